@@ -1,0 +1,3 @@
+//! The becalm demo.
+
+fn main() {}
