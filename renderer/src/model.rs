@@ -1,0 +1,355 @@
+//! Geometry and materials as plain data, checked once when they are made.
+
+use std::{fmt, sync::Arc};
+
+use glam::Vec3;
+
+/// Triangles and their materials in one coordinate space: the thing that is instanced.
+///
+/// Cloning shares the data.
+#[derive(Clone, Debug)]
+pub struct Model {
+    primitives: Arc<[Primitive]>,
+    bounds: [Vec3; 2],
+}
+
+impl Model {
+    /// Joins primitives, which are drawn in this order.
+    ///
+    /// # Errors
+    /// [`ModelError::Empty`] if there are none.
+    pub fn new(primitives: impl IntoIterator<Item = Primitive>) -> Result<Self, ModelError> {
+        let primitives: Arc<[Primitive]> = primitives.into_iter().collect();
+        let bounds = primitives
+            .iter()
+            .flat_map(|p| p.indices.iter().map(|&i| p.vertices[i as usize].position))
+            .map(|position| [Vec3::from(position); 2])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            .ok_or(ModelError::Empty)?;
+        Ok(Self { primitives, bounds })
+    }
+
+    /// The primitives: at least one.
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+
+    /// The least and the greatest corner of the box around all triangles.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.bounds
+    }
+}
+
+/// Triangles that share a material. Their front is the side from which they run counter-clockwise.
+#[derive(Clone)]
+pub struct Primitive {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    material: Material,
+}
+
+impl Primitive {
+    /// Takes three indices for each triangle. Normals are scaled to unit length, and where one is
+    /// zero, each triangle gets its own.
+    ///
+    /// # Errors
+    /// If there is no triangle or an incomplete one, an index names no vertex, or a number is
+    /// not finite.
+    pub fn new(
+        mut vertices: Vec<Vertex>,
+        mut indices: Vec<u32>,
+        material: Material,
+    ) -> Result<Self, ModelError> {
+        material.check()?;
+        let count = indices.len();
+        if count == 0 {
+            return Err(ModelError::Empty);
+        }
+        if !count.is_multiple_of(3) || u32::try_from(count).is_err() {
+            return Err(ModelError::IndexCount { count });
+        }
+        if let Some(&index) = indices.iter().find(|&&i| i as usize >= vertices.len()) {
+            let vertices = vertices.len();
+            return Err(ModelError::IndexOutOfRange { index, vertices });
+        }
+        for (index, vertex) in vertices.iter_mut().enumerate() {
+            if let Some(value) = first_non_finite(bytemuck::cast_ref::<_, [f32; 12]>(vertex)) {
+                return Err(ModelError::VertexNotFinite { index, value });
+            }
+            vertex.normal = unit(vertex.normal.map(f64::from)).unwrap_or_default();
+        }
+        if vertices.iter().any(|v| v.normal == [0.0; 3]) {
+            vertices = with_face_normals(&vertices, &indices);
+            indices = (0..count as u32).collect();
+        }
+        Ok(Self {
+            vertices,
+            indices,
+            material,
+        })
+    }
+
+    /// The vertices: all finite, with unit normals.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three valid indices for each triangle.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The material: all finite.
+    pub fn material(&self) -> &Material {
+        &self.material
+    }
+}
+
+impl fmt::Debug for Primitive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Primitive")
+            .field("vertices", &self.vertices.len())
+            .field("triangles", &(self.indices.len() / 3))
+            .field("material", &self.material)
+            .finish()
+    }
+}
+
+/// One vertex for each index, with missing normals taken from its triangle.
+fn with_face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vertex> {
+    let mut corners: Vec<Vertex> = indices.iter().map(|&i| vertices[i as usize]).collect();
+    for triangle in corners.as_chunks_mut::<3>().0 {
+        let [a, b, c] = triangle.map(|v| v.position.map(f64::from));
+        let [u, v] = [b, c].map(|end| [0, 1, 2].map(|i| end[i] - a[i]));
+        let cross = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
+        // A triangle with no area covers no pixel, so any normal will do.
+        let normal = unit(cross).unwrap_or([0.0, 1.0, 0.0]);
+        for corner in triangle.iter_mut().filter(|v| v.normal == [0.0; 3]) {
+            corner.normal = normal;
+        }
+    }
+    corners
+}
+
+/// In f64, where no product of a few f32 overflows or vanishes.
+fn unit(vector: [f64; 3]) -> Option<[f32; 3]> {
+    let length = vector.iter().map(|x| x * x).sum::<f64>().sqrt();
+    (length > 0.0).then(|| vector.map(|x| (x / length) as f32))
+}
+
+fn first_non_finite(values: &[f32]) -> Option<f32> {
+    values.iter().copied().find(|value| !value.is_finite())
+}
+
+/// A corner of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// In the model's space.
+    pub position: [f32; 3],
+    /// In the model's space. Zero asks for flat shading.
+    pub normal: [f32; 3],
+    /// Texture coordinates, from the top left.
+    pub uv: [f32; 2],
+    /// Linear RGBA, which multiplies the material's base colour.
+    pub color: [f32; 4],
+}
+
+impl Vertex {
+    /// A white, flat-shaded vertex.
+    pub fn new(position: impl Into<[f32; 3]>) -> Self {
+        Self {
+            position: position.into(),
+            normal: [0.0; 3],
+            uv: [0.0; 2],
+            color: [1.0; 4],
+        }
+    }
+}
+
+/// How a primitive looks. The default is white, opaque, lit and one-sided.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Material {
+    /// Linear RGBA, not premultiplied.
+    pub base_color: [f32; 4],
+    /// Multiplies the base colour.
+    pub texture: Option<Texture>,
+    /// How the texture is read.
+    pub sampler: Sampler,
+    /// Linear RGB, added after lighting. It may exceed 1.
+    pub emissive: [f32; 3],
+    /// What the base colour's alpha does.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn too.
+    pub double_sided: bool,
+    /// Whether the base colour is shown without lighting.
+    pub unlit: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            base_color: [1.0; 4],
+            texture: None,
+            sampler: Sampler::default(),
+            emissive: [0.0; 3],
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+        }
+    }
+}
+
+impl Material {
+    fn check(&self) -> Result<(), ModelError> {
+        let cutoff = match &self.alpha_mode {
+            AlphaMode::Mask { cutoff } => std::slice::from_ref(cutoff),
+            AlphaMode::Opaque | AlphaMode::Blend => &[],
+        };
+        [
+            ("base colour", &self.base_color[..]),
+            ("emissive", &self.emissive),
+            ("cutoff", cutoff),
+        ]
+        .into_iter()
+        .try_for_each(|(field, values)| match first_non_finite(values) {
+            Some(value) => Err(ModelError::MaterialNotFinite { field, value }),
+            None => Ok(()),
+        })
+    }
+}
+
+/// What a material's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// It is ignored.
+    Opaque,
+    /// It cuts holes, which picks pass through too.
+    Mask {
+        /// The least alpha that is drawn.
+        cutoff: f32,
+    },
+    /// It blends the surface over what is behind.
+    Blend,
+}
+
+/// How a texture is read. The default repeats and interpolates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Beyond the left and right edges.
+    pub wrap_u: Wrap,
+    /// Beyond the top and bottom edges.
+    pub wrap_v: Wrap,
+    /// Where a texel is larger than a pixel.
+    pub mag_filter: Filter,
+    /// Where a texel is smaller than a pixel.
+    pub min_filter: Filter,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// Its mirror image.
+    Mirror,
+    /// The edge's texels.
+    Clamp,
+}
+
+/// What lies between a texture's texels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Filter {
+    /// A blend of them.
+    #[default]
+    Linear,
+    /// The nearest.
+    Nearest,
+}
+
+/// An sRGB image with straight alpha. Cloning shares the texels.
+#[derive(Clone)]
+pub struct Texture {
+    width: u32,
+    height: u32,
+    rgba: Arc<Vec<u8>>,
+}
+
+impl Texture {
+    /// Takes four bytes a texel, row by row from the top.
+    ///
+    /// # Errors
+    /// [`ModelError::TextureSize`] if a side is 0 or the bytes do not fill the image exactly.
+    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, ModelError> {
+        let bytes = rgba.len();
+        if bytes == 0 || u128::from(width) * u128::from(height) * 4 != bytes as u128 {
+            return Err(ModelError::TextureSize {
+                width,
+                height,
+                bytes,
+            });
+        }
+        Ok(Self {
+            width,
+            height,
+            rgba: Arc::new(rgba),
+        })
+    }
+
+    /// Texels in a row: at least 1.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Rows: at least 1.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// The texels. Clones return the same address, by which they can be uploaded once.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({}x{})", self.width, self.height)
+    }
+}
+
+/// Why a [`Model`], [`Primitive`] or [`Texture`] was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages explain the fields")]
+pub enum ModelError {
+    /// There is nothing to draw.
+    #[error("there are no triangles")]
+    Empty,
+    /// The indices do not come in threes, or number 2³² or more.
+    #[error("{count} indices: the count must be a multiple of 3, and below 2^32")]
+    IndexCount { count: usize },
+    /// An index names no vertex.
+    #[error("index {index} is out of range for {vertices} vertices")]
+    IndexOutOfRange { index: u32, vertices: usize },
+    /// A vertex holds an infinity or a NaN.
+    #[error("vertex {index} holds {value}")]
+    VertexNotFinite { index: usize, value: f32 },
+    /// A material holds an infinity or a NaN.
+    #[error("the material's {field} holds {value}")]
+    MaterialNotFinite { field: &'static str, value: f32 },
+    /// A texture is empty, or has the wrong number of bytes.
+    #[error("{bytes} bytes do not make an RGBA texture of {width}x{height}, or a side is 0")]
+    TextureSize {
+        width: u32,
+        height: u32,
+        bytes: usize,
+    },
+}
