@@ -1,1 +1,24 @@
 #![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod hit;
+mod id;
+mod matrix;
+mod pixels;
+mod pointer;
+mod readback;
+mod view;
+
+pub use glam;
+
+pub use hit::{Hit, Mode, Object};
+pub use id::{IdError, IdLayout, PickId, Source};
+pub use pixels::{LogicalPos, LogicalRect, PhysicalPos, ScaleFactor, Viewport, Window};
+pub use pointer::{
+    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Request, Target, Ticket,
+};
+pub use readback::{Readback, ReadbackError};
+pub use view::{DepthDirection, IntoMat4, View, ViewError};

@@ -1,0 +1,63 @@
+//! What a pick finds, and how a source takes part in it.
+
+use glam::Vec3;
+
+use crate::{PickId, Source};
+
+/// What a texel of the id image names. Ordered by source, then index, then tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Object {
+    /// The group that it belongs to.
+    pub source: Source,
+    /// Its number within the source.
+    pub index: u32,
+    /// The drawer's own word, such as a slot's generation, so that a reused index is another object.
+    pub tag: u32,
+    /// The source and index, packed.
+    pub id: PickId,
+}
+
+/// An object at or near the pointer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// What was hit.
+    pub object: Object,
+    /// The world position of the surface at the centre of the pixel that was hit.
+    pub position: Vec3,
+    /// Physical pixels from the pointer's pixel to that one: 0 unless the pick has a radius.
+    pub distance_px: f32,
+}
+
+/// How a source takes part in picks. The default is pickable, with priority 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// It can be hit.
+    Pickable {
+        /// Among the pixels within the pick's radius the highest priority wins, then the nearest
+        /// to the pointer. Priority never sees through what is in front.
+        priority: i32,
+    },
+    /// It hides what is behind it, and is never hit.
+    Occluder,
+    /// Picks see through it.
+    Ignored,
+}
+
+impl Default for Mode {
+    fn default() -> Self {
+        Self::Pickable { priority: 0 }
+    }
+}
+
+impl Mode {
+    /// Its priority, if it can be hit.
+    pub const fn priority(self) -> Option<i32> {
+        match self {
+            Self::Pickable { priority } => Some(priority),
+            Self::Occluder | Self::Ignored => None,
+        }
+    }
+}

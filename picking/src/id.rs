@@ -1,0 +1,190 @@
+//! Ids, and how a source and an index share their 32 bits.
+
+use alloc::{format, string::String};
+use core::fmt;
+
+use crate::Object;
+
+/// A group of objects that are numbered together, such as one point cloud.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Source(u32);
+
+impl Source {
+    /// The source with this number. An [`IdLayout`] checks that it fits.
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// Its number, as the WGSL function `pick_id` takes it.
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A source and an index, packed by an [`IdLayout`]. Never `u32::MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PickId(u32);
+
+impl PickId {
+    /// The packed bits, as the WGSL function `pick_id` gives them.
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+
+    /// The texel that the WGSL function `pick_texel` writes, for a host that draws ids otherwise.
+    pub const fn texel(self, tag: u32, depth: f32) -> [u32; 4] {
+        [self.0 + 1, depth.to_bits(), tag, 0]
+    }
+}
+
+/// Something does not fit in an id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum IdError {
+    /// The split leaves no bit for the source, or none for the index.
+    #[error("{0} source bits: an id needs from 1 to 31")]
+    SourceBits(u32),
+    /// The source's number is too large.
+    #[error("source {number} does not fit in an id: the largest is {max}")]
+    Source {
+        /// The number given.
+        number: u32,
+        /// The largest that fits.
+        max: u32,
+    },
+    /// The index is too large.
+    #[error("index {index} does not fit in an id: the largest is {max}")]
+    Index {
+        /// The index given, or the last of those counted.
+        index: u64,
+        /// The largest that fits.
+        max: u32,
+    },
+}
+
+/// How an id is split: `source << index_bits | index`. The default is 5 + 27 bits.
+///
+/// The last source is reserved for what hides without being named. The last index is refused,
+/// because a texel holds id + 1, which would carry into the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IdLayout {
+    index_bits: u32,
+}
+
+impl Default for IdLayout {
+    fn default() -> Self {
+        Self { index_bits: 27 }
+    }
+}
+
+impl IdLayout {
+    /// A layout with `source_bits` for the source and the rest for the index.
+    ///
+    /// # Errors
+    /// Unless `source_bits` is from 1 to 31.
+    pub const fn new(source_bits: u32) -> Result<Self, IdError> {
+        match source_bits {
+            1..u32::BITS => Ok(Self {
+                index_bits: u32::BITS - source_bits,
+            }),
+            _ => Err(IdError::SourceBits(source_bits)),
+        }
+    }
+
+    /// The largest source that fits.
+    pub const fn max_source(self) -> Source {
+        Source((u32::MAX >> self.index_bits) - 1)
+    }
+
+    /// The largest index that fits.
+    pub const fn max_index(self) -> u32 {
+        self.index_mask() - 1
+    }
+
+    const fn index_mask(self) -> u32 {
+        (1 << self.index_bits) - 1
+    }
+
+    /// Checks that `source` fits, with the indices `0..count`.
+    ///
+    /// # Errors
+    /// If the source or the last index is too large.
+    pub fn check(self, source: Source, count: usize) -> Result<(), IdError> {
+        self.fit(source, (count as u64).saturating_sub(1))
+    }
+
+    fn fit(self, source: Source, index: u64) -> Result<(), IdError> {
+        if source > self.max_source() {
+            Err(IdError::Source {
+                number: source.0,
+                max: self.max_source().0,
+            })
+        } else if index > self.max_index().into() {
+            Err(IdError::Index {
+                index,
+                max: self.max_index(),
+            })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The id of object `index` of `source`.
+    ///
+    /// # Errors
+    /// If either is too large.
+    pub fn pack(self, source: Source, index: u32) -> Result<PickId, IdError> {
+        self.fit(source, index.into())?;
+        Ok(PickId(source.0 << self.index_bits | index))
+    }
+
+    /// The source and index of an id that this layout packed.
+    pub const fn unpack(self, id: PickId) -> (Source, u32) {
+        (Source(id.0 >> self.index_bits), id.0 & self.index_mask())
+    }
+
+    /// What a texel of the id image names: nothing if it is background, or only hides.
+    pub fn object(self, [stored, _, tag, _]: [u32; 4]) -> Option<Object> {
+        let (source, index) = self.unpack(PickId(stored.checked_sub(1)?));
+        let id = self.pack(source, index).ok()?;
+        Some(Object {
+            source,
+            index,
+            tag,
+            id,
+        })
+    }
+
+    /// WGSL to put in front of a shader that draws ids into an `Rgba32Uint` target. It defines:
+    ///
+    /// ```wgsl
+    /// const PICK_UNNAMED: u32                                // an id that hides, and names nothing
+    /// fn pick_id(source: u32, index: u32) -> u32             // PICK_UNNAMED if either does not fit
+    /// fn pick_texel(id: u32, tag: u32, depth: f32) -> vec4u  // the fragment's output
+    /// ```
+    ///
+    /// `depth` is the fragment's `position.z`, and `tag` comes back as [`Object::tag`].
+    pub fn wgsl(self) -> String {
+        let (bits, max_source, max_index) = (self.index_bits, self.max_source(), self.max_index());
+        let unnamed = !self.index_mask();
+        format!(
+            "const PICK_UNNAMED: u32 = {unnamed}u;
+
+fn pick_id(source: u32, index: u32) -> u32 {{
+    let fits = source <= {max_source}u && index <= {max_index}u;
+    return select(PICK_UNNAMED, (source << {bits}u) | index, fits);
+}}
+
+fn pick_texel(id: u32, tag: u32, depth: f32) -> vec4u {{
+    return vec4u(id + 1u, bitcast<u32>(depth), tag, 0u);
+}}
+"
+        )
+    }
+}

@@ -1,0 +1,119 @@
+//! Logical and physical pixels. All count from the top left, with y down.
+
+/// A position in logical pixels, relative to the host's target. One that is not finite lies
+/// outside every viewport.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LogicalPos {
+    /// From the left.
+    pub x: f32,
+    /// From the top.
+    pub y: f32,
+}
+
+impl LogicalPos {
+    /// The position (`x`, `y`).
+    pub const fn new(x: f32, y: f32) -> Self {
+        Self { x, y }
+    }
+}
+
+/// A rectangle in logical pixels, by two opposite corners in any order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LogicalRect {
+    /// One corner.
+    pub from: LogicalPos,
+    /// The opposite corner.
+    pub to: LogicalPos,
+}
+
+impl LogicalRect {
+    /// The rectangle between two corners.
+    pub const fn new(from: LogicalPos, to: LogicalPos) -> Self {
+        Self { from, to }
+    }
+}
+
+/// A physical pixel, relative to the viewport.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PhysicalPos {
+    /// From the left.
+    pub x: u32,
+    /// From the top.
+    pub y: u32,
+}
+
+/// Physical pixels per logical pixel. [`View::new`](crate::View::new) checks it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct ScaleFactor(f32);
+
+impl ScaleFactor {
+    /// The factor as a number.
+    pub const fn get(self) -> f32 {
+        self.0
+    }
+}
+
+impl From<f32> for ScaleFactor {
+    fn from(factor: f32) -> Self {
+        Self(factor)
+    }
+}
+
+/// The part of the host's target that a frame is drawn to, in physical pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Viewport {
+    /// Its left edge in the target.
+    pub x: u32,
+    /// Its top edge in the target.
+    pub y: u32,
+    /// Its width.
+    pub width: u32,
+    /// Its height.
+    pub height: u32,
+}
+
+impl Viewport {
+    /// The whole of a target of this size.
+    pub const fn whole(width: u32, height: u32) -> Self {
+        Self {
+            x: 0,
+            y: 0,
+            width,
+            height,
+        }
+    }
+}
+
+/// The physical pixels that one pick looks at, relative to the viewport: inside it, and never
+/// empty. A [`View`](crate::View) makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    first: PhysicalPos,
+    last: PhysicalPos,
+}
+
+impl Window {
+    pub(crate) const fn spanning(first: PhysicalPos, last: PhysicalPos) -> Self {
+        Self { first, last }
+    }
+
+    /// Its left edge in the viewport.
+    pub const fn x(self) -> u32 {
+        self.first.x
+    }
+
+    /// Its top edge in the viewport.
+    pub const fn y(self) -> u32 {
+        self.first.y
+    }
+
+    /// Its width.
+    pub const fn width(self) -> u32 {
+        self.last.x - self.first.x + 1
+    }
+
+    /// Its height.
+    pub const fn height(self) -> u32 {
+        self.last.y - self.first.y + 1
+    }
+}

@@ -1,0 +1,88 @@
+//! The hover lane: one pick in flight, and only the latest position waits.
+
+use super::{Answer, Event, Purpose, Ticket};
+use crate::{Hit, LogicalPos, Object};
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Phase {
+    #[default]
+    Idle,
+    InFlight(Ticket, LogicalPos),
+    /// In flight, but hovering has stopped since: the answer will be dropped.
+    Abandoned(Ticket),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Hover {
+    position: Option<LogicalPos>,
+    /// The position or the picture has changed since the last request.
+    stale: bool,
+    phase: Phase,
+    hit: Option<Hit>,
+    reported: Option<Object>,
+    failure: Option<Event>,
+}
+
+impl Hover {
+    pub(super) fn hit(&self) -> Option<Hit> {
+        self.hit
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        matches!(self.phase, Phase::Idle) && !(self.stale && self.position.is_some())
+    }
+
+    pub(super) fn move_to(&mut self, position: Option<LogicalPos>) {
+        self.stale |= position != self.position;
+        self.position = position;
+        if position.is_none() {
+            self.hit = None;
+            if let Phase::InFlight(ticket, _) = self.phase {
+                self.phase = Phase::Abandoned(ticket);
+            }
+        }
+    }
+
+    pub(super) fn refresh(&mut self) {
+        self.stale = true;
+    }
+
+    pub(super) fn request(&mut self, ticket: Ticket) -> Option<Purpose> {
+        let position = self
+            .position
+            .filter(|_| self.stale && matches!(self.phase, Phase::Idle))?;
+        self.stale = false;
+        self.phase = Phase::InFlight(ticket, position);
+        Some(Purpose::Hover(position))
+    }
+
+    pub(super) fn awaits(&self, ticket: Ticket) -> bool {
+        matches!(self.phase, Phase::InFlight(own, _) | Phase::Abandoned(own) if own == ticket)
+    }
+
+    /// An answer counts even if it is stale. Otherwise hover would starve while the pointer or
+    /// the scene keeps moving.
+    pub(super) fn answer(&mut self, answer: Answer) {
+        let Phase::InFlight(_, position) = core::mem::take(&mut self.phase) else {
+            return;
+        };
+        match Purpose::Hover(position).outcome(answer) {
+            Some(Event::Hover(hit)) => self.hit = hit,
+            Some(failure) => self.failure = Some(failure),
+            None => self.stale = true,
+        }
+    }
+
+    pub(super) fn retain(&mut self, keep: impl FnOnce(&Object) -> bool) {
+        self.hit = self.hit.filter(|hit| keep(&hit.object));
+    }
+
+    pub(super) fn next_event(&mut self) -> Option<Event> {
+        let object = self.hit.map(|hit| hit.object);
+        if object == self.reported {
+            return self.failure.take();
+        }
+        self.reported = object;
+        Some(Event::Hover(self.hit))
+    }
+}

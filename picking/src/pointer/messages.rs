@@ -1,0 +1,170 @@
+//! What goes into the state machine, and what comes out.
+
+use alloc::{string::String, vec::Vec};
+
+use crate::{Hit, LogicalPos, LogicalRect, Object};
+
+/// What is pressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Button {
+    /// Usually the left mouse button.
+    Primary,
+    /// Usually the right mouse button.
+    Secondary,
+    /// The wheel.
+    Middle,
+    /// The first side button.
+    Back,
+    /// The second side button.
+    Forward,
+    /// A finger. It never hovers, and a second finger makes the touch a drag.
+    Touch,
+}
+
+/// Something that the pointer did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// It moved here.
+    Moved(LogicalPos),
+    /// A button went down here.
+    Pressed(Button, LogicalPos),
+    /// A button came up here.
+    Released(Button, LogicalPos),
+    /// It left, or the system took it away. Hover ends, and presses end without a click.
+    Left,
+}
+
+/// Matches an [`Answer`] to its [`Request`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub(super) u64);
+
+/// Where to pick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// At a position. Answer with [`Answer::Hit`].
+    Point(LogicalPos),
+    /// In a rectangle. Answer with [`Answer::Area`].
+    Area(LogicalRect),
+}
+
+/// A pick to carry out in the last drawn frame. Each must be answered once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Request {
+    /// To give back with the answer.
+    pub ticket: Ticket,
+    /// Where to pick.
+    pub target: Target,
+}
+
+/// How a [`Request`] ended.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// What is at the position, if anything.
+    Hit(Option<Hit>),
+    /// What is visible in the rectangle.
+    Area(Vec<Object>),
+    /// The pick failed for this reason. It is reported, and not tried again.
+    Failed(String),
+    /// The pick was abandoned. It is requested again, if it is still wanted.
+    Cancelled,
+}
+
+/// What a pick was for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// Hovering here.
+    Hover(LogicalPos),
+    /// A click here.
+    Click(Button, LogicalPos),
+    /// Selecting this rectangle.
+    Select(LogicalRect),
+}
+
+/// News for the host.
+///
+/// Every click ends in one `Click` or `Failed`, or is counted in one `Refused`, in the order of
+/// clicking. The same holds for selections.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The pointer is over another object, or over none.
+    Hover(Option<Hit>),
+    /// A button was pressed and released without a drag.
+    #[non_exhaustive]
+    Click {
+        /// Which button.
+        button: Button,
+        /// Where it was pressed.
+        position: LogicalPos,
+        /// What is there, if anything.
+        hit: Option<Hit>,
+    },
+    /// A selection was answered.
+    #[non_exhaustive]
+    Selected {
+        /// The rectangle asked for.
+        rect: LogicalRect,
+        /// The distinct objects visible in it.
+        objects: Vec<Object>,
+    },
+    /// A pick failed. After a failed hover, the last one stands until the next move or frame.
+    #[non_exhaustive]
+    Failed {
+        /// What it was for.
+        purpose: Purpose,
+        /// Why it failed.
+        reason: String,
+    },
+    /// Clicks or selections came while their queue was full, and were dropped.
+    #[non_exhaustive]
+    Refused {
+        /// How many clicks in a row.
+        clicks: u64,
+        /// How many selections in a row.
+        selections: u64,
+    },
+}
+
+/// Totals since a [`Pointer`](crate::Pointer) was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PointerCounters {
+    /// Moves received.
+    pub moves: u64,
+    /// Requests made for hover.
+    pub hover_picks: u64,
+    /// Requests made for clicks.
+    pub click_picks: u64,
+    /// Requests made for selections.
+    pub selection_picks: u64,
+    /// Requests that failed.
+    pub failed: u64,
+    /// Clicks and selections refused.
+    pub refused: u64,
+}
+
+impl Purpose {
+    /// The event that `answer` makes of this pick. `None` if it was cancelled.
+    pub(super) fn outcome(self, answer: Answer) -> Option<Event> {
+        Some(match (self, answer) {
+            (_, Answer::Cancelled) => return None,
+            (Self::Hover(_), Answer::Hit(hit)) => Event::Hover(hit),
+            (Self::Click(button, position), Answer::Hit(hit)) => Event::Click {
+                button,
+                position,
+                hit,
+            },
+            (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
+            (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
+            (purpose, Answer::Hit(_) | Answer::Area(_)) => Event::Failed {
+                purpose,
+                reason: "the answer is for another kind of target".into(),
+            },
+        })
+    }
+}
