@@ -1,1 +1,27 @@
 #![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod attribute;
+mod bits;
+mod column;
+mod costs;
+mod counters;
+mod instances;
+mod plan;
+mod slots;
+mod standard;
+mod sync;
+
+pub use {bytemuck, glam};
+
+pub use attribute::{Attribute, AttributeInfo, AttributeSet};
+pub use costs::Costs;
+pub use counters::Counters;
+pub use instances::Instances;
+pub use plan::{ColumnPlan, Plan, Plans, Ranges, Scatter};
+pub use slots::{Handle, StaleHandle};
+pub use standard::{Instance, TextureLayer};
+pub use sync::{DuplicateKey, Synced};

@@ -1,0 +1,75 @@
+//! The values of one attribute, and which of them changed.
+
+use alloc::vec::Vec;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{AttributeInfo, bits::Bits};
+
+/// Aligns a column for any attribute, and keeps each matrix within one cache line.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line([u8; 64]);
+
+#[derive(Debug)]
+pub(crate) struct Column {
+    pub(crate) info: AttributeInfo,
+    pub(crate) dirty: Bits,
+    lines: Vec<Line>,
+}
+
+impl Column {
+    pub(crate) fn new(info: AttributeInfo) -> Self {
+        Self {
+            info,
+            dirty: Bits::default(),
+            lines: Vec::new(),
+        }
+    }
+
+    pub(crate) fn grow(&mut self, capacity: u32) {
+        self.lines
+            .reserve_exact(self.lines_for(capacity) - self.lines.len());
+        self.dirty.grow(capacity as usize);
+    }
+
+    /// Fills the slot after the last. No mirror has it yet, so it is dirty whatever its value.
+    #[inline]
+    pub(crate) fn push(&mut self, slot: u32, value: &[u8]) {
+        self.lines.resize(self.lines_for(slot + 1), Line::zeroed());
+        self.write(slot, value);
+        self.dirty.insert(slot as usize);
+    }
+
+    /// The elements of `slots` slots, padded to a whole block.
+    pub(crate) fn bytes(&self, slots: u32) -> &[u8] {
+        &bytemuck::cast_slice(&self.lines)[..self.info.buffer_size(slots) as usize]
+    }
+
+    /// Callers pass `size` as a constant, so that comparisons compile to a few vector loads.
+    #[inline(always)]
+    pub(crate) fn element(&self, slot: u32, size: usize) -> &[u8] {
+        let start = slot as usize * size;
+        &bytemuck::cast_slice(&self.lines)[start..start + size]
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, slot: u32, value: &[u8]) {
+        let start = slot as usize * value.len();
+        let held: &mut [u8] =
+            &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
+        if held != value {
+            held.copy_from_slice(value);
+            self.dirty.insert(slot as usize);
+        }
+    }
+
+    #[inline]
+    fn lines_for(&self, slots: u32) -> usize {
+        let lines = self
+            .info
+            .buffer_size(slots)
+            .div_ceil(size_of::<Line>() as u64);
+        usize::try_from(lines).unwrap_or(usize::MAX)
+    }
+}

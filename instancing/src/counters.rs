@@ -1,0 +1,29 @@
+//! What uploads cost.
+
+use core::ops::AddAssign;
+
+/// The work of one upload. Sum them with `+=`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Columns that had no change, of which nothing was sent.
+    pub attribute_uploads_skipped: u64,
+    /// Columns of which something was sent.
+    pub attribute_uploads_made: u64,
+    /// Elements sent, with the unchanged ones that a merged range carries along.
+    pub elements_written: u64,
+    /// Bytes sent, with the indices of scatters.
+    pub bytes_uploaded: u64,
+    /// Buffer writes and scatter dispatches.
+    pub upload_calls: u64,
+}
+
+impl AddAssign for Counters {
+    fn add_assign(&mut self, other: Self) {
+        self.attribute_uploads_skipped += other.attribute_uploads_skipped;
+        self.attribute_uploads_made += other.attribute_uploads_made;
+        self.elements_written += other.elements_written;
+        self.bytes_uploaded += other.bytes_uploaded;
+        self.upload_calls += other.upload_calls;
+    }
+}

@@ -1,0 +1,223 @@
+//! Instances in stable slots, with a tracked column for each attribute.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use bytemuck::Pod;
+
+use crate::{
+    Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle, column::Column,
+    plan::Backlog, slots::Slots, sync::Roster,
+};
+
+const FIRST_CAPACITY: u32 = 16;
+
+/// Instances of the attribute set `S`, which know what changed since their last upload.
+///
+/// Each write is compared bit for bit with what its slot holds, so writing a value again, NaN
+/// included, changes nothing. Memory follows the most instances that lived at once, however
+/// many edits wait for an upload.
+pub struct Instances<S = Instance> {
+    pub(crate) columns: Vec<Column>,
+    pub(crate) roster: Roster<S>,
+    slots: Slots,
+    capacity: u32,
+    backlog: Backlog,
+    vacant: S,
+}
+
+impl<S: AttributeSet> Instances<S> {
+    /// No instances, and no memory for them yet. A freed slot takes the value `vacant`: a host
+    /// that draws every slot chooses one that draws nothing.
+    pub fn new(vacant: S) -> Self {
+        Self {
+            columns: S::ATTRIBUTES.iter().copied().map(Column::new).collect(),
+            roster: Roster::default(),
+            slots: Slots::default(),
+            capacity: 0,
+            backlog: Backlog::default(),
+            vacant,
+        }
+    }
+
+    /// Adds an instance in the lowest free slot.
+    ///
+    /// # Panics
+    /// If it would need more than 2³¹ slots.
+    pub fn insert(&mut self, instance: S) -> Handle {
+        if let Some(handle) = self.slots.reuse() {
+            self.write(handle.slot(), &instance);
+            return handle;
+        }
+        if self.slots.count() == self.capacity {
+            self.grow();
+        }
+        let handle = self.slots.push();
+        instance.__visit(
+            #[inline(always)]
+            |index, value| self.columns[index].push(handle.slot(), value),
+        );
+        handle
+    }
+
+    /// Removes an instance and returns its attributes. No other instance moves.
+    ///
+    /// # Errors
+    /// If the handle names no living instance.
+    pub fn remove(&mut self, handle: Handle) -> Result<S, StaleHandle> {
+        let slot = self.slots.check(handle)?;
+        let instance = self.read(slot);
+        self.release(slot);
+        Ok(instance)
+    }
+
+    /// Sets one attribute of one instance, in constant time.
+    ///
+    /// # Errors
+    /// If the handle names no living instance.
+    #[inline]
+    pub fn set<T: Pod>(
+        &mut self,
+        handle: Handle,
+        attribute: Attribute<S, T>,
+        value: T,
+    ) -> Result<(), StaleHandle> {
+        let slot = self.slots.check(handle)?;
+        self.columns[attribute.info().index()].write(slot, bytemuck::bytes_of(&value));
+        Ok(())
+    }
+
+    /// The attributes of a living instance.
+    pub fn get(&self, handle: Handle) -> Option<S> {
+        self.slots.check(handle).ok().map(|slot| self.read(slot))
+    }
+
+    /// Whether the handle names a living instance.
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.slots.check(handle).is_ok()
+    }
+
+    /// The instance that lives in a slot.
+    pub fn handle_at(&self, slot: u32) -> Option<Handle> {
+        self.slots.occupant(slot)
+    }
+
+    /// Every living instance, by ascending slot.
+    pub fn handles(&self) -> impl Iterator<Item = Handle> + Clone {
+        (0..self.slot_count()).filter_map(|slot| self.handle_at(slot))
+    }
+
+    /// The number of living instances.
+    pub fn len(&self) -> usize {
+        self.slots.occupied()
+    }
+
+    /// Whether no instance lives.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of slots, living and vacant: the length of every column. It never falls.
+    pub fn slot_count(&self) -> u32 {
+        self.slots.count()
+    }
+
+    /// The slots that a mirror should have room for. It doubles when it is used up, and never
+    /// falls. The upload after a doubling sends every column whole.
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
+    /// One attribute of every slot.
+    pub fn column<T: Pod>(&self, attribute: Attribute<S, T>) -> &[T] {
+        let bytes = self.columns[attribute.info().index()].bytes(self.slot_count());
+        match self.slot_count() as usize {
+            0 => &[],
+            count => bytemuck::cast_slice(&bytes[..count * size_of::<T>()]),
+        }
+    }
+
+    /// The slots, vacant ones too, in which an attribute changed since the last upload, in
+    /// ascending order. An instance that took over a slot with the same value is not among them.
+    pub fn dirty_slots<T: Pod>(
+        &self,
+        attribute: Attribute<S, T>,
+    ) -> impl Iterator<Item = u32> + Clone {
+        let dirty = &self.columns[attribute.info().index()].dirty;
+        dirty.iter().map(|slot| slot as u32)
+    }
+
+    /// Whether the next upload has anything to send.
+    pub fn is_dirty(&self) -> bool {
+        self.backlog.everything || self.columns.iter().any(|column| column.dirty.len() > 0)
+    }
+
+    /// Makes the next upload send every column whole, for a mirror that is new or was lost.
+    pub fn invalidate(&mut self) {
+        self.backlog.everything = self.slot_count() > 0;
+    }
+
+    /// The number of finished uploads that sent something. A mirror that remembers it can tell
+    /// when it has missed one.
+    pub fn revision(&self) -> u64 {
+        self.backlog.revision
+    }
+
+    /// Plans the cheapest upload of what changed. This allocates nothing once warm.
+    pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
+        Plans::new(
+            &mut self.columns,
+            &mut self.backlog,
+            self.slots.count(),
+            costs,
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, slot: u32, instance: &S) {
+        instance.__visit(
+            #[inline(always)]
+            |index, value| self.columns[index].write(slot, value),
+        );
+    }
+
+    pub(crate) fn release(&mut self, slot: u32) {
+        let vacant = self.vacant;
+        self.write(slot, &vacant);
+        self.slots.release(slot);
+        self.roster.forget(slot);
+    }
+
+    fn read(&self, slot: u32) -> S {
+        S::__assemble(|index| self.columns[index].element(slot, S::ATTRIBUTES[index].size()))
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let doubled = self.capacity.checked_mul(2).expect("more than 2^31 slots");
+        self.capacity = doubled.max(FIRST_CAPACITY);
+        self.slots.grow(self.capacity);
+        for column in &mut self.columns {
+            column.grow(self.capacity);
+        }
+        self.backlog.everything = true;
+    }
+}
+
+/// No instances; a freed slot takes `S::default()`.
+impl<S: AttributeSet + Default> Default for Instances<S> {
+    fn default() -> Self {
+        Self::new(S::default())
+    }
+}
+
+impl<S: AttributeSet> fmt::Debug for Instances<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Instances")
+            .field("len", &self.len())
+            .field("slot_count", &self.slot_count())
+            .field("capacity", &self.capacity)
+            .field("is_dirty", &self.is_dirty())
+            .finish_non_exhaustive()
+    }
+}

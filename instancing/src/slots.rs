@@ -1,0 +1,119 @@
+//! Stable slots, and the generations that tell their occupants apart.
+
+use alloc::vec::Vec;
+
+use crate::bits::Bits;
+
+/// Names one instance for as long as it lives, and nothing afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle {
+    slot: u32,
+    generation: u32,
+}
+
+impl Handle {
+    /// Rebuilds a handle from its two numbers, such as those that a GPU pick read back.
+    /// [`Instances::contains`](crate::Instances::contains) says whether it names anything.
+    pub const fn from_parts(slot: u32, generation: u32) -> Self {
+        Self { slot, generation }
+    }
+
+    /// The instance's index in every column. It never changes.
+    pub const fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// Tells this instance from the others that have held, or will hold, its slot. Never 0.
+    pub const fn generation(self) -> u32 {
+        self.generation
+    }
+}
+
+/// The handle's instance was removed, or never existed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no instance of generation {} lives in slot {}", handle.generation, handle.slot)]
+#[non_exhaustive]
+pub struct StaleHandle {
+    /// The handle that was refused.
+    pub handle: Handle,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Slots {
+    /// Odd while the slot is occupied.
+    generations: Vec<u32>,
+    free: Bits,
+    occupied: usize,
+}
+
+impl Slots {
+    pub(crate) fn grow(&mut self, capacity: u32) {
+        self.generations
+            .reserve_exact(capacity as usize - self.generations.len());
+        self.free.grow(capacity as usize);
+    }
+
+    pub(crate) fn count(&self) -> u32 {
+        self.generations.len() as u32
+    }
+
+    pub(crate) fn occupied(&self) -> usize {
+        self.occupied
+    }
+
+    #[inline]
+    pub(crate) fn occupant(&self, slot: u32) -> Option<Handle> {
+        let generation = *self.generations.get(slot as usize)?;
+        (generation % 2 == 1).then_some(Handle { slot, generation })
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, handle: Handle) -> Result<u32, StaleHandle> {
+        if self.occupant(handle.slot) == Some(handle) {
+            Ok(handle.slot)
+        } else {
+            Err(StaleHandle { handle })
+        }
+    }
+
+    /// Occupies the lowest free slot, which keeps the columns dense.
+    pub(crate) fn reuse(&mut self) -> Option<Handle> {
+        let slot = self.free.pop_first()?;
+        self.generations[slot] += 1;
+        self.occupied += 1;
+        self.occupant(slot as u32)
+    }
+
+    pub(crate) fn push(&mut self) -> Handle {
+        let handle = Handle::from_parts(self.count(), 1);
+        self.generations.push(handle.generation);
+        self.occupied += 1;
+        handle
+    }
+
+    pub(crate) fn release(&mut self, slot: u32) {
+        let generation = &mut self.generations[slot as usize];
+        *generation = generation.wrapping_add(1);
+        self.occupied -= 1;
+        // A slot that has used up its generations retires, or old handles would live again.
+        if *generation != 0 {
+            self.free.insert(slot as usize);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_retires_after_its_last_generation() {
+        let mut slots = Slots::default();
+        slots.grow(1);
+        let first = slots.push();
+        slots.generations[0] = u32::MAX;
+        slots.release(0);
+        assert_eq!(slots.reuse(), None);
+        assert!(slots.check(first).is_err());
+    }
+}
