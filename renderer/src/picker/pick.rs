@@ -1,0 +1,120 @@
+//! How geometry takes part in a pick.
+
+use becalm_picking::{Mode, Object, Source, View, Window};
+
+use super::buffers::Buffers;
+use super::settings::{PickerError, Settings};
+
+/// Geometry that can draw its ids. The layers implement it, and so does a host with its own shaders.
+///
+/// A [`Source`] belongs to one `Pickable`.
+pub trait Pickable {
+    /// The uniform block of the frame just drawn. [`Picker::frame_drawn`](crate::Picker::frame_drawn)
+    /// copies it, so later changes do not move a pick.
+    fn uniforms(&self) -> &[u8];
+
+    /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
+    /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still.
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    /// Draws the ids of the last frame, or of all in it that reaches [`Pick::window`].
+    fn draw_ids(&self, pick: &mut Pick<'_>);
+
+    /// Whether `object` is one of these and has not been removed. If no `Pickable` says so, it
+    /// hides what is behind it and is no hit.
+    fn contains(&self, object: &Object) -> bool;
+}
+
+/// An id pass in progress.
+///
+/// Its target is only as large as the [`window`](Self::window), and its viewport is already set so
+/// that clip positions need no change. A fragment's `position.xy` is relative to the window.
+#[derive(Debug)]
+pub struct Pick<'a> {
+    pub(super) pass: wgpu::RenderPass<'a>,
+    pub(super) buffers: &'a mut Buffers,
+    pub(super) settings: &'a Settings,
+    pub(super) view: &'a View,
+    pub(super) window: Window,
+    pub(super) padding_px: f32,
+    pub(super) snapshot: &'a [u8],
+}
+
+impl<'a> Pick<'a> {
+    /// The pass to draw in. Pipelines have one target of [`ID_FORMAT`](crate::ID_FORMAT), the depth
+    /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is.
+    pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
+        &mut self.pass
+    }
+
+    /// The camera and size of the frame.
+    pub fn view(&self) -> &'a View {
+        self.view
+    }
+
+    /// The pixels that this pick looks at.
+    pub fn window(&self) -> Window {
+        self.window
+    }
+
+    /// Physical pixels to add to the least radius of points. It is 0 for a rectangle.
+    pub fn padding_px(&self) -> f32 {
+        self.padding_px
+    }
+
+    /// Whether to draw `source`: not if it is [`Mode::Ignored`].
+    pub fn includes(&self, source: Source) -> bool {
+        self.settings.mode(source) != Mode::Ignored
+    }
+
+    /// What [`Pickable::uniforms`] gave when the frame was drawn.
+    pub fn snapshot(&self) -> &'a [u8] {
+        self.snapshot
+    }
+
+    /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to the
+    /// [`snapshot`](Self::snapshot).
+    pub fn bind_snapshot(&mut self, group: u32) {
+        self.pass
+            .set_bind_group(group, self.buffers.stage_uniforms(self.snapshot), &[]);
+    }
+
+    /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to a copy of `bytes`
+    /// in a buffer of the picker's.
+    ///
+    /// # Errors
+    /// If `bytes` is more than the device can bind.
+    pub fn bind_uniforms(&mut self, group: u32, bytes: &[u8]) -> Result<(), PickerError> {
+        self.buffers.check_uniforms(bytes)?;
+        self.pass
+            .set_bind_group(group, self.buffers.stage_uniforms(bytes), &[]);
+        Ok(())
+    }
+
+    /// How many more bytes [`bind_candidates`](Self::bind_candidates) takes in this pick.
+    pub fn candidate_room(&self) -> usize {
+        self.buffers.candidate_room()
+    }
+
+    /// Sets vertex buffer `slot` to a copy of `bytes` in a buffer of the picker's. No bytes set
+    /// nothing.
+    ///
+    /// # Errors
+    /// If they do not fit. Draw everything then, from the buffers that the frame used.
+    pub fn bind_candidates(&mut self, slot: u32, bytes: &[u8]) -> Result<(), PickerError> {
+        let room = self.candidate_room();
+        if bytes.len() > room {
+            return Err(PickerError::Overflow {
+                bytes: bytes.len(),
+                room,
+            });
+        }
+        if !bytes.is_empty() {
+            self.pass
+                .set_vertex_buffer(slot, self.buffers.stage_candidates(bytes));
+        }
+        Ok(())
+    }
+}

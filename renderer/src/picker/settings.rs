@@ -1,0 +1,97 @@
+//! What a host chooses about picking, and what the picker refuses.
+
+use std::collections::BTreeMap;
+
+use becalm_picking::{DepthDirection, IdLayout, Mode, Source, Viewport};
+
+pub(super) const MAX_RADIUS_PX: u32 = 255;
+
+/// What is fixed for the life of a [`Picker`](crate::Picker).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PickerConfig {
+    /// How ids are split. Everything that is drawn in a pick must use the same.
+    pub ids: IdLayout,
+    /// Which end of the depth range is near, as in the visible pass.
+    pub depth: DepthDirection,
+    /// The size of the vertex buffer for one pick's candidates: 2 MiB by default, which is 65,536
+    /// points. What does not fit is drawn whole, so 0 turns culling off.
+    pub candidate_bytes: u64,
+}
+
+impl Default for PickerConfig {
+    fn default() -> Self {
+        Self {
+            ids: IdLayout::default(),
+            depth: DepthDirection::default(),
+            candidate_bytes: 2 << 20,
+        }
+    }
+}
+
+/// What is read live, at each pick.
+#[derive(Debug)]
+pub(super) struct Settings {
+    pub(super) radius_px: u32,
+    pub(super) padding_px: f32,
+    pub(super) modes: BTreeMap<Source, Mode>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            radius_px: 0,
+            padding_px: 4.0,
+            modes: BTreeMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn mode(&self, source: Source) -> Mode {
+        self.modes.get(&source).copied().unwrap_or_default()
+    }
+}
+
+/// Something that a [`Picker`](crate::Picker) refuses. It has changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PickerError {
+    /// A buffer or a uniform block would be larger than the device allows.
+    #[error("{bytes} bytes are more than the device's limit of {max}")]
+    TooManyBytes {
+        /// The size needed.
+        bytes: u64,
+        /// The device's limit.
+        max: u64,
+    },
+    /// The viewport is larger than the device's textures.
+    #[error("a viewport of {} x {} is over the device's limit of {max}", viewport.width, viewport.height)]
+    Viewport {
+        /// The viewport given.
+        viewport: Viewport,
+        /// The device's limit for each side.
+        max: u32,
+    },
+    /// The radius is too large.
+    #[error("a pick radius of {0} pixels is over the limit of {MAX_RADIUS_PX}")]
+    Radius(u32),
+    /// The padding is negative or not finite.
+    #[error("a padding of {0} pixels is negative or not finite")]
+    Padding(f32),
+    /// The candidates do not fit in what is left of [`PickerConfig::candidate_bytes`].
+    #[error("{bytes} bytes of candidates do not fit in the {room} left")]
+    Overflow {
+        /// The size of the candidates.
+        bytes: usize,
+        /// The room left.
+        room: usize,
+    },
+}
+
+pub(super) fn check_bytes(bytes: u64, max: u64) -> Result<(), PickerError> {
+    if bytes > max {
+        return Err(PickerError::TooManyBytes { bytes, max });
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! What the host's visible pass looks like, which the layers' pipelines must match.
+
+use becalm_picking::DepthDirection;
+use wgpu::{TextureFormat, TextureFormatFeatureFlags as Flags};
+
+/// The attachments of the host's visible pass.
+///
+/// Layers compute in linear light. They encode to sRGB themselves for `Rgba8Unorm`, `Bgra8Unorm`
+/// and `Rgb10a2Unorm`, so those look like their sRGB twins, except where colours blend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetFormat {
+    color: TextureFormat,
+    depth: TextureFormat,
+    direction: DepthDirection,
+    samples: u32,
+}
+
+/// Why a layer cannot draw into a [`TargetFormat`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TargetError {
+    /// The colour format cannot be blended into on this device.
+    #[error("{0:?} is not a colour format that this device can blend into")]
+    Color(TextureFormat),
+    /// The depth format has no depth, or needs a feature that the device lacks.
+    #[error("{0:?} is not a depth format of this device")]
+    Depth(TextureFormat),
+    /// WebGPU does not guarantee this sample count for these formats.
+    #[error("{0} samples a pixel are not guaranteed for these formats")]
+    Samples(u32),
+}
+
+impl TargetFormat {
+    /// Describes a pass with one colour attachment and a depth attachment. `samples` is 1 or 4.
+    pub const fn new(
+        color: TextureFormat,
+        depth: TextureFormat,
+        direction: DepthDirection,
+        samples: u32,
+    ) -> Self {
+        Self {
+            color,
+            depth,
+            direction,
+            samples,
+        }
+    }
+
+    pub(crate) fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
+        let features = device.features();
+        let flags = |format: TextureFormat| {
+            let guaranteed = format.guaranteed_format_features(features);
+            let usable = features.contains(format.required_features())
+                && guaranteed
+                    .allowed_usages
+                    .contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
+            usable.then_some(guaranteed.flags)
+        };
+        let color = flags(self.color)
+            .filter(|flags| flags.contains(Flags::BLENDABLE) && self.color.has_color_aspect())
+            .ok_or(TargetError::Color(self.color))?;
+        let depth = flags(self.depth)
+            .filter(|_| self.depth.has_depth_aspect())
+            .ok_or(TargetError::Depth(self.depth))?;
+        if !(color & depth).sample_count_supported(self.samples) {
+            return Err(TargetError::Samples(self.samples));
+        }
+        Ok(())
+    }
+
+    /// Whether a shader must encode its linear colour, because the target will not.
+    pub(crate) fn needs_srgb_encoding(&self) -> bool {
+        use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+        matches!(self.color, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+    }
+
+    pub(crate) fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
+        wgpu::ColorTargetState {
+            blend,
+            ..self.color.into()
+        }
+    }
+
+    pub(crate) fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
+        depth_state(self.depth, self.direction, write)
+    }
+
+    pub(crate) fn multisample_state(&self) -> wgpu::MultisampleState {
+        wgpu::MultisampleState {
+            count: self.samples,
+            ..Default::default()
+        }
+    }
+
+    pub(crate) fn direction(&self) -> DepthDirection {
+        self.direction
+    }
+}
+
+/// The comparison is strict, so that the first drawn wins at equal depth.
+pub(crate) fn depth_state(
+    format: TextureFormat,
+    direction: DepthDirection,
+    write: bool,
+) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(match direction {
+            DepthDirection::Standard => wgpu::CompareFunction::Less,
+            DepthDirection::Reversed => wgpu::CompareFunction::Greater,
+        }),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests on a real adapter. They are one binary, so that wgpu is linked once.
+
+mod support;
