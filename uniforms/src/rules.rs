@@ -1,0 +1,162 @@
+//! The compile-time check of a block against the rules of WGSL's uniform address space.
+
+use crate::field::{Field, unraw};
+use crate::reserved::is_reserved;
+use crate::ty::Type;
+
+/// Refuses a block of `size` bytes that WGSL would read differently.
+///
+/// # Panics
+/// With the refusal, which is a compile error because the macro calls this in a constant.
+#[track_caller]
+pub const fn enforce(block: &str, fields: &[Field], size: usize) {
+    let mut message = Message {
+        bytes: [0; 512],
+        len: 0,
+    };
+    message
+        .text("uniform block `")
+        .text(unraw(block))
+        .text("`: ");
+    if refuse(unraw(block), fields, size, &mut message).is_some() {
+        panic!("{}", message.as_str());
+    }
+}
+
+/// Finishes the message if there is a reason to refuse.
+const fn refuse<'m>(
+    block: &str,
+    fields: &[Field],
+    size: usize,
+    message: &'m mut Message,
+) -> Option<&'m mut Message> {
+    if is_reserved(block) {
+        return Some(message.text("WGSL reserves this name"));
+    }
+    let start = message.len;
+    // Counted from sizes alone, since the alignment of glam's types differs between targets.
+    let mut end = 0_usize;
+    let mut block_align = 4;
+    let mut rest = fields;
+    while let [field, tail @ ..] = rest {
+        message.len = start;
+        message.text("field `").text(field.name).text("` ");
+        if let Some(fault) = fault(field) {
+            return Some(message.text(fault));
+        }
+        if let Some(ty) = field.ty {
+            let align = if matches!(ty, Type::Array(..)) {
+                16
+            } else {
+                ty.align()
+            };
+            if !end.is_multiple_of(align) {
+                message.text("would start at byte ").number(end);
+                message.text(", but WGSL aligns it to ").number(align);
+                return Some(message.pad(end.next_multiple_of(align) - end, "before"));
+            }
+            if ty.align() > block_align {
+                block_align = ty.align();
+            }
+        }
+        if field.offset > end {
+            message.text("is moved by its alignment in Rust");
+            return Some(message.pad(field.offset - end, "before"));
+        }
+        end += field.size;
+        rest = tail;
+    }
+    let rounded = size.next_multiple_of(block_align);
+    if rounded > end {
+        message.text("ends at byte ").number(end);
+        message
+            .text(", but the block is rounded up to ")
+            .number(rounded);
+        return Some(message.pad(rounded - end, "after"));
+    }
+    None
+}
+
+/// What is wrong with a field wherever it stands.
+const fn fault(field: &Field) -> Option<&'static str> {
+    if field.is_padding() {
+        return match field.size % 4 {
+            0 => None,
+            _ => Some("is padding, which comes in whole 4-byte words"),
+        };
+    }
+    if is_reserved(field.name) {
+        return Some("has a name that WGSL reserves");
+    }
+    let Some(ty) = field.ty else {
+        return Some(
+            "has a type that a block cannot hold; use f32, i32, u32 (also for bool), \
+             vectors and matrices from `becalm_uniforms::glam`, or arrays of these",
+        );
+    };
+    let mut inner = &ty;
+    while let Type::Array(element, count) = inner {
+        if *count == 0 {
+            return Some("is an empty array, which WGSL does not allow");
+        }
+        if !element.stride().is_multiple_of(16) {
+            return Some(
+                "is an array whose elements are not a multiple of 16 bytes apart, \
+                 as WGSL demands of uniforms; pack them into 4-component vectors",
+            );
+        }
+        inner = element;
+    }
+    // A `Vec3A` is larger than its `vec3f`, which the WGSL text makes up for.
+    if field.size < ty.size() {
+        return Some(
+            "holds 3-component vectors 12 bytes apart, but WGSL reads them 16 apart; \
+             use Vec3A, Mat3A or 4-component vectors",
+        );
+    }
+    None
+}
+
+/// Stands in for `format!`, which constants cannot use.
+struct Message {
+    bytes: [u8; 512],
+    len: usize,
+}
+
+impl Message {
+    /// Leaves out a piece that does not fit, so that the bytes stay UTF-8.
+    const fn push(&mut self, piece: &[u8]) -> &mut Self {
+        let free = self.bytes.split_at_mut(self.len).1;
+        if let Some((room, _)) = free.split_at_mut_checked(piece.len()) {
+            room.copy_from_slice(piece);
+            self.len += piece.len();
+        }
+        self
+    }
+
+    const fn text(&mut self, text: &str) -> &mut Self {
+        self.push(text.as_bytes())
+    }
+
+    const fn number(&mut self, number: usize) -> &mut Self {
+        if number >= 10 {
+            self.number(number / 10);
+        }
+        self.push(&[b'0' + (number % 10) as u8])
+    }
+
+    const fn pad(&mut self, bytes: usize, side: &str) -> &mut Self {
+        self.text("; add `_pad: [u32; ")
+            .number(bytes / 4)
+            .text("]` ")
+            .text(side)
+            .text(" it")
+    }
+
+    const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        }
+    }
+}

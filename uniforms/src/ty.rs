@@ -1,0 +1,161 @@
+//! WGSL's types, their layout, and the Rust types that stand for them.
+
+use core::{fmt, marker::PhantomData};
+
+use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat3A, Mat4, Quat};
+use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
+
+/// A scalar (1×1), a vector (1×n) or a matrix, of 4-byte numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// `f`, `i` or `u`, as in WGSL's names.
+    pub(crate) scalar: char,
+    pub(crate) columns: usize,
+    pub(crate) rows: usize,
+}
+
+impl Grid {
+    pub(crate) const fn align(self) -> usize {
+        4 * self.rows.next_power_of_two()
+    }
+
+    pub(crate) const fn size(self) -> usize {
+        match self.columns {
+            1 => 4 * self.rows,
+            columns => columns * self.align(),
+        }
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            scalar,
+            columns,
+            rows,
+        } = self;
+        match (columns, rows) {
+            (1, 1) => write!(f, "{scalar}32"),
+            (1, _) => write!(f, "vec{rows}{scalar}"),
+            _ => write!(f, "mat{columns}x{rows}{scalar}"),
+        }
+    }
+}
+
+/// The WGSL type of a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A Rust scalar or plain array. A short array of these is the next larger grid.
+    Plain(Grid),
+    /// A glam type.
+    Glam(Grid),
+    /// An array of this many.
+    Array(&'static Type, usize),
+}
+
+impl Type {
+    pub(crate) const fn align(self) -> usize {
+        match self {
+            Self::Plain(grid) | Self::Glam(grid) => grid.align(),
+            Self::Array(element, _) => element.align(),
+        }
+    }
+
+    pub(crate) const fn size(self) -> usize {
+        match self {
+            Self::Plain(grid) | Self::Glam(grid) => grid.size(),
+            Self::Array(element, count) => element.stride() * count,
+        }
+    }
+
+    pub(crate) const fn stride(self) -> usize {
+        self.size().next_multiple_of(self.align())
+    }
+
+    const fn array(&'static self, count: usize) -> Self {
+        match (*self, count) {
+            (Self::Plain(grid @ Grid { rows: 1, .. }), 2..=4) => Self::Plain(Grid {
+                rows: count,
+                ..grid
+            }),
+            (
+                Self::Plain(
+                    grid @ Grid {
+                        scalar: 'f',
+                        columns: 1,
+                        ..
+                    },
+                ),
+                2..=4,
+            ) => Self::Plain(Grid {
+                columns: count,
+                ..grid
+            }),
+            _ => Self::Array(self, count),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain(grid) | Self::Glam(grid) => grid.fmt(f),
+            Self::Array(element, count) => write!(f, "array<{element}, {count}>"),
+        }
+    }
+}
+
+/// A Rust type that stands for a WGSL type. Whether their sizes agree is checked per field.
+pub trait Supported {
+    /// That WGSL type.
+    const TYPE: &'static Type;
+}
+
+impl<T: Supported, const N: usize> Supported for [T; N] {
+    const TYPE: &'static Type = &T::TYPE.array(N);
+}
+
+macro_rules! supported {
+    ($($kind:ident $scalar:literal $columns:literal x $rows:literal: $($ty:ty),+;)+) => {$($(
+        impl Supported for $ty {
+            const TYPE: &'static Type =
+                &Type::$kind(Grid { scalar: $scalar, columns: $columns, rows: $rows });
+        }
+    )+)+};
+}
+
+supported! {
+    Plain 'f' 1 x 1: f32;
+    Plain 'i' 1 x 1: i32;
+    Plain 'u' 1 x 1: u32;
+    Glam 'f' 1 x 2: Vec2;
+    Glam 'f' 1 x 3: Vec3, Vec3A;
+    Glam 'f' 1 x 4: Vec4, Quat;
+    Glam 'i' 1 x 2: IVec2;
+    Glam 'i' 1 x 3: IVec3;
+    Glam 'i' 1 x 4: IVec4;
+    Glam 'u' 1 x 2: UVec2;
+    Glam 'u' 1 x 3: UVec3;
+    Glam 'u' 1 x 4: UVec4;
+    Glam 'f' 2 x 2: Mat2;
+    Glam 'f' 3 x 3: Mat3, Mat3A;
+    Glam 'f' 4 x 4: Mat4;
+}
+
+/// Gives the WGSL type of any `T`, or none: an inherent constant wins over a trait's where it
+/// applies. A plain bound would refuse with the compiler's message, which names no field.
+#[derive(Debug)]
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T: Supported> Probe<T> {
+    /// The WGSL type of `T`.
+    pub const TYPE: Option<Type> = Some(*T::TYPE);
+}
+
+/// The fallback of [`Probe`].
+pub trait Unsupported {
+    /// There is no WGSL type.
+    const TYPE: Option<Type> = None;
+}
+
+impl<T> Unsupported for Probe<T> {}
