@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod meshes;
+pub use meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
+
 mod mirror;
 pub use mirror::{Mirror, MirrorError, Uploaded};
 

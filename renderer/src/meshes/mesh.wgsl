@@ -1,0 +1,164 @@
+// Preceded by the `Camera` and `Surface` blocks, the constants that Rust shares, and the id functions.
+
+@group(0) @binding(0) var<uniform> camera: Camera;
+
+@group(1) @binding(0) var<storage> matrices: array<mat4x4f>;
+// An array of vec3f would have a stride of 16 bytes, and the column's is 12.
+@group(1) @binding(1) var<storage> colors: array<f32>;
+@group(1) @binding(2) var<storage> opacities: array<f32>;
+@group(1) @binding(3) var<storage> lights: array<f32>;
+@group(1) @binding(4) var<storage> sky_lights: array<f32>;
+@group(1) @binding(5) var<storage> emissives: array<vec4f>;
+@group(1) @binding(6) var<storage> layers: array<u32>;
+
+@group(2) @binding(0) var<uniform> surface: Surface;
+@group(2) @binding(1) var base_texture: texture_2d<f32>;
+@group(2) @binding(2) var texture_sampler: sampler;
+
+@group(3) @binding(0) var bank_0: texture_2d<f32>;
+@group(3) @binding(1) var bank_1: texture_2d<f32>;
+@group(3) @binding(2) var bank_2: texture_2d<f32>;
+@group(3) @binding(3) var bank_3: texture_2d<f32>;
+@group(3) @binding(4) var bank_4: texture_2d<f32>;
+@group(3) @binding(5) var bank_5: texture_2d<f32>;
+@group(3) @binding(6) var bank_6: texture_2d<f32>;
+@group(3) @binding(7) var bank_7: texture_2d<f32>;
+
+const TO_KEY_LIGHT = vec3f(0.48, 0.64, 0.6);
+const KEY_LIGHT = vec3f(0.7, 0.66, 0.58);
+const SKY = vec3f(0.36, 0.41, 0.5);
+const GROUND = vec3f(0.13, 0.115, 0.1);
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    // Of the instance: its slot with the MIRRORED bit, and its generation.
+    @location(4) entry: vec2u,
+}
+
+struct Fragment {
+    // Every pipeline must compute the same depths, or ties would depend on the pipeline.
+    @builtin(position) @invariant position: vec4f,
+    @location(0) normal: vec3f,
+    @location(1) uv: vec2f,
+    @location(2) color: vec4f,
+    @location(3) @interpolate(flat, either) emissive: vec3f,
+    @location(4) @interpolate(flat, either) opacity: f32,
+    @location(5) @interpolate(flat, either) light: vec2f,
+    @location(6) @interpolate(flat, either) entry: vec2u,
+    @location(7) @interpolate(flat, either) layer: u32,
+}
+
+// Zero stays zero.
+fn unit(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
+
+// The cofactor matrix turns normals as the inverse transpose does, and exists for a flattened instance too.
+fn turn_normal(m: mat4x4f, normal: vec3f) -> vec3f {
+    // Scaled so that the products neither overflow nor vanish.
+    let reach = max(abs(m[0].xyz), max(abs(m[1].xyz), abs(m[2].xyz)));
+    let scale = 1.0 / max(max(reach.x, reach.y), max(reach.z, 1e-36));
+    let x = m[0].xyz * scale;
+    let y = m[1].xyz * scale;
+    let z = m[2].xyz * scale;
+    return unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Fragment {
+    let slot = in.entry.x & ~MIRRORED;
+    let world_from_model = matrices[slot];
+    let world = (world_from_model * vec4f(in.position, 1.0)).xyz;
+    let tint = vec3f(colors[3u * slot], colors[3u * slot + 1u], colors[3u * slot + 2u]);
+    let emissive = emissives[slot];
+
+    var out: Fragment;
+    out.position = camera.clip_from_world * vec4f(world, 1.0);
+    out.normal = turn_normal(world_from_model, in.normal) * select(1.0, -1.0, in.entry.x >= MIRRORED);
+    out.uv = in.uv;
+    out.color = in.color * vec4f(tint, 1.0);
+    out.emissive = surface.emissive + emissive.rgb * emissive.a;
+    out.opacity = min(opacities[slot], 1.0);
+    out.light = vec2f(lights[slot], sky_lights[slot]);
+    out.entry = in.entry;
+    out.layer = layers[slot];
+    return out;
+}
+
+fn base_color(in: Fragment) -> vec4f {
+    let dx = dpdx(in.uv);
+    let dy = dpdy(in.uv);
+    var texel = vec4f(1.0);
+    if surface.textured != 0u {
+        texel = textureSample(base_texture, texture_sampler, in.uv);
+    }
+    if in.layer < camera.texture_count {
+        switch in.layer % BANK_SIZE {
+            case 0u: { texel = textureSampleGrad(bank_0, texture_sampler, in.uv, dx, dy); }
+            case 1u: { texel = textureSampleGrad(bank_1, texture_sampler, in.uv, dx, dy); }
+            case 2u: { texel = textureSampleGrad(bank_2, texture_sampler, in.uv, dx, dy); }
+            case 3u: { texel = textureSampleGrad(bank_3, texture_sampler, in.uv, dx, dy); }
+            case 4u: { texel = textureSampleGrad(bank_4, texture_sampler, in.uv, dx, dy); }
+            case 5u: { texel = textureSampleGrad(bank_5, texture_sampler, in.uv, dx, dy); }
+            case 6u: { texel = textureSampleGrad(bank_6, texture_sampler, in.uv, dx, dy); }
+            default: { texel = textureSampleGrad(bank_7, texture_sampler, in.uv, dx, dy); }
+        }
+    }
+    return in.color * texel;
+}
+
+// A mirrored instance or camera turns the winding round.
+fn is_front(in: Fragment, counter_clockwise: bool) -> bool {
+    return counter_clockwise == ((in.entry.x >= MIRRORED) == (camera.mirrored != 0u));
+}
+
+fn is_drawn(front: bool, alpha: f32) -> bool {
+    return (front || surface.double_sided != 0u) && alpha >= surface.cutoff;
+}
+
+fn encode_srgb(color: vec3f) -> vec3f {
+    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
+}
+
+fn shade(in: Fragment, base: vec4f, front: bool) -> vec4f {
+    var color = base.rgb;
+    if surface.unlit == 0u {
+        let normal = unit(in.normal) * select(-1.0, 1.0, front);
+        // The key light wraps a little way round, which softens its edge.
+        let key = KEY_LIGHT * saturate((dot(normal, TO_KEY_LIGHT) + 0.25) / 1.25);
+        let sky = mix(GROUND, SKY, normal.y * 0.5 + 0.5);
+        color *= key * in.light.x + sky * in.light.y;
+    }
+    color = max(color + in.emissive, vec3f(0.0));
+    if ENCODE_SRGB {
+        color = encode_srgb(color);
+    }
+    return vec4f(color, in.opacity * select(1.0, saturate(base.a), surface.blend != 0u));
+}
+
+// For one-sided surfaces without holes or mirrors. The pipeline culls, and with no `discard` depth is tested early.
+@fragment
+fn plain(in: Fragment) -> @location(0) vec4f {
+    return shade(in, base_color(in), true);
+}
+
+@fragment
+fn general(in: Fragment, @builtin(front_facing) counter_clockwise: bool) -> @location(0) vec4f {
+    let base = base_color(in);
+    let front = is_front(in, counter_clockwise);
+    if !is_drawn(front, base.a) {
+        discard;
+    }
+    return shade(in, base, front);
+}
+
+@fragment
+fn id(in: Fragment, @builtin(front_facing) counter_clockwise: bool) -> @location(0) vec4u {
+    if !is_drawn(is_front(in, counter_clockwise), base_color(in).a) {
+        discard;
+    }
+    return pick_texel(pick_id(surface.source, in.entry.x & ~MIRRORED), in.entry.y, in.position.z);
+}

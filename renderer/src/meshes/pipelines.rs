@@ -1,0 +1,272 @@
+//! The shader's interface, and the pipelines made from it.
+
+use std::task::{Context, Poll, Waker};
+
+use becalm_instancing::{AttributeSet, Instance};
+use becalm_picking::IdLayout;
+use becalm_uniforms::uniform_block;
+use glam::{Mat4, Vec3};
+use wgpu::{BindingType, ShaderStages};
+
+use super::{
+    MeshError,
+    list::{Entry, MIRRORED},
+    textures::BANK_SIZE,
+};
+use crate::{ID_FORMAT, TargetFormat, Vertex, pick_depth, uniform_layout};
+
+pub(super) const CAMERA_GROUP: u32 = 0;
+pub(super) const ATTRIBUTE_GROUP: u32 = 1;
+pub(super) const SURFACE_GROUP: u32 = 2;
+pub(super) const BANK_GROUP: u32 = 3;
+pub(super) const VERTEX_SLOT: u32 = 0;
+pub(super) const LIST_SLOT: u32 = 1;
+pub(super) const ATTRIBUTE_COUNT: usize = Instance::ATTRIBUTES.len();
+
+uniform_block! {
+    /// What is the same throughout a frame.
+    #[derive(Debug)]
+    pub(super) struct Camera {
+        pub(super) clip_from_world: Mat4,
+        /// Whether it shows counter-clockwise triangles as clockwise.
+        pub(super) mirrored: u32,
+        pub(super) texture_count: u32,
+        pub(super) _pad: [u32; 2],
+    }
+}
+
+uniform_block! {
+    /// A material without its base colour, which is multiplied into the vertices.
+    #[derive(Debug, PartialEq)]
+    pub(super) struct Surface {
+        pub(super) emissive: Vec3,
+        /// The least alpha that is drawn.
+        pub(super) cutoff: f32,
+        pub(super) source: u32,
+        pub(super) textured: u32,
+        pub(super) blend: u32,
+        pub(super) double_sided: u32,
+        pub(super) unlit: u32,
+        pub(super) _pad: [u32; 3],
+    }
+}
+
+/// The pipelines of one pass. They draw the same, but `plain` is faster where it is possible.
+#[derive(Debug)]
+pub(super) struct Variants {
+    pub(super) plain: Option<wgpu::RenderPipeline>,
+    pub(super) general: wgpu::RenderPipeline,
+}
+
+#[derive(Debug)]
+pub(super) struct Pipelines {
+    pub(super) attribute_layout: wgpu::BindGroupLayout,
+    pub(super) surface_layout: wgpu::BindGroupLayout,
+    pub(super) bank_layout: wgpu::BindGroupLayout,
+    pub(super) opaque: Variants,
+    pub(super) translucent: Variants,
+    pub(super) ids: Variants,
+}
+
+impl Pipelines {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        target: TargetFormat,
+        ids: IdLayout,
+    ) -> Result<Self, MeshError> {
+        target.check(device)?;
+        let (needed, limit) = (
+            ATTRIBUTE_COUNT as u32,
+            device.limits().max_storage_buffers_per_shader_stage,
+        );
+        if limit < needed {
+            return Err(MeshError::StorageBuffers { needed, limit });
+        }
+        // Some GL devices count storage buffers that their vertex stage cannot read, and only
+        // trying tells. Outside WebGPU, the answer is there at once.
+        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let pipelines = Self::create(device, target, ids);
+        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Some(error)) => Err(MeshError::Unsupported(error.to_string())),
+            _ => Ok(pipelines),
+        }
+    }
+
+    fn create(device: &wgpu::Device, target: TargetFormat, ids: IdLayout) -> Self {
+        let buffer = |ty| BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let column = (
+            ShaderStages::VERTEX,
+            buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+        );
+        let attribute_layout = layout(device, "becalm mesh attributes", [column; ATTRIBUTE_COUNT]);
+        let surface = [
+            (
+                ShaderStages::VERTEX_FRAGMENT,
+                buffer(wgpu::BufferBindingType::Uniform),
+            ),
+            (ShaderStages::FRAGMENT, texture),
+            (
+                ShaderStages::FRAGMENT,
+                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            ),
+        ];
+        let surface_layout = layout(device, "becalm mesh surface", surface);
+        let bank = [(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize];
+        let bank_layout = layout(device, "becalm mesh texture bank", bank);
+        let groups = [
+            &uniform_layout(device),
+            &attribute_layout,
+            &surface_layout,
+            &bank_layout,
+        ];
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some("becalm meshes"),
+            bind_group_layouts: &groups.map(Some),
+            immediate_size: 0,
+        });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("becalm meshes"),
+            source: wgpu::ShaderSource::Wgsl(source(target, ids).into()),
+        });
+
+        let vertex = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Vertex>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
+        };
+        let entry = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Entry>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![4 => Uint32x2],
+        };
+        let buffers = [Some(vertex), Some(entry)];
+        let pipeline = |label, entry_point, cull_mode, color, depth, multisample| {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(label),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: Some("vertex"),
+                    compilation_options: Default::default(),
+                    buffers: &buffers,
+                },
+                primitive: wgpu::PrimitiveState {
+                    cull_mode,
+                    ..Default::default()
+                },
+                depth_stencil: Some(depth),
+                multisample,
+                fragment: Some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: Some(entry_point),
+                    compilation_options: Default::default(),
+                    targets: &[Some(color)],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let visible = |label, blend: Option<_>| {
+            let variant = |entry_point, cull_mode| {
+                let (color, depth) = (
+                    target.color_state(blend),
+                    target.depth_state(blend.is_none()),
+                );
+                pipeline(
+                    label,
+                    entry_point,
+                    cull_mode,
+                    color,
+                    depth,
+                    target.multisample_state(),
+                )
+            };
+            Variants {
+                plain: Some(variant("plain", Some(wgpu::Face::Back))),
+                general: variant("general", None),
+            }
+        };
+        let depth = pick_depth(target.direction());
+        Self {
+            opaque: visible("becalm opaque meshes", None),
+            translucent: visible(
+                "becalm translucent meshes",
+                Some(wgpu::BlendState::ALPHA_BLENDING),
+            ),
+            ids: Variants {
+                plain: None,
+                general: pipeline(
+                    "becalm mesh ids",
+                    "id",
+                    None,
+                    ID_FORMAT.into(),
+                    depth,
+                    Default::default(),
+                ),
+            },
+            attribute_layout,
+            surface_layout,
+            bank_layout,
+        }
+    }
+}
+
+fn source(target: TargetFormat, ids: IdLayout) -> String {
+    [
+        Camera::wgsl(),
+        Surface::wgsl(),
+        ids.wgsl(),
+        format!("const MIRRORED = {MIRRORED}u;"),
+        format!("const BANK_SIZE = {BANK_SIZE}u;"),
+        format!("const ENCODE_SRGB = {};", target.needs_srgb_encoding()),
+        include_str!("mesh.wgsl").to_owned(),
+    ]
+    .join("\n")
+}
+
+fn layout<const N: usize>(
+    device: &wgpu::Device,
+    label: &str,
+    bindings: [(ShaderStages, BindingType); N],
+) -> wgpu::BindGroupLayout {
+    let entries: Vec<_> = (0..)
+        .zip(bindings)
+        .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        })
+        .collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(label),
+        entries: &entries,
+    })
+}
+
+/// A group whose bindings count from 0.
+pub(super) fn bind<'a>(
+    device: &wgpu::Device,
+    label: &str,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some(label),
+        layout,
+        entries: &entries,
+    })
+}
