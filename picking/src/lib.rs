@@ -6,6 +6,7 @@ extern crate alloc;
 
 mod hit;
 mod id;
+mod index;
 mod matrix;
 mod pixels;
 mod pointer;
@@ -16,6 +17,10 @@ pub use glam;
 
 pub use hit::{Hit, Mode, Object};
 pub use id::{IdError, IdLayout, PickId, Source};
+pub use index::{
+    Cover, DepthPrecision, IndexError, PointIndex, Query, SearchError, SearchScratch, Shape,
+    SizeBound, Splat,
+};
 pub use pixels::{LogicalPos, LogicalRect, PhysicalPos, ScaleFactor, Viewport, Window};
 pub use pointer::{
     Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Request, Target, Ticket,

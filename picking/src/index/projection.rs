@@ -1,0 +1,265 @@
+//! Where the GPU can put one point, given the worst rounding that it is allowed.
+
+use core::array;
+
+use glam::Vec3;
+
+use super::{DepthPrecision, Query, Shape, tree::Entry};
+use crate::DepthDirection;
+
+/// The relative error of one `f32` operation, in any rounding mode.
+pub(super) const EPSILON: f64 = f32::EPSILON as f64;
+/// The GPU may flush what is smaller to zero.
+const TINY: f64 = f32::MIN_POSITIVE as f64;
+/// Sums of a few terms below this do not overflow an `f32`.
+const HUGE: f64 = 1e37;
+/// Distances outside this range underflow or overflow an `f32` when squared.
+pub(super) const DISTANCES: [f32; 2] = [1e-17, 1e18];
+/// Vertices may snap by 1/16 pixel on both axes.
+const SNAP_PX: f64 = 0.09;
+/// The relative error of a length in pixels, after sizing, dividing, clipping and interpolating.
+pub(super) const PIXEL_ERROR: f64 = 32.0 * EPSILON;
+/// A quad larger than this is not trusted to be rasterised.
+const MAX_COVER_PX: f64 = 1e6;
+/// `f32` steps by which a depth can miss `z / w`: WGSL allows a division 2.5.
+pub(super) const DEPTH_STEPS: f64 = 3.0;
+
+/// A linear function of position, and a bound on the GPU's error in it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Row {
+    pub(super) value: [f64; 4],
+    /// The error is at most this times `(|x|, |y|, |z|, 1)`.
+    pub(super) error: [f64; 4],
+}
+
+impl Row {
+    /// A row of the matrix, summed in any order, fused or not, with `extra` more terms.
+    ///
+    /// Each term is rounded once by its product and at most once by each addition. Zero terms
+    /// round nothing.
+    fn of_matrix(row: [f32; 4], extra: usize) -> Self {
+        let value = row.map(f64::from);
+        let terms = row.iter().filter(|&&m| m != 0.0).count() + extra;
+        let error = array::from_fn(|i| {
+            let roundings = if i < 3 {
+                terms
+            } else {
+                terms.saturating_sub(1)
+            };
+            let size = value[i].abs();
+            if size < TINY {
+                size
+            } else {
+                size * roundings as f64 * (EPSILON * 1.001)
+            }
+        });
+        let mut row = Self { value, error };
+        row.error[3] += TINY * (8.0 + value[0].abs() + value[1].abs() + value[2].abs());
+        row
+    }
+
+    /// `a * self + b * other`.
+    pub(super) fn mix(&self, a: f64, other: &Self, b: f64) -> Self {
+        Self {
+            value: array::from_fn(|i| a * self.value[i] + b * other.value[i]),
+            error: array::from_fn(|i| a.abs() * self.error[i] + b.abs() * other.error[i]),
+        }
+    }
+
+    /// The value at `p`, and its error.
+    fn at(&self, p: [f64; 3]) -> (f64, f64) {
+        let dot = |m: &[f64; 4], p: [f64; 3]| (m[0] * p[0] + m[1] * p[1]) + (m[2] * p[2] + m[3]);
+        (dot(&self.value, p), dot(&self.error, p.map(f64::abs)))
+    }
+}
+
+/// What is known of a point that may be drawn in the window. Depths are signed: less is nearer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint {
+    pub(super) radius_px: f32,
+    pub(super) nearest: f64,
+    pub(super) farthest: f64,
+    /// How far its centre can be from the window's farthest pixel, on each axis. Infinite unless
+    /// it is certain to be rasterised.
+    span_px: [f64; 2],
+}
+
+/// A query, made ready for projecting points.
+#[derive(Debug)]
+pub(super) struct Projection<'a> {
+    pub(super) query: &'a Query,
+    /// Divided by `w`, these give pixels from the window's centre.
+    pub(super) offset: [Row; 2],
+    pub(super) z: Row,
+    pub(super) w: Row,
+    /// From the window's centre to the centres of its outermost pixels.
+    pub(super) half_window_px: [f64; 2],
+    pub(super) margin_px: f64,
+    /// Times a depth, it gives a signed depth.
+    pub(super) sign: f64,
+    /// The error in a depth that does not shrink with it.
+    pub(super) depth_error: f64,
+    /// Coordinates beyond this may overflow, on the GPU or in the sieve.
+    pub(super) max_coordinate: f32,
+}
+
+impl<'a> Projection<'a> {
+    pub(super) fn new(query: &'a Query) -> Self {
+        let (matrix, viewport) = (query.view.clip_from_world(), query.view.viewport());
+        let row = |i, extra| Row::of_matrix(matrix.row(i).to_array(), extra);
+        // The shader adds a corner's offset to x and y.
+        let (x, y, z, w) = (row(0, 1), row(1, 1), row(2, 0), row(3, 0));
+
+        let half = |size: u32| f64::from(size) * 0.5;
+        let (window, half_x, half_y) = (query.window, half(viewport.width), half(viewport.height));
+        let offset = [
+            x.mix(
+                half_x,
+                &w,
+                half_x - f64::from(window.x()) - half(window.width()),
+            ),
+            y.mix(
+                -half_y,
+                &w,
+                half_y - f64::from(window.y()) - half(window.height()),
+            ),
+        ];
+        let total = |i: usize| [&offset[0], &offset[1], &x, &y, &z, &w].map(|r| r.value[i].abs());
+        let [a, b, c, constant] = array::from_fn(|i| total(i).iter().sum::<f64>());
+        Self {
+            query,
+            offset,
+            z,
+            w,
+            half_window_px: [window.width(), window.height()].map(|size| half(size - 1)),
+            margin_px: SNAP_PX + PIXEL_ERROR * 2.0 * (half_x + half_y),
+            sign: match query.depth {
+                DepthDirection::Standard => 1.0,
+                DepthDirection::Reversed => -1.0,
+            },
+            depth_error: match query.precision {
+                DepthPrecision::Fixed24 => 3.0 * EPSILON,
+                DepthPrecision::Float32 => 2.0 * TINY,
+            },
+            max_coordinate: ((HUGE - constant) / (a + b + c + 1.0)) as f32,
+        }
+    }
+
+    /// Whether depth depends on each axis. Points that agree on those axes have the same depth to
+    /// the bit, since the same arithmetic runs on the same numbers.
+    pub(super) fn depth_axes(&self) -> [bool; 3] {
+        array::from_fn(|axis| self.z.value[axis] != 0.0 || self.w.value[axis] != 0.0)
+    }
+
+    /// `None` if the point certainly draws nothing in the window.
+    pub(super) fn footprint(&self, entry: &Entry) -> Option<Footprint> {
+        let position = entry.position();
+        let (radius_px, size_is_certain) = self.radius_px(position, entry.sphere[3]);
+        let (nearest, farthest, span_px) = (-f64::INFINITY, f64::INFINITY, [f64::INFINITY; 2]);
+        let unknown = Footprint {
+            radius_px,
+            nearest,
+            farthest,
+            span_px,
+        };
+        if position.abs().max_element() > self.max_coordinate {
+            return Some(unknown);
+        }
+
+        let p = position.to_array().map(f64::from);
+        let ((z, z_error), (w, w_error)) = (self.z.at(p), self.w.at(p));
+        if w + w_error <= 0.0 {
+            return None;
+        }
+        let (least_inverse, most_inverse) = (1.0 / (w + w_error), 1.0 / (w - w_error));
+        let offset = [self.offset[0].at(p), self.offset[1].at(p)];
+        let gap_px = array::from_fn(|axis| {
+            let (offset, error) = offset[axis];
+            ((offset.abs() - error) * least_inverse - self.half_window_px[axis]).max(0.0)
+        });
+        if !self.within(
+            gap_px,
+            f64::from(radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px,
+        ) {
+            return None;
+        }
+        if w - w_error <= 0.0 {
+            return Some(unknown);
+        }
+
+        let (low, high) = (z - z_error, z + z_error);
+        let low = low
+            * if low < 0.0 {
+                most_inverse
+            } else {
+                least_inverse
+            };
+        let high = high
+            * if high < 0.0 {
+                least_inverse
+            } else {
+                most_inverse
+            };
+        let slack = DEPTH_STEPS * f32_step(high.max(-low)) + self.depth_error;
+        let (low, high) = (low - slack, high + slack);
+        if high < 0.0 || low > 1.0 {
+            return None;
+        }
+        let (nearest, farthest) = if self.sign > 0.0 {
+            (low, high)
+        } else {
+            (-high, -low)
+        };
+        let mut footprint = Footprint {
+            nearest,
+            farthest,
+            ..unknown
+        };
+        if size_is_certain && low > 0.0 && high < 1.0 {
+            footprint.span_px = array::from_fn(|axis| {
+                let (offset, error) = offset[axis];
+                (offset.abs() + error) * most_inverse + self.half_window_px[axis]
+            });
+        }
+        Some(footprint)
+    }
+
+    /// Whether a point that is solid out to `radius_px` certainly covers the whole window.
+    pub(super) fn covers(&self, footprint: &Footprint, radius_px: f32) -> bool {
+        let certain_px = f64::from(radius_px) * (1.0 - PIXEL_ERROR) - self.margin_px;
+        (0.0..MAX_COVER_PX).contains(&certain_px) && self.within(footprint.span_px, certain_px)
+    }
+
+    fn within(&self, [x, y]: [f64; 2], radius: f64) -> bool {
+        match self.query.shape {
+            Shape::Disc => x * x + y * y <= radius * radius,
+            Shape::Square => x <= radius && y <= radius,
+        }
+    }
+
+    /// The bound on a point's radius, and whether the GPU is certain to work out the same.
+    fn radius_px(&self, position: Vec3, radius: f32) -> (f32, bool) {
+        let size = &self.query.size;
+        if radius > 0.0 && size.px_per_rad > 0.0 {
+            let distance = position.distance(size.eye);
+            let [least, most] = DISTANCES;
+            let trusted = if distance < least {
+                0.0
+            } else {
+                distance.min(most)
+            };
+            (
+                size.min_px.max(radius / trusted * size.px_per_rad),
+                trusted == distance,
+            )
+        } else {
+            (size.min_px, radius.is_finite())
+        }
+    }
+}
+
+/// The spacing of `f32`s around `value`.
+fn f32_step(value: f64) -> f64 {
+    const EXPONENT: u64 = f64::INFINITY.to_bits();
+    f64::from_bits(value.to_bits() & EXPONENT) * EPSILON
+}

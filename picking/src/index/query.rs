@@ -1,0 +1,141 @@
+//! What a search is told, and how it can fail.
+
+use glam::Vec3;
+
+use crate::{DepthDirection, View, Window};
+
+/// The outline of a drawn point, around its centre.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A disc.
+    #[default]
+    Disc,
+    /// An upright square. Its radius is half of its side.
+    Square,
+}
+
+/// How finely the depth test tells depths apart. The finer, the fewer candidates a distant cloud gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DepthPrecision {
+    /// Steps of about 2⁻²⁴: a 24-bit depth buffer, or any on OpenGL, which takes depth through the
+    /// range -1 to 1. Safe for a float buffer too.
+    #[default]
+    Fixed24,
+    /// A 32-bit float buffer that gets `z / w` as it is.
+    Float32,
+}
+
+/// A bound on drawn size: no point's radius on screen, in physical pixels, exceeds
+/// `max(min_px, world radius / distance from eye * px_per_rad)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SizeBound {
+    /// The least radius on screen.
+    pub min_px: f32,
+    /// Where distances are measured from.
+    pub eye: Vec3,
+    /// Pixels per radian.
+    pub px_per_rad: f32,
+}
+
+impl SizeBound {
+    /// Every point has at most this radius on screen.
+    pub const fn fixed(min_px: f32) -> Self {
+        Self {
+            min_px,
+            eye: Vec3::ZERO,
+            px_per_rad: 0.0,
+        }
+    }
+
+    /// Points grow with their world radius, as seen from `eye`.
+    pub fn new(min_px: f32, eye: impl Into<Vec3>, px_per_rad: f32) -> Self {
+        Self {
+            min_px,
+            eye: eye.into(),
+            px_per_rad,
+        }
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        let lengths = [self.min_px, self.px_per_rad];
+        self.eye.is_finite() && lengths.iter().all(|px| (0.0..f32::INFINITY).contains(px))
+    }
+}
+
+/// A window to find candidates for, and how the points are drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Query {
+    /// The frame.
+    pub view: View,
+    /// The pixels of interest.
+    pub window: Window,
+    /// Which depths win.
+    pub depth: DepthDirection,
+    /// How large points can be.
+    pub size: SizeBound,
+    /// The shape of both that bound and each [`Cover::Solid`]. A disc by default.
+    pub shape: Shape,
+    /// How finely depths are told apart. 24 bits by default.
+    pub precision: DepthPrecision,
+    /// The most candidates that are of use. No limit by default.
+    pub limit: usize,
+}
+
+impl Query {
+    /// A query with the default shape, precision and limit.
+    pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
+        let (shape, precision) = Default::default();
+        Self {
+            view,
+            window,
+            depth,
+            size,
+            shape,
+            precision,
+            limit: usize::MAX,
+        }
+    }
+}
+
+/// A point that may reach the window, about which a search asks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Splat {
+    /// Its place in the order in which the points were given.
+    pub index: u32,
+    /// Its world position.
+    pub position: Vec3,
+    /// The radius on screen that the [`SizeBound`] gives it.
+    pub radius_px: f32,
+}
+
+/// What the host's shader does with a point. The search allows for rounding, so leave no margin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cover {
+    /// It is not drawn.
+    Hidden,
+    /// It may be drawn, but is not certain to cover any pixel.
+    Unknown,
+    /// It writes its depth at every pixel centre within this radius.
+    Solid {
+        /// In physical pixels.
+        radius_px: f32,
+    },
+}
+
+/// A search gave no candidates. Drawing every point gives the right pick.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SearchError {
+    /// The search held more candidates than the query's limit.
+    #[error("more than {0} candidates")]
+    Overflow(usize),
+    /// A number in the size bound is not finite, or a length is negative.
+    #[error("{0:?} is negative or not finite")]
+    Size(SizeBound),
+}

@@ -1,0 +1,186 @@
+//! A quick test of four boxes or points at once. It passes all that [`Projection`] would keep.
+
+use core::array;
+
+use glam::Vec4;
+
+use super::{
+    Shape,
+    projection::{DEPTH_STEPS, DISTANCES, EPSILON, PIXEL_ERROR, Projection, Row},
+};
+
+/// A [`Row`] in `f32` lanes, whose error also allows for the sieve's own rounding.
+#[derive(Debug)]
+struct WideRow {
+    value: [Vec4; 4],
+    error: [Vec4; 4],
+    /// How much the value and its error can change along each axis.
+    slope: [Vec4; 3],
+}
+
+impl WideRow {
+    fn new(row: &Row) -> Self {
+        // We round to nearest, by half an epsilon each time. The constant is rounded when it is
+        // narrowed, summed, moved by the spread and divided. The other terms are rounded less than
+        // sixteen times, counting the making of the box.
+        const OWN: [f64; 4] = [8.0 * EPSILON, 8.0 * EPSILON, 8.0 * EPSILON, 2.0 * EPSILON];
+        let error: [f64; 4] =
+            array::from_fn(|i| (row.error[i] + row.value[i].abs() * OWN[i]) * 1.001);
+        let wide = |value: f64| Vec4::splat(value as f32);
+        Self {
+            value: row.value.map(wide),
+            error: error.map(wide),
+            slope: array::from_fn(|i| wide(row.value[i].abs() + error[i])),
+        }
+    }
+
+    /// The value at each centre, and how far from that the GPU's value for any point can be.
+    #[inline(always)]
+    fn over(&self, boxes: &Boxes) -> (Vec4, Vec4) {
+        let dot = |m: &[Vec4], p: [Vec4; 3]| m[0] * p[0] + m[1] * p[1] + m[2] * p[2];
+        let error = dot(&self.error, boxes.centre.map(Vec4::abs)) + self.error[3];
+        let spread = boxes
+            .extent
+            .map_or(error, |extent| error + dot(&self.slope, extent));
+        (dot(&self.value, boxes.centre) + self.value[3], spread)
+    }
+}
+
+/// Four boxes, or four points if they have no extent.
+pub(super) struct Boxes {
+    pub(super) centre: [Vec4; 3],
+    pub(super) extent: Option<[Vec4; 3]>,
+    pub(super) max_radius: Vec4,
+}
+
+/// Depths here are *keys*: signed depths less `base`, which perspective depths tend to far away.
+/// Without that, `z` and `w` would vary together, and bounding each alone would bound `z / w` badly.
+#[derive(Debug)]
+pub(super) struct Sieve {
+    offset: [WideRow; 2],
+    key: WideRow,
+    w: WideRow,
+    base: f64,
+    depth_error: f64,
+    near_key: Vec4,
+    far_key: f32,
+    half_window_px: [Vec4; 2],
+    min_px: Vec4,
+    margin_px: Vec4,
+    shape: Shape,
+    /// The eye and pixels per radian, if any point's size depends on them.
+    growth: Option<([Vec4; 3], Vec4)>,
+    max_coordinate: Vec4,
+}
+
+impl Sieve {
+    pub(super) fn new(projection: &Projection<'_>, has_radii: bool) -> Self {
+        let Projection {
+            z, w, sign, query, ..
+        } = projection;
+        let dot = |a: &Row, b: &Row| (0..3).map(|i| a.value[i] * b.value[i]).sum::<f64>();
+        // Any base is correct. A modest one cannot make the key overflow.
+        let base = sign * (dot(z, w) / dot(w, w).max(f64::MIN_POSITIVE)).clamp(-4.0, 4.0);
+        let wide_px = |px: f64| Vec4::splat((px * (1.0 + 2.0 * PIXEL_ERROR)) as f32);
+        let size = &query.size;
+        let mut sieve = Self {
+            offset: [
+                WideRow::new(&projection.offset[0]),
+                WideRow::new(&projection.offset[1]),
+            ],
+            key: WideRow::new(&z.mix(*sign, w, -base)),
+            w: WideRow::new(w),
+            base,
+            depth_error: projection.depth_error,
+            near_key: Vec4::ZERO,
+            far_key: 0.0,
+            half_window_px: projection.half_window_px.map(wide_px),
+            min_px: wide_px(size.min_px.into()),
+            margin_px: wide_px(projection.margin_px),
+            shape: query.shape,
+            growth: (has_radii && size.px_per_rad > 0.0).then(|| {
+                (
+                    size.eye.to_array().map(Vec4::splat),
+                    wide_px(size.px_per_rad.into()),
+                )
+            }),
+            max_coordinate: Vec4::splat(projection.max_coordinate),
+        };
+        sieve.near_key = Vec4::splat(sieve.key_past(sign.min(0.0), -1.0));
+        sieve.stop_at(sign.max(0.0));
+        sieve
+    }
+
+    /// From now on, passes nothing that is certainly behind this signed depth.
+    pub(super) fn stop_at(&mut self, depth: f64) {
+        self.far_key = self.key_past(depth, 1.0);
+    }
+
+    /// Whether everything with this least key is behind where the sieve stops.
+    pub(super) fn is_behind(&self, key: f32) -> bool {
+        key > self.far_key
+    }
+
+    /// The key past which, in `direction`, the GPU's division cannot round back to `depth`.
+    fn key_past(&self, depth: f64, direction: f64) -> f32 {
+        let slack = (DEPTH_STEPS * EPSILON * depth.abs() + self.depth_error) * 1.001;
+        let key = depth - self.base;
+        (key + direction * (slack + EPSILON * key.abs())) as f32
+    }
+
+    /// A bit for each lane that may draw in the window, and the least key of each.
+    #[inline(always)]
+    pub(super) fn test(&self, boxes: &Boxes) -> (u32, Vec4) {
+        let (w, w_spread) = self.w.over(boxes);
+        let (w_low, w_high) = ((w - w_spread).max(Vec4::ZERO), w + w_spread);
+
+        // Lengths on screen are compared times w, which saves dividing.
+        let gap = |axis: usize| {
+            let (offset, spread) = self.offset[axis].over(boxes);
+            (offset.abs() - spread - self.half_window_px[axis] * w_high).max(Vec4::ZERO)
+        };
+        let (x, y, reach) = (
+            gap(0),
+            gap(1),
+            (self.radius_px(boxes) + self.margin_px) * w_high,
+        );
+        let beside = match self.shape {
+            Shape::Disc => (x * x + y * y).cmpgt(reach * reach + f32::MIN_POSITIVE),
+            Shape::Square => x.max(y).cmpgt(reach),
+        };
+
+        let (key, spread) = self.key.over(boxes);
+        let (low, high) = (key - spread, key + spread);
+        let least_key = low / Vec4::select(low.cmplt(Vec4::ZERO), w_low, w_high);
+        let too_near = high.cmplt((self.near_key * w_low).min(self.near_key * w_high));
+        let too_far = least_key.cmpgt(Vec4::splat(self.far_key));
+        let out = beside | too_near | too_far | w_high.cmple(Vec4::ZERO);
+
+        let size = |[x, y, z]: [Vec4; 3]| x.abs() + y.abs() + z.abs();
+        let largest = boxes
+            .extent
+            .map_or(size(boxes.centre), |e| size(boxes.centre) + size(e));
+        let overflows = largest.cmpgt(self.max_coordinate);
+        (
+            (!out | overflows).bitmask(),
+            Vec4::select(overflows, Vec4::NEG_INFINITY, least_key),
+        )
+    }
+
+    #[inline(always)]
+    fn radius_px(&self, boxes: &Boxes) -> Vec4 {
+        let Some((eye, px_per_rad)) = self.growth else {
+            return self.min_px;
+        };
+        let [x, y, z] = array::from_fn(|axis| {
+            let apart = (boxes.centre[axis] - eye[axis]).abs();
+            boxes.extent.map_or(apart, |extent| {
+                (apart * (1.0 - 4.0 * f32::EPSILON) - extent[axis]).max(Vec4::ZERO)
+            })
+        });
+        let [least, most] = DISTANCES.map(Vec4::splat);
+        let distance = ((x * x + y * y + z * z).sqrt().min(most) - least).max(Vec4::ZERO);
+        let grown = boxes.max_radius / distance * px_per_rad;
+        Vec4::select(grown.cmpgt(self.min_px), grown, self.min_px)
+    }
+}
