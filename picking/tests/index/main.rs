@@ -1,0 +1,261 @@
+//! The point index, against a software rasteriser.
+
+mod random;
+mod rasteriser;
+
+use becalm_picking::glam::Vec3;
+use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
+use becalm_picking::*;
+
+use rasteriser::{Gpu, Look, Point};
+
+struct Random(u64);
+
+impl Random {
+    fn bits(&mut self) -> u64 {
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        self.0 >> 32
+    }
+
+    fn below(&mut self, end: usize) -> usize {
+        self.bits() as usize % end
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+
+    fn signed(&mut self) -> f32 {
+        (self.bits() as f64 / f64::from(1u32 << 31) - 1.0) as f32
+    }
+
+    fn vector(&mut self) -> Vec3 {
+        Vec3::new(self.signed(), self.signed(), self.signed())
+    }
+}
+
+fn index_of(points: &[Point]) -> PointIndex {
+    PointIndex::build(points.iter().map(|point| (point.position, point.radius))).unwrap()
+}
+
+fn candidates(index: &PointIndex, query: &Query, points: &[Point]) -> Vec<u32> {
+    let cover = |splat: Splat| points[splat.index as usize].cover(splat);
+    index
+        .search(query, cover, &mut SearchScratch::default())
+        .unwrap()
+        .to_vec()
+}
+
+/// One pixel of 201 x 201, from `distance` along z. At 1 away, a unit is 100.5 pixels.
+fn query(distance: f32, x: f32, y: f32) -> Query {
+    let eye = Vec3::Z * distance;
+    let matrix = directx::perspective_infinite_reverse(90f32.to_radians(), 1.0, 0.1)
+        * look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
+    let view = View::new(matrix, Viewport::whole(201, 201), 1.0).unwrap();
+    let window = view.window_at(LogicalPos::new(x, y), 0).unwrap();
+    let size = SizeBound::new(6.5, eye, 100.5);
+    let mut query = Query::new(view, window, DepthDirection::Reversed, size);
+    query.precision = DepthPrecision::Float32;
+    query
+}
+
+fn centre() -> Query {
+    query(3.0, 100.0, 100.0)
+}
+
+fn spread(count: usize, size: Vec3) -> Vec<Point> {
+    let mut random = Random(7);
+    (0..count)
+        .map(|_| Point::at(random.vector() * size))
+        .collect()
+}
+
+/// Checks a search's picture, and gives its candidates and how many points it asked about.
+fn checked(points: &[Point], query: &Query) -> (Vec<u32>, usize) {
+    let (mut asked, mut scratch) = (0, SearchScratch::default());
+    let cover = |splat: Splat| {
+        asked += 1;
+        points[splat.index as usize].cover(splat)
+    };
+    let found = index_of(points)
+        .search(query, cover, &mut scratch)
+        .unwrap()
+        .to_vec();
+    let all = Gpu(0).draw(query, points, 0..points.len() as u32);
+    assert_eq!(Gpu(0).draw(query, points, found.iter().copied()), all);
+    (found, asked)
+}
+
+#[test]
+fn dense_clouds_give_few_candidates_for_little_work() {
+    for (size, distance) in [
+        (Vec3::ONE, 3.0),
+        (Vec3::new(1.0, 1.0, 0.0), 3.0),
+        (Vec3::ONE, 300.0),
+    ] {
+        let (found, asked) = checked(&spread(100_000, size), &query(distance, 100.0, 100.0));
+        assert!(
+            (1..=20).contains(&found.len()) && asked <= 60,
+            "{size} {found:?} {asked}"
+        );
+    }
+}
+
+#[test]
+fn far_outliers_do_not_spoil_the_pruning() {
+    let mut points = spread(50_000, Vec3::ONE);
+    let outliers = [
+        Vec3::splat(f32::MAX),
+        Vec3::X * -1e30,
+        Vec3::NEG_Z * 1e12,
+        Vec3::NAN,
+    ];
+    points.extend(outliers.map(Point::at));
+    let (found, asked) = checked(&points, &centre());
+    assert!(found.len() <= 4 && asked <= 30, "{found:?} {asked}");
+}
+
+#[test]
+fn of_a_million_at_one_spot_only_the_first_drawn_is_left() {
+    let mut points = vec![Point::at(Vec3::splat(0.01)); 1_000_000];
+    points[0].look = Look::Hidden;
+    let (found, asked) = checked(&points, &centre());
+    assert_eq!(found, [1]);
+    assert!(asked < 100, "{asked}");
+}
+
+#[test]
+fn only_a_point_that_is_solid_there_hides_what_is_behind() {
+    let cases = [
+        (Look::Solid, &[1][..]),
+        (Look::Hidden, &[0]),
+        (Look::Stippled, &[0, 1]),
+        (Look::Small, &[0, 1]),
+    ];
+    for (look, expected) in cases {
+        let points = [
+            Point::at(Vec3::ZERO),
+            Point {
+                look,
+                ..Point::at(Vec3::Z)
+            },
+        ];
+        assert_eq!(
+            checked(&points, &query(3.0, 105.0, 100.0)).0,
+            expected,
+            "{look:?}"
+        );
+    }
+}
+
+#[test]
+fn a_huge_point_is_found_though_its_centre_is_off_screen() {
+    let mut points = spread(1000, Vec3::splat(0.1));
+    points[500] = Point {
+        radius: 2000.0,
+        ..Point::at(Vec3::new(-40.0, 0.0, 0.0))
+    };
+    assert_eq!(checked(&points, &query(3.0, 0.0, 0.0)).0, [500]);
+}
+
+#[test]
+fn what_is_not_drawn_neither_hides_nor_renumbers() {
+    let behind_the_eye = Vec3::Z * 4.0;
+    let before_the_near_plane = Vec3::Z * 2.95;
+    let points = [
+        Vec3::NAN,
+        behind_the_eye,
+        before_the_near_plane,
+        Vec3::INFINITY,
+        Vec3::ZERO,
+    ];
+    assert_eq!(checked(&points.map(Point::at), &centre()).0, [4]);
+    assert_eq!(checked(&points.map(Point::at)[..1], &centre()).0, []);
+    assert_eq!(checked(&[], &centre()).0, []);
+}
+
+#[test]
+fn a_radius_that_is_not_finite_hides_nothing() {
+    for radius in [f32::NAN, f32::INFINITY] {
+        let points = [
+            Point::at(Vec3::ZERO),
+            Point {
+                radius,
+                ..Point::at(Vec3::Z)
+            },
+        ];
+        assert_eq!(checked(&points, &centre()).0, [0, 1]);
+    }
+}
+
+#[test]
+fn the_corner_of_a_square_is_outside_a_disc() {
+    let (points, mut query) = (spread(100, Vec3::splat(1e-4)), query(3.0, 106.0, 106.0));
+    assert_eq!(checked(&points, &query).0, []);
+    query.shape = Shape::Square;
+    assert_ne!(checked(&points, &query).0, []);
+}
+
+#[test]
+fn too_many_candidates_are_an_overflow_that_ends_the_search() {
+    let (index, mut query) = (index_of(&spread(10_000, Vec3::splat(0.01))), centre());
+    let (mut scratch, mut asked) = (SearchScratch::default(), 0);
+    let mut search = |query: &Query| {
+        asked = 0;
+        let unknown = |_| {
+            asked += 1;
+            Cover::Unknown
+        };
+        (
+            index.search(query, unknown, &mut scratch).map(<[u32]>::len),
+            asked,
+        )
+    };
+    query.limit = 10_000;
+    assert_eq!(search(&query).0, Ok(10_000));
+    query.limit = 9_999;
+    assert_eq!(search(&query).0, Err(SearchError::Overflow(9_999)));
+    query.limit = 10;
+    assert!(matches!(
+        search(&query),
+        (Err(SearchError::Overflow(10)), ..100)
+    ));
+}
+
+#[test]
+fn bad_input_is_an_error() {
+    let sizes = [
+        SizeBound::fixed(f32::NAN),
+        SizeBound::new(1.0, Vec3::ZERO, -1.0),
+        SizeBound::new(1.0, Vec3::INFINITY, 1.0),
+    ];
+    for size in sizes {
+        let (mut query, mut scratch) = (centre(), SearchScratch::default());
+        query.size = size;
+        let result = index_of(&[]).search(&query, |_| Cover::Unknown, &mut scratch);
+        assert!(matches!(result, Err(SearchError::Size(_))), "{size:?}");
+    }
+    let endless = std::iter::repeat(([0.0; 3], 0.0));
+    assert_eq!(
+        PointIndex::build(endless).unwrap_err().count,
+        usize::MAX as u64
+    );
+}
+
+#[test]
+fn the_index_takes_at_most_32_bytes_a_point() {
+    for count in (0..300).chain([1025, 4097, 65_537]) {
+        // `filter` hides the count, so the index has to grow as it reads.
+        let points = spread(count, Vec3::ONE).into_iter().filter(|_| true);
+        let bytes = PointIndex::build(points.map(|p| (p.position, 1.0)))
+            .unwrap()
+            .heap_bytes();
+        assert!(
+            (16 * count..=32 * count).contains(&bytes),
+            "{bytes} bytes for {count}"
+        );
+    }
+}

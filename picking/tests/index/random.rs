@@ -1,0 +1,169 @@
+//! On random scenes, the candidates alone draw what the whole cloud draws.
+
+use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
+use becalm_picking::glam::{Mat4, Vec3, Vec4};
+use becalm_picking::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::rasteriser::{Gpu, Look, Point};
+use crate::{Random, candidates, index_of};
+
+struct Camera {
+    view: View,
+    depth: DepthDirection,
+    eye: Vec3,
+    px_per_rad: f32,
+}
+
+/// Looks at a scene of size `scale` around `origin`.
+fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
+    let direction = if random.pick(&[true, false]) {
+        Vec3::Z
+    } else {
+        random.vector().normalize()
+    };
+    let distance = scale * random.pick(&[0.3, 3.0, 3.0, 300.0]);
+    let eye = origin + direction * distance;
+    let (width, height) = random.pick(&[(64, 48), (333, 777), (1920, 1080)]);
+    let (aspect, fov) = (width as f32 / height as f32, random.pick(&[0.05, 1.0, 2.5]));
+    let (near, far) = (
+        distance * random.pick(&[1e-3, 0.1, 1.0]),
+        distance * random.pick(&[1.01, 9.0]),
+    );
+    let (mut projection, mut depth) = match random.pick(&[0, 1, 2]) {
+        0 => (
+            directx::perspective(fov, aspect, near, far),
+            DepthDirection::Standard,
+        ),
+        1 => (
+            directx::perspective_infinite_reverse(fov, aspect, near),
+            DepthDirection::Reversed,
+        ),
+        _ => {
+            let (x, y) = (scale * aspect, scale);
+            (
+                directx::orthographic(-x, x, -y, y, near, far),
+                DepthDirection::Standard,
+            )
+        }
+    };
+    if random.pick(&[true, false]) {
+        let flip = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::NEG_Z, Vec4::Z + Vec4::W);
+        projection = flip * projection;
+        depth = match depth {
+            DepthDirection::Standard => DepthDirection::Reversed,
+            DepthDirection::Reversed => DepthDirection::Standard,
+        };
+    }
+    // An oblique near plane, as mirrors use.
+    projection.x_axis.z += random.pick(&[0.0, 0.0, 0.0, 0.1]) * projection.x_axis.x;
+    let matrix = projection * look_at_mat4(eye, origin, Vec3::Y);
+    let view = View::new(matrix, Viewport::whole(width, height), 1.0).ok()?;
+    Some(Camera {
+        view,
+        depth,
+        eye,
+        px_per_rad: height as f32 / 2.0 / (fov / 2.0).tan(),
+    })
+}
+
+fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point> {
+    let count = random.pick(&[1, 15, 17, 65, 257, 700, 700, 700]);
+    // From a cube to a sheet, by way of slabs so thin that rounding decides what is in front.
+    let width = random.pick(&[1.0, 1.0, 0.02, 1e-3]);
+    let spread = Vec3::new(width, width, random.pick(&[1.0, 1e-3, 1e-5, 1e-6, 0.0])) * scale;
+    let (sized, odd) = (random.pick(&[0.0, 0.01, 0.3]), random.pick(&[0, 0, 40]));
+    let mut points: Vec<Point> = Vec::new();
+    for _ in 0..count {
+        let mut point = Point::at(origin + random.vector() * spread);
+        point.radius = random.signed().abs().powi(4) * sized * scale;
+        point.look = random.pick(&[
+            Look::Solid,
+            Look::Solid,
+            Look::Hidden,
+            Look::Stippled,
+            Look::Small,
+        ]);
+        if random.below(400) < odd {
+            let wild = [
+                f32::NAN,
+                f32::INFINITY,
+                f32::NEG_INFINITY,
+                f32::MAX,
+                -1e30,
+                1e19,
+                1e-40,
+            ];
+            match random.below(6) {
+                0 => point.position[random.below(3)] = random.pick(&wild),
+                1 => (point.radius, point.look) = (random.pick(&wild), Look::Stippled),
+                2 => point.position = eye + random.vector() * random.pick(&[0.0, 1e-6]) * scale,
+                3 => point.position += random.vector() * scale * 1e4,
+                _ if points.is_empty() => {}
+                _ => point.position = random.pick(&points).position,
+            }
+        }
+        points.push(point);
+    }
+    points
+}
+
+/// A query near one of the points, often at its rim.
+fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
+    let (view, min_px) = (camera.view, random.pick(&[0.0, 0.7, 2.5, 6.5, 6.5, 40.0]));
+    let ndc = view
+        .clip_from_world()
+        .project_point3(random.pick(points).position);
+    let mut along = |ndc: f32, size: u32| {
+        let at = (ndc * 0.5 + 0.5) * size as f32 + random.signed() * min_px;
+        if at.is_nan() {
+            0.0
+        } else {
+            at.clamp(0.0, size as f32 - 0.5)
+        }
+    };
+    let (x, y) = (
+        along(ndc.x, view.viewport().width),
+        along(-ndc.y, view.viewport().height),
+    );
+    let window = view
+        .window_at(LogicalPos::new(x, y), random.pick(&[0, 0, 0, 1, 3]))
+        .unwrap();
+    let size = SizeBound::new(min_px, camera.eye, camera.px_per_rad);
+    let mut query = Query::new(view, window, camera.depth, size);
+    query.shape = random.pick(&[Shape::Disc, Shape::Square]);
+    query.precision = random.pick(&[DepthPrecision::Fixed24, DepthPrecision::Float32]);
+    query
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn candidates_draw_the_same_window_as_the_whole_cloud(seeds: [u64; 8]) {
+        for seed in seeds {
+            let random = &mut Random(seed);
+            let scale = random.pick(&[1e-6, 1.0, 1.0, 1e9]);
+            let origin = random.vector() * scale * random.pick(&[0.0, 0.0, 10.0, 1e4, 1e6]);
+            let Some(camera) = camera(random, origin, scale) else { continue };
+            let points = cloud(random, origin, scale, camera.eye);
+            let index = index_of(&points);
+            for _ in 0..6 {
+                let (query, gpu) = (query(random, &camera, &points), Gpu(random.bits()));
+                let found = candidates(&index, &query, &points);
+                prop_assert!(found.is_sorted_by(|a, b| a < b));
+                prop_assert_eq!(
+                    gpu.draw(&query, &points, found.into_iter()),
+                    gpu.draw(&query, &points, 0..points.len() as u32),
+                    "seed {}, {:?}", seed, query
+                );
+            }
+        }
+    }
+}

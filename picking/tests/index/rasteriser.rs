@@ -1,0 +1,172 @@
+//! A naive point rasteriser that rounds in the many ways that a GPU may.
+
+use becalm_picking::glam::{Vec3, Vec4};
+use becalm_picking::{Cover, DepthDirection, DepthPrecision, Query, Shape, Splat};
+
+/// What the host's shader does with a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Look {
+    Solid,
+    Hidden,
+    /// Every other pixel is discarded.
+    Stippled,
+    /// Half as large as the bound allows.
+    Small,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    pub(crate) position: Vec3,
+    pub(crate) radius: f32,
+    pub(crate) look: Look,
+}
+
+impl Point {
+    pub(crate) fn at(position: Vec3) -> Self {
+        Self {
+            position,
+            radius: 0.0,
+            look: Look::Solid,
+        }
+    }
+
+    pub(crate) fn cover(&self, splat: Splat) -> Cover {
+        match self.look {
+            Look::Solid => Cover::Solid {
+                radius_px: splat.radius_px,
+            },
+            Look::Small => Cover::Solid {
+                radius_px: splat.radius_px / 2.0,
+            },
+            Look::Hidden => Cover::Hidden,
+            Look::Stippled => Cover::Unknown,
+        }
+    }
+}
+
+/// One conforming GPU, chosen by the bits of a number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gpu(pub(crate) u64);
+
+impl Gpu {
+    fn choose(self, question: u64, options: u64) -> u64 {
+        let mixed = (self.0 ^ question).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 33) % options
+    }
+
+    /// To nearest, or to either neighbour as the value's own bits decide.
+    fn round(self, exact: f64) -> f32 {
+        let near = exact as f32;
+        let rounded = match f64::from(near).partial_cmp(&exact) {
+            _ if self.choose(1, 3) == 0 || self.choose(exact.to_bits(), 2) == 0 => near,
+            Some(std::cmp::Ordering::Less) => near.next_up(),
+            Some(std::cmp::Ordering::Greater) => near.next_down(),
+            _ => near,
+        };
+        if rounded.is_subnormal() {
+            0.0
+        } else {
+            rounded + 0.0
+        }
+    }
+
+    fn dot(self, row: Vec4, position: Vec3) -> f32 {
+        let mut terms =
+            [0, 1, 2, 3].map(|i| f64::from(row[i]) * f64::from(position.extend(1.0)[i]));
+        for i in 1..4 {
+            terms.swap(i, self.choose(10 + i as u64, i as u64 + 1) as usize);
+        }
+        let round = |exact| f64::from(self.round(exact));
+        let [a, b, c, d] = terms;
+        self.round(match self.choose(2, 3) {
+            0 => round(round(round(a) + b) + c) + d,
+            1 => round(round(round(a) + round(b)) + round(c)) + round(d),
+            _ => round(round(a) + round(b)) + round(round(c) + round(d)),
+        })
+    }
+
+    /// Up to two and a half steps off.
+    fn divide(self, a: f32, b: f32) -> f32 {
+        let quotient = a / b;
+        match self.choose(u64::from(a.to_bits()) << 32 | u64::from(b.to_bits()), 3) {
+            0 if quotient.is_normal() => quotient.next_up().next_up(),
+            1 if quotient.is_normal() => quotient.next_down().next_down(),
+            _ => quotient,
+        }
+    }
+
+    /// The centre in pixels, the radius and the stored depth.
+    fn project(self, query: &Query, point: &Point) -> Option<([f64; 2], f64, f32)> {
+        let (matrix, viewport) = (query.view.clip_from_world(), query.view.viewport());
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.dot(matrix.row(row), point.position));
+        let depth = self.divide(z, w);
+        if !(point.position.is_finite() && w > 0.0 && (0.0..=1.0).contains(&depth)) {
+            return None;
+        }
+        let depth = match (query.precision, self.choose(3, 2)) {
+            (DepthPrecision::Fixed24, 0) => (depth * 16_777_216.0).round() / 16_777_216.0,
+            (DepthPrecision::Fixed24, _) => self.divide(2.0 * z - w, w) * 0.5 + 0.5,
+            _ => depth,
+        };
+        let pixel = |ndc: f32, size: u32| {
+            let at = f64::from((ndc * 0.5 + 0.5) * size as f32);
+            if self.choose(4, 2) == 0 {
+                (at * 16.0).floor() / 16.0
+            } else {
+                at
+            }
+        };
+        let centre = [
+            pixel(self.divide(x, w), viewport.width),
+            pixel(-self.divide(y, w), viewport.height),
+        ];
+        let size = query.size;
+        let grown = self.divide(point.radius, point.position.distance(size.eye)) * size.px_per_rad;
+        let scale = if point.look == Look::Small { 0.5 } else { 1.0 };
+        Some((centre, f64::from(size.min_px.max(grown)) * scale, depth))
+    }
+
+    /// The index that wins each pixel of the query's window.
+    pub(crate) fn draw(
+        self,
+        query: &Query,
+        points: &[Point],
+        indices: impl Iterator<Item = u32>,
+    ) -> Vec<Option<u32>> {
+        let window = query.window;
+        let (sign, clear) = match query.depth {
+            DepthDirection::Standard => (1.0, 1.0),
+            DepthDirection::Reversed => (-1.0, 0.0),
+        };
+        let mut image = vec![(None, clear); (window.width() * window.height()) as usize];
+        for index in indices {
+            let point = &points[index as usize];
+            let Some((centre, radius, depth)) = self.project(query, point) else {
+                continue;
+            };
+            for (at, texel) in (0..).zip(&mut image) {
+                let (x, y) = (
+                    window.x() + at % window.width(),
+                    window.y() + at / window.width(),
+                );
+                let (dx, dy) = (
+                    f64::from(x) + 0.5 - centre[0],
+                    f64::from(y) + 0.5 - centre[1],
+                );
+                let inside = match query.shape {
+                    Shape::Square => dx.abs() <= radius && dy.abs() <= radius,
+                    _ => dx * dx + dy * dy <= radius * radius,
+                };
+                let kept = match point.look {
+                    Look::Hidden => false,
+                    Look::Stippled => (x + y + index) % 2 == 0,
+                    Look::Solid | Look::Small => true,
+                };
+                if inside && kept && sign * depth < sign * texel.1 {
+                    *texel = (Some(index), depth);
+                }
+            }
+        }
+        image.into_iter().map(|(index, _)| index).collect()
+    }
+}
