@@ -1,3 +1,4 @@
 //! Tests on a real adapter. They are one binary, so that wgpu is linked once.
 
+mod mirror;
 mod support;

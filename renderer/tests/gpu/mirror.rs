@@ -1,0 +1,429 @@
+//! Mirrors, read back from the device.
+
+use std::cell::Cell;
+
+use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::instancing::{
+    Attribute, AttributeSet, Costs, Counters, Handle, Instance, Instances, attribute_set,
+};
+use becalm_renderer::wgpu::{BufferUsages, Limits};
+use becalm_renderer::{Mirror, MirrorError};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::TestRunner;
+
+use crate::support::{Gpu, seeded};
+
+attribute_set! {
+    /// Sizes below a word, between words, and of 3 and 16 words.
+    #[derive(Clone, Copy, Debug, Default)]
+    struct Odd {
+        short: u16 as SHORT,
+        rgb: [u8; 3] as RGB,
+        triple: [u32; 3] as TRIPLE,
+        wide: [u32; 16] as WIDE,
+    }
+}
+
+/// Differs from every other seed's value in every word.
+fn odd(seed: u32) -> Odd {
+    let word = |index: usize| seed.wrapping_mul(0x9E37_79B1).wrapping_add(index as u32);
+    Odd {
+        short: seed as u16,
+        rgb: [seed as u8, (seed >> 8) as u8, !seed as u8],
+        triple: std::array::from_fn(word),
+        wide: std::array::from_fn(word),
+    }
+}
+
+fn costs(write: u32, scatter: Option<u32>) -> Costs {
+    let mut costs = Costs::default();
+    (costs.write, costs.scatter, costs.scatter_byte) = (write, scatter, 0);
+    costs
+}
+
+fn scatter() -> Costs {
+    costs(0, Some(0))
+}
+
+fn ranges() -> Costs {
+    costs(0, None)
+}
+
+fn can_scatter(gpu: &Gpu) -> bool {
+    gpu.device.limits().max_compute_workgroups_per_dimension > 0
+}
+
+fn mirror<S: AttributeSet>(gpu: &Gpu) -> Mirror<S> {
+    Mirror::new(
+        &gpu.device,
+        &gpu.queue,
+        BufferUsages::VERTEX | BufferUsages::COPY_SRC,
+    )
+    .unwrap()
+}
+
+#[track_caller]
+fn assert_holds<S: AttributeSet, T: bytemuck::Pod>(
+    gpu: &Gpu,
+    mirror: &Mirror<S>,
+    attribute: Attribute<S, T>,
+    truth: impl IntoIterator<Item = T>,
+) {
+    let truth: Vec<T> = truth.into_iter().collect();
+    let held = gpu.read_buffer(mirror.buffer(attribute));
+    assert!(
+        held.starts_with(bytemuck::cast_slice(&truth)),
+        "{attribute:?}"
+    );
+}
+
+struct Scene<'a> {
+    gpu: &'a Gpu,
+    mirror: Mirror<Odd>,
+    instances: Instances<Odd>,
+    truth: Vec<Odd>,
+    seed: u32,
+}
+
+impl<'a> Scene<'a> {
+    fn uploaded(gpu: &'a Gpu, count: usize) -> Self {
+        let mut scene = Self {
+            gpu,
+            mirror: mirror(gpu),
+            instances: Instances::default(),
+            truth: Vec::new(),
+            seed: 0,
+        };
+        scene.insert(count);
+        scene.upload(Costs::default());
+        scene
+    }
+
+    fn hold(&mut self, handle: Handle, value: Odd) {
+        self.truth
+            .resize(self.instances.slot_count() as usize, Odd::default());
+        self.truth[handle.slot() as usize] = value;
+    }
+
+    fn fresh(&mut self) -> Odd {
+        self.seed += 1;
+        odd(self.seed)
+    }
+
+    fn insert(&mut self, count: usize) {
+        for _ in 0..count {
+            let value = self.fresh();
+            let handle = self.instances.insert(value);
+            self.hold(handle, value);
+        }
+    }
+
+    fn remove(&mut self, slot: usize) {
+        if let Some(handle) = self.instances.handle_at(slot as u32) {
+            self.instances.remove(handle).unwrap();
+            self.hold(handle, Odd::default());
+        }
+    }
+
+    fn edit(&mut self, slots: impl IntoIterator<Item = usize>) {
+        for slot in slots {
+            if let Some(handle) = self.instances.handle_at(slot as u32) {
+                let value = self.fresh();
+                self.instances.set(handle, Odd::SHORT, value.short).unwrap();
+                self.instances.set(handle, Odd::RGB, value.rgb).unwrap();
+                self.instances
+                    .set(handle, Odd::TRIPLE, value.triple)
+                    .unwrap();
+                self.instances.set(handle, Odd::WIDE, value.wide).unwrap();
+                self.hold(handle, value);
+            }
+        }
+    }
+
+    fn sync(&mut self, keys: impl IntoIterator<Item = u64>) {
+        let list: Vec<_> = keys.into_iter().map(|key| (key, odd(key as u32))).collect();
+        let synced = self.instances.sync(list.iter().copied()).unwrap();
+        let (departed, handles) = (synced.departed.to_vec(), synced.handles.to_vec());
+        for handle in departed {
+            self.hold(handle, Odd::default());
+        }
+        for (handle, (_, value)) in handles.into_iter().zip(list) {
+            self.hold(handle, value);
+        }
+    }
+
+    fn upload(&mut self, costs: Costs) -> Counters {
+        self.mirror.set_costs(costs);
+        self.mirror.upload(&mut self.instances).unwrap().counters
+    }
+
+    #[track_caller]
+    fn check(&self) {
+        let (gpu, mirror, truth) = (self.gpu, &self.mirror, || self.truth.iter());
+        assert_holds(gpu, mirror, Odd::SHORT, truth().map(|odd| odd.short));
+        assert_holds(gpu, mirror, Odd::RGB, truth().map(|odd| odd.rgb));
+        assert_holds(gpu, mirror, Odd::TRIPLE, truth().map(|odd| odd.triple));
+        assert_holds(gpu, mirror, Odd::WIDE, truth().map(|odd| odd.wide));
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Insert(usize),
+    Remove(Index),
+    Edit(Index, usize, usize),
+    Sync(Vec<u64>),
+    /// Without a read, several uploads are in flight at once.
+    Upload {
+        costs: Costs,
+        read: bool,
+    },
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let plans = vec![
+        scatter(),
+        ranges(),
+        costs(300, None),
+        costs(u32::MAX, None),
+        Costs::default(),
+    ];
+    let keys = proptest::sample::subsequence(Vec::from_iter(0..30), 0..30).prop_shuffle();
+    prop_oneof![
+        1 => (1..200usize).prop_map(Step::Insert),
+        1 => any::<Index>().prop_map(Step::Remove),
+        4 => (any::<Index>(), 1..9usize, 1..150usize).prop_map(|(a, b, c)| Step::Edit(a, b, c)),
+        1 => keys.prop_map(Step::Sync),
+        4 => (select(plans), any::<bool>()).prop_map(|(costs, read)| Step::Upload { costs, read }),
+    ]
+}
+
+#[test]
+fn the_buffers_equal_the_truth_after_any_history() {
+    let gpu = Gpu::new();
+    let uploads = Cell::new(0);
+    let result = TestRunner::new(seeded(24)).run(&prop::collection::vec(step(), 20..80), |steps| {
+        let mut scene = Scene::uploaded(&gpu, 1);
+        for step in steps {
+            let slots = scene.truth.len();
+            match step {
+                Step::Insert(count) => scene.insert(count),
+                Step::Remove(index) => scene.remove(index.index(slots)),
+                Step::Edit(first, stride, count) => {
+                    scene.edit((first.index(slots)..slots).step_by(stride).take(count));
+                }
+                Step::Sync(keys) => scene.sync(keys),
+                Step::Upload { costs, read } => {
+                    uploads.set(uploads.get() + scene.upload(costs).attribute_uploads_made);
+                    if read {
+                        scene.check();
+                    }
+                }
+            }
+        }
+        scene.upload(scatter());
+        scene.check();
+        Ok(())
+    });
+    result.unwrap();
+    assert!(uploads.get() > 500);
+}
+
+#[test]
+fn one_small_element_changes_and_its_neighbours_do_not() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 11);
+    for costs in [scatter(), ranges()] {
+        for slot in 0..11 {
+            scene.edit([slot]);
+            assert_eq!(scene.upload(costs).elements_written, 2 + 4 + 1 + 1);
+            scene.check();
+        }
+    }
+}
+
+#[test]
+fn counters_follow_the_plan_that_was_carried_out() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 1000);
+    let mut total = scene.mirror.counters();
+    assert_eq!((total.upload_calls, total.bytes_uploaded), (4, 1000 * 81));
+
+    let values = 100 * (4 + 12 + 12 + 64);
+    for (costs, scatters) in [(ranges(), false), (scatter(), can_scatter(&gpu))] {
+        scene.edit((0..1000).step_by(10));
+        let counters = scene.upload(costs);
+        let expected = if scatters {
+            (4 * 2, values + 4 * (8 + 100 * 4))
+        } else {
+            (4 * 100, values)
+        };
+        assert_eq!((counters.upload_calls, counters.bytes_uploaded), expected);
+        total += counters;
+    }
+
+    let (revision, mut idle) = (scene.mirror.revision(), Counters::default());
+    idle.attribute_uploads_skipped = 4;
+    assert_eq!(scene.upload(scatter()), idle);
+    assert_eq!((revision, scene.mirror.revision()), (3, 3));
+    total += idle;
+    assert_eq!(scene.mirror.counters(), total);
+}
+
+#[test]
+fn a_device_without_compute_gets_the_same_contents() {
+    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
+    let mut scene = Scene::uploaded(&gpu, 500);
+    scene.edit((0..500).step_by(50));
+    assert_eq!(scene.upload(scatter()).upload_calls, 4 * 10);
+    scene.check();
+}
+
+#[test]
+fn a_count_that_swings_across_a_capacity_step_reallocates_once() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 0);
+    let mut replacements = Vec::new();
+    for frame in 0..20 {
+        scene.sync(0..64 + frame % 2);
+        let before = scene.mirror.buffer(Odd::WIDE).clone();
+        let replaced = scene
+            .mirror
+            .upload(&mut scene.instances)
+            .unwrap()
+            .buffers_replaced;
+        assert_eq!(replaced, before != *scene.mirror.buffer(Odd::WIDE));
+        replacements.extend(replaced.then_some(frame));
+    }
+    assert_eq!(replacements, [0, 1]);
+    scene.check();
+}
+
+#[test]
+fn a_range_after_a_scatter_stands_though_the_frame_is_abandoned() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 100);
+    for order in [
+        [scatter(), ranges()],
+        [ranges(), scatter()],
+        [scatter(), scatter()],
+    ] {
+        let frame = gpu.device.create_command_encoder(&Default::default());
+        for (costs, slots) in order.into_iter().zip([[5, 40], [40, 90]]) {
+            scene.edit(slots);
+            scene.upload(costs);
+        }
+        drop(frame);
+        scene.check();
+    }
+}
+
+#[test]
+fn a_mirror_that_is_new_or_missed_an_upload_catches_up() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 10);
+    let first = std::mem::replace(&mut scene.mirror, mirror(&gpu));
+    scene.edit([3]);
+    scene.upload(ranges());
+    scene.check();
+    scene.mirror = first;
+    scene.upload(ranges());
+    scene.check();
+}
+
+#[test]
+fn a_million_standard_instances_fit_the_default_limits() {
+    let gpu = Gpu::new();
+    let (mut mirror, mut instances) = (mirror::<Instance>(&gpu), Instances::default());
+    let handles: Vec<_> = (0..1_000_000)
+        .map(|_| instances.insert(Instance::default()))
+        .collect();
+    mirror.upload(&mut instances).unwrap();
+    let mut truth = vec![Mat4::IDENTITY; handles.len()];
+    for slot in (999..handles.len()).step_by(1000) {
+        truth[slot] = Mat4::from_translation(Vec3::splat(slot as f32));
+        instances
+            .set(handles[slot], Instance::MATRIX, truth[slot])
+            .unwrap();
+    }
+    let counters = mirror.upload(&mut instances).unwrap().counters;
+    assert!(counters.bytes_uploaded <= 1000 * 80);
+    assert_holds(&gpu, &mirror, Instance::MATRIX, truth);
+}
+
+#[test]
+fn more_slots_than_the_device_holds_are_refused() {
+    let limits = Limits {
+        max_buffer_size: 100 * 64 + 10,
+        ..Gpu::new().device.limits()
+    };
+    let gpu = Gpu::with_limits(limits);
+    let mut scene = Scene::uploaded(&gpu, 100);
+    // The packet of this scatter would be larger than any buffer.
+    scene.edit(0..100);
+    scene.upload(scatter());
+    scene.check();
+
+    scene.insert(1);
+    let error = scene.mirror.upload(&mut scene.instances).unwrap_err();
+    assert_eq!(
+        error,
+        MirrorError::TooManySlots {
+            slots: 101,
+            max_slots: 100
+        }
+    );
+    assert!(scene.instances.is_dirty());
+    scene.truth.pop();
+    scene.check();
+}
+
+#[test]
+fn scatters_keep_within_small_compute_limits() {
+    let usual = Gpu::new().device.limits();
+    let binding = usual.max_storage_buffer_binding_size.min(1000);
+    let groups = usual.max_compute_workgroups_per_dimension.min(3);
+    for limits in [
+        Limits {
+            max_storage_buffer_binding_size: binding,
+            ..usual.clone()
+        },
+        Limits {
+            max_compute_workgroups_per_dimension: groups,
+            ..usual
+        },
+    ] {
+        let gpu = Gpu::with_limits(limits);
+        let mut scene = Scene::uploaded(&gpu, 2000);
+        for count in [1, 30, 200, 1000] {
+            scene.edit((0..2000).step_by(2).take(count));
+            scene.upload(scatter());
+            scene.check();
+        }
+    }
+}
+
+#[test]
+fn usages_that_the_device_cannot_have_are_refused() {
+    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
+    for unsupported in [
+        BufferUsages::STORAGE,
+        BufferUsages::MAP_READ,
+        BufferUsages::INDEX,
+    ] {
+        let usages = BufferUsages::VERTEX | unsupported;
+        let error = Mirror::<Odd>::new(&gpu.device, &gpu.queue, usages).unwrap_err();
+        assert_eq!(error, MirrorError::Usages { unsupported });
+    }
+}
+
+#[test]
+fn the_instances_outlive_their_device() {
+    let (lost, gpu) = (Gpu::new(), Gpu::new());
+    let mut scene = Scene::uploaded(&lost, 100);
+    lost.device.destroy();
+    (scene.gpu, scene.mirror) = (&gpu, mirror(&gpu));
+    scene.upload(ranges());
+    scene.check();
+}
