@@ -1,3 +1,78 @@
-//! The becalm demo.
+//! The becalm demo: catalogues and models in a window, or in a report and a screenshot.
 
-fn main() {}
+mod args;
+mod camera;
+mod catalogue;
+mod content;
+mod files;
+mod generated;
+mod headless;
+mod report;
+mod scene;
+mod window;
+
+use std::{io::Write, path::PathBuf, process::ExitCode};
+
+use becalm_renderer::{glam::Vec3, wgpu};
+use clap::Parser;
+
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+/// The libraries' errors are only ever printed, so they pass through boxed.
+type Result<T, E = AnyError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: AnyError },
+    #[error(
+        "no graphics adapter was found. Install your GPU's driver, or Mesa's software one \
+        (on Debian and Ubuntu: apt install mesa-vulkan-drivers). Details: {0}"
+    )]
+    NoAdapter(String),
+    #[error("--eye and --target are both {0}")]
+    EyeAtTarget(Vec3),
+    #[error("--moving {moving} is more than the {instances} instances in the scene")]
+    TooManyMoving { moving: usize, instances: usize },
+}
+
+fn main() -> ExitCode {
+    let args = args::Args::parse();
+    let outcome = if args.wants_window() {
+        window::run(&args)
+    } else {
+        headless::run(&args)
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            say(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Tells the person at the terminal, if one is listening.
+fn say(line: &str) {
+    _ = writeln!(std::io::stderr(), "{}", printable(line));
+}
+
+/// Escapes what would act on a terminal or reorder a line, so that a file's text stays text.
+fn printable(text: &str) -> String {
+    escape(text, |c| c.escape_default().to_string())
+}
+
+fn escape(text: &str, spell: fn(char) -> String) -> String {
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if acts(c) { spell(c) } else { c.into() })
+        .collect()
+}
+
+fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor {
+        label: Some("becalm demo"),
+        required_limits: adapter.limits(),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,199 @@
+mod fuzz;
+
+use super::{Catalogue, CatalogueError, MAX_ROWS};
+
+const CLEAN: &str = "name,x,y,z\nCafé,1.5,-2.25,3\nB b,1234.5,0.125,-6\n";
+const SKY: &str = "name,ra,dec,distance\nA,187.5,-0.5,2\nB,15.25,30.125,10.5\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Catalogue, CatalogueError> {
+    super::read(bytes.as_ref(), |_| {})
+}
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    read(bytes).unwrap_err().to_string()
+}
+
+#[track_caller]
+fn assert_rows(bytes: impl AsRef<[u8]>, expected: &[(&str, [f32; 3])]) {
+    let shown = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    let catalogue = read(bytes).unwrap_or_else(|error| panic!("{error} in {shown:?}"));
+    assert_eq!(catalogue.notes, [""; 0], "{shown:?}");
+    assert_eq!(catalogue.points.len(), expected.len(), "{shown:?}");
+    for (index, (point, (name, position))) in catalogue.points.iter().zip(expected).enumerate() {
+        assert_eq!(catalogue.names.get(index).unwrap_or(""), *name, "{shown:?}");
+        let mut pairs = point.position.to_array().into_iter().zip(position);
+        assert!(
+            pairs.all(|(a, b)| (a - b).abs() <= 1e-5 * b.abs().max(1.0)),
+            "{point:?} in {shown:?}"
+        );
+    }
+}
+
+const CLEAN_ROWS: &[(&str, [f32; 3])] =
+    &[("Café", [1.5, -2.25, 3.0]), ("B b", [1234.5, 0.125, -6.0])];
+
+#[test]
+fn layouts_give_the_clean_scene() {
+    for text in [
+        CLEAN,
+        &CLEAN.replace(',', ";"),
+        &CLEAN.replace(',', "\t"),
+        &CLEAN.replace(',', ", "),
+        &CLEAN.replace(',', ";").replace('.', ","),
+        &CLEAN.replace('\n', "\r\n"),
+        &CLEAN.replace('\n', "\r"),
+        &CLEAN.replace('\n', ",\n"),
+        &CLEAN.replace('\n', "\n\n  \n,,,\n# a remark\n"),
+        &CLEAN.replace('-', "−"),
+        CLEAN.trim_end(),
+        &format!("# {CLEAN}"),
+        &format!("sep=,\n\"My 12 stars\n\n# x, y, z in Mpc\n{CLEAN}"),
+        "Z (Mpc),Y [Mpc],\"X\n(Mpc)\",NAME,x_error\n3,-2.25,1.5,Café,9\n-6,1.25e-1,1234.5,B b,9",
+        "\"name\", \"x\", \"y\", \"z\"\n\"Café\", \"1.5\", -2.25, 3\nB b,\"1,234.5\",.125,-6",
+        "name,x,y,z\nCafé,\"1,5\",\"-2,25\",3\nB b,\"1.234,5\",\"0,125\",-6",
+        "name;x;y;z\nCafé\0;1,5;-2,25;+3\nB b;1\u{a0}234,5;0,125;-6",
+    ] {
+        assert_rows(text, CLEAN_ROWS);
+    }
+}
+
+#[test]
+fn encodings_give_the_clean_scene() {
+    for text in [CLEAN, &format!("\u{feff}{CLEAN}")] {
+        assert_rows(text, CLEAN_ROWS);
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_rows(
+                text.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>(),
+                CLEAN_ROWS,
+            );
+        }
+    }
+    assert_rows(encoding_rs::WINDOWS_1252.encode(CLEAN).0, CLEAN_ROWS);
+}
+
+#[test]
+fn angles_give_the_same_sky() {
+    let rows = [
+        ("A", [-1.982_814, -0.261_042, -0.017_453]),
+        ("B", [8.762_004, 2.388_795, 5.269_826]),
+    ];
+    for text in [
+        SKY,
+        "name,RA,Dec,dist\nA,12:30:00,-00:30:00,2\nB,01:01:00.0,+30:07:30,10.5",
+        "name,RA (h:m:s),Dec (d:m:s),dist\nA,12 30 00,-00 30,2\nB,1 1 0,30 07.5,10.5",
+        "name;RAJ2000;DEJ2000;Dist\nA;12h30m;−0°30′;2\nB;01:01:00,0;30:07:30.0;10,5",
+        "name,RA (deg),Dec (deg),Distance (Mpc)\nA,187°30',-0.5°,2\nB,15.25,30.125,10.5",
+        "name,ra_hours,dec,distance\nA,12.5,-0.5,2\nB,1.01666667,30.125,10.5",
+        "name,ra,dec,distance\n,h,deg,pc\nA,12.5,-0.5,2\nB,1.01666667,30.125,10.5",
+        "name,ra [rad],dec [rad],d\nA,3.27249235,-0.00872665,2\nB,0.26616271,0.52578044,10.5",
+    ] {
+        assert_rows(text, &rows);
+    }
+}
+
+#[test]
+fn z_is_a_redshift_only_without_x_and_y() {
+    assert_rows("ra,dec,z\n90,0,0.07", &[("", [0.0, 299.792_45, 0.0])]);
+    assert_rows(
+        "ra,dec,z,redshift\n90,0,19,0.07",
+        &[("", [0.0, 299.792_45, 0.0])],
+    );
+    assert_rows("ra,dec,x,y,z\n90,0,1,2,0.07", &[("", [1.0, 2.0, 0.07])]);
+    assert!(refusal("ra,dec,x,z\n90,0,1,0.07").contains("Columns found: ra, dec, x, z."));
+}
+
+#[test]
+fn a_redshift_stands_in_for_a_missing_distance_in_its_unit() {
+    let rows = [("", [5.0, 0.0, 0.0]), ("", [299_792.47, 0.0, 0.0])];
+    assert_rows("ra,dec,dist (kpc),z\n0,0,5,0.07\n0,0,,0.07", &rows);
+}
+
+#[test]
+fn skipped_rows_are_counted_by_reason_with_any_line_ends() {
+    let text = "Title\n\nname,ra,dec,z\n\"two\nlines\",1,2,0.1\n\na,,,\nb,1,2,\nc,1,2,\nd,1,2,0\n\
+        e,1,91,1\nf,NaN,2,1\ng,1:61:0,2,1\nh,1,2,0,5\nTotal,9,9,9\n";
+    for line_end in ["\n", "\r", "\r\n"] {
+        let catalogue = read(text.replace('\n', line_end)).unwrap();
+        assert_eq!(catalogue.points.len(), 1);
+        let expected = [
+            "Skipped 1 row with no position, first on line 7",
+            "Skipped 2 rows with no redshift, first on line 8",
+            "Skipped 1 row with redshift ≤ 0, first on line 10: \"0\"",
+            "Skipped 2 rows with a position that is not a number, first on line 12: \"NaN\"",
+            "Skipped 1 row with a position out of range, first on line 11: \"91\"",
+            "Skipped 1 row with more cells than headings (is a comma unquoted?), first on line 14: \"5\"",
+            "Skipped 1 row with totals, first on line 15",
+        ];
+        assert_eq!(catalogue.notes, expected);
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("x;y;z\n1.5;2;3\n1,234;2;3", "line 3: \"1,234\" may be"),
+        ("x;y;z\n1.234;2,5;3", "line 2: \"1.234\" may be"),
+        ("x,y,z\n\"1,234\",2,3", "line 2: \"1,234\" may be"),
+        ("x,y,z,X\n1,2,3,4", "two columns are headed \"x\""),
+        (
+            "name,x,y,z\na,1,2,3\n\"b,1,2,3\nc,1,2,3\n",
+            "line 3: a quote",
+        ),
+        ("RA (deg),dec,z\n12:30:00,1,1", "heading that says degrees"),
+        ("x,y,z\n1,5,2,5,3,5", "more cells than headings"),
+        ("x,y,z\n1e30,0,0", "out of range"),
+        (
+            "x,y,z\n",
+            "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec",
+        ),
+        ("Towns\nlat;lon\n1;2", "Columns found: lat, lon. Wanted"),
+        ("x y z\n1 2 3", "Columns found: x y z. Wanted"),
+        (" \n", "empty"),
+        ("PK\u{3}\u{4}", "not text"),
+    ] {
+        let message = refusal(text);
+        assert!(message.contains(cause), "{message} for {text:?}");
+    }
+}
+
+#[test]
+fn three_decimals_are_a_fraction_where_nothing_says_otherwise() {
+    for text in ["x,y,z\n1.234,2,3", "x;y;z\n1,234;2;3"] {
+        assert_rows(text, &[("", [1.234, 2.0, 3.0])]);
+    }
+    assert_rows(
+        "x;y;z\n1.234.567;1,234;3",
+        &[("", [1_234_567.0, 1.234, 3.0])],
+    );
+}
+
+#[test]
+fn too_many_rows_are_refused_before_any_is_read() {
+    let text = format!("x,y,z\n{}", "1\n".repeat(MAX_ROWS + 1));
+    let result = super::read(text.as_bytes(), |_| panic!("rows were read"));
+    assert!(matches!(result, Err(CatalogueError::TooLong(lines)) if lines == MAX_ROWS + 1));
+}
+
+#[test]
+fn magnitudes_become_absolute_and_fainter_points_dimmer() {
+    let text =
+        "ra,dec,dist (pc),B-Mag,V-Mag,colour\n0,0,100,9,7,white\n0,0,10,6,,#fff\n0,0,1,,,FFFFFF";
+    let points = read(text).unwrap().points;
+    assert_eq!([points[0].magnitude, points[1].magnitude], [2.0, 6.0]);
+    assert!(points[2].magnitude.is_nan());
+    assert!(points[0].color[1] / 2 > points[1].color[1]);
+    assert_eq!(points[2].color, [255; 3]);
+}
+
+#[test]
+fn a_point_survives_an_unreadable_detail() {
+    let catalogue = read("color,x,y,z,radius\n#ff0000,0,0,0,0.5\npuce,0,0,0,\n,0,0,0,-1").unwrap();
+    let radii: Vec<_> = catalogue.points.iter().map(|point| point.radius).collect();
+    assert_eq!(
+        (radii, catalogue.points[0].color),
+        (vec![0.5, 0.0, 0.0], [255, 0, 0])
+    );
+    let note =
+        "Kept 2 rows with an unreadable magnitude, radius or colour, first on line 3: \"puce\"";
+    assert_eq!(catalogue.notes, [note]);
+}

@@ -1,0 +1,125 @@
+//! Built-in shapes and textures, and places to scatter copies.
+
+use std::f32::consts::{PI, TAU};
+
+use becalm_renderer::{
+    Material, Model, ModelError, Primitive, Texture, Vertex,
+    glam::{Mat4, Quat, Vec2, Vec3},
+};
+
+use super::Random;
+
+/// Linear RGB.
+pub(crate) const PALETTE: [[f32; 3]; 5] = [
+    [1.0, 0.55, 0.16],
+    [0.12, 0.7, 0.72],
+    [0.95, 0.25, 0.22],
+    [0.45, 0.36, 1.0],
+    [0.8, 0.82, 0.9],
+];
+
+pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
+    let arc = |centre: f32, radius: f32, sweep: f32| -> Vec<_> {
+        let normal = |step| Vec2::from_angle(sweep * step as f32 / 12.0 - PI / 2.0);
+        (0..=12)
+            .map(normal)
+            .map(|normal| (Vec2::X * centre + normal * radius, normal))
+            .collect()
+    };
+    let faceted = |outline: &[[f32; 2]]| -> Vec<_> {
+        outline.iter().map(|&p| (p.into(), Vec2::ZERO)).collect()
+    };
+    let ring = faceted(&[[0.75, 0.0], [1.1, -0.02], [1.1, 0.02], [0.75, 0.0]]);
+    let crystal = faceted(&[[0.0, -1.0], [0.5, 0.0], [0.42, 0.45], [0.0, 0.9]]);
+    Ok(vec![
+        (
+            "Planet",
+            Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?,
+        ),
+        ("Crystal", Model::new([lathe(&crystal, 6)?])?),
+        (
+            "Station",
+            Model::new([
+                lathe(&arc(0.7, 0.2, TAU), 24)?,
+                lathe(&arc(0.0, 0.25, PI), 12)?,
+            ])?,
+        ),
+    ])
+}
+
+/// Turns an outline of positions and normals around the Y axis.
+fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> Result<Primitive, ModelError> {
+    let rows = outline.len() as u32;
+    let vertex = |index: u32| {
+        let uv = [
+            (index / rows) as f32 / sides as f32,
+            (index % rows) as f32 / (rows - 1) as f32,
+        ];
+        let (turn, (position, normal)) = (
+            Quat::from_rotation_y(uv[0] * TAU),
+            outline[(index % rows) as usize],
+        );
+        let mut vertex = Vertex::new(turn * position.extend(0.0));
+        (vertex.normal, vertex.uv) = ((turn * normal.extend(0.0)).into(), uv);
+        vertex
+    };
+    let corners = (0..sides * rows).filter(|corner| (corner + 1) % rows != 0);
+    let indices = corners.flat_map(|c| [c, c + rows, c + rows + 1, c, c + rows + 1, c + 1]);
+    Primitive::new(
+        (0..(sides + 1) * rows).map(vertex).collect(),
+        indices.collect(),
+        Material::default(),
+    )
+}
+
+pub(crate) fn textures() -> Result<[(&'static str, Texture); 2], ModelError> {
+    let pattern = |dark: fn(u32, u32) -> u32| {
+        let texel = |i: u32| {
+            if dark(i % 64 / 8, i / 64 / 8) % 2 == 1 {
+                [50, 50, 70, 255]
+            } else {
+                [255; 4]
+            }
+        };
+        Texture::new(64, 64, (0..64 * 64).flat_map(texel).collect())
+    };
+    Ok([
+        ("checks", pattern(|x, y| x + y)?),
+        ("bands", pattern(|_, y| y)?),
+    ])
+}
+
+/// Upright places on a disc around the origin, for things of radius 1 that should not touch.
+pub(crate) fn crowd(count: u32) -> impl Iterator<Item = Mat4> {
+    let mut random = Random(1);
+    (0..count).map(move |index| {
+        let position =
+            sunflower(index) * 1.5 * (index as f32).sqrt() * if index == 1 { 1.4 } else { 1.0 };
+        Mat4::from_rotation_translation(Quat::from_rotation_y(random.between(-1.2, 1.2)), position)
+    })
+}
+
+/// Tumbled places in a belt just outside the unit circle, for things of radius 1.
+pub(crate) fn belt(count: u32) -> impl Iterator<Item = Mat4> {
+    let mut random = Random(2);
+    let size = (0.3 / (count as f32).sqrt()).min(0.03);
+    (0..count).map(move |index| {
+        let position =
+            sunflower(index) * random.between(1.06, 1.24) + Vec3::Y * random.bell() * 0.015;
+        // The first are those that move, so they are the largest.
+        let scale = size
+            * if index < 10 {
+                1.9
+            } else {
+                0.45 + 0.75 * random.unit().powi(2)
+            };
+        let tilt = Quat::from_scaled_axis(random.ball() * 0.4);
+        Mat4::from_scale_rotation_translation(Vec3::splat(scale), tilt, position)
+    })
+}
+
+/// Directions a golden angle apart, which never bunch.
+fn sunflower(index: u32) -> Vec3 {
+    let turns = (f64::from(index) * 0.381_966_011_250_105).fract();
+    Quat::from_rotation_y(turns as f32 * TAU) * Vec3::X
+}

@@ -1,0 +1,146 @@
+//! The content on the GPU: two layers, a picker, and the texture that holds the last frame.
+
+mod frame;
+mod objects;
+
+use std::time::{Duration, Instant};
+
+use becalm_renderer::{
+    MeshCounters, MeshLayer, PickOverlay, Picker, PickerConfig, PointLayer, PointStyle,
+    TargetFormat,
+    glam::Vec4,
+    instancing::{Handle, TextureLayer},
+    picking::{DepthDirection, Hit, Source},
+    wgpu,
+};
+
+use crate::{Result, content::Content, generated::props};
+
+/// Catalogues take the sources after it, in order.
+const MESHES: Source = Source::new(0);
+const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+#[derive(Default)]
+pub(crate) struct Stats {
+    pub(crate) frames: u64,
+    pub(crate) last_frame: MeshCounters,
+    /// Of the last pick, from its submission until its answer was read.
+    pub(crate) pick_latency: Duration,
+    /// Moves that a later one replaced before they were picked.
+    pub(crate) moves_coalesced: u64,
+    moves_at_last_pick: u64,
+}
+
+pub(crate) struct Scene {
+    pub(crate) content: Content,
+    pub(crate) picker: Picker,
+    pub(crate) meshes: MeshLayer,
+    pub(crate) textures: Vec<(&'static str, TextureLayer)>,
+    pub(crate) shows_overlay: bool,
+    pub(crate) stats: Stats,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    points: PointLayer,
+    overlay: PickOverlay,
+    /// One for each prop, in order.
+    handles: Vec<Handle>,
+    selected: Option<Hit>,
+    /// The selected instance's emissive without its glow.
+    own_emissive: Vec4,
+    last: Option<frame::Frame>,
+    pick_started: Option<Instant>,
+}
+
+impl Scene {
+    pub(crate) fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        content: Content,
+    ) -> Result<Self> {
+        let mut config = PickerConfig::default();
+        config.depth = DepthDirection::Reversed;
+        let format = TargetFormat::new(COLOR, DEPTH, config.depth, 1);
+        let mut points = PointLayer::new(device, queue, format, config.ids, PointStyle::Glow)?;
+        for (source, field) in (1..).zip(&content.fields) {
+            points.insert(Source::new(source), field.cloud.clone())?;
+        }
+        let mut meshes = MeshLayer::new(device, queue, format, config.ids)?;
+        let models = content
+            .shapes
+            .iter()
+            .map(|shape| meshes.add_model(&shape.model, MESHES));
+        let models = models.collect::<Result<Vec<_>, _>>()?;
+        let handles = content
+            .props
+            .iter()
+            .map(|prop| meshes.insert(models[prop.shape], prop.instance));
+        let handles = handles.collect::<Result<_, _>>()?;
+        let mut textures = vec![("own", TextureLayer::NONE)];
+        for (name, texture) in props::textures()? {
+            textures.push((name, meshes.add_texture(&texture)?));
+        }
+        Ok(Self {
+            content,
+            picker: Picker::new(device, queue, config)?,
+            meshes,
+            textures,
+            shows_overlay: false,
+            stats: Stats::default(),
+            device: device.clone(),
+            queue: queue.clone(),
+            points,
+            overlay: PickOverlay::new(device, format)?,
+            handles,
+            selected: None,
+            own_emissive: Vec4::ZERO,
+            last: None,
+            pick_started: None,
+        })
+    }
+
+    /// Submits the picks that are due, and waits up to `patience` for their answers. Says whether
+    /// one is still in flight.
+    pub(crate) fn pick(&mut self, patience: Duration) -> Result<bool> {
+        self.update_picker();
+        if self.picker.needs_poll() {
+            match self.device.poll(wgpu::PollType::Wait {
+                submission_index: None,
+                timeout: Some(patience),
+            }) {
+                Ok(_) | Err(wgpu::PollError::Timeout) => self.update_picker(),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(self.picker.needs_poll())
+    }
+
+    fn update_picker(&mut self) {
+        let (now, before) = (Instant::now(), self.picks_made());
+        self.picker.update(&[&self.meshes, &self.points]);
+        let started = self.picks_made() > before;
+        if started {
+            let moves = self.picker.counters().moves;
+            let since = moves - std::mem::replace(&mut self.stats.moves_at_last_pick, moves);
+            self.stats.moves_coalesced += since.saturating_sub(1);
+        }
+        if (started || !self.picker.needs_poll())
+            && let Some(then) = std::mem::replace(&mut self.pick_started, started.then_some(now))
+        {
+            self.stats.pick_latency = now - then;
+        }
+    }
+
+    pub(crate) fn picks_made(&self) -> u64 {
+        let counters = self.picker.counters();
+        counters.hover_picks + counters.click_picks
+    }
+
+    pub(crate) fn point_count(&self) -> usize {
+        self.content
+            .fields
+            .iter()
+            .map(|field| field.cloud.points().len())
+            .sum()
+    }
+}

@@ -1,0 +1,231 @@
+//! What the interface draws over the scene.
+
+use becalm_renderer::{MeshCounters, glam::Vec4, instancing::Instance};
+use eframe::egui::{self, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui, vec2};
+
+use super::viewer::Viewer;
+use crate::{Result, printable, report::Found, scene::Scene};
+
+const MARGIN: f32 = 12.0;
+
+fn panel(ui: &Ui, area: Area, contents: impl FnOnce(&mut Ui)) {
+    let frame = egui::Frame::popup(ui.style())
+        .fill(Color32::from_rgba_unmultiplied(14, 16, 28, 235))
+        .inner_margin(9);
+    area.fade_in(false).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.style_mut().interaction.selectable_labels = false;
+        ui.visuals_mut().override_text_color = Some(Color32::from_gray(200));
+        frame.show(ui, contents)
+    });
+}
+
+fn anchored(name: &str, corner: Align2) -> Area {
+    Area::new(Id::unique(name)).anchor(corner, corner.to_sign() * -MARGIN)
+}
+
+fn title(ui: &mut Ui, text: &str) {
+    ui.label(
+        RichText::new(printable(&format!("{text:.80}")))
+            .size(15.0)
+            .color(Color32::WHITE),
+    );
+}
+
+fn table(ui: &mut Ui, rows: impl IntoIterator<Item = (&'static str, String)>) {
+    Grid::new(ui.next_auto_id())
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            for (name, value) in rows {
+                ui.label(name);
+                ui.monospace(value);
+                ui.end_row();
+            }
+        });
+}
+
+fn uploads(ui: &mut Ui, counters: &MeshCounters) {
+    let sent = counters.attributes;
+    table(
+        ui,
+        [
+            (
+                "Attribute uploads skipped",
+                format!(
+                    "{} of {}",
+                    sent.attribute_uploads_skipped,
+                    sent.attribute_uploads_skipped + sent.attribute_uploads_made
+                ),
+            ),
+            ("Elements written", sent.elements_written.to_string()),
+            ("Bytes uploaded", sent.bytes_uploaded.to_string()),
+            (
+                "Bytes to upload everything",
+                counters.full_upload_bytes.to_string(),
+            ),
+        ],
+    );
+}
+
+pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
+    panel(ui, anchored("progress", Align2::CENTER_CENTER), |ui| {
+        title(ui, step);
+        ui.add(
+            egui::ProgressBar::new(done)
+                .desired_width(320.0)
+                .show_percentage(),
+        );
+    });
+}
+
+pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
+    // Toward the middle of the window, so that it never covers what it describes.
+    let middle = ui.viewport_rect().center();
+    let side = |before: bool| {
+        if before {
+            egui::Align::Min
+        } else {
+            egui::Align::Max
+        }
+    };
+    let pivot = Align2([
+        side(pointer.x < middle.x * 1.4),
+        side(pointer.y < middle.y * 1.4),
+    ]);
+    let area = Area::new(Id::unique("card"))
+        .order(egui::Order::Tooltip)
+        .interactable(false);
+    panel(
+        ui,
+        area.pivot(pivot)
+            .fixed_pos(pointer - pivot.to_sign() * vec2(16.0, 16.0)),
+        |ui| {
+            title(ui, &found.name);
+            let number = |x: f32| {
+                if x == 0.0 || (0.01..1e6).contains(&x.abs()) {
+                    format!("{x:.2}")
+                } else {
+                    format!("{x:.2e}")
+                }
+            };
+            ui.label(format!(
+                "{} {} at {}",
+                found.kind,
+                found.index,
+                found.position.to_array().map(number).join(", ")
+            ));
+            if let Some(magnitude) = found.absolute_magnitude {
+                ui.label(format!("absolute magnitude {magnitude:.1}"));
+            }
+        },
+    );
+}
+
+pub(super) fn counters(ui: &Ui, scene: &Scene) {
+    panel(ui, anchored("counters", Align2::LEFT_TOP), |ui| {
+        title(
+            ui,
+            &format!(
+                "{} points, {} instances",
+                scene.point_count(),
+                scene.content.props.len()
+            ),
+        );
+        table(
+            ui,
+            [
+                ("Scene frames", scene.stats.frames.to_string()),
+                ("Picks made", scene.picks_made().to_string()),
+                ("Moves coalesced", scene.stats.moves_coalesced.to_string()),
+                (
+                    "Pick latency",
+                    format!("{:.2} ms", scene.stats.pick_latency.as_secs_f64() * 1e3),
+                ),
+            ],
+        );
+        for (heading, counters) in [
+            ("Last frame", &scene.stats.last_frame),
+            ("All frames", &scene.meshes.counters()),
+        ] {
+            ui.add_space(4.0);
+            title(ui, heading);
+            uploads(ui, counters);
+        }
+    });
+}
+
+pub(super) fn keys(ui: &Ui, viewer: &Viewer) {
+    panel(
+        ui,
+        anchored("keys", Align2::CENTER_BOTTOM).interactable(false),
+        |ui| {
+            let (frames, picks) = (viewer.scene.stats.frames, viewer.scene.picks_made());
+            let (pause, hint) = match (viewer.paused, viewer.scene.content.moving) {
+                (false, 1..) => ("pause", "Pause, then hover: the scene frames stand still."),
+                (false, 0) => ("pause", "Hovering draws no scene frame."),
+                (true, _) => ("resume", "Paused. Hovering draws no scene frame."),
+            };
+            ui.colored_label(
+                Color32::from_rgb(255, 205, 130),
+                format!("{frames} scene frames, {picks} picks.  {hint}"),
+            );
+            ui.label(format!("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre  ·  Space: {pause}  ·  O: pick overlay  ·  F3: counters"));
+        },
+    );
+}
+
+/// Controls for the selected instance. Says whether one was changed.
+pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
+    let scene = &mut viewer.scene;
+    let (Some((handle, old)), Some(found)) = (
+        scene.selected_instance(),
+        scene.selected().and_then(|hit| scene.describe(&hit)),
+    ) else {
+        return Ok(false);
+    };
+    let mut new = old;
+    panel(ui, anchored("editor", Align2::RIGHT_TOP), |ui| {
+        title(ui, &found.name);
+        let color = |ui: &mut Ui, mut rgb: [f32; 3]| {
+            ui.color_edit_button_rgb(&mut rgb).changed().then_some(rgb)
+        };
+        ui.horizontal(|ui| {
+            new.color = color(ui, old.color.into()).map_or(old.color, Into::into);
+            ui.label("colour");
+            let emissive = color(ui, old.emissive.truncate().into());
+            new.emissive =
+                emissive.map_or(old.emissive, |[r, g, b]| Vec4::new(r, g, b, old.emissive.w));
+            ui.label("emissive colour");
+        });
+        for (name, value, least) in [
+            // At no opacity it could not be picked again.
+            ("opacity", &mut new.opacity, 0.05),
+            ("light", &mut new.light, 0.0),
+            ("sky light", &mut new.sky_light, 0.0),
+            ("emissive", &mut new.emissive.w, 0.0),
+        ] {
+            ui.add(Slider::new(value, least..=1.0).text(name));
+        }
+        ui.horizontal(|ui| {
+            for &(name, layer) in &scene.textures {
+                ui.selectable_value(&mut new.texture, layer, name);
+            }
+            ui.label("texture");
+        });
+        if let Some(cost) = &viewer.edit_cost {
+            ui.add_space(4.0);
+            title(ui, "The frame of the last edit");
+            uploads(ui, cost);
+        }
+    });
+    // The layer compares, so writing the attributes that did not change costs nothing.
+    scene.meshes.set(handle, Instance::COLOR, new.color)?;
+    scene.meshes.set(handle, Instance::OPACITY, new.opacity)?;
+    scene.meshes.set(handle, Instance::LIGHT, new.light)?;
+    scene
+        .meshes
+        .set(handle, Instance::SKY_LIGHT, new.sky_light)?;
+    scene.meshes.set(handle, Instance::EMISSIVE, new.emissive)?;
+    scene.meshes.set(handle, Instance::TEXTURE, new.texture)?;
+    Ok(new != old)
+}

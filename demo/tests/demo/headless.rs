@@ -1,0 +1,269 @@
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+/// One world unit at z = 0 is 10 physical pixels, and the origin is at 100,50.
+const CAMERA: &str = "--eye 0,0,5 --target 0,0,0 --fov 90 --size 200x100";
+
+/// The exit status, standard output and standard error.
+fn run(mut command: Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (
+        output.status.code().unwrap(),
+        text(output.stdout),
+        text(output.stderr),
+    )
+}
+
+#[track_caller]
+fn report(folder: &Folder, arguments: &str) -> Value {
+    let (status, out, err) = run(folder.demo(&format!("{arguments} --headless --json")));
+    assert_eq!(status, 0, "{err}");
+    serde_json::from_str(&out).unwrap()
+}
+
+fn pixels(folder: &Folder, name: &str) -> (usize, Vec<[u8; 4]>) {
+    let file = std::io::Cursor::new(std::fs::read(folder.0.join(name)).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut bytes).unwrap().width;
+    (width as usize, bytes.as_chunks().0.to_vec())
+}
+
+#[test]
+fn the_report_names_what_each_pick_hit_and_picks_draw_no_frame() {
+    let folder = Folder::new("report");
+    folder.write("a.csv", "name,x,y,z\nskipped,,,\nleft,-4,0,0\nup,0.1,3,0\n");
+    folder.write("b.csv", "x,y,z\n4,-2,0\n");
+    let picks =
+        "--pick 60,50 --pick 101,20 --pick 100,90 --pick 140,70 --pick 140,70 --pick -1,70.5";
+    let mut report = report(&folder, &format!("a.csv b.csv {CAMERA} --frames 3 {picks}"));
+    assert!(report["adapter"].take().is_string());
+    let point = |index, name, position: Value| json!({"kind": "point", "index": index, "name": name, "position": position});
+    let unnamed = point(0, "b.csv #0", json!([4, -2, 0]));
+    let expected = json!({
+        "adapter": null, "points": 3, "instances": 0, "scene_frames": 3,
+        "picks": [
+            {"x": 60, "y": 50, "hit": point(0, "left", json!([-4, 0, 0]))},
+            {"x": 101, "y": 20, "hit": point(1, "up", json!([0.1, 3, 0]))},
+            {"x": 100, "y": 90, "hit": null},
+            {"x": 140, "y": 70, "hit": unnamed},
+            {"x": 140, "y": 70, "hit": unnamed},
+            {"x": -1, "y": 70.5, "hit": null},
+        ],
+        "last_frame": {"bytes_uploaded": 0, "upload_calls": 0, "attribute_uploads_skipped": 7},
+    });
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn picks_are_logical_and_the_screenshot_is_physical() {
+    let folder = Folder::new("scale");
+    folder.write("a.csv", "x,y,z,colour\n-4,2,0,red\n");
+    let report = report(
+        &folder,
+        &format!("a.csv {CAMERA} --scale 2.5 --pick 24,12 --pick 60,30 --screenshot a.png"),
+    );
+    assert_eq!(report["picks"][0]["hit"]["index"], 0);
+    assert_eq!(report["picks"][1]["hit"], Value::Null);
+    let (width, pixels) = pixels(&folder, "a.png");
+    assert_eq!((width, pixels.len()), (200, 200 * 100));
+    assert!(matches!(
+        pixels[30 * 200 + 60],
+        [200..=255, 0..20, 0..20, 255]
+    ));
+    assert!(matches!(pixels[70 * 200 + 60], [0..20, 0..20, 0..20, 255]));
+}
+
+#[test]
+fn meshes_hide_points_and_count_within_their_file() {
+    let folder = Folder::new("meshes");
+    folder.write("a.csv", "name,x,y,z\nbehind,0,0,-1\nbefore,-3.2,0,1\n");
+    folder.write_squares("first.gltf", &[[-4.0, 0.0, 0.0]]);
+    folder.write_squares("second.GLTF", &[[4.0, 0.0, 0.0], [0.0; 3]]);
+    let report = report(
+        &folder,
+        &format!("first.gltf second.GLTF a.csv {CAMERA} --pick 102,48 --pick 60,50"),
+    );
+    assert_eq!(report["instances"], 3);
+    let hit = &report["picks"][0]["hit"];
+    assert_eq!(
+        [&hit["kind"], &hit["index"], &hit["name"]],
+        [&json!("mesh"), &json!(1), &json!("second.GLTF #1")]
+    );
+    for (axis, expected) in [0.25, 0.15, 0.0].into_iter().enumerate() {
+        assert!(
+            (hit["position"][axis].as_f64().unwrap() - expected).abs() < 0.01,
+            "{hit}"
+        );
+    }
+    assert_eq!(report["picks"][1]["hit"]["name"], "before");
+}
+
+#[test]
+fn only_what_moved_is_uploaded() {
+    let folder = Folder::new("moving");
+    folder.write_squares("a.gltf", &[[0.0; 3]]);
+    let moving = report(
+        &folder,
+        "a.gltf --instances 200 --moving 10 --frames 3 --size 64x64",
+    );
+    assert_eq!(moving["instances"], 200);
+    assert_eq!(
+        moving["last_frame"],
+        json!({"bytes_uploaded": 640, "upload_calls": 1, "attribute_uploads_skipped": 6})
+    );
+    let still = report(&folder, "a.gltf --instances 200 --frames 2 --size 64x64");
+    assert_eq!(
+        still["last_frame"],
+        json!({"bytes_uploaded": 0, "upload_calls": 0, "attribute_uploads_skipped": 7})
+    );
+}
+
+#[test]
+fn the_default_camera_frames_a_scene_in_any_unit() {
+    let folder = Folder::new("framing");
+    for unit in [1e-6, 1.0, 1e15] {
+        let row = |[x, y, z]: [f64; 3], color| {
+            format!("{:e},{:e},{:e},{color}\n", x * unit, y * unit, z * unit)
+        };
+        let rows = [
+            row([20.0, 5.0, 0.0], "red"),
+            row([30.0, 5.0, 0.0], "blue"),
+            row([24.0, 6.0, 1.0], "#0f0"),
+        ];
+        folder.write("a.csv", format!("x,y,z,colour\n{}", rows.concat()));
+        report(&folder, "a.csv --size 100x100 --screenshot a.png");
+        let (_, pixels) = pixels(&folder, "a.png");
+        let column = |channel: usize| {
+            pixels
+                .iter()
+                .position(|pixel| pixel[channel] > 150)
+                .unwrap()
+                % 100
+        };
+        assert!(
+            column(0) < column(1) && column(0) + 60 < column(2),
+            "at a unit of {unit}"
+        );
+    }
+}
+
+#[test]
+fn a_lone_point_is_in_the_middle_from_any_side() {
+    let folder = Folder::new("lone");
+    folder.write("a.csv", "x,y,z\n-7,-8,-9\n");
+    for camera in [
+        "",
+        "--eye -7,0,-9",
+        "--eye=-7,-20,-9",
+        "--eye -1,-2,-3 --target -7,-8,-9",
+        "--target -7,-8,-9",
+    ] {
+        let report = report(
+            &folder,
+            &format!("a.csv --size 64x64 --pick 32,32 {camera}"),
+        );
+        assert_eq!(report["picks"][0]["hit"]["index"], 0, "{camera}");
+    }
+}
+
+#[test]
+fn with_no_display_the_generated_scene_runs_headless() {
+    let folder = Folder::new("generated");
+    let (status, out, err) = run(folder.demo("--json --size 160x90"));
+    assert_eq!(status, 0, "{err}");
+    let report: Value = serde_json::from_str(&out).unwrap();
+    assert!(
+        err.contains("no display") && err.contains(&format!("{} points", report["points"])),
+        "{err}"
+    );
+    assert_eq!(
+        report["points"],
+        if err.contains("software adapter") {
+            100_000
+        } else {
+            2_500_000
+        }
+    );
+    assert_eq!(report["instances"], 200);
+}
+
+#[test]
+fn names_stay_text() {
+    let folder = Folder::new("names");
+    let name = "\u{1b}[2J\"<b>\\\n\u{9b}\u{202e}星";
+    folder.write(
+        "a.csv",
+        format!(
+            "name,x,y,z\n\"{}\",0,0,0\nb,\u{1b}[2J,0,0\n",
+            name.replace('"', "\"\"")
+        ),
+    );
+    let arguments = "a.csv --size 64x64 --pick 32,32";
+    assert_eq!(report(&folder, arguments)["picks"][0]["hit"]["name"], name);
+    let (_, out, err) = run(folder.demo(arguments));
+    assert!(
+        out.contains(r#"\u{1b}[2J"<b>\\n\u{9b}\u{202e}星 (point 0)"#),
+        "{out}"
+    );
+    assert!(
+        err.contains("a.csv: Skipped 1 row") && !err.contains('\u{1b}'),
+        "{err}"
+    );
+    let (_, json, _) = run(folder.demo(&format!("{arguments} --json")));
+    assert!(!json.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{json:?}");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_name_and_cause() {
+    let folder = Folder::new("refusals");
+    folder.write("towns.csv", "lat,lon\n1,2\n");
+    folder.write("cut.glb", "glTF\u{2}");
+    folder.write_squares("alone.gltf", &[[0.0; 3]]);
+    std::fs::remove_file(folder.0.join("alone.gltf data.bin")).unwrap();
+    for (arguments, expected_status, words) in [
+        ("absent.csv", 1, "error: absent.csv: "),
+        (
+            "towns.csv",
+            1,
+            "towns.csv: no usable row. Columns found: lat, lon",
+        ),
+        ("cut.glb", 1, "error: cut.glb: "),
+        ("alone.gltf", 1, "data.bin"),
+        (
+            "--points 1 --size 8x8 --screenshot absent/a.png",
+            1,
+            "error: absent/a.png: ",
+        ),
+        ("--points 1 --eye 1,2,3 --target 1,2,3", 1, "both [1, 2, 3]"),
+        (
+            "--points 1 --instances 3 --moving 4",
+            1,
+            "--moving 4 is more than the 3",
+        ),
+        ("--points 99999999999", 2, "25000000"),
+        ("--instances 1000001", 2, "1000000"),
+        ("--size 100000x10", 2, "from 1 to 8192"),
+        ("--size 0x10", 2, "from 1 to 8192"),
+        ("--fov 180", 2, "--fov"),
+        ("--scale NaN", 2, "--scale"),
+        ("--eye 1,2", 2, "expected 3 numbers"),
+    ] {
+        let (status, out, err) = run(folder.demo(&format!("{arguments} --headless --json")));
+        assert_eq!((status, &*out), (expected_status, ""), "{arguments}: {err}");
+        assert!(err.contains(words), "{arguments}: {err}");
+    }
+}
+
+#[test]
+fn with_no_adapter_it_says_what_to_install() {
+    let folder = Folder::new("adapter");
+    let mut command = folder.demo("--headless");
+    command.env("WGPU_BACKEND", "webgpu");
+    let (status, _, err) = run(command);
+    assert!(status == 1 && err.contains("mesa-vulkan-drivers"), "{err}");
+}

@@ -1,0 +1,256 @@
+//! The real window, on an X server of its own, driven by xdotool.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    sync::mpsc,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+/// Only ends a test that would hang.
+const PATIENCE: Duration = Duration::from_secs(120);
+const INSTALL: &str = "`./dev test` installs Xvfb and xdotool";
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+struct Screen {
+    _server: Running,
+    display: String,
+    folder: Folder,
+}
+
+impl Screen {
+    fn new(test: &str) -> Self {
+        let folder = Folder::new(test);
+        let mut command = Command::new("Xvfb");
+        command
+            .args("-displayfd 1 -nolisten tcp -noreset -screen 0 1024x768x24 -fbdir".split(' '))
+            .arg(&folder.0);
+        let mut server = Running(command.stdout(Stdio::piped()).spawn().expect(INSTALL));
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            _server: server,
+            display: format!(":{number}"),
+            folder,
+        }
+    }
+
+    fn demo(&self, arguments: &str) -> Command {
+        let mut command = self.folder.demo(arguments);
+        command
+            .env("DISPLAY", &self.display)
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+    }
+
+    fn xdotool(&self, arguments: &str) {
+        let mut command = Command::new("xdotool");
+        let status = command
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .status();
+        assert!(status.expect(INSTALL).success(), "xdotool {arguments}");
+    }
+
+    /// Waits until a pixel's red, green and blue pass `test`. Xvfb keeps its screen in an XWD file.
+    #[track_caller]
+    fn wait_for_pixel(&self, x: usize, y: usize, test: impl Fn([u8; 3]) -> bool) {
+        let start = Instant::now();
+        loop {
+            let xwd = std::fs::read(self.folder.0.join("Xvfb_screen0")).unwrap();
+            let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]) as usize;
+            let (header, row, colours) = (field(0), field(12), field(19));
+            let bgr = &xwd[header + 12 * colours + y * row + x * 4..];
+            if test([bgr[2], bgr[1], bgr[0]]) {
+                return;
+            }
+            assert!(
+                start.elapsed() < PATIENCE,
+                "pixel {x},{y} stays BGR {:?}",
+                &bgr[..3]
+            );
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+struct Demo {
+    _process: Running,
+    reports: mpsc::Receiver<Value>,
+}
+
+impl Demo {
+    /// Opens 800 by 600 physical pixels. One world unit at z = 0 is 60 of them, a square spans
+    /// 340..460 by 240..360, and the points A and B are at 160,300 and 400,120.
+    fn open(screen: &Screen, arguments: &str) -> Self {
+        screen
+            .folder
+            .write("stars.csv", "name,x,y,z\nA,-4,0,0\nB,0,3,0\n");
+        screen.folder.write_squares("square.gltf", &[[0.0; 3]]);
+        let scene =
+            "stars.csv square.gltf --eye 0,0,5 --target 0,0,0 --fov 90 --size 800x600 --json";
+        let mut process = Running(
+            screen
+                .demo(&format!("{scene} {arguments}"))
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        let lines = BufReader::new(process.0.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let (sender, reports) = mpsc::channel();
+        std::thread::spawn(move || {
+            lines
+                .map(|line| serde_json::from_str(&line).unwrap())
+                .try_for_each(|report| sender.send(report))
+        });
+        let demo = Self {
+            _process: process,
+            reports,
+        };
+        demo.wait("its first frame", |window| {
+            window["size"] == json!([800, 600])
+        });
+        // No window manager does this.
+        screen.xdotool(
+            "search --sync --onlyvisible --name ^becalm$ windowmove 0 0 windowfocus --sync",
+        );
+        demo
+    }
+
+    /// The next report whose `window` part passes `test`.
+    #[track_caller]
+    fn wait(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
+        let (start, mut last) = (Instant::now(), Value::Null);
+        while let Some(left) = PATIENCE.checked_sub(start.elapsed())
+            && let Ok(report) = self.reports.recv_timeout(left)
+        {
+            if test(&report["window"]) {
+                return report;
+            }
+            last = report;
+        }
+        panic!("the demo never reported {what}; its last report was {last}");
+    }
+
+    /// As `wait`, but also until no pick or frame is due.
+    #[track_caller]
+    fn settle(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
+        self.wait(what, |window| window["busy"] == false && test(window))
+    }
+}
+
+fn is_dark(rgb: [u8; 3]) -> bool {
+    rgb.iter().all(|&channel| channel < 30)
+}
+
+#[test]
+fn hover_click_overlay_and_drag() {
+    let screen = Screen::new("pointer");
+    let demo = Demo::open(&screen, "");
+
+    screen.xdotool("mousemove 160 300");
+    let frames =
+        demo.settle("a card for A", |window| window["card"]["name"] == "A")["scene_frames"].take();
+    for (position, name) in [
+        ("400 120", json!("B")),
+        ("400 300", json!("square.gltf #0")),
+        ("90 90", json!(null)),
+    ] {
+        screen.xdotool(&format!("mousemove {position}"));
+        let report = demo.settle("another card", |window| window["card"]["name"] == name);
+        assert_eq!(report["scene_frames"], frames);
+    }
+
+    // The ring has a radius of 20 pixels.
+    screen.wait_for_pixel(141, 300, is_dark);
+    screen.xdotool("mousemove 160 300 click 1");
+    demo.settle("A as selected", |window| window["selected"]["name"] == "A");
+    screen.wait_for_pixel(141, 300, |rgb| !is_dark(rgb));
+
+    // Only a point's padding reaches this far.
+    screen.wait_for_pixel(395, 120, is_dark);
+    screen.xdotool("key o");
+    demo.settle("the overlay", |window| window["overlay"] == true);
+    screen.wait_for_pixel(395, 120, |rgb| !is_dark(rgb));
+    screen.xdotool("key o");
+    screen.wait_for_pixel(395, 120, is_dark);
+
+    screen.xdotool("mousedown 1 mousemove 180 300");
+    let start = demo.settle("a drag", |window| window["dragging"] == true);
+    screen.xdotool("mousemove 250 310 mousemove 400 300");
+    let end = demo.settle("the end of the drag", |window| {
+        window["pointer"] == json!([400.0, 300.0])
+    });
+    assert_eq!(end["window"]["hover_picks"], start["window"]["hover_picks"]);
+    assert_eq!(end["window"]["card"], Value::Null);
+    assert!(end["scene_frames"].as_u64() > start["scene_frames"].as_u64());
+    screen.xdotool("mouseup 1");
+    let released = demo.settle("hover again", |window| window["card"]["kind"] == "mesh");
+    assert_eq!(released["window"]["selected"]["name"], "A");
+}
+
+#[test]
+fn a_selected_mesh_glows_until_the_selection_moves_on() {
+    let screen = Screen::new("glow");
+    let demo = Demo::open(&screen, "");
+    let glows = |[red, _, blue]: [u8; 3]| red > blue.saturating_add(15);
+    screen.wait_for_pixel(350, 250, |rgb| !is_dark(rgb) && !glows(rgb));
+    screen.xdotool("mousemove 400 300 click 1");
+    let report = demo.settle("the selection", |window| {
+        window["selected"]["kind"] == "mesh"
+    });
+    assert_eq!(report["last_frame"]["attribute_uploads_skipped"], 6);
+    screen.wait_for_pixel(350, 250, glows);
+    screen.xdotool("mousemove 90 90 click 1");
+    screen.wait_for_pixel(350, 250, |rgb| !glows(rgb));
+}
+
+#[test]
+fn pause_resize_and_double_click_at_another_scale() {
+    let screen = Screen::new("scale");
+    let demo = Demo::open(&screen, "--moving 1 --scale 2");
+    screen.xdotool("mousemove 160 300 key space");
+    let paused = demo.settle("a pause", |window| window["card"]["name"] == "A");
+    assert_eq!(paused["window"]["pointer"], json!([80.0, 150.0]));
+
+    screen.xdotool("search --name ^becalm$ windowsize 1000 600");
+    demo.settle("the new size", |window| {
+        window["size"] == json!([1000, 600]) && window["card"].is_null()
+    });
+    screen.xdotool("mousemove 260 300 click --repeat 2 --delay 0 1");
+    demo.settle("a move of the camera", |window| {
+        window["selected"]["name"] == "A" && window["card"].is_null()
+    });
+    screen.xdotool("mousemove 500 300");
+    demo.settle("A in the middle", |window| window["card"]["name"] == "A");
+}
+
+#[test]
+fn a_bad_file_closes_the_window_with_its_name_and_cause() {
+    let screen = Screen::new("bad-file");
+    screen.folder.write("bad.csv", "");
+    let output = screen.demo("bad.csv").output().unwrap();
+    let err = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        err.contains("bad.csv: the file is empty") && !err.contains("no display"),
+        "{err}"
+    );
+    assert_eq!(output.status.code(), Some(1));
+}
