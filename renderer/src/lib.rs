@@ -1,5 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(feature = "gltf")]
+pub use self::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf};
 mod meshes;
 pub use meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
 
@@ -11,7 +15,9 @@ pub use model::{
     AlphaMode, Filter, Material, Model, ModelError, Primitive, Sampler, Texture, Vertex, Wrap,
 };
 
+mod overlay;
 mod picker;
+mod points;
 mod target;
 mod uniform;
 
@@ -19,5 +25,7 @@ pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_unif
 pub use {bytemuck, glam, wgpu};
 
 pub use picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
+pub use overlay::PickOverlay;
+pub use points::{Cloud, Point, PointError, PointLayer, PointStyle};
 pub use target::{TargetError, TargetFormat};
 pub use uniform::uniform_layout;

@@ -1,0 +1,282 @@
+//! Arrays of numbers in a file's buffers: checked once, then read in place.
+
+use std::collections::HashMap;
+
+use super::file::{Buffers, slice};
+use super::{GltfError, json::Json, limit::Limit};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Component {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
+
+impl Component {
+    fn new(json: &Json) -> Result<Self, GltfError> {
+        Ok(match json.integer(None)? {
+            5120 => Self::I8,
+            5121 => Self::U8,
+            5122 => Self::I16,
+            5123 => Self::U16,
+            5125 => Self::U32,
+            5126 => Self::F32,
+            _ => return Err(json.invalid("a component type")),
+        })
+    }
+
+    fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+
+    fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32)
+    }
+
+    fn bits(self, bytes: &[u8]) -> u32 {
+        bytes[..self.size()]
+            .iter()
+            .rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
+    }
+
+    fn float(self, bytes: &[u8], normalized: bool) -> f32 {
+        let bits = self.bits(bytes);
+        let (value, max) = match self {
+            Self::F32 => return f32::from_bits(bits),
+            Self::I8 => (f32::from(bits as i8), 127.0),
+            Self::U8 => (bits as f32, 255.0),
+            Self::I16 => (f32::from(bits as i16), 32767.0),
+            Self::U16 => (bits as f32, 65535.0),
+            Self::U32 => (bits as f32, u32::MAX as f32),
+        };
+        if normalized {
+            (value / max).max(-1.0)
+        } else {
+            value
+        }
+    }
+}
+
+/// An accessor whose every element lies within its bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Accessor<'a> {
+    pub(super) count: usize,
+    kind: &'a str,
+    width: usize,
+    component: Component,
+    normalized: bool,
+    bytes: &'a [u8],
+    stride: usize,
+    sparse: Option<Sparse<'a>>,
+}
+
+/// Elements that replace those at some ascending indices.
+#[derive(Clone, Copy)]
+struct Sparse<'a> {
+    component: Component,
+    indices: &'a [u8],
+    values: &'a [u8],
+}
+
+impl<'a> Accessor<'a> {
+    /// Element `index`. Components that it lacks are 1, as a colour's alpha is.
+    pub(super) fn floats<const N: usize>(&self, index: usize) -> [f32; N] {
+        let (bytes, size) = (self.element(index), self.component.size());
+        let mut floats = [1.0; N];
+        for (i, float) in floats.iter_mut().enumerate().take(self.width) {
+            *float = self.component.float(&bytes[i * size..], self.normalized);
+        }
+        floats
+    }
+
+    /// One component of an element of [`Accessors::integers`].
+    pub(super) fn integer(&self, index: usize, component: usize) -> u32 {
+        self.component
+            .bits(&self.element(index)[component * self.component.size()..])
+    }
+
+    fn element(&self, index: usize) -> &'a [u8] {
+        if let Some(sparse) = self.sparse
+            && let Ok(found) = sparse.find(index as u32)
+        {
+            return &sparse.values[found * self.width * self.component.size()..];
+        }
+        &self.bytes[index * self.stride..]
+    }
+
+    fn new(json: &Json<'a>, buffers: &Buffers<'a>) -> Result<Self, GltfError> {
+        let count = json.get("count").integer(None)?;
+        let kind = json.get("type").text(None)?;
+        let component = Component::new(&json.get("componentType"))?;
+        let width = match kind {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            // Small matrices are never read, so the padding of their columns does not matter.
+            "VEC4" | "MAT2" => 4,
+            "MAT3" => 9,
+            "MAT4" => 16,
+            _ => return Err(json.get("type").invalid("an accessor type")),
+        };
+        let size = width * component.size();
+        let (bytes, stride) = if json.get("bufferView").exists() {
+            elements(json, count, size, buffers)?
+        } else {
+            Limit::UNBACKED.check(count.into())?;
+            (&[0; 64][..], 0)
+        };
+        let sparse = json.get("sparse").present();
+        let sparse = sparse
+            .map(|json| Sparse::new(&json, count, size, buffers))
+            .transpose()?;
+        let normalized = json.get("normalized").flag()?;
+        Ok(Self {
+            count: count as usize,
+            kind,
+            width,
+            component,
+            normalized,
+            bytes,
+            stride,
+            sparse,
+        })
+    }
+}
+
+/// The bytes and the stride of `count` elements of `size` bytes, in the view that `owner` names.
+fn elements<'a>(
+    owner: &Json,
+    count: u32,
+    size: usize,
+    buffers: &Buffers<'a>,
+) -> Result<(&'a [u8], usize), GltfError> {
+    let (_, view) = owner.get("bufferView").follow("bufferViews")?;
+    // Some exporters write 0 for no stride.
+    let stride = match view.get("byteStride").integer(Some(0))? as usize {
+        0 => size,
+        stride if (size..=252).contains(&stride) => stride,
+        _ => {
+            return Err(view
+                .get("byteStride")
+                .invalid(format_args!("{size} to 252")));
+        }
+    };
+    let len = u64::from(count)
+        .checked_sub(1)
+        .map_or(0, |last| last * stride as u64 + size as u64);
+    let offset = owner.get("byteOffset").integer(Some(0))?;
+    Ok((
+        slice(buffers.view(&view)?, offset.into(), len, &owner.path)?,
+        stride,
+    ))
+}
+
+impl<'a> Sparse<'a> {
+    fn new(json: &Json, limit: u32, size: usize, buffers: &Buffers<'a>) -> Result<Self, GltfError> {
+        let count = json.get("count").integer(None)?;
+        let packed = |part: &Json, size| match elements(part, count, size, buffers)? {
+            (bytes, stride) if stride == size => Ok(bytes),
+            (_, stride) => Err(part.holds("a view with no stride", stride)),
+        };
+        let part = json.get("indices");
+        let component = Component::new(&part.get("componentType"))?;
+        if !component.is_unsigned() {
+            return Err(part
+                .get("componentType")
+                .invalid("an unsigned integer type"));
+        }
+        let indices = packed(&part, component.size())?;
+        let mut least = 0;
+        for index in indices
+            .chunks(component.size())
+            .map(|bytes| component.bits(bytes))
+        {
+            if !(least..limit).contains(&index) {
+                return Err(part.holds(format_args!("ascending indices below {limit}"), index));
+            }
+            least = index + 1;
+        }
+        Ok(Self {
+            component,
+            indices,
+            values: packed(&json.get("values"), size)?,
+        })
+    }
+
+    fn find(&self, index: u32) -> Result<usize, usize> {
+        fn search<const N: usize>(sparse: &Sparse, index: u32) -> Result<usize, usize> {
+            let indices = sparse.indices.as_chunks::<N>().0;
+            indices.binary_search_by_key(&index, |bytes| sparse.component.bits(bytes))
+        }
+        match self.component.size() {
+            1 => search::<1>(self, index),
+            2 => search::<2>(self, index),
+            _ => search::<4>(self, index),
+        }
+    }
+}
+
+/// A file's accessors, each checked when it is first used.
+pub(super) struct Accessors<'a> {
+    buffers: &'a Buffers<'a>,
+    checked: HashMap<usize, Accessor<'a>>,
+}
+
+impl<'a> Accessors<'a> {
+    pub(super) fn new(buffers: &'a Buffers<'a>) -> Self {
+        Self {
+            buffers,
+            checked: HashMap::new(),
+        }
+    }
+
+    /// The accessor that `reference` names, if it is present. It must be of one of the `kinds`
+    /// unless there are none, and have `count` elements if that is given.
+    pub(super) fn get(
+        &mut self,
+        reference: &Json<'a>,
+        kinds: &[&str],
+        count: Option<usize>,
+    ) -> Result<Option<Accessor<'a>>, GltfError> {
+        if !reference.exists() {
+            return Ok(None);
+        }
+        let (index, json) = reference.follow("accessors")?;
+        let accessor = match self.checked.get(&index) {
+            Some(accessor) => *accessor,
+            None => Accessor::new(&json, self.buffers)?,
+        };
+        self.checked.insert(index, accessor);
+        if !kinds.is_empty() && !kinds.contains(&accessor.kind) {
+            return Err(reference.holds(kinds.join(" or "), accessor.kind));
+        }
+        match count {
+            Some(count) if count != accessor.count => {
+                Err(reference.holds(format_args!("{count} elements"), accessor.count))
+            }
+            _ => Ok(Some(accessor)),
+        }
+    }
+
+    /// Likewise, for one that must hold unsigned integers.
+    pub(super) fn integers(
+        &mut self,
+        reference: &Json<'a>,
+        kind: &str,
+        count: Option<usize>,
+    ) -> Result<Option<Accessor<'a>>, GltfError> {
+        match self.get(reference, &[kind], count)? {
+            Some(accessor) if !accessor.component.is_unsigned() => {
+                Err(reference.invalid("an accessor of unsigned integers"))
+            }
+            accessor => Ok(accessor),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Typed reads of JSON values that know their place in the file, for the sake of errors.
+
+use std::fmt::Display;
+
+use ::gltf::json::Value;
+
+use super::GltfError;
+
+/// A value, which may be absent.
+#[derive(Clone)]
+pub(super) struct Json<'a> {
+    root: &'a Value,
+    value: &'a Value,
+    pub(super) path: String,
+}
+
+impl<'a> Json<'a> {
+    pub(super) fn root(root: &'a Value) -> Self {
+        Self {
+            root,
+            value: root,
+            path: String::new(),
+        }
+    }
+
+    pub(super) fn get(&self, key: &str) -> Self {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        Self {
+            root: self.root,
+            value: &self.value[key],
+            path: [&self.path, dot, key].concat(),
+        }
+    }
+
+    pub(super) fn at(&self, index: usize) -> Self {
+        Self {
+            root: self.root,
+            value: &self.value[index],
+            path: format!("{}[{index}]", self.path),
+        }
+    }
+
+    pub(super) fn extension(&self, name: &str) -> Self {
+        self.get("extensions").get(name)
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        !self.value.is_null()
+    }
+
+    pub(super) fn present(self) -> Option<Self> {
+        self.exists().then_some(self)
+    }
+
+    /// An array's elements; none if it is absent.
+    pub(super) fn items(&self) -> Result<impl ExactSizeIterator<Item = Self> + use<'a>, GltfError> {
+        let len = self.read(Some(0), "an array", |value| value.as_array().map(Vec::len))?;
+        let array = self.clone();
+        Ok((0..len).map(move |index| array.at(index)))
+    }
+
+    pub(super) fn keys(&self) -> Result<Vec<&'a str>, GltfError> {
+        self.read(None, "an object", |value| {
+            Some(value.as_object()?.keys().map(|k| &**k).collect())
+        })
+    }
+
+    /// Takes this value as an index into one of the file's top-level arrays.
+    pub(super) fn follow(&self, array: &str) -> Result<(usize, Self), GltfError> {
+        let array = Self::root(self.root).get(array);
+        let len = array.items()?.len();
+        let index = self.integer(None)? as usize;
+        if index >= len {
+            return Err(self.invalid(format_args!("an index into {len} {}", array.path)));
+        }
+        let element = array.at(index);
+        element.read(None, "an object", Value::as_object)?;
+        Ok((index, element))
+    }
+
+    /// 32 bits hold every size in a file, and leave sums and products room in 64.
+    pub(super) fn integer(&self, default: Option<u32>) -> Result<u32, GltfError> {
+        self.read(default, "an integer from 0 to 2^32 - 1", |value| {
+            // The specification allows `1.0`.
+            value
+                .as_f64()
+                .filter(|&x| f64::from(x as u32) == x)
+                .map(|x| x as u32)
+        })
+    }
+
+    pub(super) fn number(&self, default: f32) -> Result<f32, GltfError> {
+        self.read(Some(default), "a finite 32-bit number", finite)
+    }
+
+    pub(super) fn numbers<const N: usize>(&self, default: [f32; N]) -> Result<[f32; N], GltfError> {
+        self.read(
+            Some(default),
+            format_args!("{N} finite 32-bit numbers"),
+            |value| {
+                let numbers: Option<Vec<f32>> = value.as_array()?.iter().map(finite).collect();
+                numbers?.try_into().ok()
+            },
+        )
+    }
+
+    pub(super) fn flag(&self) -> Result<bool, GltfError> {
+        self.read(Some(false), "true or false", Value::as_bool)
+    }
+
+    pub(super) fn text(&self, default: Option<&'a str>) -> Result<&'a str, GltfError> {
+        self.read(default, "a string", Value::as_str)
+    }
+
+    pub(super) fn name(&self) -> Option<String> {
+        self.value["name"].as_str().map(Into::into)
+    }
+
+    pub(super) fn invalid(&self, expected: impl Display) -> GltfError {
+        match self.value {
+            Value::Null => self.holds(expected, "nothing"),
+            value => self.holds(expected, format_args!("{:.80}", value.to_string())),
+        }
+    }
+
+    /// An error about the data that this value stands for.
+    pub(super) fn holds(&self, expected: impl Display, found: impl Display) -> GltfError {
+        let (expected, found) = (expected.to_string(), found.to_string());
+        GltfError::Invalid {
+            path: self.path.clone(),
+            expected,
+            found,
+        }
+    }
+
+    pub(super) fn undecodable(&self, reason: impl Display) -> GltfError {
+        GltfError::Decode {
+            path: self.path.clone(),
+            reason: reason.to_string(),
+        }
+    }
+
+    fn read<T>(
+        &self,
+        default: Option<T>,
+        expected: impl Display,
+        convert: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Result<T, GltfError> {
+        let value = if self.exists() {
+            convert(self.value)
+        } else {
+            default
+        };
+        value.ok_or_else(|| self.invalid(expected))
+    }
+}
+
+fn finite(value: &Value) -> Option<f32> {
+    value.as_f64().map(|x| x as f32).filter(|x| x.is_finite())
+}

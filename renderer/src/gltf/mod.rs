@@ -1,0 +1,102 @@
+//! Loads glTF 2.0 files as [`Model`]s.
+//!
+//! The `gltf` crate decodes JSON, base64 and images for us. Its typed document is not used: it
+//! refuses some valid files, and its validation and readers panic on some malformed ones.
+
+mod accessor;
+mod error;
+mod file;
+mod image;
+mod json;
+mod limit;
+mod material;
+mod mesh;
+mod nodes;
+mod scene;
+
+use std::io;
+
+pub use error::{GltfError, GltfNote};
+use glam::Mat4;
+
+use crate::Model;
+
+/// What a glTF file shows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GltfScene {
+    /// At least one. The first holds all nodes that are not instanced, if there are any, placed
+    /// once by the identity. Then comes one for each mesh that `EXT_mesh_gpu_instancing` places.
+    pub models: Vec<GltfModel>,
+    /// What is not shown as the file intends. Each appears once.
+    pub notes: Vec<GltfNote>,
+}
+
+/// A model, and where the file puts it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GltfModel {
+    /// The name of its scene or, if it is instanced, of its first node or its mesh.
+    pub name: Option<String>,
+    /// The geometry.
+    pub model: Model,
+    /// The scene's space from the model's, for each instance: at least one.
+    pub placements: Vec<Mat4>,
+}
+
+/// Loads the default scene of a `.glb` or `.gltf` file, or else its first, or else all its nodes.
+///
+/// This does no I/O: `fetch` is asked once for each external buffer, and once for each external
+/// image in use. It gets the URI with its `%` escapes decoded. That text comes from the file, and
+/// may be an absolute path, a URL or contain `..`: restrict it if you do not trust the file.
+///
+/// ```no_run
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let folder = std::path::Path::new("assets");
+/// let bytes = std::fs::read(folder.join("tree.gltf"))?;
+/// let scene = becalm_renderer::load_gltf(&bytes, |uri| std::fs::read(folder.join(uri)))?;
+/// for note in &scene.notes {
+///     eprintln!("tree.gltf: {note}");
+/// }
+/// # Ok(()) }
+/// ```
+///
+/// # What is read
+///
+/// - Node hierarchies, mirrored or not. Triangles, strips and fans, with or without indices or
+///   normals. Vertex colours. Interleaved and sparse accessors.
+/// - Base colour factor and texture (PNG or JPEG), samplers, emissive factor, alpha modes, double sides.
+/// - `EXT_mesh_gpu_instancing`, `KHR_materials_emissive_strength`, `KHR_materials_unlit`,
+///   `KHR_mesh_quantization` and `KHR_texture_transform`.
+/// - Skins and morph targets, in the pose that the file stores.
+///
+/// [`GltfNote`] lists what is left out with a note. Cameras, metalness, roughness, and normal and
+/// occlusion maps are left out without one.
+///
+/// # Limits
+///
+/// | What | At most |
+/// |---|---|
+/// | Triangles; a mesh counts once for each node that shows it, unless it is instanced | 2²⁴ (16.7 million) |
+/// | Primitives, counted likewise | 2²⁰ |
+/// | Placements | 2²³ (8.3 million) |
+/// | Texels in all base colour textures | 2²⁹ (32 of 4096×4096) |
+/// | A texture's side | 16,384 |
+/// | Elements of an accessor that has no buffer view | 2²⁰ |
+/// | Morph targets of a mesh | 1,024 |
+///
+/// Sizes are checked against these limits, and against the bytes behind them, before memory is
+/// taken for them. The image decoder also refuses any one image above 512 MiB.
+///
+/// # Errors
+///
+/// If the file is malformed, exceeds a limit, requires another extension or shows no triangle, or
+/// if `fetch` fails.
+pub fn load_gltf(
+    bytes: &[u8],
+    mut fetch: impl FnMut(&str) -> io::Result<Vec<u8>>,
+) -> Result<GltfScene, GltfError> {
+    scene::load(bytes, &mut fetch)
+}
+
+type Fetch<'a> = &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>;

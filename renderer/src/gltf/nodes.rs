@@ -1,0 +1,199 @@
+//! The node hierarchy, and every transform that comes from it. Nothing here recurses.
+
+use glam::{Affine3A, Mat4, Quat, Vec3A, Vec4};
+
+use super::accessor::{Accessor, Accessors};
+use super::{GltfError, json::Json};
+
+/// Trees of nodes, known to have no cycle.
+pub(super) struct Nodes {
+    children: Vec<Vec<usize>>,
+    pub(super) roots: Vec<usize>,
+    /// The scene's space from each node's.
+    pub(super) world: Vec<Affine3A>,
+}
+
+impl Nodes {
+    pub(super) fn new(root: &Json) -> Result<Self, GltfError> {
+        let items = root.get("nodes").items()?;
+        let mut parents = vec![None; items.len()];
+        let mut children = vec![Vec::new(); items.len()];
+        let mut world = Vec::new();
+        let mut second_parent = None;
+        for (parent, node) in items.enumerate() {
+            for reference in node.get("children").items()? {
+                let (child, _) = reference.follow("nodes")?;
+                if parents[child].replace(parent).is_some() {
+                    second_parent.get_or_insert(reference);
+                }
+                children[parent].push(child);
+            }
+            world.push(local(&node)?);
+        }
+        if let Some(node) = find_cycle(&children) {
+            return Err(GltfError::NodeCycle { node });
+        }
+        if let Some(reference) = second_parent {
+            return Err(reference.invalid("a node that has no other parent"));
+        }
+        let roots = (0..parents.len())
+            .filter(|&node| parents[node].is_none())
+            .collect();
+        let mut nodes = Self {
+            children,
+            roots,
+            world,
+        };
+        for node in nodes.below(&nodes.roots) {
+            if let Some(parent) = parents[node] {
+                nodes.world[node] = nodes.world[parent] * nodes.world[node];
+            }
+        }
+        Ok(nodes)
+    }
+
+    /// These nodes and their descendants, depth first, each once.
+    pub(super) fn below(&self, roots: &[usize]) -> Vec<usize> {
+        let mut seen = vec![false; self.children.len()];
+        let mut stack: Vec<usize> = roots.iter().rev().copied().collect();
+        let mut order = Vec::new();
+        while let Some(node) = stack.pop() {
+            if !std::mem::replace(&mut seen[node], true) {
+                order.push(node);
+                stack.extend(self.children[node].iter().rev());
+            }
+        }
+        order
+    }
+
+    /// The scene's space from a skinned mesh's, for each joint of an element of `skins`.
+    pub(super) fn joints<'a>(
+        &self,
+        skin: &Json<'a>,
+        accessors: &mut Accessors<'a>,
+    ) -> Result<Vec<Affine3A>, GltfError> {
+        let joints = skin.get("joints").items()?;
+        let reference = skin.get("inverseBindMatrices");
+        let inverses = accessors.get(&reference, &["MAT4"], None)?;
+        if let Some(inverses) = inverses.filter(|inverses| inverses.count < joints.len()) {
+            return Err(reference.holds(format_args!("{} elements", joints.len()), inverses.count));
+        }
+        let matrices = joints.enumerate().map(|(i, joint)| {
+            let inverse = inverses.map_or(Affine3A::IDENTITY, |all| affine(all.floats(i)));
+            Ok(self.world[joint.follow("nodes")?.0] * inverse)
+        });
+        matrices.collect()
+    }
+}
+
+/// A node that a depth-first walk meets again below itself.
+fn find_cycle(children: &[Vec<usize>]) -> Option<usize> {
+    let mut unvisited: Vec<_> = children.iter().map(|children| children.iter()).collect();
+    let mut on_path = vec![false; children.len()];
+    let mut path = Vec::new();
+    for start in 0..children.len() {
+        path.push(start);
+        while let Some(&node) = path.last() {
+            on_path[node] = true;
+            match unvisited[node].next() {
+                Some(&child) if on_path[child] => return Some(child),
+                Some(&child) => path.push(child),
+                None => {
+                    on_path[node] = false;
+                    path.pop();
+                }
+            }
+        }
+    }
+    None
+}
+
+fn local(node: &Json) -> Result<Affine3A, GltfError> {
+    if let Some(matrix) = node.get("matrix").present() {
+        return matrix.numbers([0.0; 16]).map(affine);
+    }
+    Ok(compose(
+        node.get("translation").numbers([0.0; 3])?,
+        node.get("rotation").numbers([0.0, 0.0, 0.0, 1.0])?,
+        node.get("scale").numbers([1.0; 3])?,
+    ))
+}
+
+fn affine(columns: [f32; 16]) -> Affine3A {
+    let [x, y, z, w] = [0, 4, 8, 12].map(|at| Vec3A::from_slice(&columns[at..]));
+    Affine3A::from_cols(x, y, z, w)
+}
+
+fn compose(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Affine3A {
+    let rotation = Vec4::from(rotation);
+    if !rotation.is_finite() {
+        return Affine3A::NAN;
+    }
+    // A quantized rotation is only nearly of unit length, and an unwritten sparse one is zero.
+    let rotation = Quat::from_vec4(rotation.normalize_or(Vec4::W));
+    Affine3A::from_scale_rotation_translation(scale.into(), rotation, translation.into())
+}
+
+/// The `EXT_mesh_gpu_instancing` attributes of one node.
+pub(super) struct Instances<'a> {
+    attributes: Json<'a>,
+    pub(super) count: usize,
+    pub(super) custom: Vec<&'a str>,
+    translation: Option<Accessor<'a>>,
+    rotation: Option<Accessor<'a>>,
+    scale: Option<Accessor<'a>>,
+}
+
+impl<'a> Instances<'a> {
+    pub(super) fn new(
+        attributes: Json<'a>,
+        accessors: &mut Accessors<'a>,
+    ) -> Result<Self, GltfError> {
+        let mut custom = attributes.keys()?;
+        custom.retain(|name| !["TRANSLATION", "ROTATION", "SCALE"].contains(name));
+        let mut count = None;
+        let mut get = |name, kinds: &[&str]| {
+            let accessor = accessors.get(&attributes.get(name), kinds, count);
+            accessor.inspect(|accessor| count = count.or(accessor.map(|found| found.count)))
+        };
+        let translation = get("TRANSLATION", &["VEC3"])?;
+        let rotation = get("ROTATION", &["VEC4"])?;
+        let scale = get("SCALE", &["VEC3"])?;
+        // These may be all that tells the count.
+        for name in &custom {
+            get(name, &[])?;
+        }
+        Ok(Self {
+            attributes,
+            count: count.unwrap_or(1),
+            custom,
+            translation,
+            rotation,
+            scale,
+        })
+    }
+
+    /// Appends the scene's space from the mesh's, for each instance.
+    pub(super) fn place(
+        &self,
+        world: Affine3A,
+        placements: &mut Vec<Mat4>,
+    ) -> Result<(), GltfError> {
+        placements.reserve(self.count);
+        for i in 0..self.count {
+            let placement = world
+                * compose(
+                    self.translation.map_or([0.0; 3], |all| all.floats(i)),
+                    self.rotation
+                        .map_or([0.0, 0.0, 0.0, 1.0], |all| all.floats(i)),
+                    self.scale.map_or([1.0; 3], |all| all.floats(i)),
+                );
+            if !placement.is_finite() {
+                let found = format_args!("{placement} for instance {i}");
+                return Err(self.attributes.holds("a finite transform", found));
+            }
+            placements.push(placement.into());
+        }
+        Ok(())
+    }
+}
