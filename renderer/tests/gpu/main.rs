@@ -1,4 +1,11 @@
 //! Tests on a real adapter. They are one binary, so that wgpu is linked once.
 
+mod meshes;
 mod mirror;
+mod culling;
+mod hits;
+mod pointer;
+mod points;
+mod stage;
+mod still;
 mod support;

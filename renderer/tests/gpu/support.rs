@@ -58,6 +58,18 @@ impl Gpu {
             .unwrap();
     }
 
+    /// How many buffers, textures, views and bind groups are alive.
+    pub(crate) fn live_resources(&self) -> usize {
+        let hub = self.instance.generate_report().unwrap().hub;
+        let kinds = [
+            hub.buffers,
+            hub.textures,
+            hub.texture_views,
+            hub.bind_groups,
+        ];
+        kinds.iter().map(|kind| kind.num_allocated).sum()
+    }
+
     /// The bytes that `copy` puts into a new buffer of this size.
     fn read(
         &self,

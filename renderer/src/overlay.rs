@@ -1,0 +1,85 @@
+//! The pick debug overlay. It uses only the picker's public interface.
+
+use crate::{Pickable, Picker, TargetError, TargetFormat};
+
+const LABEL: Option<&str> = Some("becalm pick overlay");
+
+/// Shows what picks see: the [id image](Picker::id_image) of the last frame, in false colours.
+#[derive(Debug)]
+pub struct PickOverlay {
+    device: wgpu::Device,
+    pipeline: wgpu::RenderPipeline,
+    image: Option<(wgpu::TextureView, wgpu::BindGroup)>,
+}
+
+impl PickOverlay {
+    /// An overlay that shows nothing yet.
+    ///
+    /// # Errors
+    /// If the device cannot draw into `target`.
+    pub fn new(device: &wgpu::Device, target: TargetFormat) -> Result<Self, TargetError> {
+        target.check(device)?;
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: LABEL,
+            source: wgpu::ShaderSource::Wgsl(include_str!("overlay.wgsl").into()),
+        });
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: LABEL,
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(target.color_state(blend))],
+            }),
+            primitive: Default::default(),
+            depth_stencil: Some(wgpu::DepthStencilState {
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                ..target.depth_state(false)
+            }),
+            multisample: target.multisample_state(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Ok(Self {
+            device: device.clone(),
+            pipeline,
+            image: None,
+        })
+    }
+
+    /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next
+    /// frame's uploads; in between those, the image shown stays as it is.
+    pub fn prepare(&mut self, picker: &mut Picker, scene: &[&dyn Pickable]) {
+        if let Some(image) = picker.id_image(scene)
+            && self.image.as_ref().is_none_or(|(bound, _)| bound != image)
+        {
+            let resource = wgpu::BindingResource::TextureView(image);
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: LABEL,
+                layout: &self.pipeline.get_bind_group_layout(0),
+                entries: &[wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource,
+                }],
+            });
+            self.image = Some((image.clone(), group));
+        }
+    }
+
+    /// Draws over the whole of the pass's viewport.
+    pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
+        if let Some((_, group)) = &self.image {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}

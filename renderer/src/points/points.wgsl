@@ -1,0 +1,162 @@
+// Points as flat discs. The two blocks, the flags and the id functions are put in front of this.
+
+@group(0) @binding(0) var<uniform> block: PointBlock;
+@group(1) @binding(0) var<uniform> cloud: CloudBlock;
+
+const RING_SCALE: f32 = 8.0;
+const RING_WIDTH_PX: f32 = 1.5;
+const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
+// Under half the first step of 8-bit sRGB.
+const FAINTEST: f32 = 1.0 / 8192.0;
+
+struct Record {
+    @location(0) position_and_radius: vec4f,
+    @location(1) magnitude_and_weight: vec2f,
+    @location(2) color_and_index: vec2u,
+}
+
+struct Disc {
+    // Zero area where the point is not drawn.
+    corner: vec4f,
+    // From the centre to the corner, in radii.
+    offset: vec2f,
+    radius_px: f32,
+    // Premultiplied.
+    color: vec4f,
+}
+
+fn has_flag(point: Record, flag: u32) -> bool {
+    return ((point.color_and_index.x >> 24u) & flag) != 0u;
+}
+
+fn is_hidden(point: Record) -> bool {
+    return has_flag(point, UNPLACED)
+        || (block.real_only != 0u && has_flag(point, ESTIMATED))
+        || (block.bias_mode == 1u && point.magnitude_and_weight.x > block.abs_mag_limit);
+}
+
+fn linear_from_srgb(srgb: vec3f) -> vec3f {
+    return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb <= vec3f(0.04045));
+}
+
+fn for_target(linear: vec3f) -> vec3f {
+    if !ENCODE_SRGB {
+        return linear;
+    }
+    let curve: vec3f = 1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055;
+    return select(curve, linear * 12.92, linear <= vec3f(0.0031308));
+}
+
+fn disc(point: Record, vertex: u32, scale: f32) -> Disc {
+    let position: vec3f = point.position_and_radius.xyz;
+    let clip: vec4f = block.view_proj * vec4f(position, 1.0);
+    let away: f32 = max(distance(position, block.camera_position), 1e-18);
+    let natural_px: f32 = point.position_and_radius.w / away * block.px_per_rad;
+    let radius_px: f32 = min(max(block.point_size_px, natural_px), LARGEST_PX);
+
+    var intensity: f32 = block.brightness;
+    if block.bias_mode >= 2u {
+        intensity *= point.magnitude_and_weight.y;
+    }
+    if block.depth_fade != 0u {
+        intensity /= 1.0 + away / cloud.extent;
+    }
+    var opacity: f32 = 1.0;
+    if block.fade_end_px > block.fade_start_px {
+        opacity -= smoothstep(block.fade_start_px, block.fade_end_px, radius_px);
+    }
+    let rgba: u32 = point.color_and_index.x;
+    let bytes: vec3u = vec3u(rgba, rgba >> 8u, rgba >> 16u) & vec3u(255u);
+    var color: vec3f = linear_from_srgb(vec3f(bytes) / 255.0);
+    if block.highlight_fallback != 0u && has_flag(point, ESTIMATED) {
+        color = mix(color, TINT, 0.75);
+    }
+
+    let drawn: bool = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w && radius_px > 0.0
+        && !is_hidden(point) && (block.pick_pass != 0u || intensity * opacity >= FAINTEST);
+
+    // The quad is cut to the viewport here, since a clipper would spoil a huge one's offsets.
+    let centre: vec2f = clip.xy / clip.w;
+    let reach: vec2f = 2.0 * scale * radius_px / block.viewport_px;
+    let side: vec2f = vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 2.0 - 1.0;
+    let corner: vec2f = clamp(centre + side * reach, vec2f(-1.0), vec2f(1.0));
+    return Disc(
+        select(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(corner, clip.z / clip.w, 1.0), drawn),
+        (corner - centre) / reach,
+        scale * radius_px,
+        vec4f(for_target(color * clamp(intensity, 0.0, 65504.0)), 1.0) * opacity,
+    );
+}
+
+struct Visible {
+    @builtin(position) corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+}
+
+@vertex
+fn visible_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Visible {
+    let shape: Disc = disc(point, vertex, 1.0);
+    return Visible(shape.corner, shape.offset, shape.color);
+}
+
+@fragment
+fn solid_fragment(in: Visible) -> @location(0) vec4f {
+    if dot(in.offset, in.offset) > 1.0 {
+        discard;
+    }
+    return in.color;
+}
+
+// No alpha, so that premultiplied blending adds.
+@fragment
+fn glow_fragment(in: Visible) -> @location(0) vec4f {
+    let falloff: f32 = max(1.0 - dot(in.offset, in.offset), 0.0);
+    return vec4f(in.color.rgb * falloff * falloff, 0.0);
+}
+
+struct Ring {
+    @builtin(position) corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) radius_px: f32,
+}
+
+@vertex
+fn ring_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Ring {
+    let shape: Disc = disc(point, vertex, RING_SCALE);
+    return Ring(shape.corner, shape.offset, shape.radius_px);
+}
+
+@fragment
+fn ring_fragment(in: Ring) -> @location(0) vec4f {
+    let inside_px: f32 = (1.0 - length(in.offset)) * in.radius_px;
+    return vec4f(saturate(min(inside_px, RING_WIDTH_PX + 1.0 - inside_px)));
+}
+
+struct Id {
+    @builtin(position) corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) id: u32,
+    @location(2) @interpolate(flat, either) depth: f32,
+}
+
+struct IdTexel {
+    @location(0) texel: vec4u,
+    // Interpolation may round, and the index counts on equal depths staying equal.
+    @builtin(frag_depth) depth: f32,
+}
+
+@vertex
+fn id_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Id {
+    let shape: Disc = disc(point, vertex, 1.0);
+    let id: u32 = pick_id(cloud.source, point.color_and_index.y);
+    return Id(shape.corner, shape.offset, id, shape.corner.z);
+}
+
+@fragment
+fn id_fragment(in: Id) -> IdTexel {
+    if dot(in.offset, in.offset) > 1.0 {
+        discard;
+    }
+    return IdTexel(pick_texel(in.id, cloud.tag, in.depth), in.depth);
+}
