@@ -1,0 +1,219 @@
+//! A frame pays for what changed, and a pick for what is near it.
+
+use std::cell::Cell;
+
+use becalm_renderer::instancing::Instances;
+use becalm_renderer::picking::Object;
+use becalm_renderer::{Pick, Pickable};
+
+use super::*;
+
+/// The bytes of an entry of the draw list, and of the camera.
+const ENTRY: u64 = 8;
+const CAMERA: u64 = 80;
+
+/// 200 in view, of which every seventh is translucent, and 20 out of view.
+fn crowd(stage: &mut Stage) -> Vec<Handle> {
+    let instance = |index: u16| {
+        let x = if index < 200 {
+            f32::from(index % 20) * 0.5 - 5.0
+        } else {
+            100.0
+        };
+        let opacity = if index % 7 == 6 { 0.5 } else { 1.0 };
+        tinted(
+            at(x, f32::from(index / 20) - 5.0, f32::from(index) * 0.1),
+            WHITE,
+            opacity,
+        )
+    };
+    let handles = (0..220).map(|index| stage.put(instance(index))).collect();
+    stage.frame();
+    handles
+}
+
+#[test]
+fn a_still_frame_does_nothing() {
+    let mut stage = Stage::new();
+    let handles = crowd(&mut stage);
+    stage.layer.set(handles[0], Instance::LIGHT, 1.0).unwrap();
+    assert!(!stage.layer.changed());
+    let revision = stage.layer.revision();
+    let (counters, usage) = heap::measure(|| stage.layer.prepare(stage.camera).unwrap());
+    let mut idle = MeshCounters::default();
+    idle.attributes.attribute_uploads_skipped = 7;
+    idle.full_upload_bytes = 220 * 108;
+    (idle.instances_drawn, idle.instances_culled) = (200, 20);
+    assert_eq!((counters, usage.allocations), (idle, 0));
+    assert_eq!(stage.layer.revision(), revision);
+}
+
+#[test]
+fn ten_moves_upload_only_matrices_and_test_only_themselves() {
+    let mut stage = Stage::new();
+    let handles = crowd(&mut stage);
+    let mut total = stage.layer.counters();
+    for step in 1..4u8 {
+        for &handle in handles.iter().step_by(21).take(10) {
+            stage
+                .layer
+                .set(handle, Instance::MATRIX, at(step.into(), 0.0, 0.0).matrix)
+                .unwrap();
+        }
+        assert!(stage.layer.changed());
+        let counters = stage.frame();
+        assert!(!stage.layer.changed());
+        let attributes = counters.attributes;
+        assert_eq!(
+            [
+                attributes.attribute_uploads_made,
+                attributes.attribute_uploads_skipped
+            ],
+            [1, 6]
+        );
+        assert!((10 * 64..=220 * 64).contains(&attributes.bytes_uploaded));
+        assert_eq!(
+            [
+                counters.instances_tested,
+                counters.instances_sorted,
+                counters.view_upload_calls
+            ],
+            [10, 0, 0]
+        );
+        total += counters;
+    }
+    assert_eq!(stage.layer.counters(), total);
+    assert_eq!(total.instances_drawn, 4 * 200);
+}
+
+#[test]
+fn turning_the_camera_uploads_no_attribute() {
+    let mut stage = Stage::new();
+    crowd(&mut stage);
+    stage.camera *= Mat4::from_rotation_z(0.01);
+    let counters = stage.frame();
+    assert_eq!(
+        [counters.instances_tested, counters.instances_sorted],
+        [220, 28]
+    );
+    assert_eq!(
+        [counters.view_upload_calls, counters.view_bytes_uploaded],
+        [1, CAMERA]
+    );
+    stage.camera *= Mat4::from_rotation_y(1.0);
+    let turned = stage.frame();
+    assert!(turned.instances_drawn < 200 && turned.view_bytes_uploaded > CAMERA);
+    assert_eq!(
+        counters.attributes.bytes_uploaded + turned.attributes.bytes_uploaded,
+        0
+    );
+}
+
+#[test]
+fn the_list_is_uploaded_only_where_it_differs() {
+    let mut stage = Stage::new();
+    let handles = crowd(&mut stage);
+    let instance = stage.layer.remove(handles[50]).unwrap();
+    stage.put(instance);
+    let counters = stage.frame();
+    assert_eq!(
+        [counters.view_upload_calls, counters.view_bytes_uploaded],
+        [1, ENTRY]
+    );
+    stage.layer.remove(handles[210]).unwrap();
+    assert_eq!(stage.frame().view_upload_calls, 0);
+}
+
+/// Notes how much of the picker's buffer those before it in a scene have used.
+#[derive(Default)]
+struct Gauge(Cell<u64>);
+
+impl Pickable for Gauge {
+    fn uniforms(&self) -> &[u8] {
+        &[]
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) {
+        self.0
+            .set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
+    }
+
+    fn contains(&self, _: &Object) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
+    const SIDE: u32 = 1000;
+    let mut stage = Stage::new();
+    let speck = stage.add([square_at(Mat4::from_scale(Vec3::splat(0.008)), unlit())]);
+    let place =
+        |index: u32| [index % SIDE, index / SIDE].map(|cell| (cell as f32 + 0.5) * 0.016 - 8.0);
+    let instances = (0..SIDE * SIDE).map(|index| {
+        let [x, y] = place(index);
+        Instance {
+            opacity: if index % 16 == 0 { 0.999 } else { 1.0 },
+            ..at(x, y, 0.0)
+        }
+    });
+    let (_, alone) = heap::measure(|| {
+        let mut bare = Instances::default();
+        instances
+            .clone()
+            .for_each(|instance| _ = bare.insert(instance));
+        bare
+    });
+    let (counters, layered) = heap::measure(|| {
+        instances.for_each(|instance| _ = stage.layer.insert(speck, instance).unwrap());
+        stage.frame()
+    });
+    assert_eq!(counters.instances_drawn, 1_000_000);
+    assert!(stage.picture.pixels.iter().all(|pixel| pixel[0] > 250));
+    let on_gpu = 1_000_000_u64.next_power_of_two() * ENTRY;
+    let added = (layered.bytes - alone.bytes) as u64 + on_gpu;
+    assert!(added <= 64 * 1_000_000, "{added} bytes");
+
+    let gauge = Gauge::default();
+    let scene: [&dyn Pickable; 2] = [&stage.layer, &gauge];
+    stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+    let hit = stage
+        .gpu
+        .hover(&mut stage.picker, &scene, pixel(7.875, -7.875))
+        .unwrap();
+    assert_eq!(hit.object.index, 7 * SIDE + 992);
+    // A pixel covers 244 of them.
+    assert!(
+        (244..400).contains(&(gauge.0.get() / ENTRY)),
+        "{} bytes",
+        gauge.0.get()
+    );
+
+    let handle = stage.layer.handle_of(&hit.object).unwrap();
+    stage
+        .layer
+        .set(handle, Instance::MATRIX, Mat4::IDENTITY)
+        .unwrap();
+    let counters = stage.layer.prepare(stage.camera).unwrap();
+    assert_eq!(
+        [
+            counters.instances_tested,
+            counters.attributes.bytes_uploaded
+        ],
+        [1, 64]
+    );
+}
+
+#[test]
+fn edits_that_are_never_prepared_take_no_more_memory() {
+    let mut stage = Stage::new();
+    let mut churn = |rounds| {
+        for _ in 0..rounds {
+            let handle = stage.put(Instance::default());
+            stage.layer.set(handle, Instance::OPACITY, 0.5).unwrap();
+            stage.layer.remove(handle).unwrap();
+        }
+    };
+    churn(1);
+    assert_eq!(heap::measure(|| churn(1000)).1.bytes, 0);
+}
