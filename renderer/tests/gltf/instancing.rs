@@ -1,0 +1,90 @@
+use std::f32::consts::FRAC_1_SQRT_2 as H;
+
+use becalm_renderer::GltfNote;
+use becalm_renderer::glam::{Mat4, Vec3};
+use serde_json::json;
+
+use crate::file::*;
+
+/// Where each placement of the first model takes the point (1, 0, 0).
+fn placed(file: &File) -> Vec<[f32; 3]> {
+    let placements = &file.load().unwrap().models[0].placements;
+    placements
+        .iter()
+        .map(|placement| placement.transform_point3(Vec3::X).into())
+        .collect()
+}
+
+#[test]
+fn an_instance_is_scaled_rotated_moved_and_then_placed_by_its_node() {
+    let mut file = File::new(&TRIANGLE);
+    let translation = file.accessor("VEC3", F32, &[Vec3::X, Vec3::Z]);
+    let scale = file.accessor("VEC3", F32, &[[2.0_f32, 1.0, 1.0], [-3.0, 1.0, 1.0]]);
+    for rotation in [
+        file.accessor("VEC4", F32, &[[0.0, 0.0, H, H], [0.0, 0.0, -H, H]]),
+        file.normalized(
+            "VEC4",
+            I16,
+            &[[0_i16, 0, 23170, 23170], [0, 0, -23170, 23170]],
+        ),
+        file.normalized("VEC4", I8, &[[0_i8, 0, 90, 90], [0, 0, -128, 127]]),
+    ] {
+        let extensions =
+            instancing(json!({"TRANSLATION": translation, "ROTATION": rotation, "SCALE": scale}));
+        file.json["nodes"] = json!([
+            {"mesh": 0, "scale": [1, 10, 1], "extensions": extensions},
+            {"children": [0], "translation": [0, 0, 100]},
+        ]);
+        assert_near(&placed(&file), &[[1.0, 20.0, 100.0], [0.0, 30.0, 101.0]]);
+        assert_eq!(corners(&file.first()), TRIANGLE);
+        assert_eq!(file.load().unwrap().models.len(), 1);
+    }
+}
+
+#[test]
+fn every_attribute_is_optional_and_may_be_sparse() {
+    let mut file = File::new(&TRIANGLE);
+    let sparse = file.sparse(&[1], &[[0.0, 4.0, 0.0]]);
+    let translation = file.push(
+        "accessors",
+        json!({"type": "VEC3", "componentType": F32, "count": 2, "sparse": sparse}),
+    );
+    file.json["nodes"][0]["extensions"] = instancing(json!({"TRANSLATION": translation}));
+    assert_eq!(placed(&file), [[1.0, 0.0, 0.0], [1.0, 4.0, 0.0]]);
+
+    file.json["nodes"][0]["extensions"] =
+        instancing(json!({"_ID": file.accessor("SCALAR", U8, &[0_u8; 4])}));
+    assert_eq!(placed(&file), [[1.0, 0.0, 0.0]; 4]);
+    assert_eq!(
+        file.load().unwrap().notes,
+        [GltfNote::InstanceAttribute("_ID".into())]
+    );
+}
+
+#[test]
+fn children_are_not_instanced_and_nodes_share_their_mesh() {
+    let mut file = File::new(&TRIANGLE);
+    let extensions =
+        instancing(json!({"TRANSLATION": file.accessor("VEC3", F32, &[Vec3::X, Vec3::Y])}));
+    file.json["nodes"] = json!([
+        {"mesh": 0, "name": "cell", "extensions": extensions, "children": [1], "translation": [0, 0, 1]},
+        {"mesh": 0},
+        {"mesh": 0, "extensions": extensions},
+        {"extensions": extensions},
+    ]);
+    let scene = file.load().unwrap();
+    let [plain, instanced] = &*scene.models else {
+        panic!("{scene:?}")
+    };
+    assert_eq!(plain.placements, [Mat4::IDENTITY]);
+    assert_eq!(plain.model.bounds(), [Vec3::Z, Vec3::ONE]);
+    let moves = [Vec3::X + Vec3::Z, Vec3::Y + Vec3::Z, Vec3::X, Vec3::Y];
+    assert_eq!(instanced.placements, moves.map(Mat4::from_translation));
+    assert_eq!(
+        (
+            instanced.model.primitives().len(),
+            instanced.name.as_deref()
+        ),
+        (1, Some("cell"))
+    );
+}

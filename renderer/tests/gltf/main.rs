@@ -1,0 +1,10 @@
+//! Loads small glTF files that the tests write themselves.
+
+mod allocations;
+mod errors;
+mod file;
+mod fuzz;
+mod geometry;
+mod instancing;
+mod materials;
+mod model;
