@@ -189,6 +189,23 @@ fn wrong_data_is_reported_with_its_value() {
 }
 
 #[test]
+fn no_read_goes_past_an_element_or_an_accessor() {
+    assert_eq!(
+        edited(|f| f.json["bufferViews"][0]["byteStride"] = json!(8)),
+        "bufferViews[0].byteStride: expected 12 to 252, found 8"
+    );
+    let error = edited(|f| {
+        let inverses = f.accessor("MAT4", F32, &[[0.0_f32; 16]]);
+        f.json["skins"] = json!([{"joints": [0, 0], "inverseBindMatrices": inverses}]);
+        f.json["nodes"][0]["skin"] = json!(0);
+    });
+    assert_eq!(
+        error,
+        "skins[0].inverseBindMatrices: expected 2 elements, found 1"
+    );
+}
+
+#[test]
 fn the_hierarchy_must_be_trees() {
     for (nodes, node) in [
         (json!([{"children": [0]}]), 0),

@@ -148,7 +148,11 @@ fn mutate(seed: &File, places: &[String], random: &mut Random) -> Vec<u8> {
         let value = match random.below(6) {
             0 => json!(random.below(16)),
             1 => json!(old.saturating_add(*random.pick(&[-4, -1, 1, 4]))),
-            2 => seed.json.pointer(random.pick(places).as_str()).unwrap().clone(),
+            2 => seed
+                .json
+                .pointer(random.pick(places).as_str())
+                .unwrap()
+                .clone(),
             3 => {
                 random.damage(&mut file.binary);
                 continue;

@@ -88,3 +88,17 @@ fn children_are_not_instanced_and_nodes_share_their_mesh() {
         (1, Some("cell"))
     );
 }
+
+#[test]
+fn nodes_that_deform_a_mesh_do_not_share_it() {
+    let mut file = File::new(&TRIANGLE);
+    file.primitive()["targets"] = json!([{"POSITION": 0}]);
+    let node = |weight| json!({"mesh": 0, "weights": [weight], "extensions": instancing(json!({"SCALE": 0}))});
+    file.json["nodes"] = json!([node(1), node(2)]);
+    let models = file.load().unwrap().models;
+    let widths: Vec<f32> = models
+        .iter()
+        .map(|placed| placed.model.bounds()[1].x)
+        .collect();
+    assert_eq!(widths, [2.0, 3.0]);
+}

@@ -166,8 +166,7 @@ fn a_texture_has_its_sampler_and_its_coordinates() {
         [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
     );
     // A quarter turn into the lower left of the image.
-    let transform =
-        json!({"texCoord": 1, "offset": [0, 1], "rotation": 1.570796, "scale": [0.5, 0.25]});
+    let transform = json!({"texCoord": 1, "offset": [0, 1], "rotation": 90_f32.to_radians(), "scale": [0.5, 0.25]});
     let found = uvs(json!({"index": 0, "extensions": {"KHR_texture_transform": transform}}));
     assert_near(&found, &[[0.0, 1.0], [0.0, 0.5], [0.25, 1.0]]);
 }
