@@ -8,7 +8,7 @@ use becalm_renderer::glam::{
 use crate::{Error, args::Args};
 
 /// From the target to the eye, unless the eye is given.
-const BACK: Vec3 = Vec3::new(0.3, 0.56, 0.77);
+const BACK: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
 
 /// Something that the first view should show.
 #[derive(Clone, Copy, Debug)]

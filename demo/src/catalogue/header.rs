@@ -73,7 +73,9 @@ pub(super) struct Header {
 impl Header {
     /// Takes the last header before the data, since a title or a comment may name columns too.
     pub(super) fn find(text: &str) -> Result<Self, CatalogueError> {
-        let (mut found, mut widest, mut start) = (None, StringRecord::new(), 0);
+        let (mut found, mut wordiest, mut start) = (None, StringRecord::new(), 0);
+        let is_word = |cell: &&str| cell.trim_start().starts_with(char::is_alphabetic);
+        let words = |cells: &StringRecord| cells.iter().filter(is_word).count();
         for line in text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES) {
             let rest = &text[start..text.floor_char_boundary(start + MAX_HEADER_BYTES)];
             let mut here = None;
@@ -86,8 +88,8 @@ impl Header {
                 reader.read_record(&mut cells)?;
                 let end = start + reader.position().byte() as usize;
                 here = here.or(Self::parse(&cells, delimiter, end)?);
-                if cells.len() > widest.len() {
-                    widest = cells;
+                if words(&cells) > words(&wordiest) {
+                    wordiest = cells;
                 }
             }
             let is_data = !line.starts_with('#') && line.contains(|c: char| c.is_ascii_digit());
@@ -97,11 +99,11 @@ impl Header {
             found = here.or(found);
             start += line.len();
         }
-        if widest.is_empty() {
-            widest.extend(text.trim_start().split(['\n', '\r']).next());
+        if wordiest.is_empty() {
+            wordiest.extend(text.trim_start().split(['\n', '\r']).next());
         }
         found.ok_or_else(|| CatalogueError::NoHeader {
-            found: list(&widest),
+            found: list(&wordiest),
         })
     }
 

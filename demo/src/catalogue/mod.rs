@@ -157,7 +157,7 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
             notes: catalogue.notes,
         });
     }
-    dim_faint_points(&mut catalogue.points);
+    dim(&mut catalogue.points);
     Ok(catalogue)
 }
 
@@ -225,21 +225,15 @@ fn note(
     format!("{verb} {rows} row{plural} with {flaw}, first on line {first_line}{cell}")
 }
 
-/// A point's colour carries its brightness. The eye has less range than a catalogue, so
-/// magnitudes are compressed around their mean.
-fn dim_faint_points(points: &mut [Point]) {
-    let known = || {
-        points
-            .iter()
-            .map(|point| f64::from(point.magnitude))
-            .filter(|m| m.is_finite())
-    };
-    let mean = (known().sum::<f64>() / known().count() as f64) as f32;
-    for point in points
-        .iter_mut()
-        .filter(|point| point.magnitude.is_finite())
-    {
-        let gain = (0.75 * 1.25f32.powf(mean - point.magnitude)).clamp(0.4, 1.0);
+/// A point's colour carries its brightness. Magnitudes are compressed around their mean, to fit a
+/// screen's range, and a crowd is dimmed, since its light adds up.
+fn dim(points: &mut [Point]) {
+    let known = points.iter().map(|p| p.magnitude).filter(|m| m.is_finite());
+    let mean = (known.clone().map(f64::from).sum::<f64>() / known.count() as f64) as f32;
+    let crowd = (20_000.0 / points.len() as f32).sqrt().clamp(0.15, 1.0);
+    for point in points {
+        let own = (0.75 * 1.25f32.powf(mean - point.magnitude)).clamp(0.4, 1.0);
+        let gain = crowd * if own.is_nan() { 1.0 } else { own };
         point.color = point.color.map(|channel| (f32::from(channel) * gain) as u8);
     }
 }

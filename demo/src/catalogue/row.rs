@@ -178,8 +178,10 @@ impl<'a> Row<'a, '_> {
     /// In radians. `step` is the degrees in one unit of a sexagesimal angle's first part.
     fn angle(&mut self, column: Column, step: f64, max_degrees: f64) -> Result<f64, Flawed<'a>> {
         let cell = self.cell(Some(column)).ok_or((Flaw::NoPosition, ""))?;
-        let decimal = cell.strip_suffix('°').unwrap_or(cell);
-        let degrees = match (self.numbers.parse(decimal, self.start), column.unit) {
+        // No angle has thousands, so any kind of space is between sexagesimal parts.
+        let decimal = Some(cell.trim_end_matches('°')).filter(|c| !c.contains(char::is_whitespace));
+        let decimal = decimal.and_then(|cell| self.numbers.parse(cell, self.start));
+        let degrees = match (decimal, column.unit) {
             (Some(hours), Unit::Hours) => hours * 15.0,
             (Some(radians), Unit::Radians) => radians.to_degrees(),
             (Some(degrees), _) => degrees,

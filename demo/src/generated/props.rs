@@ -93,19 +93,18 @@ pub(crate) fn textures() -> Result<[(&'static str, Texture); 2], ModelError> {
 pub(crate) fn crowd(count: u32) -> impl Iterator<Item = Mat4> {
     let mut random = Random(1);
     (0..count).map(move |index| {
-        let position =
-            sunflower(index) * 1.5 * (index as f32).sqrt() * if index == 1 { 1.4 } else { 1.0 };
-        Mat4::from_rotation_translation(Quat::from_rotation_y(random.between(-1.2, 1.2)), position)
+        let position = sunflower(index) * 1.3 * (index as f32 + 0.5).sqrt();
+        Mat4::from_rotation_translation(Quat::from_rotation_y(random.between(0.0, TAU)), position)
     })
 }
 
 /// Tumbled places in a belt just outside the unit circle, for things of radius 1.
 pub(crate) fn belt(count: u32) -> impl Iterator<Item = Mat4> {
     let mut random = Random(2);
-    let size = (0.3 / (count as f32).sqrt()).min(0.03);
+    let size = (0.42 / (count as f32).sqrt()).min(0.03);
     (0..count).map(move |index| {
         let position =
-            sunflower(index) * random.between(1.06, 1.24) + Vec3::Y * random.bell() * 0.015;
+            sunflower(index) * random.between(1.1, 1.3) + Vec3::Y * random.bell() * 0.015;
         // The first are those that move, so they are the largest.
         let scale = size
             * if index < 10 {

@@ -19,7 +19,14 @@ struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
-        _ = self.0.kill();
+        // SIGTERM lets Xvfb remove its socket.
+        if Command::new("kill")
+            .arg(self.0.id().to_string())
+            .status()
+            .is_err()
+        {
+            _ = self.0.kill();
+        }
         _ = self.0.wait();
     }
 }

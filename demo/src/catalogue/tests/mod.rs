@@ -80,7 +80,7 @@ fn angles_give_the_same_sky() {
     for text in [
         SKY,
         "name,RA,Dec,dist\nA,12:30:00,-00:30:00,2\nB,01:01:00.0,+30:07:30,10.5",
-        "name,RA (h:m:s),Dec (d:m:s),dist\nA,12 30 00,-00 30,2\nB,1 1 0,30 07.5,10.5",
+        "name,RA (h:m:s),Dec (d:m:s),dist\nA,12 30 00,-00\u{a0}30,2\nB,1 1 0,30 07.5,10.5",
         "name;RAJ2000;DEJ2000;Dist\nA;12h30m;−0°30′;2\nB;01:01:00,0;30:07:30.0;10,5",
         "name,RA (deg),Dec (deg),Distance (Mpc)\nA,187°30',-0.5°,2\nB,15.25,30.125,10.5",
         "name,ra_hours,dec,distance\nA,12.5,-0.5,2\nB,1.01666667,30.125,10.5",
@@ -146,7 +146,7 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
             "x,y,z\n",
             "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec",
         ),
-        ("Towns\nlat;lon\n1;2", "Columns found: lat, lon. Wanted"),
+        ("Towns\nlat;lon\n1,5;2,5", "Columns found: lat, lon. Wanted"),
         ("x y z\n1 2 3", "Columns found: x y z. Wanted"),
         (" \n", "empty"),
         ("PK\u{3}\u{4}", "not text"),
@@ -183,6 +183,12 @@ fn magnitudes_become_absolute_and_fainter_points_dimmer() {
     assert!(points[2].magnitude.is_nan());
     assert!(points[0].color[1] / 2 > points[1].color[1]);
     assert_eq!(points[2].color, [255; 3]);
+}
+
+#[test]
+fn a_crowd_of_points_is_dimmed() {
+    let text = format!("x,y,z,colour\n{}", "0,0,0,#fff\n".repeat(80_000));
+    assert_eq!(read(text).unwrap().points[0].color, [127; 3]);
 }
 
 #[test]
