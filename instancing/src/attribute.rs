@@ -63,6 +63,27 @@ macro_rules! attribute_set {
                     $(visit(__Index::$field as usize, $crate::bytemuck::bytes_of(&self.$field));)+
                 }
 
+                #[inline(always)]
+                fn __comparer<'a>(
+                    column: impl Fn(usize) -> &'a [u8],
+                    slots: usize,
+                    same: impl Fn(&[u8], &[u8]) -> bool,
+                ) -> impl Fn(usize, &Self) -> bool {
+                    use $crate::bytemuck::{bytes_of, cast_slice};
+                    // Columns of one length need a single bounds check between them.
+                    $(
+                        let $field = &column(__Index::$field as usize)[..slots * ::core::mem::size_of::<$ty>()];
+                        let $field = &cast_slice::<u8, $ty>($field)[..slots];
+                    )+
+                    // An attribute on a closure is stable only in an argument.
+                    ::core::convert::identity(
+                        #[inline(always)]
+                        move |slot: usize, new: &Self| {
+                            $(same(bytes_of(&$field[slot]), bytes_of(&new.$field)))&+
+                        },
+                    )
+                }
+
                 #[inline]
                 fn __assemble<'a>(element: impl Fn(usize) -> &'a [u8]) -> Self {
                     Self {
@@ -83,6 +104,13 @@ pub trait AttributeSet: Copy + 'static {
 
     #[doc(hidden)]
     fn __visit(&self, visit: impl FnMut(usize, &[u8]));
+
+    #[doc(hidden)]
+    fn __comparer<'a>(
+        column: impl Fn(usize) -> &'a [u8],
+        slots: usize,
+        same: impl Fn(&[u8], &[u8]) -> bool,
+    ) -> impl Fn(usize, &Self) -> bool;
 
     #[doc(hidden)]
     fn __assemble<'a>(element: impl Fn(usize) -> &'a [u8]) -> Self;

@@ -3,70 +3,66 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// A bit for each slot, and a summary bit for each word of those that is not zero.
+/// A bit for each slot, and a flag for each word of 64 that has one set.
+///
+/// An insertion modifies one byte and overwrites the rest. Modifying a whole word, a summary bit
+/// or a count would make each insertion of a run wait for the store of the one before.
 #[derive(Debug, Default)]
 pub(crate) struct Bits {
-    words: Vec<u64>,
-    summary: Vec<u64>,
-    len: usize,
+    words: Vec<[u8; 8]>,
+    flags: Vec<[u8; 8]>,
+    any: bool,
 }
 
 impl Bits {
     /// Makes room for members below `capacity`.
     pub(crate) fn grow(&mut self, capacity: usize) {
-        for (level, span) in [(&mut self.words, 64), (&mut self.summary, 64 * 64)] {
-            level.resize(level.len().max(capacity.div_ceil(span)), 0);
-        }
+        let groups = capacity.div_ceil(8 * 64).max(self.flags.len());
+        self.flags.resize(groups, [0; 8]);
+        self.words.resize(groups * 8, [0; 8]);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.any
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.len
+        let (mut cursor, mut len) = (self.iter(), 0);
+        while cursor.peek().is_some() {
+            len += core::mem::take(&mut cursor.word).count_ones() as usize;
+        }
+        len
     }
 
     #[inline]
     pub(crate) fn contains(&self, index: usize) -> bool {
-        self.words[index / 64] >> (index % 64) & 1 == 1
+        self.words.as_flattened()[index / 8] & 1 << (index % 8) != 0
     }
 
-    /// Returns whether the member is new.
     #[inline]
-    pub(crate) fn insert(&mut self, index: usize) -> bool {
-        let new = !self.contains(index);
-        self.words[index / 64] |= 1 << (index % 64);
-        self.summary[index / (64 * 64)] |= 1 << (index / 64 % 64);
-        self.len += usize::from(new);
-        new
-    }
-
-    pub(crate) fn pop_first(&mut self) -> Option<usize> {
-        let index = self.iter().next()?;
-        let word = &mut self.words[index / 64];
-        *word &= *word - 1;
-        if *word == 0 {
-            self.summary[index / (64 * 64)] &= !(1 << (index / 64 % 64));
-        }
-        self.len -= 1;
-        Some(index)
+    pub(crate) fn insert(&mut self, index: usize) {
+        self.words.as_flattened_mut()[index / 8] |= 1 << (index % 8);
+        self.flags.as_flattened_mut()[index / 64] = 1;
+        self.any = true;
     }
 
     pub(crate) fn clear(&mut self) {
-        if self.len == 0 {
-            return;
-        }
-        for (words, summary) in self.words.chunks_mut(64).zip(&mut self.summary) {
-            if core::mem::take(summary) != 0 {
-                words.fill(0);
+        if core::mem::take(&mut self.any) {
+            for (words, flags) in self.words.chunks_exact_mut(8).zip(&mut self.flags) {
+                if *flags != [0; 8] {
+                    *flags = [0; 8];
+                    words.fill([0; 8]);
+                }
             }
         }
-        self.len = 0;
     }
 
     /// The members in ascending order.
     pub(crate) fn iter(&self) -> Cursor<'_> {
         Cursor {
             words: &self.words,
-            summary: if self.len == 0 { &[] } else { &self.summary },
-            next_summary: 0,
+            flags: if self.any { &self.flags } else { &[] },
+            next_flags: 0,
             unread_words: 0,
             base: 0,
             word: 0,
@@ -76,9 +72,9 @@ impl Bits {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor<'a> {
-    words: &'a [u64],
-    summary: &'a [u64],
-    next_summary: usize,
+    words: &'a [[u8; 8]],
+    flags: &'a [[u8; 8]],
+    next_flags: usize,
     unread_words: u64,
     /// The member that bit 0 of `word` stands for.
     base: usize,
@@ -91,12 +87,12 @@ impl Cursor<'_> {
     pub(crate) fn peek(&mut self) -> Option<usize> {
         if self.word == 0 {
             while self.unread_words == 0 {
-                self.unread_words = *self.summary.get(self.next_summary)?;
-                self.next_summary += 1;
+                self.unread_words = u64::from_le_bytes(*self.flags.get(self.next_flags)?);
+                self.next_flags += 1;
             }
-            let index = (self.next_summary - 1) * 64 + self.unread_words.trailing_zeros() as usize;
+            let index = (self.next_flags - 1) * 8 + self.unread_words.trailing_zeros() as usize / 8;
             self.unread_words &= self.unread_words - 1;
-            (self.base, self.word) = (index * 64, self.words[index]);
+            (self.base, self.word) = (index * 64, u64::from_le_bytes(self.words[index]));
         }
         Some(self.base + self.word.trailing_zeros() as usize)
     }

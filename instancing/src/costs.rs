@@ -3,6 +3,10 @@
 /// What each way of uploading costs, in units of one byte sent by a plain buffer write.
 ///
 /// The costs decide only how a column is sent, never what the mirror ends up holding.
+/// One rule stands above them, so that traffic stays in proportion to many sparse changes of a
+/// small attribute too: 128 changes or more are scattered, where that is possible, if ranges
+/// would send over 200 times their bytes.
+///
 /// The defaults were fitted to wgpu on a software adapter.
 ///
 /// ```
@@ -23,22 +27,31 @@ pub struct Costs {
 impl Default for Costs {
     fn default() -> Self {
         Self {
-            write: 12 << 10,
-            scatter: Some(128 << 10),
-            scatter_byte: 8,
+            write: 20 << 10,
+            scatter: Some(896 << 10),
+            scatter_byte: 5,
         }
     }
 }
 
 impl Costs {
-    pub(crate) fn of_writes(&self, calls: u64, bytes: u64) -> u64 {
-        calls
-            .saturating_mul(self.write.into())
-            .saturating_add(bytes)
-    }
-
-    pub(crate) fn of_scatter(&self, bytes: u64) -> Option<u64> {
-        let transfer = bytes.saturating_mul(self.scatter_byte.into());
-        Some(transfer.saturating_add(self.scatter?.into()))
+    /// Whether to scatter blocks, in place of `calls` writes of `bytes` in all.
+    pub(crate) fn prefer_scatter(
+        &self,
+        blocks: usize,
+        block_size: usize,
+        calls: usize,
+        bytes: usize,
+    ) -> bool {
+        let Some(overhead) = self.scatter else {
+            return false;
+        };
+        let [blocks, block_size, calls, bytes] =
+            [blocks, block_size, calls, bytes].map(|n| n as u128);
+        let scatter =
+            u128::from(overhead) + blocks * (block_size + 4) * u128::from(self.scatter_byte);
+        let writes = calls * u128::from(self.write) + bytes;
+        let wasteful = blocks >= 128 && bytes > 200 * blocks * block_size;
+        scatter < writes || wasteful
     }
 }

@@ -131,10 +131,7 @@ impl<S: AttributeSet> Instances<S> {
     /// One attribute of every slot.
     pub fn column<T: Pod>(&self, attribute: Attribute<S, T>) -> &[T] {
         let bytes = self.columns[attribute.info().index()].bytes(self.slot_count());
-        match self.slot_count() as usize {
-            0 => &[],
-            count => bytemuck::cast_slice(&bytes[..count * size_of::<T>()]),
-        }
+        bytemuck::cast_slice(&bytes[..self.slot_count() as usize * size_of::<T>()])
     }
 
     /// The slots, vacant ones too, in which an attribute changed since the last upload, in
@@ -149,7 +146,7 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Whether the next upload has anything to send.
     pub fn is_dirty(&self) -> bool {
-        self.backlog.everything || self.columns.iter().any(|column| column.dirty.len() > 0)
+        self.backlog.everything || self.columns.iter().any(|column| !column.dirty.is_empty())
     }
 
     /// Makes the next upload send every column whole, for a mirror that is new or was lost.

@@ -110,30 +110,18 @@ impl<'a> Plans<'a> {
 }
 
 fn choose(column: &Column, slots: u32, costs: &Costs) -> Choice {
-    if column.dirty.len() == 0 {
+    if column.dirty.is_empty() {
         return Choice::Nothing;
     }
     let hole = costs.write as usize / column.info.size();
     let (calls, bytes) =
         Runs::new(column, hole).fold((0, 0), |(calls, bytes), run| (calls + 1, bytes + run.len()));
-    let written = costs.of_writes(calls as u64, bytes as u64);
-    let scatter_wins = |blocks: usize| {
-        let bytes = blocks as u64 * (column.info.block_size() as u64 + 4);
-        costs.of_scatter(bytes).is_some_and(|cost| cost < written)
+    let blocks = match column.info.block_shift() {
+        0 => column.dirty.len(),
+        _ => Blocks::new(column).count(),
     };
-
-    // A lower bound first, since counting the blocks of small elements visits each of them.
-    let shift = column.info.block_shift();
-    let least = column.dirty.len().div_ceil(1 << shift);
-    if scatter_wins(least) {
-        let blocks = if shift == 0 {
-            least
-        } else {
-            Blocks::new(column).count()
-        };
-        if scatter_wins(blocks) {
-            return Choice::Scatter { blocks };
-        }
+    if costs.prefer_scatter(blocks, column.info.block_size(), calls, bytes) {
+        return Choice::Scatter { blocks };
     }
     // Some APIs replace a whole buffer without waiting for its readers, which is worth a sliver.
     let whole = column.bytes(slots).len();

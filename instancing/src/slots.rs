@@ -1,8 +1,7 @@
 //! Stable slots, and the generations that tell their occupants apart.
 
-use alloc::vec::Vec;
-
-use crate::bits::Bits;
+use alloc::{collections::BinaryHeap, vec::Vec};
+use core::cmp::Reverse;
 
 /// Names one instance for as long as it lives, and nothing afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,7 +41,7 @@ pub struct StaleHandle {
 pub(crate) struct Slots {
     /// Odd while the slot is occupied.
     generations: Vec<u32>,
-    free: Bits,
+    free: BinaryHeap<Reverse<u32>>,
     occupied: usize,
 }
 
@@ -50,7 +49,6 @@ impl Slots {
     pub(crate) fn grow(&mut self, capacity: u32) {
         self.generations
             .reserve_exact(capacity as usize - self.generations.len());
-        self.free.grow(capacity as usize);
     }
 
     pub(crate) fn count(&self) -> u32 {
@@ -78,10 +76,10 @@ impl Slots {
 
     /// Occupies the lowest free slot, which keeps the columns dense.
     pub(crate) fn reuse(&mut self) -> Option<Handle> {
-        let slot = self.free.pop_first()?;
-        self.generations[slot] += 1;
+        let Reverse(slot) = self.free.pop()?;
+        self.generations[slot as usize] += 1;
         self.occupied += 1;
-        self.occupant(slot as u32)
+        self.occupant(slot)
     }
 
     pub(crate) fn push(&mut self) -> Handle {
@@ -97,7 +95,7 @@ impl Slots {
         self.occupied -= 1;
         // A slot that has used up its generations retires, or old handles would live again.
         if *generation != 0 {
-            self.free.insert(slot as usize);
+            self.free.push(Reverse(slot));
         }
     }
 }

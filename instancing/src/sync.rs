@@ -3,9 +3,11 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::borrow::Borrow;
 
-use crate::{AttributeSet, Handle, Instances, bits::Bits, column::Column};
+use crate::column::{Column, same_bits};
+use crate::{AttributeSet, Handle, Instances, bits::Bits};
 
 /// Stands in the list for an instance that was removed by its handle, or is yet to be inserted.
+/// Its slot is past every real one.
 const NOBODY: Handle = Handle::from_parts(u32::MAX, 0);
 const UNLISTED: u32 = u32::MAX;
 
@@ -92,7 +94,9 @@ impl<S: AttributeSet> Instances<S> {
         &mut self,
         list: impl IntoIterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Synced<'_>, DuplicateKey> {
-        let arrivals = self.roster.compare(&self.columns, list.into_iter())?;
+        let arrivals = self
+            .roster
+            .compare(&self.columns, self.slot_count(), list.into_iter())?;
         self.apply(arrivals);
         Ok(Synced {
             handles: &self.roster.handles,
@@ -142,9 +146,14 @@ impl<S: AttributeSet> Roster<S> {
     fn compare(
         &mut self,
         columns: &[Column],
+        slots: u32,
         mut list: impl Iterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Vec<(usize, S)>, DuplicateKey> {
-        let columns = &columns[..S::ATTRIBUTES.len()];
+        let holds = S::__comparer(
+            |index| columns[index].bytes(slots),
+            slots as usize,
+            same_bits,
+        );
         self.diff.reset();
 
         let mut old = self.keys.iter().zip(&self.handles);
@@ -154,8 +163,10 @@ impl<S: AttributeSet> Roster<S> {
                 break None;
             };
             match old.next() {
-                Some((&old_key, handle)) if old_key == key && *handle != NOBODY => {
-                    self.diff.note(columns, handle.slot(), instance.borrow());
+                Some((&old_key, handle)) if old_key == key && handle.slot() < slots => {
+                    if !holds(handle.slot() as usize, instance.borrow()) {
+                        self.diff.edits.push((handle.slot(), *instance.borrow()));
+                    }
                     common += 1;
                 }
                 _ => break Some((key, instance)),
@@ -174,11 +185,14 @@ impl<S: AttributeSet> Roster<S> {
                 self.diff.tail.push((key, NOBODY));
                 continue;
             };
-            if place < common || !self.diff.kept.insert(place) {
+            if place < common || self.diff.kept.contains(place) {
                 return Err(DuplicateKey { key });
             }
+            self.diff.kept.insert(place);
             let handle = self.handles[place];
-            self.diff.note(columns, handle.slot(), instance.borrow());
+            if !holds(handle.slot() as usize, instance.borrow()) {
+                self.diff.edits.push((handle.slot(), *instance.borrow()));
+            }
             self.diff.tail.push((key, handle));
             expected = place + 1;
         }
@@ -231,25 +245,12 @@ impl<S: AttributeSet> Roster<S> {
     }
 }
 
-impl<S: AttributeSet> Diff<S> {
+impl<S> Diff<S> {
     fn reset(&mut self) {
         self.tail.clear();
         self.kept.clear();
         self.edits.clear();
         self.departed.clear();
         self.arrived.clear();
-    }
-
-    /// Compares all attributes in one go: a single branch for an instance that did not change.
-    #[inline(always)]
-    fn note(&mut self, columns: &[Column], slot: u32, instance: &S) {
-        let mut same = true;
-        instance.__visit(
-            #[inline(always)]
-            |index, value| same &= columns[index].element(slot, value.len()) == value,
-        );
-        if !same {
-            self.edits.push((slot, *instance));
-        }
     }
 }

@@ -3,14 +3,12 @@
 use becalm_instancing::{AttributeInfo, Scatter};
 
 const WORKGROUP_SIZE: u32 = 64;
-const HEADER_BYTES: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Scatterer {
     max_binding: u64,
     max_groups: u32,
-    /// Compiled on first use, since small scenes never scatter.
-    pipeline: Option<wgpu::ComputePipeline>,
+    /// One for each column, made on first use: small scenes never scatter.
     lanes: Vec<Option<Lane>>,
     packet: Vec<u8>,
 }
@@ -18,10 +16,16 @@ pub(super) struct Scatterer {
 /// What the scatters of one column reuse.
 #[derive(Debug)]
 struct Lane {
-    staging: wgpu::Buffer,
-    bind_group: wgpu::BindGroup,
+    pipeline: wgpu::ComputePipeline,
+    staging: Option<Staging>,
     /// The workgroups that the packet in `staging` waits for.
     pending: u32,
+}
+
+#[derive(Debug)]
+struct Staging {
+    buffer: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
 }
 
 impl Scatterer {
@@ -29,18 +33,19 @@ impl Scatterer {
     pub(super) fn new(limits: &wgpu::Limits, columns: usize) -> Option<Self> {
         let able = limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
+            && limits
+                .max_compute_workgroup_size_y
+                .min(limits.max_compute_workgroup_size_z)
+                > 0
             && limits.max_compute_workgroups_per_dimension > 0
             && limits.max_storage_buffers_per_shader_stage >= 2;
+        // The shader counts in `u32`, and binds whole units.
+        let max_binding = limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size);
         able.then(|| Self {
-            // The shader counts in `u32`.
-            max_binding: limits
-                .max_storage_buffer_binding_size
-                .min(limits.max_buffer_size)
-                .min(u32::MAX.into())
-                / 4
-                * 4,
+            max_binding: max_binding.min(u32::MAX.into()) / 16 * 16,
             max_groups: limits.max_compute_workgroups_per_dimension,
-            pipeline: None,
             lanes: (0..columns).map(|_| None).collect(),
             packet: Vec::new(),
         })
@@ -54,12 +59,15 @@ impl Scatterer {
     }
 
     pub(super) fn fits(&self, blocks: &Scatter<'_>) -> bool {
-        packet_bytes(blocks) <= self.max_binding
-            && workgroups(blocks) <= u64::from(self.max_groups).pow(2)
+        let shape = Shape::of(blocks);
+        shape.packet_bytes() <= self.max_binding
+            && shape.workgroups() <= u64::from(self.max_groups).pow(2)
     }
 
     pub(super) fn forget_buffers(&mut self) {
-        self.lanes.fill_with(|| None);
+        for lane in self.lanes.iter_mut().flatten() {
+            lane.staging = None;
+        }
     }
 
     /// Packs the blocks, and returns the buffer that must hold them by the next `submit`.
@@ -71,30 +79,34 @@ impl Scatterer {
         bytes: &[u8],
         blocks: Scatter<'_>,
     ) -> (&wgpu::Buffer, &[u8]) {
-        let size = packet_bytes(&blocks);
-        let pipeline = self.pipeline.get_or_insert_with(|| pipeline(device));
-        let lane = &mut self.lanes[attribute.index()];
-        lane.take_if(|lane| lane.staging.size() < size);
-        let lane = lane.get_or_insert_with(|| {
-            let size = size.next_power_of_two().min(self.max_binding);
-            Lane::new(device, pipeline, column, size)
+        let shape = Shape::of(&blocks);
+        let size = shape.packet_bytes();
+        let lane = self.lanes[attribute.index()].get_or_insert_with(|| Lane {
+            pipeline: shape.pipeline(device),
+            staging: None,
+            pending: 0,
         });
-        lane.pending = workgroups(&blocks) as u32;
+        lane.pending = shape.workgroups() as u32;
+        lane.staging.take_if(|staging| staging.buffer.size() < size);
+        let staging = lane.staging.get_or_insert_with(|| {
+            let size = size.next_power_of_two().min(self.max_binding);
+            Staging::new(device, &lane.pipeline, column, size)
+        });
 
-        let (count, block_size) = (blocks.len(), blocks.block_size());
         self.packet.resize(self.packet.len().max(size as usize), 0);
         let packet = &mut self.packet[..size as usize];
-        let (header, data) = packet.split_at_mut(HEADER_BYTES);
-        let (indices, values) = data.split_at_mut(count * 4);
-        header.copy_from_slice(bytemuck::bytes_of(&[count as u32, block_size as u32 / 4]));
-        let places = indices
-            .chunks_exact_mut(4)
-            .zip(values.chunks_exact_mut(block_size));
-        for (block, (index, value)) in blocks.zip(places) {
-            index.copy_from_slice(&block.to_ne_bytes());
-            value.copy_from_slice(&bytes[block as usize * block_size..][..block_size]);
+        let (header, values) = packet.split_at_mut(shape.header_bytes());
+        let (words, _) = header.as_chunks_mut();
+        words[0] = (shape.blocks as u32).to_ne_bytes();
+        // Indices first: in a loop with nothing else, the cache misses of the values overlap.
+        for (word, block) in words[1..].iter_mut().zip(blocks) {
+            *word = block.to_ne_bytes();
         }
-        (&lane.staging, packet)
+        for (value, word) in values.chunks_exact_mut(shape.block_size).zip(&words[1..]) {
+            let start = u32::from_ne_bytes(*word) as usize * shape.block_size;
+            value.copy_from_slice(&bytes[start..start + shape.block_size]);
+        }
+        (&staging.buffer, packet)
     }
 
     /// Runs the packed scatters in one submission, and returns how many there were.
@@ -102,27 +114,27 @@ impl Scatterer {
     /// Queue writes run ahead of the next submission. Left in a host's encoder, a scatter would
     /// therefore overwrite later writes, or be dropped with that encoder.
     pub(super) fn submit(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> u64 {
-        let mut lanes = self
-            .lanes
-            .iter_mut()
-            .flatten()
-            .filter(|lane| lane.pending > 0)
-            .peekable();
-        let (Some(pipeline), Some(_)) = (&self.pipeline, lanes.peek()) else {
+        let lanes = self.lanes.iter_mut().flatten();
+        let mut lanes = lanes.filter(|lane| lane.pending > 0).peekable();
+        if lanes.peek().is_none() {
             return 0;
-        };
+        }
         let label = Some("becalm scatter");
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label,
             timestamp_writes: None,
         });
-        pass.set_pipeline(pipeline);
         let mut dispatches = 0;
         for lane in lanes {
             let groups = std::mem::take(&mut lane.pending);
             let rows = groups.div_ceil(self.max_groups);
-            pass.set_bind_group(0, &lane.bind_group, &[]);
+            pass.set_pipeline(&lane.pipeline);
+            pass.set_bind_group(
+                0,
+                lane.staging.as_ref().map(|staging| &staging.bind_group),
+                &[],
+            );
             pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
             dispatches += 1;
         }
@@ -132,7 +144,7 @@ impl Scatterer {
     }
 }
 
-impl Lane {
+impl Staging {
     fn new(
         device: &wgpu::Device,
         pipeline: &wgpu::ComputePipeline,
@@ -140,7 +152,7 @@ impl Lane {
         size: u64,
     ) -> Self {
         let label = Some("becalm scatter packet");
-        let staging = device.create_buffer(&wgpu::BufferDescriptor {
+        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
             label,
             size,
             usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
@@ -149,39 +161,78 @@ impl Lane {
         let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label,
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &[(0, &staging), (1, column)].map(|(binding, buffer)| wgpu::BindGroupEntry {
+            entries: &[(0, &buffer), (1, column)].map(|(binding, buffer)| wgpu::BindGroupEntry {
                 binding,
                 resource: buffer.as_entire_binding(),
             }),
         });
-        Self {
-            staging,
-            bind_group,
-            pending: 0,
-        }
+        Self { buffer, bind_group }
     }
 }
 
-fn packet_bytes(blocks: &Scatter<'_>) -> u64 {
-    HEADER_BYTES as u64 + blocks.len() as u64 * (blocks.block_size() as u64 + 4)
+/// The layout of a packet, and how the shader divides it. `scatter.wgsl` explains the terms.
+#[derive(Clone, Copy)]
+struct Shape {
+    blocks: usize,
+    block_size: usize,
+    unit_size: usize,
+    share: usize,
 }
 
-fn workgroups(blocks: &Scatter<'_>) -> u64 {
-    (blocks.len() as u64 * blocks.block_size() as u64 / 4).div_ceil(WORKGROUP_SIZE.into())
-}
+impl Shape {
+    fn of(blocks: &Scatter<'_>) -> Self {
+        let block_size = blocks.block_size();
+        let unit_size = if block_size.is_multiple_of(16) { 16 } else { 4 };
+        let divides = |share: &usize| block_size.is_multiple_of(share * unit_size);
+        let share = [4, 3, 2].into_iter().find(divides).unwrap_or(1);
+        Self {
+            blocks: blocks.len(),
+            block_size,
+            unit_size,
+            share,
+        }
+    }
 
-fn pipeline(device: &wgpu::Device) -> wgpu::ComputePipeline {
-    let label = Some("becalm scatter");
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label,
-        source: wgpu::ShaderSource::Wgsl(include_str!("scatter.wgsl").into()),
-    });
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label,
-        layout: None,
-        module: &module,
-        entry_point: None,
-        compilation_options: Default::default(),
-        cache: None,
-    })
+    fn header_bytes(self) -> usize {
+        (4 + 4 * self.blocks).next_multiple_of(self.unit_size)
+    }
+
+    fn packet_bytes(self) -> u64 {
+        self.header_bytes() as u64 + (self.blocks * self.block_size) as u64
+    }
+
+    fn workgroups(self) -> u64 {
+        let invocations = self.blocks * self.block_size / (self.unit_size * self.share);
+        (invocations as u64).div_ceil(WORKGROUP_SIZE.into())
+    }
+
+    /// It suits any number of blocks.
+    fn pipeline(self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        let source = format!(
+            "alias Unit = {};
+            const UNIT_WORDS: u32 = {};
+            const BLOCK_UNITS: u32 = {};
+            const SHARE: u32 = {};
+            const WORKGROUP_SIZE: u32 = {WORKGROUP_SIZE};
+            {}",
+            if self.unit_size == 16 { "vec4u" } else { "u32" },
+            self.unit_size / 4,
+            self.block_size / self.unit_size,
+            self.share,
+            include_str!("scatter.wgsl"),
+        );
+        let label = Some("becalm scatter");
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
 }

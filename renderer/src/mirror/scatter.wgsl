@@ -1,21 +1,29 @@
-// Copies packed blocks to their places in a column: one word an invocation.
+// Copies packed blocks to their places in a column. The Rust side declares:
+//   Unit         what is copied at once: vec4u if the block size allows, else u32
+//   UNIT_WORDS   4 or 1
+//   BLOCK_UNITS  the units of a block
+//   SHARE        the units that one invocation copies: a divisor of BLOCK_UNITS, at most 4
 
-struct Packet {
-    blocks: u32,
-    block_words: u32,
-    // The index of each block, then the words of all the blocks.
-    data: array<u32>,
+// The number of blocks and the index of each, a word apiece; then, from the next unit, the blocks.
+@group(0) @binding(0) var<storage, read> packet: array<Unit>;
+@group(0) @binding(1) var<storage, read_write> column: array<Unit>;
+
+fn word(index: u32) -> u32 {
+    return vec4u(packet[index / UNIT_WORDS])[index % UNIT_WORDS];
 }
 
-@group(0) @binding(0) var<storage, read> packet: Packet;
-@group(0) @binding(1) var<storage, read_write> column: array<u32>;
-
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn scatter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let word: u32 = id.y * groups.x * 64u + id.x;
-    let block: u32 = word / packet.block_words;
-    if block < packet.blocks {
-        let place: u32 = packet.data[block] * packet.block_words + word % packet.block_words;
-        column[place] = packet.data[packet.blocks + word];
+    let blocks: u32 = word(0u);
+    let unit: u32 = (id.y * groups.x * WORKGROUP_SIZE + id.x) * SHARE;
+    if unit >= blocks * BLOCK_UNITS {
+        return;
     }
+    let source: u32 = blocks / UNIT_WORDS + 1u + unit;
+    let place: u32 = word(1u + unit / BLOCK_UNITS) * BLOCK_UNITS + unit % BLOCK_UNITS;
+    // Unrolled, since wgpu adds a counter to every loop.
+    column[place] = packet[source];
+    if SHARE > 1u { column[place + 1u] = packet[source + 1u]; }
+    if SHARE > 2u { column[place + 2u] = packet[source + 2u]; }
+    if SHARE > 3u { column[place + 3u] = packet[source + 3u]; }
 }

@@ -1,13 +1,14 @@
 //! Mirrors, read back from the device.
 
+mod limits;
+
 use std::cell::Cell;
 
-use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::Mirror;
 use becalm_renderer::instancing::{
-    Attribute, AttributeSet, Costs, Counters, Handle, Instance, Instances, attribute_set,
+    Attribute, AttributeSet, Costs, Counters, Handle, Instances, attribute_set,
 };
-use becalm_renderer::wgpu::{BufferUsages, Limits};
-use becalm_renderer::{Mirror, MirrorError};
+use becalm_renderer::wgpu::BufferUsages;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -255,7 +256,7 @@ fn counters_follow_the_plan_that_was_carried_out() {
         scene.edit((0..1000).step_by(10));
         let counters = scene.upload(costs);
         let expected = if scatters {
-            (4 * 2, values + 4 * (8 + 100 * 4))
+            (4 * 2, values + 3 * 404 + 416)
         } else {
             (4 * 100, values)
         };
@@ -269,15 +270,6 @@ fn counters_follow_the_plan_that_was_carried_out() {
     assert_eq!((revision, scene.mirror.revision()), (3, 3));
     total += idle;
     assert_eq!(scene.mirror.counters(), total);
-}
-
-#[test]
-fn a_device_without_compute_gets_the_same_contents() {
-    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
-    let mut scene = Scene::uploaded(&gpu, 500);
-    scene.edit((0..500).step_by(50));
-    assert_eq!(scene.upload(scatter()).upload_calls, 4 * 10);
-    scene.check();
 }
 
 #[test]
@@ -332,98 +324,48 @@ fn a_mirror_that_is_new_or_missed_an_upload_catches_up() {
     scene.check();
 }
 
+attribute_set! {
+    /// Each way in which the scatter shader can divide a block among invocations.
+    #[derive(Clone, Copy, Default)]
+    struct Sizes {
+        two: [u32; 2] as TWO,
+        four: [u32; 4] as FOUR,
+        five: [u32; 5] as FIVE,
+        six: [u32; 6] as SIX,
+        eight: [u32; 8] as EIGHT,
+        twelve: [u32; 12] as TWELVE,
+        many: [u32; 32] as MANY,
+    }
+}
+
 #[test]
-fn a_million_standard_instances_fit_the_default_limits() {
+fn scatters_place_blocks_of_any_size_and_number() {
+    fn check<const N: usize>(gpu: &Gpu, attribute: Attribute<Sizes, [u32; N]>) {
+        let (mut mirror, mut instances) = (mirror(gpu), Instances::default());
+        let handles: Vec<_> = (0..300)
+            .map(|_| instances.insert(Sizes::default()))
+            .collect();
+        mirror.set_costs(scatter());
+        mirror.upload(&mut instances).unwrap();
+        let (mut truth, mut words) = (vec![[0; N]; 300], 1..);
+        // Falling counts leave the tail of an older packet behind the new one.
+        for count in [1, 130, 65, 64, 5, 4, 3, 1] {
+            for slot in (count % 7..300).step_by(2).take(count) {
+                truth[slot] = std::array::from_fn(|_| words.next().unwrap());
+                instances
+                    .set(handles[slot], attribute, truth[slot])
+                    .unwrap();
+            }
+            mirror.upload(&mut instances).unwrap();
+            assert_holds(gpu, &mirror, attribute, truth.iter().copied());
+        }
+    }
     let gpu = Gpu::new();
-    let (mut mirror, mut instances) = (mirror::<Instance>(&gpu), Instances::default());
-    let handles: Vec<_> = (0..1_000_000)
-        .map(|_| instances.insert(Instance::default()))
-        .collect();
-    mirror.upload(&mut instances).unwrap();
-    let mut truth = vec![Mat4::IDENTITY; handles.len()];
-    for slot in (999..handles.len()).step_by(1000) {
-        truth[slot] = Mat4::from_translation(Vec3::splat(slot as f32));
-        instances
-            .set(handles[slot], Instance::MATRIX, truth[slot])
-            .unwrap();
-    }
-    let counters = mirror.upload(&mut instances).unwrap().counters;
-    assert!(counters.bytes_uploaded <= 1000 * 80);
-    assert_holds(&gpu, &mirror, Instance::MATRIX, truth);
-}
-
-#[test]
-fn more_slots_than_the_device_holds_are_refused() {
-    let limits = Limits {
-        max_buffer_size: 100 * 64 + 10,
-        ..Gpu::new().device.limits()
-    };
-    let gpu = Gpu::with_limits(limits);
-    let mut scene = Scene::uploaded(&gpu, 100);
-    // The packet of this scatter would be larger than any buffer.
-    scene.edit(0..100);
-    scene.upload(scatter());
-    scene.check();
-
-    scene.insert(1);
-    let error = scene.mirror.upload(&mut scene.instances).unwrap_err();
-    assert_eq!(
-        error,
-        MirrorError::TooManySlots {
-            slots: 101,
-            max_slots: 100
-        }
-    );
-    assert!(scene.instances.is_dirty());
-    scene.truth.pop();
-    scene.check();
-}
-
-#[test]
-fn scatters_keep_within_small_compute_limits() {
-    let usual = Gpu::new().device.limits();
-    let binding = usual.max_storage_buffer_binding_size.min(1000);
-    let groups = usual.max_compute_workgroups_per_dimension.min(3);
-    for limits in [
-        Limits {
-            max_storage_buffer_binding_size: binding,
-            ..usual.clone()
-        },
-        Limits {
-            max_compute_workgroups_per_dimension: groups,
-            ..usual
-        },
-    ] {
-        let gpu = Gpu::with_limits(limits);
-        let mut scene = Scene::uploaded(&gpu, 2000);
-        for count in [1, 30, 200, 1000] {
-            scene.edit((0..2000).step_by(2).take(count));
-            scene.upload(scatter());
-            scene.check();
-        }
-    }
-}
-
-#[test]
-fn usages_that_the_device_cannot_have_are_refused() {
-    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
-    for unsupported in [
-        BufferUsages::STORAGE,
-        BufferUsages::MAP_READ,
-        BufferUsages::INDEX,
-    ] {
-        let usages = BufferUsages::VERTEX | unsupported;
-        let error = Mirror::<Odd>::new(&gpu.device, &gpu.queue, usages).unwrap_err();
-        assert_eq!(error, MirrorError::Usages { unsupported });
-    }
-}
-
-#[test]
-fn the_instances_outlive_their_device() {
-    let (lost, gpu) = (Gpu::new(), Gpu::new());
-    let mut scene = Scene::uploaded(&lost, 100);
-    lost.device.destroy();
-    (scene.gpu, scene.mirror) = (&gpu, mirror(&gpu));
-    scene.upload(ranges());
-    scene.check();
+    check(&gpu, Sizes::TWO);
+    check(&gpu, Sizes::FOUR);
+    check(&gpu, Sizes::FIVE);
+    check(&gpu, Sizes::SIX);
+    check(&gpu, Sizes::EIGHT);
+    check(&gpu, Sizes::TWELVE);
+    check(&gpu, Sizes::MANY);
 }

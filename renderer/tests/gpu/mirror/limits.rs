@@ -1,0 +1,114 @@
+//! Mirrors at the limits of their device.
+
+use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::instancing::{Instance, Instances};
+use becalm_renderer::wgpu::{BufferUsages, Limits};
+use becalm_renderer::{Mirror, MirrorError};
+
+use super::{Odd, Scene, assert_holds, mirror, ranges, scatter};
+use crate::support::Gpu;
+
+#[test]
+fn a_device_without_compute_gets_the_same_contents() {
+    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
+    let mut scene = Scene::uploaded(&gpu, 500);
+    scene.edit((0..500).step_by(50));
+    assert_eq!(scene.upload(scatter()).upload_calls, 4 * 10);
+    scene.check();
+}
+
+#[test]
+fn a_million_standard_instances_fit_the_default_limits() {
+    let gpu = Gpu::new();
+    let (mut mirror, mut instances) = (mirror::<Instance>(&gpu), Instances::default());
+    let handles: Vec<_> = (0..1_000_000)
+        .map(|_| instances.insert(Instance::default()))
+        .collect();
+    mirror.upload(&mut instances).unwrap();
+    let mut truth = vec![Mat4::IDENTITY; handles.len()];
+    for slot in (999..handles.len()).step_by(1000) {
+        truth[slot] = Mat4::from_translation(Vec3::splat(slot as f32));
+        instances
+            .set(handles[slot], Instance::MATRIX, truth[slot])
+            .unwrap();
+    }
+    let counters = mirror.upload(&mut instances).unwrap().counters;
+    assert!(counters.bytes_uploaded <= 1000 * 80);
+    assert_holds(&gpu, &mirror, Instance::MATRIX, truth);
+}
+
+#[test]
+fn more_slots_than_the_device_holds_are_refused() {
+    let limits = Limits {
+        max_buffer_size: 100 * 64 + 10,
+        ..Gpu::new().device.limits()
+    };
+    let gpu = Gpu::with_limits(limits);
+    let mut scene = Scene::uploaded(&gpu, 100);
+    // The packet of this scatter would be larger than any buffer.
+    scene.edit(0..100);
+    scene.upload(scatter());
+    scene.check();
+
+    scene.insert(1);
+    let error = scene.mirror.upload(&mut scene.instances).unwrap_err();
+    assert_eq!(
+        error,
+        MirrorError::TooManySlots {
+            slots: 101,
+            max_slots: 100
+        }
+    );
+    assert!(scene.instances.is_dirty());
+    scene.truth.pop();
+    scene.check();
+}
+
+#[test]
+fn scatters_keep_within_small_compute_limits() {
+    let usual = Gpu::new().device.limits();
+    let binding = usual.max_storage_buffer_binding_size.min(1000);
+    let groups = usual.max_compute_workgroups_per_dimension.min(3);
+    for limits in [
+        Limits {
+            max_storage_buffer_binding_size: binding,
+            ..usual.clone()
+        },
+        Limits {
+            max_compute_workgroups_per_dimension: groups,
+            ..usual
+        },
+    ] {
+        let gpu = Gpu::with_limits(limits);
+        let mut scene = Scene::uploaded(&gpu, 2000);
+        for count in [1, 30, 200, 1000] {
+            scene.edit((0..2000).step_by(2).take(count));
+            scene.upload(scatter());
+            scene.check();
+        }
+    }
+}
+
+#[test]
+fn usages_that_the_device_cannot_have_are_refused() {
+    let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
+    for unsupported in [
+        BufferUsages::STORAGE,
+        BufferUsages::MAP_READ,
+        BufferUsages::INDEX,
+    ] {
+        let usages = BufferUsages::VERTEX | unsupported;
+        let error = Mirror::<Odd>::new(&gpu.device, &gpu.queue, usages).unwrap_err();
+        assert_eq!(error, MirrorError::Usages { unsupported });
+    }
+}
+
+#[test]
+fn the_instances_outlive_their_device() {
+    let (lost, gpu) = (Gpu::new(), Gpu::new());
+    let mut scene = Scene::uploaded(&lost, 100);
+    lost.device.destroy();
+    (scene.gpu, scene.mirror) = (&gpu, mirror(&gpu));
+    scene.upload(ranges());
+    scene.check();
+}
