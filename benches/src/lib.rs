@@ -1,6 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+pub mod canvas;
+pub mod frame;
 pub mod gpu;
+pub mod pick;
+mod plain;
 pub mod scenes;
 pub mod search;
 pub mod timing;
+pub mod upload;

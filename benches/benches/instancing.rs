@@ -1,0 +1,137 @@
+//! Setters, `sync`, planning and uploads of the standard set.
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use becalm_benches::gpu::Gpu;
+use becalm_benches::upload::{Moves, Side, Strategy, instance, matrix};
+use becalm_renderer::instancing::{Costs, Handle, Instance, Instances, Plan};
+use criterion::{BenchmarkId, Criterion, Throughput};
+
+const COUNTS: [u32; 4] = [1_000, 10_000, 100_000, 1_000_000];
+
+/// Uploaded instances, and a scattered 1% of them for each frame.
+fn scene(count: u32) -> (Instances, Vec<Handle>, Moves) {
+    let mut instances = Instances::default();
+    let handles = (0..count)
+        .map(|slot| instances.insert(instance(slot)))
+        .collect();
+    instances.plan(&Costs::default()).finish();
+    (instances, handles, Moves::new(count, count / 100, 1))
+}
+
+fn move_to(frame: u32, instances: &mut Instances, handles: &[Handle], moves: &Moves) {
+    for &slot in moves.in_frame(frame) {
+        instances
+            .set(
+                handles[slot as usize],
+                Instance::MATRIX,
+                matrix(slot, frame),
+            )
+            .unwrap();
+    }
+}
+
+fn setters(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("set 1%");
+    for count in COUNTS {
+        let (mut instances, handles, moves) = scene(count);
+        let mut frame = 0;
+        group.throughput(Throughput::Elements((count / 100).into()));
+        group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
+            bencher.iter(|| {
+                frame += 1;
+                move_to(frame, &mut instances, &handles, &moves);
+            });
+        });
+    }
+}
+
+fn sync(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("sync");
+    for count in COUNTS {
+        let mut list: Vec<_> = (0..count)
+            .map(|slot| (u64::from(slot), instance(slot)))
+            .collect();
+        let (mut instances, moves) = (Instances::default(), Moves::new(count, count / 100, 1));
+        let mut sync = |list: &[(u64, Instance)]| {
+            instances
+                .sync(list.iter().map(|(key, instance)| (*key, instance)))
+                .unwrap();
+        };
+        sync(&list);
+        group.throughput(Throughput::Elements(count.into()));
+        group.bench_function(BenchmarkId::new("unchanged", count), |bencher| {
+            bencher.iter(|| sync(black_box(&list)));
+        });
+
+        let mut frame = 0;
+        group.bench_function(BenchmarkId::new("1% moved", count), |bencher| {
+            bencher.iter(|| {
+                frame += 1;
+                for &slot in moves.in_frame(frame) {
+                    list[slot as usize].1.matrix = matrix(slot, frame);
+                }
+                sync(&list);
+            });
+        });
+
+        let mut key = u64::from(count);
+        group.bench_function(BenchmarkId::new("1% replaced", count), |bencher| {
+            bencher.iter(|| {
+                frame += 1;
+                for &slot in moves.in_frame(frame) {
+                    key += 1;
+                    list[slot as usize].0 = key;
+                }
+                sync(&list);
+            });
+        });
+    }
+}
+
+fn planning(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("plan and read 1%");
+    for count in COUNTS {
+        let (mut instances, handles, moves) = scene(count);
+        move_to(1, &mut instances, &handles, &moves);
+        group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
+            // The plans are never finished, so each run finds the same changes.
+            bencher.iter(|| {
+                for column in instances.plan(black_box(&Costs::default())).iter() {
+                    black_box(match column.plan {
+                        Plan::Nothing | Plan::Whole => 0,
+                        Plan::Ranges(ranges) => ranges.map(|range| range.start).sum(),
+                        Plan::Scatter(blocks) => blocks.map(|block| block as usize).sum::<usize>(),
+                    });
+                }
+            });
+        });
+    }
+}
+
+fn uploads(criterion: &mut Criterion) {
+    let gpu = Gpu::open();
+    let mut group = criterion.benchmark_group("set and upload 1%");
+    for count in COUNTS {
+        let moves = Moves::new(count, count / 100, 1);
+        for (name, strategy) in [("ours", Strategy::Ours), ("whole column", Strategy::Whole)] {
+            let mut side = Side::new(&gpu, strategy, count);
+            group.bench_function(BenchmarkId::new(name, count), |bencher| {
+                bencher.iter(|| side.frame(&moves));
+            });
+        }
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_millis(1200))
+        .configure_from_args();
+    for bench in [setters, sync, planning, uploads] {
+        bench(&mut criterion);
+    }
+    criterion.final_summary();
+}

@@ -1,0 +1,209 @@
+//! Uploads of the standard set, beside their baselines.
+
+mod allocations;
+mod sides;
+mod workload;
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use becalm_renderer::instancing::{Costs, Instance, Instances};
+
+pub use sides::{Side, Strategy};
+pub use workload::{Moves, instance, matrix};
+
+use crate::gpu::Gpu;
+use crate::timing::{median, medians, print_ratio, print_time};
+
+const COUNT: u32 = 100_000;
+const MOVING: u32 = COUNT / 100;
+
+/// Measures and prints every upload ratio.
+///
+/// # Panics
+/// If a baseline leaves other bytes on the device than we do.
+pub fn report(gpu: &Gpu) {
+    headline(gpu);
+    small_case(gpu);
+    bytes(gpu);
+    sync();
+    sweep(gpu);
+}
+
+fn headline(gpu: &Gpu) {
+    use Strategy::{Always, Ours, Ranges, Whole};
+    println!("  {MOVING} of {COUNT} instances move, scattered");
+    let moves = Moves::new(COUNT, MOVING, 1);
+    let strategies = [Ours, Always, Whole, Ranges];
+    let mut sides = checked_sides(gpu, COUNT, &moves, &strategies);
+    let times = race(&mut sides, &moves, Duration::from_secs(8));
+    for (strategy, time) in strategies.iter().zip(&times) {
+        print_time(&format!("{strategy:?}"), *time);
+    }
+    print_ratio("upload_vs_always", times[1], times[0]);
+    print_ratio("upload_vs_whole_attribute", times[2], times[0]);
+    print_ratio("upload_vs_ranges", times[3], times[0]);
+}
+
+fn small_case(gpu: &Gpu) {
+    println!("  10 of 200 instances move");
+    let moves = Moves::new(200, 10, 1);
+    let mut sides = checked_sides(gpu, 200, &moves, &[Strategy::Ours, Strategy::Always]);
+    let times = race(&mut sides, &moves, Duration::from_secs(2));
+    print_time("Ours", times[0]);
+    print_time("Always", times[1]);
+    print_ratio("upload_small_vs_always", times[1], times[0]);
+}
+
+fn bytes(gpu: &Gpu) {
+    let moves = Moves::new(COUNT, MOVING, 1);
+    let (busy, _) = sides::count_frame(gpu, COUNT, moves.in_frame(1));
+    let changed = f64::from(MOVING) * Instance::MATRIX.info().size() as f64;
+    println!(
+        "upload_bytes_over_changed {:.2}",
+        busy.bytes_uploaded as f64 / changed
+    );
+
+    let (idle, allocations) = sides::count_frame(gpu, COUNT, &[]);
+    println!("upload_idle_bytes {}", idle.bytes_uploaded);
+    println!("upload_idle_calls {}", idle.upload_calls);
+    println!("upload_idle_allocations {allocations}");
+}
+
+fn sync() {
+    let list: Vec<(u64, Instance)> = (0..COUNT)
+        .map(|slot| (u64::from(slot) * 7, instance(slot)))
+        .collect();
+    let entries = || {
+        black_box(&list)
+            .iter()
+            .map(|(key, instance)| (*key, instance))
+    };
+    let mut instances: Instances = Instances::default();
+    instances.sync(entries()).expect("the keys differ");
+    let plans = instances.plan(&Costs::default());
+    let mut bytes: Vec<u8> = plans
+        .iter()
+        .map(|column| column.bytes)
+        .collect::<Vec<_>>()
+        .concat();
+    bytes.extend(list.iter().flat_map(|(key, _)| key.to_ne_bytes()));
+    plans.finish();
+    let copy = bytes.clone();
+
+    let [ours, memcmp] = medians(
+        40,
+        [
+            (10, &mut || assert!(instances.sync(entries()).is_ok())),
+            (10, &mut || assert!(black_box(&bytes) == black_box(&copy))),
+        ],
+    );
+    assert!(!instances.is_dirty());
+    print_time("sync of an unchanged list", ours);
+    print_time("memcmp of its keys and attributes", memcmp);
+    print_ratio("sync_over_memcmp", ours, memcmp);
+}
+
+fn sweep(gpu: &Gpu) {
+    use Strategy::{Copies, Ours, Ranges, Scatter, Whole};
+    const STRATEGIES: [Strategy; 5] = [Ours, Whole, Scatter, Ranges, Copies];
+    println!(
+        "  instances   moving  run      Ours     Whole   Scatter    Ranges    Copies  ours/best"
+    );
+    let mut worst = 0.0f64;
+    for count in [200, 1_000, 10_000, 100_000, 1_000_000] {
+        let mut sides = checked_sides(gpu, count, &Moves::new(count, 100, 3), &STRATEGIES);
+        let per_10_000 = [1, 10, 100, 1_000, 3_000, 10_000];
+        let mut movings = per_10_000
+            .map(|share| (count / 100 * share).div_ceil(100))
+            .to_vec();
+        movings.dedup();
+        for (moving, run) in movings
+            .into_iter()
+            .flat_map(|moving| [(moving, 1), (moving, 100)])
+        {
+            if run > 1 && (moving == 1 || moving == count) {
+                continue;
+            }
+            let moves = Moves::new(count, moving, run);
+            // A call for each of this many runs takes seconds, and loses by an order of magnitude.
+            let runs = moves.in_frame(0).chunk_by(|a, b| a + 1 == *b).count();
+            let contenders = if runs > 20_000 { 3 } else { 5 };
+            let budget = Duration::from_millis(if count < 1_000_000 { 1_000 } else { 3_000 });
+            let times = race(&mut sides[..contenders], &moves, budget);
+            let best = times[1..].iter().min().expect("there are baselines");
+            let ratio = times[0].div_duration_f64(*best);
+            worst = worst.max(ratio);
+            let cells: String = times.iter().map(|time| format!("{time:>10.1?}")).collect();
+            println!("  {count:>9}{moving:>9}{run:>5}{cells:<50}{ratio:>11.2}");
+        }
+    }
+    println!("upload_worst_vs_best {worst:.2}");
+}
+
+/// A side for each strategy. After the same frames, all hold the same bytes as the first.
+fn checked_sides<'a>(
+    gpu: &'a Gpu,
+    count: u32,
+    moves: &Moves,
+    strategies: &[Strategy],
+) -> Vec<Side<'a>> {
+    let mut first = None;
+    let checked = |&strategy: &Strategy| {
+        let mut side = Side::new(gpu, strategy, count);
+        (0..3).for_each(|_| side.frame(moves));
+        let contents = side.contents(count);
+        assert!(
+            *first.get_or_insert_with(|| contents.clone()) == contents,
+            "{strategy:?} differs"
+        );
+        side
+    };
+    strategies.iter().map(checked).collect()
+}
+
+/// The median frame of each side. They take turns of about 5 ms, for at least 7 rounds; the first
+/// frame of a turn is not counted, since it clears up after the side before.
+fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> Vec<Duration> {
+    let mut times = vec![Vec::new(); sides.len()];
+    let (start, mut rounds) = (Instant::now(), 0);
+    while rounds < 7 || start.elapsed() < budget {
+        for (side, times) in sides.iter_mut().zip(&mut times) {
+            side.frame(moves);
+            let mut turn = Duration::ZERO;
+            while turn < Duration::from_millis(5) {
+                let start = Instant::now();
+                side.frame(moves);
+                let time = start.elapsed();
+                times.push(time);
+                turn += time;
+            }
+        }
+        rounds += 1;
+    }
+    times.into_iter().map(median).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Strategy::*, *};
+
+    #[test]
+    fn every_baseline_leaves_the_same_bytes_as_ours() {
+        let gpu = Gpu::open();
+        let strategies = [Ours, Scatter, Always, Whole, Ranges, Copies];
+        let sides = checked_sides(&gpu, 500, &Moves::new(500, 30, 3), &strategies);
+        assert!(sides[0].contents(500) != Side::new(&gpu, Ours, 500).contents(500));
+    }
+
+    #[test]
+    fn an_idle_upload_issues_and_allocates_nothing() {
+        let gpu = Gpu::open();
+        let (idle, allocations) = sides::count_frame(&gpu, 500, &[]);
+        assert_eq!(
+            (idle.bytes_uploaded, idle.upload_calls, allocations),
+            (0, 0, 0)
+        );
+        assert!(sides::count_frame(&gpu, 500, &[7]).1 > 0);
+    }
+}

@@ -1,0 +1,277 @@
+//! Ways to bring the instance buffers of a device up to date: ours, and the baselines.
+
+use becalm_renderer::Mirror;
+use becalm_renderer::glam::Mat4;
+use becalm_renderer::instancing::{AttributeSet, Costs, Counters, Handle, Instance, Instances};
+use becalm_renderer::wgpu::{self, BufferUsages};
+use bytemuck::bytes_of;
+
+use super::workload::{Moves, instance, matrix};
+use crate::gpu::Gpu;
+
+const USAGES: BufferUsages = BufferUsages::VERTEX
+    .union(BufferUsages::COPY_SRC)
+    .union(BufferUsages::COPY_DST);
+const MATRIX: usize = size_of::<Mat4>();
+
+/// How a [`Side`] uploads. The baselines are told what moved, so they pay for no tracking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// Setters and a mirror, with the default costs.
+    Ours,
+    /// The same, with costs that make it always scatter.
+    Scatter,
+    /// Rewrite every attribute from the host's list, and write every column.
+    Always,
+    /// Write the whole matrix column.
+    Whole,
+    /// One `write_buffer` for each run of changed matrices.
+    Ranges,
+    /// One `write_buffer` of the packed runs to a kept buffer, and a copy for each.
+    Copies,
+}
+
+/// A scene of the standard set, on the CPU and on the device.
+#[derive(Debug)]
+pub struct Side<'a> {
+    gpu: &'a Gpu,
+    frame: u32,
+    state: State,
+}
+
+#[derive(Debug)]
+enum State {
+    Tracked(Box<Tracked>),
+    Plain(Strategy, Plain),
+}
+
+#[derive(Debug)]
+struct Tracked {
+    instances: Instances,
+    handles: Vec<Handle>,
+    mirror: Mirror,
+}
+
+#[derive(Debug)]
+struct Plain {
+    list: Vec<Instance>,
+    columns: Vec<Vec<u8>>,
+    buffers: Vec<wgpu::Buffer>,
+    packed: Vec<u8>,
+    staging: Option<wgpu::Buffer>,
+}
+
+impl<'a> Side<'a> {
+    /// `count` instances, already uploaded.
+    ///
+    /// # Panics
+    /// If they do not fit the device.
+    pub fn new(gpu: &'a Gpu, strategy: Strategy, count: u32) -> Self {
+        let state = match strategy {
+            Strategy::Ours | Strategy::Scatter => {
+                State::Tracked(Box::new(Tracked::new(gpu, strategy, count)))
+            }
+            _ => State::Plain(strategy, Plain::new(gpu, strategy, count)),
+        };
+        gpu.queue.submit([]);
+        gpu.wait();
+        Self {
+            gpu,
+            frame: 0,
+            state,
+        }
+    }
+
+    /// Makes the next frame's moves, uploads them, submits as the host's frame would, and waits.
+    pub fn frame(&mut self, moves: &Moves) {
+        self.frame += 1;
+        let slots = moves.in_frame(self.frame);
+        let commands = match &mut self.state {
+            State::Tracked(tracked) => {
+                tracked.frame(slots, self.frame);
+                None
+            }
+            State::Plain(strategy, plain) => plain.frame(self.gpu, *strategy, slots, self.frame),
+        };
+        self.gpu.queue.submit(commands);
+        self.gpu.wait();
+    }
+
+    /// The first `count` slots of every attribute, read from the device.
+    pub(super) fn contents(&self, count: u32) -> Vec<Vec<u8>> {
+        let buffers = match &self.state {
+            State::Plain(_, plain) => plain.buffers.iter().collect(),
+            State::Tracked(tracked) => vec![
+                tracked.mirror.buffer(Instance::MATRIX),
+                tracked.mirror.buffer(Instance::COLOR),
+                tracked.mirror.buffer(Instance::OPACITY),
+                tracked.mirror.buffer(Instance::LIGHT),
+                tracked.mirror.buffer(Instance::SKY_LIGHT),
+                tracked.mirror.buffer(Instance::EMISSIVE),
+                tracked.mirror.buffer(Instance::TEXTURE),
+            ],
+        };
+        let sizes = Instance::ATTRIBUTES
+            .iter()
+            .map(|attribute| attribute.buffer_size(count));
+        buffers
+            .into_iter()
+            .zip(sizes)
+            .map(|(buffer, size)| read(self.gpu, buffer, size))
+            .collect()
+    }
+}
+
+impl Tracked {
+    fn new(gpu: &Gpu, strategy: Strategy, count: u32) -> Self {
+        let mut instances = Instances::default();
+        let handles = (0..count)
+            .map(|slot| instances.insert(instance(slot)))
+            .collect();
+        let mut mirror = Mirror::new(&gpu.device, &gpu.queue, USAGES).expect("plain usages");
+        if strategy == Strategy::Scatter {
+            let mut costs = Costs::default();
+            (costs.scatter, costs.scatter_byte) = (Some(0), 0);
+            mirror.set_costs(costs);
+        }
+        mirror.upload(&mut instances).expect("they fit");
+        Self {
+            instances,
+            handles,
+            mirror,
+        }
+    }
+
+    fn frame(&mut self, slots: &[u32], frame: u32) -> Counters {
+        for &slot in slots {
+            let handle = self.handles[slot as usize];
+            self.instances
+                .set(handle, Instance::MATRIX, matrix(slot, frame))
+                .expect("it lives");
+        }
+        self.mirror
+            .upload(&mut self.instances)
+            .expect("they fit")
+            .counters
+    }
+}
+
+impl Plain {
+    fn new(gpu: &Gpu, strategy: Strategy, count: u32) -> Self {
+        let sizes = Instance::ATTRIBUTES
+            .iter()
+            .map(|attribute| attribute.buffer_size(count));
+        let mut plain = Self {
+            list: (0..count).map(instance).collect(),
+            columns: sizes.clone().map(|size| vec![0; size as usize]).collect(),
+            buffers: sizes.map(|size| buffer(gpu, size, USAGES)).collect(),
+            packed: Vec::new(),
+            staging: (strategy == Strategy::Copies)
+                .then(|| buffer(gpu, u64::from(count) * MATRIX as u64, USAGES)),
+        };
+        plain.write_everything(gpu);
+        if strategy != Strategy::Always {
+            plain.list = Vec::new();
+            plain.columns.truncate(1);
+        }
+        plain
+    }
+
+    fn write_everything(&mut self, gpu: &Gpu) {
+        #[inline(always)]
+        fn put<T: bytemuck::Pod>(column: &mut [u8], slot: usize, value: T) {
+            column[slot * size_of::<T>()..][..size_of::<T>()].copy_from_slice(bytes_of(&value));
+        }
+        let columns = &mut self.columns[..7];
+        for (slot, instance) in self.list.iter().enumerate() {
+            put(&mut columns[0], slot, instance.matrix);
+            put(&mut columns[1], slot, instance.color);
+            put(&mut columns[2], slot, instance.opacity);
+            put(&mut columns[3], slot, instance.light);
+            put(&mut columns[4], slot, instance.sky_light);
+            put(&mut columns[5], slot, instance.emissive);
+            put(&mut columns[6], slot, instance.texture);
+        }
+        for (buffer, column) in self.buffers.iter().zip(&self.columns) {
+            gpu.queue.write_buffer(buffer, 0, column);
+        }
+    }
+
+    fn frame(
+        &mut self,
+        gpu: &Gpu,
+        strategy: Strategy,
+        slots: &[u32],
+        frame: u32,
+    ) -> Option<wgpu::CommandBuffer> {
+        if strategy == Strategy::Always {
+            for &slot in slots {
+                self.list[slot as usize].matrix = matrix(slot, frame);
+            }
+            self.write_everything(gpu);
+            return None;
+        }
+
+        let (column, buffer) = (&mut self.columns[0], &self.buffers[0]);
+        for &slot in slots {
+            column[slot as usize * MATRIX..][..MATRIX]
+                .copy_from_slice(bytes_of(&matrix(slot, frame)));
+        }
+        let ranges = slots.chunk_by(|a, b| a + 1 == *b).map(|run| {
+            let start = run[0] as usize * MATRIX;
+            start..start + run.len() * MATRIX
+        });
+        if let Some(staging) = &self.staging {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            self.packed.clear();
+            for range in ranges {
+                let [from, to, size] =
+                    [self.packed.len(), range.start, range.len()].map(|n| n as u64);
+                encoder.copy_buffer_to_buffer(staging, from, buffer, to, size);
+                self.packed.extend_from_slice(&column[range]);
+            }
+            gpu.queue.write_buffer(staging, 0, &self.packed);
+            return Some(encoder.finish());
+        }
+        if strategy == Strategy::Whole {
+            gpu.queue.write_buffer(buffer, 0, column);
+        } else {
+            ranges.for_each(|range| {
+                gpu.queue
+                    .write_buffer(buffer, range.start as u64, &column[range])
+            });
+        }
+        None
+    }
+}
+
+/// What our side issues for one frame of `moves`, or for a frame with none, and how often that
+/// allocates.
+pub(super) fn count_frame(gpu: &Gpu, count: u32, slots: &[u32]) -> (Counters, u64) {
+    let mut tracked = Tracked::new(gpu, Strategy::Ours, count);
+    let mut counters = Counters::default();
+    let allocations = super::allocations::during(|| counters = tracked.frame(slots, 1));
+    (counters, allocations)
+}
+
+fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("becalm bench"),
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+fn read(gpu: &Gpu, source: &wgpu::Buffer, size: u64) -> Vec<u8> {
+    let readback = buffer(gpu, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(source, 0, &readback, 0, size);
+    gpu.queue.submit([encoder.finish()]);
+    readback.map_async(wgpu::MapMode::Read, .., |_| {});
+    gpu.wait();
+    readback
+        .get_mapped_range(..)
+        .expect("it is mapped")
+        .to_vec()
+}

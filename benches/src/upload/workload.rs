@@ -1,0 +1,58 @@
+//! Which instances move in each frame, and where to.
+
+use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::instancing::Instance;
+
+/// The instance that a slot starts with.
+pub fn instance(slot: u32) -> Instance {
+    Instance {
+        matrix: matrix(slot, 0),
+        color: Vec3::splat(slot as f32),
+        ..Instance::default()
+    }
+}
+
+/// A matrix that the slot has in no other frame.
+#[inline]
+pub fn matrix(slot: u32, frame: u32) -> Mat4 {
+    Mat4::from_translation(Vec3::new(slot as f32, frame as f32, 0.0))
+}
+
+/// A cycle of different choices of the instances that move.
+#[derive(Debug)]
+pub struct Moves {
+    frames: Vec<Vec<u32>>,
+}
+
+impl Moves {
+    /// `moving` of `count` instances, in randomly placed runs of `run` neighbours.
+    pub fn new(count: u32, moving: u32, run: u32) -> Self {
+        let mut state = u64::from(count) << 32 | u64::from(moving);
+        let mut below = |bound: u32| {
+            state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1);
+            (((state >> 32) * u64::from(bound)) >> 32) as u32
+        };
+        let (places, runs) = (count.div_ceil(run), moving.div_ceil(run));
+        let mut order: Vec<u32> = (0..places).collect();
+        let frames = (0..(1_000_000 / moving).clamp(2, 256)).map(|_| {
+            for index in 0..runs {
+                order.swap(index as usize, (index + below(places - index)) as usize);
+            }
+            let starts = order[..runs as usize].iter().map(|place| place * run);
+            let slots = starts.flat_map(|start| start..count.min(start + run));
+            let mut slots: Vec<u32> = slots.take(moving as usize).collect();
+            slots.sort_unstable();
+            slots
+        });
+        Self {
+            frames: frames.collect(),
+        }
+    }
+
+    /// The slots that move in a frame, in ascending order.
+    pub fn in_frame(&self, frame: u32) -> &[u32] {
+        &self.frames[frame as usize % self.frames.len()]
+    }
+}
