@@ -1,5 +1,7 @@
 //! Logical and physical pixels. All count from the top left, with y down.
 
+use core::iter;
+
 /// A position in logical pixels, relative to the host's target. One that is not finite lies
 /// outside every viewport.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -115,5 +117,26 @@ impl Window {
     /// Its height.
     pub const fn height(self) -> u32 {
         self.last.y - self.first.y + 1
+    }
+
+    /// It, cut into squares of `side` pixels, which are smaller at its right and bottom edges.
+    pub(crate) fn tiles(self, side: u32) -> impl Iterator<Item = Self> {
+        let spans = move |first: u32, last: u32| {
+            let span = move |from: u32| (from, from.saturating_add(side - 1).min(last));
+            iter::successors(Some(span(first)), move |&(_, to)| {
+                (to < last).then(|| span(to + 1))
+            })
+        };
+        spans(self.first.y, self.last.y).flat_map(move |(top, bottom)| {
+            spans(self.first.x, self.last.x).map(move |(left, right)| {
+                Self::spanning(
+                    PhysicalPos { x: left, y: top },
+                    PhysicalPos {
+                        x: right,
+                        y: bottom,
+                    },
+                )
+            })
+        })
     }
 }

@@ -76,21 +76,21 @@ impl PointIndex {
     /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
     /// the window as drawing every point, however the GPU rounds.
     ///
-    /// `cover` is asked about points that may reach the window, roughly from near to far. What is
-    /// behind one that covers the whole window is dropped.
+    /// `cover` is asked about points that may reach the window, roughly from near to far, and maybe
+    /// more than once. What is certainly behind solid points is dropped.
     ///
     /// # Errors
     /// If there are too many candidates, or the size bound is not valid.
     pub fn search<'s>(
         &self,
         query: &Query,
-        cover: impl FnMut(Splat) -> Cover,
+        mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
     ) -> Result<&'s [u32], SearchError> {
         if !query.size.is_valid() {
             return Err(SearchError::Size(query.size));
         }
-        search::search(self, query, scratch, cover)
+        search::search(self, query, scratch, &mut cover)
     }
 
     /// The heap memory that it holds: about 23 bytes a point, and never over 32.

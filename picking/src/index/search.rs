@@ -1,7 +1,7 @@
 //! The walk from near to far.
 
 use alloc::vec::Vec;
-use core::array;
+use core::{array, f32::consts::FRAC_1_SQRT_2};
 
 use glam::{Vec3, Vec4};
 
@@ -9,8 +9,13 @@ use super::{
     Cover, PointIndex, Query, SearchError, Splat,
     projection::Projection,
     sieve::{Boxes, Sieve},
-    tree::{self, Entry, LEAF},
+    tree::{self, Entry, LEAF, Node},
 };
+use crate::Window;
+
+/// Each tile costs a walk.
+const MAX_TILES: u32 = 256;
+const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
 /// Memory for [`PointIndex::search`]. Keep it: once it has grown, a search allocates nothing.
 #[derive(Clone, Debug, Default)]
@@ -47,11 +52,11 @@ impl Blocker {
     }
 }
 
-struct Walk<'a, F> {
+struct Walk<'a> {
     tree: &'a PointIndex,
     projection: Projection<'a>,
     sieve: Sieve,
-    cover: F,
+    cover: &'a mut dyn FnMut(Splat) -> Cover,
     blocker: Blocker,
     found: &'a mut Vec<Found>,
 }
@@ -60,9 +65,44 @@ pub(super) fn search<'s>(
     tree: &PointIndex,
     query: &Query,
     scratch: &'s mut SearchScratch,
-    cover: impl FnMut(Splat) -> Cover,
+    cover: &mut dyn FnMut(Splat) -> Cover,
 ) -> Result<&'s [u32], SearchError> {
     let SearchScratch { found, indices } = scratch;
+    indices.clear();
+    for window in tiles(query) {
+        walk(tree, &Query { window, ..*query }, found, cover)?;
+        indices.extend(found.iter().map(|found| found.index));
+        indices.sort_unstable();
+        indices.dedup();
+        if indices.len() > query.limit {
+            return Err(SearchError::Overflow(query.limit));
+        }
+    }
+    Ok(indices)
+}
+
+/// The window in tiles small enough for one point to cover, so that a pick with a radius is pruned
+/// too. A large window stays whole.
+fn tiles(query: &Query) -> impl Iterator<Item = Window> {
+    // A tile's corners are then at most half of the least radius from its middle.
+    let side = ((query.size.min_px * FRAC_1_SQRT_2) as u32).saturating_add(1);
+    let [across, down] = [query.window.width(), query.window.height()].map(|px| px.div_ceil(side));
+    query
+        .window
+        .tiles(if across.saturating_mul(down) <= MAX_TILES {
+            side
+        } else {
+            u32::MAX
+        })
+}
+
+/// Fills `found` with the candidates for the query's window, in no order.
+fn walk(
+    tree: &PointIndex,
+    query: &Query,
+    found: &mut Vec<Found>,
+    cover: &mut dyn FnMut(Splat) -> Cover,
+) -> Result<(), SearchError> {
     found.clear();
     let projection = Projection::new(query);
     let sieve = Sieve::new(&projection, tree.has_radii);
@@ -81,62 +121,74 @@ pub(super) fn search<'s>(
         blocker,
         found,
     };
-    walk.descend(tree.levels.len(), 0)?;
-    walk.drop_hidden()?;
-
-    indices.clear();
-    indices.extend(found.iter().map(|found| found.index));
-    indices.sort_unstable();
-    Ok(indices)
+    match tree.levels.len().checked_sub(1) {
+        Some(top) => walk.node(top, 0)?,
+        None => tree.entries.iter().for_each(|entry| walk.point(entry)),
+    }
+    walk.drop_hidden()
 }
 
-impl<F: FnMut(Splat) -> Cover> Walk<'_, F> {
-    /// Visits item `at` of those `height` levels above the leaves.
-    fn descend(&mut self, height: usize, at: usize) -> Result<(), SearchError> {
-        let Some(level) = height.checked_sub(1) else {
-            return self.leaf(at);
-        };
+impl Walk<'_> {
+    /// Visits node `at` of `level`, and its children from near to far.
+    fn node(&mut self, level: usize, at: usize) -> Result<(), SearchError> {
         let node = &self.tree.levels[level][at];
+        let magnitude = array::from_fn(|axis| node.centre[axis].abs() + node.extent[axis]);
         let (centre, extent, max_radius) = (node.centre, Some(node.extent), node.max_radius);
-        let (mut lanes, keys) = self.sieve.test(&Boxes {
+        let keys = self.sieve.test(&Boxes {
             centre,
             extent,
+            magnitude,
             max_radius,
         });
-        let children = (((self.tree.entries.len() - 1) / LEAF) >> (2 * level)) + 1;
-        lanes &= first_lanes(children - 4 * at);
 
-        let keys = keys.to_array();
-        while lanes != 0 {
-            // At equal depth the lowest index wins, so that is the better place to look first.
-            let order = |lane: usize| (keys[lane], node.least_index[lane]);
-            let lane = set_bits(lanes).reduce(|a, b| if order(b) < order(a) { b } else { a });
-            let Some(lane) = lane.filter(|&lane| !self.sieve.is_behind(keys[lane])) else {
-                break;
-            };
-            lanes &= !(1 << lane);
+        let last_child = ((self.tree.entries.len() - 1) / LEAF) >> (2 * level);
+        let absent = LANES.cmpgt(Vec4::splat((last_child - 4 * at) as f32));
+        let mut keys = Vec4::select(absent, Vec4::INFINITY, keys);
+        while let Some(lane) = self.nearest_child(node, keys) {
+            keys = Vec4::select(LANES.cmpeq(Vec4::splat(lane as f32)), Vec4::INFINITY, keys);
             let bounds = |axis: usize| (node.centre[axis][lane], node.extent[axis][lane]);
-            if !self.blocker.wins_tie(node.least_index[lane], bounds) {
-                self.descend(level, 4 * at + lane)?;
+            match level {
+                _ if self.blocker.wins_tie(node.least_index[lane], bounds) => {}
+                0 => self.leaf(4 * at + lane, magnitude.map(|axis| Vec4::splat(axis[lane])))?,
+                _ => self.node(level - 1, 4 * at + lane)?,
             }
         }
         Ok(())
     }
 
-    fn leaf(&mut self, at: usize) -> Result<(), SearchError> {
+    /// At equal depth the lowest index wins, so that is the better place to look first.
+    fn nearest_child(&self, node: &Node, keys: Vec4) -> Option<usize> {
+        let nearest = keys.min_element();
+        if self.sieve.is_behind(nearest) {
+            return None;
+        }
+        let tied = set_bits(keys.cmpeq(Vec4::splat(nearest)).bitmask());
+        tied.min_by_key(|&lane| node.least_index[lane])
+    }
+
+    /// Visits the points of leaf `at`, whose coordinates are within `magnitude`, from near to far.
+    fn leaf(&mut self, at: usize, magnitude: [Vec4; 3]) -> Result<(), SearchError> {
         let entries = &self.tree.entries[at * LEAF..];
-        for four in entries[..entries.len().min(LEAF)].chunks(4) {
-            let entries = tree::lanes(four);
-            let [x, y, z, max_radius] =
-                tree::transpose(array::from_fn(|lane| Vec4::from(entries[lane].sphere)));
-            let (lanes, _) = self.sieve.test(&Boxes {
+        let entries = &entries[..entries.len().min(LEAF)];
+        // The last leaf can have points that do not make up a four. They skip the sieve.
+        let mut keys = [f32::NEG_INFINITY; LEAF];
+        let mut passed = (1 << entries.len()) - 1;
+        for (first, four) in (0..LEAF).step_by(4).zip(entries.as_chunks::<4>().0) {
+            let [x, y, z, max_radius] = tree::transpose(four.map(|entry| entry.sphere.into()));
+            let four = self.sieve.test(&Boxes {
                 centre: [x, y, z],
                 extent: None,
+                magnitude,
                 max_radius,
             });
-            for lane in set_bits(lanes & first_lanes(four.len())) {
-                self.point(entries[lane]);
-            }
+            four.write_to_slice(&mut keys[first..]);
+            passed &= !(four.cmpeq(Vec4::INFINITY).bitmask() << first);
+        }
+        while let Some(next) = set_bits(passed).reduce(|a, b| if keys[b] < keys[a] { b } else { a })
+            && !self.sieve.is_behind(keys[next])
+        {
+            passed &= !(1 << next);
+            self.point(&entries[next]);
         }
         // A later blocker may yet hide some, so let the list outgrow the limit for a while.
         if self.found.len() / 2 > self.projection.query.limit.saturating_add(LEAF) {
@@ -196,13 +248,9 @@ impl<F: FnMut(Splat) -> Cover> Walk<'_, F> {
     }
 }
 
-fn first_lanes(count: usize) -> u32 {
-    (1 << count.min(4)) - 1
-}
-
 fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize & 3);
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
         lowest
     })

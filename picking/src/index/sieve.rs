@@ -14,7 +14,6 @@ use super::{
 struct WideRow {
     value: [Vec4; 4],
     error: [Vec4; 4],
-    /// How much the value and its error can change along each axis.
     slope: [Vec4; 3],
 }
 
@@ -30,7 +29,7 @@ impl WideRow {
         Self {
             value: row.value.map(wide),
             error: error.map(wide),
-            slope: array::from_fn(|i| wide(row.value[i].abs() + error[i])),
+            slope: array::from_fn(|i| wide(row.value[i].abs())),
         }
     }
 
@@ -38,7 +37,7 @@ impl WideRow {
     #[inline(always)]
     fn over(&self, boxes: &Boxes) -> (Vec4, Vec4) {
         let dot = |m: &[Vec4], p: [Vec4; 3]| m[0] * p[0] + m[1] * p[1] + m[2] * p[2];
-        let error = dot(&self.error, boxes.centre.map(Vec4::abs)) + self.error[3];
+        let error = dot(&self.error, boxes.magnitude) + self.error[3];
         let spread = boxes
             .extent
             .map_or(error, |extent| error + dot(&self.slope, extent));
@@ -50,6 +49,8 @@ impl WideRow {
 pub(super) struct Boxes {
     pub(super) centre: [Vec4; 3],
     pub(super) extent: Option<[Vec4; 3]>,
+    /// No coordinate is larger than this, which bounds the rounding.
+    pub(super) magnitude: [Vec4; 3],
     pub(super) max_radius: Vec4,
 }
 
@@ -128,9 +129,9 @@ impl Sieve {
         (key + direction * (slack + EPSILON * key.abs())) as f32
     }
 
-    /// A bit for each lane that may draw in the window, and the least key of each.
+    /// The least key in each lane, or infinity where nothing can draw in the window.
     #[inline(always)]
-    pub(super) fn test(&self, boxes: &Boxes) -> (u32, Vec4) {
+    pub(super) fn test(&self, boxes: &Boxes) -> Vec4 {
         let (w, w_spread) = self.w.over(boxes);
         let (w_low, w_high) = ((w - w_spread).max(Vec4::ZERO), w + w_spread);
 
@@ -156,14 +157,12 @@ impl Sieve {
         let too_far = least_key.cmpgt(Vec4::splat(self.far_key));
         let out = beside | too_near | too_far | w_high.cmple(Vec4::ZERO);
 
-        let size = |[x, y, z]: [Vec4; 3]| x.abs() + y.abs() + z.abs();
-        let largest = boxes
-            .extent
-            .map_or(size(boxes.centre), |e| size(boxes.centre) + size(e));
-        let overflows = largest.cmpgt(self.max_coordinate);
-        (
-            (!out | overflows).bitmask(),
-            Vec4::select(overflows, Vec4::NEG_INFINITY, least_key),
+        let [x, y, z] = boxes.magnitude;
+        let overflows = (x + y + z).cmpgt(self.max_coordinate);
+        Vec4::select(
+            overflows,
+            Vec4::NEG_INFINITY,
+            Vec4::select(out, Vec4::INFINITY, least_key),
         )
     }
 

@@ -74,11 +74,6 @@ impl Bounds {
     }
 }
 
-/// Up to four items as four lanes, repeating the last.
-pub(super) fn lanes<T>(items: &[T]) -> [&T; 4] {
-    array::from_fn(|lane| &items[lane.min(items.len() - 1)])
-}
-
 /// Four vectors as their x, y, z and w lanes.
 pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
     let m = Mat4::from_cols(a, b, c, d).transpose();
@@ -87,7 +82,7 @@ pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
 
 impl Node {
     fn new(children: &[Bounds]) -> Self {
-        let children = lanes(children);
+        let children: [_; 4] = array::from_fn(|lane| children[lane.min(children.len() - 1)]);
         let low = transpose(children.map(|child| child.low));
         let high = transpose(children.map(|child| child.high));
         let centre: [Vec4; 3] = array::from_fn(|axis| low[axis] * 0.5 + high[axis] * 0.5);

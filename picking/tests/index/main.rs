@@ -105,6 +105,34 @@ fn dense_clouds_give_few_candidates_for_little_work() {
 }
 
 #[test]
+fn a_window_wider_than_the_points_is_pruned_too() {
+    let (points, mut query) = (spread(100_000, Vec3::ONE), centre());
+    query.window = query
+        .view
+        .window_at(LogicalPos::new(100.0, 100.0), 7)
+        .unwrap();
+    let found = checked(&points, &query).0.len();
+    assert!((9..=100).contains(&found), "{found}");
+
+    let (mut scratch, solid) = (SearchScratch::default(), |_| Cover::Solid {
+        radius_px: 6.5,
+    });
+    query.limit = found - 1;
+    let overflow = index_of(&points).search(&query, solid, &mut scratch);
+    assert_eq!(overflow, Err(SearchError::Overflow(found - 1)));
+}
+
+#[test]
+fn the_whole_viewport_can_be_searched() {
+    let mut query = centre();
+    query.window = query.view.full_window();
+    let found = checked(&spread(100, Vec3::new(6.0, 6.0, 1.0)), &query)
+        .0
+        .len();
+    assert!((10..50).contains(&found), "{found}");
+}
+
+#[test]
 fn far_outliers_do_not_spoil_the_pruning() {
     let mut points = spread(50_000, Vec3::ONE);
     let outliers = [
