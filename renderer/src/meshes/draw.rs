@@ -78,10 +78,12 @@ impl<'a> Painter<'a, '_> {
 
     /// wgpu drops the pipelines and groups that are set already.
     fn draw(&mut self, part: &Part, style: Style, entries: Range<u32>) {
-        let is_plain = part.plain && !style.has(Style::MIRRORED) && !self.camera_mirrored;
-        let plain = self.variants.plain.as_ref().filter(|_| is_plain);
-        self.pass
-            .set_pipeline(plain.unwrap_or(&self.variants.general));
+        let mirrored = style.has(Style::MIRRORED) || self.camera_mirrored;
+        self.pass.set_pipeline(match style.bank {
+            0 if part.plain && !mirrored => &self.variants.plain,
+            0 => &self.variants.general,
+            _ => &self.variants.custom,
+        });
         self.pass.set_bind_group(SURFACE_GROUP, &part.group, &[]);
         self.pass
             .set_bind_group(BANK_GROUP, self.textures.bank(style.bank), &[]);

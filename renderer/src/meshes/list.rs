@@ -86,29 +86,29 @@ impl DrawList {
         model_count: usize,
         distance: impl Fn(u32) -> f32,
     ) -> Self {
-        let in_pass = |pass| {
-            slots
-                .iter()
-                .copied()
-                .filter(move |&slot| records[slot as usize].style.has(pass))
-        };
-        let model = |slot: u32| usize::from(records[slot as usize].style.model);
-
         // A counting sort, which keeps the slots of a model in order.
-        let mut next = vec![0; model_count];
-        in_pass(Style::OPAQUE).for_each(|slot| next[model(slot)] += 1);
+        let (mut next, mut translucent) = (vec![0; model_count], Vec::new());
+        let styled = slots
+            .iter()
+            .map(|&slot| (slot, records[slot as usize].style));
+        for (slot, style) in styled.clone() {
+            next[usize::from(style.model)] += usize::from(style.has(Style::OPAQUE));
+            if style.has(Style::TRANSLUCENT) {
+                translucent.push(slot);
+            }
+        }
         let opaque_len = next
             .iter_mut()
             .fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut entries = vec![Entry::default(); opaque_len + in_pass(Style::TRANSLUCENT).count()];
-        for slot in in_pass(Style::OPAQUE) {
-            let next = &mut next[model(slot)];
+        let mut entries = vec![Entry::default(); opaque_len + translucent.len()];
+        for (slot, style) in styled.filter(|(_, style)| style.has(Style::OPAQUE)) {
+            let next = &mut next[usize::from(style.model)];
             entries[*next] = Entry::new(slot, records);
             *next += 1;
         }
         back_to_front(
             &mut entries[opaque_len..],
-            in_pass(Style::TRANSLUCENT),
+            translucent.into_iter(),
             records,
             distance,
         );
@@ -203,16 +203,16 @@ fn runs<'a>(
     records: &'a [Record],
 ) -> impl Iterator<Item = Run> + 'a {
     std::iter::from_fn(move || {
-        let start = rest.start;
         let mut styles = entries[rest.clone()]
             .iter()
             .map(|entry| records[entry.slot() as usize].style);
         let mut style = styles.next()?;
-        rest.start += 1;
-        while let Some(joined) = styles.next().and_then(|next| style.join(next)) {
-            style = joined;
-            rest.start += 1;
-        }
+        // Most neighbours are alike, and comparing is quicker than joining.
+        let joins = |next: &Style| {
+            *next == style || style.join(*next).map(|joined| style = joined).is_some()
+        };
+        let start = rest.start;
+        rest.start += 1 + styles.take_while(joins).count();
         Some(Run {
             entries: start as u32..rest.start as u32,
             style,
@@ -222,13 +222,16 @@ fn runs<'a>(
 
 /// The ranges in which `new` differs from `old`, moved by `offset`.
 fn differences(old: &[Entry], new: &[Entry], offset: usize) -> Vec<Range<usize>> {
-    let mut ranges: Vec<Range<usize>> = Vec::new();
-    for index in (0..new.len()).filter(|&index| old.get(index) != Some(&new[index])) {
-        let index = index + offset;
-        match ranges.last_mut() {
-            Some(last) if index - last.end < MERGE_GAP => last.end = index + 1,
-            _ => ranges.push(index..index + 1),
+    let differs = |&index: &usize| old.get(index) != Some(&new[index]);
+    let mut ranges = Vec::new();
+    let mut end = 0;
+    while let Some(start) = (end..new.len()).find(differs) {
+        end = start + 1;
+        // Searching each gap from its far end crosses a shifted list in strides.
+        while let Some(last) = (end..new.len().min(end + MERGE_GAP)).rfind(differs) {
+            end = last + 1;
         }
+        ranges.push(offset + start..offset + end);
     }
     ranges
 }

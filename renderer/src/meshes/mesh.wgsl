@@ -1,4 +1,4 @@
-// Preceded by the `Camera` and `Surface` blocks, the constants that Rust shares, and the id functions.
+// Preceded by the `Camera` and `Surface` blocks, the id functions and constants from Rust.
 
 @group(0) @binding(0) var<uniform> camera: Camera;
 
@@ -24,7 +24,10 @@
 @group(3) @binding(6) var bank_6: texture_2d<f32>;
 @group(3) @binding(7) var bank_7: texture_2d<f32>;
 
-const TO_KEY_LIGHT = vec3f(0.48, 0.64, 0.6);
+// Reading a bank is slow on a software adapter, even where no fragment does.
+override CUSTOM_TEXTURES: bool = false;
+
+const TO_KEY_LIGHT = vec3f(0.28, 0.8, 0.53);
 const KEY_LIGHT = vec3f(0.7, 0.66, 0.58);
 const SKY = vec3f(0.36, 0.41, 0.5);
 const GROUND = vec3f(0.13, 0.115, 0.1);
@@ -95,7 +98,7 @@ fn base_color(in: Fragment) -> vec4f {
     if surface.textured != 0u {
         texel = textureSample(base_texture, texture_sampler, in.uv);
     }
-    if in.layer < camera.texture_count {
+    if CUSTOM_TEXTURES && in.layer < camera.texture_count {
         switch in.layer % BANK_SIZE {
             case 0u: { texel = textureSampleGrad(bank_0, texture_sampler, in.uv, dx, dy); }
             case 1u: { texel = textureSampleGrad(bank_1, texture_sampler, in.uv, dx, dy); }
@@ -139,7 +142,7 @@ fn shade(in: Fragment, base: vec4f, front: bool) -> vec4f {
     return vec4f(color, in.opacity * select(1.0, saturate(base.a), surface.blend != 0u));
 }
 
-// For one-sided surfaces without holes or mirrors. The pipeline culls, and with no `discard` depth is tested early.
+// The pipeline culls back faces, and with no `discard` depth is tested early.
 @fragment
 fn plain(in: Fragment) -> @location(0) vec4f {
     return shade(in, base_color(in), true);

@@ -51,11 +51,14 @@ uniform_block! {
     }
 }
 
-/// The pipelines of one pass. They draw the same, but `plain` is faster where it is possible.
+/// The pipelines of one pass. Each can draw all that the one before can, alike but more slowly.
 #[derive(Debug)]
 pub(super) struct Variants {
-    pub(super) plain: Option<wgpu::RenderPipeline>,
+    /// One-sided surfaces with no holes, unless they are mirrored.
+    pub(super) plain: wgpu::RenderPipeline,
+    /// All but custom textures.
     pub(super) general: wgpu::RenderPipeline,
+    pub(super) custom: wgpu::RenderPipeline,
 }
 
 #[derive(Debug)]
@@ -149,70 +152,73 @@ impl Pipelines {
             attributes: &wgpu::vertex_attr_array![4 => Uint32x2],
         };
         let buffers = [Some(vertex), Some(entry)];
-        let pipeline = |label, entry_point, cull_mode, color, depth, multisample| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(label),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some("vertex"),
-                    compilation_options: Default::default(),
-                    buffers: &buffers,
-                },
-                primitive: wgpu::PrimitiveState {
-                    cull_mode,
-                    ..Default::default()
-                },
-                depth_stencil: Some(depth),
-                multisample,
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(entry_point),
-                    compilation_options: Default::default(),
-                    targets: &[Some(color)],
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        let visible = |label, blend: Option<_>| {
-            let variant = |entry_point, cull_mode| {
-                let (color, depth) = (
-                    target.color_state(blend),
-                    target.depth_state(blend.is_none()),
-                );
-                pipeline(
-                    label,
-                    entry_point,
-                    cull_mode,
-                    color,
-                    depth,
-                    target.multisample_state(),
-                )
+        let variants = |label,
+                        [plain, general]: [&str; 2],
+                        color: wgpu::ColorTargetState,
+                        depth: wgpu::DepthStencilState,
+                        multisample| {
+            let variant = |entry_point, cull_mode, custom_textures: bool| {
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(label),
+                    layout: Some(&layout),
+                    vertex: wgpu::VertexState {
+                        module: &module,
+                        entry_point: Some("vertex"),
+                        compilation_options: Default::default(),
+                        buffers: &buffers,
+                    },
+                    primitive: wgpu::PrimitiveState {
+                        cull_mode,
+                        ..Default::default()
+                    },
+                    depth_stencil: Some(depth.clone()),
+                    multisample,
+                    fragment: Some(wgpu::FragmentState {
+                        module: &module,
+                        entry_point: Some(entry_point),
+                        compilation_options: wgpu::PipelineCompilationOptions {
+                            constants: &[("CUSTOM_TEXTURES", custom_textures.into())],
+                            ..Default::default()
+                        },
+                        targets: &[Some(color.clone())],
+                    }),
+                    multiview_mask: None,
+                    cache: None,
+                })
             };
             Variants {
-                plain: Some(variant("plain", Some(wgpu::Face::Back))),
-                general: variant("general", None),
+                plain: variant(plain, Some(wgpu::Face::Back), false),
+                general: variant(general, None, false),
+                custom: variant(general, None, true),
             }
         };
-        let depth = pick_depth(target.direction());
+        let visible = |label, blend: Option<_>| {
+            let (color, depth) = (
+                target.color_state(blend),
+                target.depth_state(blend.is_none()),
+            );
+            variants(
+                label,
+                ["plain", "general"],
+                color,
+                depth,
+                target.multisample_state(),
+            )
+        };
+        let (color, depth) = (ID_FORMAT.into(), pick_depth(target.direction()));
         Self {
             opaque: visible("becalm opaque meshes", None),
             translucent: visible(
                 "becalm translucent meshes",
                 Some(wgpu::BlendState::ALPHA_BLENDING),
             ),
-            ids: Variants {
-                plain: None,
-                general: pipeline(
-                    "becalm mesh ids",
-                    "id",
-                    None,
-                    ID_FORMAT.into(),
-                    depth,
-                    Default::default(),
-                ),
-            },
+            ids: variants(
+                "becalm mesh ids",
+                ["id"; 2],
+                color,
+                depth,
+                Default::default(),
+            ),
             attribute_layout,
             surface_layout,
             bank_layout,
