@@ -1,0 +1,32 @@
+//! The ratio report: `./dev ratios [pick|upload|frame]`.
+
+use std::process::ExitCode;
+
+use becalm_benches::{frame, gpu::Gpu, pick};
+
+type Report = fn(&Gpu);
+
+const REPORTS: &[(&str, Report)] = &[("pick", pick::report), ("frame", frame::report)];
+
+fn main() -> ExitCode {
+    // Cargo adds `--bench`.
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| word != "--bench")
+        .collect();
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|word| REPORTS.iter().all(|(name, _)| name != word))
+    {
+        eprintln!("there is no report `{unknown}`: choose pick, upload, frame or peers");
+        return ExitCode::FAILURE;
+    }
+    let gpu = Gpu::open();
+    println!("  adapter: {}", gpu.describe());
+    for (name, report) in REPORTS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            report(&gpu);
+        }
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,120 @@
+//! A colour and a depth attachment to draw into and read from.
+
+use becalm_renderer::wgpu::{self, TextureFormat};
+
+use crate::gpu::Gpu;
+
+/// The depth format of every pass.
+pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+/// Attachments, and a readback buffer that is reused.
+#[derive(Debug)]
+pub struct Canvas {
+    color: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    readback: wgpu::Buffer,
+}
+
+impl Canvas {
+    /// A canvas of this size.
+    pub fn new(gpu: &Gpu, format: TextureFormat, [width, height]: [u32; 2]) -> Self {
+        let attachment = |format, usage| {
+            let descriptor = wgpu::TextureDescriptor {
+                label: Some("canvas"),
+                size: wgpu::Extent3d {
+                    width,
+                    height,
+                    depth_or_array_layers: 1,
+                },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | usage,
+                view_formats: &[],
+            };
+            gpu.device
+                .create_texture(&descriptor)
+                .create_view(&Default::default())
+        };
+        Self {
+            color: attachment(format, wgpu::TextureUsages::COPY_SRC),
+            depth: attachment(DEPTH_FORMAT, wgpu::TextureUsages::empty()),
+            readback: gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("canvas"),
+                size: u64::from(width) * 16,
+                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+        }
+    }
+
+    /// Records one pass that starts from a clear canvas, with reversed depth.
+    pub fn pass(
+        &self,
+        gpu: &Gpu,
+        draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
+    ) -> wgpu::CommandEncoder {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let depth_ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(0.0),
+            store: wgpu::StoreOp::Discard,
+        };
+        draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.color,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.depth,
+                depth_ops: Some(depth_ops),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        }));
+        encoder
+    }
+
+    /// Draws one pass, and waits for it.
+    pub fn draw(&self, gpu: &Gpu, draw: impl FnOnce(&mut wgpu::RenderPass<'_>)) {
+        gpu.queue.submit([self.pass(gpu, draw).finish()]);
+        gpu.wait();
+    }
+
+    /// Submits `encoder`, and reads back the first `N` words from the pixels that start at `[x, y]`.
+    ///
+    /// # Panics
+    /// If the readback fails.
+    pub fn read<const N: usize>(
+        &self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        [x, y]: [u32; 2],
+    ) -> [u32; N] {
+        let origin = wgpu::Origin3d { x, y, z: 0 };
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo {
+                origin,
+                ..self.color.texture().as_image_copy()
+            },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &self.readback,
+                layout: Default::default(),
+            },
+            wgpu::Extent3d {
+                width: N as u32,
+                ..Default::default()
+            },
+        );
+        gpu.queue.submit([encoder.finish()]);
+        let range = ..size_of::<[u32; N]>() as u64;
+        self.readback
+            .map_async(wgpu::MapMode::Read, range, Result::unwrap);
+        gpu.wait();
+        let words = bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(range).unwrap());
+        self.readback.unmap();
+        words
+    }
+}

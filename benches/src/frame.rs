@@ -1,0 +1,110 @@
+//! A visible frame of points: ours, and bare quads.
+
+use becalm_renderer::picking::{IdLayout, Source};
+use becalm_renderer::uniforms::PointSettings;
+use becalm_renderer::wgpu::{self, TextureFormat};
+use becalm_renderer::{Cloud, Point, PointLayer, PointStyle, TargetFormat};
+
+use crate::canvas::{Canvas, DEPTH_FORMAT};
+use crate::gpu::Gpu;
+use crate::plain::Quads;
+use crate::scenes::{DEPTH, SIZE, Scene};
+use crate::timing::{medians, print_ratio, print_time};
+
+const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+/// A scene in our point layer.
+#[derive(Debug)]
+pub struct OurFrame {
+    pub(crate) layer: PointLayer,
+    pub(crate) cloud: Cloud,
+    settings: PointSettings,
+    canvas: Canvas,
+}
+
+impl OurFrame {
+    /// Uploads `count` points of `scene`.
+    ///
+    /// # Panics
+    /// If they are more than an id counts.
+    pub fn new(gpu: &Gpu, scene: Scene, count: usize) -> Self {
+        let target = TargetFormat::new(COLOR_FORMAT, DEPTH_FORMAT, DEPTH, 1);
+        let (ids, settings) = (IdLayout::default(), scene.settings());
+        let mut layer =
+            PointLayer::new(&gpu.device, &gpu.queue, target, ids, PointStyle::Solid).unwrap();
+        let cloud = Cloud::new(scene.positions(count).into_iter().map(Point::new).collect());
+        layer.insert(Source::new(0), cloud.clone()).unwrap();
+        layer.prepare(&settings).unwrap();
+        gpu.queue.submit([]);
+        Self {
+            layer,
+            cloud,
+            settings,
+            canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE),
+        }
+    }
+
+    /// Prepares and draws a frame, and waits for it.
+    ///
+    /// # Panics
+    /// If the device fails.
+    pub fn draw(&mut self, gpu: &Gpu) {
+        self.layer.prepare(&self.settings).unwrap();
+        self.canvas.draw(gpu, |pass| self.layer.render(pass));
+    }
+}
+
+/// Prints `frame_over_plain`.
+///
+/// # Panics
+/// If the baseline draws another picture.
+pub fn report(gpu: &Gpu) {
+    const COUNT: usize = 250_000;
+    let mut ours = OurFrame::new(gpu, Scene::Cube, COUNT);
+    let [discs, squares] = ["disc", "square"].map(|shape| {
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let target = wgpu::ColorTargetState {
+            blend,
+            ..COLOR_FORMAT.into()
+        };
+        Quads::new(
+            gpu,
+            Scene::Cube,
+            COUNT,
+            ours.settings.point_size_px,
+            shape,
+            target,
+        )
+    });
+    let canvas = Canvas::new(gpu, COLOR_FORMAT, SIZE);
+    let [our_time, square_time, disc_time] = medians(
+        25,
+        [
+            (1, &mut || ours.draw(gpu)),
+            (1, &mut || canvas.draw(gpu, |pass| squares.draw(pass))),
+            (1, &mut || canvas.draw(gpu, |pass| discs.draw(pass))),
+        ],
+    );
+
+    let row = |canvas: &Canvas, y| -> [u32; SIZE[0] as usize] {
+        canvas.read(
+            gpu,
+            gpu.device.create_command_encoder(&Default::default()),
+            [0, y],
+        )
+    };
+    let pixels = (0..SIZE[1]).flat_map(|y| row(&ours.canvas, y).into_iter().zip(row(&canvas, y)));
+    let (lit, unlike) = pixels.fold((0, 0), |(lit, unlike), (ours, plain)| {
+        (
+            lit + usize::from(ours != 0),
+            unlike + usize::from(ours != plain),
+        )
+    });
+    // The two round differently at the rims of discs.
+    assert!(unlike * 1000 < lit, "{unlike} of {lit} lit pixels differ");
+
+    print_time("a frame of 250,000 points, ours", our_time);
+    print_time("bare quads, cut to discs (the same picture)", disc_time);
+    print_time("bare quads, left square", square_time);
+    print_ratio("frame_over_plain", our_time, disc_time.min(square_time));
+}
