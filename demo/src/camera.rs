@@ -32,6 +32,7 @@ pub(crate) struct Camera {
     eye: Vec3,
     target: Vec3,
     fov: f32,
+    first_distance: f32,
 }
 
 impl Camera {
@@ -64,7 +65,13 @@ impl Camera {
         if eye == target {
             target -= back * in_reach(1.0, eye);
         }
-        Ok(Self { eye, target, fov })
+        let first_distance = eye.distance(target);
+        Ok(Self {
+            eye,
+            target,
+            fov,
+            first_distance,
+        })
     }
 
     pub(crate) fn eye(&self) -> Vec3 {
@@ -81,6 +88,13 @@ impl Camera {
         let near = distance * 1e-5;
         directx::perspective_infinite_reverse(self.fov, aspect, near)
             * view::look_to_mat4(self.eye(), forward, up)
+    }
+
+    /// Points keep their least size, so they pile up from afar and thin out from near. This
+    /// brightness makes up for some of that.
+    pub(crate) fn exposure(&self) -> f32 {
+        let nearness = self.first_distance / self.eye.distance(self.target);
+        nearness.clamp(0.3, 2.5).powi(2)
     }
 
     pub(crate) fn px_per_rad(&self, height_px: u32) -> f32 {

@@ -1,6 +1,6 @@
 //! Draws frames, hovers and reports, with no window.
 
-use std::{io::Write, path::Path, time::Duration};
+use std::{io::Write, path::Path};
 
 use becalm_renderer::{
     picking::{Event, Input, LogicalPos},
@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         scene
             .picker
             .input(Input::Moved(LogicalPos::new(position.x, position.y)));
-        while scene.pick(Duration::from_secs(1))? {}
+        scene.pick()?;
         while let Some(event) = scene.picker.next_event() {
             if let Event::Failed { reason, .. } = event {
                 return Err(format!("the pick at {position} failed: {reason}").into());

@@ -80,6 +80,7 @@ impl Scene {
         settings.viewport_px = size.as_vec2();
         settings.camera_position = camera.eye();
         settings.px_per_rad = camera.px_per_rad(size.y);
+        settings.brightness = camera.exposure();
         settings.point_size_px *= scale;
         settings.selected = self
             .selected

@@ -29,7 +29,7 @@ pub(crate) struct Stats {
     pub(crate) pick_latency: Duration,
     /// Moves that a later one replaced before they were picked.
     pub(crate) moves_coalesced: u64,
-    moves_at_last_pick: u64,
+    moves_seen: u64,
 }
 
 pub(crate) struct Scene {
@@ -49,7 +49,6 @@ pub(crate) struct Scene {
     /// The selected instance's emissive without its glow.
     own_emissive: Vec4,
     last: Option<frame::Frame>,
-    pick_started: Option<Instant>,
 }
 
 impl Scene {
@@ -95,40 +94,26 @@ impl Scene {
             selected: None,
             own_emissive: Vec4::ZERO,
             last: None,
-            pick_started: None,
         })
     }
 
-    /// Submits the picks that are due, and waits up to `patience` for their answers. Says whether
-    /// one is still in flight.
-    pub(crate) fn pick(&mut self, patience: Duration) -> Result<bool> {
-        self.update_picker();
-        if self.picker.needs_poll() {
-            match self.device.poll(wgpu::PollType::Wait {
-                submission_index: None,
-                timeout: Some(patience),
-            }) {
-                Ok(_) | Err(wgpu::PollError::Timeout) => self.update_picker(),
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(self.picker.needs_poll())
-    }
-
-    fn update_picker(&mut self) {
-        let (now, before) = (Instant::now(), self.picks_made());
+    /// Makes the picks that are due. The picker never blocks, but a pick is so short that waiting
+    /// for it here is cheaper than repainting the interface to look again.
+    pub(crate) fn pick(&mut self) -> Result<()> {
+        // Picks queue behind the last frame, whose time is no part of their latency.
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        let (start, before) = (Instant::now(), self.picker.counters());
         self.picker.update(&[&self.meshes, &self.points]);
-        let started = self.picks_made() > before;
-        if started {
-            let moves = self.picker.counters().moves;
-            let since = moves - std::mem::replace(&mut self.stats.moves_at_last_pick, moves);
-            self.stats.moves_coalesced += since.saturating_sub(1);
+        while self.picker.needs_poll() {
+            self.device.poll(wgpu::PollType::wait_indefinitely())?;
+            self.picker.update(&[&self.meshes, &self.points]);
+            self.stats.pick_latency = start.elapsed();
         }
-        if (started || !self.picker.needs_poll())
-            && let Some(then) = std::mem::replace(&mut self.pick_started, started.then_some(now))
-        {
-            self.stats.pick_latency = now - then;
+        let moves = before.moves - std::mem::replace(&mut self.stats.moves_seen, before.moves);
+        if self.picker.counters().hover_picks > before.hover_picks {
+            self.stats.moves_coalesced += moves.saturating_sub(1);
         }
+        Ok(())
     }
 
     pub(crate) fn picks_made(&self) -> u64 {

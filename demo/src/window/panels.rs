@@ -7,6 +7,7 @@ use super::viewer::Viewer;
 use crate::{Result, printable, report::Found, scene::Scene};
 
 const MARGIN: f32 = 12.0;
+const AMBER: Color32 = Color32::from_rgb(255, 205, 130);
 
 fn panel(ui: &Ui, area: Area, contents: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::popup(ui.style())
@@ -32,39 +33,29 @@ fn title(ui: &mut Ui, text: &str) {
     );
 }
 
-fn table(ui: &mut Ui, rows: impl IntoIterator<Item = (&'static str, String)>) {
-    Grid::new(ui.next_auto_id())
-        .min_row_height(14.0)
-        .show(ui, |ui| {
-            for (name, value) in rows {
-                ui.label(name);
-                ui.monospace(value);
-                ui.end_row();
-            }
-        });
+fn table(ui: &mut Ui, heading: &str, rows: [(&str, String); 4]) {
+    title(ui, heading);
+    Grid::new(heading).min_row_height(14.0).show(ui, |ui| {
+        for (name, value) in rows {
+            ui.label(name);
+            ui.monospace(value);
+            ui.end_row();
+        }
+    });
 }
 
-fn uploads(ui: &mut Ui, counters: &MeshCounters) {
-    let sent = counters.attributes;
-    table(
-        ui,
-        [
-            (
-                "Attribute uploads skipped",
-                format!(
-                    "{} of {}",
-                    sent.attribute_uploads_skipped,
-                    sent.attribute_uploads_skipped + sent.attribute_uploads_made
-                ),
-            ),
-            ("Elements written", sent.elements_written.to_string()),
-            ("Bytes uploaded", sent.bytes_uploaded.to_string()),
-            (
-                "Bytes to upload everything",
-                counters.full_upload_bytes.to_string(),
-            ),
-        ],
-    );
+fn uploads(ui: &mut Ui, heading: &str, counters: MeshCounters) {
+    let (sent, everything) = (counters.attributes, counters.full_upload_bytes);
+    let skipped = sent.attribute_uploads_skipped;
+    let all = skipped + sent.attribute_uploads_made;
+    let rows = [
+        ("Attribute uploads skipped", format!("{skipped} of {all}")),
+        ("Elements written", sent.elements_written.to_string()),
+        ("Bytes uploaded", sent.bytes_uploaded.to_string()),
+        ("Bytes to upload everything", everything.to_string()),
+    ];
+    ui.add_space(4.0);
+    table(ui, heading, rows);
 }
 
 pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
@@ -121,57 +112,45 @@ pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
     );
 }
 
-pub(super) fn counters(ui: &Ui, scene: &Scene) {
-    panel(ui, anchored("counters", Align2::LEFT_TOP), |ui| {
-        title(
-            ui,
-            &format!(
-                "{} points, {} instances",
-                scene.point_count(),
-                scene.content.props.len()
-            ),
-        );
-        table(
-            ui,
-            [
-                ("Scene frames", scene.stats.frames.to_string()),
-                ("Picks made", scene.picks_made().to_string()),
-                ("Moves coalesced", scene.stats.moves_coalesced.to_string()),
-                (
-                    "Pick latency",
-                    format!("{:.2} ms", scene.stats.pick_latency.as_secs_f64() * 1e3),
-                ),
-            ],
-        );
-        for (heading, counters) in [
-            ("Last frame", &scene.stats.last_frame),
-            ("All frames", &scene.meshes.counters()),
-        ] {
-            ui.add_space(4.0);
-            title(ui, heading);
-            uploads(ui, counters);
-        }
-    });
-}
-
-pub(super) fn keys(ui: &Ui, viewer: &Viewer) {
+/// The keys and, on request, the counters.
+pub(super) fn status(ui: &Ui, viewer: &Viewer) {
+    let scene = &viewer.scene;
+    let (frames, picks) = (scene.stats.frames, scene.picks_made());
+    let hint = match (viewer.paused, scene.content.moving) {
+        (false, 1..) => "Pause, then hover: the scene frames stand still.",
+        (false, 0) => "Hovering draws no scene frame.",
+        (true, _) => "Paused: hovering draws no scene frame.",
+    };
     panel(
         ui,
-        anchored("keys", Align2::CENTER_BOTTOM).interactable(false),
+        anchored("keys", Align2::LEFT_TOP).interactable(false),
         |ui| {
-            let (frames, picks) = (viewer.scene.stats.frames, viewer.scene.picks_made());
-            let (pause, hint) = match (viewer.paused, viewer.scene.content.moving) {
-                (false, 1..) => ("pause", "Pause, then hover: the scene frames stand still."),
-                (false, 0) => ("pause", "Hovering draws no scene frame."),
-                (true, _) => ("resume", "Paused. Hovering draws no scene frame."),
-            };
             ui.colored_label(
-                Color32::from_rgb(255, 205, 130),
-                format!("{frames} scene frames, {picks} picks.  {hint}"),
+                AMBER,
+                format!("Scene frames {frames}, picks {picks}.  {hint}"),
             );
-            ui.label(format!("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre  ·  Space: {pause}  ·  O: pick overlay  ·  F3: counters"));
+            ui.label("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre");
+            ui.label("Space: pause  ·  O: pick overlay  ·  F3: counters");
         },
     );
+    if viewer.shows_counters {
+        let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, 92.0]);
+        panel(ui, area.interactable(false), |ui| counters(ui, scene));
+    }
+}
+
+fn counters(ui: &mut Ui, scene: &Scene) {
+    let (points, instances) = (scene.point_count(), scene.content.props.len());
+    let latency_ms = scene.stats.pick_latency.as_secs_f64() * 1e3;
+    let rows = [
+        ("Scene frames", scene.stats.frames.to_string()),
+        ("Picks made", scene.picks_made().to_string()),
+        ("Moves coalesced", scene.stats.moves_coalesced.to_string()),
+        ("Pick latency", format!("{latency_ms:.2} ms")),
+    ];
+    table(ui, &format!("{points} points, {instances} instances"), rows);
+    uploads(ui, "Last frame", scene.stats.last_frame);
+    uploads(ui, "All frames", scene.meshes.counters());
 }
 
 /// Controls for the selected instance. Says whether one was changed.
@@ -204,18 +183,16 @@ pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
             ("sky light", &mut new.sky_light, 0.0),
             ("emissive", &mut new.emissive.w, 0.0),
         ] {
-            ui.add(Slider::new(value, least..=1.0).text(name));
+            ui.add(Slider::new(value, least..=1.0).max_decimals(2).text(name));
         }
         ui.horizontal(|ui| {
+            ui.label("texture:");
             for &(name, layer) in &scene.textures {
                 ui.selectable_value(&mut new.texture, layer, name);
             }
-            ui.label("texture");
         });
-        if let Some(cost) = &viewer.edit_cost {
-            ui.add_space(4.0);
-            title(ui, "The frame of the last edit");
-            uploads(ui, cost);
+        if let Some(cost) = viewer.edit_cost {
+            uploads(ui, "The frame of the last edit", cost);
         }
     });
     // The layer compares, so writing the attributes that did not change costs nothing.

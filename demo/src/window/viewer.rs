@@ -1,7 +1,7 @@
 //! One frame of the interface: input goes to the picker and the camera, and the scene is drawn
 //! only if it changed.
 
-use std::{io::Write, time::Duration};
+use std::io::Write;
 
 use becalm_renderer::{
     MeshCounters,
@@ -18,17 +18,14 @@ use serde_json::{Value, json};
 use super::panels;
 use crate::{Result, content::Content, report, say, scene::Scene};
 
-/// Long enough for most picks to be answered in the frame that asked, and too short to be felt.
-const PATIENCE: Duration = Duration::from_millis(4);
-
 pub(super) struct Viewer {
     pub(super) scene: Scene,
     pub(super) paused: bool,
+    pub(super) shows_counters: bool,
     /// The frame that uploaded the last edit.
     pub(super) edit_cost: Option<MeshCounters>,
     gpu: RenderState,
     picture: Option<(wgpu::TextureView, egui::TextureId)>,
-    shows_counters: bool,
     seconds: f64,
     pointer: Pos2,
     /// The next click to be answered was a double one.
@@ -55,7 +52,7 @@ impl Viewer {
 
     pub(super) fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
         self.take_input(ui);
-        let picking = self.scene.pick(PATIENCE)?;
+        self.scene.pick()?;
         self.take_answers()?;
         let edited = panels::editor(ui, self)?;
         let animating = !self.paused && self.scene.content.moving > 0;
@@ -89,13 +86,10 @@ impl Viewer {
         if let Some(found) = &card {
             panels::card(ui, self.pointer, found);
         }
-        if self.shows_counters {
-            panels::counters(ui, &self.scene);
-        }
-        panels::keys(ui, self);
+        panels::status(ui, self);
 
         // After a frame, hover is picked again.
-        let busy = picking || changed || animating;
+        let busy = changed || animating;
         if busy {
             ui.request_repaint();
         }
@@ -164,7 +158,7 @@ impl Viewer {
         }
         if over_scene(self.pointer) {
             let (zoom, double) = ui.input(|input| {
-                let zoom = (input.smooth_scroll_delta().y * 0.004).exp() * input.zoom_delta();
+                let zoom = (input.smooth_scroll_delta().y * 0.002).exp() * input.zoom_delta();
                 (
                     zoom,
                     input.pointer.button_double_clicked(PointerButton::Primary),

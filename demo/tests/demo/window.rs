@@ -17,16 +17,18 @@ const INSTALL: &str = "`./dev test` installs Xvfb and xdotool";
 
 struct Running(Child);
 
+impl Running {
+    fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.0.id());
+        _ = Command::new("sh").args(["-c", &script]).status();
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
-        // SIGTERM lets Xvfb remove its socket.
-        if Command::new("kill")
-            .arg(self.0.id().to_string())
-            .status()
-            .is_err()
-        {
-            _ = self.0.kill();
-        }
+        // Unlike `Child::kill`, this lets Xvfb remove its socket.
+        self.signal("TERM");
+        self.signal("CONT");
         _ = self.0.wait();
     }
 }
@@ -44,7 +46,13 @@ impl Screen {
         command
             .args("-displayfd 1 -nolisten tcp -noreset -screen 0 1024x768x24 -fbdir".split(' '))
             .arg(&folder.0);
-        let mut server = Running(command.stdout(Stdio::piped()).spawn().expect(INSTALL));
+        let mut server = Running(
+            command
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect(INSTALL),
+        );
         let number = BufReader::new(server.0.stdout.take().unwrap())
             .lines()
             .next()
@@ -97,7 +105,7 @@ impl Screen {
 }
 
 struct Demo {
-    _process: Running,
+    process: Running,
     reports: mpsc::Receiver<Value>,
 }
 
@@ -127,28 +135,25 @@ impl Demo {
                 .map(|line| serde_json::from_str(&line).unwrap())
                 .try_for_each(|report| sender.send(report))
         });
-        let demo = Self {
-            _process: process,
-            reports,
-        };
-        demo.wait("its first frame", |window| {
-            window["size"] == json!([800, 600])
+        let demo = Self { process, reports };
+        demo.next("its first frame", |report| {
+            report["window"]["size"] == json!([800, 600])
         });
-        // No window manager does this.
+        // There is no window manager to do this.
         screen.xdotool(
             "search --sync --onlyvisible --name ^becalm$ windowmove 0 0 windowfocus --sync",
         );
         demo
     }
 
-    /// The next report whose `window` part passes `test`.
+    /// The next report that passes `test`.
     #[track_caller]
-    fn wait(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
+    fn next(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
         let (start, mut last) = (Instant::now(), Value::Null);
         while let Some(left) = PATIENCE.checked_sub(start.elapsed())
             && let Ok(report) = self.reports.recv_timeout(left)
         {
-            if test(&report["window"]) {
+            if test(&report) {
                 return report;
             }
             last = report;
@@ -156,10 +161,12 @@ impl Demo {
         panic!("the demo never reported {what}; its last report was {last}");
     }
 
-    /// As `wait`, but also until no pick or frame is due.
+    /// The next report in which no frame is due, and whose `window` part passes `test`.
     #[track_caller]
     fn settle(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
-        self.wait(what, |window| window["busy"] == false && test(window))
+        self.next(what, |report| {
+            report["window"]["busy"] == false && test(&report["window"])
+        })
     }
 }
 
@@ -178,7 +185,7 @@ fn hover_click_overlay_and_drag() {
     for (position, name) in [
         ("400 120", json!("B")),
         ("400 300", json!("square.gltf #0")),
-        ("90 90", json!(null)),
+        ("90 500", json!(null)),
     ] {
         screen.xdotool(&format!("mousemove {position}"));
         let report = demo.settle("another card", |window| window["card"]["name"] == name);
@@ -214,7 +221,7 @@ fn hover_click_overlay_and_drag() {
 }
 
 #[test]
-fn a_selected_mesh_glows_until_the_selection_moves_on() {
+fn a_selected_mesh_glows_and_an_edit_uploads_one_value() {
     let screen = Screen::new("glow");
     let demo = Demo::open(&screen, "");
     let glows = |[red, _, blue]: [u8; 3]| red > blue.saturating_add(15);
@@ -223,9 +230,15 @@ fn a_selected_mesh_glows_until_the_selection_moves_on() {
     let report = demo.settle("the selection", |window| {
         window["selected"]["kind"] == "mesh"
     });
-    assert_eq!(report["last_frame"]["attribute_uploads_skipped"], 6);
+    assert_eq!(report["last_frame"]["bytes_uploaded"], 16);
     screen.wait_for_pixel(350, 250, glows);
-    screen.xdotool("mousemove 90 90 click 1");
+    // The middle of the opacity slider. Using it leaves the selection alone.
+    screen.xdotool("mousemove 600 77 mousedown 1");
+    let edit = demo.next("an edit", |report| {
+        report["last_frame"]["bytes_uploaded"] == 4
+    });
+    assert_eq!(edit["window"]["selected"]["kind"], "mesh");
+    screen.xdotool("mouseup 1 mousemove 90 500 click 1");
     screen.wait_for_pixel(350, 250, |rgb| !glows(rgb));
 }
 
@@ -241,7 +254,10 @@ fn pause_resize_and_double_click_at_another_scale() {
     demo.settle("the new size", |window| {
         window["size"] == json!([1000, 600]) && window["card"].is_null()
     });
-    screen.xdotool("mousemove 260 300 click --repeat 2 --delay 0 1");
+    // Both clicks reach one frame, however busy the machine is.
+    demo.process.signal("STOP");
+    screen.xdotool("mousemove 260 300 click --repeat 2 1");
+    demo.process.signal("CONT");
     demo.settle("a move of the camera", |window| {
         window["selected"]["name"] == "A" && window["card"].is_null()
     });
