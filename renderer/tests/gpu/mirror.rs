@@ -324,6 +324,15 @@ fn a_mirror_that_is_new_or_missed_an_upload_catches_up() {
     scene.check();
 }
 
+#[test]
+fn replaced_buffers_are_filled_though_nothing_is_dirty() {
+    let gpu = Gpu::new();
+    let (small, mut large) = (Scene::uploaded(&gpu, 10), Scene::uploaded(&gpu, 100));
+    large.mirror = small.mirror;
+    large.upload(ranges());
+    large.check();
+}
+
 attribute_set! {
     /// Each way in which the scatter shader can divide a block among invocations.
     #[derive(Clone, Copy, Default)]
