@@ -4,44 +4,29 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use becalm_benches::gpu::Gpu;
-use becalm_benches::upload::{Moves, Side, Strategy, instance, matrix};
-use becalm_renderer::instancing::{Costs, Handle, Instance, Instances, Plan};
+use becalm_benches::upload::{Moves, Side, Strategy, instance, instances, matrix, set_matrices};
+use becalm_renderer::instancing::{Costs, Instance, Instances, Plan};
 use criterion::{BenchmarkId, Criterion, Throughput};
 
 const COUNTS: [u32; 4] = [1_000, 10_000, 100_000, 1_000_000];
 
 /// Uploaded instances, and a scattered 1% of them for each frame.
-fn scene(count: u32) -> (Instances, Vec<Handle>, Moves) {
-    let mut instances = Instances::default();
-    let handles = (0..count)
-        .map(|slot| instances.insert(instance(slot)))
-        .collect();
+fn scene(count: u32) -> (Instances, Moves) {
+    let mut instances = instances(count);
     instances.plan(&Costs::default()).finish();
-    (instances, handles, Moves::new(count, count / 100, 1))
-}
-
-fn move_to(frame: u32, instances: &mut Instances, handles: &[Handle], moves: &Moves) {
-    for &slot in moves.in_frame(frame) {
-        instances
-            .set(
-                handles[slot as usize],
-                Instance::MATRIX,
-                matrix(slot, frame),
-            )
-            .unwrap();
-    }
+    (instances, Moves::new(count, count / 100, 1))
 }
 
 fn setters(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("set 1%");
     for count in COUNTS {
-        let (mut instances, handles, moves) = scene(count);
+        let (mut instances, moves) = scene(count);
         let mut frame = 0;
         group.throughput(Throughput::Elements((count / 100).into()));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
             bencher.iter(|| {
                 frame += 1;
-                move_to(frame, &mut instances, &handles, &moves);
+                set_matrices(&mut instances, moves.in_frame(frame), frame);
             });
         });
     }
@@ -72,7 +57,7 @@ fn sync(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("1% moved", count), |bencher| {
             bencher.iter(|| {
                 frame += 1;
-                for &slot in moves.in_frame(frame) {
+                for slot in moves.in_frame(frame).iter().map(|handle| handle.slot()) {
                     list[slot as usize].1.matrix = matrix(slot, frame);
                 }
                 sync(&list);
@@ -83,7 +68,7 @@ fn sync(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("1% replaced", count), |bencher| {
             bencher.iter(|| {
                 frame += 1;
-                for &slot in moves.in_frame(frame) {
+                for slot in moves.in_frame(frame).iter().map(|handle| handle.slot()) {
                     key += 1;
                     list[slot as usize].0 = key;
                 }
@@ -96,8 +81,8 @@ fn sync(criterion: &mut Criterion) {
 fn planning(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("plan and read 1%");
     for count in COUNTS {
-        let (mut instances, handles, moves) = scene(count);
-        move_to(1, &mut instances, &handles, &moves);
+        let (mut instances, moves) = scene(count);
+        set_matrices(&mut instances, moves.in_frame(1), 1);
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
             // The plans are never finished, so each run finds the same changes.
             bencher.iter(|| {

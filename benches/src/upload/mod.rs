@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use becalm_renderer::instancing::{Costs, Instance, Instances};
 
 pub use sides::{Side, Strategy};
-pub use workload::{Moves, instance, matrix};
+pub use workload::{Moves, instance, instances, matrix, set_matrices};
 
 use crate::gpu::Gpu;
 use crate::timing::{median, medians, print_ratio, print_time};
@@ -127,7 +127,7 @@ fn sweep(gpu: &Gpu) {
             }
             let moves = Moves::new(count, moving, run);
             // A call for each of this many runs takes seconds, and loses by an order of magnitude.
-            let runs = moves.in_frame(0).chunk_by(|a, b| a + 1 == *b).count();
+            let runs = workload::runs(moves.in_frame(0)).count();
             let contenders = if runs > 20_000 { 3 } else { 5 };
             let budget = Duration::from_millis(if count < 1_000_000 { 1_000 } else { 3_000 });
             let times = race(&mut sides[..contenders], &moves, budget);
@@ -204,6 +204,6 @@ mod tests {
             (idle.bytes_uploaded, idle.upload_calls, allocations),
             (0, 0, 0)
         );
-        assert!(sides::count_frame(&gpu, 500, &[7]).1 > 0);
+        assert!(sides::count_frame(&gpu, 500, Moves::new(500, 1, 1).in_frame(0)).1 > 0);
     }
 }

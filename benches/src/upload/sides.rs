@@ -6,7 +6,7 @@ use becalm_renderer::instancing::{AttributeSet, Costs, Counters, Handle, Instanc
 use becalm_renderer::wgpu::{self, BufferUsages};
 use bytemuck::bytes_of;
 
-use super::workload::{Moves, instance, matrix};
+use super::workload::{Moves, instance, instances, matrix, runs, set_matrices};
 use crate::gpu::Gpu;
 
 const USAGES: BufferUsages = BufferUsages::VERTEX
@@ -48,7 +48,6 @@ enum State {
 #[derive(Debug)]
 struct Tracked {
     instances: Instances,
-    handles: Vec<Handle>,
     mirror: Mirror,
 }
 
@@ -85,13 +84,13 @@ impl<'a> Side<'a> {
     /// Makes the next frame's moves, uploads them, submits as the host's frame would, and waits.
     pub fn frame(&mut self, moves: &Moves) {
         self.frame += 1;
-        let slots = moves.in_frame(self.frame);
+        let movers = moves.in_frame(self.frame);
         let commands = match &mut self.state {
             State::Tracked(tracked) => {
-                tracked.frame(slots, self.frame);
+                tracked.frame(movers, self.frame);
                 None
             }
-            State::Plain(strategy, plain) => plain.frame(self.gpu, *strategy, slots, self.frame),
+            State::Plain(strategy, plain) => plain.frame(self.gpu, *strategy, movers, self.frame),
         };
         self.gpu.queue.submit(commands);
         self.gpu.wait();
@@ -124,10 +123,7 @@ impl<'a> Side<'a> {
 
 impl Tracked {
     fn new(gpu: &Gpu, strategy: Strategy, count: u32) -> Self {
-        let mut instances = Instances::default();
-        let handles = (0..count)
-            .map(|slot| instances.insert(instance(slot)))
-            .collect();
+        let mut instances = instances(count);
         let mut mirror = Mirror::new(&gpu.device, &gpu.queue, USAGES).expect("plain usages");
         if strategy == Strategy::Scatter {
             let mut costs = Costs::default();
@@ -135,20 +131,11 @@ impl Tracked {
             mirror.set_costs(costs);
         }
         mirror.upload(&mut instances).expect("they fit");
-        Self {
-            instances,
-            handles,
-            mirror,
-        }
+        Self { instances, mirror }
     }
 
-    fn frame(&mut self, slots: &[u32], frame: u32) -> Counters {
-        for &slot in slots {
-            let handle = self.handles[slot as usize];
-            self.instances
-                .set(handle, Instance::MATRIX, matrix(slot, frame))
-                .expect("it lives");
-        }
+    fn frame(&mut self, movers: &[Handle], frame: u32) -> Counters {
+        set_matrices(&mut self.instances, movers, frame);
         self.mirror
             .upload(&mut self.instances)
             .expect("they fit")
@@ -201,11 +188,11 @@ impl Plain {
         &mut self,
         gpu: &Gpu,
         strategy: Strategy,
-        slots: &[u32],
+        movers: &[Handle],
         frame: u32,
     ) -> Option<wgpu::CommandBuffer> {
         if strategy == Strategy::Always {
-            for &slot in slots {
+            for slot in movers.iter().map(|handle| handle.slot()) {
                 self.list[slot as usize].matrix = matrix(slot, frame);
             }
             self.write_everything(gpu);
@@ -213,12 +200,12 @@ impl Plain {
         }
 
         let (column, buffer) = (&mut self.columns[0], &self.buffers[0]);
-        for &slot in slots {
+        for slot in movers.iter().map(|handle| handle.slot()) {
             column[slot as usize * MATRIX..][..MATRIX]
                 .copy_from_slice(bytes_of(&matrix(slot, frame)));
         }
-        let ranges = slots.chunk_by(|a, b| a + 1 == *b).map(|run| {
-            let start = run[0] as usize * MATRIX;
+        let ranges = runs(movers).map(|run| {
+            let start = run[0].slot() as usize * MATRIX;
             start..start + run.len() * MATRIX
         });
         if let Some(staging) = &self.staging {
@@ -245,12 +232,11 @@ impl Plain {
     }
 }
 
-/// What our side issues for one frame of `moves`, or for a frame with none, and how often that
-/// allocates.
-pub(super) fn count_frame(gpu: &Gpu, count: u32, slots: &[u32]) -> (Counters, u64) {
+/// What our side issues for a frame with these movers, and how often it allocates.
+pub(super) fn count_frame(gpu: &Gpu, count: u32, movers: &[Handle]) -> (Counters, u64) {
     let mut tracked = Tracked::new(gpu, Strategy::Ours, count);
     let mut counters = Counters::default();
-    let allocations = super::allocations::during(|| counters = tracked.frame(slots, 1));
+    let allocations = super::allocations::during(|| counters = tracked.frame(movers, 1));
     (counters, allocations)
 }
 

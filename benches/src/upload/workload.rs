@@ -1,7 +1,7 @@
 //! Which instances move in each frame, and where to.
 
 use becalm_renderer::glam::{Mat4, Vec3};
-use becalm_renderer::instancing::Instance;
+use becalm_renderer::instancing::{Handle, Instance, Instances};
 
 /// The instance that a slot starts with.
 pub fn instance(slot: u32) -> Instance {
@@ -18,10 +18,19 @@ pub fn matrix(slot: u32, frame: u32) -> Mat4 {
     Mat4::from_translation(Vec3::new(slot as f32, frame as f32, 0.0))
 }
 
-/// A cycle of different choices of the instances that move.
+/// `count` instances. Equal counts give equal handles.
+pub fn instances(count: u32) -> Instances {
+    let mut instances = Instances::default();
+    for slot in 0..count {
+        instances.insert(instance(slot));
+    }
+    instances
+}
+
+/// A cycle of different choices of the instances that move. Every side is given the same lists.
 #[derive(Debug)]
 pub struct Moves {
-    frames: Vec<Vec<u32>>,
+    frames: Vec<Vec<Handle>>,
 }
 
 impl Moves {
@@ -35,6 +44,7 @@ impl Moves {
             (((state >> 32) * u64::from(bound)) >> 32) as u32
         };
         let (places, runs) = (count.div_ceil(run), moving.div_ceil(run));
+        let handles: Vec<Handle> = instances(count).handles().collect();
         let mut order: Vec<u32> = (0..places).collect();
         let frames = (0..(1_000_000 / moving).clamp(2, 256)).map(|_| {
             for index in 0..runs {
@@ -44,15 +54,32 @@ impl Moves {
             let slots = starts.flat_map(|start| start..count.min(start + run));
             let mut slots: Vec<u32> = slots.take(moving as usize).collect();
             slots.sort_unstable();
-            slots
+            slots.iter().map(|&slot| handles[slot as usize]).collect()
         });
         Self {
             frames: frames.collect(),
         }
     }
 
-    /// The slots that move in a frame, in ascending order.
-    pub fn in_frame(&self, frame: u32) -> &[u32] {
+    /// The instances that move in a frame, by ascending slot.
+    pub fn in_frame(&self, frame: u32) -> &[Handle] {
         &self.frames[frame as usize % self.frames.len()]
+    }
+}
+
+/// Runs of neighbouring slots.
+pub(super) fn runs(movers: &[Handle]) -> impl Iterator<Item = &[Handle]> {
+    movers.chunk_by(|a, b| a.slot() + 1 == b.slot())
+}
+
+/// Gives each of `movers` its matrix for a frame.
+///
+/// # Panics
+/// If one of them is not among the instances.
+pub fn set_matrices(instances: &mut Instances, movers: &[Handle], frame: u32) {
+    for &handle in movers {
+        instances
+            .set(handle, Instance::MATRIX, matrix(handle.slot(), frame))
+            .expect("it lives");
     }
 }
