@@ -7,9 +7,8 @@ use clap::{Parser, value_parser};
 
 use crate::catalogue::MAX_ROWS;
 
-/// Hover millions of points and a crowd of glTF models without redrawing them.
-///
-/// Y is up, and the world is right-handed.
+/// Hover millions of points and a crowd of glTF models without redrawing them. Y is up, and the
+/// world is right-handed.
 #[derive(Clone, Debug, Parser)]
 #[command(version, allow_negative_numbers = true)]
 pub(crate) struct Args {

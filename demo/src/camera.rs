@@ -5,29 +5,15 @@ use becalm_renderer::glam::{
     camera::rh::{proj::directx, view},
 };
 
-use crate::{Error, args::Args};
+use crate::{
+    Error,
+    args::Args,
+    framing::{Ball, middle},
+};
 
 /// From the target to the eye, unless the eye is given.
 const BACK: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
 
-/// Something that the first view should show.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ball {
-    pub(crate) centre: Vec3,
-    pub(crate) radius: f32,
-}
-
-/// The middle of the box around `balls`.
-pub(crate) fn middle(balls: &[Ball]) -> Vec3 {
-    let boxes = balls
-        .iter()
-        .map(|ball| [ball.centre - ball.radius, ball.centre + ball.radius]);
-    boxes
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-        .map_or(Vec3::ZERO, |[low, high]| low.midpoint(high))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Camera {
     eye: Vec3,
     target: Vec3,

@@ -1,19 +1,21 @@
 //! What the scene shows, gathered from the command line's files and generators. It needs no GPU,
 //! so the window gathers it on another thread.
 
+use std::collections::BTreeMap;
+
 use becalm_renderer::{
-    Cloud, GltfModel, Model, Point,
+    Cloud, Model, Point,
     glam::{Mat4, Vec3},
-    instancing::Instance,
     wgpu,
 };
 
 use crate::{
     Error, Result,
     args::Args,
-    camera::{Ball, Camera, middle},
+    camera::Camera,
     catalogue::Names,
     files::{self, File},
+    framing::{Ball, bulk, corners, middle},
     generated::{galaxies, props},
     say,
 };
@@ -51,200 +53,146 @@ pub(crate) struct Prop {
     pub(crate) shape: usize,
     /// In the order of loading within its file.
     pub(crate) index: u32,
-    /// As it starts out.
-    pub(crate) instance: Instance,
+    /// Where it is until it moves.
+    pub(crate) matrix: Mat4,
+    pub(crate) color: Vec3,
 }
 
+#[derive(Default)]
 pub(crate) struct Content {
     pub(crate) fields: Vec<Field>,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) props: Vec<Prop>,
     /// How many of the first props move.
     pub(crate) moving: usize,
-    pub(crate) camera: Camera,
+    props_in_file: BTreeMap<usize, u32>,
 }
 
 impl Content {
+    /// With the camera that first shows it.
     pub(crate) fn load(
         args: &Args,
         adapter: &wgpu::AdapterInfo,
         progress: Progress<'_>,
-    ) -> Result<Self> {
-        let (mut fields, mut shapes, mut placements, mut balls) = (vec![], vec![], vec![], vec![]);
-        for (file, path) in args.files.iter().enumerate() {
-            let label = path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            let progress = |done| progress(&format!("Reading {label}"), done);
-            match files::read(path, &progress).map_err(|cause| Error::File {
-                path: path.clone(),
-                cause,
-            })? {
+    ) -> Result<(Self, Camera)> {
+        let (mut content, mut balls) = (Self::default(), Vec::new());
+        for (number, path) in args.files.iter().enumerate() {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let file = files::read(path, &|done| progress(&format!("Reading {name}"), done));
+            match file.map_err(|cause| Error::File(path.clone(), cause))? {
                 File::Catalogue(points, names) => {
                     balls.extend(bulk(&points));
-                    fields.push(Field {
-                        label,
-                        cloud: Cloud::new(points),
-                        names,
-                    });
+                    content.add_field(&name, points, names, progress)?;
                 }
                 File::Models(models) => {
-                    for GltfModel {
-                        model,
-                        placements: matrices,
-                        ..
-                    } in models
-                    {
-                        placements
-                            .extend(matrices.into_iter().map(|matrix| (shapes.len(), matrix)));
-                        shapes.push(Shape {
-                            label: label.clone(),
-                            model,
-                            file,
-                        });
+                    for model in models {
+                        let shape = content.add_shape(&name, model.model, number);
+                        for matrix in model.placements {
+                            content.add_prop(shape, matrix);
+                        }
                     }
                 }
             }
         }
-
-        let by_default = |count: u32| args.files.is_empty().then_some(count);
-        let (kind, default) = match adapter.device_type {
-            wgpu::DeviceType::Cpu => ("a software adapter", 100_000),
-            _ => ("a GPU", 2_500_000),
-        };
-        if args.files.is_empty() && args.points.is_none() {
-            say(&format!(
-                "{} is {kind}, so there are {default} points; --points changes that",
-                adapter.name
-            ));
-        }
-        if let Some(count @ 1..) = args.points.or(by_default(default)) {
+        let bare = args.files.is_empty();
+        if let Some(count @ 1..) = args.points.or_else(|| bare.then(|| points_for(adapter))) {
             progress("Making stars", 0.0);
             balls.extend(galaxies::outline());
-            fields.push(Field {
-                label: "Star".into(),
-                cloud: Cloud::new(galaxies::field(count)),
-                names: Names::default(),
-            });
+            content.add_field("Star", galaxies::field(count), Names::default(), progress)?;
         }
-        for (done, field) in fields.iter().enumerate() {
-            progress("Indexing points", done as f32 / fields.len() as f32);
-            field.cloud.build_index()?;
+        if let Some(count) = args.instances.or(bare.then_some(200)) {
+            content.scatter(count, &balls)?;
         }
-
-        let built_in = shapes.is_empty();
-        if let Some(count) = args.instances.or(by_default(200)) {
-            if built_in {
-                let shape = |(label, model): (&str, _)| Shape {
-                    label: label.into(),
-                    model,
-                    file: 0,
-                };
-                shapes.extend(props::shapes()?.into_iter().map(shape));
-            }
-            placements = scatter(count, &shapes, &balls);
-        }
-        let mut counts = vec![0; args.files.len().max(1)];
-        let mut prop = |(shape, matrix): (usize, Mat4)| {
-            let count = &mut counts[shapes[shape].file];
-            let index = std::mem::replace(count, *count + 1);
-            let color = if built_in {
-                props::PALETTE[index as usize % props::PALETTE.len()].into()
-            } else {
-                Vec3::ONE
-            };
-            Prop {
-                shape,
-                index,
-                instance: Instance {
-                    matrix,
-                    color,
-                    ..Instance::default()
-                },
-            }
+        let instances = content.props.len();
+        content.moving = match args.moving.map(|moving| moving as usize) {
+            Some(moving) if moving > instances => Err(Error::TooManyMoving { moving, instances })?,
+            Some(moving) => moving,
+            None if bare => instances.min(10),
+            None => 0,
         };
-        let props: Vec<_> = placements.into_iter().map(&mut prop).collect();
-        let (moving, instances) = (
-            args.moving.or(by_default(10)).unwrap_or(0) as usize,
-            props.len(),
-        );
-        if moving > instances && args.moving.is_some() {
-            return Err(Error::TooManyMoving { moving, instances }.into());
+        // The generated galaxy fills the view, at the cost of the nearest part of its belt.
+        if !bare || balls.is_empty() {
+            let corners = |prop: &Prop| corners(&content.shapes[prop.shape].model, prop.matrix);
+            balls.extend(content.props.iter().flat_map(corners));
         }
-        // The generated field's outline has room for its belt.
-        if !args.files.is_empty() || balls.is_empty() {
-            balls.extend(
-                props
-                    .iter()
-                    .flat_map(|prop| corners(&shapes[prop.shape].model, prop.instance.matrix)),
-            );
+        Ok((content, Camera::new(args, &balls)?))
+    }
+
+    fn add_field(
+        &mut self,
+        label: &str,
+        points: Vec<Point>,
+        names: Names,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        progress("Indexing the points", 1.0);
+        let (label, cloud) = (label.to_owned(), Cloud::new(points));
+        cloud.build_index()?;
+        self.fields.push(Field {
+            label,
+            cloud,
+            names,
+        });
+        Ok(())
+    }
+
+    fn add_shape(&mut self, label: &str, model: Model, file: usize) -> usize {
+        let label = label.to_owned();
+        self.shapes.push(Shape { label, model, file });
+        self.shapes.len() - 1
+    }
+
+    fn add_prop(&mut self, shape: usize, matrix: Mat4) {
+        let count = self
+            .props_in_file
+            .entry(self.shapes[shape].file)
+            .or_default();
+        let (index, color) = (std::mem::replace(count, *count + 1), Vec3::ONE);
+        self.props.push(Prop {
+            shape,
+            index,
+            matrix,
+            color,
+        });
+    }
+
+    /// Replaces the props by copies of the shapes in turn, all of one size: in a belt around
+    /// `points`, or in a crowd if there are none.
+    fn scatter(&mut self, count: u32, points: &[Ball]) -> Result<()> {
+        let built_in = self.shapes.is_empty();
+        if built_in {
+            for (label, model) in props::shapes()? {
+                self.add_shape(label, model, 0);
+            }
         }
-        Ok(Self {
-            camera: Camera::new(args, &balls)?,
-            fields,
-            shapes,
-            props,
-            moving: moving.min(instances),
-        })
+        let centre = middle(points);
+        let reach = |ball: &Ball| ball.centre.distance(centre) + ball.radius;
+        let (places, size): (Vec<_>, _) = match points.iter().map(reach).fold(0.0, f32::max) {
+            0.0 => (props::crowd(count).collect(), self.shapes[0].ball().radius),
+            reach => (props::belt(count).collect(), reach),
+        };
+        let world = Mat4::from_translation(centre) * Mat4::from_scale(Vec3::splat(size));
+        (self.props, self.props_in_file) = Default::default();
+        for (shape, place) in (0..self.shapes.len()).cycle().zip(places) {
+            let Ball { centre, radius } = self.shapes[shape].ball();
+            let unit = Mat4::from_scale(Vec3::ONE / radius) * Mat4::from_translation(-centre);
+            self.add_prop(shape, world * place * unit);
+        }
+        if built_in {
+            let colored = self.props.iter_mut().zip(props::PALETTE.iter().cycle());
+            colored.for_each(|(prop, &color)| prop.color = color.into());
+        }
+        Ok(())
     }
 }
 
-/// Copies of `shapes` in turn, all of one size: in a belt around the points, or else in a crowd.
-fn scatter(count: u32, shapes: &[Shape], points: &[Ball]) -> Vec<(usize, Mat4)> {
-    let centre = middle(points);
-    let reach = points
-        .iter()
-        .map(|ball| ball.centre.distance(centre) + ball.radius)
-        .fold(0.0, f32::max);
-    let (places, size): (Vec<_>, _) = if reach > 0.0 {
-        (props::belt(count).collect(), reach)
-    } else {
-        (props::crowd(count).collect(), shapes[0].ball().radius)
+fn points_for(adapter: &wgpu::AdapterInfo) -> u32 {
+    let (kind, count) = match adapter.device_type {
+        wgpu::DeviceType::Cpu => ("a software adapter", 100_000),
+        _ => ("a GPU", 2_500_000),
     };
-    let world = Mat4::from_translation(centre) * Mat4::from_scale(Vec3::splat(size));
-    let unit = |ball: Ball| {
-        Mat4::from_scale(Vec3::splat(ball.radius.recip())) * Mat4::from_translation(-ball.centre)
-    };
-    let copy = |(shape, place): (usize, Mat4)| (shape, world * place * unit(shapes[shape].ball()));
-    (0..shapes.len()).cycle().zip(places).map(copy).collect()
-}
-
-/// A sample of `points` for the camera to frame, without the far strays that would shrink the rest to a dot.
-fn bulk(points: &[Point]) -> Vec<Ball> {
-    let ball = |point: &Point| Ball {
-        centre: point.position,
-        radius: point.radius,
-    };
-    let mut balls: Vec<_> = points
-        .iter()
-        .step_by(points.len() / 50_000 + 1)
-        .map(ball)
-        .collect();
-    if balls.len() >= 1_000 {
-        let median = |axis: usize| {
-            let mut values: Vec<_> = balls.iter().map(|ball| ball.centre[axis]).collect();
-            *values
-                .select_nth_unstable_by(balls.len() / 2, f32::total_cmp)
-                .1
-        };
-        let centre = Vec3::from([0, 1, 2].map(median));
-        let away = |ball: &Ball| ball.centre.distance(centre);
-        balls.sort_by(|a, b| away(a).total_cmp(&away(b)));
-        let limit = 1.5 * away(&balls[balls.len() * 4 / 5]);
-        balls.retain(|ball| away(ball) <= limit || limit == 0.0);
-    }
-    balls
-}
-
-fn corners(model: &Model, matrix: Mat4) -> [Ball; 8] {
-    let bounds = model.bounds();
-    std::array::from_fn(|corner| {
-        let corner = [0, 1, 2].map(|axis| bounds[corner >> axis & 1][axis]);
-        Ball {
-            centre: matrix.transform_point3(corner.into()),
-            radius: 0.0,
-        }
-    })
+    say(&format!(
+        "{count} points, as this is {kind}; --points changes that"
+    ));
+    count
 }

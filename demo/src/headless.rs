@@ -20,8 +20,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let adapter = pollster::block_on(instance.request_adapter(&options))
         .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))?;
-    let content = Content::load(args, &adapter.get_info(), &|_, _| {})?;
-    let mut scene = Scene::new(&device, &queue, content)?;
+    let (content, camera) = Content::load(args, &adapter.get_info(), &|_, _| {})?;
+    let mut scene = Scene::new(&device, &queue, content, camera)?;
     for frame in 0..args.frames.unwrap_or(1) {
         scene.animate(f64::from(frame) / 60.0)?;
         scene.draw(args.size, args.scale.unwrap_or(1.0))?;
@@ -46,10 +46,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         ));
     }
     if let Some((path, picture)) = args.screenshot.as_ref().zip(scene.picture()) {
-        save(&device, &queue, picture.texture(), path).map_err(|cause| Error::File {
-            path: path.clone(),
-            cause,
-        })?;
+        save(&device, &queue, picture.texture(), path)
+            .map_err(|cause| Error::File(path.clone(), cause))?;
     }
     let adapter = adapter.get_info().name;
     let report = if args.json {

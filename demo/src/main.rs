@@ -5,6 +5,7 @@ mod camera;
 mod catalogue;
 mod content;
 mod files;
+mod framing;
 mod generated;
 mod headless;
 mod report;
@@ -22,8 +23,8 @@ type Result<T, E = AnyError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 enum Error {
-    #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: AnyError },
+    #[error("{}: {}", .0.display(), .1)]
+    File(PathBuf, AnyError),
     #[error(
         "no graphics adapter was found. Install your GPU's driver, or Mesa's software one \
         (on Debian and Ubuntu: apt install mesa-vulkan-drivers). Details: {0}"

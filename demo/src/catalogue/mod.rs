@@ -189,12 +189,8 @@ fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 /// Counts LF, CR and CRLF alike; the CSV reader counts only LF.
 fn line_ends(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let pairs = bytes.iter().zip(bytes.iter().skip(1));
-    pairs
-        .filter(|&(&a, &b)| (a == b'\n') | ((a == b'\r') & (b != b'\n')))
-        .count()
-        + usize::from(text.ends_with(['\n', '\r']))
+    let count = |end| text.bytes().filter(|&byte| byte == end).count();
+    count(b'\n') + count(b'\r') - text.matches("\r\n").count()
 }
 
 /// The number of the first line that is not empty, from byte `start` on.
@@ -230,7 +226,7 @@ fn note(
 fn dim(points: &mut [Point]) {
     let known = points.iter().map(|p| p.magnitude).filter(|m| m.is_finite());
     let mean = (known.clone().map(f64::from).sum::<f64>() / known.count() as f64) as f32;
-    let crowd = (20_000.0 / points.len() as f32).sqrt().clamp(0.15, 1.0);
+    let crowd = (10_000.0 / points.len() as f32).powf(0.7).clamp(0.04, 1.0);
     for point in points {
         let own = (0.75 * 1.25f32.powf(mean - point.magnitude)).clamp(0.4, 1.0);
         let gain = crowd * if own.is_nan() { 1.0 } else { own };

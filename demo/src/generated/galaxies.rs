@@ -8,7 +8,7 @@ use becalm_renderer::{
 };
 
 use super::Random;
-use crate::camera::Ball;
+use crate::framing::Ball;
 
 const NEIGHBOURS: u32 = 60;
 

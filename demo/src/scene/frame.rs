@@ -75,7 +75,7 @@ impl Scene {
     }
 
     fn settings(&self, size: UVec2, scale: f32) -> PointSettings {
-        let (camera, mut settings) = (&self.content.camera, PointSettings::default());
+        let (camera, mut settings) = (&self.camera, PointSettings::default());
         settings.view_proj = camera.clip_from_world(size.x as f32 / size.y as f32);
         settings.viewport_px = size.as_vec2();
         settings.camera_position = camera.eye();

@@ -9,12 +9,12 @@ use becalm_renderer::{
     MeshCounters, MeshLayer, PickOverlay, Picker, PickerConfig, PointLayer, PointStyle,
     TargetFormat,
     glam::Vec4,
-    instancing::{Handle, TextureLayer},
+    instancing::{Handle, Instance, TextureLayer},
     picking::{DepthDirection, Hit, Source},
     wgpu,
 };
 
-use crate::{Result, content::Content, generated::props};
+use crate::{Result, camera::Camera, content::Content, generated::props};
 
 /// Catalogues take the sources after it, in order.
 const MESHES: Source = Source::new(0);
@@ -34,6 +34,7 @@ pub(crate) struct Stats {
 
 pub(crate) struct Scene {
     pub(crate) content: Content,
+    pub(crate) camera: Camera,
     pub(crate) picker: Picker,
     pub(crate) meshes: MeshLayer,
     pub(crate) textures: Vec<(&'static str, TextureLayer)>,
@@ -56,31 +57,38 @@ impl Scene {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         content: Content,
+        camera: Camera,
     ) -> Result<Self> {
         let mut config = PickerConfig::default();
         config.depth = DepthDirection::Reversed;
         let format = TargetFormat::new(COLOR, DEPTH, config.depth, 1);
         let mut points = PointLayer::new(device, queue, format, config.ids, PointStyle::Glow)?;
         for (source, field) in (1..).zip(&content.fields) {
-            points.insert(Source::new(source), field.cloud.clone())?;
+            let inserted = points.insert(Source::new(source), field.cloud.clone());
+            inserted.map_err(|cause| format!("{}: too many catalogues: {cause}", field.label))?;
         }
         let mut meshes = MeshLayer::new(device, queue, format, config.ids)?;
-        let models = content
-            .shapes
-            .iter()
-            .map(|shape| meshes.add_model(&shape.model, MESHES));
-        let models = models.collect::<Result<Vec<_>, _>>()?;
-        let handles = content
-            .props
-            .iter()
-            .map(|prop| meshes.insert(models[prop.shape], prop.instance));
-        let handles = handles.collect::<Result<_, _>>()?;
+        let (mut models, mut handles) = (Vec::new(), Vec::new());
+        for shape in &content.shapes {
+            let added = meshes.add_model(&shape.model, MESHES);
+            models.push(added.map_err(|cause| format!("{}: {cause}", shape.label))?);
+        }
+        for prop in &content.props {
+            let (matrix, color) = (prop.matrix, prop.color);
+            let instance = Instance {
+                matrix,
+                color,
+                ..Instance::default()
+            };
+            handles.push(meshes.insert(models[prop.shape], instance)?);
+        }
         let mut textures = vec![("own", TextureLayer::NONE)];
         for (name, texture) in props::textures()? {
             textures.push((name, meshes.add_texture(&texture)?));
         }
         Ok(Self {
             content,
+            camera,
             picker: Picker::new(device, queue, config)?,
             meshes,
             textures,

@@ -27,7 +27,7 @@ impl Scene {
             let turn = Quat::from_rotation_y(angle);
             let shift =
                 ball.centre - turn * ball.centre + Vec3::Y * ball.radius * 0.5 * angle.sin();
-            let matrix = prop.instance.matrix * Mat4::from_rotation_translation(turn, shift);
+            let matrix = prop.matrix * Mat4::from_rotation_translation(turn, shift);
             self.meshes.set(handle, Instance::MATRIX, matrix)?;
         }
         Ok(())

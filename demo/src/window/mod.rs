@@ -15,8 +15,8 @@ use eframe::{
 
 use self::viewer::Viewer;
 use crate::{
-    AnyError, Error, Result, args::Args, content::Content, device_descriptor, headless, printable,
-    say,
+    AnyError, Error, Result, args::Args, camera::Camera, content::Content, device_descriptor,
+    headless, printable, say, scene::Scene,
 };
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -54,7 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
 enum News {
     Progress(String, f32),
-    Loaded(Result<Content>),
+    Loaded(Result<(Content, Camera)>),
 }
 
 enum Phase {
@@ -128,12 +128,11 @@ impl<'a> App<'a> {
         while let Phase::Loading { news, step, done } = &mut self.phase {
             match news.try_recv() {
                 Ok(News::Progress(new_step, new_done)) => (*step, *done) = (new_step, new_done),
-                Ok(News::Loaded(content)) => {
-                    self.phase = Phase::Viewing(Box::new(Viewer::new(
-                        self.gpu.clone(),
-                        content?,
-                        self.args.json,
-                    )?));
+                Ok(News::Loaded(loaded)) => {
+                    let (content, camera) = loaded?;
+                    let scene = Scene::new(&self.gpu.device, &self.gpu.queue, content, camera)?;
+                    let viewer = Viewer::new(self.gpu.clone(), scene, self.args.json);
+                    self.phase = Phase::Viewing(Box::new(viewer));
                 }
                 Err(mpsc::TryRecvError::Empty) => {
                     panels::progress(ui, step, *done);

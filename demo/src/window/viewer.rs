@@ -16,7 +16,7 @@ use eframe::{
 use serde_json::{Value, json};
 
 use super::panels;
-use crate::{Result, content::Content, report, say, scene::Scene};
+use crate::{Result, report, say, scene::Scene};
 
 pub(super) struct Viewer {
     pub(super) scene: Scene,
@@ -35,9 +35,9 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(gpu: RenderState, content: Content, json: bool) -> Result<Self> {
-        Ok(Self {
-            scene: Scene::new(&gpu.device, &gpu.queue, content)?,
+    pub(super) fn new(gpu: RenderState, scene: Scene, json: bool) -> Self {
+        Self {
+            scene,
             paused: false,
             edit_cost: None,
             gpu,
@@ -47,7 +47,7 @@ impl Viewer {
             pointer: Pos2::ZERO,
             centres_on_click: false,
             reported: json.then_some(Value::Null),
-        })
+        }
     }
 
     pub(super) fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
@@ -105,7 +105,7 @@ impl Viewer {
         let logical = |position: Pos2| LogicalPos::new(position.x, position.y);
         let Scene {
             picker,
-            content,
+            camera,
             shows_overlay,
             ..
         } = &mut self.scene;
@@ -121,7 +121,7 @@ impl Viewer {
                         Input::Left
                     });
                     if picker.is_dragging() {
-                        content.camera.orbit(Vec2::new(
+                        camera.orbit(Vec2::new(
                             position.x - self.pointer.x,
                             position.y - self.pointer.y,
                         ));
@@ -166,7 +166,7 @@ impl Viewer {
             });
             self.centres_on_click |= double;
             if zoom != 1.0 {
-                content.camera.zoom(zoom);
+                camera.zoom(zoom);
             }
         }
     }
@@ -178,7 +178,7 @@ impl Viewer {
                     let found = hit.and_then(|hit| self.scene.describe(&hit));
                     if let (true, Some(found)) = (std::mem::take(&mut self.centres_on_click), found)
                     {
-                        self.scene.content.camera.centre_on(found.position);
+                        self.scene.camera.centre_on(found.position);
                     }
                     self.scene.select(hit)?;
                     self.edit_cost = None;

@@ -266,6 +266,21 @@ fn pause_resize_and_double_click_at_another_scale() {
 }
 
 #[test]
+fn the_wheel_zooms_and_f3_shows_the_counters() {
+    let screen = Screen::new("wheel");
+    let _demo = Demo::open(&screen, "");
+    screen.wait_for_pixel(400, 350, |rgb| !is_dark(rgb));
+    screen.wait_for_pixel(400, 380, is_dark);
+    screen.xdotool("mousemove 700 500 click --repeat 3 4");
+    screen.wait_for_pixel(400, 380, |rgb| !is_dark(rgb));
+
+    // The panel's margin is a little bluer than space.
+    screen.wait_for_pixel(17, 200, |[_, _, blue]| blue < 18);
+    screen.xdotool("key F3");
+    screen.wait_for_pixel(17, 200, |[_, _, blue]| blue > 22);
+}
+
+#[test]
 fn a_bad_file_closes_the_window_with_its_name_and_cause() {
     let screen = Screen::new("bad-file");
     screen.folder.write("bad.csv", "");

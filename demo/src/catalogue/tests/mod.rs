@@ -188,7 +188,7 @@ fn magnitudes_become_absolute_and_fainter_points_dimmer() {
 #[test]
 fn a_crowd_of_points_is_dimmed() {
     let text = format!("x,y,z,colour\n{}", "0,0,0,#fff\n".repeat(80_000));
-    assert_eq!(read(text).unwrap().points[0].color, [127; 3]);
+    assert_eq!(read(text).unwrap().points[0].color, [59; 3]);
 }
 
 #[test]
