@@ -5,10 +5,8 @@ use becalm_renderer::picking::{
     Cover, DepthPrecision, LogicalPos, PointIndex, Query, SearchScratch, SizeBound, Splat,
 };
 
+use crate::pick::PICK_RADIUS_PX;
 use crate::scenes::{DEPTH, Scene};
-
-/// A point's radius in a pick: the default size plus the default padding.
-pub const PICK_RADIUS_PX: f32 = 6.5;
 
 /// Indexes points that have no world radius.
 ///
