@@ -153,6 +153,18 @@ fn the_default_camera_frames_a_scene_in_any_unit() {
 }
 
 #[test]
+fn a_far_stray_does_not_shrink_a_large_catalogue_to_a_dot() {
+    let folder = Folder::new("stray");
+    let grid: String = (0..1600)
+        .map(|i| format!("{},{},0\n", i % 40, i / 40))
+        .collect();
+    folder.write("a.csv", format!("x,y,z\n1e6,0,0\n{grid}"));
+    report(&folder, "a.csv --size 100x100 --screenshot a.png");
+    let (_, pixels) = pixels(&folder, "a.png");
+    assert!(pixels.iter().filter(|pixel| pixel[2] > 100).count() > 2_000);
+}
+
+#[test]
 fn a_lone_point_is_in_the_middle_from_any_side() {
     let folder = Folder::new("lone");
     folder.write("a.csv", "x,y,z\n-7,-8,-9\n");

@@ -192,6 +192,13 @@ fn hover_click_overlay_and_drag() {
         assert_eq!(report["scene_frames"], frames);
     }
 
+    demo.process.signal("STOP");
+    screen.xdotool("mousemove 91 500 mousemove 92 500 mousemove 93 500 mousemove 400 120");
+    demo.process.signal("CONT");
+    demo.settle("one pick for four moves", |window| {
+        window["card"]["name"] == "B" && window["moves_coalesced"].as_u64() >= Some(3)
+    });
+
     // The ring has a radius of 20 pixels.
     screen.wait_for_pixel(141, 300, is_dark);
     screen.xdotool("mousemove 160 300 click 1");
@@ -232,14 +239,18 @@ fn a_selected_mesh_glows_and_an_edit_uploads_one_value() {
     });
     assert_eq!(report["last_frame"]["bytes_uploaded"], 16);
     screen.wait_for_pixel(350, 250, glows);
+    screen.xdotool("mousemove 90 500 click 1");
+    demo.settle("no selection", |window| window["selected"].is_null());
+    screen.wait_for_pixel(350, 250, |rgb| !glows(rgb));
+
+    screen.xdotool("mousemove 400 300 click 1");
+    demo.settle("the selection", |window| window["selected"].is_object());
     // The middle of the opacity slider. Using it leaves the selection alone.
     screen.xdotool("mousemove 600 77 mousedown 1");
     let edit = demo.next("an edit", |report| {
         report["last_frame"]["bytes_uploaded"] == 4
     });
     assert_eq!(edit["window"]["selected"]["kind"], "mesh");
-    screen.xdotool("mouseup 1 mousemove 90 500 click 1");
-    screen.wait_for_pixel(350, 250, |rgb| !glows(rgb));
 }
 
 #[test]
