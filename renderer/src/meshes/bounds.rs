@@ -198,4 +198,29 @@ mod tests {
             assert_eq!(endless.reaches(&sphere), in_endless, "{center:?}");
         }
     }
+
+    #[test]
+    fn frustum_keeps_what_only_rounding_puts_inside() {
+        let camera = directx::perspective(1.0, 1.0, 0.01, 1000.0)
+            * Mat4::from_rotation_y(0.3)
+            * Mat4::from_translation(Vec3::new(50.0, 0.0, 70.0));
+        let frustum = Frustum::whole(&camera);
+        let mut inside = 0;
+        // These cross the far plane, where z and w differ by a few units in the last place.
+        for step in 0..4000 {
+            let center = Vec3::new(250.0, 0.0, -1000.0 - step as f32 * 0.01);
+            let clip = camera * center.extend(1.0);
+            if clip.z <= clip.w {
+                inside += 1;
+                assert!(
+                    frustum.reaches(&Sphere {
+                        center,
+                        radius: 0.0
+                    }),
+                    "{center}"
+                );
+            }
+        }
+        assert!((1..4000).contains(&inside));
+    }
 }

@@ -1,6 +1,6 @@
 //! The mesh layer's interface.
 
-use std::borrow::Borrow;
+use std::{borrow::Borrow, fmt};
 
 use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
 use becalm_picking::{IdLayout, IntoMat4, Object, Source};
@@ -57,11 +57,11 @@ use crate::{Model, Pick, Pickable, TargetFormat, Texture};
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Translucent instances, and blend materials, follow from back to front by their centres.
-/// Picks keep that order, and hit what is in front, translucent or not.
+/// Picks keep that order, and hit what is in front, translucent or not. They draw every instance
+/// whose bounds reach the pointer, hidden ones too.
 ///
 /// The device needs 7 storage buffers in the vertex stage. wgpu's default limits allow 2,097,152
 /// instances, and a layer holds up to 65,536 models.
-#[derive(Debug)]
 pub struct MeshLayer {
     ids: IdLayout,
     pipelines: Pipelines,
@@ -289,6 +289,15 @@ impl MeshLayer {
             camera_mirrored: self.buffers.camera().mirrored != 0,
             included: None,
         }
+    }
+}
+
+impl fmt::Debug for MeshLayer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MeshLayer")
+            .field("instances", self.instances())
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
     }
 }
 

@@ -59,7 +59,7 @@ fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-36));
 }
 
-// The cofactor matrix turns normals as the inverse transpose does, and exists for a flattened instance too.
+// The cofactor matrix turns normals as the inverse transpose does, even where there is no inverse.
 fn turn_normal(m: mat4x4f, normal: vec3f) -> vec3f {
     // Scaled so that the products neither overflow nor vanish.
     let reach = max(abs(m[0].xyz), max(abs(m[1].xyz), abs(m[2].xyz)));

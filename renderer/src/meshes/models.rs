@@ -225,6 +225,7 @@ impl Models {
     pub(super) fn remove(&mut self, id: ModelId) -> Result<u16, MeshError> {
         let index = self.check(id)?;
         if let Some((held, _)) = &mut self.table[usize::from(index)] {
+            // No id has this serial, so `check` refuses the model from now on.
             held.serial = u64::MAX;
         }
         self.removed.push(id);

@@ -144,7 +144,9 @@ impl Pipelines {
         let vertex = wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
+            attributes: &wgpu::vertex_attr_array![
+                0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4,
+            ],
         };
         let entry = wgpu::VertexBufferLayout {
             array_stride: size_of::<Entry>() as u64,

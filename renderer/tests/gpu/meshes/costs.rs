@@ -157,10 +157,12 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
             ..at(x, y, 0.0)
         }
     });
+    // A 64th of the capacity that a million need.
     let (_, alone) = heap::measure(|| {
         let mut bare = Instances::default();
         instances
             .clone()
+            .take(1 << 14)
             .for_each(|instance| _ = bare.insert(instance));
         bare
     });
@@ -171,7 +173,7 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
     assert_eq!(counters.instances_drawn, 1_000_000);
     assert!(stage.picture.pixels.iter().all(|pixel| pixel[0] > 250));
     let on_gpu = 1_000_000_u64.next_power_of_two() * ENTRY;
-    let added = (layered.bytes - alone.bytes) as u64 + on_gpu;
+    let added = (layered.bytes - 64 * alone.bytes) as u64 + on_gpu;
     assert!(added <= 64 * 1_000_000, "{added} bytes");
 
     let gauge = Gauge::default();

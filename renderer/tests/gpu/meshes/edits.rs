@@ -38,10 +38,7 @@ fn a_key_or_a_slot_can_change_its_model_and_nothing_else() {
         assert_eq!(stage.layer.instances().key_of(handle), Some(key));
         assert_eq!(stage.layer.model_of(handle), Some(model));
     }
-    stage
-        .layer
-        .sync([(3, blue, Instance::default()); 0])
-        .unwrap();
+    stage.layer.sync(Vec::<(_, _, Instance)>::new()).unwrap();
     stage.frame();
     assert_eq!(stage.color(0.0, 0.0), BLACK);
 }

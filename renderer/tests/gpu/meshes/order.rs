@@ -49,6 +49,7 @@ fn translucent_instances_of_all_models_stay_back_to_front() {
 fn walking_round_translucent_instances_turns_their_order() {
     let mut stage = Stage::new();
     let model = stage.add(cube(&unlit()));
+    stage.layer.insert(model, at(0.0, 5.0, 0.0)).unwrap();
     for (z, color) in [(2.0, RED), (-2.0, BLUE)] {
         stage
             .layer
@@ -60,6 +61,7 @@ fn walking_round_translucent_instances_turns_their_order() {
     stage.camera *= Mat4::from_rotation_y(std::f32::consts::PI);
     stage.frame();
     stage.assert_light(0.0, 0.0, [0.25, 0.0, 0.5]);
+    assert_eq!(stage.color(0.0, 5.0), WHITE);
 }
 
 #[test]
@@ -147,4 +149,51 @@ fn at_equal_depth_the_first_model_wins_and_then_the_first_slot() {
             stage.layer.remove(handle).unwrap();
         }
     }
+}
+
+#[test]
+fn a_lower_slot_wins_though_it_came_into_sight_later() {
+    let mut stage = Stage::new();
+    let first = stage.put(tinted(Instance::default(), RED, 0.0));
+    stage.put(Instance::default());
+    stage.frame();
+    stage.layer.set(first, Instance::OPACITY, 1.0).unwrap();
+    stage.frame();
+    assert_eq!(
+        (stage.color(0.0, 0.0), stage.pick(0.0, 0.0)),
+        (RED, Some(first))
+    );
+}
+
+#[test]
+fn a_tie_between_materials_is_picked_as_it_is_drawn() {
+    let mut stage = Stage::new();
+    let two_sided = material(|m| m.double_sided = true);
+    let model = stage.add([
+        square(unlit()),
+        square_at(at(3.0, 0.0, 0.0).matrix, two_sided),
+    ]);
+    let layers = [RED; 9].map(|color| stage.layer.add_texture(&solid(1, 1, color)).unwrap());
+    // The one in between splits the frame's draw in three, and the pick leaves it out.
+    let [_, _, last] = [
+        Instance {
+            texture: layers[0],
+            ..at(-3.0, 0.0, 0.0)
+        },
+        Instance {
+            texture: layers[8],
+            ..at(0.0, 7.0, 0.0)
+        },
+        Instance {
+            texture: layers[0],
+            ..tinted(Instance::default(), BLACK, 1.0)
+        },
+    ]
+    .map(|instance| stage.layer.insert(model, instance).unwrap());
+    stage.frame();
+    assert_eq!(stage.color(-3.0, 0.0), RED);
+    assert_eq!(
+        (stage.color(0.0, 0.0), stage.pick(0.0, 0.0)),
+        (BLACK, Some(last))
+    );
 }
