@@ -3,7 +3,9 @@
 mod meshes;
 mod mirror;
 mod culling;
+mod heap;
 mod hits;
+mod mixed;
 mod pointer;
 mod points;
 mod stage;

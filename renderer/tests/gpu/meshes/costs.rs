@@ -7,6 +7,7 @@ use becalm_renderer::picking::Object;
 use becalm_renderer::{Pick, Pickable};
 
 use super::*;
+use crate::heap;
 
 /// The bytes of an entry of the draw list, and of the camera.
 const ENTRY: u64 = 8;

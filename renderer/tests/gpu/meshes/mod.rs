@@ -2,7 +2,6 @@
 
 mod costs;
 mod edits;
-mod heap;
 mod history;
 mod looks;
 mod order;

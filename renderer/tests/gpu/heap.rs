@@ -4,17 +4,17 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Usage {
-    pub(super) allocations: usize,
+pub(crate) struct Usage {
+    pub(crate) allocations: usize,
     /// Allocated and not yet freed.
-    pub(super) bytes: isize,
+    pub(crate) bytes: isize,
 }
 
 thread_local! {
     static USAGE: Cell<Usage> = const { Cell::new(Usage { allocations: 0, bytes: 0 }) };
 }
 
-pub(super) fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
+pub(crate) fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
     USAGE.take();
     (work(), USAGE.get())
 }
