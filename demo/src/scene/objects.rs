@@ -9,7 +9,7 @@ use becalm_renderer::{
 use super::{MESHES, Scene};
 use crate::{Result, report::Found};
 
-const GLOW: Vec4 = Vec4::new(1.0, 0.7, 0.25, 0.5);
+const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 
 impl Scene {
     /// Spins and bobs the moving props. At time 0 they are where they were placed.

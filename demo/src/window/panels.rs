@@ -1,10 +1,10 @@
 //! What the interface draws over the scene.
 
-use becalm_renderer::{MeshCounters, glam::Vec4, instancing::Instance};
+use becalm_renderer::{MeshCounters, instancing::Instance};
 use eframe::egui::{self, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui, vec2};
 
 use super::viewer::Viewer;
-use crate::{Result, printable, report::Found, scene::Scene};
+use crate::{Result, generated::props::PALETTE, printable, report::Found, scene::Scene};
 
 const MARGIN: f32 = 12.0;
 const AMBER: Color32 = Color32::from_rgb(255, 205, 130);
@@ -165,16 +165,14 @@ pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
     let mut new = old;
     panel(ui, anchored("editor", Align2::RIGHT_TOP), |ui| {
         title(ui, &found.name);
-        let color = |ui: &mut Ui, mut rgb: [f32; 3]| {
-            ui.color_edit_button_rgb(&mut rgb).changed().then_some(rgb)
-        };
         ui.horizontal(|ui| {
-            new.color = color(ui, old.color.into()).map_or(old.color, Into::into);
+            for [r, g, b] in [[1.0; 3]].into_iter().chain(PALETTE) {
+                let swatch = egui::Button::new("    ").fill(egui::Rgba::from_rgb(r, g, b));
+                if ui.add(swatch).clicked() {
+                    new.color = [r, g, b].into();
+                }
+            }
             ui.label("colour");
-            let emissive = color(ui, old.emissive.truncate().into());
-            new.emissive =
-                emissive.map_or(old.emissive, |[r, g, b]| Vec4::new(r, g, b, old.emissive.w));
-            ui.label("emissive colour");
         });
         for (name, value, least) in [
             // At no opacity it could not be picked again.

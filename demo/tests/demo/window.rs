@@ -246,7 +246,7 @@ fn a_selected_mesh_glows_and_an_edit_uploads_one_value() {
     screen.xdotool("mousemove 400 300 click 1");
     demo.settle("the selection", |window| window["selected"].is_object());
     // The middle of the opacity slider. Using it leaves the selection alone.
-    screen.xdotool("mousemove 600 77 mousedown 1");
+    screen.xdotool("mousemove 576 77 mousedown 1");
     let edit = demo.next("an edit", |report| {
         report["last_frame"]["bytes_uploaded"] == 4
     });
