@@ -29,6 +29,8 @@ pub(super) struct Gesture {
     position: Option<LogicalPos>,
     /// By button. `Touch` is the last.
     presses: [Option<Press>; Button::Touch as usize + 1],
+    /// How many are down. They share one press, which lasts until the last one lifts.
+    fingers: u32,
     dragging: bool,
 }
 
@@ -37,17 +39,22 @@ impl Gesture {
     pub(super) fn input(&mut self, input: Input) -> Option<(Button, LogicalPos)> {
         match input {
             Input::Moved(position) => self.move_to(position),
+            Input::Pressed(Button::Touch, _) if self.fingers > 0 => {
+                self.fingers = self.fingers.saturating_add(1);
+                self.dragging = true;
+            }
+            Input::Released(Button::Touch, _) if self.fingers > 1 => self.fingers -= 1,
             Input::Pressed(button, origin) => {
-                // A button that is down already is a second finger, or its release was lost.
-                let second_finger = self.lift(button).is_some() && button == Button::Touch;
+                // If it is down already, its release was lost.
+                self.lift(button);
                 self.move_to(origin);
                 self.presses[button as usize] = Some(Press { button, origin });
-                self.dragging |= second_finger;
+                self.fingers += u32::from(button == Button::Touch);
             }
             Input::Released(button, position) => {
                 self.move_to(position);
                 if button == Button::Touch {
-                    self.position = None;
+                    (self.position, self.fingers) = (None, 0);
                 }
                 let dragged = self.dragging;
                 return self
@@ -63,7 +70,7 @@ impl Gesture {
     /// Where the pointer hovers, if it does.
     pub(super) fn hover_position(&self) -> Option<LogicalPos> {
         self.position
-            .filter(|_| !self.dragging && self.presses[Button::Touch as usize].is_none())
+            .filter(|_| !self.dragging && self.fingers == 0)
     }
 
     pub(super) fn is_dragging(&self) -> bool {

@@ -18,7 +18,8 @@ pub enum Button {
     Back,
     /// The second side button.
     Forward,
-    /// A finger. It never hovers, and a second finger makes the touch a drag.
+    /// A finger. It never hovers, and a second finger makes the touch a drag until all have lifted.
+    /// End each with a release, or all with [`Input::Left`] if the system cancels them.
     Touch,
 }
 
@@ -32,7 +33,8 @@ pub enum Input {
     Pressed(Button, LogicalPos),
     /// A button came up here.
     Released(Button, LogicalPos),
-    /// It left, or the system took it away. Hover ends, and presses end without a click.
+    /// It left, or the system took it away. Hover ends, and presses end without a click. Do not
+    /// send it for a drag that goes on outside the target.
     Left,
 }
 

@@ -186,6 +186,24 @@ fn pinches_and_interrupted_presses_are_no_clicks() {
 }
 
 #[test]
+fn a_pinch_is_a_drag_until_its_last_finger_lifts() {
+    let (down, up) = (Pressed(Touch, at(0.0)), Released(Touch, at(0.0)));
+    for (end, x) in [(up, 1.0), (Left, 2.0)] {
+        let mut pointer = after(&[down, down]);
+        // The finger that stays neither hovers, nor lets the other tap.
+        for input in [up, Moved(at(3.0)), down, up] {
+            pointer.input(input);
+            assert!(pointer.is_dragging() && pointer.is_idle(), "{input:?}");
+        }
+        pointer.input(end);
+        assert!(!pointer.is_dragging() && pointer.is_idle());
+        click(&mut pointer, Touch, x);
+        let tapped = serve(&mut pointer, x, None);
+        assert!(matches!(tapped[..], [Event::Click { button: Touch, .. }]));
+    }
+}
+
+#[test]
 fn a_lost_release_does_not_swallow_the_next_click() {
     let mut pointer = after(&[Pressed(Primary, at(0.0)), Moved(at(50.0))]);
     click(&mut pointer, Primary, 50.0);
