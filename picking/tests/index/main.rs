@@ -1,5 +1,6 @@
 //! The point index, against a software rasteriser.
 
+mod allocations;
 mod random;
 mod rasteriser;
 
