@@ -24,7 +24,8 @@ pub struct Object {
 pub struct Hit {
     /// What was hit.
     pub object: Object,
-    /// The world position of the surface at the centre of the pixel that was hit.
+    /// The world position of the surface at the centre of the pixel that was hit. On a point, that
+    /// is a spot on its disc as the id pass drew it, not its centre.
     pub position: Vec3,
     /// Physical pixels from the pointer's pixel to that one: 0 unless the pick has a radius.
     pub distance_px: f32,

@@ -21,7 +21,7 @@ pub use index::{
     Cover, DepthPrecision, IndexError, PointIndex, Query, SearchError, SearchScratch, Shape,
     SizeBound, Splat,
 };
-pub use pixels::{LogicalPos, LogicalRect, PhysicalPos, ScaleFactor, Viewport, Window};
+pub use pixels::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
 pub use pointer::{
     Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Request, Target, Ticket,
 };

@@ -37,11 +37,9 @@ impl LogicalRect {
 
 /// A physical pixel, relative to the viewport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PhysicalPos {
-    /// From the left.
-    pub x: u32,
-    /// From the top.
-    pub y: u32,
+pub(crate) struct PhysicalPos {
+    pub(crate) x: u32,
+    pub(crate) y: u32,
 }
 
 /// Physical pixels per logical pixel. [`View::new`](crate::View::new) checks it.
@@ -87,7 +85,8 @@ impl Viewport {
 }
 
 /// The physical pixels that one pick looks at, relative to the viewport: inside it, and never
-/// empty. A [`View`](crate::View) makes them.
+/// empty. A [`View`](crate::View) makes them. It is not the system's window, which is called the
+/// host's target here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
     first: PhysicalPos,

@@ -5,7 +5,8 @@ use core::cmp::Reverse;
 
 use glam::Vec2;
 
-use crate::{Hit, IdLayout, LogicalPos, Object, PhysicalPos, View, Window};
+use crate::pixels::PhysicalPos;
+use crate::{Hit, IdLayout, LogicalPos, Object, View, Window};
 
 /// The texels given do not cover the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,8 @@
 
 use glam::{Mat4, Vec3};
 
-use crate::{LogicalPos, LogicalRect, PhysicalPos, ScaleFactor, Viewport, Window, matrix};
+use crate::pixels::PhysicalPos;
+use crate::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window, matrix};
 
 /// Which end of the depth range 0 to 1 is near.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -106,7 +107,7 @@ impl View {
     }
 
     /// The pixel under `position`, unless that is outside the viewport.
-    pub fn pixel_at(&self, position: LogicalPos) -> Option<PhysicalPos> {
+    pub(crate) fn pixel_at(&self, position: LogicalPos) -> Option<PhysicalPos> {
         let [x, y] = self.physical(position);
         let inside = |at: f64, size: u32| (0.0..size.into()).contains(&at).then_some(at as u32);
         Some(PhysicalPos {

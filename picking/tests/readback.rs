@@ -75,10 +75,8 @@ fn a_whole_pixel_divided_by_the_scale_comes_back() {
     for scale in [1.0, 1.1, 1.25, 4.0 / 3.0, 1.75, 2.5, 3.0] {
         let view = flat(Viewport::whole(8192, 1), scale);
         for x in 0..8192 {
-            assert_eq!(
-                view.pixel_at(at(x as f32 / scale, 0.0)),
-                Some(PhysicalPos { x, y: 0 })
-            );
+            let window = view.window_at(at(x as f32 / scale, 0.0), 0);
+            assert_eq!(window.map(Window::x), Some(x));
         }
     }
 }
