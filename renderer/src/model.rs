@@ -1,6 +1,9 @@
 //! Geometry and materials as plain data, checked once when they are made.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, Weak},
+};
 
 use glam::Vec3;
 
@@ -316,6 +319,11 @@ impl Texture {
     /// The texels. Clones return the same address, by which they can be uploaded once.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
+    }
+
+    /// An address that only its clones share. Holding it keeps no texel alive.
+    pub(crate) fn identity(&self) -> Weak<Vec<u8>> {
+        Arc::downgrade(&self.rgba)
     }
 }
 

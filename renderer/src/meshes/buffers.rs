@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 
 use super::{
     MeshCounters,
-    list::Entry,
+    list::{DrawList, Entry, Record},
     pipelines::{self, ATTRIBUTE_COUNT, ATTRIBUTE_GROUP, CAMERA_GROUP, Camera, LIST_SLOT},
 };
 use crate::{Mirror, MirrorError, uniform::Uniform};
@@ -75,18 +75,20 @@ impl Buffers {
 
     pub(super) fn upload_list(
         &mut self,
-        entries: &[Entry],
+        list: &DrawList,
+        records: &[Record],
         mut differences: Vec<Range<usize>>,
         counters: &mut MeshCounters,
     ) {
-        if size_of_val(entries) as u64 > self.list.size() {
-            self.list = list_buffer(&self.device, entries.len().next_power_of_two());
+        if (list.len() * size_of::<Entry>()) as u64 > self.list.size() {
+            self.list = list_buffer(&self.device, list.len().next_power_of_two());
             differences.clear();
-            differences.push(0..entries.len());
+            differences.push(0..list.len());
         }
         for range in differences {
             let offset = (range.start * size_of::<Entry>()) as u64;
-            let bytes = bytemuck::cast_slice(&entries[range]);
+            let entries = list.entries(range, records);
+            let bytes = bytemuck::cast_slice(&entries);
             self.queue.write_buffer(&self.list, offset, bytes);
             counters.view_upload_calls += 1;
             counters.view_bytes_uploaded += bytes.len() as u64;

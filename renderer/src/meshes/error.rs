@@ -38,7 +38,7 @@ pub enum MeshError {
     /// The instances would not fit in the device's storage buffers, or in an id.
     #[error("{count} instances are more than the {limit} that the device and the id layout allow")]
     TooManyInstances { count: usize, limit: usize },
-    /// The model was removed, or never added.
+    /// The model was removed, or is another layer's.
     #[error("{0:?} is not in this layer")]
     UnknownModel(ModelId),
     /// The instance was removed.

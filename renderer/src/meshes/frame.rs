@@ -13,6 +13,7 @@ use super::{
     list::{DrawList, Record, Style},
     models::Models,
     population::Population,
+    slot_set::SlotSet,
     textures::bank_of,
     tree::Tree,
 };
@@ -75,11 +76,16 @@ impl Frame {
             self.frustum = Frustum::whole(&clip_from_world);
         }
         let (mut work, mut moving) = (Work::Nothing, 0);
+        let mut replaced = SlotSet::default();
         for slot in population.touched() {
             let old = self.records[slot as usize];
             let new = self.read(population, models, slot).unwrap_or_default();
             self.records[slot as usize] = new;
-            moving += usize::from(old.generation == new.generation);
+            if old.generation == new.generation {
+                moving += 1;
+            } else if old.style.has(Style::IN_VIEW) && new.style.has(Style::IN_VIEW) {
+                replaced.insert(slot);
+            }
             counters.instances_tested += u64::from(!camera_moved);
             if old != new && (old.style.has(Style::IN_VIEW) || new.style.has(Style::IN_VIEW)) {
                 work = Work::Build;
@@ -109,7 +115,7 @@ impl Frame {
                 let list = self.list_of(&slots, models);
                 self.drawn = slots.len();
                 let old = std::mem::replace(&mut self.list, list);
-                Some(self.list.differences_from(&old))
+                Some(self.list.differences_from(old, &replaced))
             }
         };
         if differences.is_some() {

@@ -53,12 +53,16 @@ use crate::{Model, Pick, Pickable, TargetFormat, Texture};
 /// | `opacity` | Below 1 the instance is translucent. At 0 it is neither drawn nor picked |
 /// | `light`, `sky_light` | Scale a key light from (+x, +y, +z) and a sky at +y. Unlit materials ignore both |
 /// | `emissive` | Adds `rgb` times `w` |
-/// | `texture` | Replaces each material's texture, and is read with its sampler. A layer that was not added counts as none |
+/// | `texture` | Replaces each material's texture, and is read with its sampler. One that [`add_texture`](Self::add_texture) has not returned counts as none |
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
-/// wins. Translucent instances, and blend materials, follow from back to front by their centres.
+/// wins. Instances that are translucent, or have a blend material, follow from back to front by
+/// their centres. Within one instance nothing is sorted: its primitives keep the model's order.
 /// Picks keep that order, and hit what is in front, translucent or not. They draw every instance
 /// whose bounds reach the pointer, hidden ones too.
+///
+/// A [`Handle`] or a [`TextureLayer`] does not know its `MeshLayer`, and in another may name
+/// something else. Layers that share a picker need different [`Source`]s.
 ///
 /// The device needs 7 storage buffers in the vertex stage. wgpu's default limits allow 2,097,152
 /// instances, and a layer holds up to 65,536 models.
@@ -117,13 +121,13 @@ impl MeshLayer {
     /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
     ///
     /// # Errors
-    /// If it was removed already.
+    /// If it was removed already, or is another layer's.
     pub fn remove_model(&mut self, model: ModelId) -> Result<(), MeshError> {
         Ok(self.population.remove_all_of(self.models.remove(model)?)?)
     }
 
     /// Uploads a texture of any size for instances to wear. It lives as long as the layer.
-    /// Layers count from 0, and each eight in a row share a draw call.
+    /// The textures are numbered from 0, and each eight in a row share a draw call.
     ///
     /// # Errors
     /// If it is too large for the device, or the layer has 2,040 already.
@@ -134,7 +138,7 @@ impl MeshLayer {
     /// Adds an instance of a model.
     ///
     /// # Errors
-    /// If the model was removed, or the layer is full.
+    /// If the model was removed or is another layer's, or the layer is full.
     pub fn insert(&mut self, model: ModelId, instance: Instance) -> Result<Handle, MeshError> {
         self.population.insert(self.models.check(model)?, instance)
     }
@@ -165,7 +169,7 @@ impl MeshLayer {
     /// change its model. The list is read twice.
     ///
     /// # Errors
-    /// If a key is in the list twice, a model was removed, or the list is too long for the layer.
+    /// If a key is in the list twice, a model is not in this layer, or the list is too long.
     pub fn sync(
         &mut self,
         list: impl IntoIterator<Item = (u64, ModelId, impl Borrow<Instance>), IntoIter: Clone>,
@@ -199,11 +203,15 @@ impl MeshLayer {
     /// it was, the frame can be skipped.
     pub fn changed(&self) -> bool {
         self.population.changed()
+            || self.models.any_removed()
             || self.buffers.camera().texture_count != self.textures.custom_count()
     }
 
     /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
     /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing.
+    ///
+    /// The layer holds one frame. To draw from a second camera, submit the first one's draws
+    /// before preparing again.
     ///
     /// # Errors
     /// If the matrix is not finite.
@@ -235,8 +243,9 @@ impl MeshLayer {
 
         let relisted = differences.is_some();
         if let Some(differences) = differences {
+            let (list, records) = (self.frame.list(), self.frame.records());
             self.buffers
-                .upload_list(self.frame.list().entries(), differences, &mut counters);
+                .upload_list(list, records, differences, &mut counters);
         }
         let camera = Camera {
             clip_from_world,
@@ -317,16 +326,14 @@ impl Pickable for MeshLayer {
         let candidates =
             self.frame
                 .candidates(&self.models, &included, pick.view(), pick.window(), room);
-        if candidates
-            .as_ref()
-            .is_some_and(|list| list.entries().is_empty())
-        {
+        if candidates.as_ref().is_some_and(|list| list.len() == 0) {
             return;
         }
         pick.bind_snapshot(CAMERA_GROUP);
         self.buffers.bind_instances(pick.pass());
         let bind = |list: &&DrawList| {
-            pick.bind_candidates(LIST_SLOT, bytemuck::cast_slice(list.entries()))
+            let entries = list.entries(0..list.len(), self.frame.records());
+            pick.bind_candidates(LIST_SLOT, bytemuck::cast_slice(&entries))
                 .is_ok()
         };
         let list = candidates

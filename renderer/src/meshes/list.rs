@@ -2,13 +2,19 @@
 
 use std::ops::Range;
 
+use super::slot_set::SlotSet;
+
 /// Set in an [`Entry`]'s slot. The CPU decides, so that no pipeline can round to another answer.
 pub(super) const MIRRORED: u32 = 1 << 31;
 /// Differences closer than this many entries go in one write.
 const MERGE_GAP: usize = 1024;
 
+/// A slot with its [`MIRRORED`] bit: an [`Entry`] without what its [`Record`] holds already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Item(u32);
+
 /// One element of the instance vertex buffer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Entry {
     slot: u32,
@@ -73,7 +79,7 @@ pub(super) struct Run {
 /// Opaque instances by model and slot, then translucent ones from back to front.
 #[derive(Debug, Default)]
 pub(super) struct DrawList {
-    entries: Vec<Entry>,
+    items: Vec<Item>,
     opaque_len: usize,
     opaque_runs: Vec<Run>,
 }
@@ -100,23 +106,23 @@ impl DrawList {
         let opaque_len = next
             .iter_mut()
             .fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut entries = vec![Entry::default(); opaque_len + translucent.len()];
+        let mut items = vec![Item::default(); opaque_len + translucent.len()];
         for (slot, style) in styled.filter(|(_, style)| style.has(Style::OPAQUE)) {
             let next = &mut next[usize::from(style.model)];
-            entries[*next] = Entry::new(slot, records);
+            items[*next] = Item::new(slot, records);
             *next += 1;
         }
         back_to_front(
-            &mut entries[opaque_len..],
+            &mut items[opaque_len..],
             translucent.into_iter(),
             records,
             distance,
         );
 
-        let mut opaque_runs: Vec<_> = runs(&entries, 0..opaque_len, records).collect();
+        let mut opaque_runs: Vec<_> = runs(&items, 0..opaque_len, records).collect();
         opaque_runs.shrink_to_fit();
         Self {
-            entries,
+            items,
             opaque_len,
             opaque_runs,
         }
@@ -129,23 +135,39 @@ impl DrawList {
         distance: impl Fn(u32) -> f32,
     ) -> Vec<Range<usize>> {
         let start = self.opaque_len;
-        let translucent = &mut self.entries[start..];
+        let translucent = &mut self.items[start..];
         let old = translucent.to_vec();
-        back_to_front(translucent, old.iter().map(Entry::slot), records, distance);
+        back_to_front(translucent, old.iter().map(Item::slot), records, distance);
         differences(&old, translucent, start)
     }
 
-    /// Where a buffer that holds `old` must be written to hold this list.
-    pub(super) fn differences_from(&self, old: &Self) -> Vec<Range<usize>> {
-        differences(&old.entries, &self.entries, 0)
+    /// Where a buffer that holds `old` must be written to hold this list. The `replaced` slots
+    /// have another generation now.
+    pub(super) fn differences_from(&self, mut old: Self, replaced: &SlotSet) -> Vec<Range<usize>> {
+        if !replaced.is_empty() {
+            let items = old.items.iter_mut();
+            items
+                .filter(|item| replaced.contains(item.slot()))
+                .for_each(|item| *item = Item::NONE);
+        }
+        differences(&old.items, &self.items, 0)
     }
 
-    pub(super) fn entries(&self) -> &[Entry] {
-        &self.entries
+    pub(super) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// A range of the list, as the GPU reads it.
+    pub(super) fn entries(&self, range: Range<usize>, records: &[Record]) -> Vec<Entry> {
+        let entry = |item: &Item| Entry {
+            slot: item.0,
+            generation: records[item.slot() as usize].generation,
+        };
+        self.items[range].iter().map(entry).collect()
     }
 
     pub(super) fn translucent_len(&self) -> usize {
-        self.entries.len() - self.opaque_len
+        self.items.len() - self.opaque_len
     }
 
     pub(super) fn opaque_runs(&self) -> &[Run] {
@@ -157,55 +179,50 @@ impl DrawList {
         &'a self,
         records: &'a [Record],
     ) -> impl Iterator<Item = Run> + 'a {
-        runs(&self.entries, self.opaque_len..self.entries.len(), records)
+        runs(&self.items, self.opaque_len..self.items.len(), records)
     }
 }
 
-impl Entry {
+impl Item {
+    /// Its slot is past every real one.
+    const NONE: Self = Self(u32::MAX);
+
     fn new(slot: u32, records: &[Record]) -> Self {
-        let Record { generation, style } = records[slot as usize];
-        let mirrored = if style.has(Style::MIRRORED) {
-            MIRRORED
-        } else {
-            0
-        };
-        Self {
-            slot: slot | mirrored,
-            generation,
-        }
+        let mirrored = records[slot as usize].style.has(Style::MIRRORED);
+        Self(slot | (MIRRORED * u32::from(mirrored)))
     }
 
     fn slot(&self) -> u32 {
-        self.slot & !MIRRORED
+        self.0 & !MIRRORED
     }
 }
 
 fn back_to_front(
-    entries: &mut [Entry],
+    items: &mut [Item],
     slots: impl Iterator<Item = u32>,
     records: &[Record],
     distance: impl Fn(u32) -> f32,
 ) {
-    let mut keys = Vec::with_capacity(entries.len());
+    let mut keys = Vec::with_capacity(items.len());
     keys.extend(slots.map(|slot| (distance(slot), records[slot as usize].style.model, slot)));
     keys.sort_unstable_by(|a, b| {
         b.0.total_cmp(&a.0)
             .then_with(|| (a.1, a.2).cmp(&(b.1, b.2)))
     });
-    for (entry, (.., slot)) in entries.iter_mut().zip(keys) {
-        *entry = Entry::new(slot, records);
+    for (item, (.., slot)) in items.iter_mut().zip(keys) {
+        *item = Item::new(slot, records);
     }
 }
 
 fn runs<'a>(
-    entries: &'a [Entry],
+    items: &'a [Item],
     mut rest: Range<usize>,
     records: &'a [Record],
 ) -> impl Iterator<Item = Run> + 'a {
     std::iter::from_fn(move || {
-        let mut styles = entries[rest.clone()]
+        let mut styles = items[rest.clone()]
             .iter()
-            .map(|entry| records[entry.slot() as usize].style);
+            .map(|item| records[item.slot() as usize].style);
         let mut style = styles.next()?;
         // Most neighbours are alike, and comparing is quicker than joining.
         let joins = |next: &Style| {
@@ -221,7 +238,7 @@ fn runs<'a>(
 }
 
 /// The ranges in which `new` differs from `old`, moved by `offset`.
-fn differences(old: &[Entry], new: &[Entry], offset: usize) -> Vec<Range<usize>> {
+fn differences(old: &[Item], new: &[Item], offset: usize) -> Vec<Range<usize>> {
     let differs = |&index: &usize| old.get(index) != Some(&new[index]);
     let mut ranges = Vec::new();
     let mut end = 0;
@@ -259,7 +276,7 @@ mod tests {
                 )
             });
         let list = DrawList::new(&[0, 1, 2, 3, 4, 5, 6], &records, 2, |_| 0.0);
-        let slots: Vec<_> = list.entries.iter().map(Entry::slot).collect();
+        let slots: Vec<_> = list.items.iter().map(Item::slot).collect();
         assert_eq!(slots, [1, 2, 3, 4, 5, 6, 0]);
         let runs: Vec<_> = list
             .opaque_runs
@@ -279,10 +296,10 @@ mod tests {
 
     #[test]
     fn far_apart_differences_are_written_apart() {
-        let old = vec![Entry::default(); 5000];
-        let mut new = vec![Entry::default(); 5002];
+        let old = vec![Item::default(); 5000];
+        let mut new = vec![Item::default(); 5002];
         for index in [3, 9, 3000] {
-            new[index].generation = 1;
+            new[index] = Item(1);
         }
         assert_eq!(
             differences(&old, &new, 10),

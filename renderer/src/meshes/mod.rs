@@ -12,6 +12,7 @@ mod list;
 mod models;
 mod pipelines;
 mod population;
+mod slot_set;
 mod textures;
 mod tree;
 

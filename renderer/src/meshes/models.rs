@@ -1,6 +1,12 @@
 //! Models on the GPU, and the table that names them.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use becalm_picking::Source;
 use glam::{Vec3, Vec4};
@@ -14,7 +20,11 @@ use super::{
 };
 use crate::{AlphaMode, Material, Model, Primitive, Vertex};
 
-/// Names a model in one [`MeshLayer`](crate::MeshLayer) until it is removed, and nothing afterwards.
+/// Shared by all layers, so that none takes another's id for its own.
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+/// Names a model in one [`MeshLayer`](crate::MeshLayer) until it is removed. Afterwards, and in
+/// any other layer, it names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModelId {
     index: u16,
@@ -69,7 +79,7 @@ impl Mesh {
             let texels = material
                 .texture
                 .as_ref()
-                .map(|texture| texture.rgba().as_ptr());
+                .map(|texture| texture.identity().as_ptr());
             (surface(material, source), texels, material.sampler)
         };
         let (mut vertices, mut indices, mut parts) = (Vec::new(), Vec::new(), Vec::new());
@@ -184,7 +194,6 @@ fn surface(material: &Material, source: Source) -> Surface {
 pub(super) struct Models {
     table: Vec<Option<(ModelId, Mesh)>>,
     removed: Vec<ModelId>,
-    next_serial: u64,
 }
 
 impl Models {
@@ -203,11 +212,10 @@ impl Models {
         let (id, mesh) = (
             ModelId {
                 index,
-                serial: self.next_serial,
+                serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             },
             create()?,
         );
-        self.next_serial += 1;
         self.table
             .resize_with(self.table.len().max(place + 1), || None);
         self.table[place] = Some((id, mesh));
@@ -230,6 +238,10 @@ impl Models {
         }
         self.removed.push(id);
         Ok(index)
+    }
+
+    pub(super) fn any_removed(&self) -> bool {
+        !self.removed.is_empty()
     }
 
     pub(super) fn free_removed(&mut self) {

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use becalm_instancing::{Handle, Instance, Instances, StaleHandle};
 
-use super::{MeshError, ModelId, models::Models};
+use super::{MeshError, ModelId, models::Models, slot_set::SlotSet};
 
 #[derive(Debug)]
 pub(super) struct Population {
@@ -134,33 +134,6 @@ impl Population {
     }
 
     pub(super) fn clear_touched(&mut self) {
-        self.touched.0.clear();
-    }
-}
-
-/// A bit for each slot, up to the last one that is set.
-#[derive(Debug, Default)]
-struct SlotSet(Vec<u64>);
-
-impl SlotSet {
-    fn insert(&mut self, slot: u32) {
-        let word = (slot / u64::BITS) as usize;
-        if word >= self.0.len() {
-            self.0.resize(word + 1, 0);
-        }
-        self.0[word] |= 1 << (slot % u64::BITS);
-    }
-
-    fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    fn iter(&self) -> impl Iterator<Item = u32> {
-        self.0.iter().zip(0..).flat_map(|(&word, index)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| index * u64::BITS + rest.trailing_zeros())
-        })
+        self.touched.clear();
     }
 }

@@ -22,8 +22,8 @@ pub(super) fn bank_of(layer: u32) -> u8 {
 #[derive(Debug)]
 pub(super) struct Image {
     pub(super) view: wgpu::TextureView,
-    /// Keeps the address by which the image is found from being used for other texels.
-    _texels: Texture,
+    /// Keeps the address by which the image is found from being used for another texture.
+    _identity: Weak<Vec<u8>>,
 }
 
 #[derive(Debug)]
@@ -75,7 +75,8 @@ impl Textures {
 
     /// The texture must have passed [`Self::check`].
     pub(super) fn image(&mut self, texture: &Texture) -> Arc<Image> {
-        let address = texture.rgba().as_ptr().addr();
+        let identity = texture.identity();
+        let address = identity.as_ptr().addr();
         if let Some(image) = self.images.get(&address).and_then(Weak::upgrade) {
             return image;
         }
@@ -87,7 +88,7 @@ impl Textures {
         );
         let image = Arc::new(Image {
             view,
-            _texels: texture.clone(),
+            _identity: identity,
         });
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(address, Arc::downgrade(&image));

@@ -5,7 +5,10 @@
 
 use glam::Vec3;
 
-use super::bounds::{Frustum, Sphere};
+use super::{
+    bounds::{Frustum, Sphere},
+    slot_set::SlotSet,
+};
 
 /// Slots in a leaf, and leaves in a branch.
 const FAN_OUT: usize = 32;
@@ -22,7 +25,8 @@ pub(super) struct Tree {
     leaves: Vec<Sphere>,
     branches: Vec<Sphere>,
     leaf_of_slot: Vec<u32>,
-    strays: Vec<u32>,
+    strays: SlotSet,
+    stray_count: usize,
 }
 
 impl Tree {
@@ -39,13 +43,14 @@ impl Tree {
             .is_some_and(|leaf| leaf.contains(sphere));
         if !at_home && *leaf != STRAY {
             *leaf = STRAY;
-            self.strays.push(slot);
+            self.strays.insert(slot);
+            self.stray_count += 1;
         }
     }
 
     /// Whether building anew would pay, if `moving` instances keep moving.
     pub(super) fn is_worn(&self, moving: usize) -> bool {
-        self.strays.len() > FREE_STRAYS + self.slots.len() / 16 + 2 * moving
+        self.stray_count > FREE_STRAYS + self.slots.len() / 16 + 2 * moving
     }
 
     pub(super) fn rebuild(&mut self, spheres: &[Sphere], slots: impl Iterator<Item = u32>) {
@@ -54,7 +59,8 @@ impl Tree {
             .collect();
         split(&mut items);
         self.slots = items.iter().map(|&(_, slot)| slot).collect();
-        self.strays = Vec::new();
+        self.strays.clear();
+        self.stray_count = 0;
         self.leaf_of_slot.fill(ABSENT);
         for (index, &slot) in self.slots.iter().enumerate() {
             self.leaf_of_slot[slot as usize] = (index / FAN_OUT) as u32;
@@ -75,8 +81,8 @@ impl Tree {
             .filter(move |&leaf| frustum.reaches(&self.leaves[leaf]))
             .flat_map(move |leaf| &self.slots[children(leaf, self.slots.len())])
             .filter(|&&slot| self.leaf_of_slot[slot as usize] != STRAY)
-            .chain(&self.strays)
             .copied()
+            .chain(self.strays.iter())
     }
 }
 

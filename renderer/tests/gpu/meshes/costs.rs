@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use becalm_renderer::instancing::Instances;
 use becalm_renderer::picking::Object;
-use becalm_renderer::{Pick, Pickable};
+use becalm_renderer::{AlphaMode, Pick, Pickable};
 
 use super::*;
 use crate::heap;
@@ -205,6 +205,74 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
         ],
         [1, 64]
     );
+}
+
+#[test]
+fn moving_instances_that_are_in_both_passes_cost_little_each() {
+    // They fill their capacity as a million do.
+    const COUNT: u32 = 62_500;
+    let mut stage = Stage::new();
+    let glass = material(|m| m.alpha_mode = AlphaMode::Blend);
+    let speck = Mat4::from_scale(Vec3::splat(0.008));
+    let window = stage.add([square_at(speck, unlit()), square_at(speck, glass)]);
+    let instance = |index: u32, z| {
+        let [x, y] = [index % 250, index / 250].map(|cell| cell as f32 * 0.06 - 7.5);
+        at(x, y, z)
+    };
+    let (_, alone) = heap::measure(|| {
+        let mut bare = Instances::default();
+        (0..COUNT).for_each(|index| _ = bare.insert(instance(index, 0.0)));
+        bare
+    });
+    let layer = &mut stage.layer;
+    let (counters, layered) = heap::measure(|| {
+        let insert = |index| layer.insert(window, instance(index, 0.0)).unwrap();
+        let handles: Vec<_> = (0..COUNT).map(insert).collect();
+        layer.prepare(stage.camera).unwrap();
+        for handle in handles {
+            let matrix = instance(handle.slot(), 20.0).matrix;
+            layer.set(handle, Instance::MATRIX, matrix).unwrap();
+        }
+        layer.prepare(stage.camera).unwrap()
+    });
+    let count = u64::from(COUNT);
+    assert_eq!(
+        [counters.instances_drawn, counters.instances_sorted],
+        [count; 2]
+    );
+    let on_gpu = (2 * count).next_power_of_two() * ENTRY;
+    let added = (layered.bytes - alone.bytes) as u64 + on_gpu;
+    assert!(added <= 64 * count, "{added} bytes");
+}
+
+#[test]
+fn the_layer_keeps_no_copy_of_a_texture() {
+    let mut stage = Stage::new();
+    let (_, usage) = heap::measure(|| {
+        let texture = solid(256, 256, RED);
+        stage.layer.add_texture(&texture).unwrap();
+        let resources = stage.gpu.live_resources();
+        stage.layer.add_texture(&texture.clone()).unwrap();
+        assert_eq!(
+            stage.gpu.live_resources(),
+            resources,
+            "a clone is uploaded once"
+        );
+    });
+    assert!(usage.bytes < 256 * 256, "{} bytes", usage.bytes);
+}
+
+#[test]
+fn a_host_that_skips_frames_is_told_to_free_a_removed_model() {
+    let mut stage = Stage::new();
+    stage.frame();
+    let before = stage.gpu.live_resources();
+    let unused = stage.add([square(unlit())]);
+    stage.layer.remove_model(unused).unwrap();
+    assert!(stage.layer.changed());
+    stage.frame();
+    assert!(!stage.layer.changed());
+    assert_eq!(stage.gpu.live_resources(), before);
 }
 
 #[test]

@@ -22,6 +22,12 @@ const SIZE: u32 = 64;
 const SOURCE: Source = Source::new(3);
 const DIRECTIONS: [DepthDirection; 2] = [DepthDirection::Standard, DepthDirection::Reversed];
 
+/// A host can load models on one thread and draw them on another.
+const _: () = {
+    const fn send_and_sync<T: Send + Sync>() {}
+    send_and_sync::<(MeshLayer, Model, becalm_renderer::MeshError)>();
+};
+
 const BLACK: [u8; 3] = [0; 3];
 const WHITE: [u8; 3] = [255; 3];
 const RED: [u8; 3] = [255, 0, 0];

@@ -40,6 +40,21 @@ fn an_instance_replaced_during_a_pick_is_no_hit_and_nor_is_its_successor() {
 }
 
 #[test]
+fn a_pick_that_draws_everything_names_the_successor_in_a_slot() {
+    let mut stage = Stage::new();
+    stage.picker = picker(&stage.gpu, stage.direction, 0);
+    for opacity in [1.0, 0.5] {
+        let instance = tinted(Instance::default(), WHITE, opacity);
+        for _ in 0..2 {
+            let handle = stage.put(instance);
+            stage.frame();
+            assert_eq!(stage.pick(0.0, 0.0), Some(handle));
+            stage.layer.remove(handle).unwrap();
+        }
+    }
+}
+
+#[test]
 fn hover_follows_what_moves_under_a_still_pointer() {
     let mut stage = Stage::new();
     let [a, b] = [0.0, 5.0].map(|x| stage.put(at(x, 0.0, 0.0)));

@@ -149,3 +149,21 @@ fn a_bad_list_handle_or_camera_changes_nothing() {
     assert!(!layer.changed());
     assert!(stage.draw(&stage.layer) == stage.picture);
 }
+
+#[test]
+fn a_model_of_another_layer_is_refused() {
+    let mut stage = Stage::new();
+    let mut other = layer(&stage.gpu, &stage.canvas);
+    let foreign = other.add_model(&model([square(unlit())]), SOURCE).unwrap();
+    let (layer, instance) = (&mut stage.layer, Instance::default());
+    let errors = [
+        layer.insert(foreign, instance).err(),
+        layer.sync([(0, foreign, instance)]).err(),
+        layer.remove_model(foreign).err(),
+    ];
+    assert_eq!(
+        errors,
+        [(); 3].map(|()| Some(MeshError::UnknownModel(foreign)))
+    );
+    assert!(!layer.changed());
+}
