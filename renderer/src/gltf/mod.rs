@@ -86,7 +86,11 @@ pub struct GltfModel {
 /// | Morph targets of a mesh | 1,024 |
 ///
 /// Sizes are checked against these limits, and against the bytes behind them, before memory is
-/// taken for them. The image decoder also refuses any one image above 512 MiB.
+/// taken for them. The image decoder also refuses any one image above 512 MiB. Within the limits, a
+/// small file that repeats a mesh can still take gigabytes: up to 156 bytes a triangle.
+///
+/// A [`MeshLayer`](crate::MeshLayer) also needs a model's vertices in one buffer. wgpu's default
+/// limits allow 5.5 million, and a triangle without normals has three of its own.
 ///
 /// # Errors
 ///
