@@ -244,7 +244,7 @@ impl Pickable for PointLayer {
             match candidates.find(&uploaded.entry.cloud, &block, self.target.direction(), pick) {
                 Some([]) => {}
                 Some(found) if pick.bind_candidates(0, bytemuck::cast_slice(found)).is_ok() => {
-                    pick.pass().draw(0..4, 0..found.len() as u32);
+                    pick.pass().draw(0..3, 0..found.len() as u32);
                 }
                 _ => uploaded.draw_all(pick.pass()),
             }

@@ -84,10 +84,7 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     targets: &[Some(color)],
                 }),
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
-                    ..Default::default()
-                },
+                primitive: Default::default(),
                 depth_stencil: Some(depth),
                 multisample,
                 multiview_mask: None,

@@ -1,8 +1,12 @@
 // Points as flat discs. The two blocks, the flags and the id functions are put in front of this.
+//
+// Nothing here branches on a uniform, not even by `&&`: lavapipe would specialise the shader anew
+// for every submission, which costs more than ten picks.
 
 @group(0) @binding(0) var<uniform> block: PointBlock;
 @group(1) @binding(0) var<uniform> cloud: CloudBlock;
 
+const SQRT_2: f32 = 1.4142136;
 const RING_SCALE: f32 = 8.0;
 const RING_WIDTH_PX: f32 = 1.5;
 const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
@@ -31,8 +35,8 @@ fn has_flag(point: Record, flag: u32) -> bool {
 
 fn is_hidden(point: Record) -> bool {
     return has_flag(point, UNPLACED)
-        || (block.real_only != 0u && has_flag(point, ESTIMATED))
-        || (block.bias_mode == 1u && point.magnitude_and_weight.x > block.abs_mag_limit);
+        | ((block.real_only != 0u) & has_flag(point, ESTIMATED))
+        | ((block.bias_mode == 1u) & (point.magnitude_and_weight.x > block.abs_mag_limit));
 }
 
 fn linear_from_srgb(srgb: vec3f) -> vec3f {
@@ -54,36 +58,35 @@ fn disc(point: Record, vertex: u32, scale: f32) -> Disc {
     let natural_px: f32 = point.position_and_radius.w / away * block.px_per_rad;
     let radius_px: f32 = min(max(block.point_size_px, natural_px), LARGEST_PX);
 
-    var intensity: f32 = block.brightness;
-    if block.bias_mode >= 2u {
-        intensity *= point.magnitude_and_weight.y;
-    }
-    if block.depth_fade != 0u {
-        intensity /= 1.0 + away / cloud.extent;
-    }
-    var opacity: f32 = 1.0;
-    if block.fade_end_px > block.fade_start_px {
-        opacity -= smoothstep(block.fade_start_px, block.fade_end_px, radius_px);
-    }
+    let weight: f32 = select(1.0, point.magnitude_and_weight.y, block.bias_mode >= 2u);
+    let dimming: f32 = select(1.0, 1.0 + away / cloud.extent, block.depth_fade != 0u);
+    let intensity: f32 = block.brightness * weight / dimming;
+    let band_px: f32 = block.fade_end_px - block.fade_start_px;
+    let faded: f32 = smoothstep(0.0, 1.0, (radius_px - block.fade_start_px) / band_px);
+    let opacity: f32 = select(1.0, 1.0 - faded, band_px > 0.0);
     let rgba: u32 = point.color_and_index.x;
     let bytes: vec3u = vec3u(rgba, rgba >> 8u, rgba >> 16u) & vec3u(255u);
-    var color: vec3f = linear_from_srgb(vec3f(bytes) / 255.0);
-    if block.highlight_fallback != 0u && has_flag(point, ESTIMATED) {
-        color = mix(color, TINT, 0.75);
-    }
+    let tint: f32 = select(0.0, 0.75, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
+    let color: vec3f = mix(linear_from_srgb(vec3f(bytes) / 255.0), TINT, tint);
 
-    let drawn: bool = clip.w > 0.0 && clip.z >= 0.0 && clip.z <= clip.w && radius_px > 0.0
-        && !is_hidden(point) && (block.pick_pass != 0u || intensity * opacity >= FAINTEST);
+    let in_depth: bool = (clip.w > 0.0) & (clip.z >= 0.0) & (clip.z <= clip.w);
+    let bright: bool = (block.pick_pass != 0u) | (intensity * opacity >= FAINTEST);
+    let drawn: bool = in_depth & bright & !is_hidden(point);
 
-    // The quad is cut to the viewport here, since a clipper would spoil a huge one's offsets.
-    let centre: vec2f = clip.xy / clip.w;
-    let reach: vec2f = 2.0 * scale * radius_px / block.viewport_px;
-    let side: vec2f = vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 2.0 - 1.0;
-    let corner: vec2f = clamp(centre + side * reach, vec2f(-1.0), vec2f(1.0));
+    // One right triangle around the disc costs less than a quad's two. It is fitted to the disc's
+    // part of the viewport here, since a clipper would spoil a huge one's offsets.
+    let half_px: vec2f = block.viewport_px / 2.0;
+    let centre: vec2f = clip.xy / clip.w * half_px;
+    let reach: f32 = scale * radius_px;
+    let low: vec2f = max(centre - reach, -half_px);
+    let size: vec2f = min(centre + reach, half_px) - low;
+    let leg: f32 = min(SQRT_2 * reach - dot(low - centre, vec2f(1.0)), size.x + size.y);
+    let corner: vec2f = low + leg * vec2f(f32(vertex & 1u), f32(vertex >> 1u));
+    let placed: vec4f = vec4f(corner / half_px, clip.z / clip.w, 1.0);
     return Disc(
-        select(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(corner, clip.z / clip.w, 1.0), drawn),
+        select(vec4f(0.0, 0.0, -1.0, 1.0), placed, drawn & (min(leg, min(size.x, size.y)) > 0.0)),
         (corner - centre) / reach,
-        scale * radius_px,
+        reach,
         vec4f(for_target(color * clamp(intensity, 0.0, 65504.0)), 1.0) * opacity,
     );
 }

@@ -112,7 +112,7 @@ impl Uploaded {
             .map(<[_]>::len);
         for (buffer, count) in self.buffers.iter().zip(counts) {
             pass.set_vertex_buffer(0, buffer.slice(..));
-            pass.draw(0..4, 0..count as u32);
+            pass.draw(0..3, 0..count as u32);
         }
     }
 
@@ -121,7 +121,7 @@ impl Uploaded {
         if index < self.entry.cloud.points().len() {
             let offset = (index % self.per_buffer * RECORD_BYTES) as u64;
             pass.set_vertex_buffer(0, self.buffers[index / self.per_buffer].slice(offset..));
-            pass.draw(0..4, 0..1);
+            pass.draw(0..3, 0..1);
         }
     }
 }
