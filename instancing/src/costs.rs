@@ -28,8 +28,8 @@ impl Default for Costs {
     fn default() -> Self {
         Self {
             write: 20 << 10,
-            scatter: Some(896 << 10),
-            scatter_byte: 5,
+            scatter: Some(704 << 10),
+            scatter_byte: 12,
         }
     }
 }

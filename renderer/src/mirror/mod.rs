@@ -2,6 +2,7 @@
 
 mod error;
 mod scatter;
+mod stream;
 
 use std::{fmt, marker::PhantomData};
 
@@ -13,6 +14,7 @@ use wgpu::BufferUsages;
 
 pub use error::MirrorError;
 use scatter::Scatterer;
+use stream::Stream;
 
 /// Buffers cannot be bound empty, so a new mirror has room for a few slots.
 const FIRST_CAPACITY: u32 = 16;
@@ -49,6 +51,7 @@ pub struct Mirror<S = Instance> {
     max_slots: u32,
     /// `None` on a device without compute shaders.
     scatterer: Option<Scatterer>,
+    stream: Stream,
     /// The revision of the instances that the buffers hold.
     holds: Option<u64>,
     revision: u64,
@@ -118,6 +121,7 @@ impl<S: AttributeSet> Mirror<S> {
             capacity: 0,
             max_slots,
             scatterer,
+            stream: Stream::new(device),
             holds: None,
             revision: 0,
             total: Counters::default(),
@@ -127,12 +131,12 @@ impl<S: AttributeSet> Mirror<S> {
         Ok(mirror)
     }
 
-    /// Sends what changed, so that every later submission sees it. With no change it calls
-    /// nothing in wgpu and allocates nothing.
+    /// Sends what changed, so that every later submission sees it. With no change it issues
+    /// nothing and allocates nothing.
     ///
-    /// Call it before recording the draws of a frame. It submits its own scatters, so abandoning
-    /// that frame loses nothing. A mirror follows one `Instances`; if it is new, or has missed an
-    /// upload, it sends everything.
+    /// Call it before recording the draws of a frame. It submits its own scatters and copies, so
+    /// abandoning that frame loses nothing. A mirror follows one `Instances`; if it is new, or
+    /// has missed an upload, it sends everything.
     ///
     /// # Errors
     /// If there are more slots than [`max_slots`](Self::max_slots). Nothing changes then.
@@ -165,6 +169,8 @@ impl<S: AttributeSet> Mirror<S> {
         for column in plans.iter() {
             self.send(column, slots, &mut counters);
         }
+        // In this order, since a scatter may read what was streamed.
+        self.stream.submit(&self.device, &self.queue);
         if let Some(scatterer) = &mut self.scatterer {
             counters.upload_calls += scatterer.submit(&self.device, &self.queue);
         }
@@ -230,8 +236,9 @@ impl<S: AttributeSet> Mirror<S> {
         } = column;
         let buffer = &self.buffers[attribute.index()];
         let mut write = |buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]| {
-            self.queue.write_buffer(buffer, offset as u64, bytes);
-            counters.upload_calls += 1;
+            counters.upload_calls +=
+                self.stream
+                    .write(&self.device, &self.queue, buffer, offset, bytes);
             counters.bytes_uploaded += bytes.len() as u64;
             bytes.len()
         };

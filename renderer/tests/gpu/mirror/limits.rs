@@ -1,7 +1,7 @@
 //! Mirrors at the limits of their device.
 
 use becalm_renderer::glam::{Mat4, Vec3};
-use becalm_renderer::instancing::{Instance, Instances};
+use becalm_renderer::instancing::{Instance, Instances, attribute_set};
 use becalm_renderer::wgpu::{BufferUsages, Limits};
 use becalm_renderer::{Mirror, MirrorError};
 
@@ -111,4 +111,41 @@ fn the_instances_outlive_their_device() {
     (scene.gpu, scene.mirror) = (&gpu, mirror(&gpu));
     scene.upload(ranges());
     scene.check();
+}
+
+#[test]
+fn very_large_writes_in_a_row_arrive_in_order() {
+    attribute_set! {
+        #[derive(Clone, Copy)]
+        struct Page {
+            words: [u32; 1024] as WORDS,
+        }
+    }
+    let gpu = Gpu::new();
+    let page = Page { words: [0; 1024] };
+    let (mut mirror, mut instances) = (mirror(&gpu), Instances::new(page));
+    let handles: Vec<_> = (0..5000).map(|_| instances.insert(page)).collect();
+    let mut truth = vec![page.words; 5000];
+    // Over 16 MiB in each frame but one, and most are sent before the last has arrived.
+    let frames = [
+        (ranges(), 0..5000),
+        (ranges(), 300..4900),
+        (scatter(), 1..4500),
+        (ranges(), 700..5000),
+        (ranges(), 800..801),
+        (ranges(), 0..4200),
+    ];
+    for (frame, (costs, slots)) in (1..).zip(frames) {
+        for slot in slots {
+            truth[slot] = [frame << 16 | slot as u32; 1024];
+            instances
+                .set(handles[slot], Page::WORDS, truth[slot])
+                .unwrap();
+        }
+        mirror.set_costs(costs);
+        mirror.upload(&mut instances).unwrap();
+        if frame == 3 || frame > 4 {
+            assert_holds(&gpu, &mirror, Page::WORDS, truth.iter().copied());
+        }
+    }
 }
