@@ -8,7 +8,7 @@ use becalm_picking::glam::Vec3;
 use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_picking::{
     Answer, Button, Cover, DepthDirection, Event, Hit, IdLayout, Input, LogicalPos, PointIndex,
-    Pointer, Query, Readback, SearchScratch, SizeBound, Source, Target, View, Viewport,
+    Pointer, Query, Readback, Region, SearchScratch, SizeBound, Source, View, Viewport,
 };
 
 const RADIUS_PX: f32 = 4.0;
@@ -82,9 +82,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for input in [Input::Moved(centre), press, release, Input::Left] {
         pointer.input(input);
         while let Some(request) = pointer.next_request() {
-            let answer = match request.target {
-                Target::Point(position) => Answer::Hit(scene.pick(position)?),
-                Target::Area(_) => Answer::Failed("this example selects nothing".into()),
+            let answer = match request.region {
+                Region::Point(position) => Answer::Hit(scene.pick(position)?),
+                Region::Area(_) => Answer::Failed("this example selects nothing".into()),
             };
             pointer.answer(request.ticket, answer);
         }

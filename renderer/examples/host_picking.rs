@@ -10,7 +10,7 @@ use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
 use becalm_renderer::wgpu::{self, BufferUsages, TextureFormat, util::DeviceExt};
 use becalm_renderer::{
-    ID_FORMAT, Pick, Pickable, Picker, PickerConfig, pick_depth, uniform_layout,
+    ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth, uniform_layout,
 };
 
 const SHADER: &str = "
@@ -71,14 +71,15 @@ impl Pickable for Host {
         bytemuck::bytes_of(&self.camera)
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.ids);
-        pick.bind_snapshot(0);
+        pick.bind_uniforms(0, pick.snapshot())?;
         for draw in &self.draws {
             if pick.includes(draw.source) {
                 draw.record(pick.pass());
             }
         }
+        Ok(())
     }
 
     fn contains(&self, object: &Object) -> bool {

@@ -18,6 +18,8 @@ pub use model::{
 mod overlay;
 mod picker;
 mod points;
+mod device_loss;
+mod serial;
 mod target;
 mod uniform;
 

@@ -27,9 +27,6 @@ pub(crate) struct Stats {
     pub(crate) last_frame: MeshCounters,
     /// Of the last pick, from its submission until its answer was read.
     pub(crate) pick_latency: Duration,
-    /// Moves that a later one replaced before they were picked.
-    pub(crate) moves_coalesced: u64,
-    moves_seen: u64,
 }
 
 pub(crate) struct Scene {
@@ -110,16 +107,12 @@ impl Scene {
     pub(crate) fn pick(&mut self) -> Result<()> {
         // Picks queue behind the last frame, whose time is no part of their latency.
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
-        let (start, before) = (Instant::now(), self.picker.counters());
+        let start = Instant::now();
         self.picker.update(&[&self.meshes, &self.points]);
         while self.picker.needs_poll() {
             self.device.poll(wgpu::PollType::wait_indefinitely())?;
             self.picker.update(&[&self.meshes, &self.points]);
             self.stats.pick_latency = start.elapsed();
-        }
-        let moves = before.moves - std::mem::replace(&mut self.stats.moves_seen, before.moves);
-        if self.picker.counters().hover_picks > before.hover_picks {
-            self.stats.moves_coalesced += moves.saturating_sub(1);
         }
         Ok(())
     }

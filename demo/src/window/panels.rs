@@ -145,7 +145,10 @@ fn counters(ui: &mut Ui, scene: &Scene) {
     let rows = [
         ("Scene frames", scene.stats.frames.to_string()),
         ("Picks made", scene.picks_made().to_string()),
-        ("Moves coalesced", scene.stats.moves_coalesced.to_string()),
+        (
+            "Moves coalesced",
+            scene.picker.counters().moves_coalesced.to_string(),
+        ),
         ("Pick latency", format!("{latency_ms:.2} ms")),
     ];
     table(ui, &format!("{points} points, {instances} instances"), rows);

@@ -217,7 +217,7 @@ impl Viewer {
             "card": card,
             "selected": scene.selected().and_then(describe),
             "hover_picks": scene.picker.counters().hover_picks,
-            "moves_coalesced": scene.stats.moves_coalesced,
+            "moves_coalesced": scene.picker.counters().moves_coalesced,
             "dragging": scene.picker.is_dragging(),
             "paused": self.paused,
             "overlay": scene.shows_overlay,

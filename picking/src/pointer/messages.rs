@@ -44,7 +44,7 @@ pub struct Ticket(pub(super) u64);
 
 /// Where to pick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
+pub enum Region {
     /// At a position. Answer with [`Answer::Hit`].
     Point(LogicalPos),
     /// In a rectangle. Answer with [`Answer::Area`].
@@ -58,7 +58,7 @@ pub struct Request {
     /// To give back with the answer.
     pub ticket: Ticket,
     /// Where to pick.
-    pub target: Target,
+    pub region: Region,
 }
 
 /// How a [`Request`] ended.
@@ -138,6 +138,8 @@ pub enum Event {
 pub struct PointerCounters {
     /// Moves received.
     pub moves: u64,
+    /// Moves that shared the hover pick of a later one.
+    pub moves_coalesced: u64,
     /// Requests made for hover.
     pub hover_picks: u64,
     /// Requests made for clicks.
@@ -165,7 +167,7 @@ impl Purpose {
             (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
             (purpose, Answer::Hit(_) | Answer::Area(_)) => Event::Failed {
                 purpose,
-                reason: "the answer is for another kind of target".into(),
+                reason: "the answer is for another kind of region".into(),
             },
         })
     }

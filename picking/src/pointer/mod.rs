@@ -6,7 +6,7 @@ mod messages;
 mod queue;
 
 pub use messages::{
-    Answer, Button, Event, Input, PointerCounters, Purpose, Request, Target, Ticket,
+    Answer, Button, Event, Input, PointerCounters, Purpose, Region, Request, Ticket,
 };
 
 use crate::{Hit, LogicalRect, Object};
@@ -33,6 +33,8 @@ pub struct Pointer {
     clicks: Queue,
     selections: Queue,
     has_frame: bool,
+    /// Moves since hover was last requested.
+    unpicked_moves: u64,
     tickets: u64,
     counters: PointerCounters,
 }
@@ -48,11 +50,14 @@ impl Pointer {
     /// A press that stays within 5 logical pixels (10 for a finger) is a click, picked where it
     /// began. Beyond that it is a drag, during which there is no hover.
     pub fn input(&mut self, input: Input) {
-        self.counters.moves += u64::from(matches!(input, Input::Moved(_)));
+        let moved = u64::from(matches!(input, Input::Moved(_)));
+        self.counters.moves += moved;
         if let Some((button, position)) = self.gesture.input(input) {
             self.counters.refused += u64::from(!self.clicks.push(Purpose::Click(button, position)));
         }
-        self.hover.move_to(self.gesture.hover_position());
+        let position = self.gesture.hover_position();
+        self.unpicked_moves = position.map_or(0, |_| self.unpicked_moves + moved);
+        self.hover.move_to(position);
     }
 
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.
@@ -82,16 +87,20 @@ impl Pointer {
         let purpose = (self.hover.request(ticket))
             .or_else(|| self.clicks.request(ticket, CLICKS_IN_FLIGHT))
             .or_else(|| self.selections.request(ticket, SELECTIONS_IN_FLIGHT))?;
-        let (counter, target) = match purpose {
-            Purpose::Hover(position) => (&mut self.counters.hover_picks, Target::Point(position)),
-            Purpose::Click(_, position) => {
-                (&mut self.counters.click_picks, Target::Point(position))
+        let (counter, region) = match purpose {
+            Purpose::Hover(position) => {
+                self.counters.moves_coalesced +=
+                    core::mem::take(&mut self.unpicked_moves).saturating_sub(1);
+                (&mut self.counters.hover_picks, Region::Point(position))
             }
-            Purpose::Select(rect) => (&mut self.counters.selection_picks, Target::Area(rect)),
+            Purpose::Click(_, position) => {
+                (&mut self.counters.click_picks, Region::Point(position))
+            }
+            Purpose::Select(rect) => (&mut self.counters.selection_picks, Region::Area(rect)),
         };
         *counter += 1;
         self.tickets += 1;
-        Some(Request { ticket, target })
+        Some(Request { ticket, region })
     }
 
     /// Ends the request with this ticket. A second answer to it is ignored.

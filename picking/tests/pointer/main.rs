@@ -40,7 +40,7 @@ fn click(pointer: &mut Pointer, button: Button, x: f32) {
 #[track_caller]
 fn request(pointer: &mut Pointer, x: f32) -> Ticket {
     let request = pointer.next_request().expect("a request");
-    assert_eq!(request.target, Target::Point(at(x)));
+    assert_eq!(request.region, Region::Point(at(x)));
     request.ticket
 }
 
@@ -80,6 +80,7 @@ fn moves_are_merged_and_the_resting_position_is_picked_last() {
         (pointer.counters().moves, pointer.counters().hover_picks),
         (101, 2)
     );
+    assert_eq!(pointer.counters().moves_coalesced, 98);
 }
 
 #[test]
@@ -242,7 +243,7 @@ fn a_selection_does_not_hold_up_hover() {
     pointer.select(rect);
     serve(&mut pointer, 1.0, None);
     let selection = pointer.next_request().unwrap();
-    assert_eq!(selection.target, Target::Area(rect));
+    assert_eq!(selection.region, Region::Area(rect));
     pointer.input(Moved(at(2.0)));
     assert_eq!(serve(&mut pointer, 2.0, hit(1)), [Event::Hover(hit(1))]);
     pointer.answer(selection.ticket, Answer::Hit(None));

@@ -123,9 +123,9 @@ impl Host {
             assert!(self.inside && !self.dragging);
             assert!(self.in_flight.iter().all(|(_, is_hover, _)| !is_hover));
         }
-        let answer = match request.target {
-            Target::Point(position) => Answer::Hit(self.truth(position.x as u32)),
-            Target::Area(_) => Answer::Area(Vec::new()),
+        let answer = match request.region {
+            Region::Point(position) => Answer::Hit(self.truth(position.x as u32)),
+            Region::Area(_) => Answer::Area(Vec::new()),
         };
         self.in_flight.push((request, is_hover, answer));
     }

@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, fmt};
 
 use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
-use becalm_picking::{IdLayout, IntoMat4, Object, Source};
+use becalm_picking::{DepthDirection, IdLayout, IntoMat4, Object, Source};
 use bytemuck::Pod;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     population::Population,
     textures::Textures,
 };
-use crate::{Model, Pick, Pickable, TargetFormat, Texture};
+use crate::{Model, Pick, Pickable, PickerConfig, PickerError, TargetFormat, Texture, serial};
 
 /// Draws and picks instances of models, and uploads only what changed.
 ///
@@ -68,6 +68,7 @@ use crate::{Model, Pick, Pickable, TargetFormat, Texture};
 /// instances, and a layer holds up to 65,536 models.
 pub struct MeshLayer {
     ids: IdLayout,
+    direction: DepthDirection,
     pipelines: Pipelines,
     models: Models,
     textures: Textures,
@@ -93,13 +94,14 @@ impl MeshLayer {
         let buffers = Buffers::new(device, queue, &pipelines.attribute_layout)?;
         Ok(Self {
             ids,
+            direction: target.direction(),
             models: Models::default(),
             textures: Textures::new(device, queue, &pipelines.bank_layout),
             population: Population::new(buffers.max_slots().min(ids.max_index() + 1) as usize),
             frame: Frame::new(target.direction()),
             pipelines,
             buffers,
-            revision: 0,
+            revision: serial::next(),
             total: MeshCounters::default(),
         })
     }
@@ -255,7 +257,9 @@ impl MeshLayer {
         };
         self.buffers.upload_camera(camera, &mut counters);
         let uploaded = counters.attributes.upload_calls + counters.view_upload_calls > 0;
-        self.revision += u64::from(relisted || uploaded);
+        if relisted || uploaded {
+            self.revision = serial::next();
+        }
         self.total += counters;
         Ok(counters)
     }
@@ -319,7 +323,11 @@ impl Pickable for MeshLayer {
         self.revision
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
+    fn suits(&self, config: &PickerConfig) -> bool {
+        (self.ids, self.direction) == (config.ids, config.depth)
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let includes = |source: Option<_>| source.is_some_and(|source| pick.includes(source));
         let included: Vec<_> = self.models.sources().map(includes).collect();
         let room = pick.candidate_room() / size_of::<Entry>();
@@ -327,9 +335,9 @@ impl Pickable for MeshLayer {
             self.frame
                 .candidates(&self.models, &included, pick.view(), pick.window(), room);
         if candidates.as_ref().is_some_and(|list| list.len() == 0) {
-            return;
+            return Ok(());
         }
-        pick.bind_snapshot(CAMERA_GROUP);
+        pick.bind_uniforms(CAMERA_GROUP, pick.snapshot())?;
         self.buffers.bind_instances(pick.pass());
         let bind = |list: &&DrawList| {
             let entries = list.entries(0..list.len(), self.frame.records());
@@ -344,6 +352,7 @@ impl Pickable for MeshLayer {
         painter.included = Some(&included);
         painter.opaque(list);
         painter.translucent(list, self.frame.records());
+        Ok(())
     }
 
     fn contains(&self, object: &Object) -> bool {

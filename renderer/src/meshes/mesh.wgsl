@@ -27,10 +27,10 @@
 // Reading a bank is slow on a software adapter, even where no fragment does.
 override CUSTOM_TEXTURES: bool = false;
 
-const TO_KEY_LIGHT = vec3f(0.28, 0.8, 0.53);
-const KEY_LIGHT = vec3f(0.7, 0.66, 0.58);
-const SKY = vec3f(0.36, 0.41, 0.5);
-const GROUND = vec3f(0.13, 0.115, 0.1);
+const TO_KEY_LIGHT: vec3f = vec3f(0.28, 0.8, 0.53);
+const KEY_LIGHT: vec3f = vec3f(0.7, 0.66, 0.58);
+const SKY: vec3f = vec3f(0.36, 0.41, 0.5);
+const GROUND: vec3f = vec3f(0.13, 0.115, 0.1);
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -62,21 +62,21 @@ fn unit(v: vec3f) -> vec3f {
 // The cofactor matrix turns normals as the inverse transpose does, even where there is no inverse.
 fn turn_normal(m: mat4x4f, normal: vec3f) -> vec3f {
     // Scaled so that the products neither overflow nor vanish.
-    let reach = max(abs(m[0].xyz), max(abs(m[1].xyz), abs(m[2].xyz)));
-    let scale = 1.0 / max(max(reach.x, reach.y), max(reach.z, 1e-36));
-    let x = m[0].xyz * scale;
-    let y = m[1].xyz * scale;
-    let z = m[2].xyz * scale;
+    let reach: vec3f = max(abs(m[0].xyz), max(abs(m[1].xyz), abs(m[2].xyz)));
+    let scale: f32 = 1.0 / max(max(reach.x, reach.y), max(reach.z, 1e-36));
+    let x: vec3f = m[0].xyz * scale;
+    let y: vec3f = m[1].xyz * scale;
+    let z: vec3f = m[2].xyz * scale;
     return unit(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * normal);
 }
 
 @vertex
 fn vertex(in: Vertex) -> Fragment {
-    let slot = in.entry.x & ~MIRRORED;
-    let world_from_model = matrices[slot];
-    let world = (world_from_model * vec4f(in.position, 1.0)).xyz;
-    let tint = vec3f(colors[3u * slot], colors[3u * slot + 1u], colors[3u * slot + 2u]);
-    let emissive = emissives[slot];
+    let slot: u32 = in.entry.x & ~MIRRORED;
+    let world_from_model: mat4x4f = matrices[slot];
+    let world: vec3f = (world_from_model * vec4f(in.position, 1.0)).xyz;
+    let tint: vec3f = vec3f(colors[3u * slot], colors[3u * slot + 1u], colors[3u * slot + 2u]);
+    let emissive: vec4f = emissives[slot];
 
     var out: Fragment;
     out.position = camera.clip_from_world * vec4f(world, 1.0);
@@ -92,9 +92,9 @@ fn vertex(in: Vertex) -> Fragment {
 }
 
 fn base_color(in: Fragment) -> vec4f {
-    let dx = dpdx(in.uv);
-    let dy = dpdy(in.uv);
-    var texel = vec4f(1.0);
+    let dx: vec2f = dpdx(in.uv);
+    let dy: vec2f = dpdy(in.uv);
+    var texel: vec4f = vec4f(1.0);
     if surface.textured != 0u {
         texel = textureSample(base_texture, texture_sampler, in.uv);
     }
@@ -127,12 +127,12 @@ fn encode_srgb(color: vec3f) -> vec3f {
 }
 
 fn shade(in: Fragment, base: vec4f, front: bool) -> vec4f {
-    var color = base.rgb;
+    var color: vec3f = base.rgb;
     if surface.unlit == 0u {
-        let normal = unit(in.normal) * select(-1.0, 1.0, front);
+        let normal: vec3f = unit(in.normal) * select(-1.0, 1.0, front);
         // The key light wraps a little way round, which softens its edge.
-        let key = KEY_LIGHT * saturate((dot(normal, TO_KEY_LIGHT) + 0.25) / 1.25);
-        let sky = mix(GROUND, SKY, normal.y * 0.5 + 0.5);
+        let key: vec3f = KEY_LIGHT * saturate((dot(normal, TO_KEY_LIGHT) + 0.25) / 1.25);
+        let sky: vec3f = mix(GROUND, SKY, normal.y * 0.5 + 0.5);
         color *= key * in.light.x + sky * in.light.y;
     }
     color = max(color + in.emissive, vec3f(0.0));
@@ -150,8 +150,8 @@ fn plain(in: Fragment) -> @location(0) vec4f {
 
 @fragment
 fn general(in: Fragment, @builtin(front_facing) counter_clockwise: bool) -> @location(0) vec4f {
-    let base = base_color(in);
-    let front = is_front(in, counter_clockwise);
+    let base: vec4f = base_color(in);
+    let front: bool = is_front(in, counter_clockwise);
     if !is_drawn(front, base.a) {
         discard;
     }

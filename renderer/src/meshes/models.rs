@@ -1,12 +1,6 @@
 //! Models on the GPU, and the table that names them.
 
-use std::{
-    ops::Range,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-};
+use std::{ops::Range, sync::Arc};
 
 use becalm_picking::Source;
 use glam::{Vec3, Vec4};
@@ -19,9 +13,6 @@ use super::{
     textures::{Image, Textures},
 };
 use crate::{AlphaMode, Material, Model, Primitive, Vertex};
-
-/// Shared by all layers, so that none takes another's id for its own.
-static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// Names a model in one [`MeshLayer`](crate::MeshLayer) until it is removed. Afterwards, and in
 /// any other layer, it names nothing.
@@ -212,7 +203,7 @@ impl Models {
         let (id, mesh) = (
             ModelId {
                 index,
-                serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+                serial: crate::serial::next(),
             },
             create()?,
         );

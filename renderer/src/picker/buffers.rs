@@ -6,6 +6,7 @@
 use wgpu::BufferUsages;
 
 use super::settings::{PickerError, check_bytes};
+use crate::device_loss::despite_device_loss;
 use crate::uniform::Uniform;
 
 #[derive(Debug)]
@@ -46,6 +47,11 @@ impl Buffers {
         check_bytes(Uniform::buffer_size(bytes.len()), max)
     }
 
+    pub(super) fn start_pick(&mut self) {
+        self.staged.clear();
+        self.uniforms_bound = 0;
+    }
+
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
     pub(super) fn stage_uniforms(&mut self, bytes: &[u8]) -> &wgpu::BindGroup {
         let at = self.uniforms_bound;
@@ -56,7 +62,7 @@ impl Buffers {
             Some(small) if !small.fits(bytes) => *small = new(),
             Some(_) => {}
         }
-        self.uniforms[at].write(&self.queue, bytes);
+        despite_device_loss(&self.device, || self.uniforms[at].write(&self.queue, bytes));
         self.uniforms[at].group()
     }
 
@@ -80,10 +86,10 @@ impl Buffers {
     /// Submits one pick with all that it staged.
     pub(super) fn submit(&mut self, commands: wgpu::CommandBuffer) {
         if !self.staged.is_empty() {
-            self.queue.write_buffer(&self.candidates, 0, &self.staged);
+            despite_device_loss(&self.device, || {
+                self.queue.write_buffer(&self.candidates, 0, &self.staged)
+            });
         }
-        self.staged.clear();
-        self.uniforms_bound = 0;
         self.queue.submit([commands]);
     }
 }

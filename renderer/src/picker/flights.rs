@@ -1,13 +1,13 @@
 //! Picks from their request to their answer.
 
 use becalm_picking::{
-    self as picking, Answer, IdLayout, Object, Request, Target, Ticket, View, Window,
+    self as picking, Answer, IdLayout, Object, Region, Request, Ticket, View, Window,
 };
 
 use super::buffers::Buffers;
 use super::pick::Pickable;
 use super::readback::{Readback, copy_window, readback_buffer, readback_bytes};
-use super::settings::{Settings, check_bytes};
+use super::settings::{PickerError, Settings, check_bytes};
 use super::snapshot::Snapshot;
 use super::target::IdTarget;
 
@@ -43,13 +43,13 @@ impl Flights {
         scene: &[&dyn Pickable],
         settings: &Settings,
         buffers: &mut Buffers,
-    ) -> Option<Answer> {
+    ) -> Result<Option<Answer>, PickerError> {
         let (view, radius_px, device) = (snapshot.view, settings.radius_px, &buffers.device);
         let area_target;
-        let (window, padding_px, target, buffer) = match request.target {
-            Target::Point(position) => {
+        let (window, padding_px, target, buffer) = match request.region {
+            Region::Point(position) => {
                 let Some(window) = view.window_at(position, radius_px) else {
-                    return Some(Answer::Hit(None));
+                    return Ok(Some(Answer::Hit(None)));
                 };
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let size = [2 * radius_px + 1; 2];
@@ -60,22 +60,18 @@ impl Flights {
                 let target = IdTarget::reuse(&mut self.target, device, size);
                 (window, settings.padding_px, target, buffer)
             }
-            Target::Area(rect) => {
+            Region::Area(rect) => {
                 let Some(window) = view.window_in(rect) else {
-                    return Some(Answer::Area(Vec::new()));
+                    return Ok(Some(Answer::Area(Vec::new())));
                 };
                 let size = [window.width(), window.height()];
                 let bytes = readback_bytes(size);
-                if let Err(error) = check_bytes(bytes, buffers.limits.max_buffer_size) {
-                    return Some(Answer::Failed(format!(
-                        "the rectangle is too large: {error}"
-                    )));
-                }
+                check_bytes(bytes, buffers.limits.max_buffer_size)?;
                 area_target = IdTarget::new(device, size);
                 (window, 0.0, &area_target, readback_buffer(device, bytes))
             }
         };
-        let mut encoder = snapshot.record(scene, window, padding_px, settings, target, buffers);
+        let mut encoder = snapshot.record(scene, window, padding_px, settings, target, buffers)?;
         copy_window(&mut encoder, target.ids.texture(), window, &buffer);
         buffers.submit(encoder.finish());
         let readback = Readback::start(&buffers.device, buffer, window);
@@ -86,7 +82,7 @@ impl Flights {
             radius_px,
             readback,
         });
-        None
+        Ok(None)
     }
 
     /// The answer of a pick whose readback has finished, if there is one.
@@ -109,16 +105,16 @@ impl Flights {
         } = self.flying.swap_remove(at);
         let decoded = readback.finish(device, |texels, stride| {
             let image = picking::Readback::new(&view, window, ids, texels, stride).ok()?;
-            Some(match request.target {
-                Target::Point(position) => Answer::Hit(image.hit(position, radius_px, priority)),
-                Target::Area(_) => Answer::Area(image.objects(|found| priority(found).is_some())),
+            Some(match request.region {
+                Region::Point(position) => Answer::Hit(image.hit(position, radius_px, priority)),
+                Region::Area(_) => Answer::Area(image.objects(|found| priority(found).is_some())),
             })
         });
         let Some((answer, buffer)) = decoded else {
             let reason = "the readback failed; the device may have been lost";
             return Some((request.ticket, Answer::Failed(reason.into())));
         };
-        if matches!(request.target, Target::Point(_)) {
+        if matches!(request.region, Region::Point(_)) {
             self.spare_readbacks.push(buffer);
         }
         Some((request.ticket, answer))

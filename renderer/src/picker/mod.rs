@@ -13,7 +13,7 @@ pub use settings::{PickerConfig, PickerError};
 pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
-    Event, Hit, Input, LogicalRect, Mode, Object, Pointer, PointerCounters, Source, View,
+    Answer, Event, Hit, Input, LogicalRect, Mode, Object, Pointer, PointerCounters, Source, View,
 };
 
 use buffers::Buffers;
@@ -27,7 +27,7 @@ use target::IdTarget;
 ///
 /// Call [`frame_drawn`](Self::frame_drawn) after each frame. Call [`update`](Self::update) after
 /// frames, input and polls, then read [`next_event`](Self::next_event). Both take the same `scene`:
-/// everything that can be hit or can hide, in the order of drawing.
+/// everything that can be hit or can hide, in the order of drawing and the same for each.
 ///
 /// It never blocks, and writes no buffer but its own.
 #[derive(Debug)]
@@ -68,7 +68,8 @@ impl Picker {
     /// Takes the snapshot that picks answer for. Call it once the frame is submitted.
     ///
     /// # Errors
-    /// If the viewport or a uniform block is larger than the device allows.
+    /// If the viewport or a uniform block is larger than the device allows, or a part of `scene`
+    /// does not [suit](Pickable::suits) this picker. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
         let (viewport, max) = (
             view.viewport(),
@@ -77,13 +78,16 @@ impl Picker {
         if viewport.width.max(viewport.height) > max {
             return Err(PickerError::Viewport { viewport, max });
         }
-        for pickable in scene {
+        for (position, pickable) in scene.iter().enumerate() {
+            if !pickable.suits(&self.config) {
+                return Err(PickerError::Unsuited(position));
+            }
             self.buffers.check_uniforms(pickable.uniforms())?;
         }
         self.snapshot = Some(Snapshot::take(
             self.snapshot.take(),
             view,
-            self.config.depth,
+            self.config,
             scene,
         ));
         self.image_is_current = false;
@@ -105,7 +109,7 @@ impl Picker {
     }
 
     /// Collects the picks that have finished, forgets removed objects, and submits the picks that
-    /// are due. Those wait while `scene` has uploads that no frame has drawn.
+    /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
         let priority = |object: &Object| {
             let priority = self.settings.mode(object.source).priority();
@@ -117,6 +121,13 @@ impl Picker {
         {
             self.pointer.answer(ticket, answer);
         }
+        if self
+            .hover()
+            .is_some_and(|hit| priority(&hit.object).is_none())
+        {
+            // Something else may be within the radius.
+            self.pointer.refresh();
+        }
         self.pointer.retain(|object| priority(object).is_some());
 
         let Some(snapshot) = self.snapshot.as_ref().filter(|frame| frame.is_of(scene)) else {
@@ -124,10 +135,11 @@ impl Picker {
         };
         while let Some(request) = self.pointer.next_request() {
             let (settings, buffers) = (&self.settings, &mut self.buffers);
-            if let Some(answer) = self
+            let launched = self
                 .flights
-                .launch(request, snapshot, scene, settings, buffers)
-            {
+                .launch(request, snapshot, scene, settings, buffers);
+            let failed = |error: PickerError| Some(Answer::Failed(error.to_string()));
+            if let Some(answer) = launched.unwrap_or_else(failed) {
                 self.pointer.answer(request.ticket, answer);
             }
         }
@@ -137,6 +149,14 @@ impl Picker {
     /// [`update`](Self::update). If not, nothing is needed until the next input or frame.
     pub fn needs_poll(&self) -> bool {
         !self.flights.is_empty()
+    }
+
+    /// Whether picks are held until a frame is drawn: none has been, or `scene` has uploads that
+    /// none has shown, as after an abandoned frame, or it is not the scene of the last frame.
+    pub fn needs_frame(&self, scene: &[&dyn Pickable]) -> bool {
+        self.snapshot
+            .as_ref()
+            .is_none_or(|frame| !frame.is_of(scene))
     }
 
     /// The next piece of news.
@@ -207,13 +227,14 @@ impl Picker {
 
     /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`] that can be bound
     /// or copied from. It is drawn again only after a frame or a change of settings, at about the
-    /// cost of a frame. There is none while picks wait for a frame.
+    /// cost of a frame. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
+    /// `scene` fails to draw.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
         let snapshot = self.snapshot.as_ref().filter(|frame| frame.is_of(scene))?;
         let (window, settings) = (snapshot.view.full_window(), &self.settings);
         let size = [window.width(), window.height()];
         let target = IdTarget::reuse(&mut self.image, &self.buffers.device, size);
-        if !std::mem::replace(&mut self.image_is_current, true) {
+        if !self.image_is_current {
             let buffers = &mut self.buffers;
             let encoder = snapshot.record(
                 scene,
@@ -223,7 +244,8 @@ impl Picker {
                 target,
                 buffers,
             );
-            buffers.submit(encoder.finish());
+            buffers.submit(encoder.ok()?.finish());
+            self.image_is_current = true;
         }
         Some(&target.ids)
     }

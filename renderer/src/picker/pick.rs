@@ -3,7 +3,7 @@
 use becalm_picking::{Mode, Object, Source, View, Window};
 
 use super::buffers::Buffers;
-use super::settings::{PickerError, Settings};
+use super::settings::{PickerConfig, PickerError, Settings, check_binding};
 
 /// Geometry that can draw its ids. The layers implement it, and so does a host with its own shaders.
 ///
@@ -19,8 +19,17 @@ pub trait Pickable {
         0
     }
 
+    /// Whether it was made for this id layout and depth direction. If not,
+    /// [`Picker::frame_drawn`](crate::Picker::frame_drawn) refuses it. The default does not check.
+    fn suits(&self, _config: &PickerConfig) -> bool {
+        true
+    }
+
     /// Draws the ids of the last frame, or of all in it that reaches [`Pick::window`].
-    fn draw_ids(&self, pick: &mut Pick<'_>);
+    ///
+    /// # Errors
+    /// Those of `pick`. The pick then ends in an `Event::Failed`.
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError>;
 
     /// Whether `object` is one of these and has not been removed. If no `Pickable` says so, it
     /// hides what is behind it and is no hit.
@@ -36,6 +45,7 @@ pub struct Pick<'a> {
     pub(super) pass: wgpu::RenderPass<'a>,
     pub(super) buffers: &'a mut Buffers,
     pub(super) settings: &'a Settings,
+    pub(super) config: &'a PickerConfig,
     pub(super) view: &'a View,
     pub(super) window: Window,
     pub(super) padding_px: f32,
@@ -44,9 +54,15 @@ pub struct Pick<'a> {
 
 impl<'a> Pick<'a> {
     /// The pass to draw in. Pipelines have one target of [`ID_FORMAT`](crate::ID_FORMAT), the depth
-    /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is.
+    /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is,
+    /// and mind that a scissor is relative to the window.
     pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
         &mut self.pass
+    }
+
+    /// The picker's id layout and depth direction.
+    pub fn config(&self) -> &'a PickerConfig {
+        self.config
     }
 
     /// The camera and size of the frame.
@@ -74,19 +90,13 @@ impl<'a> Pick<'a> {
         self.snapshot
     }
 
-    /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to the
-    /// [`snapshot`](Self::snapshot).
-    pub fn bind_snapshot(&mut self, group: u32) {
-        self.pass
-            .set_bind_group(group, self.buffers.stage_uniforms(self.snapshot), &[]);
-    }
-
     /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to a copy of `bytes`
-    /// in a buffer of the picker's.
+    /// in a buffer of the picker's. Usually they are the [`snapshot`](Self::snapshot).
     ///
     /// # Errors
-    /// If `bytes` is more than the device can bind.
+    /// If the device has no such group, or cannot bind so many bytes.
     pub fn bind_uniforms(&mut self, group: u32, bytes: &[u8]) -> Result<(), PickerError> {
+        check_binding(group, self.buffers.limits.max_bind_groups)?;
         self.buffers.check_uniforms(bytes)?;
         self.pass
             .set_bind_group(group, self.buffers.stage_uniforms(bytes), &[]);
@@ -102,8 +112,10 @@ impl<'a> Pick<'a> {
     /// nothing.
     ///
     /// # Errors
-    /// If they do not fit. Draw everything then, from the buffers that the frame used.
+    /// If the device has no such slot, or they do not fit. Draw everything then, from the buffers
+    /// that the frame used.
     pub fn bind_candidates(&mut self, slot: u32, bytes: &[u8]) -> Result<(), PickerError> {
+        check_binding(slot, self.buffers.limits.max_vertex_buffers)?;
         let room = self.candidate_room();
         if bytes.len() > room {
             return Err(PickerError::Overflow {

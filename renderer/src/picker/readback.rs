@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use becalm_picking::Window;
 
+use crate::device_loss::despite_device_loss;
+
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 
 fn row_bytes(width: u32) -> u32 {
@@ -103,11 +105,4 @@ impl Readback {
         despite_device_loss(device, || self.buffer.unmap());
         Some((decoded?, self.buffer))
     }
-}
-
-/// A lost device's buffers are invalid, and wgpu takes mapping one for a validation error, which
-/// panics by default. The failed pick is how the host learns of it instead.
-fn despite_device_loss(device: &wgpu::Device, call: impl FnOnce()) {
-    let _scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
-    call();
 }

@@ -73,6 +73,18 @@ pub enum PickerError {
         /// The device's limit for each side.
         max: u32,
     },
+    /// The `Pickable` at this position in the scene does not [suit](crate::Pickable::suits) the
+    /// picker.
+    #[error("part {0} of the scene has another id layout or depth direction than the picker")]
+    Unsuited(usize),
+    /// The device has no bind group or vertex buffer slot of this number.
+    #[error("{index} is past the device's {count} bind groups or vertex buffer slots")]
+    Binding {
+        /// The number given.
+        index: u32,
+        /// How many the device has.
+        count: u32,
+    },
     /// The radius is too large.
     #[error("a pick radius of {0} pixels is over the limit of {MAX_RADIUS_PX}")]
     Radius(u32),
@@ -87,6 +99,13 @@ pub enum PickerError {
         /// The room left.
         room: usize,
     },
+}
+
+pub(super) fn check_binding(index: u32, count: u32) -> Result<(), PickerError> {
+    if index >= count {
+        return Err(PickerError::Binding { index, count });
+    }
+    Ok(())
 }
 
 pub(super) fn check_bytes(bytes: u64, max: u64) -> Result<(), PickerError> {

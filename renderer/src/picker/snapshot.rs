@@ -1,10 +1,10 @@
 //! What the picker keeps of the last drawn frame, and the id pass that it draws from that.
 
-use becalm_picking::{DepthDirection, View, Window};
+use becalm_picking::{View, Window};
 
 use super::buffers::Buffers;
 use super::pick::{Pick, Pickable};
-use super::settings::Settings;
+use super::settings::{PickerConfig, PickerError, Settings};
 use super::target::IdTarget;
 
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ struct Part {
 #[derive(Debug)]
 pub(super) struct Snapshot {
     pub(super) view: View,
-    direction: DepthDirection,
+    config: PickerConfig,
     parts: Vec<Part>,
 }
 
@@ -25,7 +25,7 @@ impl Snapshot {
     pub(super) fn take(
         old: Option<Self>,
         view: View,
-        direction: DepthDirection,
+        config: PickerConfig,
         scene: &[&dyn Pickable],
     ) -> Self {
         let mut parts = old.map(|old| old.parts).unwrap_or_default();
@@ -36,15 +36,20 @@ impl Snapshot {
         }
         Self {
             view,
-            direction,
+            config,
             parts,
         }
     }
 
     /// Whether the GPU still holds what this frame drew.
     pub(super) fn is_of(&self, scene: &[&dyn Pickable]) -> bool {
-        let drawn = self.parts.iter().map(|part| part.revision);
-        drawn.eq(scene.iter().map(|pickable| pickable.revision()))
+        let drawn = self
+            .parts
+            .iter()
+            .map(|part| (part.revision, part.uniforms.len()));
+        drawn.eq(scene
+            .iter()
+            .map(|pickable| (pickable.revision(), pickable.uniforms().len())))
     }
 
     /// Records the ids of `window` into the top left of `target`.
@@ -56,37 +61,42 @@ impl Snapshot {
         settings: &Settings,
         target: &IdTarget,
         buffers: &mut Buffers,
-    ) -> wgpu::CommandEncoder {
+    ) -> Result<wgpu::CommandEncoder, PickerError> {
+        buffers.start_pick();
         let label = Some("becalm pick");
         let mut encoder = buffers
             .device
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        let mut pass = target.begin_pass(&mut encoder, self.direction);
-        // A shift by whole pixels keeps the frame's own sample positions.
-        let (x, y, viewport) = (window.x() as f32, window.y() as f32, self.view.viewport());
-        pass.set_viewport(
-            -x,
-            -y,
-            viewport.width as f32,
-            viewport.height as f32,
-            0.0,
-            1.0,
-        );
-        let view = &self.view;
+        let pass = target.begin_pass(&mut encoder, self.config.depth);
+        let (view, config) = (&self.view, &self.config);
         let mut pick = Pick {
             pass,
             buffers,
             settings,
+            config,
             view,
             window,
             padding_px,
             snapshot: &[],
         };
+        let (x, y, viewport) = (window.x() as f32, window.y() as f32, view.viewport());
         for (part, pickable) in self.parts.iter().zip(scene) {
+            // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
+            // part, so that none inherits another's.
+            pick.pass.set_viewport(
+                -x,
+                -y,
+                viewport.width as f32,
+                viewport.height as f32,
+                0.0,
+                1.0,
+            );
+            pick.pass
+                .set_scissor_rect(0, 0, window.width(), window.height());
             pick.snapshot = &part.uniforms;
-            pickable.draw_ids(&mut pick);
+            pickable.draw_ids(&mut pick)?;
         }
         drop(pick);
-        encoder
+        Ok(encoder)
     }
 }

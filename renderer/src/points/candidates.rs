@@ -1,8 +1,6 @@
 //! The few points of a cloud that a pick must draw.
 
-use becalm_picking::{
-    Cover, DepthDirection, DepthPrecision, Query, SearchScratch, SizeBound, Splat,
-};
+use becalm_picking::{Cover, DepthPrecision, Query, SearchScratch, SizeBound, Splat};
 use becalm_uniforms::PointBlock;
 
 use super::Cloud;
@@ -23,7 +21,6 @@ impl Candidates {
         &mut self,
         cloud: &Cloud,
         block: &PointBlock,
-        depth: DepthDirection,
         pick: &Pick<'_>,
     ) -> Option<&[Record]> {
         // The index would look in the wrong place if the host told the picker of another camera.
@@ -34,7 +31,7 @@ impl Candidates {
             return None;
         }
         let size = SizeBound::new(block.point_size_px, block.camera_position, block.px_per_rad);
-        let mut query = Query::new(view, pick.window(), depth, size);
+        let mut query = Query::new(view, pick.window(), pick.config().depth, size);
         // The shader writes depth itself, so this holds on GL too.
         query.precision = DepthPrecision::Float32;
         query.limit = pick.candidate_room() / size_of::<Record>();

@@ -12,7 +12,7 @@ use super::candidates::Candidates;
 use super::pipelines::{Pipelines, PointStyle};
 use super::uploaded::{Entry, Uploaded};
 use crate::uniform::Uniform;
-use crate::{Pick, Pickable, TargetError, TargetFormat};
+use crate::{Pick, Pickable, PickerConfig, PickerError, TargetError, TargetFormat, serial};
 
 /// Something that a [`PointLayer`] refuses. It has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -52,7 +52,6 @@ pub struct PointLayer {
     target: TargetFormat,
     pipelines: Pipelines,
     entries: BTreeMap<Source, Entry>,
-    last_tag: u32,
     edited: bool,
     uploaded: BTreeMap<Source, Uploaded>,
     block: PointBlock,
@@ -81,12 +80,11 @@ impl PointLayer {
             target,
             pipelines: Pipelines::new(device, target, ids, style),
             entries: BTreeMap::new(),
-            last_tag: 0,
             edited: false,
             uploaded: BTreeMap::new(),
             block: PointBlock::zeroed(),
             uniform: Uniform::new(device, "becalm point block", size_of::<PointBlock>()),
-            revision: 0,
+            revision: serial::next(),
             candidates: Mutex::default(),
         })
     }
@@ -97,12 +95,11 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        self.last_tag = self.last_tag.wrapping_add(1);
         self.entries.insert(
             source,
             Entry {
                 cloud,
-                tag: self.last_tag,
+                tag: serial::next() as u32,
                 visible: true,
             },
         );
@@ -115,7 +112,7 @@ impl PointLayer {
     ///
     /// # Errors
     /// If no cloud has this source, or the number of points does not fit in an id.
-    pub fn update(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
+    pub fn set_points(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
         let entry = self
             .entries
@@ -158,6 +155,9 @@ impl PointLayer {
 
     /// Uploads the settings and the edited clouds for the next frame: nothing, if all is the same.
     ///
+    /// Give the picker a `View` of the same matrix and size. With another, picks draw every point
+    /// and their positions are wrong.
+    ///
     /// # Errors
     /// If a number in `settings` is not finite, a size is negative, or the viewport is empty.
     pub fn prepare(&mut self, settings: &PointSettings) -> Result<(), PointError> {
@@ -166,7 +166,7 @@ impl PointLayer {
         if !self.edited && bytes_of(&block) == bytes_of(&self.block) {
             return Ok(());
         }
-        self.revision += 1;
+        self.revision = serial::next();
         self.block = block;
         self.uniform.write(&self.queue, bytes_of(&block));
         if std::mem::take(&mut self.edited) {
@@ -223,14 +223,17 @@ impl Pickable for PointLayer {
         self.revision
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
-        let Ok(block) = bytemuck::try_pod_read_unaligned::<PointBlock>(pick.snapshot()) else {
-            return;
-        };
-        let block = block.for_pick(pick.padding_px());
-        if self.shown().next().is_none() || pick.bind_uniforms(0, bytes_of(&block)).is_err() {
-            return;
+    fn suits(&self, config: &PickerConfig) -> bool {
+        (self.ids, self.target.direction()) == (config.ids, config.depth)
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        if self.shown().next().is_none() {
+            return Ok(());
         }
+        // Picks wait unless the revision is the snapshot's, so this is the snapshot's block.
+        let block = self.block.for_pick(pick.padding_px());
+        pick.bind_uniforms(0, bytes_of(&block))?;
         pick.pass().set_pipeline(&self.pipelines.ids);
         let mut candidates = self
             .candidates
@@ -241,7 +244,7 @@ impl Pickable for PointLayer {
                 continue;
             }
             pick.pass().set_bind_group(1, uploaded.uniform.group(), &[]);
-            match candidates.find(&uploaded.entry.cloud, &block, self.target.direction(), pick) {
+            match candidates.find(&uploaded.entry.cloud, &block, pick) {
                 Some([]) => {}
                 Some(found) if pick.bind_candidates(0, bytemuck::cast_slice(found)).is_ok() => {
                     pick.pass().draw(0..3, 0..found.len() as u32);
@@ -249,6 +252,7 @@ impl Pickable for PointLayer {
                 _ => uploaded.draw_all(pick.pass()),
             }
         }
+        Ok(())
     }
 
     fn contains(&self, object: &Object) -> bool {

@@ -60,7 +60,6 @@ fn the_drawn_frames_scale_and_viewport_apply() {
             stage.show(&[Point::new([61.0, 41.0, -50.0])]).at(70, 30),
             [255; 4]
         );
-        stage.scale = 3.0;
         assert_eq!(stage.star_at(70.0 / scale, 30.0 / scale), Some(0));
         assert_eq!(stage.star_at(71.0 / scale, 30.0 / scale), None);
         assert_eq!(stage.star_at(70.0 / scale, 29.9 / scale), None);

@@ -5,6 +5,7 @@ mod mirror;
 mod culling;
 mod heap;
 mod hits;
+mod misuse;
 mod mixed;
 mod pointer;
 mod points;

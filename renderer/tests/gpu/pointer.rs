@@ -1,10 +1,12 @@
 //! Hover, clicks and selections over time, with picks in flight.
 
-use becalm_renderer::picking::{Button, Event, Input, LogicalPos, LogicalRect, Mode, Purpose};
-use becalm_renderer::{Cloud, PickerConfig, Point, wgpu};
+use becalm_renderer::picking::{
+    Button, DepthDirection, Event, Input, LogicalPos, LogicalRect, Mode, Purpose, Viewport,
+};
+use becalm_renderer::{Cloud, PickerConfig, Point, PointStyle, wgpu};
 
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
-use crate::support::Gpu;
+use crate::support::{Canvas, Gpu};
 
 fn two_stars() -> [Point; 2] {
     [point(20, 20, 50.0), point(80, 60, 50.0)]
@@ -107,7 +109,7 @@ fn a_resting_pointer_is_picked_once_after_each_frame() {
     let [first, second] = two_stars();
     stage
         .points
-        .update(STARS, indexed(vec![second, first]))
+        .set_points(STARS, indexed(vec![second, first]))
         .unwrap();
     stage.frame();
     stage.settle();
@@ -166,7 +168,7 @@ fn edits_that_are_not_drawn_do_not_move_the_answer() {
     stage.walls.camera.w_axis.x -= 1.0;
     stage
         .points
-        .update(STARS, indexed(vec![point(50, 50, 1.0); 2]))
+        .set_points(STARS, indexed(vec![point(50, 50, 1.0); 2]))
         .unwrap();
     stage.points.set_visible(STARS, false).unwrap();
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
@@ -188,6 +190,7 @@ fn picks_wait_between_an_upload_and_its_frame() {
     stage.points.prepare(&stage.settings).unwrap();
     click(&mut stage, Button::Touch, 52.0, 20.0);
     assert_eq!(clicks(&stage.settle()), []);
+    assert!(stage.picker.needs_frame(&[&stage.points, &stage.walls]));
     assert!(
         stage
             .picker
@@ -242,7 +245,7 @@ fn a_removal_ends_hover_at_once() {
     assert_eq!(stage.star_at(80.0, 60.0), Some(1));
     stage
         .points
-        .update(STARS, indexed(two_stars()[..1].to_vec()))
+        .set_points(STARS, indexed(two_stars()[..1].to_vec()))
         .unwrap();
     assert_eq!(stage.settle(), [Event::Hover(None)]);
 }
@@ -253,7 +256,7 @@ fn points_that_move_in_every_frame_are_hovered() {
     stage.start_hover(20.0, 20.0);
     for step in 0..4 {
         let moved = vec![point(20 + step, 20, 50.0), point(80, 60 + step, 50.0)];
-        stage.points.update(STARS, Cloud::new(moved)).unwrap();
+        stage.points.set_points(STARS, Cloud::new(moved)).unwrap();
         stage.frame();
         stage.update();
         assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
@@ -343,4 +346,61 @@ fn a_destroyed_device_fails_picks_and_leaves_the_last_hover() {
         click(&mut stage, Button::Touch, 20.0, 20.0);
         assert_eq!(stage.settle().iter().filter(failed).count(), 1);
     }
+}
+
+#[test]
+fn a_device_destroyed_before_the_first_pick_fails_it() {
+    let mut stage = Stage::showing(&two_stars());
+    stage.gpu.device.destroy();
+    stage.gpu.wait();
+    click(&mut stage, Button::Touch, 20.0, 20.0);
+    let events = stage.settle();
+    assert!(matches!(events[..], [Event::Failed { .. }]), "{events:?}");
+}
+
+#[test]
+fn a_resize_that_is_not_drawn_moves_no_pick() {
+    let mut stage = Stage::showing(&two_stars());
+    stage.canvas = Canvas::new(&stage.gpu, [256, 192], DepthDirection::Standard);
+    (stage.viewport, stage.scale) = (Viewport::whole(256, 192), 4.0);
+    assert_eq!(
+        (stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)),
+        (Some(1), None)
+    );
+    stage.frame();
+    assert_eq!(
+        (stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)),
+        (None, Some(1))
+    );
+}
+
+#[test]
+fn a_rebuilt_layer_is_not_taken_for_the_old_one() {
+    let mut stage = Stage::showing(&two_stars());
+    click(&mut stage, Button::Touch, 20.0, 20.0);
+    stage.update();
+    stage.restyle(PointStyle::Glow);
+    stage
+        .points
+        .insert(STARS, indexed(two_stars().to_vec()))
+        .unwrap();
+    stage.points.prepare(&stage.settings).unwrap();
+    assert_eq!(clicks(&stage.settle()), [(Button::Touch, None)]);
+    assert!(stage.picker.needs_frame(&[&stage.points, &stage.walls]));
+    stage.frame();
+    assert!(!stage.picker.needs_frame(&[&stage.points, &stage.walls]));
+    assert!(stage.picker.needs_frame(&[&stage.walls, &stage.points]));
+}
+
+#[test]
+fn hover_passes_to_a_neighbour_within_the_radius_when_its_object_is_removed() {
+    let mut stage = Stage::showing(&[point(34, 20, 50.0), point(20, 20, 50.0)]);
+    stage.picker.set_radius_px(9).unwrap();
+    assert_eq!(stage.star_at(20.0, 20.0), Some(1));
+    stage
+        .points
+        .set_points(STARS, indexed(vec![point(34, 20, 50.0)]))
+        .unwrap();
+    stage.settle();
+    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
 }

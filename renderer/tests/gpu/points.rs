@@ -173,7 +173,7 @@ fn faded_and_faint_points_vanish_from_the_picture_but_not_from_picks() {
 fn only_real_edits_count_as_changes() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let same = stage.points.cloud(STARS).unwrap().clone();
-    stage.points.update(STARS, same).unwrap();
+    stage.points.set_points(STARS, same).unwrap();
     stage.points.set_visible(STARS, true).unwrap();
     assert!(stage.points.remove(Source::new(9)).is_none());
     assert!(!stage.points.changed());
@@ -191,7 +191,7 @@ fn a_cloud_that_shrinks_in_its_buffer_draws_no_leftover() {
     stage.settings.selected = Some(IdLayout::default().pack(STARS, 2).unwrap().get());
     stage
         .points
-        .update(STARS, Cloud::new(stars[..2].to_vec()))
+        .set_points(STARS, Cloud::new(stars[..2].to_vec()))
         .unwrap();
     assert_eq!(width_of_row(&stage.frame(), 20), 10);
 }

@@ -8,8 +8,8 @@ use becalm_renderer::picking::{
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::wgpu::{self, util::DeviceExt};
 use becalm_renderer::{
-    Cloud, ID_FORMAT, Pick, Pickable, Picker, PickerConfig, Point, PointLayer, PointStyle,
-    pick_depth, uniform_layout,
+    Cloud, ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, Point, PointLayer,
+    PointStyle, pick_depth, uniform_layout,
 };
 
 use crate::support::{Canvas, Gpu, Image};
@@ -128,15 +128,16 @@ impl Pickable for Walls {
         bytemuck::bytes_of(&self.camera)
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         for (source, buffer) in &self.walls {
             if pick.includes(*source) {
-                pick.bind_snapshot(0);
+                pick.bind_uniforms(0, pick.snapshot())?;
                 pick.pass().set_pipeline(&self.pipeline);
                 pick.pass().set_vertex_buffer(0, buffer.slice(..));
                 pick.pass().draw(0..3, 0..1);
             }
         }
+        Ok(())
     }
 
     fn contains(&self, object: &Object) -> bool {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use becalm_renderer::picking::{Button, IdLayout, Input, LogicalPos, LogicalRect, Object};
-use becalm_renderer::{Pick, Pickable, Point, PointLayer, wgpu};
+use becalm_renderer::{Pick, Pickable, PickerError, Point, PointLayer, wgpu};
 
 use crate::stage::{STARS, Stage, named, point};
 use crate::support::Gpu;
@@ -55,13 +55,14 @@ impl Pickable for Watched<'_> {
         self.points.uniforms()
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let (window, room) = (pick.window(), pick.candidate_room());
-        self.points.draw_ids(pick);
+        self.points.draw_ids(pick)?;
         self.pixels
             .update(|most| most.max(window.width() * window.height()));
         self.bytes
             .update(|most| most.max(room - pick.candidate_room()));
+        Ok(())
     }
 
     fn contains(&self, object: &Object) -> bool {

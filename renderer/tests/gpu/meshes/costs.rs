@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use becalm_renderer::instancing::Instances;
 use becalm_renderer::picking::Object;
-use becalm_renderer::{AlphaMode, Pick, Pickable};
+use becalm_renderer::{AlphaMode, Pick, Pickable, PickerError};
 
 use super::*;
 use crate::heap;
@@ -134,9 +134,10 @@ impl Pickable for Gauge {
         &[]
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         self.0
             .set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
+        Ok(())
     }
 
     fn contains(&self, _: &Object) -> bool {

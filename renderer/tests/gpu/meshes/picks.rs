@@ -133,8 +133,9 @@ fn each_kind_of_upload_moves_the_revision() {
         let before = stage.layer.revision();
         edit(&mut stage);
         stage.frame();
+        let after = stage.layer.revision();
         stage.frame();
-        assert_eq!(stage.layer.revision(), before + 1);
+        assert!(after != before && stage.layer.revision() == after);
     }
 }
 

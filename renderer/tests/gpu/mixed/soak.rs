@@ -135,7 +135,7 @@ impl World {
             (None, _) | (_, 0) => self.points.insert(source, self.dice.cloud()).unwrap(),
             (_, 1) => _ = self.points.remove(source),
             (Some(cloud), 2) => cloud.build_index().unwrap(),
-            (_, 3 | 4) => self.points.update(source, self.dice.cloud()).unwrap(),
+            (_, 3 | 4) => self.points.set_points(source, self.dice.cloud()).unwrap(),
             _ => self
                 .points
                 .set_visible(source, self.dice.below(3) > 0)
