@@ -66,17 +66,9 @@ fn number<T: FromStr + PartialOrd + std::fmt::Debug>(
     text: &str,
     range: &RangeInclusive<T>,
 ) -> Result<T, String> {
-    let value = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|value| range.contains(value));
+    let value = text.trim().parse().ok().filter(|value| range.contains(value));
     value.ok_or_else(|| {
-        format!(
-            "{text:?} is not a number from {:?} to {:?}",
-            range.start(),
-            range.end()
-        )
+        format!("{text:?} is not a number from {:?} to {:?}", range.start(), range.end())
     })
 }
 
@@ -86,13 +78,8 @@ fn numbers<T: FromStr + PartialOrd + std::fmt::Debug, const N: usize>(
     range: RangeInclusive<T>,
 ) -> Result<[T; N], String> {
     let parts: Vec<_> = text.split(separator).collect();
-    let values: Vec<T> = parts
-        .iter()
-        .map(|part| number(part, &range))
-        .collect::<Result<_, _>>()?;
-    values
-        .try_into()
-        .map_err(|_| format!("expected {N} numbers with {separator:?} between them"))
+    let values: Vec<T> = parts.iter().map(|part| number(part, &range)).collect::<Result<_, _>>()?;
+    values.try_into().map_err(|_| format!("expected {N} numbers with {separator:?} between them"))
 }
 
 fn position(text: &str) -> Result<Vec3, String> {

@@ -52,12 +52,7 @@ impl Camera {
             target -= back * in_reach(1.0, eye);
         }
         let first_distance = eye.distance(target);
-        Ok(Self {
-            eye,
-            target,
-            fov,
-            first_distance,
-        })
+        Ok(Self { eye, target, fov, first_distance })
     }
 
     pub(crate) fn eye(&self) -> Vec3 {
@@ -66,11 +61,7 @@ impl Camera {
 
     pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
         let (forward, distance) = (self.target - self.eye).normalize_and_length();
-        let up = if forward.x.hypot(forward.z) < 1e-6 {
-            Vec3::Z * forward.y
-        } else {
-            Vec3::Y
-        };
+        let up = if forward.x.hypot(forward.z) < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
         let near = distance * 1e-5;
         directx::perspective_infinite_reverse(self.fov, aspect, near)
             * view::look_to_mat4(self.eye(), forward, up)

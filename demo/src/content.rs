@@ -42,10 +42,7 @@ impl Shape {
     /// In the model's space.
     pub(crate) fn ball(&self) -> Ball {
         let [low, high] = self.model.bounds();
-        Ball {
-            centre: low.midpoint(high),
-            radius: (low.distance(high) / 2.0).max(1e-12),
-        }
+        Ball { centre: low.midpoint(high), radius: (low.distance(high) / 2.0).max(1e-12) }
     }
 }
 
@@ -128,11 +125,7 @@ impl Content {
         progress("Indexing the points", 1.0);
         let (label, cloud) = (label.to_owned(), Cloud::new(points));
         cloud.build_index()?;
-        self.fields.push(Field {
-            label,
-            cloud,
-            names,
-        });
+        self.fields.push(Field { label, cloud, names });
         Ok(())
     }
 
@@ -143,17 +136,9 @@ impl Content {
     }
 
     fn add_prop(&mut self, shape: usize, matrix: Mat4) {
-        let count = self
-            .props_in_file
-            .entry(self.shapes[shape].file)
-            .or_default();
+        let count = self.props_in_file.entry(self.shapes[shape].file).or_default();
         let (index, color) = (std::mem::replace(count, *count + 1), Vec3::ONE);
-        self.props.push(Prop {
-            shape,
-            index,
-            matrix,
-            color,
-        });
+        self.props.push(Prop { shape, index, matrix, color });
     }
 
     /// Replaces the props by copies of the shapes in turn, all of one size: in a belt around
@@ -191,8 +176,6 @@ fn points_for(adapter: &wgpu::AdapterInfo) -> u32 {
         wgpu::DeviceType::Cpu => ("a software adapter", 100_000),
         _ => ("a GPU", 2_500_000),
     };
-    say(&format!(
-        "{count} points, as this is {kind}; --points changes that"
-    ));
+    say(&format!("{count} points, as this is {kind}; --points changes that"));
     count
 }

@@ -31,19 +31,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let mut picks = Vec::new();
     for &position in &args.pick {
-        scene
-            .picker
-            .input(Input::Moved(LogicalPos::new(position.x, position.y)));
+        scene.picker.input(Input::Moved(LogicalPos::new(position.x, position.y)));
         scene.pick()?;
         while let Some(event) = scene.picker.next_event() {
             if let Event::Failed { reason, .. } = event {
                 return Err(format!("the pick at {position} failed: {reason}").into());
             }
         }
-        picks.push((
-            position,
-            scene.picker.hover().and_then(|hit| scene.describe(&hit)),
-        ));
+        picks.push((position, scene.picker.hover().and_then(|hit| scene.describe(&hit))));
     }
     if let Some((path, picture)) = args.screenshot.as_ref().zip(scene.picture()) {
         save(&device, &queue, picture.texture(), path)
@@ -76,10 +71,7 @@ fn save(
     let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor {
         label: Some("becalm demo screenshot"),
     });
-    let layout = wgpu::TexelCopyBufferLayout {
-        bytes_per_row: Some(stride),
-        ..Default::default()
-    };
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -90,10 +82,8 @@ fn save(
     buffer.map_async(wgpu::MapMode::Read, .., |_| {});
     device.poll(wgpu::PollType::wait_indefinitely())?;
     let mapped = buffer.get_mapped_range(..)?;
-    let rows: Vec<_> = mapped
-        .chunks(stride as usize)
-        .map(|row| &row[..width as usize * 4])
-        .collect();
+    let rows: Vec<_> =
+        mapped.chunks(stride as usize).map(|row| &row[..width as usize * 4]).collect();
 
     let mut bytes = Vec::new();
     let mut png = png::Encoder::new(&mut bytes, width, height);

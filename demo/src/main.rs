@@ -38,11 +38,7 @@ enum Error {
 
 fn main() -> ExitCode {
     let args = args::Args::parse();
-    let outcome = if args.wants_window() {
-        window::run(&args)
-    } else {
-        headless::run(&args)
-    };
+    let outcome = if args.wants_window() { window::run(&args) } else { headless::run(&args) };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -65,9 +61,7 @@ fn printable(text: &str) -> String {
 fn escape(text: &str, spell: fn(char) -> String) -> String {
     let acts =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if acts(c) { spell(c) } else { c.into() })
-        .collect()
+    text.chars().map(|c| if acts(c) { spell(c) } else { c.into() }).collect()
 }
 
 fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {

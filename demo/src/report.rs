@@ -66,19 +66,8 @@ pub(crate) fn text(adapter: &str, scene: &Scene, picks: &[(Vec2, Option<Found>)]
         ),
     ];
     lines.extend(picks.iter().map(|(at, found)| match found {
-        Some(Found {
-            kind,
-            index,
-            name,
-            position,
-            ..
-        }) => {
-            format!(
-                "pick {},{}: {} ({kind} {index}) at {position}",
-                at.x,
-                at.y,
-                printable(name)
-            )
+        Some(Found { kind, index, name, position, .. }) => {
+            format!("pick {},{}: {} ({kind} {index}) at {position}", at.x, at.y, printable(name))
         }
         None => format!("pick {},{}: nothing", at.x, at.y),
     }));

@@ -26,28 +26,15 @@ impl Scene {
         let Some(window) = view.window_at(position, 0) else {
             return Ok(None);
         };
-        let query = Query::new(
-            view,
-            window,
-            DepthDirection::Standard,
-            SizeBound::fixed(RADIUS_PX),
-        );
-        let solid = |_| Cover::Solid {
-            radius_px: RADIUS_PX,
-        };
+        let query = Query::new(view, window, DepthDirection::Standard, SizeBound::fixed(RADIUS_PX));
+        let solid = |_| Cover::Solid { radius_px: RADIUS_PX };
         let candidates = self.index.search(&query, solid, &mut self.scratch)?;
-        println!(
-            "drawing {} of {} points",
-            candidates.len(),
-            self.points.len()
-        );
+        println!("drawing {} of {} points", candidates.len(), self.points.len());
 
         // What a GPU would do: draw the candidates into the window, here one texel.
         let (mut texel, mut depth) = ([0; 4], 1.0);
         for &index in candidates {
-            let ndc = view
-                .clip_from_world()
-                .project_point3(self.points[index as usize]);
+            let ndc = view.clip_from_world().project_point3(self.points[index as usize]);
             let x = (1.0 + ndc.x) / 2.0 * view.viewport().width as f32 - window.x() as f32;
             let y = (1.0 - ndc.y) / 2.0 * view.viewport().height as f32 - window.y() as f32;
             if (x - 0.5).hypot(y - 0.5) <= RADIUS_PX && (0.0..depth).contains(&ndc.z) {
@@ -65,20 +52,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let camera = directx::perspective(1.0, 16.0 / 9.0, 1.0, 1000.0)
         * look_at_mat4(Vec3::Z * 200.0, Vec3::ZERO, Vec3::Y);
     let view = View::new(camera, Viewport::whole(1280, 720), 1.0)?;
-    let mut scene = Scene {
-        points,
-        index,
-        view,
-        scratch: SearchScratch::default(),
-    };
+    let mut scene = Scene { points, index, view, scratch: SearchScratch::default() };
 
     let mut pointer = Pointer::new();
     pointer.frame_drawn();
     let (centre, aside) = (LogicalPos::new(640.0, 360.0), LogicalPos::new(700.0, 300.0));
-    let (press, release) = (
-        Input::Pressed(Button::Primary, aside),
-        Input::Released(Button::Primary, aside),
-    );
+    let (press, release) =
+        (Input::Pressed(Button::Primary, aside), Input::Released(Button::Primary, aside));
     for input in [Input::Moved(centre), press, release, Input::Left] {
         pointer.input(input);
         while let Some(request) = pointer.next_request() {

@@ -90,9 +90,7 @@ impl IdLayout {
     /// Unless `source_bits` is from 1 to 31.
     pub const fn new(source_bits: u32) -> Result<Self, IdError> {
         match source_bits {
-            1..u32::BITS => Ok(Self {
-                index_bits: u32::BITS - source_bits,
-            }),
+            1..u32::BITS => Ok(Self { index_bits: u32::BITS - source_bits }),
             _ => Err(IdError::SourceBits(source_bits)),
         }
     }
@@ -121,15 +119,9 @@ impl IdLayout {
 
     fn fit(self, source: Source, index: u64) -> Result<(), IdError> {
         if source > self.max_source() {
-            Err(IdError::Source {
-                number: source.0,
-                max: self.max_source().0,
-            })
+            Err(IdError::Source { number: source.0, max: self.max_source().0 })
         } else if index > self.max_index().into() {
-            Err(IdError::Index {
-                index,
-                max: self.max_index(),
-            })
+            Err(IdError::Index { index, max: self.max_index() })
         } else {
             Ok(())
         }
@@ -153,12 +145,7 @@ impl IdLayout {
     pub fn object(self, [stored, _, tag, _]: [u32; 4]) -> Option<Object> {
         let (source, index) = self.unpack(PickId(stored.checked_sub(1)?));
         let id = self.pack(source, index).ok()?;
-        Some(Object {
-            source,
-            index,
-            tag,
-            id,
-        })
+        Some(Object { source, index, tag, id })
     }
 
     /// WGSL to put in front of a shader that draws ids into an `Rgba32Uint` target. It defines:

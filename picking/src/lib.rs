@@ -23,7 +23,7 @@ pub use index::{
 };
 pub use pixels::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
 pub use pointer::{
-    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Request, Region, Ticket,
+    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Region, Request, Ticket,
 };
 pub use readback::{Readback, ReadbackError};
 pub use view::{DepthDirection, IntoMat4, View, ViewError};

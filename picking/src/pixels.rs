@@ -75,12 +75,7 @@ pub struct Viewport {
 impl Viewport {
     /// The whole of a target of this size.
     pub const fn whole(width: u32, height: u32) -> Self {
-        Self {
-            x: 0,
-            y: 0,
-            width,
-            height,
-        }
+        Self { x: 0, y: 0, width, height }
     }
 }
 
@@ -122,19 +117,11 @@ impl Window {
     pub(crate) fn tiles(self, side: u32) -> impl Iterator<Item = Self> {
         let spans = move |first: u32, last: u32| {
             let span = move |from: u32| (from, from.saturating_add(side - 1).min(last));
-            iter::successors(Some(span(first)), move |&(_, to)| {
-                (to < last).then(|| span(to + 1))
-            })
+            iter::successors(Some(span(first)), move |&(_, to)| (to < last).then(|| span(to + 1)))
         };
         spans(self.first.y, self.last.y).flat_map(move |(top, bottom)| {
             spans(self.first.x, self.last.x).map(move |(left, right)| {
-                Self::spanning(
-                    PhysicalPos { x: left, y: top },
-                    PhysicalPos {
-                        x: right,
-                        y: bottom,
-                    },
-                )
+                Self::spanning(PhysicalPos { x: left, y: top }, PhysicalPos { x: right, y: bottom })
             })
         })
     }

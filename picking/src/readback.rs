@@ -46,19 +46,9 @@ impl<'a> Readback<'a> {
         let (width, height) = (window.width() as usize, window.height() as usize);
         if stride < width || texels.len() < stride.saturating_mul(height - 1).saturating_add(width)
         {
-            return Err(ReadbackError {
-                texels: texels.len(),
-                stride,
-                window,
-            });
+            return Err(ReadbackError { texels: texels.len(), stride, window });
         }
-        Ok(Self {
-            view,
-            window,
-            ids,
-            texels,
-            stride,
-        })
+        Ok(Self { view, window, ids, texels, stride })
     }
 
     /// The hit within `radius_px` of the pixel under `pointer`: the highest priority, then the
@@ -79,10 +69,7 @@ impl<'a> Readback<'a> {
             .filter_map(|(pixel, texel)| {
                 let [dx, dy] = offset(pixel);
                 let distance = square(dx).saturating_add(square(dy));
-                let object = self
-                    .ids
-                    .object(texel)
-                    .filter(|_| distance <= square(radius_px))?;
+                let object = self.ids.object(texel).filter(|_| distance <= square(radius_px))?;
                 let rank = (Reverse(priority(&object)?), distance);
                 Some((rank, pixel, object, f32::from_bits(texel[1])))
             })
@@ -97,10 +84,7 @@ impl<'a> Readback<'a> {
     /// The distinct objects in the window that `keep` accepts, in order.
     pub fn objects(&self, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
         let mut objects = Vec::new();
-        for object in self
-            .pixels()
-            .filter_map(|(_, texel)| self.ids.object(texel))
-        {
+        for object in self.pixels().filter_map(|(_, texel)| self.ids.object(texel)) {
             if objects.last() != Some(&object) {
                 objects.push(object);
             }
@@ -116,13 +100,7 @@ impl<'a> Readback<'a> {
         let rows = (0..window.height()).zip(self.texels.chunks(self.stride));
         rows.flat_map(move |(y, row)| {
             (0..window.width()).zip(row).map(move |(x, &texel)| {
-                (
-                    PhysicalPos {
-                        x: window.x() + x,
-                        y: window.y() + y,
-                    },
-                    texel,
-                )
+                (PhysicalPos { x: window.x() + x, y: window.y() + y }, texel)
             })
         })
     }

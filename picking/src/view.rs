@@ -83,11 +83,7 @@ impl View {
         {
             Err(ViewError::Matrix(clip_from_world.to_cols_array()))
         } else {
-            Ok(Self {
-                clip_from_world,
-                viewport,
-                scale_factor,
-            })
+            Ok(Self { clip_from_world, viewport, scale_factor })
         }
     }
 
@@ -120,10 +116,7 @@ impl View {
     /// outside the viewport.
     pub fn window_at(&self, position: LogicalPos, radius_px: u32) -> Option<Window> {
         let PhysicalPos { x, y } = self.pixel_at(position)?;
-        let first = PhysicalPos {
-            x: x.saturating_sub(radius_px),
-            y: y.saturating_sub(radius_px),
-        };
+        let first = PhysicalPos { x: x.saturating_sub(radius_px), y: y.saturating_sub(radius_px) };
         let last = self.clamp(x.saturating_add(radius_px), y.saturating_add(radius_px));
         Some(Window::spanning(first, last))
     }
@@ -138,10 +131,7 @@ impl View {
         };
         let (left, right) = span(from[0], to[0], self.viewport.width)?;
         let (top, bottom) = span(from[1], to[1], self.viewport.height)?;
-        Some(Window::spanning(
-            PhysicalPos { x: left, y: top },
-            self.clamp(right, bottom),
-        ))
+        Some(Window::spanning(PhysicalPos { x: left, y: top }, self.clamp(right, bottom)))
     }
 
     /// Every pixel of the viewport.
@@ -150,10 +140,7 @@ impl View {
     }
 
     fn clamp(&self, x: u32, y: u32) -> PhysicalPos {
-        PhysicalPos {
-            x: x.min(self.viewport.width - 1),
-            y: y.min(self.viewport.height - 1),
-        }
+        PhysicalPos { x: x.min(self.viewport.width - 1), y: y.min(self.viewport.height - 1) }
     }
 
     fn physical(&self, position: LogicalPos) -> [f64; 2] {
@@ -169,10 +156,7 @@ impl View {
     /// The world position at `depth` behind the centre of `pixel`.
     pub(crate) fn unproject(&self, pixel: PhysicalPos, depth: f32) -> Vec3 {
         let ndc = |at: u32, size: u32| (f64::from(at) + 0.5) / f64::from(size) * 2.0 - 1.0;
-        let (x, y) = (
-            ndc(pixel.x, self.viewport.width),
-            -ndc(pixel.y, self.viewport.height),
-        );
+        let (x, y) = (ndc(pixel.x, self.viewport.width), -ndc(pixel.y, self.viewport.height));
         let [x, y, z, w] = matrix::solve(&self.clip_from_world, [x, y, depth.into(), 1.0])
             .expect("`View::new` refuses a singular matrix");
         // On an infinite far plane w is 0, or rounds to below it.

@@ -51,15 +51,8 @@ fn world(frame: u32) -> impl Iterator<Item = (u64, Tile)> {
         let [x, y] = [entity % TILES_A_SIDE, entity / TILES_A_SIDE];
         let pitch = 2.0 / TILES_A_SIDE as f32;
         let tile = Tile {
-            center: [
-                (x as f32 + 0.5) * pitch - 1.0,
-                1.0 - (y as f32 + 0.5) * pitch,
-            ],
-            size: if frame >= 2 && entity == 0 {
-                pitch
-            } else {
-                pitch * 0.75
-            },
+            center: [(x as f32 + 0.5) * pitch - 1.0, 1.0 - (y as f32 + 0.5) * pitch],
+            size: if frame >= 2 && entity == 0 { pitch } else { pitch * 0.75 },
             color: [x as u8 * 16, y as u8 * 16, 200, 255],
         };
         (entity, tile)
@@ -159,11 +152,7 @@ fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {
 fn target(device: &wgpu::Device) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("target"),
-        size: wgpu::Extent3d {
-            width: PIXELS,
-            height: PIXELS,
-            depth_or_array_layers: 1,
-        },
+        size: wgpu::Extent3d { width: PIXELS, height: PIXELS, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -185,14 +174,9 @@ fn read(
         usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
         mapped_at_creation: false,
     });
-    let layout = wgpu::TexelCopyBufferLayout {
-        bytes_per_row: Some(PIXELS * 4),
-        ..Default::default()
-    };
-    let to = wgpu::TexelCopyBufferInfo {
-        buffer: &buffer,
-        layout,
-    };
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(PIXELS * 4), ..Default::default() };
+    let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
     let mut encoder = device.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
     queue.submit([encoder.finish()]);
@@ -218,10 +202,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn only_changes_are_uploaded_and_all_are_drawn() {
     let (uploads, pixels) = run().expect("this test needs an adapter: run `./dev test`");
-    let bytes: Vec<u64> = uploads
-        .iter()
-        .map(|counters| counters.bytes_uploaded)
-        .collect();
+    let bytes: Vec<u64> = uploads.iter().map(|counters| counters.bytes_uploaded).collect();
     assert_eq!(bytes, [256 * 16, 0, 4, 16]);
 
     for (index, pixel) in pixels.chunks(4).enumerate() {
@@ -232,10 +213,6 @@ fn only_changes_are_uploaded_and_all_are_drawn() {
             _ => (2..14).contains(&(x % 16)) && (2..14).contains(&(y % 16)),
         };
         let tile = [x as u8 & 0xF0, y as u8 & 0xF0, 200, 255];
-        assert_eq!(
-            pixel,
-            if covered { tile } else { [0, 0, 0, 255] },
-            "at {x}, {y}"
-        );
+        assert_eq!(pixel, if covered { tile } else { [0, 0, 0, 255] }, "at {x}, {y}");
     }
 }

@@ -201,11 +201,7 @@ impl Host {
         let attachment = |format| {
             let descriptor = wgpu::TextureDescriptor {
                 label: Some("frame"),
-                size: wgpu::Extent3d {
-                    width: SIZE[0],
-                    height: SIZE[1],
-                    depth_or_array_layers: 1,
-                },
+                size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
                 mip_level_count: 1,
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
@@ -213,9 +209,7 @@ impl Host {
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
                 view_formats: &[],
             };
-            device
-                .create_texture(&descriptor)
-                .create_view(&Default::default())
+            device.create_texture(&descriptor).create_view(&Default::default())
         };
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -274,10 +268,7 @@ fn uniform(device: &wgpu::Device, bytes: &[u8]) -> wgpu::BindGroup {
     device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: Some("host"),
         layout: &uniform_layout(device),
-        entries: &[wgpu::BindGroupEntry {
-            binding: 0,
-            resource: buffer.as_entire_binding(),
-        }],
+        entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
     })
 }
 
@@ -287,21 +278,14 @@ fn names_instances_and_draws_and_finds_their_surfaces() {
     let [
         Event::Hover(Some(tile)),
         Event::Hover(Some(panel)),
-        Event::Click {
-            button: Button::Primary,
-            hit: Some(clicked),
-            ..
-        },
+        Event::Click { button: Button::Primary, hit: Some(clicked), .. },
         Event::Hover(None),
     ] = events[..]
     else {
         panic!("{events:?}");
     };
     assert_eq!((tile.object.source, tile.object.index), (TILES, 3));
-    assert!(
-        tile.position.distance(Vec3::new(1.0, 0.0, 1.0)) < 0.01,
-        "{tile:?}"
-    );
+    assert!(tile.position.distance(Vec3::new(1.0, 0.0, 1.0)) < 0.01, "{tile:?}");
     assert_eq!((panel.object.source, panel.object.index), (PANELS, 1));
     assert_eq!(clicked, panel);
 }

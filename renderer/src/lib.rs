@@ -15,10 +15,10 @@ pub use model::{
     AlphaMode, Filter, Material, Model, ModelError, Primitive, Sampler, Texture, Vertex, Wrap,
 };
 
+mod device_loss;
 mod overlay;
 mod picker;
 mod points;
-mod device_loss;
 mod serial;
 mod target;
 mod uniform;
@@ -26,8 +26,8 @@ mod uniform;
 pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_uniforms as uniforms};
 pub use {bytemuck, glam, wgpu};
 
-pub use picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
 pub use overlay::PickOverlay;
+pub use picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
 pub use points::{Cloud, Point, PointError, PointLayer, PointStyle};
 pub use target::{TargetError, TargetFormat};
 pub use uniform::uniform_layout;

@@ -85,11 +85,7 @@ impl Primitive {
             vertices = with_face_normals(&vertices, &indices);
             indices = (0..count as u32).collect();
         }
-        Ok(Self {
-            vertices,
-            indices,
-            material,
-        })
+        Ok(Self { vertices, indices, material })
     }
 
     /// The vertices: all finite, with unit normals.
@@ -162,12 +158,7 @@ pub struct Vertex {
 impl Vertex {
     /// A white, flat-shaded vertex.
     pub fn new(position: impl Into<[f32; 3]>) -> Self {
-        Self {
-            position: position.into(),
-            normal: [0.0; 3],
-            uv: [0.0; 2],
-            color: [1.0; 4],
-        }
+        Self { position: position.into(), normal: [0.0; 3], uv: [0.0; 2], color: [1.0; 4] }
     }
 }
 
@@ -211,16 +202,12 @@ impl Material {
             AlphaMode::Mask { cutoff } => std::slice::from_ref(cutoff),
             AlphaMode::Opaque | AlphaMode::Blend => &[],
         };
-        [
-            ("base colour", &self.base_color[..]),
-            ("emissive", &self.emissive),
-            ("cutoff", cutoff),
-        ]
-        .into_iter()
-        .try_for_each(|(field, values)| match first_non_finite(values) {
-            Some(value) => Err(ModelError::MaterialNotFinite { field, value }),
-            None => Ok(()),
-        })
+        [("base colour", &self.base_color[..]), ("emissive", &self.emissive), ("cutoff", cutoff)]
+            .into_iter()
+            .try_for_each(|(field, values)| match first_non_finite(values) {
+                Some(value) => Err(ModelError::MaterialNotFinite { field, value }),
+                None => Ok(()),
+            })
     }
 }
 
@@ -293,17 +280,9 @@ impl Texture {
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, ModelError> {
         let bytes = rgba.len();
         if bytes == 0 || u128::from(width) * u128::from(height) * 4 != bytes as u128 {
-            return Err(ModelError::TextureSize {
-                width,
-                height,
-                bytes,
-            });
+            return Err(ModelError::TextureSize { width, height, bytes });
         }
-        Ok(Self {
-            width,
-            height,
-            rgba: Arc::new(rgba),
-        })
+        Ok(Self { width, height, rgba: Arc::new(rgba) })
     }
 
     /// Texels in a row: at least 1.
@@ -355,9 +334,5 @@ pub enum ModelError {
     MaterialNotFinite { field: &'static str, value: f32 },
     /// A texture is empty, or has the wrong number of bytes.
     #[error("{bytes} bytes do not make an RGBA texture of {width}x{height}, or a side is 0")]
-    TextureSize {
-        width: u32,
-        height: u32,
-        bytes: usize,
-    },
+    TextureSize { width: u32, height: u32, bytes: usize },
 }

@@ -48,11 +48,7 @@ impl PickOverlay {
             multiview_mask: None,
             cache: None,
         });
-        Ok(Self {
-            device: device.clone(),
-            pipeline,
-            image: None,
-        })
+        Ok(Self { device: device.clone(), pipeline, image: None })
     }
 
     /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next
@@ -65,10 +61,7 @@ impl PickOverlay {
             let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: LABEL,
                 layout: &self.pipeline.get_bind_group_layout(0),
-                entries: &[wgpu::BindGroupEntry {
-                    binding: 0,
-                    resource,
-                }],
+                entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
             });
             self.image = Some((image.clone(), group));
         }

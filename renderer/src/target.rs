@@ -38,12 +38,7 @@ impl TargetFormat {
         direction: DepthDirection,
         samples: u32,
     ) -> Self {
-        Self {
-            color,
-            depth,
-            direction,
-            samples,
-        }
+        Self { color, depth, direction, samples }
     }
 
     pub(crate) fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
@@ -51,9 +46,7 @@ impl TargetFormat {
         let flags = |format: TextureFormat| {
             let guaranteed = format.guaranteed_format_features(features);
             let usable = features.contains(format.required_features())
-                && guaranteed
-                    .allowed_usages
-                    .contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
+                && guaranteed.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
             usable.then_some(guaranteed.flags)
         };
         let color = flags(self.color)
@@ -75,10 +68,7 @@ impl TargetFormat {
     }
 
     pub(crate) fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
-        wgpu::ColorTargetState {
-            blend,
-            ..self.color.into()
-        }
+        wgpu::ColorTargetState { blend, ..self.color.into() }
     }
 
     pub(crate) fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
@@ -86,10 +76,7 @@ impl TargetFormat {
     }
 
     pub(crate) fn multisample_state(&self) -> wgpu::MultisampleState {
-        wgpu::MultisampleState {
-            count: self.samples,
-            ..Default::default()
-        }
+        wgpu::MultisampleState { count: self.samples, ..Default::default() }
     }
 
     pub(crate) fn direction(&self) -> DepthDirection {

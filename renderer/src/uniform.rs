@@ -39,16 +39,9 @@ impl Uniform {
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(label),
             layout: &uniform_layout(device),
-            entries: &[wgpu::BindGroupEntry {
-                binding: 0,
-                resource: buffer.as_entire_binding(),
-            }],
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
         });
-        Self {
-            buffer,
-            group,
-            held: Vec::new(),
-        }
+        Self { buffer, group, held: Vec::new() }
     }
 
     /// WebGL2 binds whole multiples of 16 bytes.

@@ -15,11 +15,7 @@ pub enum DriftError {
     MissingStruct { name: String },
     /// The struct is malformed, or uses more of WGSL than the check reads. Lines count from 1.
     #[error("line {line} of the WGSL: expected {expected}, found `{found}`")]
-    Unreadable {
-        line: usize,
-        found: String,
-        expected: String,
-    },
+    Unreadable { line: usize, found: String, expected: String },
     /// The struct would read the bytes differently, in these ways.
     #[error("the WGSL differs from the Rust: {}", list(.0))]
     Differs(Vec<Difference>),
@@ -35,18 +31,10 @@ pub enum Difference {
     Missing { field: &'static str },
     /// A field has another offset.
     #[error("`{field}` is at byte {rust} in Rust and {wgsl} in WGSL")]
-    Moved {
-        field: &'static str,
-        rust: usize,
-        wgsl: usize,
-    },
+    Moved { field: &'static str, rust: usize, wgsl: usize },
     /// A field has another type.
     #[error("`{field}` is {rust} in Rust and {wgsl} in WGSL")]
-    Retyped {
-        field: &'static str,
-        rust: String,
-        wgsl: String,
-    },
+    Retyped { field: &'static str, rust: String, wgsl: String },
     /// A member is neither a field nor within the padding.
     #[error("`{member}`, at byte {offset}, is only in the WGSL")]
     Extra { member: String, offset: usize },
@@ -67,11 +55,7 @@ fn list(differences: &[Difference]) -> String {
 pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), DriftError> {
     let twin = Twin::read(source, name)?;
     let size = fields.last().map_or(0, |last| last.offset + last.size);
-    let data = || {
-        fields
-            .iter()
-            .filter_map(|field| Some((field.name, field.offset, field.ty?)))
-    };
+    let data = || fields.iter().filter_map(|field| Some((field.name, field.offset, field.ty?)));
     let mut differences = Vec::new();
     for (field, offset, ty) in data() {
         let Some(member) = twin.members.iter().find(|member| member.name == field) else {
@@ -79,19 +63,11 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
             continue;
         };
         if member.offset != offset {
-            differences.push(Difference::Moved {
-                field,
-                rust: offset,
-                wgsl: member.offset,
-            });
+            differences.push(Difference::Moved { field, rust: offset, wgsl: member.offset });
         }
         let rust = ty.to_string();
         if member.ty.name != rust {
-            differences.push(Difference::Retyped {
-                field,
-                rust,
-                wgsl: member.ty.name.clone(),
-            });
+            differences.push(Difference::Retyped { field, rust, wgsl: member.ty.name.clone() });
         }
     }
     for member in &twin.members {
@@ -99,21 +75,12 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
         let is_field = data().any(|(field, ..)| field == member.name);
         let covers_data = data().any(|(_, at, ty)| at < end && member.offset < at + ty.size());
         if !is_field && (covers_data || end > size) {
-            differences.push(Difference::Extra {
-                member: member.name.into(),
-                offset: member.offset,
-            });
+            differences
+                .push(Difference::Extra { member: member.name.into(), offset: member.offset });
         }
     }
     if twin.size > size {
-        differences.push(Difference::Larger {
-            rust: size,
-            wgsl: twin.size,
-        });
+        differences.push(Difference::Larger { rust: size, wgsl: twin.size });
     }
-    if differences.is_empty() {
-        Ok(())
-    } else {
-        Err(DriftError::Differs(differences))
-    }
+    if differences.is_empty() { Ok(()) } else { Err(DriftError::Differs(differences)) }
 }

@@ -38,17 +38,8 @@ impl Field {
 
 /// Makes a row from a field's declaration.
 pub const fn field(name: &'static str, offset: usize, size: usize, ty: Option<Type>) -> Field {
-    let field = Field {
-        name: unraw(name),
-        offset,
-        size,
-        ty,
-    };
-    if field.is_padding() {
-        Field { ty: None, ..field }
-    } else {
-        field
-    }
+    let field = Field { name: unraw(name), offset, size, ty };
+    if field.is_padding() { Field { ty: None, ..field } } else { field }
 }
 
 pub(crate) const fn unraw(name: &str) -> &str {

@@ -10,14 +10,8 @@ use crate::ty::Type;
 /// With the refusal, which is a compile error because the macro calls this in a constant.
 #[track_caller]
 pub const fn enforce(block: &str, fields: &[Field], size: usize) {
-    let mut message = Message {
-        bytes: [0; 512],
-        len: 0,
-    };
-    message
-        .text("uniform block `")
-        .text(unraw(block))
-        .text("`: ");
+    let mut message = Message { bytes: [0; 512], len: 0 };
+    message.text("uniform block `").text(unraw(block)).text("`: ");
     if refuse(unraw(block), fields, size, &mut message).is_some() {
         panic!("{}", message.as_str());
     }
@@ -45,11 +39,7 @@ const fn refuse<'m>(
             return Some(message.text(fault));
         }
         if let Some(ty) = field.ty {
-            let align = if matches!(ty, Type::Array(..)) {
-                16
-            } else {
-                ty.align()
-            };
+            let align = if matches!(ty, Type::Array(..)) { 16 } else { ty.align() };
             if !end.is_multiple_of(align) {
                 message.text("would start at byte ").number(end);
                 message.text(", but WGSL aligns it to ").number(align);
@@ -69,9 +59,7 @@ const fn refuse<'m>(
     let rounded = size.next_multiple_of(block_align);
     if rounded > end {
         message.text("ends at byte ").number(end);
-        message
-            .text(", but the block is rounded up to ")
-            .number(rounded);
+        message.text(", but the block is rounded up to ").number(rounded);
         return Some(message.pad(rounded - end, "after"));
     }
     None
@@ -146,11 +134,7 @@ impl Message {
     }
 
     const fn pad(&mut self, bytes: usize, side: &str) -> &mut Self {
-        self.text("; add `_pad: [u32; ")
-            .number(bytes / 4)
-            .text("]` ")
-            .text(side)
-            .text(" it")
+        self.text("; add `_pad: [u32; ").number(bytes / 4).text("]` ").text(side).text(" it")
     }
 
     const fn as_str(&self) -> &str {

@@ -51,10 +51,7 @@ impl<'a> Twin<'a> {
             members.push(Member { name, offset, ty });
             let comma = tokens.eat(",");
             if tokens.eat("}") {
-                return Ok(Self {
-                    members,
-                    size: round_up(end, struct_align),
-                });
+                return Ok(Self { members, size: round_up(end, struct_align) });
             }
             if !comma {
                 return Err(module.unreadable(tokens.next(), "`,` or `}`"));
@@ -82,10 +79,7 @@ impl<'a> Module<'a> {
         loop {
             match tokens.next() {
                 "" => {
-                    return Self {
-                        source,
-                        declarations,
-                    };
+                    return Self { source, declarations };
                 }
                 "{" => depth += 1,
                 "}" => depth = depth.saturating_sub(1),
@@ -147,15 +141,9 @@ impl<'a> Module<'a> {
         let (columns, rows, suffix) = match word.as_bytes() {
             [scalar, b'3', b'2'] => (b'1', b'1', core::slice::from_ref(scalar)),
             [b'v', b'e', b'c', rows @ b'2'..=b'4', suffix @ ..] => (b'1', *rows, suffix),
-            [
-                b'm',
-                b'a',
-                b't',
-                c @ b'2'..=b'4',
-                b'x',
-                r @ b'2'..=b'4',
-                suffix @ ..,
-            ] => (*c, *r, suffix),
+            [b'm', b'a', b't', c @ b'2'..=b'4', b'x', r @ b'2'..=b'4', suffix @ ..] => {
+                (*c, *r, suffix)
+            }
             _ => return Err(unknown()),
         };
         let scalar = match suffix {
@@ -172,16 +160,8 @@ impl<'a> Module<'a> {
             _ => return Err(unknown()),
         };
         let [columns, rows] = [columns, rows].map(|digit| usize::from(digit - b'0'));
-        let grid = Grid {
-            scalar: scalar.into(),
-            columns,
-            rows,
-        };
-        Ok(MemberType {
-            name: grid.to_string(),
-            size: grid.size(),
-            align: grid.align(),
-        })
+        let grid = Grid { scalar: scalar.into(), columns, rows };
+        Ok(MemberType { name: grid.to_string(), size: grid.size(), align: grid.align() })
     }
 
     fn number(&self, tokens: &mut Tokens, depth: u32) -> Result<usize, DriftError> {

@@ -29,11 +29,7 @@ impl Grid {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            scalar,
-            columns,
-            rows,
-        } = self;
+        let Self { scalar, columns, rows } = self;
         match (columns, rows) {
             (1, 1) => write!(f, "{scalar}32"),
             (1, _) => write!(f, "vec{rows}{scalar}"),
@@ -74,23 +70,12 @@ impl Type {
 
     const fn array(&'static self, count: usize) -> Self {
         match (*self, count) {
-            (Self::Plain(grid @ Grid { rows: 1, .. }), 2..=4) => Self::Plain(Grid {
-                rows: count,
-                ..grid
-            }),
-            (
-                Self::Plain(
-                    grid @ Grid {
-                        scalar: 'f',
-                        columns: 1,
-                        ..
-                    },
-                ),
-                2..=4,
-            ) => Self::Plain(Grid {
-                columns: count,
-                ..grid
-            }),
+            (Self::Plain(grid @ Grid { rows: 1, .. }), 2..=4) => {
+                Self::Plain(Grid { rows: count, ..grid })
+            }
+            (Self::Plain(grid @ Grid { scalar: 'f', columns: 1, .. }), 2..=4) => {
+                Self::Plain(Grid { columns: count, ..grid })
+            }
             _ => Self::Array(self, count),
         }
     }

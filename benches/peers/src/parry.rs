@@ -27,17 +27,11 @@ struct Balls {
 
 impl Balls {
     fn new(scene: Scene) -> Self {
-        let (eye, px_per_rad) = (
-            Vector::from(scene.eye().to_array()),
-            scene.settings().px_per_rad,
-        );
+        let (eye, px_per_rad) = (Vector::from(scene.eye().to_array()), scene.settings().px_per_rad);
         let ball = |centre: Vector| (centre, PICK_RADIUS_PX / px_per_rad * (eye.z - centre.z));
         let positions = scene.positions(PICKED_POINTS);
         Self {
-            balls: positions
-                .iter()
-                .map(|p| ball(p.to_array().into()))
-                .collect(),
+            balls: positions.iter().map(|p| ball(p.to_array().into())).collect(),
             eye,
             px_per_rad,
         }
@@ -50,14 +44,8 @@ impl Balls {
 
     /// Its parameter is the distance along the camera's axis.
     fn ray(&self, pointer: LogicalPos) -> Ray {
-        let (x, y) = (
-            pointer.x - SIZE[0] as f32 / 2.0,
-            SIZE[1] as f32 / 2.0 - pointer.y,
-        );
-        Ray::new(
-            self.eye,
-            Vector::new(x / self.px_per_rad, y / self.px_per_rad, -1.0),
-        )
+        let (x, y) = (pointer.x - SIZE[0] as f32 / 2.0, SIZE[1] as f32 / 2.0 - pointer.y);
+        Ray::new(self.eye, Vector::new(x / self.px_per_rad, y / self.px_per_rad, -1.0))
     }
 
     fn nearest_ball(&self, bvh: &Bvh, pointer: LogicalPos) -> Option<(u32, f32)> {
@@ -82,10 +70,7 @@ impl Balls {
         for pointer in SCENE.pointers().take(10_000) {
             let (disc, disc_depth) = self.nearest_disc(bvh, pointer).expect("the cube is dense");
             let (_, ball_depth) = self.nearest_ball(bvh, pointer).expect("the cube is dense");
-            assert!(
-                ours.candidates(pointer).contains(&disc),
-                "parry differs at {pointer:?}"
-            );
+            assert!(ours.candidates(pointer).contains(&disc), "parry differs at {pointer:?}");
             assert!(ball_depth <= disc_depth + 1e-3, "a ball holds its disc");
         }
     }
@@ -99,16 +84,12 @@ pub fn compare() {
         3,
         [
             (1, &mut || index = Some(build_index(&positions))),
-            (1, &mut || {
-                binned = Some(balls.build(BvhBuildStrategy::Binned))
-            }),
+            (1, &mut || binned = Some(balls.build(BvhBuildStrategy::Binned))),
             (1, &mut || ploc = Some(balls.build(BvhBuildStrategy::Ploc))),
         ],
     );
-    let (index, [binned, ploc]) = (
-        index.expect("built"),
-        [binned, ploc].map(|b| b.expect("built")),
-    );
+    let (index, [binned, ploc]) =
+        (index.expect("built"), [binned, ploc].map(|b| b.expect("built")));
     print_time("our index, build", ours);
     print_time("parry, binned build", by_bins);
     print_time("parry, PLOC build", by_ploc);
@@ -127,14 +108,8 @@ pub fn compare() {
         10,
         [
             (500, &mut batch(|pointer| search.candidates(pointer).len())),
-            (
-                500,
-                &mut batch(|pointer| balls.nearest_ball(&binned, pointer)),
-            ),
-            (
-                500,
-                &mut batch(|pointer| balls.nearest_ball(&ploc, pointer)),
-            ),
+            (500, &mut batch(|pointer| balls.nearest_ball(&binned, pointer))),
+            (500, &mut batch(|pointer| balls.nearest_ball(&ploc, pointer))),
         ],
     )
     .map(|time| time / BATCH);

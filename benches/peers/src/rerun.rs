@@ -15,9 +15,7 @@ pub fn compare(gpu: &Gpu) {
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let adapter = adapters
-        .iter()
-        .find(|adapter| adapter.get_info() == gpu.device.adapter_info());
+    let adapter = adapters.iter().find(|adapter| adapter.get_info() == gpu.device.adapter_info());
     let adapter = adapter.expect("our adapter is still there");
     pick(gpu, adapter);
     frame(gpu, adapter);
@@ -31,28 +29,14 @@ fn pick(gpu: &Gpu, adapter: &wgpu::Adapter) {
     let [our_time, their_time] = medians(
         15,
         [
-            (200, &mut || {
-                our_answers.extend(our_pointers.next().map(|at| ours.pick(gpu, at)))
-            }),
-            (1, &mut || {
-                their_answers.extend(their_pointers.next().map(|at| theirs.pick(at)))
-            }),
+            (200, &mut || our_answers.extend(our_pointers.next().map(|at| ours.pick(gpu, at)))),
+            (1, &mut || their_answers.extend(their_pointers.next().map(|at| theirs.pick(at)))),
         ],
     );
-    assert!(
-        their_answers.iter().all(Option::is_some),
-        "the cube is dense"
-    );
-    assert_eq!(
-        their_answers,
-        our_answers[..their_answers.len()],
-        "Rerun picks other points"
-    );
+    assert!(their_answers.iter().all(Option::is_some), "the cube is dense");
+    assert_eq!(their_answers, our_answers[..their_answers.len()], "Rerun picks other points");
     print_time("our pick, 2,500,000 points", our_time);
-    print_time(
-        "Rerun's pick, cropped to a pixel, with no visible pass",
-        their_time,
-    );
+    print_time("Rerun's pick, cropped to a pixel, with no visible pass", their_time);
     print_ratio("pick_vs_rerun", their_time, our_time);
 }
 
@@ -63,18 +47,13 @@ fn frame(gpu: &Gpu, adapter: &wgpu::Adapter) {
     assert!(!lit[0], "the background is dark");
     for position in SCENE.positions(DRAWN_POINTS) {
         let ndc = matrix.project_point3(position);
-        let [x, y] = [
-            (1.0 + ndc.x) * SIZE[0] as f32,
-            (1.0 - ndc.y) * SIZE[1] as f32,
-        ];
+        let [x, y] = [(1.0 + ndc.x) * SIZE[0] as f32, (1.0 - ndc.y) * SIZE[1] as f32];
         let pixel = y as usize / 2 * SIZE[0] as usize + x as usize / 2;
         assert!(lit[pixel], "Rerun does not draw {position} where we do");
     }
 
-    let [our_time, their_time] = medians(
-        25,
-        [(1, &mut || ours.draw(gpu)), (1, &mut || theirs.frame())],
-    );
+    let [our_time, their_time] =
+        medians(25, [(1, &mut || ours.draw(gpu)), (1, &mut || theirs.frame())]);
     print_time("our frame, 250,000 points", our_time);
     print_time("Rerun's frame, with no MSAA or compositing", their_time);
     print_ratio("frame_vs_rerun", their_time, our_time);

@@ -31,19 +31,14 @@ impl Rerun {
         let caps = DeviceCaps::from_adapter(adapter).expect("Rerun supports the adapter");
         let (device, queue) = pollster::block_on(adapter.request_device(&caps.device_descriptor()))
             .expect("the adapter gives a device");
-        let config = |_: &DeviceCaps| RenderConfig {
-            msaa_mode: MsaaMode::Off,
-        };
+        let config = |_: &DeviceCaps| RenderConfig { msaa_mode: MsaaMode::Off };
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let mut context = RenderContext::new(adapter, device, queue, format, config)
             .expect("Rerun supports the device");
         context.begin_frame();
 
-        let positions: Vec<Vec3> = scene
-            .positions(count)
-            .iter()
-            .map(|p| p.to_array().into())
-            .collect();
+        let positions: Vec<Vec3> =
+            scene.positions(count).iter().map(|p| p.to_array().into()).collect();
         // 0 is the background.
         let ids: Vec<_> = (1..=count as u64).map(PickingLayerInstanceId).collect();
         let mut builder = PointCloudBuilder::new(&context);
@@ -59,11 +54,7 @@ impl Rerun {
                 &ids,
             );
         let cloud = builder.into_draw_data().expect("the cloud uploads");
-        Self {
-            context,
-            cloud,
-            scene,
-        }
+        Self { context, cloud, scene }
     }
 
     /// Draws a visible frame, without compositing it onto a surface, and waits for it.
@@ -74,8 +65,7 @@ impl Rerun {
     /// Whether each pixel of a visible frame is lit, row by row.
     pub fn lit_pixels(&mut self) -> Vec<bool> {
         let mut view = self.view(self.camera());
-        view.schedule_screenshot(&self.context, READBACK, ())
-            .expect("it is the only one");
+        view.schedule_screenshot(&self.context, READBACK, ()).expect("it is the only one");
         self.draw(view, self.cloud.clone().into());
         let mut lit = Vec::new();
         ScreenshotProcessor::next_readback_result(&self.context, READBACK, |rgba, _, ()| {
@@ -87,25 +77,13 @@ impl Rerun {
     /// The index of the point under `pointer`. The view is cropped to that pixel, and the visible
     /// pass draws nothing.
     pub fn pick(&mut self, pointer: LogicalPos) -> Option<u32> {
-        let pixel = RectF32 {
-            min: Vec2::new(pointer.x, pointer.y).floor(),
-            extent: Vec2::ONE,
-        };
-        let screen = RectF32 {
-            min: Vec2::ZERO,
-            extent: UVec2::from(SIZE).as_vec2(),
-        };
+        let pixel = RectF32 { min: Vec2::new(pointer.x, pointer.y).floor(), extent: Vec2::ONE };
+        let screen = RectF32 { min: Vec2::ZERO, extent: UVec2::from(SIZE).as_vec2() };
         let config = TargetConfiguration {
             resolution_in_pixel: [1, 1],
-            viewport_transformation: RectTransform {
-                region_of_interest: pixel,
-                region: screen,
-            },
+            viewport_transformation: RectTransform { region_of_interest: pixel, region: screen },
             picking_config: Some(ViewPickingConfiguration {
-                picking_rect: RectInt {
-                    min: IVec2::ZERO,
-                    extent: UVec2::ONE,
-                },
+                picking_rect: RectInt { min: IVec2::ZERO, extent: UVec2::ONE },
                 readback_identifier: READBACK,
                 show_debug_view: false,
             }),
@@ -137,18 +115,12 @@ impl Rerun {
 
     fn draw(&mut self, mut view: ViewBuilder, data: QueueableDrawData) {
         let context = &mut self.context;
-        let commands = view
-            .queue_draw(context, data)
-            .draw(context, Rgba::BLACK)
-            .expect("it draws");
+        let commands = view.queue_draw(context, data).draw(context, Rgba::BLACK).expect("it draws");
         context.before_submit();
         context.queue.submit([commands]);
         // This is where Rerun maps its readback.
         context.begin_frame();
-        context
-            .device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .expect("the device answers");
+        context.device.poll(wgpu::PollType::wait_indefinitely()).expect("the device answers");
     }
 }
 
@@ -186,21 +158,13 @@ impl Renderer for PickOnlyRenderer {
         if phase != DrawPhase::PickingLayer {
             return Ok(());
         }
-        instructions.iter().try_for_each(
-            |&DrawInstruction {
-                 draw_data,
-                 drawables,
-             }| {
-                self.0.draw(
-                    pipelines,
-                    phase,
-                    pass,
-                    &[DrawInstruction {
-                        draw_data: &draw_data.0,
-                        drawables,
-                    }],
-                )
-            },
-        )
+        instructions.iter().try_for_each(|&DrawInstruction { draw_data, drawables }| {
+            self.0.draw(
+                pipelines,
+                phase,
+                pass,
+                &[DrawInstruction { draw_data: &draw_data.0, drawables }],
+            )
+        })
     }
 }

@@ -58,27 +58,19 @@ impl Numbers {
         let points =
             point.certain || point.doubtful.is_some() || (delimiter == b',' && !comma.certain);
         let doubtful_comma = comma.doubtful.filter(|_| points);
-        if comma.certain {
-            point.doubtful.or(doubtful_comma)
-        } else {
-            doubtful_comma
-        }
+        if comma.certain { point.doubtful.or(doubtful_comma) } else { doubtful_comma }
     }
 }
 
 /// Whether `text` is an integer whose digits `separator` groups in threes.
 fn is_grouped(text: &str, separator: char) -> bool {
     let digits = |group: &str| group.bytes().all(|b| b.is_ascii_digit());
-    text.trim_start_matches(['+', '-'])
-        .split_once(separator)
-        .is_some_and(|(first, rest)| {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && digits(first)
-                && rest
-                    .split(separator)
-                    .all(|group| group.len() == 3 && digits(group))
-        })
+    text.trim_start_matches(['+', '-']).split_once(separator).is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && digits(first)
+            && rest.split(separator).all(|group| group.len() == 3 && digits(group))
+    })
 }
 
 /// Undoes typesetting: the minus sign, and unbreakable spaces between thousands.
@@ -86,9 +78,7 @@ fn plain(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() {
         return cell.into();
     }
-    cell.replace(['−', '–'], "-")
-        .replace(['\u{a0}', '\u{202f}'], "")
-        .into()
+    cell.replace(['−', '–'], "-").replace(['\u{a0}', '\u{202f}'], "").into()
 }
 
 fn finite(text: &str) -> Option<f64> {

@@ -79,11 +79,7 @@ impl Header {
         for line in text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES) {
             let rest = &text[start..text.floor_char_boundary(start + MAX_HEADER_BYTES)];
             let mut here = None;
-            for delimiter in b",;\t"
-                .iter()
-                .copied()
-                .filter(|&d| line.contains(char::from(d)))
-            {
+            for delimiter in b",;\t".iter().copied().filter(|&d| line.contains(char::from(d))) {
                 let (mut reader, mut cells) = (records(rest, delimiter), StringRecord::new());
                 reader.read_record(&mut cells)?;
                 let end = start + reader.position().byte() as usize;
@@ -102,9 +98,7 @@ impl Header {
         if wordiest.is_empty() {
             wordiest.extend(text.trim_start().split(['\n', '\r']).next());
         }
-        found.ok_or_else(|| CatalogueError::NoHeader {
-            found: list(&wordiest),
-        })
+        found.ok_or_else(|| CatalogueError::NoHeader { found: list(&wordiest) })
     }
 
     fn parse(
@@ -115,13 +109,8 @@ impl Header {
         let headings: Vec<_> = cells.iter().map(heading).collect();
         // The earlier spelling wins.
         let find = |spellings: &[&str]| {
-            let index = spellings
-                .iter()
-                .find_map(|s| headings.iter().position(|h| h.0 == *s))?;
-            Some(Column {
-                index,
-                unit: headings[index].1,
-            })
+            let index = spellings.iter().find_map(|s| headings.iter().position(|h| h.0 == *s))?;
+            Some(Column { index, unit: headings[index].1 })
         };
         let (x, y, z) = (find(&["x"]), find(&["y"]), find(&["z"]));
         let ra = find(&["ra", "raj2000", "ra2000", "radeg", "rightascension"]);
@@ -142,17 +131,8 @@ impl Header {
         let (position, used) = match (x, y, z, ra, dec) {
             (Some(x), Some(y), Some(z), ..) => (Position::Cartesian([x, y, z]), vec![x, y, z]),
             (.., Some(ra), Some(dec)) if distance.or(redshift).is_some() => (
-                Position::Sky {
-                    ra,
-                    dec,
-                    distance,
-                    redshift,
-                },
-                [ra, dec]
-                    .into_iter()
-                    .chain(distance)
-                    .chain(redshift)
-                    .collect(),
+                Position::Sky { ra, dec, distance, redshift },
+                [ra, dec].into_iter().chain(distance).chain(redshift).collect(),
             ),
             _ => return Ok(None),
         };
@@ -177,10 +157,7 @@ impl Header {
 
     /// Takes the units from a row that holds nothing else under RA, and says whether it did.
     pub(super) fn take_units(&mut self, row: &StringRecord) -> bool {
-        let Position::Sky {
-            ra, dec, distance, ..
-        } = &mut self.position
-        else {
+        let Position::Sky { ra, dec, distance, .. } = &mut self.position else {
             return false;
         };
         let unit = |column: &Column| Some(heading(&format!("({})", row.get(column.index)?)).1);
@@ -199,38 +176,23 @@ impl Header {
 /// Splits a heading such as `RA_J2000 (deg)` into its bare name and its unit.
 fn heading(cell: &str) -> (String, Unit) {
     fn words(text: &str) -> Vec<&str> {
-        text.split(|c: char| !c.is_alphanumeric() && c != '°')
-            .filter(|w| !w.is_empty())
-            .collect()
+        text.split(|c: char| !c.is_alphanumeric() && c != '°').filter(|w| !w.is_empty()).collect()
     }
     let cell = cell.to_lowercase();
     let (name, bracketed) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
     let mut name = words(name);
-    let mut units: Vec<_> = words(bracketed)
-        .into_iter()
-        .filter_map(Unit::parse)
-        .collect();
+    let mut units: Vec<_> = words(bracketed).into_iter().filter_map(Unit::parse).collect();
     while let [_, .., last] = name[..]
         && let Some(unit) = Unit::parse(last)
     {
         units.push(unit);
         name.pop();
     }
-    (
-        name.concat(),
-        units
-            .into_iter()
-            .find(|&u| u != Unit::Unstated)
-            .unwrap_or(Unit::Unstated),
-    )
+    (name.concat(), units.into_iter().find(|&u| u != Unit::Unstated).unwrap_or(Unit::Unstated))
 }
 
 /// The headings, for a message.
 pub(super) fn list(cells: &StringRecord) -> String {
-    let shown: Vec<_> = cells
-        .iter()
-        .take(40)
-        .map(|cell| format!("{:.40}", cell.trim()))
-        .collect();
+    let shown: Vec<_> = cells.iter().take(40).map(|cell| format!("{:.40}", cell.trim())).collect();
     shown.join(", ")
 }

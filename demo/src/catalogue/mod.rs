@@ -66,9 +66,7 @@ pub(crate) struct Names {
 impl Names {
     pub(crate) fn get(&self, index: usize) -> Option<&str> {
         let end = *self.ends.get(index)?;
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |previous| self.ends[previous]);
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         (start < end).then(|| &self.text[start..end])
     }
 }
@@ -101,29 +99,19 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
         // A stray quote would swallow the rows after it without a trace.
         let raw = text[start..end].trim();
         if raw.contains('"') && raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1 {
-            return Err(CatalogueError::OpenQuote {
-                line: line_at(text, start),
-            });
+            return Err(CatalogueError::OpenQuote { line: line_at(text, start) });
         }
         if cells.as_slice().trim().is_empty()
             || (catalogue.points.is_empty() && header.take_units(&cells))
         {
             continue;
         }
-        let mut row = Row {
-            header: &header,
-            cells: &cells,
-            start,
-            numbers: &mut numbers,
-        };
+        let mut row = Row { header: &header, cells: &cells, start, numbers: &mut numbers };
         let flaw = match row.point() {
             Ok((point, unreadable)) => {
                 catalogue.points.push(point);
                 if header.name.is_some() {
-                    catalogue
-                        .names
-                        .text
-                        .push_str(row.cell(header.name).unwrap_or_default());
+                    catalogue.names.text.push_str(row.cell(header.name).unwrap_or_default());
                     catalogue.names.ends.push(catalogue.names.text.len());
                 }
                 unreadable.map(|cell| (Flaw::Detail, cell))
@@ -142,15 +130,9 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
         }
     }
     if let Some((start, cell)) = numbers.ambiguous(header.delimiter) {
-        return Err(CatalogueError::AmbiguousNumber {
-            line: line_at(text, start),
-            cell,
-        });
+        return Err(CatalogueError::AmbiguousNumber { line: line_at(text, start), cell });
     }
-    catalogue.notes = flaws
-        .into_iter()
-        .map(|(flaw, tally)| note(flaw, &tally))
-        .collect();
+    catalogue.notes = flaws.into_iter().map(|(flaw, tally)| note(flaw, &tally)).collect();
     if catalogue.points.is_empty() {
         return Err(CatalogueError::NoRows {
             found: header::list(&header.cells),
@@ -199,25 +181,10 @@ fn line_at(text: &str, start: usize) -> usize {
     line_ends(&text[..text.len() - rest.len()]) + 1
 }
 
-fn note(
-    flaw: Flaw,
-    Tally {
-        rows,
-        first_line,
-        first_cell,
-    }: &Tally,
-) -> String {
-    let verb = if flaw == Flaw::Detail {
-        "Kept"
-    } else {
-        "Skipped"
-    };
+fn note(flaw: Flaw, Tally { rows, first_line, first_cell }: &Tally) -> String {
+    let verb = if flaw == Flaw::Detail { "Kept" } else { "Skipped" };
     let plural = if *rows == 1 { "" } else { "s" };
-    let cell = if first_cell.is_empty() {
-        String::new()
-    } else {
-        format!(": {first_cell:?}")
-    };
+    let cell = if first_cell.is_empty() { String::new() } else { format!(": {first_cell:?}") };
     format!("{verb} {rows} row{plural} with {flaw}, first on line {first_line}{cell}")
 }
 

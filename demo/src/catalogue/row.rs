@@ -60,51 +60,36 @@ impl<'a> Row<'a, '_> {
     /// The point, and a cell that was ignored as unreadable, if any.
     pub(super) fn point(&mut self) -> Result<(Point, Option<&'a str>), Flawed<'a>> {
         let header = self.header;
-        if let Some(extra) = self
-            .cells
-            .iter()
-            .skip(header.cells.len())
-            .find(|c| !c.trim().is_empty())
+        if let Some(extra) =
+            self.cells.iter().skip(header.cells.len()).find(|c| !c.trim().is_empty())
         {
             return Err((Flaw::ExtraCells, extra));
         }
-        if ["total", "totals"]
-            .iter()
-            .any(|word| self.cells[0].trim().eq_ignore_ascii_case(word))
-        {
+        if ["total", "totals"].iter().any(|word| self.cells[0].trim().eq_ignore_ascii_case(word)) {
             return Err((Flaw::Totals, ""));
         }
         let (position, distance_modulus) = self.position()?;
         let mut unreadable = None;
         let mut detail = |column, least: f32| {
             let cell = self.cell(column)?;
-            let value = self
-                .numbers
-                .parse(cell, self.start)
-                .map(|value| value as f32);
+            let value = self.numbers.parse(cell, self.start).map(|value| value as f32);
             let value = value.filter(|value| (least..MAX_COORDINATE as f32).contains(value));
             unreadable = unreadable.or(value.is_none().then_some(cell));
             value
         };
-        let [absolute, visual, blue] = [
-            header.absolute_magnitude,
-            header.magnitude,
-            header.blue_magnitude,
-        ]
-        .map(|c| detail(c, -100.0));
+        let [absolute, visual, blue] =
+            [header.absolute_magnitude, header.magnitude, header.blue_magnitude]
+                .map(|c| detail(c, -100.0));
         let mut point = Point::new(position.map(|x| x as f32));
         point.radius = detail(header.radius, 0.0).unwrap_or(0.0);
-        point.magnitude = absolute
-            .or(visual.or(blue).map(|m| m - distance_modulus))
-            .unwrap_or(f32::NAN);
+        point.magnitude =
+            absolute.or(visual.or(blue).map(|m| m - distance_modulus)).unwrap_or(f32::NAN);
         let stated = self.cell(header.color).and_then(|cell| {
             let color = cell::color(cell);
             unreadable = unreadable.or(color.is_none().then_some(cell));
             color
         });
-        let warmth = blue
-            .zip(visual)
-            .map_or(0.1, |(b, v)| ((b - v - 0.4) / 0.6).clamp(0.0, 1.0));
+        let warmth = blue.zip(visual).map_or(0.1, |(b, v)| ((b - v - 0.4) / 0.6).clamp(0.0, 1.0));
         point.color = stated.unwrap_or(BLUE.lerp(GOLD, warmth).to_array().map(|c| c as u8));
         Ok((point, unreadable))
     }
@@ -114,10 +99,8 @@ impl<'a> Row<'a, '_> {
         let raw = self.cells.get(column?.index)?;
         let cell = raw.trim_matches(|c: char| c.is_whitespace() || c == '\0');
         // A space after the delimiter hides the quotes from the CSV reader.
-        let quoted = raw
-            .starts_with(' ')
-            .then(|| cell.strip_prefix('"')?.strip_suffix('"'))
-            .flatten();
+        let quoted =
+            raw.starts_with(' ').then(|| cell.strip_prefix('"')?.strip_suffix('"')).flatten();
         Some(quoted.unwrap_or(cell)).filter(|cell| !cell.is_empty())
     }
 
@@ -128,19 +111,11 @@ impl<'a> Row<'a, '_> {
                 let [x, y, z] = columns.map(|column| self.number(column, 1.0));
                 return Ok(([x?, y?, z?], 0.0));
             }
-            Position::Sky {
-                ra,
-                dec,
-                distance,
-                redshift,
-            } => (ra, dec, distance, redshift),
+            Position::Sky { ra, dec, distance, redshift } => (ra, dec, distance, redshift),
         };
         let (ra, dec) = (self.angle(ra, 15.0, 360.0)?, self.angle(dec, 1.0, 90.0)?);
         let parsecs = match distance {
-            Some(Column {
-                unit: Unit::Parsecs(parsecs),
-                ..
-            }) => parsecs,
+            Some(Column { unit: Unit::Parsecs(parsecs), .. }) => parsecs,
             _ => 1e6,
         };
         let filled = |column: Option<Column>| column.zip(self.cell(column));
@@ -155,24 +130,13 @@ impl<'a> Row<'a, '_> {
             return Err((flaw, cell));
         }
         let direction = [dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin()];
-        Ok((
-            direction.map(|x| x * distance),
-            5.0 * (distance * parsecs / 10.0).log10() as f32,
-        ))
+        Ok((direction.map(|x| x * distance), 5.0 * (distance * parsecs / 10.0).log10() as f32))
     }
 
     fn number(&mut self, column: Column, scale: f64) -> Result<f64, Flawed<'a>> {
         let cell = self.cell(Some(column)).ok_or((Flaw::NoPosition, ""))?;
-        let value = self
-            .numbers
-            .parse(cell, self.start)
-            .ok_or((Flaw::NotANumber, cell))?
-            * scale;
-        if value.abs() <= MAX_COORDINATE {
-            Ok(value)
-        } else {
-            Err((Flaw::OutOfRange, cell))
-        }
+        let value = self.numbers.parse(cell, self.start).ok_or((Flaw::NotANumber, cell))? * scale;
+        if value.abs() <= MAX_COORDINATE { Ok(value) } else { Err((Flaw::OutOfRange, cell)) }
     }
 
     /// In radians. `step` is the degrees in one unit of a sexagesimal angle's first part.

@@ -32,13 +32,9 @@ fn tilt() -> Quat {
 
 pub(crate) fn field(count: u32) -> Vec<Point> {
     let random = &mut Random(7);
-    let neighbours: Vec<_> = (0..NEIGHBOURS)
-        .map(|index| neighbour(random, index))
-        .collect();
-    let nodes: Vec<_> = neighbours
-        .iter()
-        .map(|placement| Vec3::from(placement.translation))
-        .collect();
+    let neighbours: Vec<_> = (0..NEIGHBOURS).map(|index| neighbour(random, index)).collect();
+    let nodes: Vec<_> =
+        neighbours.iter().map(|placement| Vec3::from(placement.translation)).collect();
     let filaments = filaments(&nodes);
     // Light adds up, so each of many stars is fainter. A few stay bright, to sparkle.
     let gain = (23_000.0 / count as f32).min(1.0);
@@ -54,23 +50,14 @@ pub(crate) fn field(count: u32) -> Vec<Point> {
             _ => {
                 let ([from, to], along) = (filaments[random.below(filaments.len())], random.unit());
                 let sag = from.cross(to).normalize_or_zero() * (along * TAU).sin() * 9.0;
-                (
-                    from.lerp(to, along) + sag + random.ball() * 6.0,
-                    VIOLET.lerp(BLUE, along) * 1.3,
-                )
+                (from.lerp(to, along) + sag + random.ball() * 6.0, VIOLET.lerp(BLUE, along) * 1.3)
             }
         };
         let luminosity = random.unit().powi(4) * 1.8 + 0.6;
         let mut point = Point::new(position);
-        let color = if index < 1_500 {
-            color.lerp(Vec3::ONE, 0.3) * 0.4
-        } else {
-            color * gain
-        };
+        let color = if index < 1_500 { color.lerp(Vec3::ONE, 0.3) * 0.4 } else { color * gain };
         // Rounding at random keeps the hue of stars that are only a few steps bright.
-        point.color = (color * luminosity * 255.0 + random.unit())
-            .to_array()
-            .map(|c| c as u8);
+        point.color = (color * luminosity * 255.0 + random.unit()).to_array().map(|c| c as u8);
         point.magnitude = -2.5 * luminosity.log10();
         point.radius = 0.02;
         point
@@ -90,41 +77,26 @@ fn spiral_star(random: &mut Random) -> (Vec3, Vec3) {
     let radius = 8.0 + 84.0 * (1.0 - random.unit().sqrt()).powf(0.62);
     let tint = GOLD.lerp(BLUE, ((radius - 12.0) / 34.0).clamp(0.0, 1.0));
     match random.unit() {
-        ..0.09 => (
-            random.ball() * random.between(2.0, 13.0) * flat,
-            GOLD.lerp(Vec3::ONE, 0.12),
-        ),
+        ..0.09 => (random.ball() * random.between(2.0, 13.0) * flat, GOLD.lerp(Vec3::ONE, 0.12)),
         ..0.42 => (
             on_arm(random, radius, 1.2) + random.ball() * 2.5 * flat,
             tint.lerp(VIOLET, 0.15) * 0.75,
         ),
-        ..0.92 => (
-            on_arm(random, radius, 0.2) + random.ball() * 2.2 * flat,
-            tint,
-        ),
+        ..0.92 => (on_arm(random, radius, 0.2) + random.ball() * 2.2 * flat, tint),
         _ => {
             // Star-forming knots: the same seed gives the same place.
             let knot = &mut Random(random.below(420) as u64);
             let radius = knot.between(22.0, 80.0);
-            let color = if knot.unit() < 0.4 {
-                PINK
-            } else {
-                BLUE.lerp(Vec3::ONE, 0.25)
-            };
-            (
-                on_arm(knot, radius, 0.15) + random.ball() * knot.between(0.4, 1.6),
-                color * 0.8,
-            )
+            let color = if knot.unit() < 0.4 { PINK } else { BLUE.lerp(Vec3::ONE, 0.25) };
+            (on_arm(knot, radius, 0.15) + random.ball() * knot.between(0.4, 1.6), color * 0.8)
         }
     }
 }
 
 /// Spread over a thick shell, so that some are seen from every side.
 fn neighbour(random: &mut Random, index: u32) -> Affine3A {
-    let (height, angle) = (
-        1.0 - (index as f32 + 0.5) * 2.0 / NEIGHBOURS as f32,
-        index as f32 * 2.399_963,
-    );
+    let (height, angle) =
+        (1.0 - (index as f32 + 0.5) * 2.0 / NEIGHBOURS as f32, index as f32 * 2.399_963);
     let direction =
         Quat::from_rotation_y(angle) * Vec3::new((1.0 - height * height).sqrt(), height, 0.0);
     let tilt = Quat::from_rotation_arc(Vec3::Y, random.ball().normalize_or(Vec3::Y));

@@ -10,21 +10,13 @@ use becalm_renderer::{
 use super::Random;
 
 /// Linear RGB.
-pub(crate) const PALETTE: [[f32; 3]; 5] = [
-    [1.0, 0.55, 0.16],
-    [0.12, 0.7, 0.72],
-    [0.95, 0.25, 0.22],
-    [0.45, 0.36, 1.0],
-    [0.8, 0.82, 0.9],
-];
+pub(crate) const PALETTE: [[f32; 3]; 5] =
+    [[1.0, 0.55, 0.16], [0.12, 0.7, 0.72], [0.95, 0.25, 0.22], [0.45, 0.36, 1.0], [0.8, 0.82, 0.9]];
 
 pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
     let arc = |centre: f32, radius: f32, sweep: f32| -> Vec<_> {
         let normal = |step| Vec2::from_angle(sweep * step as f32 / 12.0 - PI / 2.0);
-        (0..=12)
-            .map(normal)
-            .map(|normal| (Vec2::X * centre + normal * radius, normal))
-            .collect()
+        (0..=12).map(normal).map(|normal| (Vec2::X * centre + normal * radius, normal)).collect()
     };
     let faceted = |outline: &[[f32; 2]]| -> Vec<_> {
         outline.iter().map(|&p| (p.into(), Vec2::ZERO)).collect()
@@ -32,17 +24,11 @@ pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
     let ring = faceted(&[[0.75, 0.0], [1.1, -0.02], [1.1, 0.02], [0.75, 0.0]]);
     let crystal = faceted(&[[0.0, -1.0], [0.5, 0.0], [0.42, 0.45], [0.0, 0.9]]);
     Ok(vec![
-        (
-            "Planet",
-            Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?,
-        ),
+        ("Planet", Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?),
         ("Crystal", Model::new([lathe(&crystal, 6)?])?),
         (
             "Station",
-            Model::new([
-                lathe(&arc(0.7, 0.2, TAU), 24)?,
-                lathe(&arc(0.0, 0.25, PI), 12)?,
-            ])?,
+            Model::new([lathe(&arc(0.7, 0.2, TAU), 24)?, lathe(&arc(0.0, 0.25, PI), 12)?])?,
         ),
     ])
 }
@@ -51,14 +37,9 @@ pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
 fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> Result<Primitive, ModelError> {
     let rows = outline.len() as u32;
     let vertex = |index: u32| {
-        let uv = [
-            (index / rows) as f32 / sides as f32,
-            (index % rows) as f32 / (rows - 1) as f32,
-        ];
-        let (turn, (position, normal)) = (
-            Quat::from_rotation_y(uv[0] * TAU),
-            outline[(index % rows) as usize],
-        );
+        let uv = [(index / rows) as f32 / sides as f32, (index % rows) as f32 / (rows - 1) as f32];
+        let (turn, (position, normal)) =
+            (Quat::from_rotation_y(uv[0] * TAU), outline[(index % rows) as usize]);
         let mut vertex = Vertex::new(turn * position.extend(0.0));
         (vertex.normal, vertex.uv) = ((turn * normal.extend(0.0)).into(), uv);
         vertex
@@ -75,18 +56,11 @@ fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> Result<Primitive, ModelError> 
 pub(crate) fn textures() -> Result<[(&'static str, Texture); 2], ModelError> {
     let pattern = |dark: fn(u32, u32) -> u32| {
         let texel = |i: u32| {
-            if dark(i % 64 / 8, i / 64 / 8) % 2 == 1 {
-                [50, 50, 70, 255]
-            } else {
-                [255; 4]
-            }
+            if dark(i % 64 / 8, i / 64 / 8) % 2 == 1 { [50, 50, 70, 255] } else { [255; 4] }
         };
         Texture::new(64, 64, (0..64 * 64).flat_map(texel).collect())
     };
-    Ok([
-        ("checks", pattern(|x, y| x + y)?),
-        ("bands", pattern(|_, y| y)?),
-    ])
+    Ok([("checks", pattern(|x, y| x + y)?), ("bands", pattern(|_, y| y)?)])
 }
 
 /// Upright places on a disc around the origin, for things of radius 1 that should not touch.
@@ -106,12 +80,7 @@ pub(crate) fn belt(count: u32) -> impl Iterator<Item = Mat4> {
         let position =
             sunflower(index) * random.between(1.1, 1.3) + Vec3::Y * random.bell() * 0.015;
         // The first are those that move, so they are the largest.
-        let scale = size
-            * if index < 10 {
-                1.9
-            } else {
-                0.45 + 0.75 * random.unit().powi(2)
-            };
+        let scale = size * if index < 10 { 1.9 } else { 0.45 + 0.75 * random.unit().powi(2) };
         let tilt = Quat::from_scaled_axis(random.ball() * 0.4);
         Mat4::from_scale_rotation_translation(Vec3::splat(scale), tilt, position)
     })

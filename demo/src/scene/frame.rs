@@ -11,12 +11,7 @@ use becalm_renderer::{
 use super::{COLOR, DEPTH, MESHES, Scene};
 use crate::Result;
 
-const SPACE: wgpu::Color = wgpu::Color {
-    r: 0.016,
-    g: 0.02,
-    b: 0.045,
-    a: 1.0,
-};
+const SPACE: wgpu::Color = wgpu::Color { r: 0.016, g: 0.02, b: 0.045, a: 1.0 };
 
 /// The last frame, and what it shows apart from the instances.
 pub(super) struct Frame {
@@ -50,12 +45,7 @@ impl Scene {
             }
             _ => (self.target(size, COLOR)?, self.target(size, DEPTH)?),
         };
-        let frame = Frame {
-            color,
-            depth,
-            settings,
-            has_overlay: self.shows_overlay,
-        };
+        let frame = Frame { color, depth, settings, has_overlay: self.shows_overlay };
         self.points.prepare(&settings)?;
         self.stats.last_frame = self.meshes.prepare(settings.view_proj)?;
         self.submit(&frame, wgpu::LoadOp::Clear(SPACE), |pass| {
@@ -82,10 +72,8 @@ impl Scene {
         settings.px_per_rad = camera.px_per_rad(size.y);
         settings.brightness = camera.exposure();
         settings.point_size_px *= scale;
-        settings.selected = self
-            .selected
-            .filter(|hit| hit.object.source != MESHES)
-            .map(|hit| hit.object.id.get());
+        settings.selected =
+            self.selected.filter(|hit| hit.object.source != MESHES).map(|hit| hit.object.id.get());
         settings
     }
 
@@ -101,21 +89,13 @@ impl Scene {
         let read = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("becalm demo scene"),
-            size: wgpu::Extent3d {
-                width: size.x,
-                height: size.y,
-                depth_or_array_layers: 1,
-            },
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT
-                | if format == COLOR {
-                    read
-                } else {
-                    wgpu::TextureUsages::empty()
-                },
+                | if format == COLOR { read } else { wgpu::TextureUsages::empty() },
             view_formats: &[],
         });
         Ok(texture.create_view(&Default::default()))
@@ -128,19 +108,15 @@ impl Scene {
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
         let label = Some("becalm demo scene");
-        let mut encoder = self
-            .device
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        let mut encoder =
+            self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label,
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &frame.color,
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations {
-                    load,
-                    store: wgpu::StoreOp::Store,
-                },
+                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &frame.depth,

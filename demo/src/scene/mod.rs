@@ -72,11 +72,7 @@ impl Scene {
         }
         for prop in &content.props {
             let (matrix, color) = (prop.matrix, prop.color);
-            let instance = Instance {
-                matrix,
-                color,
-                ..Instance::default()
-            };
+            let instance = Instance { matrix, color, ..Instance::default() };
             handles.push(meshes.insert(models[prop.shape], instance)?);
         }
         let mut textures = vec![("own", TextureLayer::NONE)];
@@ -123,10 +119,6 @@ impl Scene {
     }
 
     pub(crate) fn point_count(&self) -> usize {
-        self.content
-            .fields
-            .iter()
-            .map(|field| field.cloud.points().len())
-            .sum()
+        self.content.fields.iter().map(|field| field.cloud.points().len()).sum()
     }
 }

@@ -14,12 +14,8 @@ const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 impl Scene {
     /// Spins and bobs the moving props. At time 0 they are where they were placed.
     pub(crate) fn animate(&mut self, seconds: f64) -> Result<()> {
-        for (prop, &handle) in self
-            .content
-            .props
-            .iter()
-            .zip(&self.handles)
-            .take(self.content.moving)
+        for (prop, &handle) in
+            self.content.props.iter().zip(&self.handles).take(self.content.moving)
         {
             let ball = self.content.shapes[prop.shape].ball();
             let angle =
@@ -47,8 +43,7 @@ impl Scene {
         if let Some((handle, Instance { emissive, .. })) = self.selected_instance()
             && emissive == GLOW
         {
-            self.meshes
-                .set(handle, Instance::EMISSIVE, self.own_emissive)?;
+            self.meshes.set(handle, Instance::EMISSIVE, self.own_emissive)?;
         }
         self.selected = hit;
         if let Some((handle, instance)) = self.selected_instance() {
@@ -72,22 +67,13 @@ impl Scene {
                 absolute_magnitude: None,
             });
         }
-        let field = self
-            .content
-            .fields
-            .get(hit.object.source.get() as usize - 1)?;
+        let field = self.content.fields.get(hit.object.source.get() as usize - 1)?;
         let point = field.cloud.points().get(index as usize)?;
         let name = field
             .names
             .get(index as usize)
             .map_or_else(|| format!("{} #{index}", field.label), str::to_owned);
         let absolute_magnitude = Some(point.magnitude).filter(|magnitude| magnitude.is_finite());
-        Some(Found {
-            kind: "point",
-            index,
-            name,
-            position: point.position,
-            absolute_magnitude,
-        })
+        Some(Found { kind: "point", index, name, position: point.position, absolute_magnitude })
     }
 }

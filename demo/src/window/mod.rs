@@ -20,13 +20,8 @@ use crate::{
 };
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let mut options = eframe::NativeOptions {
-        dithering: false,
-        ..Default::default()
-    };
-    options.viewport = options
-        .viewport
-        .with_inner_size(args.size.as_vec2().to_array());
+    let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
+    options.viewport = options.viewport.with_inner_size(args.size.as_vec2().to_array());
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(device_descriptor);
     }
@@ -58,11 +53,7 @@ enum News {
 }
 
 enum Phase {
-    Loading {
-        news: mpsc::Receiver<News>,
-        step: String,
-        done: f32,
-    },
+    Loading { news: mpsc::Receiver<News>, step: String, done: f32 },
     Viewing(Box<Viewer>),
     Closing,
 }
@@ -81,18 +72,13 @@ impl<'a> App<'a> {
         context: &eframe::CreationContext<'_>,
         failure: &'a Cell<Option<AnyError>>,
     ) -> Result<Self> {
-        let gpu = context
-            .wgpu_render_state
-            .clone()
-            .ok_or("eframe did not start wgpu")?;
+        let gpu = context.wgpu_render_state.clone().ok_or("eframe did not start wgpu")?;
         let egui = context.egui_ctx.clone();
         egui.set_theme(egui::Theme::Dark);
         // A software adapter's frames are slow enough to part two quick clicks.
         egui.options_mut(|options| options.input_options.max_double_click_delay = 0.5);
         // The size is in physical pixels, and the display's scale was unknown until now.
-        let native = context
-            .winit_window()
-            .map_or(1.0, |window| window.scale_factor() as f32);
+        let native = context.winit_window().map_or(1.0, |window| window.scale_factor() as f32);
         let scale = args.scale.unwrap_or(native);
         egui.set_zoom_factor(scale / native);
 
@@ -111,11 +97,7 @@ impl<'a> App<'a> {
         Ok(Self {
             args,
             gpu,
-            phase: Phase::Loading {
-                news,
-                step: String::new(),
-                done: 0.0,
-            },
+            phase: Phase::Loading { news, step: String::new(), done: 0.0 },
             failure,
         })
     }

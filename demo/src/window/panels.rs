@@ -26,11 +26,7 @@ fn anchored(name: &str, corner: Align2) -> Area {
 }
 
 fn title(ui: &mut Ui, text: &str) {
-    ui.label(
-        RichText::new(printable(&format!("{text:.80}")))
-            .size(15.0)
-            .color(Color32::WHITE),
-    );
+    ui.label(RichText::new(printable(&format!("{text:.80}"))).size(15.0).color(Color32::WHITE));
 }
 
 fn table(ui: &mut Ui, heading: &str, rows: [(&str, String); 4]) {
@@ -61,11 +57,7 @@ fn uploads(ui: &mut Ui, heading: &str, counters: MeshCounters) {
 pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
     panel(ui, anchored("progress", Align2::CENTER_CENTER), |ui| {
         title(ui, step);
-        ui.add(
-            egui::ProgressBar::new(done)
-                .desired_width(320.0)
-                .show_percentage(),
-        );
+        ui.add(egui::ProgressBar::new(done).desired_width(320.0).show_percentage());
     });
 }
 
@@ -73,43 +65,29 @@ pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
     // Toward the middle of the window, so that it never covers what it describes.
     let middle = ui.viewport_rect().center();
     let side = |before: bool| {
-        if before {
-            egui::Align::Min
-        } else {
-            egui::Align::Max
-        }
+        if before { egui::Align::Min } else { egui::Align::Max }
     };
-    let pivot = Align2([
-        side(pointer.x < middle.x * 1.4),
-        side(pointer.y < middle.y * 1.4),
-    ]);
-    let area = Area::new(Id::unique("card"))
-        .order(egui::Order::Tooltip)
-        .interactable(false);
-    panel(
-        ui,
-        area.pivot(pivot)
-            .fixed_pos(pointer - pivot.to_sign() * vec2(16.0, 16.0)),
-        |ui| {
-            title(ui, &found.name);
-            let number = |x: f32| {
-                if x == 0.0 || (0.01..1e6).contains(&x.abs()) {
-                    format!("{x:.2}")
-                } else {
-                    format!("{x:.2e}")
-                }
-            };
-            ui.label(format!(
-                "{} {} at {}",
-                found.kind,
-                found.index,
-                found.position.to_array().map(number).join(", ")
-            ));
-            if let Some(magnitude) = found.absolute_magnitude {
-                ui.label(format!("absolute magnitude {magnitude:.1}"));
+    let pivot = Align2([side(pointer.x < middle.x * 1.4), side(pointer.y < middle.y * 1.4)]);
+    let area = Area::new(Id::unique("card")).order(egui::Order::Tooltip).interactable(false);
+    panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * vec2(16.0, 16.0)), |ui| {
+        title(ui, &found.name);
+        let number = |x: f32| {
+            if x == 0.0 || (0.01..1e6).contains(&x.abs()) {
+                format!("{x:.2}")
+            } else {
+                format!("{x:.2e}")
             }
-        },
-    );
+        };
+        ui.label(format!(
+            "{} {} at {}",
+            found.kind,
+            found.index,
+            found.position.to_array().map(number).join(", ")
+        ));
+        if let Some(magnitude) = found.absolute_magnitude {
+            ui.label(format!("absolute magnitude {magnitude:.1}"));
+        }
+    });
 }
 
 /// The keys and, on request, the counters.
@@ -121,18 +99,11 @@ pub(super) fn status(ui: &Ui, viewer: &Viewer) {
         (false, 0) => "Hovering draws no scene frame.",
         (true, _) => "Paused: hovering draws no scene frame.",
     };
-    panel(
-        ui,
-        anchored("keys", Align2::LEFT_TOP).interactable(false),
-        |ui| {
-            ui.colored_label(
-                AMBER,
-                format!("Scene frames {frames}, picks {picks}.  {hint}"),
-            );
-            ui.label("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre");
-            ui.label("Space: pause  ·  O: pick overlay  ·  F3: counters");
-        },
-    );
+    panel(ui, anchored("keys", Align2::LEFT_TOP).interactable(false), |ui| {
+        ui.colored_label(AMBER, format!("Scene frames {frames}, picks {picks}.  {hint}"));
+        ui.label("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre");
+        ui.label("Space: pause  ·  O: pick overlay  ·  F3: counters");
+    });
     if viewer.shows_counters {
         let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, 92.0]);
         panel(ui, area.interactable(false), |ui| counters(ui, scene));
@@ -145,10 +116,7 @@ fn counters(ui: &mut Ui, scene: &Scene) {
     let rows = [
         ("Scene frames", scene.stats.frames.to_string()),
         ("Picks made", scene.picks_made().to_string()),
-        (
-            "Moves coalesced",
-            scene.picker.counters().moves_coalesced.to_string(),
-        ),
+        ("Moves coalesced", scene.picker.counters().moves_coalesced.to_string()),
         ("Pick latency", format!("{latency_ms:.2} ms")),
     ];
     table(ui, &format!("{points} points, {instances} instances"), rows);
@@ -159,10 +127,9 @@ fn counters(ui: &mut Ui, scene: &Scene) {
 /// Controls for the selected instance. Says whether one was changed.
 pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
     let scene = &mut viewer.scene;
-    let (Some((handle, old)), Some(found)) = (
-        scene.selected_instance(),
-        scene.selected().and_then(|hit| scene.describe(&hit)),
-    ) else {
+    let (Some((handle, old)), Some(found)) =
+        (scene.selected_instance(), scene.selected().and_then(|hit| scene.describe(&hit)))
+    else {
         return Ok(false);
     };
     let mut new = old;
@@ -200,9 +167,7 @@ pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
     scene.meshes.set(handle, Instance::COLOR, new.color)?;
     scene.meshes.set(handle, Instance::OPACITY, new.opacity)?;
     scene.meshes.set(handle, Instance::LIGHT, new.light)?;
-    scene
-        .meshes
-        .set(handle, Instance::SKY_LIGHT, new.sky_light)?;
+    scene.meshes.set(handle, Instance::SKY_LIGHT, new.sky_light)?;
     scene.meshes.set(handle, Instance::EMISSIVE, new.emissive)?;
     scene.meshes.set(handle, Instance::TEXTURE, new.texture)?;
     Ok(new != old)

@@ -62,27 +62,18 @@ impl Viewer {
         }
 
         let (rect, scale) = (ui.viewport_rect(), ui.pixels_per_point());
-        let size = (Vec2::new(rect.width(), rect.height()) * scale)
-            .round()
-            .as_uvec2()
-            .max(UVec2::ONE);
+        let size =
+            (Vec2::new(rect.width(), rect.height()) * scale).round().as_uvec2().max(UVec2::ONE);
         let changed = self.scene.changed(size, scale);
         if changed {
             self.scene.draw(size, scale)?;
-            self.edit_cost = edited
-                .then_some(self.scene.stats.last_frame)
-                .or(self.edit_cost);
+            self.edit_cost = edited.then_some(self.scene.stats.last_frame).or(self.edit_cost);
         }
         if let Some(texture) = self.texture_id() {
             let whole = egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-            ui.painter()
-                .image(texture, rect, whole, egui::Color32::WHITE);
+            ui.painter().image(texture, rect, whole, egui::Color32::WHITE);
         }
-        let card = self
-            .scene
-            .picker
-            .hover()
-            .and_then(|hit| self.scene.describe(&hit));
+        let card = self.scene.picker.hover().and_then(|hit| self.scene.describe(&hit));
         if let Some(found) = &card {
             panels::card(ui, self.pointer, found);
         }
@@ -98,28 +89,17 @@ impl Viewer {
     }
 
     fn take_input(&mut self, ui: &egui::Ui) {
-        let over_scene = |position| {
-            ui.layer_id_at(position)
-                .is_none_or(|layer| layer == ui.layer_id())
-        };
+        let over_scene =
+            |position| ui.layer_id_at(position).is_none_or(|layer| layer == ui.layer_id());
         let logical = |position: Pos2| LogicalPos::new(position.x, position.y);
-        let Scene {
-            picker,
-            camera,
-            shows_overlay,
-            ..
-        } = &mut self.scene;
+        let Scene { picker, camera, shows_overlay, .. } = &mut self.scene;
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 egui::Event::PointerMoved(position) => {
                     // A drag goes on across panels, and one that began on a panel is the panel's.
                     let ours =
                         picker.is_dragging() || (over_scene(position) && ui.dragged_id().is_none());
-                    picker.input(if ours {
-                        Input::Moved(logical(position))
-                    } else {
-                        Input::Left
-                    });
+                    picker.input(if ours { Input::Moved(logical(position)) } else { Input::Left });
                     if picker.is_dragging() {
                         camera.orbit(Vec2::new(
                             position.x - self.pointer.x,
@@ -129,10 +109,7 @@ impl Viewer {
                     self.pointer = position;
                 }
                 egui::Event::PointerButton {
-                    pos,
-                    button: PointerButton::Primary,
-                    pressed,
-                    ..
+                    pos, button: PointerButton::Primary, pressed, ..
                 } => {
                     picker.input(match (pressed, over_scene(pos)) {
                         (_, false) => Input::Left,
@@ -142,27 +119,23 @@ impl Viewer {
                     self.pointer = pos;
                 }
                 egui::Event::PointerGone => picker.input(Input::Left),
-                egui::Event::Key {
-                    key,
-                    pressed: true,
-                    repeat: false,
-                    ..
-                } if !ui.text_edit_focused() => match key {
-                    Key::Space => self.paused ^= true,
-                    Key::F3 => self.shows_counters ^= true,
-                    Key::O => *shows_overlay ^= true,
-                    _ => {}
-                },
+                egui::Event::Key { key, pressed: true, repeat: false, .. }
+                    if !ui.text_edit_focused() =>
+                {
+                    match key {
+                        Key::Space => self.paused ^= true,
+                        Key::F3 => self.shows_counters ^= true,
+                        Key::O => *shows_overlay ^= true,
+                        _ => {}
+                    }
+                }
                 _ => {}
             }
         }
         if over_scene(self.pointer) {
             let (zoom, double) = ui.input(|input| {
                 let zoom = (input.smooth_scroll_delta().y * 0.002).exp() * input.zoom_delta();
-                (
-                    zoom,
-                    input.pointer.button_double_clicked(PointerButton::Primary),
-                )
+                (zoom, input.pointer.button_double_clicked(PointerButton::Primary))
             });
             self.centres_on_click |= double;
             if zoom != 1.0 {

@@ -11,11 +11,7 @@ const CAMERA: &str = "--eye 0,0,5 --target 0,0,0 --fov 90 --size 200x100";
 fn run(mut command: Command) -> (i32, String, String) {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (
-        output.status.code().unwrap(),
-        text(output.stdout),
-        text(output.stderr),
-    )
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }
 
 #[track_caller]
@@ -71,10 +67,7 @@ fn picks_are_logical_and_the_screenshot_is_physical() {
     assert_eq!(report["picks"][1]["hit"], Value::Null);
     let (width, pixels) = pixels(&folder, "a.png");
     assert_eq!((width, pixels.len()), (200, 200 * 100));
-    assert!(matches!(
-        pixels[30 * 200 + 60],
-        [200..=255, 0..20, 0..20, 255]
-    ));
+    assert!(matches!(pixels[30 * 200 + 60], [200..=255, 0..20, 0..20, 255]));
     assert!(matches!(pixels[70 * 200 + 60], [0..20, 0..20, 0..20, 255]));
 }
 
@@ -95,10 +88,7 @@ fn meshes_hide_points_and_count_within_their_file() {
         [&json!("mesh"), &json!(1), &json!("second.GLTF #1")]
     );
     for (axis, expected) in [0.25, 0.15, 0.0].into_iter().enumerate() {
-        assert!(
-            (hit["position"][axis].as_f64().unwrap() - expected).abs() < 0.01,
-            "{hit}"
-        );
+        assert!((hit["position"][axis].as_f64().unwrap() - expected).abs() < 0.01, "{hit}");
     }
     assert_eq!(report["picks"][1]["hit"]["name"], "before");
 }
@@ -107,10 +97,7 @@ fn meshes_hide_points_and_count_within_their_file() {
 fn only_what_moved_is_uploaded() {
     let folder = Folder::new("moving");
     folder.write_squares("a.gltf", &[[0.0; 3]]);
-    let moving = report(
-        &folder,
-        "a.gltf --instances 200 --moving 10 --frames 3 --size 64x64",
-    );
+    let moving = report(&folder, "a.gltf --instances 200 --moving 10 --frames 3 --size 64x64");
     assert_eq!(moving["instances"], 200);
     assert_eq!(
         moving["last_frame"],
@@ -138,26 +125,16 @@ fn the_default_camera_frames_a_scene_in_any_unit() {
         folder.write("a.csv", format!("x,y,z,colour\n{}", rows.concat()));
         report(&folder, "a.csv --size 100x100 --screenshot a.png");
         let (_, pixels) = pixels(&folder, "a.png");
-        let column = |channel: usize| {
-            pixels
-                .iter()
-                .position(|pixel| pixel[channel] > 150)
-                .unwrap()
-                % 100
-        };
-        assert!(
-            column(0) < column(1) && column(0) + 60 < column(2),
-            "at a unit of {unit}"
-        );
+        let column =
+            |channel: usize| pixels.iter().position(|pixel| pixel[channel] > 150).unwrap() % 100;
+        assert!(column(0) < column(1) && column(0) + 60 < column(2), "at a unit of {unit}");
     }
 }
 
 #[test]
 fn a_far_stray_does_not_shrink_a_large_catalogue_to_a_dot() {
     let folder = Folder::new("stray");
-    let grid: String = (0..1600)
-        .map(|i| format!("{},{},0\n", i % 40, i / 40))
-        .collect();
+    let grid: String = (0..1600).map(|i| format!("{},{},0\n", i % 40, i / 40)).collect();
     folder.write("a.csv", format!("x,y,z\n1e6,0,0\n{grid}"));
     report(&folder, "a.csv --size 100x100 --screenshot a.png");
     let (_, pixels) = pixels(&folder, "a.png");
@@ -175,10 +152,7 @@ fn a_lone_point_is_in_the_middle_from_any_side() {
         "--eye -1,-2,-3 --target -7,-8,-9",
         "--target -7,-8,-9",
     ] {
-        let report = report(
-            &folder,
-            &format!("a.csv --size 64x64 --pick 32,32 {camera}"),
-        );
+        let report = report(&folder, &format!("a.csv --size 64x64 --pick 32,32 {camera}"));
         assert_eq!(report["picks"][0]["hit"]["index"], 0, "{camera}");
     }
 }
@@ -195,11 +169,7 @@ fn with_no_display_the_generated_scene_runs_headless() {
     );
     assert_eq!(
         report["points"],
-        if err.contains("software adapter") {
-            100_000
-        } else {
-            2_500_000
-        }
+        if err.contains("software adapter") { 100_000 } else { 2_500_000 }
     );
     assert_eq!(report["instances"], 200);
 }
@@ -210,22 +180,13 @@ fn names_stay_text() {
     let name = "\u{1b}[2J\"<b>\\\n\u{9b}\u{202e}星";
     folder.write(
         "a.csv",
-        format!(
-            "name,x,y,z\n\"{}\",0,0,0\nb,\u{1b}[2J,0,0\n",
-            name.replace('"', "\"\"")
-        ),
+        format!("name,x,y,z\n\"{}\",0,0,0\nb,\u{1b}[2J,0,0\n", name.replace('"', "\"\"")),
     );
     let arguments = "a.csv --size 64x64 --pick 32,32";
     assert_eq!(report(&folder, arguments)["picks"][0]["hit"]["name"], name);
     let (_, out, err) = run(folder.demo(arguments));
-    assert!(
-        out.contains(r#"\u{1b}[2J"<b>\\n\u{9b}\u{202e}星 (point 0)"#),
-        "{out}"
-    );
-    assert!(
-        err.contains("a.csv: Skipped 1 row") && !err.contains('\u{1b}'),
-        "{err}"
-    );
+    assert!(out.contains(r#"\u{1b}[2J"<b>\\n\u{9b}\u{202e}星 (point 0)"#), "{out}");
+    assert!(err.contains("a.csv: Skipped 1 row") && !err.contains('\u{1b}'), "{err}");
     let (_, json, _) = run(folder.demo(&format!("{arguments} --json")));
     assert!(!json.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{json:?}");
 }
@@ -239,24 +200,12 @@ fn bad_input_is_refused_with_its_name_and_cause() {
     std::fs::remove_file(folder.0.join("alone.gltf data.bin")).unwrap();
     for (arguments, expected_status, words) in [
         ("absent.csv", 1, "error: absent.csv: "),
-        (
-            "towns.csv",
-            1,
-            "towns.csv: no usable row. Columns found: lat, lon",
-        ),
+        ("towns.csv", 1, "towns.csv: no usable row. Columns found: lat, lon"),
         ("cut.glb", 1, "error: cut.glb: "),
         ("alone.gltf", 1, "data.bin"),
-        (
-            "--points 1 --size 8x8 --screenshot absent/a.png",
-            1,
-            "error: absent/a.png: ",
-        ),
+        ("--points 1 --size 8x8 --screenshot absent/a.png", 1, "error: absent/a.png: "),
         ("--points 1 --eye 1,2,3 --target 1,2,3", 1, "both [1, 2, 3]"),
-        (
-            "--points 1 --instances 3 --moving 4",
-            1,
-            "--moving 4 is more than the 3",
-        ),
+        ("--points 1 --instances 3 --moving 4", 1, "--moving 4 is more than the 3"),
         ("--points 99999999999", 2, "25000000"),
         ("--instances 1000001", 2, "1000000"),
         ("--size 100000x10", 2, "from 1 to 8192"),

@@ -23,12 +23,7 @@ impl Folder {
 
     /// A square of side 2 that faces +Z, once at each of `places`, with its buffer in another file.
     fn write_squares(&self, name: &str, places: &[[f32; 3]]) {
-        let corners = [
-            [-1.0, -1.0, 0.0],
-            [1.0, -1.0, 0.0],
-            [-1.0, 1.0, 0.0],
-            [1.0f32, 1.0, 0.0],
-        ];
+        let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0f32, 1.0, 0.0]];
         let numbers = corners.iter().chain(places).flatten();
         let bytes: Vec<_> = numbers.flat_map(|number| number.to_le_bytes()).collect();
         let gltf = serde_json::json!({
@@ -51,13 +46,8 @@ impl Folder {
     /// The demo with no display.
     fn demo(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_becalm-demo"));
-        command
-            .args(arguments.split_whitespace())
-            .current_dir(&self.0);
-        command
-            .env_remove("DISPLAY")
-            .env_remove("WAYLAND_DISPLAY")
-            .env_remove("WAYLAND_SOCKET");
+        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
 }

@@ -46,39 +46,22 @@ impl Screen {
         command
             .args("-displayfd 1 -nolisten tcp -noreset -screen 0 1024x768x24 -fbdir".split(' '))
             .arg(&folder.0);
-        let mut server = Running(
-            command
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .expect(INSTALL),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        Self {
-            _server: server,
-            display: format!(":{number}"),
-            folder,
-        }
+        let mut server =
+            Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(INSTALL));
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { _server: server, display: format!(":{number}"), folder }
     }
 
     fn demo(&self, arguments: &str) -> Command {
         let mut command = self.folder.demo(arguments);
-        command
-            .env("DISPLAY", &self.display)
-            .env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
         command
     }
 
     fn xdotool(&self, arguments: &str) {
         let mut command = Command::new("xdotool");
-        let status = command
-            .args(arguments.split(' '))
-            .env("DISPLAY", &self.display)
-            .status();
+        let status = command.args(arguments.split(' ')).env("DISPLAY", &self.display).status();
         assert!(status.expect(INSTALL).success(), "xdotool {arguments}");
     }
 
@@ -94,11 +77,7 @@ impl Screen {
             if test([bgr[2], bgr[1], bgr[0]]) {
                 return;
             }
-            assert!(
-                start.elapsed() < PATIENCE,
-                "pixel {x},{y} stays BGR {:?}",
-                &bgr[..3]
-            );
+            assert!(start.elapsed() < PATIENCE, "pixel {x},{y} stays BGR {:?}", &bgr[..3]);
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -113,22 +92,14 @@ impl Demo {
     /// Opens 800 by 600 physical pixels. One world unit at z = 0 is 60 of them, a square spans
     /// 340..460 by 240..360, and the points A and B are at 160,300 and 400,120.
     fn open(screen: &Screen, arguments: &str) -> Self {
-        screen
-            .folder
-            .write("stars.csv", "name,x,y,z\nA,-4,0,0\nB,0,3,0\n");
+        screen.folder.write("stars.csv", "name,x,y,z\nA,-4,0,0\nB,0,3,0\n");
         screen.folder.write_squares("square.gltf", &[[0.0; 3]]);
         let scene =
             "stars.csv square.gltf --eye 0,0,5 --target 0,0,0 --fov 90 --size 800x600 --json";
         let mut process = Running(
-            screen
-                .demo(&format!("{scene} {arguments}"))
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
+            screen.demo(&format!("{scene} {arguments}")).stdout(Stdio::piped()).spawn().unwrap(),
         );
-        let lines = BufReader::new(process.0.stdout.take().unwrap())
-            .lines()
-            .map_while(Result::ok);
+        let lines = BufReader::new(process.0.stdout.take().unwrap()).lines().map_while(Result::ok);
         let (sender, reports) = mpsc::channel();
         std::thread::spawn(move || {
             lines
@@ -136,9 +107,7 @@ impl Demo {
                 .try_for_each(|report| sender.send(report))
         });
         let demo = Self { process, reports };
-        demo.next("its first frame", |report| {
-            report["window"]["size"] == json!([800, 600])
-        });
+        demo.next("its first frame", |report| report["window"]["size"] == json!([800, 600]));
         // There is no window manager to do this.
         screen.xdotool(
             "search --sync --onlyvisible --name ^becalm$ windowmove 0 0 windowfocus --sync",
@@ -164,9 +133,7 @@ impl Demo {
     /// The next report in which no frame is due, and whose `window` part passes `test`.
     #[track_caller]
     fn settle(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
-        self.next(what, |report| {
-            report["window"]["busy"] == false && test(&report["window"])
-        })
+        self.next(what, |report| report["window"]["busy"] == false && test(&report["window"]))
     }
 }
 
@@ -182,11 +149,9 @@ fn hover_click_overlay_and_drag() {
     screen.xdotool("mousemove 160 300");
     let frames =
         demo.settle("a card for A", |window| window["card"]["name"] == "A")["scene_frames"].take();
-    for (position, name) in [
-        ("400 120", json!("B")),
-        ("400 300", json!("square.gltf #0")),
-        ("90 500", json!(null)),
-    ] {
+    for (position, name) in
+        [("400 120", json!("B")), ("400 300", json!("square.gltf #0")), ("90 500", json!(null))]
+    {
         screen.xdotool(&format!("mousemove {position}"));
         let report = demo.settle("another card", |window| window["card"]["name"] == name);
         assert_eq!(report["scene_frames"], frames);
@@ -216,9 +181,8 @@ fn hover_click_overlay_and_drag() {
     screen.xdotool("mousedown 1 mousemove 180 300");
     let start = demo.settle("a drag", |window| window["dragging"] == true);
     screen.xdotool("mousemove 250 310 mousemove 400 300");
-    let end = demo.settle("the end of the drag", |window| {
-        window["pointer"] == json!([400.0, 300.0])
-    });
+    let end =
+        demo.settle("the end of the drag", |window| window["pointer"] == json!([400.0, 300.0]));
     assert_eq!(end["window"]["hover_picks"], start["window"]["hover_picks"]);
     assert_eq!(end["window"]["card"], Value::Null);
     assert!(end["scene_frames"].as_u64() > start["scene_frames"].as_u64());
@@ -234,9 +198,7 @@ fn a_selected_mesh_glows_and_an_edit_uploads_one_value() {
     let glows = |[red, _, blue]: [u8; 3]| red > blue.saturating_add(15);
     screen.wait_for_pixel(350, 250, |rgb| !is_dark(rgb) && !glows(rgb));
     screen.xdotool("mousemove 400 300 click 1");
-    let report = demo.settle("the selection", |window| {
-        window["selected"]["kind"] == "mesh"
-    });
+    let report = demo.settle("the selection", |window| window["selected"]["kind"] == "mesh");
     assert_eq!(report["last_frame"]["bytes_uploaded"], 16);
     screen.wait_for_pixel(350, 250, glows);
     screen.xdotool("mousemove 90 500 click 1");
@@ -247,9 +209,7 @@ fn a_selected_mesh_glows_and_an_edit_uploads_one_value() {
     demo.settle("the selection", |window| window["selected"].is_object());
     // The middle of the opacity slider. Using it leaves the selection alone.
     screen.xdotool("mousemove 576 77 mousedown 1");
-    let edit = demo.next("an edit", |report| {
-        report["last_frame"]["bytes_uploaded"] == 4
-    });
+    let edit = demo.next("an edit", |report| report["last_frame"]["bytes_uploaded"] == 4);
     assert_eq!(edit["window"]["selected"]["kind"], "mesh");
 }
 
@@ -297,9 +257,6 @@ fn a_bad_file_closes_the_window_with_its_name_and_cause() {
     screen.folder.write("bad.csv", "");
     let output = screen.demo("bad.csv").output().unwrap();
     let err = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        err.contains("bad.csv: the file is empty") && !err.contains("no display"),
-        "{err}"
-    );
+    assert!(err.contains("bad.csv: the file is empty") && !err.contains("no display"), "{err}");
     assert_eq!(output.status.code(), Some(1));
 }

@@ -57,20 +57,13 @@ impl PointIndex {
         for (count, (position, radius)) in (1..).zip(points) {
             let (index, position) = (fit(count)? - 1, position.into());
             if position.is_finite() {
-                entries.push(Entry {
-                    sphere: position.extend(radius).to_array(),
-                    index,
-                });
+                entries.push(Entry { sphere: position.extend(radius).to_array(), index });
                 has_radii |= radius > 0.0;
             }
         }
         entries.shrink_to_fit();
         let levels = tree::build(&mut entries);
-        Ok(Self {
-            entries,
-            levels,
-            has_radii,
-        })
+        Ok(Self { entries, levels, has_radii })
     }
 
     /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
@@ -104,8 +97,6 @@ impl PointIndex {
 
 impl fmt::Debug for PointIndex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PointIndex")
-            .field("points", &self.entries.len())
-            .finish_non_exhaustive()
+        f.debug_struct("PointIndex").field("points", &self.entries.len()).finish_non_exhaustive()
     }
 }

@@ -41,17 +41,9 @@ impl Row {
         let value = row.map(f64::from);
         let terms = row.iter().filter(|&&m| m != 0.0).count() + extra;
         let error = array::from_fn(|i| {
-            let roundings = if i < 3 {
-                terms
-            } else {
-                terms.saturating_sub(1)
-            };
+            let roundings = if i < 3 { terms } else { terms.saturating_sub(1) };
             let size = value[i].abs();
-            if size < TINY {
-                size
-            } else {
-                size * roundings as f64 * (EPSILON * 1.001)
-            }
+            if size < TINY { size } else { size * roundings as f64 * (EPSILON * 1.001) }
         });
         let mut row = Self { value, error };
         row.error[3] += TINY * (8.0 + value[0].abs() + value[1].abs() + value[2].abs());
@@ -113,16 +105,8 @@ impl<'a> Projection<'a> {
         let half = |size: u32| f64::from(size) * 0.5;
         let (window, half_x, half_y) = (query.window, half(viewport.width), half(viewport.height));
         let offset = [
-            x.mix(
-                half_x,
-                &w,
-                half_x - f64::from(window.x()) - half(window.width()),
-            ),
-            y.mix(
-                -half_y,
-                &w,
-                half_y - f64::from(window.y()) - half(window.height()),
-            ),
+            x.mix(half_x, &w, half_x - f64::from(window.x()) - half(window.width())),
+            y.mix(-half_y, &w, half_y - f64::from(window.y()) - half(window.height())),
         ];
         let total = |i: usize| [&offset[0], &offset[1], &x, &y, &z, &w].map(|r| r.value[i].abs());
         let [a, b, c, constant] = array::from_fn(|i| total(i).iter().sum::<f64>());
@@ -156,12 +140,7 @@ impl<'a> Projection<'a> {
         let position = entry.position();
         let (radius_px, size_is_certain) = self.radius_px(position, entry.sphere[3]);
         let (nearest, farthest, span_px) = (-f64::INFINITY, f64::INFINITY, [f64::INFINITY; 2]);
-        let unknown = Footprint {
-            radius_px,
-            nearest,
-            farthest,
-            span_px,
-        };
+        let unknown = Footprint { radius_px, nearest, farthest, span_px };
         if position.abs().max_element() > self.max_coordinate {
             return Some(unknown);
         }
@@ -177,10 +156,7 @@ impl<'a> Projection<'a> {
             let (offset, error) = offset[axis];
             ((offset.abs() - error) * least_inverse - self.half_window_px[axis]).max(0.0)
         });
-        if !self.within(
-            gap_px,
-            f64::from(radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px,
-        ) {
+        if !self.within(gap_px, f64::from(radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
             return None;
         }
         if w - w_error <= 0.0 {
@@ -188,33 +164,15 @@ impl<'a> Projection<'a> {
         }
 
         let (low, high) = (z - z_error, z + z_error);
-        let low = low
-            * if low < 0.0 {
-                most_inverse
-            } else {
-                least_inverse
-            };
-        let high = high
-            * if high < 0.0 {
-                least_inverse
-            } else {
-                most_inverse
-            };
+        let low = low * if low < 0.0 { most_inverse } else { least_inverse };
+        let high = high * if high < 0.0 { least_inverse } else { most_inverse };
         let slack = DEPTH_STEPS * f32_step(high.max(-low)) + self.depth_error;
         let (low, high) = (low - slack, high + slack);
         if high < 0.0 || low > 1.0 {
             return None;
         }
-        let (nearest, farthest) = if self.sign > 0.0 {
-            (low, high)
-        } else {
-            (-high, -low)
-        };
-        let mut footprint = Footprint {
-            nearest,
-            farthest,
-            ..unknown
-        };
+        let (nearest, farthest) = if self.sign > 0.0 { (low, high) } else { (-high, -low) };
+        let mut footprint = Footprint { nearest, farthest, ..unknown };
         if size_is_certain && low > 0.0 && high < 1.0 {
             footprint.span_px = array::from_fn(|axis| {
                 let (offset, error) = offset[axis];
@@ -243,15 +201,8 @@ impl<'a> Projection<'a> {
         if radius > 0.0 && size.px_per_rad > 0.0 {
             let distance = position.distance(size.eye);
             let [least, most] = DISTANCES;
-            let trusted = if distance < least {
-                0.0
-            } else {
-                distance.min(most)
-            };
-            (
-                size.min_px.max(radius / trusted * size.px_per_rad),
-                trusted == distance,
-            )
+            let trusted = if distance < least { 0.0 } else { distance.min(most) };
+            (size.min_px.max(radius / trusted * size.px_per_rad), trusted == distance)
         } else {
             (size.min_px, radius.is_finite())
         }

@@ -43,20 +43,12 @@ pub struct SizeBound {
 impl SizeBound {
     /// Every point has at most this radius on screen.
     pub const fn fixed(min_px: f32) -> Self {
-        Self {
-            min_px,
-            eye: Vec3::ZERO,
-            px_per_rad: 0.0,
-        }
+        Self { min_px, eye: Vec3::ZERO, px_per_rad: 0.0 }
     }
 
     /// Points grow with their world radius, as seen from `eye`.
     pub fn new(min_px: f32, eye: impl Into<Vec3>, px_per_rad: f32) -> Self {
-        Self {
-            min_px,
-            eye: eye.into(),
-            px_per_rad,
-        }
+        Self { min_px, eye: eye.into(), px_per_rad }
     }
 
     pub(super) fn is_valid(&self) -> bool {
@@ -89,15 +81,7 @@ impl Query {
     /// A query with the default shape, precision and limit.
     pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
         let (shape, precision) = Default::default();
-        Self {
-            view,
-            window,
-            depth,
-            size,
-            shape,
-            precision,
-            limit: usize::MAX,
-        }
+        Self { view, window, depth, size, shape, precision, limit: usize::MAX }
     }
 }
 

@@ -87,13 +87,7 @@ fn tiles(query: &Query) -> impl Iterator<Item = Window> {
     // A tile's corners are then at most half of the least radius from its middle.
     let side = ((query.size.min_px * FRAC_1_SQRT_2) as u32).saturating_add(1);
     let [across, down] = [query.window.width(), query.window.height()].map(|px| px.div_ceil(side));
-    query
-        .window
-        .tiles(if across.saturating_mul(down) <= MAX_TILES {
-            side
-        } else {
-            u32::MAX
-        })
+    query.window.tiles(if across.saturating_mul(down) <= MAX_TILES { side } else { u32::MAX })
 }
 
 /// Fills `found` with the candidates for the query's window, in no order.
@@ -107,20 +101,8 @@ fn walk(
     let projection = Projection::new(query);
     let sieve = Sieve::new(&projection, tree.has_radii);
     let depth_axes = projection.depth_axes();
-    let blocker = Blocker {
-        index: u32::MAX,
-        position: Vec3::ZERO,
-        farthest: f64::MAX,
-        depth_axes,
-    };
-    let mut walk = Walk {
-        tree,
-        projection,
-        sieve,
-        cover,
-        blocker,
-        found,
-    };
+    let blocker = Blocker { index: u32::MAX, position: Vec3::ZERO, farthest: f64::MAX, depth_axes };
+    let mut walk = Walk { tree, projection, sieve, cover, blocker, found };
     match tree.levels.len().checked_sub(1) {
         Some(top) => walk.node(top, 0)?,
         None => tree.entries.iter().for_each(|entry| walk.point(entry)),
@@ -134,12 +116,7 @@ impl Walk<'_> {
         let node = &self.tree.levels[level][at];
         let magnitude = array::from_fn(|axis| node.centre[axis].abs() + node.extent[axis]);
         let (centre, extent, max_radius) = (node.centre, Some(node.extent), node.max_radius);
-        let keys = self.sieve.test(&Boxes {
-            centre,
-            extent,
-            magnitude,
-            max_radius,
-        });
+        let keys = self.sieve.test(&Boxes { centre, extent, magnitude, max_radius });
 
         let last_child = ((self.tree.entries.len() - 1) / LEAF) >> (2 * level);
         let absent = LANES.cmpgt(Vec4::splat((last_child - 4 * at) as f32));
@@ -175,12 +152,8 @@ impl Walk<'_> {
         let mut passed = (1 << entries.len()) - 1;
         for (first, four) in (0..LEAF).step_by(4).zip(entries.as_chunks::<4>().0) {
             let [x, y, z, max_radius] = tree::transpose(four.map(|entry| entry.sphere.into()));
-            let four = self.sieve.test(&Boxes {
-                centre: [x, y, z],
-                extent: None,
-                magnitude,
-                max_radius,
-            });
+            let four =
+                self.sieve.test(&Boxes { centre: [x, y, z], extent: None, magnitude, max_radius });
             four.write_to_slice(&mut keys[first..]);
             passed &= !(four.cmpeq(Vec4::INFINITY).bitmask() << first);
         }
@@ -208,11 +181,7 @@ impl Walk<'_> {
         if footprint.nearest > self.blocker.farthest {
             return;
         }
-        match (self.cover)(Splat {
-            index,
-            position,
-            radius_px: footprint.radius_px,
-        }) {
+        match (self.cover)(Splat { index, position, radius_px: footprint.radius_px }) {
             Cover::Hidden => return,
             Cover::Unknown => {}
             Cover::Solid { radius_px } => {
@@ -220,31 +189,18 @@ impl Walk<'_> {
                 if (farthest, index) < (self.blocker.farthest, self.blocker.index)
                     && self.projection.covers(&footprint, radius_px)
                 {
-                    self.blocker = Blocker {
-                        index,
-                        position,
-                        farthest,
-                        ..self.blocker
-                    };
+                    self.blocker = Blocker { index, position, farthest, ..self.blocker };
                     self.sieve.stop_at(farthest);
                 }
             }
         }
-        self.found.push(Found {
-            index,
-            position,
-            nearest: footprint.nearest,
-        });
+        self.found.push(Found { index, position, nearest: footprint.nearest });
     }
 
     fn drop_hidden(&mut self) -> Result<(), SearchError> {
         self.found.retain(|found| !self.blocker.hides(found));
         let limit = self.projection.query.limit;
-        if self.found.len() > limit {
-            Err(SearchError::Overflow(limit))
-        } else {
-            Ok(())
-        }
+        if self.found.len() > limit { Err(SearchError::Overflow(limit)) } else { Ok(()) }
     }
 }
 

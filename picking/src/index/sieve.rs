@@ -38,9 +38,7 @@ impl WideRow {
     fn over(&self, boxes: &Boxes) -> (Vec4, Vec4) {
         let dot = |m: &[Vec4], p: [Vec4; 3]| m[0] * p[0] + m[1] * p[1] + m[2] * p[2];
         let error = dot(&self.error, boxes.magnitude) + self.error[3];
-        let spread = boxes
-            .extent
-            .map_or(error, |extent| error + dot(&self.slope, extent));
+        let spread = boxes.extent.map_or(error, |extent| error + dot(&self.slope, extent));
         (dot(&self.value, boxes.centre) + self.value[3], spread)
     }
 }
@@ -76,19 +74,14 @@ pub(super) struct Sieve {
 
 impl Sieve {
     pub(super) fn new(projection: &Projection<'_>, has_radii: bool) -> Self {
-        let Projection {
-            z, w, sign, query, ..
-        } = projection;
+        let Projection { z, w, sign, query, .. } = projection;
         let dot = |a: &Row, b: &Row| (0..3).map(|i| a.value[i] * b.value[i]).sum::<f64>();
         // Any base is correct. A modest one cannot make the key overflow.
         let base = sign * (dot(z, w) / dot(w, w).max(f64::MIN_POSITIVE)).clamp(-4.0, 4.0);
         let wide_px = |px: f64| Vec4::splat((px * (1.0 + 2.0 * PIXEL_ERROR)) as f32);
         let size = &query.size;
         let mut sieve = Self {
-            offset: [
-                WideRow::new(&projection.offset[0]),
-                WideRow::new(&projection.offset[1]),
-            ],
+            offset: [WideRow::new(&projection.offset[0]), WideRow::new(&projection.offset[1])],
             key: WideRow::new(&z.mix(*sign, w, -base)),
             w: WideRow::new(w),
             base,
@@ -99,12 +92,8 @@ impl Sieve {
             min_px: wide_px(size.min_px.into()),
             margin_px: wide_px(projection.margin_px),
             shape: query.shape,
-            growth: (has_radii && size.px_per_rad > 0.0).then(|| {
-                (
-                    size.eye.to_array().map(Vec4::splat),
-                    wide_px(size.px_per_rad.into()),
-                )
-            }),
+            growth: (has_radii && size.px_per_rad > 0.0)
+                .then(|| (size.eye.to_array().map(Vec4::splat), wide_px(size.px_per_rad.into()))),
             max_coordinate: Vec4::splat(projection.max_coordinate),
         };
         sieve.near_key = Vec4::splat(sieve.key_past(sign.min(0.0), -1.0));
@@ -140,11 +129,7 @@ impl Sieve {
             let (offset, spread) = self.offset[axis].over(boxes);
             (offset.abs() - spread - self.half_window_px[axis] * w_high).max(Vec4::ZERO)
         };
-        let (x, y, reach) = (
-            gap(0),
-            gap(1),
-            (self.radius_px(boxes) + self.margin_px) * w_high,
-        );
+        let (x, y, reach) = (gap(0), gap(1), (self.radius_px(boxes) + self.margin_px) * w_high);
         let beside = match self.shape {
             Shape::Disc => (x * x + y * y).cmpgt(reach * reach + f32::MIN_POSITIVE),
             Shape::Square => x.max(y).cmpgt(reach),
@@ -159,11 +144,7 @@ impl Sieve {
 
         let [x, y, z] = boxes.magnitude;
         let overflows = (x + y + z).cmpgt(self.max_coordinate);
-        Vec4::select(
-            overflows,
-            Vec4::NEG_INFINITY,
-            Vec4::select(out, Vec4::INFINITY, least_key),
-        )
+        Vec4::select(overflows, Vec4::NEG_INFINITY, Vec4::select(out, Vec4::INFINITY, least_key))
     }
 
     #[inline(always)]

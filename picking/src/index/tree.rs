@@ -53,19 +53,11 @@ struct Bounds {
 impl Bounds {
     fn of(entry: &Entry) -> Self {
         let sphere = entry.bounding_sphere();
-        Self {
-            low: sphere,
-            high: sphere,
-            least_index: entry.index,
-        }
+        Self { low: sphere, high: sphere, least_index: entry.index }
     }
 
     fn around(parts: impl Iterator<Item = Self>) -> Self {
-        let empty = Self {
-            low: Vec4::INFINITY,
-            high: Vec4::NEG_INFINITY,
-            least_index: u32::MAX,
-        };
+        let empty = Self { low: Vec4::INFINITY, high: Vec4::NEG_INFINITY, least_index: u32::MAX };
         parts.fold(empty, |a, b| Self {
             low: a.low.min(b.low),
             high: a.high.max(b.high),
@@ -102,10 +94,7 @@ pub(super) fn build(entries: &mut [Entry]) -> Vec<Vec<Node>> {
     let mut levels = Vec::new();
     while bounds.len() > 1 {
         levels.push(bounds.chunks(4).map(Node::new).collect());
-        bounds = bounds
-            .chunks(4)
-            .map(|four| Bounds::around(four.iter().copied()))
-            .collect();
+        bounds = bounds.chunks(4).map(|four| Bounds::around(four.iter().copied())).collect();
     }
     levels.shrink_to_fit();
     levels
@@ -119,9 +108,7 @@ fn split(entries: &mut [Entry], leaves: &mut Vec<Bounds>) {
     let middle = entries.len().next_power_of_two() / 2;
     let axis = longest_axis(entries);
     entries.select_nth_unstable_by(middle, |a, b| {
-        a.sphere[axis]
-            .partial_cmp(&b.sphere[axis])
-            .unwrap_or(Ordering::Equal)
+        a.sphere[axis].partial_cmp(&b.sphere[axis]).unwrap_or(Ordering::Equal)
     });
     let (left, right) = entries.split_at_mut(middle);
     split(left, leaves);

@@ -57,10 +57,7 @@ impl Gesture {
                     (self.position, self.fingers) = (None, 0);
                 }
                 let dragged = self.dragging;
-                return self
-                    .lift(button)
-                    .filter(|_| !dragged)
-                    .map(|press| (button, press.origin));
+                return self.lift(button).filter(|_| !dragged).map(|press| (button, press.origin));
             }
             Input::Left => *self = Self::default(),
         }
@@ -69,8 +66,7 @@ impl Gesture {
 
     /// Where the pointer hovers, if it does.
     pub(super) fn hover_position(&self) -> Option<LogicalPos> {
-        self.position
-            .filter(|_| !self.dragging && self.fingers == 0)
+        self.position.filter(|_| !self.dragging && self.fingers == 0)
     }
 
     pub(super) fn is_dragging(&self) -> bool {
@@ -79,11 +75,7 @@ impl Gesture {
 
     fn move_to(&mut self, position: LogicalPos) {
         self.position = Some(position);
-        self.dragging |= self
-            .presses
-            .iter()
-            .flatten()
-            .any(|press| !press.stays_at(position));
+        self.dragging |= self.presses.iter().flatten().any(|press| !press.stays_at(position));
     }
 
     fn lift(&mut self, button: Button) -> Option<Press> {

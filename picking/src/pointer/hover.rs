@@ -48,9 +48,7 @@ impl Hover {
     }
 
     pub(super) fn request(&mut self, ticket: Ticket) -> Option<Purpose> {
-        let position = self
-            .position
-            .filter(|_| self.stale && matches!(self.phase, Phase::Idle))?;
+        let position = self.position.filter(|_| self.stale && matches!(self.phase, Phase::Idle))?;
         self.stale = false;
         self.phase = Phase::InFlight(ticket, position);
         Some(Purpose::Hover(position))

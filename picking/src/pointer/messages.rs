@@ -158,17 +158,14 @@ impl Purpose {
         Some(match (self, answer) {
             (_, Answer::Cancelled) => return None,
             (Self::Hover(_), Answer::Hit(hit)) => Event::Hover(hit),
-            (Self::Click(button, position), Answer::Hit(hit)) => Event::Click {
-                button,
-                position,
-                hit,
-            },
+            (Self::Click(button, position), Answer::Hit(hit)) => {
+                Event::Click { button, position, hit }
+            }
             (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
             (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
-            (purpose, Answer::Hit(_) | Answer::Area(_)) => Event::Failed {
-                purpose,
-                reason: "the answer is for another kind of region".into(),
-            },
+            (purpose, Answer::Hit(_) | Answer::Area(_)) => {
+                Event::Failed { purpose, reason: "the answer is for another kind of region".into() }
+            }
         })
     }
 }

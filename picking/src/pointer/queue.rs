@@ -23,9 +23,7 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn is_idle(&self) -> bool {
-        self.entries
-            .iter()
-            .all(|entry| matches!(entry, Entry::Done(_)))
+        self.entries.iter().all(|entry| matches!(entry, Entry::Done(_)))
     }
 
     /// Queues a pick and says so, or queues word of its refusal.
@@ -35,21 +33,11 @@ impl Queue {
             return true;
         }
         // Refusals in a row share an entry, so the queue outgrows its capacity by one at most.
-        if !matches!(
-            self.entries.back(),
-            Some(Entry::Done(Event::Refused { .. }))
-        ) {
-            self.entries.push_back(Entry::Done(Event::Refused {
-                clicks: 0,
-                selections: 0,
-            }));
+        if !matches!(self.entries.back(), Some(Entry::Done(Event::Refused { .. }))) {
+            self.entries.push_back(Entry::Done(Event::Refused { clicks: 0, selections: 0 }));
         }
         if let Some(Entry::Done(Event::Refused { clicks, selections })) = self.entries.back_mut() {
-            *(if matches!(purpose, Purpose::Select(_)) {
-                selections
-            } else {
-                clicks
-            }) += 1;
+            *(if matches!(purpose, Purpose::Select(_)) { selections } else { clicks }) += 1;
         }
         false
     }
@@ -69,9 +57,7 @@ impl Queue {
     }
 
     pub(super) fn awaits(&self, ticket: Ticket) -> bool {
-        self.entries
-            .iter()
-            .any(|entry| matches!(entry, Entry::InFlight(_, own) if *own == ticket))
+        self.entries.iter().any(|entry| matches!(entry, Entry::InFlight(_, own) if *own == ticket))
     }
 
     pub(super) fn answer(&mut self, ticket: Ticket, answer: Answer) {
@@ -79,9 +65,7 @@ impl Queue {
             if let Entry::InFlight(purpose, own) = *entry
                 && own == ticket
             {
-                *entry = purpose
-                    .outcome(answer)
-                    .map_or(Entry::Waiting(purpose), Entry::Done);
+                *entry = purpose.outcome(answer).map_or(Entry::Waiting(purpose), Entry::Done);
                 self.in_flight -= 1;
                 return;
             }
@@ -99,10 +83,7 @@ impl Queue {
     }
 
     pub(super) fn next_event(&mut self) -> Option<Event> {
-        match self
-            .entries
-            .pop_front_if(|entry| matches!(entry, Entry::Done(_)))?
-        {
+        match self.entries.pop_front_if(|entry| matches!(entry, Entry::Done(_)))? {
             Entry::Done(event) => Some(event),
             _ => None,
         }

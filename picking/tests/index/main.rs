@@ -14,10 +14,7 @@ struct Random(u64);
 
 impl Random {
     fn bits(&mut self) -> u64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         self.0 >> 32
     }
 
@@ -44,10 +41,7 @@ fn index_of(points: &[Point]) -> PointIndex {
 
 fn candidates(index: &PointIndex, query: &Query, points: &[Point]) -> Vec<u32> {
     let cover = |splat: Splat| points[splat.index as usize].cover(splat);
-    index
-        .search(query, cover, &mut SearchScratch::default())
-        .unwrap()
-        .to_vec()
+    index.search(query, cover, &mut SearchScratch::default()).unwrap().to_vec()
 }
 
 /// One pixel of 201 x 201, from `distance` along z. At 1 away, a unit is 100.5 pixels.
@@ -69,9 +63,7 @@ fn centre() -> Query {
 
 fn spread(count: usize, size: Vec3) -> Vec<Point> {
     let mut random = Random(7);
-    (0..count)
-        .map(|_| Point::at(random.vector() * size))
-        .collect()
+    (0..count).map(|_| Point::at(random.vector() * size)).collect()
 }
 
 /// Checks a search's picture, and gives its candidates and how many points it asked about.
@@ -81,10 +73,7 @@ fn checked(points: &[Point], query: &Query) -> (Vec<u32>, usize) {
         asked += 1;
         points[splat.index as usize].cover(splat)
     };
-    let found = index_of(points)
-        .search(query, cover, &mut scratch)
-        .unwrap()
-        .to_vec();
+    let found = index_of(points).search(query, cover, &mut scratch).unwrap().to_vec();
     let all = Gpu(0).draw(query, points, 0..points.len() as u32);
     assert_eq!(Gpu(0).draw(query, points, found.iter().copied()), all);
     (found, asked)
@@ -92,32 +81,21 @@ fn checked(points: &[Point], query: &Query) -> (Vec<u32>, usize) {
 
 #[test]
 fn dense_clouds_give_few_candidates_for_little_work() {
-    for (size, distance) in [
-        (Vec3::ONE, 3.0),
-        (Vec3::new(1.0, 1.0, 0.0), 3.0),
-        (Vec3::ONE, 300.0),
-    ] {
+    for (size, distance) in [(Vec3::ONE, 3.0), (Vec3::new(1.0, 1.0, 0.0), 3.0), (Vec3::ONE, 300.0)]
+    {
         let (found, asked) = checked(&spread(100_000, size), &query(distance, 100.0, 100.0));
-        assert!(
-            (1..=20).contains(&found.len()) && asked <= 60,
-            "{size} {found:?} {asked}"
-        );
+        assert!((1..=20).contains(&found.len()) && asked <= 60, "{size} {found:?} {asked}");
     }
 }
 
 #[test]
 fn a_window_wider_than_the_points_is_pruned_too() {
     let (points, mut query) = (spread(100_000, Vec3::ONE), centre());
-    query.window = query
-        .view
-        .window_at(LogicalPos::new(100.0, 100.0), 7)
-        .unwrap();
+    query.window = query.view.window_at(LogicalPos::new(100.0, 100.0), 7).unwrap();
     let found = checked(&points, &query).0.len();
     assert!((9..=100).contains(&found), "{found}");
 
-    let (mut scratch, solid) = (SearchScratch::default(), |_| Cover::Solid {
-        radius_px: 6.5,
-    });
+    let (mut scratch, solid) = (SearchScratch::default(), |_| Cover::Solid { radius_px: 6.5 });
     query.limit = found - 1;
     let overflow = index_of(&points).search(&query, solid, &mut scratch);
     assert_eq!(overflow, Err(SearchError::Overflow(found - 1)));
@@ -127,21 +105,14 @@ fn a_window_wider_than_the_points_is_pruned_too() {
 fn the_whole_viewport_can_be_searched() {
     let mut query = centre();
     query.window = query.view.full_window();
-    let found = checked(&spread(100, Vec3::new(6.0, 6.0, 1.0)), &query)
-        .0
-        .len();
+    let found = checked(&spread(100, Vec3::new(6.0, 6.0, 1.0)), &query).0.len();
     assert!((10..50).contains(&found), "{found}");
 }
 
 #[test]
 fn far_outliers_do_not_spoil_the_pruning() {
     let mut points = spread(50_000, Vec3::ONE);
-    let outliers = [
-        Vec3::splat(f32::MAX),
-        Vec3::X * -1e30,
-        Vec3::NEG_Z * 1e12,
-        Vec3::NAN,
-    ];
+    let outliers = [Vec3::splat(f32::MAX), Vec3::X * -1e30, Vec3::NEG_Z * 1e12, Vec3::NAN];
     points.extend(outliers.map(Point::at));
     let (found, asked) = checked(&points, &centre());
     assert!(found.len() <= 4 && asked <= 30, "{found:?} {asked}");
@@ -165,28 +136,15 @@ fn only_a_point_that_is_solid_there_hides_what_is_behind() {
         (Look::Small, &[0, 1]),
     ];
     for (look, expected) in cases {
-        let points = [
-            Point::at(Vec3::ZERO),
-            Point {
-                look,
-                ..Point::at(Vec3::Z)
-            },
-        ];
-        assert_eq!(
-            checked(&points, &query(3.0, 105.0, 100.0)).0,
-            expected,
-            "{look:?}"
-        );
+        let points = [Point::at(Vec3::ZERO), Point { look, ..Point::at(Vec3::Z) }];
+        assert_eq!(checked(&points, &query(3.0, 105.0, 100.0)).0, expected, "{look:?}");
     }
 }
 
 #[test]
 fn a_huge_point_is_found_though_its_centre_is_off_screen() {
     let mut points = spread(1000, Vec3::splat(0.1));
-    points[500] = Point {
-        radius: 2000.0,
-        ..Point::at(Vec3::new(-40.0, 0.0, 0.0))
-    };
+    points[500] = Point { radius: 2000.0, ..Point::at(Vec3::new(-40.0, 0.0, 0.0)) };
     assert_eq!(checked(&points, &query(3.0, 0.0, 0.0)).0, [500]);
 }
 
@@ -194,13 +152,7 @@ fn a_huge_point_is_found_though_its_centre_is_off_screen() {
 fn what_is_not_drawn_neither_hides_nor_renumbers() {
     let behind_the_eye = Vec3::Z * 4.0;
     let before_the_near_plane = Vec3::Z * 2.95;
-    let points = [
-        Vec3::NAN,
-        behind_the_eye,
-        before_the_near_plane,
-        Vec3::INFINITY,
-        Vec3::ZERO,
-    ];
+    let points = [Vec3::NAN, behind_the_eye, before_the_near_plane, Vec3::INFINITY, Vec3::ZERO];
     assert_eq!(checked(&points.map(Point::at), &centre()).0, [4]);
     assert_eq!(checked(&points.map(Point::at)[..1], &centre()).0, []);
     assert_eq!(checked(&[], &centre()).0, []);
@@ -209,13 +161,7 @@ fn what_is_not_drawn_neither_hides_nor_renumbers() {
 #[test]
 fn a_radius_that_is_not_finite_hides_nothing() {
     for radius in [f32::NAN, f32::INFINITY] {
-        let points = [
-            Point::at(Vec3::ZERO),
-            Point {
-                radius,
-                ..Point::at(Vec3::Z)
-            },
-        ];
+        let points = [Point::at(Vec3::ZERO), Point { radius, ..Point::at(Vec3::Z) }];
         assert_eq!(checked(&points, &centre()).0, [0, 1]);
     }
 }
@@ -238,20 +184,14 @@ fn too_many_candidates_are_an_overflow_that_ends_the_search() {
             asked += 1;
             Cover::Unknown
         };
-        (
-            index.search(query, unknown, &mut scratch).map(<[u32]>::len),
-            asked,
-        )
+        (index.search(query, unknown, &mut scratch).map(<[u32]>::len), asked)
     };
     query.limit = 10_000;
     assert_eq!(search(&query).0, Ok(10_000));
     query.limit = 9_999;
     assert_eq!(search(&query).0, Err(SearchError::Overflow(9_999)));
     query.limit = 10;
-    assert!(matches!(
-        search(&query),
-        (Err(SearchError::Overflow(10)), ..100)
-    ));
+    assert!(matches!(search(&query), (Err(SearchError::Overflow(10)), ..100)));
 }
 
 #[test]
@@ -268,10 +208,7 @@ fn bad_input_is_an_error() {
         assert!(matches!(result, Err(SearchError::Size(_))), "{size:?}");
     }
     let endless = std::iter::repeat(([0.0; 3], 0.0));
-    assert_eq!(
-        PointIndex::build(endless).unwrap_err().count,
-        usize::MAX as u64
-    );
+    assert_eq!(PointIndex::build(endless).unwrap_err().count, usize::MAX as u64);
 }
 
 #[test]
@@ -279,12 +216,7 @@ fn the_index_takes_at_most_32_bytes_a_point() {
     for count in (0..300).chain([1025, 4097, 65_537]) {
         // `filter` hides the count, so the index has to grow as it reads.
         let points = spread(count, Vec3::ONE).into_iter().filter(|_| true);
-        let bytes = PointIndex::build(points.map(|p| (p.position, 1.0)))
-            .unwrap()
-            .heap_bytes();
-        assert!(
-            (16 * count..=32 * count).contains(&bytes),
-            "{bytes} bytes for {count}"
-        );
+        let bytes = PointIndex::build(points.map(|p| (p.position, 1.0))).unwrap().heap_bytes();
+        assert!((16 * count..=32 * count).contains(&bytes), "{bytes} bytes for {count}");
     }
 }

@@ -18,34 +18,19 @@ struct Camera {
 
 /// Looks at a scene of size `scale` around `origin`.
 fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
-    let direction = if random.pick(&[true, false]) {
-        Vec3::Z
-    } else {
-        random.vector().normalize()
-    };
+    let direction = if random.pick(&[true, false]) { Vec3::Z } else { random.vector().normalize() };
     let distance = scale * random.pick(&[0.3, 3.0, 3.0, 300.0]);
     let eye = origin + direction * distance;
     let (width, height) = random.pick(&[(64, 48), (333, 777), (1920, 1080)]);
     let (aspect, fov) = (width as f32 / height as f32, random.pick(&[0.05, 1.0, 2.5]));
-    let (near, far) = (
-        distance * random.pick(&[1e-3, 0.1, 1.0]),
-        distance * random.pick(&[1.01, 9.0]),
-    );
+    let (near, far) =
+        (distance * random.pick(&[1e-3, 0.1, 1.0]), distance * random.pick(&[1.01, 9.0]));
     let (mut projection, mut depth) = match random.pick(&[0, 1, 2]) {
-        0 => (
-            directx::perspective(fov, aspect, near, far),
-            DepthDirection::Standard,
-        ),
-        1 => (
-            directx::perspective_infinite_reverse(fov, aspect, near),
-            DepthDirection::Reversed,
-        ),
+        0 => (directx::perspective(fov, aspect, near, far), DepthDirection::Standard),
+        1 => (directx::perspective_infinite_reverse(fov, aspect, near), DepthDirection::Reversed),
         _ => {
             let (x, y) = (scale * aspect, scale);
-            (
-                directx::orthographic(-x, x, -y, y, near, far),
-                DepthDirection::Standard,
-            )
+            (directx::orthographic(-x, x, -y, y, near, far), DepthDirection::Standard)
         }
     };
     if random.pick(&[true, false]) {
@@ -60,12 +45,7 @@ fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
     projection.x_axis.z += random.pick(&[0.0, 0.0, 0.0, 0.1]) * projection.x_axis.x;
     let matrix = projection * look_at_mat4(eye, origin, Vec3::Y);
     let view = View::new(matrix, Viewport::whole(width, height), 1.0).ok()?;
-    Some(Camera {
-        view,
-        depth,
-        eye,
-        px_per_rad: height as f32 / 2.0 / (fov / 2.0).tan(),
-    })
+    Some(Camera { view, depth, eye, px_per_rad: height as f32 / 2.0 / (fov / 2.0).tan() })
 }
 
 fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point> {
@@ -78,23 +58,10 @@ fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point>
     for _ in 0..count {
         let mut point = Point::at(origin + random.vector() * spread);
         point.radius = random.signed().abs().powi(4) * sized * scale;
-        point.look = random.pick(&[
-            Look::Solid,
-            Look::Solid,
-            Look::Hidden,
-            Look::Stippled,
-            Look::Small,
-        ]);
+        point.look =
+            random.pick(&[Look::Solid, Look::Solid, Look::Hidden, Look::Stippled, Look::Small]);
         if random.below(400) < odd {
-            let wild = [
-                f32::NAN,
-                f32::INFINITY,
-                f32::NEG_INFINITY,
-                f32::MAX,
-                -1e30,
-                1e19,
-                1e-40,
-            ];
+            let wild = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, -1e30, 1e19, 1e-40];
             match random.below(6) {
                 0 => point.position[random.below(3)] = random.pick(&wild),
                 1 => (point.radius, point.look) = (random.pick(&wild), Look::Stippled),
@@ -112,24 +79,13 @@ fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point>
 /// A query near one of the points, often at its rim.
 fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
     let (view, min_px) = (camera.view, random.pick(&[0.0, 0.7, 2.5, 6.5, 6.5, 40.0]));
-    let ndc = view
-        .clip_from_world()
-        .project_point3(random.pick(points).position);
+    let ndc = view.clip_from_world().project_point3(random.pick(points).position);
     let mut along = |ndc: f32, size: u32| {
         let at = (ndc * 0.5 + 0.5) * size as f32 + random.signed() * min_px;
-        if at.is_nan() {
-            0.0
-        } else {
-            at.clamp(0.0, size as f32 - 0.5)
-        }
+        if at.is_nan() { 0.0 } else { at.clamp(0.0, size as f32 - 0.5) }
     };
-    let (x, y) = (
-        along(ndc.x, view.viewport().width),
-        along(-ndc.y, view.viewport().height),
-    );
-    let window = view
-        .window_at(LogicalPos::new(x, y), random.pick(&[0, 0, 0, 1, 3]))
-        .unwrap();
+    let (x, y) = (along(ndc.x, view.viewport().width), along(-ndc.y, view.viewport().height));
+    let window = view.window_at(LogicalPos::new(x, y), random.pick(&[0, 0, 0, 1, 3])).unwrap();
     let size = SizeBound::new(min_px, camera.eye, camera.px_per_rad);
     let mut query = Query::new(view, window, camera.depth, size);
     query.shape = random.pick(&[Shape::Disc, Shape::Square]);

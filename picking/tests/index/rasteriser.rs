@@ -23,21 +23,13 @@ pub(crate) struct Point {
 
 impl Point {
     pub(crate) fn at(position: Vec3) -> Self {
-        Self {
-            position,
-            radius: 0.0,
-            look: Look::Solid,
-        }
+        Self { position, radius: 0.0, look: Look::Solid }
     }
 
     pub(crate) fn cover(&self, splat: Splat) -> Cover {
         match self.look {
-            Look::Solid => Cover::Solid {
-                radius_px: splat.radius_px,
-            },
-            Look::Small => Cover::Solid {
-                radius_px: splat.radius_px / 2.0,
-            },
+            Look::Solid => Cover::Solid { radius_px: splat.radius_px },
+            Look::Small => Cover::Solid { radius_px: splat.radius_px / 2.0 },
             Look::Hidden => Cover::Hidden,
             Look::Stippled => Cover::Unknown,
         }
@@ -63,11 +55,7 @@ impl Gpu {
             Some(std::cmp::Ordering::Greater) => near.next_down(),
             _ => near,
         };
-        if rounded.is_subnormal() {
-            0.0
-        } else {
-            rounded + 0.0
-        }
+        if rounded.is_subnormal() { 0.0 } else { rounded + 0.0 }
     }
 
     fn dot(self, row: Vec4, position: Vec3) -> f32 {
@@ -110,16 +98,10 @@ impl Gpu {
         };
         let pixel = |ndc: f32, size: u32| {
             let at = f64::from((ndc * 0.5 + 0.5) * size as f32);
-            if self.choose(4, 2) == 0 {
-                (at * 16.0).floor() / 16.0
-            } else {
-                at
-            }
+            if self.choose(4, 2) == 0 { (at * 16.0).floor() / 16.0 } else { at }
         };
-        let centre = [
-            pixel(self.divide(x, w), viewport.width),
-            pixel(-self.divide(y, w), viewport.height),
-        ];
+        let centre =
+            [pixel(self.divide(x, w), viewport.width), pixel(-self.divide(y, w), viewport.height)];
         let size = query.size;
         let grown = self.divide(point.radius, point.position.distance(size.eye)) * size.px_per_rad;
         let scale = if point.look == Look::Small { 0.5 } else { 1.0 };
@@ -145,14 +127,8 @@ impl Gpu {
                 continue;
             };
             for (at, texel) in (0..).zip(&mut image) {
-                let (x, y) = (
-                    window.x() + at % window.width(),
-                    window.y() + at / window.width(),
-                );
-                let (dx, dy) = (
-                    f64::from(x) + 0.5 - centre[0],
-                    f64::from(y) + 0.5 - centre[1],
-                );
+                let (x, y) = (window.x() + at % window.width(), window.y() + at / window.width());
+                let (dx, dy) = (f64::from(x) + 0.5 - centre[0], f64::from(y) + 0.5 - centre[1]);
                 let inside = match query.shape {
                     Shape::Square => dx.abs() <= radius && dy.abs() <= radius,
                     _ => dx * dx + dy * dy <= radius * radius,

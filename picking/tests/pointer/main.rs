@@ -12,17 +12,10 @@ fn at(x: f32) -> LogicalPos {
 
 /// A hit on object `index`.
 fn hit(index: u32) -> Option<Hit> {
-    let (ids, view) = (
-        IdLayout::default(),
-        View::new(glam::Mat4::IDENTITY, Viewport::whole(1, 1), 1.0),
-    );
-    let (view, texels) = (
-        view.unwrap(),
-        [ids.pack(Source::new(0), index).unwrap().texel(0, 0.5)],
-    );
-    Readback::new(&view, view.full_window(), ids, &texels, 1)
-        .unwrap()
-        .hit(at(0.0), 0, |_| Some(0))
+    let (ids, view) =
+        (IdLayout::default(), View::new(glam::Mat4::IDENTITY, Viewport::whole(1, 1), 1.0));
+    let (view, texels) = (view.unwrap(), [ids.pack(Source::new(0), index).unwrap().texel(0, 0.5)]);
+    Readback::new(&view, view.full_window(), ids, &texels, 1).unwrap().hit(at(0.0), 0, |_| Some(0))
 }
 
 fn after(inputs: &[Input]) -> Pointer {
@@ -76,10 +69,7 @@ fn moves_are_merged_and_the_resting_position_is_picked_last() {
     assert_eq!(serve(&mut pointer, 100.0, hit(7)), [Event::Hover(hit(7))]);
     pointer.input(Moved(at(100.0)));
     assert!(pointer.is_idle());
-    assert_eq!(
-        (pointer.counters().moves, pointer.counters().hover_picks),
-        (101, 2)
-    );
+    assert_eq!((pointer.counters().moves, pointer.counters().hover_picks), (101, 2));
     assert_eq!(pointer.counters().moves_coalesced, 98);
 }
 
@@ -117,11 +107,7 @@ fn a_new_frame_under_a_still_pointer_is_picked_once() {
     let mut moved = hit(2).unwrap();
     moved.position.x += 1.0;
     pointer.refresh();
-    assert_eq!(
-        serve(&mut pointer, 1.0, Some(moved)),
-        [],
-        "the object is the same"
-    );
+    assert_eq!(serve(&mut pointer, 1.0, Some(moved)), [], "the object is the same");
     assert_eq!(pointer.hover(), Some(moved));
 }
 
@@ -135,10 +121,7 @@ fn an_answer_after_leaving_or_dragging_sets_no_hover() {
         let late = request(&mut pointer, 1.0);
         inputs.iter().for_each(|&input| pointer.input(input));
         pointer.answer(late, Answer::Hit(hit(2)));
-        assert_eq!(
-            (events(&mut pointer), pointer.hover()),
-            (vec![Event::Hover(None)], None)
-        );
+        assert_eq!((events(&mut pointer), pointer.hover()), (vec![Event::Hover(None)], None));
     }
 }
 
@@ -155,11 +138,8 @@ fn a_drag_is_no_click_and_hover_resumes_where_it_ends() {
 
 #[test]
 fn a_press_that_wanders_a_little_is_a_click_where_it_began() {
-    let mut pointer = after(&[
-        Pressed(Primary, at(10.0)),
-        Moved(at(14.0)),
-        Released(Primary, at(13.0)),
-    ]);
+    let mut pointer =
+        after(&[Pressed(Primary, at(10.0)), Moved(at(14.0)), Released(Primary, at(13.0))]);
     serve(&mut pointer, 13.0, None);
     let clicked = serve(&mut pointer, 10.0, None);
     assert!(matches!(clicked[..], [Event::Click { position, .. }] if position == at(10.0)));
@@ -170,10 +150,7 @@ fn a_tap_is_a_click_and_leaves_no_hover() {
     let mut pointer = after(&[Pressed(Touch, at(10.0)), Moved(at(18.0))]);
     assert_eq!(pointer.next_request(), None);
     pointer.input(Released(Touch, at(18.0)));
-    assert!(matches!(
-        serve(&mut pointer, 10.0, hit(1))[..],
-        [Event::Click { button: Touch, .. }]
-    ));
+    assert!(matches!(serve(&mut pointer, 10.0, hit(1))[..], [Event::Click { button: Touch, .. }]));
     pointer.frame_drawn();
     assert_eq!((pointer.next_request(), pointer.hover()), (None, None));
 }
@@ -209,10 +186,7 @@ fn a_lost_release_does_not_swallow_the_next_click() {
     let mut pointer = after(&[Pressed(Primary, at(0.0)), Moved(at(50.0))]);
     click(&mut pointer, Primary, 50.0);
     serve(&mut pointer, 50.0, None);
-    assert!(matches!(
-        serve(&mut pointer, 50.0, None)[..],
-        [Event::Click { .. }]
-    ));
+    assert!(matches!(serve(&mut pointer, 50.0, None)[..], [Event::Click { .. }]));
 }
 
 #[test]
@@ -225,14 +199,7 @@ fn a_failure_is_reported_and_the_last_hover_stands() {
     pointer.answer(ticket, Answer::Hit(None));
     let reported = events(&mut pointer);
     assert!(matches!(&reported[..], [Event::Failed { reason, .. }] if reason == "lost"));
-    assert_eq!(
-        (
-            pointer.hover(),
-            pointer.is_idle(),
-            pointer.counters().failed
-        ),
-        (hit(1), true, 1)
-    );
+    assert_eq!((pointer.hover(), pointer.is_idle(), pointer.counters().failed), (hit(1), true, 1));
     pointer.frame_drawn();
     assert_eq!(serve(&mut pointer, 2.0, None), [Event::Hover(None)]);
 }
@@ -249,10 +216,7 @@ fn a_selection_does_not_hold_up_hover() {
     pointer.answer(selection.ticket, Answer::Hit(None));
     assert!(matches!(
         events(&mut pointer)[..],
-        [Event::Failed {
-            purpose: Purpose::Select(_),
-            ..
-        }]
+        [Event::Failed { purpose: Purpose::Select(_), .. }]
     ));
 }
 
@@ -262,11 +226,7 @@ fn a_removed_object_leaves_hover_and_unread_events() {
     click(&mut pointer, Primary, 1.0);
     pointer.select(LogicalRect::new(at(0.0), at(9.0)));
     let [gone, kept] = [1, 2].map(|index| hit(index).unwrap().object);
-    for answer in [
-        Answer::Hit(hit(1)),
-        Answer::Hit(hit(1)),
-        Answer::Area(vec![gone, kept]),
-    ] {
+    for answer in [Answer::Hit(hit(1)), Answer::Hit(hit(1)), Answer::Area(vec![gone, kept])] {
         let ticket = pointer.next_request().unwrap().ticket;
         pointer.answer(ticket, answer);
     }
@@ -292,24 +252,7 @@ fn a_flood_is_bounded_and_the_refusals_are_reported() {
         pointer.answer(request.ticket, Answer::Failed(String::new()));
     }
     let events = events(&mut pointer);
-    assert_eq!(
-        (events.len(), pointer.counters().refused),
-        (2 * 65, 2 * 9936)
-    );
-    assert!(matches!(
-        events[64],
-        Event::Refused {
-            clicks: 9936,
-            selections: 0,
-            ..
-        }
-    ));
-    assert!(matches!(
-        events[129],
-        Event::Refused {
-            clicks: 0,
-            selections: 9936,
-            ..
-        }
-    ));
+    assert_eq!((events.len(), pointer.counters().refused), (2 * 65, 2 * 9936));
+    assert!(matches!(events[64], Event::Refused { clicks: 9936, selections: 0, .. }));
+    assert!(matches!(events[129], Event::Refused { clicks: 0, selections: 9936, .. }));
 }

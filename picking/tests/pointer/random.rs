@@ -81,8 +81,7 @@ impl Host {
             Step::Clicks(count) => (0..count).for_each(|_| self.click(Button::Primary)),
             Step::Tap => self.click(Button::Touch),
             Step::StartDrag => {
-                self.pointer
-                    .input(Input::Pressed(Button::Middle, at(-99.0)));
+                self.pointer.input(Input::Pressed(Button::Middle, at(-99.0)));
                 self.pointer.input(Input::Moved(here));
                 self.dragging = true;
             }
@@ -104,9 +103,7 @@ impl Host {
             }
             Step::Request => self.request(),
             Step::End(which, ending) => self.end(which, ending),
-            Step::Read => events(&mut self.pointer)
-                .into_iter()
-                .for_each(|event| self.read(event)),
+            Step::Read => events(&mut self.pointer).into_iter().for_each(|event| self.read(event)),
         }
         assert_eq!(self.pointer.is_dragging(), self.dragging);
         assert!(self.pointer.hover().is_none() || (self.inside && !self.dragging));
@@ -149,41 +146,21 @@ impl Host {
     fn read(&mut self, event: Event) {
         match event {
             Event::Hover(hit) => assert_ne!(std::mem::replace(&mut self.reported_hover, hit), hit),
-            Event::Click {
-                button,
-                position,
-                hit,
-                ..
-            } => {
+            Event::Click { button, position, hit, .. } => {
                 assert_eq!(self.clicks.pop_front(), Some((button, position)));
                 assert!(hit.is_none_or(|hit| hit.object.index % 1000 == position.x as u32));
             }
-            Event::Failed {
-                purpose: Purpose::Click(button, position),
-                ..
-            } => {
+            Event::Failed { purpose: Purpose::Click(button, position), .. } => {
                 assert_eq!(self.clicks.pop_front(), Some((button, position)));
             }
-            Event::Selected { .. }
-            | Event::Failed {
-                purpose: Purpose::Select(_),
-                ..
-            } => {
+            Event::Selected { .. } | Event::Failed { purpose: Purpose::Select(_), .. } => {
                 self.selections -= 1;
             }
-            Event::Refused {
-                clicks, selections, ..
-            } => {
+            Event::Refused { clicks, selections, .. } => {
                 self.clicks.drain(..clicks as usize);
                 self.selections -= selections;
             }
-            other => assert!(matches!(
-                other,
-                Event::Failed {
-                    purpose: Purpose::Hover(_),
-                    ..
-                }
-            )),
+            other => assert!(matches!(other, Event::Failed { purpose: Purpose::Hover(_), .. })),
         }
     }
 }

@@ -41,9 +41,7 @@ impl Component {
     }
 
     fn bits(self, bytes: &[u8]) -> u32 {
-        bytes[..self.size()]
-            .iter()
-            .rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
+        bytes[..self.size()].iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
     }
 
     fn float(self, bytes: &[u8], normalized: bool) -> f32 {
@@ -56,11 +54,7 @@ impl Component {
             Self::U16 => (bits as f32, 65535.0),
             Self::U32 => (bits as f32, u32::MAX as f32),
         };
-        if normalized {
-            (value / max).max(-1.0)
-        } else {
-            value
-        }
+        if normalized { (value / max).max(-1.0) } else { value }
     }
 }
 
@@ -98,8 +92,7 @@ impl<'a> Accessor<'a> {
 
     /// One component of an element of [`Accessors::integers`].
     pub(super) fn integer(&self, index: usize, component: usize) -> u32 {
-        self.component
-            .bits(&self.element(index)[component * self.component.size()..])
+        self.component.bits(&self.element(index)[component * self.component.size()..])
     }
 
     fn element(&self, index: usize) -> &'a [u8] {
@@ -133,9 +126,7 @@ impl<'a> Accessor<'a> {
             (&[0; 64][..], 0)
         };
         let sparse = json.get("sparse").present();
-        let sparse = sparse
-            .map(|json| Sparse::new(&json, count, size, buffers))
-            .transpose()?;
+        let sparse = sparse.map(|json| Sparse::new(&json, count, size, buffers)).transpose()?;
         let normalized = json.get("normalized").flag()?;
         Ok(Self {
             count: count as usize,
@@ -163,19 +154,12 @@ fn elements<'a>(
         0 => size,
         stride if (size..=252).contains(&stride) => stride,
         _ => {
-            return Err(view
-                .get("byteStride")
-                .invalid(format_args!("{size} to 252")));
+            return Err(view.get("byteStride").invalid(format_args!("{size} to 252")));
         }
     };
-    let len = u64::from(count)
-        .checked_sub(1)
-        .map_or(0, |last| last * stride as u64 + size as u64);
+    let len = u64::from(count).checked_sub(1).map_or(0, |last| last * stride as u64 + size as u64);
     let offset = owner.get("byteOffset").integer(Some(0))?;
-    Ok((
-        slice(buffers.view(&view)?, offset.into(), len, &owner.path)?,
-        stride,
-    ))
+    Ok((slice(buffers.view(&view)?, offset.into(), len, &owner.path)?, stride))
 }
 
 impl<'a> Sparse<'a> {
@@ -188,26 +172,17 @@ impl<'a> Sparse<'a> {
         let part = json.get("indices");
         let component = Component::new(&part.get("componentType"))?;
         if !component.is_unsigned() {
-            return Err(part
-                .get("componentType")
-                .invalid("an unsigned integer type"));
+            return Err(part.get("componentType").invalid("an unsigned integer type"));
         }
         let indices = packed(&part, component.size())?;
         let mut least = 0;
-        for index in indices
-            .chunks(component.size())
-            .map(|bytes| component.bits(bytes))
-        {
+        for index in indices.chunks(component.size()).map(|bytes| component.bits(bytes)) {
             if !(least..limit).contains(&index) {
                 return Err(part.holds(format_args!("ascending indices below {limit}"), index));
             }
             least = index + 1;
         }
-        Ok(Self {
-            component,
-            indices,
-            values: packed(&json.get("values"), size)?,
-        })
+        Ok(Self { component, indices, values: packed(&json.get("values"), size)? })
     }
 
     fn find(&self, index: u32) -> Result<usize, usize> {
@@ -231,10 +206,7 @@ pub(super) struct Accessors<'a> {
 
 impl<'a> Accessors<'a> {
     pub(super) fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self {
-            buffers,
-            checked: HashMap::new(),
-        }
+        Self { buffers, checked: HashMap::new() }
     }
 
     /// The accessor that `reference` names, if it is present. It must be of one of the `kinds`

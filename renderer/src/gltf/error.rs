@@ -14,18 +14,10 @@ pub enum GltfError {
     NotGltf { reason: String },
     /// There are fewer bytes than the file claims.
     #[error("{path} needs {needed} bytes, but there are only {available}")]
-    Truncated {
-        path: String,
-        needed: u64,
-        available: u64,
-    },
+    Truncated { path: String, needed: u64, available: u64 },
     /// A value is missing, of the wrong type or out of range.
     #[error("{path}: expected {expected}, found {found}")]
-    Invalid {
-        path: String,
-        expected: String,
-        found: String,
-    },
+    Invalid { path: String, expected: String, found: String },
     /// The hierarchy has a cycle.
     #[error("nodes[{node}] is its own ancestor: the hierarchy has a cycle")]
     NodeCycle { node: usize },
@@ -34,11 +26,7 @@ pub enum GltfError {
     UnsupportedExtension { name: String },
     /// The file exceeds a limit of [`load_gltf`](super::load_gltf).
     #[error("{what}: {count} is above the limit of {limit}")]
-    TooLarge {
-        what: &'static str,
-        count: u64,
-        limit: u64,
-    },
+    TooLarge { what: &'static str, count: u64, limit: u64 },
     /// The host could not supply an external file.
     #[error("cannot read `{uri}`: {error}")]
     Fetch { uri: String, error: io::Error },

@@ -8,22 +8,13 @@ use super::{Fetch, GltfError, json::Json};
 
 /// Returns the JSON, and the binary chunk if there is one.
 pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), GltfError> {
-    let (text, binary) = if bytes.starts_with(b"glTF") {
-        chunks(bytes)?
-    } else {
-        (bytes, None)
-    };
+    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
     // Some exporters pad the chunk with zeros instead of spaces.
-    let end = text
-        .iter()
-        .rposition(|&byte| byte != 0)
-        .map_or(0, |last| last + 1);
+    let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     match ::gltf::json::deserialize::from_slice(&text[..end]) {
         Ok(json) => Ok((json, binary)),
-        Err(error) => Err(GltfError::NotGltf {
-            reason: error.to_string(),
-        }),
+        Err(error) => Err(GltfError::NotGltf { reason: error.to_string() }),
     }
 }
 
@@ -39,27 +30,15 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
     let bytes = slice(bytes, 0, word(header, 8), "the file")?;
     let chunk = |at: u64| -> Result<_, GltfError> {
         let header = slice(bytes, at, 8, "a chunk's header")?;
-        Ok((
-            &header[4..],
-            slice(bytes, at + 8, word(header, 0), "a chunk")?,
-        ))
+        Ok((&header[4..], slice(bytes, at + 8, word(header, 0), "a chunk")?))
     };
     let (b"JSON", text) = chunk(12)? else {
-        return Err(GltfError::NotGltf {
-            reason: "the first chunk is not JSON".into(),
-        });
+        return Err(GltfError::NotGltf { reason: "the first chunk is not JSON".into() });
     };
     let next = 20 + text.len() as u64;
     // Chunks of other kinds must be ignored.
-    let second = (next < bytes.len() as u64)
-        .then(|| chunk(next))
-        .transpose()?;
-    Ok((
-        text,
-        second
-            .filter(|(kind, _)| kind == b"BIN\0")
-            .map(|(_, data)| data),
-    ))
+    let second = (next < bytes.len() as u64).then(|| chunk(next)).transpose()?;
+    Ok((text, second.filter(|(kind, _)| kind == b"BIN\0").map(|(_, data)| data)))
 }
 
 /// The `len` bytes at `offset` that `path` claims.
@@ -71,11 +50,7 @@ pub(super) fn slice<'a>(
 ) -> Result<&'a [u8], GltfError> {
     let (needed, available) = (offset + len, bytes.len() as u64);
     if needed > available {
-        return Err(GltfError::Truncated {
-            path: path.into(),
-            needed,
-            available,
-        });
+        return Err(GltfError::Truncated { path: path.into(), needed, available });
     }
     Ok(&bytes[offset as usize..needed as usize])
 }
@@ -106,16 +81,12 @@ impl<'a> Resources<'a> {
 
     /// What was read for this owner.
     pub(super) fn of(&self, owner: &Json) -> Option<&[u8]> {
-        self.0
-            .get(owner.get("uri").text(None).ok()?)
-            .map(Vec::as_slice)
+        self.0.get(owner.get("uri").text(None).ok()?).map(Vec::as_slice)
     }
 }
 
 fn decode_data(uri: &str, json: &Json) -> Result<Vec<u8>, GltfError> {
-    let (_, digits) = uri
-        .split_once(";base64,")
-        .ok_or_else(|| json.invalid("base64 data"))?;
+    let (_, digits) = uri.split_once(";base64,").ok_or_else(|| json.invalid("base64 data"))?;
     // Without a base folder this opens no file.
     let buffer::Data(mut bytes) = buffer::Data::from_source(buffer::Source::Uri(uri), None)
         .map_err(|error| json.undecodable(error))?;
@@ -154,9 +125,7 @@ impl<'a> Buffers<'a> {
             let len = buffer.get("byteLength").integer(None)?;
             // Only the first buffer can be the binary chunk.
             let bytes = resources.of(&buffer).or(binary.take());
-            bytes
-                .map(|bytes| slice(bytes, 0, len.into(), &buffer.path))
-                .transpose()
+            bytes.map(|bytes| slice(bytes, 0, len.into(), &buffer.path)).transpose()
         });
         buffers.collect::<Result<_, _>>().map(Self)
     }
@@ -167,11 +136,6 @@ impl<'a> Buffers<'a> {
         let bytes =
             self.0[index].ok_or_else(|| buffer.get("uri").invalid("a URI, or a binary chunk"))?;
         let offset = view.get("byteOffset").integer(Some(0))?;
-        slice(
-            bytes,
-            offset.into(),
-            view.get("byteLength").integer(None)?.into(),
-            &view.path,
-        )
+        slice(bytes, offset.into(), view.get("byteLength").integer(None)?.into(), &view.path)
     }
 }

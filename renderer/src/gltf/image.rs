@@ -76,10 +76,7 @@ fn decode(bytes: &[u8], mime_type: &str) -> Result<image::Data, ::gltf::Error> {
             "bufferViews": [{{"buffer": 0, "byteLength": {len}}}]}}"#
     ))?;
     let document = Document::from_json_without_validation(root);
-    let view = document
-        .views()
-        .next()
-        .expect("the document above has a view");
+    let view = document.views().next().expect("the document above has a view");
     let source = image::Source::View { view, mime_type };
     image::Data::from_source(source, None, &[buffer::Data(bytes.to_vec())])
 }
@@ -106,11 +103,7 @@ fn rgba(image: image::Data) -> Vec<u8> {
                     as u8
             }
         };
-        let alpha = if channels % 2 == 0 {
-            channel(channels - 1)
-        } else {
-            u8::MAX
-        };
+        let alpha = if channels % 2 == 0 { channel(channels - 1) } else { u8::MAX };
         let [r, g, b] = if channels < 3 { [0; 3] } else { [0, 1, 2] }.map(channel);
         [r, g, b, alpha]
     });

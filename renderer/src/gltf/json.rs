@@ -16,28 +16,16 @@ pub(super) struct Json<'a> {
 
 impl<'a> Json<'a> {
     pub(super) fn root(root: &'a Value) -> Self {
-        Self {
-            root,
-            value: root,
-            path: String::new(),
-        }
+        Self { root, value: root, path: String::new() }
     }
 
     pub(super) fn get(&self, key: &str) -> Self {
         let dot = if self.path.is_empty() { "" } else { "." };
-        Self {
-            root: self.root,
-            value: &self.value[key],
-            path: [&self.path, dot, key].concat(),
-        }
+        Self { root: self.root, value: &self.value[key], path: [&self.path, dot, key].concat() }
     }
 
     pub(super) fn at(&self, index: usize) -> Self {
-        Self {
-            root: self.root,
-            value: &self.value[index],
-            path: format!("{}[{index}]", self.path),
-        }
+        Self { root: self.root, value: &self.value[index], path: format!("{}[{index}]", self.path) }
     }
 
     pub(super) fn extension(&self, name: &str) -> Self {
@@ -82,10 +70,7 @@ impl<'a> Json<'a> {
     pub(super) fn integer(&self, default: Option<u32>) -> Result<u32, GltfError> {
         self.read(default, "an integer from 0 to 2^32 - 1", |value| {
             // The specification allows `1.0`.
-            value
-                .as_f64()
-                .filter(|&x| f64::from(x as u32) == x)
-                .map(|x| x as u32)
+            value.as_f64().filter(|&x| f64::from(x as u32) == x).map(|x| x as u32)
         })
     }
 
@@ -94,14 +79,10 @@ impl<'a> Json<'a> {
     }
 
     pub(super) fn numbers<const N: usize>(&self, default: [f32; N]) -> Result<[f32; N], GltfError> {
-        self.read(
-            Some(default),
-            format_args!("{N} finite 32-bit numbers"),
-            |value| {
-                let numbers: Option<Vec<f32>> = value.as_array()?.iter().map(finite).collect();
-                numbers?.try_into().ok()
-            },
-        )
+        self.read(Some(default), format_args!("{N} finite 32-bit numbers"), |value| {
+            let numbers: Option<Vec<f32>> = value.as_array()?.iter().map(finite).collect();
+            numbers?.try_into().ok()
+        })
     }
 
     pub(super) fn flag(&self) -> Result<bool, GltfError> {
@@ -126,18 +107,11 @@ impl<'a> Json<'a> {
     /// An error about the data that this value stands for.
     pub(super) fn holds(&self, expected: impl Display, found: impl Display) -> GltfError {
         let (expected, found) = (expected.to_string(), found.to_string());
-        GltfError::Invalid {
-            path: self.path.clone(),
-            expected,
-            found,
-        }
+        GltfError::Invalid { path: self.path.clone(), expected, found }
     }
 
     pub(super) fn undecodable(&self, reason: impl Display) -> GltfError {
-        GltfError::Decode {
-            path: self.path.clone(),
-            reason: reason.to_string(),
-        }
+        GltfError::Decode { path: self.path.clone(), reason: reason.to_string() }
     }
 
     fn read<T>(
@@ -146,11 +120,7 @@ impl<'a> Json<'a> {
         expected: impl Display,
         convert: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<T, GltfError> {
-        let value = if self.exists() {
-            convert(self.value)
-        } else {
-            default
-        };
+        let value = if self.exists() { convert(self.value) } else { default };
         value.ok_or_else(|| self.invalid(expected))
     }
 }

@@ -16,11 +16,7 @@ impl Limit {
 
     pub(super) fn check(self, count: u64) -> Result<(), GltfError> {
         let Self(what, limit) = self;
-        if count > limit {
-            Err(GltfError::TooLarge { what, count, limit })
-        } else {
-            Ok(())
-        }
+        if count > limit { Err(GltfError::TooLarge { what, count, limit }) } else { Ok(()) }
     }
 
     /// Adds to a running total, and checks that.

@@ -25,16 +25,9 @@ pub(super) fn load(
     let mut images = BTreeMap::new();
     let mut surfaces = Vec::new();
     for (&index, json) in materials {
-        let mut surface = Surface {
-            material: untextured(json, notes)?,
-            ..Surface::default()
-        };
+        let mut surface = Surface { material: untextured(json, notes)?, ..Surface::default() };
         let mut source = None;
-        if let Some(info) = json
-            .get("pbrMetallicRoughness")
-            .get("baseColorTexture")
-            .present()
-        {
+        if let Some(info) = json.get("pbrMetallicRoughness").get("baseColorTexture").present() {
             let (_, texture) = info.get("index").follow("textures")?;
             if let Some(reference) = texture.get("sampler").present() {
                 surface.material.sampler = sampler(&reference.follow("samplers")?.1)?;
@@ -59,14 +52,9 @@ pub(super) fn load(
 
 fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material, GltfError> {
     let unlit = json.extension("KHR_materials_unlit").exists();
-    let strength = json
-        .extension("KHR_materials_emissive_strength")
-        .get("emissiveStrength");
+    let strength = json.extension("KHR_materials_emissive_strength").get("emissiveStrength");
     let strength = strength.number(1.0)?;
-    let mut emissive = json
-        .get("emissiveFactor")
-        .numbers([0.0; 3])?
-        .map(|x| x * strength);
+    let mut emissive = json.get("emissiveFactor").numbers([0.0; 3])?.map(|x| x * strength);
     if unlit {
         // There it is only a fallback, for viewers without the extension.
         emissive = [0.0; 3];
@@ -75,16 +63,11 @@ fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material, G
         emissive = [0.0; 3];
     }
     Ok(Material {
-        base_color: json
-            .get("pbrMetallicRoughness")
-            .get("baseColorFactor")
-            .numbers([1.0; 4])?,
+        base_color: json.get("pbrMetallicRoughness").get("baseColorFactor").numbers([1.0; 4])?,
         emissive,
         alpha_mode: match json.get("alphaMode").text(Some("OPAQUE"))? {
             "OPAQUE" => AlphaMode::Opaque,
-            "MASK" => AlphaMode::Mask {
-                cutoff: json.get("alphaCutoff").number(0.5)?,
-            },
+            "MASK" => AlphaMode::Mask { cutoff: json.get("alphaCutoff").number(0.5)? },
             "BLEND" => AlphaMode::Blend,
             _ => return Err(json.get("alphaMode").invalid("OPAQUE, MASK or BLEND")),
         },
@@ -116,9 +99,7 @@ fn sampler(json: &Json) -> Result<Sampler, GltfError> {
 
 fn coordinates(info: &Json) -> Result<(u32, Affine2), GltfError> {
     let json = info.extension("KHR_texture_transform");
-    let set = json
-        .get("texCoord")
-        .integer(Some(info.get("texCoord").integer(Some(0))?))?;
+    let set = json.get("texCoord").integer(Some(info.get("texCoord").integer(Some(0))?))?;
     let transform = Affine2::from_scale_angle_translation(
         Vec2::from(json.get("scale").numbers([1.0; 2])?),
         // Counter-clockwise, where v points down.

@@ -53,13 +53,7 @@ impl<'a> Part<'a> {
             Topology::List => return Err(json.holds("three corners for each triangle", corners)),
             Topology::Strip | Topology::Fan => corners.saturating_sub(2),
         };
-        Ok((triangles > 0).then_some(Self {
-            json,
-            triangles,
-            topology,
-            positions,
-            indices,
-        }))
+        Ok((triangles > 0).then_some(Self { json, triangles, topology, positions, indices }))
     }
 
     pub(super) fn bake(
@@ -72,21 +66,14 @@ impl<'a> Part<'a> {
         let used = compact(&mut indices);
         let mut vertices = self.vertices(&used, pose.weights, surface, accessors)?;
         let mut mirrored = Vec::with_capacity(used.len());
-        let skin = pose
-            .joints
-            .map(|joints| self.skin(joints, accessors))
-            .transpose()?
-            .flatten();
+        let skin = pose.joints.map(|joints| self.skin(joints, accessors)).transpose()?.flatten();
         let rigid = Mover::new(pose.transform);
         for (vertex, &index) in vertices.iter_mut().zip(&used) {
             let mover = match &skin {
                 Some(skin) => &Mover::new(skin.transform(index as usize)?),
                 None => &rigid,
             };
-            vertex.position = mover
-                .points
-                .transform_point3a(vertex.position.into())
-                .into();
+            vertex.position = mover.points.transform_point3a(vertex.position.into()).into();
             vertex.normal = (mover.normals * Vec3A::from(vertex.normal)).into();
             mirrored.push(mover.mirrors);
         }
@@ -95,12 +82,8 @@ impl<'a> Part<'a> {
                 triangle.swap(1, 2);
             }
         }
-        Primitive::new(vertices, indices, surface.material.clone()).map_err(|error| {
-            GltfError::Model {
-                path: self.json.path.clone(),
-                error,
-            }
-        })
+        Primitive::new(vertices, indices, surface.material.clone())
+            .map_err(|error| GltfError::Model { path: self.json.path.clone(), error })
     }
 
     /// Three indices into the attributes for each triangle.
@@ -114,10 +97,9 @@ impl<'a> Part<'a> {
         let indices: Vec<u32> = indices.collect();
         let count = self.positions.count;
         match indices.iter().find(|&&index| index as usize >= count) {
-            Some(index) => Err(self
-                .json
-                .get("indices")
-                .holds(format_args!("indices below {count}"), index)),
+            Some(index) => {
+                Err(self.json.get("indices").holds(format_args!("indices below {count}"), index))
+            }
             None => Ok(indices),
         }
     }
@@ -149,19 +131,14 @@ impl<'a> Part<'a> {
         });
         let mut vertices: Vec<Vertex> = read.collect();
 
-        for (target, &weight) in weights
-            .iter()
-            .enumerate()
-            .filter(|(_, weight)| **weight != 0.0)
-        {
+        for (target, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
             let target = self.json.get("targets").at(target);
             let moves = accessors.get(&target.get("POSITION"), &["VEC3"], count)?;
             let turns = accessors.get(&target.get("NORMAL"), &["VEC3"], count)?;
             for (vertex, &i) in vertices.iter_mut().zip(used) {
-                for (value, deltas) in [
-                    (&mut vertex.position, moves),
-                    (&mut vertex.normal, normals.and(turns)),
-                ] {
+                for (value, deltas) in
+                    [(&mut vertex.position, moves), (&mut vertex.normal, normals.and(turns))]
+                {
                     let delta = deltas.map_or(Vec3A::ZERO, |all| all.floats(i as usize).into());
                     *value = (Vec3A::from(*value) + weight * delta).into();
                 }
@@ -185,18 +162,9 @@ impl<'a> Part<'a> {
                 break;
             };
             let missing = || weights.invalid("an accessor");
-            sets.push((
-                joints,
-                accessors
-                    .get(&weights, &["VEC4"], count)?
-                    .ok_or_else(missing)?,
-            ));
+            sets.push((joints, accessors.get(&weights, &["VEC4"], count)?.ok_or_else(missing)?));
         }
-        Ok((!sets.is_empty()).then_some(Skin {
-            attributes,
-            sets,
-            joints,
-        }))
+        Ok((!sets.is_empty()).then_some(Skin { attributes, sets, joints }))
     }
 }
 
@@ -229,8 +197,7 @@ impl Skin<'_, '_> {
             for (i, weight) in weights.filter(|&(_, weight)| weight != 0.0) {
                 let index = joints.integer(vertex, i);
                 let joint = self.joints.get(index as usize).ok_or_else(|| {
-                    self.attributes
-                        .holds(format_args!("joints below {}", self.joints.len()), index)
+                    self.attributes.holds(format_args!("joints below {}", self.joints.len()), index)
                 })?;
                 sum.matrix3 += joint.matrix3 * weight;
                 sum.translation += joint.translation * weight;
@@ -240,10 +207,7 @@ impl Skin<'_, '_> {
         if total == 0.0 {
             return Ok(Affine3A::IDENTITY);
         }
-        Ok(Affine3A {
-            matrix3: sum.matrix3 / total,
-            translation: sum.translation / total,
-        })
+        Ok(Affine3A { matrix3: sum.matrix3 / total, translation: sum.translation / total })
     }
 }
 
@@ -259,24 +223,11 @@ impl Mover {
     fn new(points: Affine3A) -> Self {
         // Cofactors exist even where the inverse does not. Scaled first, so that they neither
         // overflow nor vanish.
-        let Mat3A {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = points.matrix3;
-        let largest = x
-            .abs()
-            .max(y.abs())
-            .max(z.abs())
-            .max_element()
-            .max(f32::MIN_POSITIVE);
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = points.matrix3;
+        let largest = x.abs().max(y.abs()).max(z.abs()).max_element().max(f32::MIN_POSITIVE);
         let [x, y, z] = [x, y, z].map(|axis| axis / largest);
         let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let mirrors = x.dot(cofactors.x_axis) < 0.0;
-        Self {
-            points,
-            normals: if mirrors { -cofactors } else { cofactors },
-            mirrors,
-        }
+        Self { points, normals: if mirrors { -cofactors } else { cofactors }, mirrors }
     }
 }

@@ -36,14 +36,8 @@ impl Nodes {
         if let Some(reference) = second_parent {
             return Err(reference.invalid("a node that has no other parent"));
         }
-        let roots = (0..parents.len())
-            .filter(|&node| parents[node].is_none())
-            .collect();
-        let mut nodes = Self {
-            children,
-            roots,
-            world,
-        };
+        let roots = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
+        let mut nodes = Self { children, roots, world };
         for node in nodes.below(&nodes.roots) {
             if let Some(parent) = parents[node] {
                 nodes.world[node] = nodes.world[parent] * nodes.world[node];
@@ -163,14 +157,7 @@ impl<'a> Instances<'a> {
         for name in &custom {
             get(name, &[])?;
         }
-        Ok(Self {
-            attributes,
-            count: count.unwrap_or(1),
-            custom,
-            translation,
-            rotation,
-            scale,
-        })
+        Ok(Self { attributes, count: count.unwrap_or(1), custom, translation, rotation, scale })
     }
 
     /// Appends the scene's space from the mesh's, for each instance.
@@ -184,8 +171,7 @@ impl<'a> Instances<'a> {
             let placement = world
                 * compose(
                     self.translation.map_or([0.0; 3], |all| all.floats(i)),
-                    self.rotation
-                        .map_or([0.0, 0.0, 0.0, 1.0], |all| all.floats(i)),
+                    self.rotation.map_or([0.0, 0.0, 0.0, 1.0], |all| all.floats(i)),
                     self.scale.map_or([1.0; 3], |all| all.floats(i)),
                 );
             if !placement.is_finite() {

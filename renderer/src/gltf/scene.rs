@@ -38,10 +38,7 @@ pub(super) fn load(bytes: &[u8], fetch: Fetch) -> Result<GltfScene, GltfError> {
 }
 
 fn check_support(root: &Json) -> Result<BTreeSet<GltfNote>, GltfError> {
-    let (version, least) = (
-        root.get("asset").get("version"),
-        root.get("asset").get("minVersion"),
-    );
+    let (version, least) = (root.get("asset").get("version"), root.get("asset").get("minVersion"));
     if !version.text(None)?.starts_with("2.") {
         return Err(version.invalid("2.x"));
     }
@@ -49,24 +46,15 @@ fn check_support(root: &Json) -> Result<BTreeSet<GltfNote>, GltfError> {
         return Err(least.invalid("2.0"));
     }
     let unsupported = |key| -> Result<Vec<String>, GltfError> {
-        let names = root
-            .get(key)
-            .items()?
-            .map(|name| name.text(None).map(String::from));
-        names
-            .filter(|name| !matches!(name, Ok(name) if EXTENSIONS.contains(&&**name)))
-            .collect()
+        let names = root.get(key).items()?.map(|name| name.text(None).map(String::from));
+        names.filter(|name| !matches!(name, Ok(name) if EXTENSIONS.contains(&&**name))).collect()
     };
     if let Some(name) = unsupported("extensionsRequired")?.into_iter().next() {
         return Err(GltfError::UnsupportedExtension { name });
     }
-    let ignored = unsupported("extensionsUsed")?
-        .into_iter()
-        .map(GltfNote::Extension);
+    let ignored = unsupported("extensionsUsed")?.into_iter().map(GltfNote::Extension);
     let animated = root.get("animations").items()?.len() > 0;
-    Ok(ignored
-        .chain(animated.then_some(GltfNote::Animation))
-        .collect())
+    Ok(ignored.chain(animated.then_some(GltfNote::Animation)).collect())
 }
 
 /// Its name and its root nodes.
@@ -78,10 +66,7 @@ fn default_scene(root: &Json, nodes: &Nodes) -> Result<(Option<String>, Vec<usiz
     let Some(scene) = scene else {
         return Ok((None, nodes.roots.clone()));
     };
-    let roots = scene
-        .get("nodes")
-        .items()?
-        .map(|node| Ok(node.follow("nodes")?.0));
+    let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.0));
     Ok((scene.name(), roots.collect::<Result<_, GltfError>>()?))
 }
 
@@ -123,11 +108,7 @@ impl<'a> Plan<'a> {
         Self {
             accessors,
             notes,
-            groups: vec![Group {
-                name,
-                shapes: Vec::new(),
-                instances: Vec::new(),
-            }],
+            groups: vec![Group { name, shapes: Vec::new(), instances: Vec::new() }],
             instanced: HashMap::new(),
             meshes: HashMap::new(),
             skins: HashMap::new(),
@@ -147,47 +128,27 @@ impl<'a> Plan<'a> {
             let parts = self.parts(&mesh_json)?;
             self.meshes.insert(mesh, parts);
         }
-        let skin = node
-            .get("skin")
-            .present()
-            .map(|skin| self.skin(&skin, nodes))
-            .transpose()?;
+        let skin = node.get("skin").present().map(|skin| self.skin(&skin, nodes)).transpose()?;
         let own_weights = node.get("weights").present();
         let deforms = skin.is_some() || own_weights.is_some();
         let weights = own_weights.unwrap_or_else(|| mesh_json.get("weights"));
         Limit::MORPH_TARGETS.check(weights.items()?.len() as u64)?;
-        let mut shape = Shape {
-            mesh,
-            skin,
-            weights,
-            transform: nodes.world[index],
-        };
+        let mut shape = Shape { mesh, skin, weights, transform: nodes.world[index] };
 
         let Some(extension) = node.extension("EXT_mesh_gpu_instancing").present() else {
             return self.add_shape(0, shape);
         };
         let instances = Instances::new(extension.get("attributes"), &mut self.accessors)?;
         Limit::PLACEMENTS.add(&mut self.placements, instances.count as u64)?;
-        let custom = instances
-            .custom
-            .iter()
-            .map(|&name| GltfNote::InstanceAttribute(name.into()));
+        let custom = instances.custom.iter().map(|&name| GltfNote::InstanceAttribute(name.into()));
         self.notes.extend(custom);
         // Joints already lead to the scene's space.
-        let world = if skin.is_some() {
-            Affine3A::IDENTITY
-        } else {
-            shape.transform
-        };
+        let world = if skin.is_some() { Affine3A::IDENTITY } else { shape.transform };
         let key = (mesh, deforms.then_some(index));
         let group = *self.instanced.entry(key).or_insert(self.groups.len());
         if group == self.groups.len() {
             let name = node.name().or_else(|| mesh_json.name());
-            self.groups.push(Group {
-                name,
-                shapes: Vec::new(),
-                instances: Vec::new(),
-            });
+            self.groups.push(Group { name, shapes: Vec::new(), instances: Vec::new() });
             shape.transform = Affine3A::IDENTITY;
             self.add_shape(group, shape)?;
         }
@@ -215,9 +176,7 @@ impl<'a> Plan<'a> {
                 self.notes.insert(GltfNote::MorphTargets);
             }
             let material = part.json.get("material").present();
-            let material = material
-                .map(|reference| reference.follow("materials"))
-                .transpose()?;
+            let material = material.map(|reference| reference.follow("materials")).transpose()?;
             parts.push((part, material.as_ref().map(|(index, _)| *index)));
             self.materials.extend(material);
         }
@@ -236,27 +195,13 @@ impl<'a> Plan<'a> {
     fn build(mut self, surfaces: &BTreeMap<usize, Surface>) -> Result<GltfScene, GltfError> {
         let plain = Surface::default();
         let mut models = Vec::new();
-        for Group {
-            name,
-            shapes,
-            instances,
-        } in self.groups
-        {
+        for Group { name, shapes, instances } in self.groups {
             let mut primitives = Vec::new();
-            for Shape {
-                mesh,
-                skin,
-                weights,
-                transform,
-            } in shapes
-            {
+            for Shape { mesh, skin, weights, transform } in shapes {
                 let weights = weights.items()?.map(|weight| weight.number(0.0));
                 let weights = &weights.collect::<Result<Vec<_>, _>>()?;
-                let pose = Pose {
-                    weights,
-                    joints: skin.map(|skin| &*self.skins[&skin]),
-                    transform,
-                };
+                let pose =
+                    Pose { weights, joints: skin.map(|skin| &*self.skins[&skin]), transform };
                 for (part, material) in &self.meshes[&mesh] {
                     let surface = material.map_or(&plain, |material| &surfaces[&material]);
                     primitives.push(part.bake(&pose, surface, &mut self.accessors)?);
@@ -267,19 +212,12 @@ impl<'a> Plan<'a> {
                 instances.place(world, &mut placements)?;
             }
             if let (Ok(model), false) = (Model::new(primitives), placements.is_empty()) {
-                models.push(GltfModel {
-                    name,
-                    model,
-                    placements,
-                });
+                models.push(GltfModel { name, model, placements });
             }
         }
         if models.is_empty() {
             return Err(GltfError::Empty);
         }
-        Ok(GltfScene {
-            models,
-            notes: self.notes.into_iter().collect(),
-        })
+        Ok(GltfScene { models, notes: self.notes.into_iter().collect() })
     }
 }

@@ -20,10 +20,7 @@ impl Sphere {
         let (middle, half) = (min * 0.5 + max * 0.5, max * 0.5 - min * 0.5);
         let [x, y, z] = [0, 1, 2].map(|axis| linear.col(axis) * half[axis]);
         let corners = [x + y + z, x + y - z, x - y + z, x - y - z];
-        let farthest = corners
-            .map(|corner| square(corner.into()))
-            .into_iter()
-            .fold(0.0, f64::max);
+        let farthest = corners.map(|corner| square(corner.into())).into_iter().fold(0.0, f64::max);
         let terms = linear.abs() * Vec3A::from(middle.abs() + half) + origin.abs();
         let center = Vec3::from(linear * Vec3A::from(middle) + origin);
         let radius = farthest.sqrt() as f32 + (terms * ROUNDING).element_sum();
@@ -31,10 +28,10 @@ impl Sphere {
     }
 
     pub(super) fn around(spheres: impl Iterator<Item = Self> + Clone) -> Self {
-        let (min, max) = spheres.clone().fold(
-            (Vec3::INFINITY, Vec3::NEG_INFINITY),
-            |(min, max), sphere| (min.min(sphere.center), max.max(sphere.center)),
-        );
+        let (min, max) =
+            spheres.clone().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), sphere| {
+                (min.min(sphere.center), max.max(sphere.center))
+            });
         let center = min * 0.5 + max * 0.5;
         let radius = spheres.fold(0.0, |radius, sphere| sphere.reach_from(center).max(radius));
         Self { center, radius }
@@ -94,9 +91,7 @@ impl Planes {
         Self {
             normal: [0, 1, 2].map(|axis| planes.map(|plane| plane[axis]).into()),
             normal_length: planes.map(|plane| length(plane.truncate())).into(),
-            offset: [0, 1, 2, 3]
-                .map(|lane| planes[lane].w + errors[lane].w)
-                .into(),
+            offset: [0, 1, 2, 3].map(|lane| planes[lane].w + errors[lane].w).into(),
             error: errors.map(|error| length(error.truncate())).into(),
         }
     }
@@ -111,11 +106,7 @@ impl Planes {
 
 /// In f64, where no product of a few f32 overflows or vanishes.
 fn square(vector: Vec3) -> f64 {
-    vector
-        .to_array()
-        .map(|value| f64::from(value).powi(2))
-        .iter()
-        .sum()
+    vector.to_array().map(|value| f64::from(value).powi(2)).iter().sum()
 }
 
 fn length(vector: Vec3) -> f32 {
@@ -126,11 +117,7 @@ fn length(vector: Vec3) -> f32 {
 pub(super) fn is_left_handed(axes: [Vec3; 3]) -> bool {
     let [a, b, c] = axes.map(|axis| axis.to_array().map(f64::from));
     let term = |(i, j, k): (usize, usize, usize)| (a[i] * b[j] - a[j] * b[i]) * c[k];
-    [(1, 2, 0), (2, 0, 1), (0, 1, 2)]
-        .map(term)
-        .iter()
-        .sum::<f64>()
-        < 0.0
+    [(1, 2, 0), (2, 0, 1), (0, 1, 2)].map(term).iter().sum::<f64>() < 0.0
 }
 
 #[cfg(test)]
@@ -190,10 +177,7 @@ mod tests {
             ([0.0, 0.0, -100.9], true, true),
             ([0.0, 0.0, -102.0], false, true),
         ] {
-            let sphere = Sphere {
-                center: center.into(),
-                radius: 1.0,
-            };
+            let sphere = Sphere { center: center.into(), radius: 1.0 };
             assert_eq!(finite.reaches(&sphere), in_finite, "{center:?}");
             assert_eq!(endless.reaches(&sphere), in_endless, "{center:?}");
         }
@@ -212,13 +196,7 @@ mod tests {
             let clip = camera * center.extend(1.0);
             if clip.z <= clip.w {
                 inside += 1;
-                assert!(
-                    frustum.reaches(&Sphere {
-                        center,
-                        radius: 0.0
-                    }),
-                    "{center}"
-                );
+                assert!(frustum.reaches(&Sphere { center, radius: 0.0 }), "{center}");
             }
         }
         assert!((1..4000).contains(&inside));

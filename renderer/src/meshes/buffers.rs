@@ -66,8 +66,7 @@ impl Buffers {
     pub(super) fn upload_camera(&mut self, camera: Camera, counters: &mut MeshCounters) {
         if bytemuck::bytes_of(&camera) != bytemuck::bytes_of(&self.camera) {
             self.camera = camera;
-            self.camera_uniform
-                .write(&self.queue, bytemuck::bytes_of(&camera));
+            self.camera_uniform.write(&self.queue, bytemuck::bytes_of(&camera));
             counters.view_upload_calls += 1;
             counters.view_bytes_uploaded += size_of::<Camera>() as u64;
         }

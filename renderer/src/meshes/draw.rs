@@ -22,10 +22,7 @@ pub(super) struct Painter<'a, 'pass> {
 
 impl<'a> Painter<'a, '_> {
     pub(super) fn opaque(&mut self, list: &DrawList) {
-        for runs in list
-            .opaque_runs()
-            .chunk_by(|a, b| a.style.model == b.style.model)
-        {
+        for runs in list.opaque_runs().chunk_by(|a, b| a.style.model == b.style.model) {
             let Some(mesh) = self.bind_model(runs[0].style.model) else {
                 continue;
             };
@@ -43,16 +40,9 @@ impl<'a> Painter<'a, '_> {
             let Some(mesh) = self.bind_model(style.model) else {
                 continue;
             };
-            let parts = mesh
-                .parts
-                .iter()
-                .filter(|part| part.blend || style.has(Style::FADED));
+            let parts = mesh.parts.iter().filter(|part| part.blend || style.has(Style::FADED));
             // Each instance must be complete before a nearer one starts.
-            let step = if parts.clone().count() == 1 {
-                entries.len()
-            } else {
-                1
-            };
+            let step = if parts.clone().count() == 1 { entries.len() } else { 1 };
             for first in entries.step_by(step) {
                 for part in parts.clone() {
                     self.draw(part, style, first..first + step as u32);
@@ -62,17 +52,12 @@ impl<'a> Painter<'a, '_> {
     }
 
     fn bind_model(&mut self, model: u16) -> Option<&'a Mesh> {
-        if self
-            .included
-            .is_some_and(|included| !included[usize::from(model)])
-        {
+        if self.included.is_some_and(|included| !included[usize::from(model)]) {
             return None;
         }
         let (_, mesh) = self.models.get(model);
-        self.pass
-            .set_vertex_buffer(VERTEX_SLOT, mesh.vertices.slice(..));
-        self.pass
-            .set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+        self.pass.set_vertex_buffer(VERTEX_SLOT, mesh.vertices.slice(..));
+        self.pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         Some(mesh)
     }
 
@@ -85,8 +70,7 @@ impl<'a> Painter<'a, '_> {
             _ => &self.variants.custom,
         });
         self.pass.set_bind_group(SURFACE_GROUP, &part.group, &[]);
-        self.pass
-            .set_bind_group(BANK_GROUP, self.textures.bank(style.bank), &[]);
+        self.pass.set_bind_group(BANK_GROUP, self.textures.bank(style.bank), &[]);
         self.pass.draw_indexed(part.indices.clone(), 0, entries);
     }
 }

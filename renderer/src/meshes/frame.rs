@@ -147,13 +147,8 @@ impl Frame {
         }
         self.spheres[index] = sphere;
         self.tree.place(slot, &sphere);
-        let bank = instances.column(Instance::TEXTURE)[index]
-            .index()
-            .map_or(0, bank_of);
-        Some(Record {
-            generation: handle.generation(),
-            style: Style { model, bank, flags },
-        })
+        let bank = instances.column(Instance::TEXTURE)[index].index().map_or(0, bank_of);
+        Some(Record { generation: handle.generation(), style: Style { model, bank, flags } })
     }
 
     /// Tests every slot against a camera that has moved.
@@ -205,12 +200,7 @@ impl Frame {
                 style.has(Style::IN_VIEW) && included[usize::from(style.model)]
             }
         };
-        let mut slots: Vec<_> = self
-            .tree
-            .search(&frustum)
-            .filter(wanted)
-            .take(limit + 1)
-            .collect();
+        let mut slots: Vec<_> = self.tree.search(&frustum).filter(wanted).take(limit + 1).collect();
         (slots.len() <= limit).then(|| {
             slots.sort_unstable();
             self.list_of(&slots, models)

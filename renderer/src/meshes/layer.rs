@@ -116,8 +116,7 @@ impl MeshLayer {
         self.ids.check(source, 0)?;
         let (Buffers { device, queue, .. }, layout) =
             (&self.buffers, &self.pipelines.surface_layout);
-        self.models
-            .add(|| Mesh::new(device, queue, layout, &mut self.textures, model, source))
+        self.models.add(|| Mesh::new(device, queue, layout, &mut self.textures, model, source))
     }
 
     /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
@@ -225,29 +224,22 @@ impl MeshLayer {
         let slots = self.instances().slot_count();
         self.population.note_dirty_slots();
         let mut counters = MeshCounters {
-            attributes: self
-                .buffers
-                .upload_attributes(&mut self.population.instances)?,
+            attributes: self.buffers.upload_attributes(&mut self.population.instances)?,
             full_upload_bytes: Instance::ATTRIBUTES
                 .iter()
                 .map(|column| column.buffer_size(slots))
                 .sum(),
             ..MeshCounters::default()
         };
-        let differences = self.frame.advance(
-            &self.population,
-            &self.models,
-            clip_from_world,
-            &mut counters,
-        );
+        let differences =
+            self.frame.advance(&self.population, &self.models, clip_from_world, &mut counters);
         self.population.clear_touched();
         self.models.free_removed();
 
         let relisted = differences.is_some();
         if let Some(differences) = differences {
             let (list, records) = (self.frame.list(), self.frame.records());
-            self.buffers
-                .upload_list(list, records, differences, &mut counters);
+            self.buffers.upload_list(list, records, differences, &mut counters);
         }
         let camera = Camera {
             clip_from_world,
@@ -267,8 +259,7 @@ impl MeshLayer {
     /// Draws the opaque surfaces of the last prepared frame.
     pub fn render_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.bind_frame(pass);
-        self.painter(pass, &self.pipelines.opaque)
-            .opaque(self.frame.list());
+        self.painter(pass, &self.pipelines.opaque).opaque(self.frame.list());
     }
 
     /// Blends its translucent surfaces over what is drawn so far, and writes no depth. Points and
@@ -332,8 +323,7 @@ impl Pickable for MeshLayer {
         let included: Vec<_> = self.models.sources().map(includes).collect();
         let room = pick.candidate_room() / size_of::<Entry>();
         let candidates =
-            self.frame
-                .candidates(&self.models, &included, pick.view(), pick.window(), room);
+            self.frame.candidates(&self.models, &included, pick.view(), pick.window(), room);
         if candidates.as_ref().is_some_and(|list| list.len() == 0) {
             return Ok(());
         }
@@ -341,13 +331,9 @@ impl Pickable for MeshLayer {
         self.buffers.bind_instances(pick.pass());
         let bind = |list: &&DrawList| {
             let entries = list.entries(0..list.len(), self.frame.records());
-            pick.bind_candidates(LIST_SLOT, bytemuck::cast_slice(&entries))
-                .is_ok()
+            pick.bind_candidates(LIST_SLOT, bytemuck::cast_slice(&entries)).is_ok()
         };
-        let list = candidates
-            .as_ref()
-            .filter(bind)
-            .unwrap_or(self.frame.list());
+        let list = candidates.as_ref().filter(bind).unwrap_or(self.frame.list());
         let mut painter = self.painter(pick.pass(), &self.pipelines.ids);
         painter.included = Some(&included);
         painter.opaque(list);

@@ -94,38 +94,26 @@ impl DrawList {
     ) -> Self {
         // A counting sort, which keeps the slots of a model in order.
         let (mut next, mut translucent) = (vec![0; model_count], Vec::new());
-        let styled = slots
-            .iter()
-            .map(|&slot| (slot, records[slot as usize].style));
+        let styled = slots.iter().map(|&slot| (slot, records[slot as usize].style));
         for (slot, style) in styled.clone() {
             next[usize::from(style.model)] += usize::from(style.has(Style::OPAQUE));
             if style.has(Style::TRANSLUCENT) {
                 translucent.push(slot);
             }
         }
-        let opaque_len = next
-            .iter_mut()
-            .fold(0, |start, count| start + std::mem::replace(count, start));
+        let opaque_len =
+            next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
         let mut items = vec![Item::default(); opaque_len + translucent.len()];
         for (slot, style) in styled.filter(|(_, style)| style.has(Style::OPAQUE)) {
             let next = &mut next[usize::from(style.model)];
             items[*next] = Item::new(slot, records);
             *next += 1;
         }
-        back_to_front(
-            &mut items[opaque_len..],
-            translucent.into_iter(),
-            records,
-            distance,
-        );
+        back_to_front(&mut items[opaque_len..], translucent.into_iter(), records, distance);
 
         let mut opaque_runs: Vec<_> = runs(&items, 0..opaque_len, records).collect();
         opaque_runs.shrink_to_fit();
-        Self {
-            items,
-            opaque_len,
-            opaque_runs,
-        }
+        Self { items, opaque_len, opaque_runs }
     }
 
     /// Sorts the translucent instances again, and returns where the list changed.
@@ -146,9 +134,7 @@ impl DrawList {
     pub(super) fn differences_from(&self, mut old: Self, replaced: &SlotSet) -> Vec<Range<usize>> {
         if !replaced.is_empty() {
             let items = old.items.iter_mut();
-            items
-                .filter(|item| replaced.contains(item.slot()))
-                .for_each(|item| *item = Item::NONE);
+            items.filter(|item| replaced.contains(item.slot())).for_each(|item| *item = Item::NONE);
         }
         differences(&old.items, &self.items, 0)
     }
@@ -205,10 +191,7 @@ fn back_to_front(
 ) {
     let mut keys = Vec::with_capacity(items.len());
     keys.extend(slots.map(|slot| (distance(slot), records[slot as usize].style.model, slot)));
-    keys.sort_unstable_by(|a, b| {
-        b.0.total_cmp(&a.0)
-            .then_with(|| (a.1, a.2).cmp(&(b.1, b.2)))
-    });
+    keys.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| (a.1, a.2).cmp(&(b.1, b.2))));
     for (item, (.., slot)) in items.iter_mut().zip(keys) {
         *item = Item::new(slot, records);
     }
@@ -220,9 +203,7 @@ fn runs<'a>(
     records: &'a [Record],
 ) -> impl Iterator<Item = Run> + 'a {
     std::iter::from_fn(move || {
-        let mut styles = items[rest.clone()]
-            .iter()
-            .map(|item| records[item.slot() as usize].style);
+        let mut styles = items[rest.clone()].iter().map(|item| records[item.slot() as usize].style);
         let mut style = styles.next()?;
         // Most neighbours are alike, and comparing is quicker than joining.
         let joins = |next: &Style| {
@@ -230,10 +211,7 @@ fn runs<'a>(
         };
         let start = rest.start;
         rest.start += 1 + styles.take_while(joins).count();
-        Some(Run {
-            entries: start as u32..rest.start as u32,
-            style,
-        })
+        Some(Run { entries: start as u32..rest.start as u32, style })
     })
 }
 
@@ -258,10 +236,7 @@ mod tests {
     use super::*;
 
     fn record(model: u16, bank: u8, flags: u8) -> Record {
-        Record {
-            generation: 1,
-            style: Style { model, bank, flags },
-        }
+        Record { generation: 1, style: Style { model, bank, flags } }
     }
 
     #[test]
@@ -269,20 +244,13 @@ mod tests {
         let mirrored = Style::OPAQUE | Style::MIRRORED;
         let records =
             [(1, 0), (0, 0), (0, 1), (0, 0), (0, 1), (0, 2), (0, 0)].map(|(model, bank)| {
-                record(
-                    model,
-                    bank,
-                    if bank == 1 { mirrored } else { Style::OPAQUE },
-                )
+                record(model, bank, if bank == 1 { mirrored } else { Style::OPAQUE })
             });
         let list = DrawList::new(&[0, 1, 2, 3, 4, 5, 6], &records, 2, |_| 0.0);
         let slots: Vec<_> = list.items.iter().map(Item::slot).collect();
         assert_eq!(slots, [1, 2, 3, 4, 5, 6, 0]);
-        let runs: Vec<_> = list
-            .opaque_runs
-            .iter()
-            .map(|run| (run.entries.clone(), run.style))
-            .collect();
+        let runs: Vec<_> =
+            list.opaque_runs.iter().map(|run| (run.entries.clone(), run.style)).collect();
         let style = |model, bank, flags| record(model, bank, flags).style;
         assert_eq!(
             runs,
@@ -301,10 +269,7 @@ mod tests {
         for index in [3, 9, 3000] {
             new[index] = Item(1);
         }
-        assert_eq!(
-            differences(&old, &new, 10),
-            [13..20, 3010..3011, 5010..5012]
-        );
+        assert_eq!(differences(&old, &new, 10), [13..20, 3010..3011, 5010..5012]);
         assert_eq!(differences(&old, &old[..10], 0), []);
     }
 }

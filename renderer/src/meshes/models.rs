@@ -55,9 +55,8 @@ impl Mesh {
     ) -> Result<Self, MeshError> {
         check_size(model, device.limits().max_buffer_size)?;
         let primitives = model.primitives();
-        let mut images = primitives
-            .iter()
-            .filter_map(|primitive| primitive.material().texture.as_ref());
+        let mut images =
+            primitives.iter().filter_map(|primitive| primitive.material().texture.as_ref());
         images.try_for_each(|texture| textures.check(texture))?;
 
         let buffer = |label, usage: BufferUsages, bytes: &[u8]| {
@@ -67,29 +66,18 @@ impl Mesh {
         };
         let look = |primitive: &Primitive| {
             let material = primitive.material();
-            let texels = material
-                .texture
-                .as_ref()
-                .map(|texture| texture.identity().as_ptr());
+            let texels = material.texture.as_ref().map(|texture| texture.identity().as_ptr());
             (surface(material, source), texels, material.sampler)
         };
         let (mut vertices, mut indices, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for alike in primitives.chunk_by(|a, b| look(a) == look(b)) {
             let start = indices.len() as u32;
-            alike
-                .iter()
-                .for_each(|primitive| append(primitive, &mut vertices, &mut indices));
+            alike.iter().for_each(|primitive| append(primitive, &mut vertices, &mut indices));
             let material = alike[0].material();
             let surface = surface(material, source);
-            let uniforms = buffer(
-                "becalm mesh surface",
-                BufferUsages::UNIFORM,
-                bytemuck::bytes_of(&surface),
-            );
-            let image = material
-                .texture
-                .as_ref()
-                .map(|texture| textures.image(texture));
+            let uniforms =
+                buffer("becalm mesh surface", BufferUsages::UNIFORM, bytemuck::bytes_of(&surface));
+            let image = material.texture.as_ref().map(|texture| textures.image(texture));
             let sampler = textures.sampler(material.sampler);
             let resources = [
                 uniforms.as_entire_binding(),
@@ -107,11 +95,7 @@ impl Mesh {
             });
         }
         let pass = |part: &Part| {
-            if part.blend {
-                Style::TRANSLUCENT
-            } else {
-                Style::OPAQUE
-            }
+            if part.blend { Style::TRANSLUCENT } else { Style::OPAQUE }
         };
         Ok(Self {
             source,
@@ -134,11 +118,7 @@ impl Mesh {
 
 fn check_size(model: &Model, max_buffer_size: u64) -> Result<(), MeshError> {
     let total = |bytes: fn(&Primitive) -> usize| {
-        model
-            .primitives()
-            .iter()
-            .map(|p| bytes(p) as u64)
-            .sum::<u64>()
+        model.primitives().iter().map(|p| bytes(p) as u64).sum::<u64>()
     };
     let bytes = total(|p| size_of_val(p.vertices())).max(total(|p| size_of_val(p.indices())));
     // The second limit keeps every count within 32 bits.
@@ -151,15 +131,14 @@ fn check_size(model: &Model, max_buffer_size: u64) -> Result<(), MeshError> {
 
 /// Indices are offset here, since not every GL has a base vertex.
 fn append(primitive: &Primitive, vertices: &mut Vec<Vertex>, indices: &mut Vec<u32>) {
-    let (first, base_color) = (
-        vertices.len() as u32,
-        Vec4::from(primitive.material().base_color),
-    );
+    let (first, base_color) = (vertices.len() as u32, Vec4::from(primitive.material().base_color));
     indices.extend(primitive.indices().iter().map(|index| first + index));
-    vertices.extend(primitive.vertices().iter().map(|&vertex| Vertex {
-        color: (Vec4::from(vertex.color) * base_color).into(),
-        ..vertex
-    }));
+    vertices.extend(
+        primitive.vertices().iter().map(|&vertex| Vertex {
+            color: (Vec4::from(vertex.color) * base_color).into(),
+            ..vertex
+        }),
+    );
 }
 
 fn surface(material: &Material, source: Source) -> Surface {
@@ -192,23 +171,11 @@ impl Models {
         &mut self,
         create: impl FnOnce() -> Result<Mesh, MeshError>,
     ) -> Result<ModelId, MeshError> {
-        let place = self
-            .table
-            .iter()
-            .position(Option::is_none)
-            .unwrap_or(self.table.len());
-        let index = u16::try_from(place).map_err(|_| MeshError::TooManyModels {
-            limit: place as u32,
-        })?;
-        let (id, mesh) = (
-            ModelId {
-                index,
-                serial: crate::serial::next(),
-            },
-            create()?,
-        );
-        self.table
-            .resize_with(self.table.len().max(place + 1), || None);
+        let place = self.table.iter().position(Option::is_none).unwrap_or(self.table.len());
+        let index =
+            u16::try_from(place).map_err(|_| MeshError::TooManyModels { limit: place as u32 })?;
+        let (id, mesh) = (ModelId { index, serial: crate::serial::next() }, create()?);
+        self.table.resize_with(self.table.len().max(place + 1), || None);
         self.table[place] = Some((id, mesh));
         Ok(id)
     }
@@ -243,16 +210,13 @@ impl Models {
 
     /// `index` is that of a living instance's model, or of one in the last frame.
     pub(super) fn get(&self, index: u16) -> (ModelId, &Mesh) {
-        let (id, mesh) = self.table[usize::from(index)]
-            .as_ref()
-            .expect("a model outlives its instances");
+        let (id, mesh) =
+            self.table[usize::from(index)].as_ref().expect("a model outlives its instances");
         (*id, mesh)
     }
 
     /// The source of each index.
     pub(super) fn sources(&self) -> impl ExactSizeIterator<Item = Option<Source>> {
-        self.table
-            .iter()
-            .map(|entry| entry.as_ref().map(|(_, mesh)| mesh.source))
+        self.table.iter().map(|entry| entry.as_ref().map(|(_, mesh)| mesh.source))
     }
 }

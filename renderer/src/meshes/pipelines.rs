@@ -78,10 +78,8 @@ impl Pipelines {
         ids: IdLayout,
     ) -> Result<Self, MeshError> {
         target.check(device)?;
-        let (needed, limit) = (
-            ATTRIBUTE_COUNT as u32,
-            device.limits().max_storage_buffers_per_shader_stage,
-        );
+        let (needed, limit) =
+            (ATTRIBUTE_COUNT as u32, device.limits().max_storage_buffers_per_shader_stage);
         if limit < needed {
             return Err(MeshError::StorageBuffers { needed, limit });
         }
@@ -96,41 +94,25 @@ impl Pipelines {
     }
 
     fn create(device: &wgpu::Device, target: TargetFormat, ids: IdLayout) -> Self {
-        let buffer = |ty| BindingType::Buffer {
-            ty,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
+        let buffer =
+            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let texture = BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let column = (
-            ShaderStages::VERTEX,
-            buffer(wgpu::BufferBindingType::Storage { read_only: true }),
-        );
+        let column =
+            (ShaderStages::VERTEX, buffer(wgpu::BufferBindingType::Storage { read_only: true }));
         let attribute_layout = layout(device, "becalm mesh attributes", [column; ATTRIBUTE_COUNT]);
         let surface = [
-            (
-                ShaderStages::VERTEX_FRAGMENT,
-                buffer(wgpu::BufferBindingType::Uniform),
-            ),
+            (ShaderStages::VERTEX_FRAGMENT, buffer(wgpu::BufferBindingType::Uniform)),
             (ShaderStages::FRAGMENT, texture),
-            (
-                ShaderStages::FRAGMENT,
-                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            ),
+            (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
         ];
         let surface_layout = layout(device, "becalm mesh surface", surface);
         let bank = [(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize];
         let bank_layout = layout(device, "becalm mesh texture bank", bank);
-        let groups = [
-            &uniform_layout(device),
-            &attribute_layout,
-            &surface_layout,
-            &bank_layout,
-        ];
+        let groups = [&uniform_layout(device), &attribute_layout, &surface_layout, &bank_layout];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("becalm meshes"),
             bind_group_layouts: &groups.map(Some),
@@ -169,10 +151,7 @@ impl Pipelines {
                         compilation_options: Default::default(),
                         buffers: &buffers,
                     },
-                    primitive: wgpu::PrimitiveState {
-                        cull_mode,
-                        ..Default::default()
-                    },
+                    primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
                     depth_stencil: Some(depth.clone()),
                     multisample,
                     fragment: Some(wgpu::FragmentState {
@@ -195,17 +174,8 @@ impl Pipelines {
             }
         };
         let visible = |label, blend: Option<_>| {
-            let (color, depth) = (
-                target.color_state(blend),
-                target.depth_state(blend.is_none()),
-            );
-            variants(
-                label,
-                ["plain", "general"],
-                color,
-                depth,
-                target.multisample_state(),
-            )
+            let (color, depth) = (target.color_state(blend), target.depth_state(blend.is_none()));
+            variants(label, ["plain", "general"], color, depth, target.multisample_state())
         };
         let (color, depth) = (ID_FORMAT.into(), pick_depth(target.direction()));
         Self {
@@ -214,13 +184,7 @@ impl Pipelines {
                 "becalm translucent meshes",
                 Some(wgpu::BlendState::ALPHA_BLENDING),
             ),
-            ids: variants(
-                "becalm mesh ids",
-                ["id"; 2],
-                color,
-                depth,
-                Default::default(),
-            ),
+            ids: variants("becalm mesh ids", ["id"; 2], color, depth, Default::default()),
             attribute_layout,
             surface_layout,
             bank_layout,

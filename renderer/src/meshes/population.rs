@@ -34,11 +34,7 @@ impl Population {
     pub(super) fn insert(&mut self, model: u16, instance: Instance) -> Result<Handle, MeshError> {
         self.check_room(self.instances.len() + 1)?;
         let handle = self.instances.insert(instance);
-        super::grow(
-            &mut self.model_of_slot,
-            self.instances.capacity() as usize,
-            0,
-        );
+        super::grow(&mut self.model_of_slot, self.instances.capacity() as usize, 0);
         self.model_of_slot[handle.slot() as usize] = model;
         self.touched.insert(handle.slot());
         self.unkeyed += 1;
@@ -54,14 +50,9 @@ impl Population {
     }
 
     pub(super) fn remove_all_of(&mut self, model: u16) -> Result<(), StaleHandle> {
-        let doomed: Vec<_> = self
-            .instances
-            .handles()
-            .filter(|&handle| self.model(handle) == model)
-            .collect();
-        doomed
-            .into_iter()
-            .try_for_each(|handle| self.remove(handle).map(drop))
+        let doomed: Vec<_> =
+            self.instances.handles().filter(|&handle| self.model(handle) == model).collect();
+        doomed.into_iter().try_for_each(|handle| self.remove(handle).map(drop))
     }
 
     pub(super) fn sync(
@@ -74,23 +65,13 @@ impl Population {
             self.listed.push(models.check(model)?);
             self.check_room(self.unkeyed + self.listed.len())?;
         }
-        let list = list
-            .take(self.listed.len())
-            .map(|(key, _, instance)| (key, instance));
+        let list = list.take(self.listed.len()).map(|(key, _, instance)| (key, instance));
         let synced = self.instances.sync(list)?;
         for handle in synced.departed.iter().chain(synced.arrived) {
             self.touched.insert(handle.slot());
         }
-        let slots = synced
-            .arrived
-            .iter()
-            .map(|handle| handle.slot() as usize + 1)
-            .max();
-        super::grow(
-            &mut self.model_of_slot,
-            slots.map_or(0, usize::next_power_of_two),
-            0,
-        );
+        let slots = synced.arrived.iter().map(|handle| handle.slot() as usize + 1).max();
+        super::grow(&mut self.model_of_slot, slots.map_or(0, usize::next_power_of_two), 0);
         for (handle, &model) in synced.handles.iter().zip(&self.listed) {
             if std::mem::replace(&mut self.model_of_slot[handle.slot() as usize], model) != model {
                 self.touched.insert(handle.slot());
@@ -101,10 +82,7 @@ impl Population {
 
     fn check_room(&self, count: usize) -> Result<(), MeshError> {
         if count > self.limit {
-            return Err(MeshError::TooManyInstances {
-                count,
-                limit: self.limit,
-            });
+            return Err(MeshError::TooManyInstances { count, limit: self.limit });
         }
         Ok(())
     }

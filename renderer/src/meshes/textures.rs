@@ -64,11 +64,7 @@ impl Textures {
         let (width, height) = (texture.width(), texture.height());
         let limit = self.device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
-            return Err(MeshError::TextureTooLarge {
-                width,
-                height,
-                limit,
-            });
+            return Err(MeshError::TextureTooLarge { width, height, limit });
         }
         Ok(())
     }
@@ -80,16 +76,9 @@ impl Textures {
         if let Some(image) = self.images.get(&address).and_then(Weak::upgrade) {
             return image;
         }
-        let view = upload(
-            &self.device,
-            &self.queue,
-            [texture.width(), texture.height()],
-            texture.rgba(),
-        );
-        let image = Arc::new(Image {
-            view,
-            _identity: identity,
-        });
+        let view =
+            upload(&self.device, &self.queue, [texture.width(), texture.height()], texture.rgba());
+        let image = Arc::new(Image { view, _identity: identity });
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(address, Arc::downgrade(&image));
         image
@@ -153,12 +142,7 @@ impl Textures {
                 images.get(index).map_or(&self.blank, |image| &image.view),
             )
         });
-        super::pipelines::bind(
-            &self.device,
-            "becalm mesh texture bank",
-            &self.bank_layout,
-            entries,
-        )
+        super::pipelines::bind(&self.device, "becalm mesh texture bank", &self.bank_layout, entries)
     }
 }
 
@@ -168,11 +152,7 @@ fn upload(
     [width, height]: [u32; 2],
     rgba: &[u8],
 ) -> wgpu::TextureView {
-    let size = wgpu::Extent3d {
-        width,
-        height,
-        depth_or_array_layers: 1,
-    };
+    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
     let dimension = wgpu::TextureDimension::D2;
     let label = Some("becalm mesh texture");
     let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -189,10 +169,7 @@ fn upload(
     for mip_level in 0..texture.mip_level_count() {
         let size = size.mip_level_size(mip_level, dimension);
         queue.write_texture(
-            wgpu::TexelCopyTextureInfo {
-                mip_level,
-                ..texture.as_image_copy()
-            },
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
             &texels,
             wgpu::TexelCopyBufferLayout {
                 bytes_per_row: Some(size.width * 4),
@@ -200,14 +177,9 @@ fn upload(
             },
             size,
         );
-        texels = halve(texels.as_chunks().0, size.width as usize)
-            .into_flattened()
-            .into();
+        texels = halve(texels.as_chunks().0, size.width as usize).into_flattened().into();
     }
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        label,
-        ..Default::default()
-    })
+    texture.create_view(&wgpu::TextureViewDescriptor { label, ..Default::default() })
 }
 
 /// The next mip level. It averages light, not sRGB codes, and clear texels lend almost no colour.
@@ -227,10 +199,7 @@ fn halve(texels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
     for rows in spans(texels.len() / width) {
         for columns in spans(width) {
             let (mut sum, mut alpha) = (Vec4::ZERO, 0);
-            for &[r, g, b, a] in rows
-                .clone()
-                .flat_map(|y| &texels[y * width..][columns.clone()])
-            {
+            for &[r, g, b, a] in rows.clone().flat_map(|y| &texels[y * width..][columns.clone()]) {
                 let [r, g, b] = [r, g, b].map(|code| light[usize::from(code)]);
                 sum += Vec4::new(r, g, b, 1.0) * (f32::from(a) + 0.01);
                 alpha += usize::from(a);
@@ -250,10 +219,7 @@ mod tests {
 
     #[test]
     fn mipmaps_average_light_and_ignore_clear_texels() {
-        assert_eq!(
-            halve(&[[0, 7, 255, 255], [255, 7, 255, 255]], 2),
-            [[188, 7, 255, 255]]
-        );
+        assert_eq!(halve(&[[0, 7, 255, 255], [255, 7, 255, 255]], 2), [[188, 7, 255, 255]]);
         assert_eq!(
             halve(&[[200, 90, 0, 255], [0, 0, 255, 0], [0, 0, 255, 0]], 1),
             [[200, 90, 0, 85]]

@@ -37,10 +37,7 @@ impl Tree {
     /// Notes where a slot's instance now is.
     pub(super) fn place(&mut self, slot: u32, sphere: &Sphere) {
         let leaf = &mut self.leaf_of_slot[slot as usize];
-        let at_home = self
-            .leaves
-            .get(*leaf as usize)
-            .is_some_and(|leaf| leaf.contains(sphere));
+        let at_home = self.leaves.get(*leaf as usize).is_some_and(|leaf| leaf.contains(sphere));
         if !at_home && *leaf != STRAY {
             *leaf = STRAY;
             self.strays.insert(slot);
@@ -54,9 +51,7 @@ impl Tree {
     }
 
     pub(super) fn rebuild(&mut self, spheres: &[Sphere], slots: impl Iterator<Item = u32>) {
-        let mut items: Vec<_> = slots
-            .map(|slot| (spheres[slot as usize].center, slot))
-            .collect();
+        let mut items: Vec<_> = slots.map(|slot| (spheres[slot as usize].center, slot)).collect();
         split(&mut items);
         self.slots = items.iter().map(|&(_, slot)| slot).collect();
         self.strays.clear();
@@ -113,10 +108,7 @@ mod tests {
     fn scattered(index: u32) -> Sphere {
         let steps = [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9];
         let [x, y, z] = steps.map(|step| (f64::from(index) * step).fract() as f32);
-        Sphere {
-            center: Vec3::new(x * 2.0 - 1.0, y * 2.0 - 1.0, z),
-            radius: 0.01,
-        }
+        Sphere { center: Vec3::new(x * 2.0 - 1.0, y * 2.0 - 1.0, z), radius: 0.01 }
     }
 
     #[test]

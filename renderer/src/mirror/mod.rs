@@ -90,9 +90,7 @@ impl<S: AttributeSet> Mirror<S> {
             supported |= BufferUsages::STORAGE;
         }
         if !supported.contains(usages) {
-            return Err(MirrorError::Usages {
-                unsupported: usages - supported,
-            });
+            return Err(MirrorError::Usages { unsupported: usages - supported });
         }
 
         let mut max_bytes = limits.max_buffer_size;
@@ -101,10 +99,7 @@ impl<S: AttributeSet> Mirror<S> {
         }
         let max_slots = slots_within(S::ATTRIBUTES, max_bytes);
         if max_slots == 0 {
-            return Err(MirrorError::TooManySlots {
-                slots: 1,
-                max_slots,
-            });
+            return Err(MirrorError::TooManySlots { slots: 1, max_slots });
         }
 
         let scatterer = Scatterer::new(&limits, S::ATTRIBUTES.len());
@@ -143,10 +138,7 @@ impl<S: AttributeSet> Mirror<S> {
     pub fn upload(&mut self, instances: &mut Instances<S>) -> Result<Uploaded, MirrorError> {
         let slots = instances.slot_count();
         if slots > self.max_slots {
-            return Err(MirrorError::TooManySlots {
-                slots,
-                max_slots: self.max_slots,
-            });
+            return Err(MirrorError::TooManySlots { slots, max_slots: self.max_slots });
         }
         let buffers_replaced = slots > self.capacity;
         if buffers_replaced {
@@ -157,11 +149,7 @@ impl<S: AttributeSet> Mirror<S> {
         }
 
         let mut costs = self.costs;
-        if !self
-            .scatterer
-            .as_ref()
-            .is_some_and(|s| s.reaches(&self.buffers))
-        {
+        if !self.scatterer.as_ref().is_some_and(|s| s.reaches(&self.buffers)) {
             costs.scatter = None;
         }
         let plans = instances.plan(&costs);
@@ -179,10 +167,7 @@ impl<S: AttributeSet> Mirror<S> {
         self.holds = Some(instances.revision());
         self.revision += u64::from(counters.attribute_uploads_made > 0);
         self.total += counters;
-        Ok(Uploaded {
-            counters,
-            buffers_replaced,
-        })
+        Ok(Uploaded { counters, buffers_replaced })
     }
 
     /// The buffer of an attribute, until an upload reports that the buffers were replaced.
@@ -228,17 +213,11 @@ impl<S: AttributeSet> Mirror<S> {
     }
 
     fn send(&mut self, column: ColumnPlan<'_>, slots: u32, counters: &mut Counters) {
-        let ColumnPlan {
-            attribute,
-            bytes,
-            plan,
-            ..
-        } = column;
+        let ColumnPlan { attribute, bytes, plan, .. } = column;
         let buffer = &self.buffers[attribute.index()];
         let mut write = |buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]| {
             counters.upload_calls +=
-                self.stream
-                    .write(&self.device, &self.queue, buffer, offset, bytes);
+                self.stream.write(&self.device, &self.queue, buffer, offset, bytes);
             counters.bytes_uploaded += bytes.len() as u64;
             bytes.len()
         };
@@ -247,9 +226,9 @@ impl<S: AttributeSet> Mirror<S> {
                 counters.attribute_uploads_skipped += 1;
                 return;
             }
-            (Plan::Ranges(ranges), _) => ranges
-                .map(|range| write(buffer, range.start, &bytes[range]))
-                .sum(),
+            (Plan::Ranges(ranges), _) => {
+                ranges.map(|range| write(buffer, range.start, &bytes[range])).sum()
+            }
             (Plan::Scatter(blocks), Some(scatterer)) if scatterer.fits(&blocks) => {
                 let value_bytes = blocks.len() * blocks.block_size();
                 let (staging, packet) =

@@ -33,16 +33,11 @@ impl Scatterer {
     pub(super) fn new(limits: &wgpu::Limits, columns: usize) -> Option<Self> {
         let able = limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
-            && limits
-                .max_compute_workgroup_size_y
-                .min(limits.max_compute_workgroup_size_z)
-                > 0
+            && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
             && limits.max_compute_workgroups_per_dimension > 0
             && limits.max_storage_buffers_per_shader_stage >= 2;
         // The shader counts in `u32`, and binds whole units.
-        let max_binding = limits
-            .max_storage_buffer_binding_size
-            .min(limits.max_buffer_size);
+        let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         able.then(|| Self {
             max_binding: max_binding.min(u32::MAX.into()) / 16 * 16,
             max_groups: limits.max_compute_workgroups_per_dimension,
@@ -53,9 +48,7 @@ impl Scatterer {
 
     /// Whether the shader can bind each of these buffers.
     pub(super) fn reaches(&self, buffers: &[wgpu::Buffer]) -> bool {
-        buffers
-            .iter()
-            .all(|buffer| buffer.size() <= self.max_binding)
+        buffers.iter().all(|buffer| buffer.size() <= self.max_binding)
     }
 
     pub(super) fn fits(&self, blocks: &Scatter<'_>) -> bool {
@@ -121,20 +114,14 @@ impl Scatterer {
         }
         let label = Some("becalm scatter");
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label,
-            timestamp_writes: None,
-        });
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
         let mut dispatches = 0;
         for lane in lanes {
             let groups = std::mem::take(&mut lane.pending);
             let rows = groups.div_ceil(self.max_groups);
             pass.set_pipeline(&lane.pipeline);
-            pass.set_bind_group(
-                0,
-                lane.staging.as_ref().map(|staging| &staging.bind_group),
-                &[],
-            );
+            pass.set_bind_group(0, lane.staging.as_ref().map(|staging| &staging.bind_group), &[]);
             pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
             dispatches += 1;
         }
@@ -185,12 +172,7 @@ impl Shape {
         let unit_size = if block_size.is_multiple_of(16) { 16 } else { 4 };
         let divides = |share: &usize| block_size.is_multiple_of(share * unit_size);
         let share = [4, 3, 2].into_iter().find(divides).unwrap_or(1);
-        Self {
-            blocks: blocks.len(),
-            block_size,
-            unit_size,
-            share,
-        }
+        Self { blocks: blocks.len(), block_size, unit_size, share }
     }
 
     fn header_bytes(self) -> usize {

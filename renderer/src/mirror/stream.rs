@@ -72,12 +72,7 @@ impl Stream {
             view.copy_from_slice(piece);
             drop(view);
             buffer.unmap();
-            self.copies.push(PendingCopy {
-                chunk,
-                target: target.clone(),
-                offset,
-                size,
-            });
+            self.copies.push(PendingCopy { chunk, target: target.clone(), offset, size });
         }
         bytes.len().div_ceil(CHUNK) as u64
     }
@@ -88,13 +83,7 @@ impl Stream {
             let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor {
                 label: Some("becalm mirror stream"),
             });
-            for PendingCopy {
-                chunk,
-                target,
-                offset,
-                size,
-            } in self.copies.drain(..)
-            {
+            for PendingCopy { chunk, target, offset, size } in self.copies.drain(..) {
                 let Chunk { buffer, mapped } = &self.chunks[chunk];
                 encoder.copy_buffer_to_buffer(buffer, 0, &target, offset, size);
                 let mapped = Arc::clone(mapped);
@@ -119,10 +108,7 @@ impl Stream {
                 usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: true,
             });
-            self.chunks.push(Chunk {
-                buffer,
-                mapped: Arc::default(),
-            });
+            self.chunks.push(Chunk { buffer, mapped: Arc::default() });
             self.chunks.len() - 1
         })
     }

@@ -40,10 +40,7 @@ impl Buffers {
     }
 
     pub(super) fn check_uniforms(&self, bytes: &[u8]) -> Result<(), PickerError> {
-        let max = self
-            .limits
-            .max_uniform_buffer_binding_size
-            .min(self.limits.max_buffer_size);
+        let max = self.limits.max_uniform_buffer_binding_size.min(self.limits.max_buffer_size);
         check_bytes(Uniform::buffer_size(bytes.len()), max)
     }
 
@@ -74,12 +71,8 @@ impl Buffers {
     pub(super) fn stage_candidates(&mut self, bytes: &[u8]) -> wgpu::BufferSlice<'_> {
         let start = self.staged.len() as u64;
         self.staged.extend_from_slice(bytes);
-        self.staged.resize(
-            self.staged
-                .len()
-                .next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT as usize),
-            0,
-        );
+        self.staged
+            .resize(self.staged.len().next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT as usize), 0);
         self.candidates.slice(start..self.staged.len() as u64)
     }
 

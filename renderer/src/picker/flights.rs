@@ -75,13 +75,7 @@ impl Flights {
         copy_window(&mut encoder, target.ids.texture(), window, &buffer);
         buffers.submit(encoder.finish());
         let readback = Readback::start(&buffers.device, buffer, window);
-        self.flying.push(Flight {
-            request,
-            view,
-            window,
-            radius_px,
-            readback,
-        });
+        self.flying.push(Flight { request, view, window, radius_px, readback });
         Ok(None)
     }
 
@@ -92,17 +86,8 @@ impl Flights {
         ids: IdLayout,
         priority: impl Fn(&Object) -> Option<i32>,
     ) -> Option<(Ticket, Answer)> {
-        let at = self
-            .flying
-            .iter()
-            .position(|flight| flight.readback.is_finished())?;
-        let Flight {
-            request,
-            view,
-            window,
-            radius_px,
-            readback,
-        } = self.flying.swap_remove(at);
+        let at = self.flying.iter().position(|flight| flight.readback.is_finished())?;
+        let Flight { request, view, window, radius_px, readback } = self.flying.swap_remove(at);
         let decoded = readback.finish(device, |texels, stride| {
             let image = picking::Readback::new(&view, window, ids, texels, stride).ok()?;
             Some(match request.region {

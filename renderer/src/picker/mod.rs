@@ -71,10 +71,7 @@ impl Picker {
     /// If the viewport or a uniform block is larger than the device allows, or a part of `scene`
     /// does not [suit](Pickable::suits) this picker. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
-        let (viewport, max) = (
-            view.viewport(),
-            self.buffers.limits.max_texture_dimension_2d,
-        );
+        let (viewport, max) = (view.viewport(), self.buffers.limits.max_texture_dimension_2d);
         if viewport.width.max(viewport.height) > max {
             return Err(PickerError::Viewport { viewport, max });
         }
@@ -84,12 +81,7 @@ impl Picker {
             }
             self.buffers.check_uniforms(pickable.uniforms())?;
         }
-        self.snapshot = Some(Snapshot::take(
-            self.snapshot.take(),
-            view,
-            self.config,
-            scene,
-        ));
+        self.snapshot = Some(Snapshot::take(self.snapshot.take(), view, self.config, scene));
         self.image_is_current = false;
         self.pointer.frame_drawn();
         Ok(())
@@ -116,15 +108,11 @@ impl Picker {
             priority.filter(|_| scene.iter().any(|pickable| pickable.contains(object)))
         };
         while let Some((ticket, answer)) =
-            self.flights
-                .land(&self.buffers.device, self.config.ids, priority)
+            self.flights.land(&self.buffers.device, self.config.ids, priority)
         {
             self.pointer.answer(ticket, answer);
         }
-        if self
-            .hover()
-            .is_some_and(|hit| priority(&hit.object).is_none())
-        {
+        if self.hover().is_some_and(|hit| priority(&hit.object).is_none()) {
             // Something else may be within the radius.
             self.pointer.refresh();
         }
@@ -135,9 +123,7 @@ impl Picker {
         };
         while let Some(request) = self.pointer.next_request() {
             let (settings, buffers) = (&self.settings, &mut self.buffers);
-            let launched = self
-                .flights
-                .launch(request, snapshot, scene, settings, buffers);
+            let launched = self.flights.launch(request, snapshot, scene, settings, buffers);
             let failed = |error: PickerError| Some(Answer::Failed(error.to_string()));
             if let Some(answer) = launched.unwrap_or_else(failed) {
                 self.pointer.answer(request.ticket, answer);
@@ -154,9 +140,7 @@ impl Picker {
     /// Whether picks are held until a frame is drawn: none has been, or `scene` has uploads that
     /// none has shown, as after an abandoned frame, or it is not the scene of the last frame.
     pub fn needs_frame(&self, scene: &[&dyn Pickable]) -> bool {
-        self.snapshot
-            .as_ref()
-            .is_none_or(|frame| !frame.is_of(scene))
+        self.snapshot.as_ref().is_none_or(|frame| !frame.is_of(scene))
     }
 
     /// The next piece of news.
@@ -195,10 +179,7 @@ impl Picker {
         if radius_px > MAX_RADIUS_PX {
             return Err(PickerError::Radius(radius_px));
         }
-        check_bytes(
-            readback_bytes([2 * radius_px + 1; 2]),
-            self.buffers.limits.max_buffer_size,
-        )?;
+        check_bytes(readback_bytes([2 * radius_px + 1; 2]), self.buffers.limits.max_buffer_size)?;
         if std::mem::replace(&mut self.settings.radius_px, radius_px) != radius_px {
             self.settings_changed();
         }
@@ -236,14 +217,8 @@ impl Picker {
         let target = IdTarget::reuse(&mut self.image, &self.buffers.device, size);
         if !self.image_is_current {
             let buffers = &mut self.buffers;
-            let encoder = snapshot.record(
-                scene,
-                window,
-                settings.padding_px,
-                settings,
-                target,
-                buffers,
-            );
+            let encoder =
+                snapshot.record(scene, window, settings.padding_px, settings, target, buffers);
             buffers.submit(encoder.ok()?.finish());
             self.image_is_current = true;
         }

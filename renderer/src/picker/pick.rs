@@ -98,8 +98,7 @@ impl<'a> Pick<'a> {
     pub fn bind_uniforms(&mut self, group: u32, bytes: &[u8]) -> Result<(), PickerError> {
         check_binding(group, self.buffers.limits.max_bind_groups)?;
         self.buffers.check_uniforms(bytes)?;
-        self.pass
-            .set_bind_group(group, self.buffers.stage_uniforms(bytes), &[]);
+        self.pass.set_bind_group(group, self.buffers.stage_uniforms(bytes), &[]);
         Ok(())
     }
 
@@ -118,14 +117,10 @@ impl<'a> Pick<'a> {
         check_binding(slot, self.buffers.limits.max_vertex_buffers)?;
         let room = self.candidate_room();
         if bytes.len() > room {
-            return Err(PickerError::Overflow {
-                bytes: bytes.len(),
-                room,
-            });
+            return Err(PickerError::Overflow { bytes: bytes.len(), room });
         }
         if !bytes.is_empty() {
-            self.pass
-                .set_vertex_buffer(slot, self.buffers.stage_candidates(bytes));
+            self.pass.set_vertex_buffer(slot, self.buffers.stage_candidates(bytes));
         }
         Ok(())
     }

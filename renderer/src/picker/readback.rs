@@ -34,18 +34,12 @@ pub(super) fn copy_window(
     buffer: &wgpu::Buffer,
 ) {
     let (width, height) = (window.width(), window.height());
-    let layout = wgpu::TexelCopyBufferLayout {
-        bytes_per_row: Some(row_bytes(width)),
-        ..Default::default()
-    };
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(width)), ..Default::default() };
     encoder.copy_texture_to_buffer(
         ids.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer, layout },
-        wgpu::Extent3d {
-            width,
-            height,
-            depth_or_array_layers: 1,
-        },
+        wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
     );
 }
 
@@ -68,11 +62,7 @@ impl Readback {
             });
         });
         let row_texels = (row_bytes(window.width()) / TEXEL_BYTES) as usize;
-        Self {
-            buffer,
-            row_texels,
-            mapped,
-        }
+        Self { buffer, row_texels, mapped }
     }
 
     pub(super) fn is_finished(&self) -> bool {

@@ -39,11 +39,7 @@ pub(super) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            radius_px: 0,
-            padding_px: 4.0,
-            modes: BTreeMap::new(),
-        }
+        Self { radius_px: 0, padding_px: 4.0, modes: BTreeMap::new() }
     }
 }
 

@@ -34,22 +34,13 @@ impl Snapshot {
             part.revision = pickable.revision();
             pickable.uniforms().clone_into(&mut part.uniforms);
         }
-        Self {
-            view,
-            config,
-            parts,
-        }
+        Self { view, config, parts }
     }
 
     /// Whether the GPU still holds what this frame drew.
     pub(super) fn is_of(&self, scene: &[&dyn Pickable]) -> bool {
-        let drawn = self
-            .parts
-            .iter()
-            .map(|part| (part.revision, part.uniforms.len()));
-        drawn.eq(scene
-            .iter()
-            .map(|pickable| (pickable.revision(), pickable.uniforms().len())))
+        let drawn = self.parts.iter().map(|part| (part.revision, part.uniforms.len()));
+        drawn.eq(scene.iter().map(|pickable| (pickable.revision(), pickable.uniforms().len())))
     }
 
     /// Records the ids of `window` into the top left of `target`.
@@ -64,35 +55,18 @@ impl Snapshot {
     ) -> Result<wgpu::CommandEncoder, PickerError> {
         buffers.start_pick();
         let label = Some("becalm pick");
-        let mut encoder = buffers
-            .device
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        let mut encoder =
+            buffers.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let pass = target.begin_pass(&mut encoder, self.config.depth);
         let (view, config) = (&self.view, &self.config);
-        let mut pick = Pick {
-            pass,
-            buffers,
-            settings,
-            config,
-            view,
-            window,
-            padding_px,
-            snapshot: &[],
-        };
+        let mut pick =
+            Pick { pass, buffers, settings, config, view, window, padding_px, snapshot: &[] };
         let (x, y, viewport) = (window.x() as f32, window.y() as f32, view.viewport());
         for (part, pickable) in self.parts.iter().zip(scene) {
             // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
             // part, so that none inherits another's.
-            pick.pass.set_viewport(
-                -x,
-                -y,
-                viewport.width as f32,
-                viewport.height as f32,
-                0.0,
-                1.0,
-            );
-            pick.pass
-                .set_scissor_rect(0, 0, window.width(), window.height());
+            pick.pass.set_viewport(-x, -y, viewport.width as f32, viewport.height as f32, 0.0, 1.0);
+            pick.pass.set_scissor_rect(0, 0, window.width(), window.height());
             pick.snapshot = &part.uniforms;
             pickable.draw_ids(&mut pick)?;
         }

@@ -44,15 +44,10 @@ impl Candidates {
             if may_hide && record(splat.index).is_hidden(block) {
                 Cover::Hidden
             } else {
-                Cover::Solid {
-                    radius_px: splat.radius_px.min(LARGEST_PX),
-                }
+                Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
             }
         };
-        let found = cloud
-            .index()?
-            .search(&query, cover, &mut self.search)
-            .ok()?;
+        let found = cloud.index()?.search(&query, cover, &mut self.search).ok()?;
         self.records.clear();
         self.records.extend(found.iter().copied().map(record));
         Some(&self.records)

@@ -39,11 +39,7 @@ impl Point {
 
     /// The radius that is drawn and indexed. The cap keeps the shader's arithmetic finite.
     pub(super) fn usable_radius(&self) -> f32 {
-        if self.radius > 0.0 {
-            self.radius.min(1e18)
-        } else {
-            0.0
-        }
+        if self.radius > 0.0 { self.radius.min(1e18) } else { 0.0 }
     }
 }
 
@@ -59,10 +55,7 @@ struct Shared {
 impl Cloud {
     /// A cloud with no index. It is picked correctly, by drawing all of it.
     pub fn new(points: Vec<Point>) -> Self {
-        Self(Arc::new(Shared {
-            points,
-            index: OnceLock::new(),
-        }))
+        Self(Arc::new(Shared { points, index: OnceLock::new() }))
     }
 
     /// The points. A hit's index is a position in them.
@@ -79,10 +72,7 @@ impl Cloud {
     /// If there are more points than an index holds.
     pub fn build_index(&self) -> Result<(), IndexError> {
         if self.index().is_none() {
-            let balls = self
-                .points()
-                .iter()
-                .map(|point| (point.position, point.usable_radius()));
+            let balls = self.points().iter().map(|point| (point.position, point.usable_radius()));
             // If another thread got there first, its index is the same.
             _ = self.0.index.set(PointIndex::build(balls)?);
         }
@@ -101,9 +91,6 @@ impl Cloud {
 impl std::fmt::Debug for Cloud {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (points, indexed) = (self.points().len(), self.index().is_some());
-        f.debug_struct("Cloud")
-            .field("points", &points)
-            .field("indexed", &indexed)
-            .finish()
+        f.debug_struct("Cloud").field("points", &points).field("indexed", &indexed).finish()
     }
 }

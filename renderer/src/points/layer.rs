@@ -95,14 +95,7 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        self.entries.insert(
-            source,
-            Entry {
-                cloud,
-                tag: serial::next() as u32,
-                visible: true,
-            },
-        );
+        self.entries.insert(source, Entry { cloud, tag: serial::next() as u32, visible: true });
         self.edited = true;
         Ok(())
     }
@@ -114,10 +107,7 @@ impl PointLayer {
     /// If no cloud has this source, or the number of points does not fit in an id.
     pub fn set_points(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let entry = self
-            .entries
-            .get_mut(&source)
-            .ok_or(PointError::NoCloud(source))?;
+        let entry = self.entries.get_mut(&source).ok_or(PointError::NoCloud(source))?;
         self.edited |= !entry.cloud.is(&cloud);
         entry.cloud = cloud;
         Ok(())
@@ -128,10 +118,7 @@ impl PointLayer {
     /// # Errors
     /// If no cloud has this source.
     pub fn set_visible(&mut self, source: Source, visible: bool) -> Result<(), PointError> {
-        let entry = self
-            .entries
-            .get_mut(&source)
-            .ok_or(PointError::NoCloud(source))?;
+        let entry = self.entries.get_mut(&source).ok_or(PointError::NoCloud(source))?;
         self.edited |= std::mem::replace(&mut entry.visible, visible) != visible;
         Ok(())
     }
@@ -172,13 +159,8 @@ impl PointLayer {
         if std::mem::take(&mut self.edited) {
             let mut old = std::mem::take(&mut self.uploaded);
             for (&source, entry) in &self.entries {
-                let new = Uploaded::new(
-                    &self.device,
-                    &self.queue,
-                    source,
-                    entry,
-                    old.remove(&source),
-                );
+                let new =
+                    Uploaded::new(&self.device, &self.queue, source, entry, old.remove(&source));
                 self.uploaded.insert(source, new);
             }
         }
@@ -194,9 +176,7 @@ impl PointLayer {
             uploaded.draw_all(pass);
         }
         // The ring is a draw of its own, so that the other points do not pay for it.
-        if let Some(selected) = self
-            .ids
-            .object([self.block.selected.wrapping_add(1), 0, 0, 0])
+        if let Some(selected) = self.ids.object([self.block.selected.wrapping_add(1), 0, 0, 0])
             && let Some((_, uploaded)) = self.shown().find(|(source, _)| *source == selected.source)
         {
             pass.set_pipeline(&self.pipelines.ring);
@@ -206,10 +186,7 @@ impl PointLayer {
     }
 
     fn shown(&self) -> impl Iterator<Item = (Source, &Uploaded)> {
-        let all = self
-            .uploaded
-            .iter()
-            .map(|(&source, uploaded)| (source, uploaded));
+        let all = self.uploaded.iter().map(|(&source, uploaded)| (source, uploaded));
         all.filter(|(_, uploaded)| uploaded.entry.visible)
     }
 }
@@ -235,10 +212,7 @@ impl Pickable for PointLayer {
         let block = self.block.for_pick(pick.padding_px());
         pick.bind_uniforms(0, bytes_of(&block))?;
         pick.pass().set_pipeline(&self.pipelines.ids);
-        let mut candidates = self
-            .candidates
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut candidates = self.candidates.lock().unwrap_or_else(PoisonError::into_inner);
         for (source, uploaded) in self.shown() {
             if !pick.includes(source) {
                 continue;
@@ -275,10 +249,7 @@ fn check(block: &PointBlock) -> Result<(), PointError> {
         ("fade_end_px", &[block.fade_end_px], f32::MIN),
     ];
     for (name, values, least) in fields {
-        if let Some(&value) = values
-            .iter()
-            .find(|&value| !(least..=f32::MAX).contains(value))
-        {
+        if let Some(&value) = values.iter().find(|&value| !(least..=f32::MAX).contains(value)) {
             return Err(PointError::Setting { name, value });
         }
     }

@@ -50,14 +50,7 @@ impl Pipelines {
             target.needs_srgb_encoding(),
         );
         let body = include_str!("points.wgsl").into();
-        let source = [
-            PointBlock::wgsl(),
-            CloudBlock::wgsl(),
-            ids.wgsl(),
-            constants,
-            body,
-        ]
-        .concat();
+        let source = [PointBlock::wgsl(), CloudBlock::wgsl(), ids.wgsl(), constants, body].concat();
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("becalm points"),
             source: wgpu::ShaderSource::Wgsl(source.into()),

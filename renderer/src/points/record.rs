@@ -31,21 +31,13 @@ impl Record {
     /// WGSL promises nothing about NaN or infinity, so none reaches the shader.
     pub(super) fn new(point: &Point, index: u32) -> Self {
         let finite = |value: f32, or| {
-            if value.is_nan() {
-                or
-            } else {
-                value.clamp(f32::MIN, f32::MAX)
-            }
+            if value.is_nan() { or } else { value.clamp(f32::MIN, f32::MAX) }
         };
         let placed = point.position.is_finite();
         let flags = u8::from(point.estimated) * ESTIMATED + u8::from(!placed) * UNPLACED;
         let [red, green, blue] = point.color;
         Self {
-            position: if placed {
-                point.position.into()
-            } else {
-                [0.0; 3]
-            },
+            position: if placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
             magnitude: finite(point.magnitude, f32::MIN),
             weight: finite(point.weight, 1.0),

@@ -41,16 +41,10 @@ impl Uploaded {
     ) -> Self {
         let (mut uniform, old_buffers) = match old {
             Some(old) if old.entry.cloud.is(&entry.cloud) && old.entry.tag == entry.tag => {
-                return Self {
-                    entry: entry.clone(),
-                    ..old
-                };
+                return Self { entry: entry.clone(), ..old };
             }
             Some(old) => (old.uniform, old.buffers),
-            None => (
-                Uniform::new(device, "becalm cloud", size_of::<CloudBlock>()),
-                Vec::new(),
-            ),
+            None => (Uniform::new(device, "becalm cloud", size_of::<CloudBlock>()), Vec::new()),
         };
         let largest = device.limits().max_buffer_size.min(1 << 30) as usize;
         let per_buffer = (largest / RECORD_BYTES).max(1);
@@ -59,9 +53,7 @@ impl Uploaded {
         let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         for points in entry.cloud.points().chunks(per_buffer) {
             let size = (points.len() * RECORD_BYTES) as u64;
-            let reusable = old_buffers
-                .next()
-                .filter(|old| (size..=2 * size).contains(&old.size()));
+            let reusable = old_buffers.next().filter(|old| (size..=2 * size).contains(&old.size()));
             let buffer = reusable.unwrap_or_else(|| {
                 device.create_buffer(&wgpu::BufferDescriptor {
                     label: Some("becalm points"),
@@ -70,10 +62,7 @@ impl Uploaded {
                     mapped_at_creation: false,
                 })
             });
-            for (batch, offset) in points
-                .chunks(BATCH)
-                .zip((0..).step_by(BATCH * RECORD_BYTES))
-            {
+            for (batch, offset) in points.chunks(BATCH).zip((0..).step_by(BATCH * RECORD_BYTES)) {
                 records.clear();
                 for (point, index) in batch.iter().zip(&mut indices) {
                     records.push(Record::new(point, index));
@@ -85,31 +74,14 @@ impl Uploaded {
             }
             buffers.push(buffer);
         }
-        let extent = Some(low.distance(high) / 2.0)
-            .filter(|half| half.is_normal())
-            .unwrap_or(1.0);
-        let block = CloudBlock {
-            source: source.get(),
-            tag: entry.tag,
-            extent,
-            _pad: 0,
-        };
+        let extent = Some(low.distance(high) / 2.0).filter(|half| half.is_normal()).unwrap_or(1.0);
+        let block = CloudBlock { source: source.get(), tag: entry.tag, extent, _pad: 0 };
         uniform.write(queue, bytemuck::bytes_of(&block));
-        Self {
-            entry: entry.clone(),
-            uniform,
-            buffers,
-            per_buffer,
-        }
+        Self { entry: entry.clone(), uniform, buffers, per_buffer }
     }
 
     pub(super) fn draw_all(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let counts = self
-            .entry
-            .cloud
-            .points()
-            .chunks(self.per_buffer)
-            .map(<[_]>::len);
+        let counts = self.entry.cloud.points().chunks(self.per_buffer).map(<[_]>::len);
         for (buffer, count) in self.buffers.iter().zip(counts) {
             pass.set_vertex_buffer(0, buffer.slice(..));
             pass.draw(0..3, 0..count as u32);

@@ -25,24 +25,15 @@ fn a_file_cut_anywhere_is_refused() {
     let glb = file.glb();
     for len in 4..glb.len() {
         let mut cut = glb[..len].to_vec();
-        assert!(
-            matches!(load(&cut), Err(GltfError::Truncated { .. })),
-            "{len}"
-        );
+        assert!(matches!(load(&cut), Err(GltfError::Truncated { .. })), "{len}");
         if len >= 12 {
             cut[8..12].copy_from_slice(&(len as u32).to_le_bytes());
             assert!(load(&cut).is_err(), "{len}");
         }
     }
     assert!(matches!(load(b""), Err(GltfError::NotGltf { .. })));
-    assert!(matches!(
-        load(b"glTF\x02\0\0\0\0\0\0\0"),
-        Err(GltfError::Truncated { .. })
-    ));
-    assert!(matches!(
-        load(&[b'['; 100_000]),
-        Err(GltfError::NotGltf { .. })
-    ));
+    assert!(matches!(load(b"glTF\x02\0\0\0\0\0\0\0"), Err(GltfError::Truncated { .. })));
+    assert!(matches!(load(&[b'['; 100_000]), Err(GltfError::NotGltf { .. })));
 
     for missing in 1..4 {
         file.json["buffers"][0]["uri"] = json!(data_uri(&file.binary[missing..]));
@@ -66,21 +57,9 @@ fn a_required_extension_is_named_before_anything_else_fails() {
 #[test]
 fn a_wrong_value_is_reported_with_its_place() {
     for (pointer, value, expected) in [
-        (
-            "/asset/version",
-            json!("1.0"),
-            r#"asset.version: expected 2.x, found "1.0""#,
-        ),
-        (
-            "/nodes/0/mesh",
-            json!(1),
-            "nodes[0].mesh: expected an index into 1 meshes, found 1",
-        ),
-        (
-            "/nodes/0",
-            json!({"scale": [1, 1e39, 1]}),
-            "nodes[0].scale: expected 3 finite",
-        ),
+        ("/asset/version", json!("1.0"), r#"asset.version: expected 2.x, found "1.0""#),
+        ("/nodes/0/mesh", json!(1), "nodes[0].mesh: expected an index into 1 meshes, found 1"),
+        ("/nodes/0", json!({"scale": [1, 1e39, 1]}), "nodes[0].scale: expected 3 finite"),
         ("/nodes/0/mesh", json!(null), "the scene has no triangles"),
         (
             "/meshes/0/primitives/0/attributes/POSITION",
@@ -97,41 +76,13 @@ fn a_wrong_value_is_reported_with_its_place() {
             json!(2),
             "meshes[0].primitives[0]: expected three corners for each triangle, found 2",
         ),
-        (
-            "/accessors/0/count",
-            json!(4),
-            "accessors[0] needs 48 bytes, but there are only 36",
-        ),
-        (
-            "/accessors/0/count",
-            json!(u32::MAX),
-            "accessors[0] needs 51539607540 bytes",
-        ),
-        (
-            "/accessors/0/count",
-            json!(u64::MAX),
-            "accessors[0].count: expected an integer",
-        ),
-        (
-            "/accessors/0/count",
-            json!(-1),
-            "accessors[0].count: expected an integer",
-        ),
-        (
-            "/bufferViews/0/byteOffset",
-            json!(u32::MAX),
-            "bufferViews[0] needs 4294967331 bytes",
-        ),
-        (
-            "/buffers/0/byteLength",
-            json!(u32::MAX),
-            "buffers[0] needs 4294967295 bytes",
-        ),
-        (
-            "/buffers/0",
-            json!({"byteLength": 1, "uri": "%FF.bin"}),
-            "cannot read `%FF.bin`",
-        ),
+        ("/accessors/0/count", json!(4), "accessors[0] needs 48 bytes, but there are only 36"),
+        ("/accessors/0/count", json!(u32::MAX), "accessors[0] needs 51539607540 bytes"),
+        ("/accessors/0/count", json!(u64::MAX), "accessors[0].count: expected an integer"),
+        ("/accessors/0/count", json!(-1), "accessors[0].count: expected an integer"),
+        ("/bufferViews/0/byteOffset", json!(u32::MAX), "bufferViews[0] needs 4294967331 bytes"),
+        ("/buffers/0/byteLength", json!(u32::MAX), "buffers[0] needs 4294967295 bytes"),
+        ("/buffers/0", json!({"byteLength": 1, "uri": "%FF.bin"}), "cannot read `%FF.bin`"),
         (
             "/buffers/0",
             json!({"byteLength": 1, "uri": "data:;base64,?"}),
@@ -174,10 +125,7 @@ fn wrong_data_is_reported_with_its_value() {
         let scale = f.accessor("VEC3", F32, &TRIANGLE[..1]);
         f.json["nodes"][0]["extensions"] = instancing(json!({"TRANSLATION": 0, "SCALE": scale}));
     });
-    assert!(
-        error.ends_with("attributes.SCALE: expected 3 elements, found 1"),
-        "{error}"
-    );
+    assert!(error.ends_with("attributes.SCALE: expected 3 elements, found 1"), "{error}");
     let error = edited(|f| {
         let rotation = f.accessor("VEC4", F32, &[[1.0; 4], [f32::NAN; 4]]);
         f.json["nodes"][0]["extensions"] = instancing(json!({"ROTATION": rotation}));
@@ -199,29 +147,17 @@ fn no_read_goes_past_an_element_or_an_accessor() {
         f.json["skins"] = json!([{"joints": [0, 0], "inverseBindMatrices": inverses}]);
         f.json["nodes"][0]["skin"] = json!(0);
     });
-    assert_eq!(
-        error,
-        "skins[0].inverseBindMatrices: expected 2 elements, found 1"
-    );
+    assert_eq!(error, "skins[0].inverseBindMatrices: expected 2 elements, found 1");
 }
 
 #[test]
 fn the_hierarchy_must_be_trees() {
     for (nodes, node) in [
         (json!([{"children": [0]}]), 0),
-        (
-            json!([{"mesh": 0}, {"children": [2]}, {"children": [1]}]),
-            1,
-        ),
-        (
-            json!([{"children": [1]}, {"children": [2]}, {"children": [1]}]),
-            1,
-        ),
+        (json!([{"mesh": 0}, {"children": [2]}, {"children": [1]}]), 1),
+        (json!([{"children": [1]}, {"children": [2]}, {"children": [1]}]), 1),
     ] {
-        assert_eq!(
-            edited(|f| f.json["nodes"] = nodes),
-            GltfError::NodeCycle { node }.to_string()
-        );
+        assert_eq!(edited(|f| f.json["nodes"] = nodes), GltfError::NodeCycle { node }.to_string());
     }
     // Followed naively, these would be 2^64 nodes.
     let error = edited(|file| {
@@ -229,10 +165,7 @@ fn the_hierarchy_must_be_trees() {
             file.push("nodes", json!({"children": [child, child]}));
         }
     });
-    assert_eq!(
-        error,
-        "nodes[1].children[1]: expected a node that has no other parent, found 0"
-    );
+    assert_eq!(error, "nodes[1].children[1]: expected a node that has no other parent, found 0");
 }
 
 #[test]
@@ -267,20 +200,11 @@ fn images_are_measured_before_any_is_decoded() {
         png
     };
     for (image, expected) in [
-        (
-            claiming(16_385),
-            "a texture's side: 16385 is above the limit of 16384",
-        ),
-        (
-            jpeg(8, 65_535),
-            "a texture's side: 65535 is above the limit of 16384",
-        ),
+        (claiming(16_385), "a texture's side: 16385 is above the limit of 16384"),
+        (jpeg(8, 65_535), "a texture's side: 65535 is above the limit of 16384"),
         (claiming(10_000), "bytes cannot hold 10000x10000"),
         (jpeg(10_000, 9_000), "bytes cannot hold 10000x9000"),
-        (
-            b"GIF89a".into(),
-            "cannot decode images[0]: it has no PNG or JPEG header",
-        ),
+        (b"GIF89a".into(), "cannot decode images[0]: it has no PNG or JPEG header"),
         (red_png()[..45].into(), "cannot decode images[0]"),
     ] {
         let error = refusal(&File::textured(&image));
@@ -291,18 +215,12 @@ fn images_are_measured_before_any_is_decoded() {
     for i in 1..3 {
         file.push("images", file.json["images"][0].clone());
         file.push("textures", json!({"source": i}));
-        file.push(
-            "materials",
-            json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": i}}}),
-        );
+        file.push("materials", json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": i}}}));
         file.push(
             "meshes",
             json!({"primitives": [{"attributes": {"POSITION": 0}, "material": i}]}),
         );
         file.push("nodes", json!({"mesh": i}));
     }
-    assert_eq!(
-        refusal(&file),
-        "texels: 805306368 is above the limit of 536870912"
-    );
+    assert_eq!(refusal(&file), "texels: 805306368 is above the limit of 536870912");
 }

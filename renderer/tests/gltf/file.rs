@@ -27,10 +27,7 @@ impl File {
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
             "buffers": [{}], "bufferViews": [], "accessors": [],
         });
-        let mut file = Self {
-            json,
-            binary: Vec::new(),
-        };
+        let mut file = Self { json, binary: Vec::new() };
         file.accessor("VEC3", F32, positions);
         file
     }
@@ -131,11 +128,7 @@ pub(crate) fn load(bytes: &[u8]) -> Result<GltfScene, GltfError> {
 }
 
 pub(crate) fn corners(primitive: &Primitive) -> Vec<[f32; 3]> {
-    primitive
-        .indices()
-        .iter()
-        .map(|&i| primitive.vertices()[i as usize].position)
-        .collect()
+    primitive.indices().iter().map(|&i| primitive.vertices()[i as usize].position).collect()
 }
 
 #[track_caller]
@@ -150,23 +143,14 @@ pub(crate) fn instancing(attributes: Value) -> Value {
 }
 
 pub(crate) fn data_uri(bytes: &[u8]) -> String {
-    let digits: Vec<char> = ('A'..='Z')
-        .chain('a'..='z')
-        .chain('0'..='9')
-        .chain(['+', '/'])
-        .collect();
+    let digits: Vec<char> =
+        ('A'..='Z').chain('a'..='z').chain('0'..='9').chain(['+', '/']).collect();
     let mut uri = String::from("data:application/octet-stream;base64,");
     for chunk in bytes.chunks(3) {
-        let bits = (0..3).fold(0, |bits, i| {
-            bits << 8 | usize::from(*chunk.get(i).unwrap_or(&0))
-        });
-        uri.extend((0..4).map(|i| {
-            if i > chunk.len() {
-                '='
-            } else {
-                digits[bits >> (18 - 6 * i) & 63]
-            }
-        }));
+        let bits = (0..3).fold(0, |bits, i| bits << 8 | usize::from(*chunk.get(i).unwrap_or(&0)));
+        uri.extend(
+            (0..4).map(|i| if i > chunk.len() { '=' } else { digits[bits >> (18 - 6 * i) & 63] }),
+        );
     }
     uri
 }
@@ -181,21 +165,12 @@ pub(crate) fn png(
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(color);
     encoder.set_depth(depth);
-    encoder
-        .write_header()
-        .unwrap()
-        .write_image_data(data)
-        .unwrap();
+    encoder.write_header().unwrap().write_image_data(data).unwrap();
     bytes
 }
 
 pub(crate) fn red_png() -> Vec<u8> {
-    png(
-        [1, 1],
-        png::ColorType::Rgb,
-        png::BitDepth::Eight,
-        &[255, 0, 0],
-    )
+    png([1, 1], png::ColorType::Rgb, png::BitDepth::Eight, &[255, 0, 0])
 }
 
 /// A mid-grey JPEG with data for 8×8 texels, whatever size it claims. A comment before its frame
@@ -203,12 +178,7 @@ pub(crate) fn red_png() -> Vec<u8> {
 pub(crate) fn jpeg(width: u16, height: u16) -> Vec<u8> {
     let segment = |marker: u8, parts: &[&[u8]]| {
         let data = parts.concat();
-        [
-            &[0xFF, marker][..],
-            &(data.len() as u16 + 2).to_be_bytes(),
-            &data,
-        ]
-        .concat()
+        [&[0xFF, marker][..], &(data.len() as u16 + 2).to_be_bytes(), &data].concat()
     };
     // Each Huffman table has one code, for "no difference" and for "end of block".
     let table = |class: u8| segment(0xC4, &[&[class, 1], &[0; 16]]);
@@ -216,15 +186,7 @@ pub(crate) fn jpeg(width: u16, height: u16) -> Vec<u8> {
         vec![0xFF, 0xD8],
         segment(0xFE, &[&[0xFF, 0xC0, 0, 11, 8, 0, 1, 0, 1]]),
         segment(0xDB, &[&[0], &[1; 64]]),
-        segment(
-            0xC0,
-            &[
-                &[8],
-                &height.to_be_bytes(),
-                &width.to_be_bytes(),
-                &[1, 1, 0x11, 0],
-            ],
-        ),
+        segment(0xC0, &[&[8], &height.to_be_bytes(), &width.to_be_bytes(), &[1, 1, 0x11, 0]]),
         table(0x00),
         table(0x10),
         segment(0xDA, &[&[1, 1, 0, 0, 63, 0]]),

@@ -74,26 +74,14 @@ fn everything() -> File {
         "extensionsUsed": ["EXT_mesh_gpu_instancing"],
         "extensionsRequired": ["EXT_mesh_gpu_instancing"],
     });
-    f.json
-        .as_object_mut()
-        .unwrap()
-        .extend(rest.as_object().unwrap().clone());
+    f.json.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
     f
 }
 
 /// The JSON pointer of everything below `value`.
 fn pointers(value: &Value, at: &str, all: &mut Vec<String>) {
-    let members = value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, v)| (key.clone(), v));
-    let items = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(i, v)| (i.to_string(), v));
+    let members = value.as_object().into_iter().flatten().map(|(key, v)| (key.clone(), v));
+    let items = value.as_array().into_iter().flatten().enumerate().map(|(i, v)| (i.to_string(), v));
     for (key, value) in members.chain(items) {
         all.push(format!("{at}/{key}"));
         pointers(value, &format!("{at}/{key}"), all);
@@ -140,19 +128,11 @@ fn mutate(seed: &File, places: &[String], random: &mut Random) -> Vec<u8> {
     let mut file = seed.clone();
     for _ in 0..1 + random.below(3) {
         let place = random.pick(places);
-        let old = file
-            .json
-            .pointer(place)
-            .and_then(Value::as_i64)
-            .unwrap_or(0);
+        let old = file.json.pointer(place).and_then(Value::as_i64).unwrap_or(0);
         let value = match random.below(6) {
             0 => json!(random.below(16)),
             1 => json!(old.saturating_add(*random.pick(&[-4, -1, 1, 4]))),
-            2 => seed
-                .json
-                .pointer(random.pick(places).as_str())
-                .unwrap()
-                .clone(),
+            2 => seed.json.pointer(random.pick(places).as_str()).unwrap().clone(),
             3 => {
                 random.damage(&mut file.binary);
                 continue;
@@ -201,8 +181,5 @@ fn a_damaged_file_gives_a_sound_scene_or_an_error() {
         loaded += u64::from(ok);
     }
     // Otherwise the damage is too heavy or too light to reach much of the loader.
-    assert!(
-        (cases / 10..cases * 9 / 10).contains(&loaded),
-        "{loaded} of {cases} loaded"
-    );
+    assert!((cases / 10..cases * 9 / 10).contains(&loaded), "{loaded} of {cases} loaded");
 }

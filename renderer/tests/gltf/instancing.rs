@@ -9,10 +9,7 @@ use crate::file::*;
 /// Where each placement of the first model takes the point (1, 0, 0).
 fn placed(file: &File) -> Vec<[f32; 3]> {
     let placements = &file.load().unwrap().models[0].placements;
-    placements
-        .iter()
-        .map(|placement| placement.transform_point3(Vec3::X).into())
-        .collect()
+    placements.iter().map(|placement| placement.transform_point3(Vec3::X).into()).collect()
 }
 
 #[test]
@@ -22,11 +19,7 @@ fn an_instance_is_scaled_rotated_moved_and_then_placed_by_its_node() {
     let scale = file.accessor("VEC3", F32, &[[2.0_f32, 1.0, 1.0], [-3.0, 1.0, 1.0]]);
     for rotation in [
         file.accessor("VEC4", F32, &[[0.0, 0.0, H, H], [0.0, 0.0, -H, H]]),
-        file.normalized(
-            "VEC4",
-            I16,
-            &[[0_i16, 0, 23170, 23170], [0, 0, -23170, 23170]],
-        ),
+        file.normalized("VEC4", I16, &[[0_i16, 0, 23170, 23170], [0, 0, -23170, 23170]]),
         file.normalized("VEC4", I8, &[[0_i8, 0, 90, 90], [0, 0, -128, 127]]),
     ] {
         let extensions =
@@ -55,10 +48,7 @@ fn every_attribute_is_optional_and_may_be_sparse() {
     file.json["nodes"][0]["extensions"] =
         instancing(json!({"_ID": file.accessor("SCALAR", U8, &[0_u8; 4])}));
     assert_eq!(placed(&file), [[1.0, 0.0, 0.0]; 4]);
-    assert_eq!(
-        file.load().unwrap().notes,
-        [GltfNote::InstanceAttribute("_ID".into())]
-    );
+    assert_eq!(file.load().unwrap().notes, [GltfNote::InstanceAttribute("_ID".into())]);
 }
 
 #[test]
@@ -73,20 +63,12 @@ fn children_are_not_instanced_and_nodes_share_their_mesh() {
         {"extensions": extensions},
     ]);
     let scene = file.load().unwrap();
-    let [plain, instanced] = &*scene.models else {
-        panic!("{scene:?}")
-    };
+    let [plain, instanced] = &*scene.models else { panic!("{scene:?}") };
     assert_eq!(plain.placements, [Mat4::IDENTITY]);
     assert_eq!(plain.model.bounds(), [Vec3::Z, Vec3::ONE]);
     let moves = [Vec3::X + Vec3::Z, Vec3::Y + Vec3::Z, Vec3::X, Vec3::Y];
     assert_eq!(instanced.placements, moves.map(Mat4::from_translation));
-    assert_eq!(
-        (
-            instanced.model.primitives().len(),
-            instanced.name.as_deref()
-        ),
-        (1, Some("cell"))
-    );
+    assert_eq!((instanced.model.primitives().len(), instanced.name.as_deref()), (1, Some("cell")));
 }
 
 #[test]
@@ -96,9 +78,6 @@ fn nodes_that_deform_a_mesh_do_not_share_it() {
     let node = |weight| json!({"mesh": 0, "weights": [weight], "extensions": instancing(json!({"SCALE": 0}))});
     file.json["nodes"] = json!([node(1), node(2)]);
     let models = file.load().unwrap().models;
-    let widths: Vec<f32> = models
-        .iter()
-        .map(|placed| placed.model.bounds()[1].x)
-        .collect();
+    let widths: Vec<f32> = models.iter().map(|placed| placed.model.bounds()[1].x).collect();
     assert_eq!(widths, [2.0, 3.0]);
 }

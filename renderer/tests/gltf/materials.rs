@@ -26,19 +26,10 @@ fn factors_and_modes_are_read() {
         "emissiveFactor": [1, 0.5, 0], "alphaMode": "BLEND", "doubleSided": true,
         "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}},
     }));
-    assert_eq!(
-        (glass.base_color, glass.emissive),
-        ([0.1, 0.2, 0.3, 0.4], [4.0, 2.0, 0.0])
-    );
-    assert_eq!(
-        (glass.alpha_mode, glass.double_sided),
-        (AlphaMode::Blend, true)
-    );
+    assert_eq!((glass.base_color, glass.emissive), ([0.1, 0.2, 0.3, 0.4], [4.0, 2.0, 0.0]));
+    assert_eq!((glass.alpha_mode, glass.double_sided), (AlphaMode::Blend, true));
 
-    assert_eq!(
-        read(json!({"alphaMode": "MASK"})).alpha_mode,
-        AlphaMode::Mask { cutoff: 0.5 }
-    );
+    assert_eq!(read(json!({"alphaMode": "MASK"})).alpha_mode, AlphaMode::Mask { cutoff: 0.5 });
     let leaf = read(json!({
         "alphaMode": "MASK", "alphaCutoff": 0.25, "emissiveFactor": [1, 1, 1],
         "extensions": {"KHR_materials_unlit": {}},
@@ -60,52 +51,28 @@ fn an_emissive_texture_does_not_turn_the_surface_white() {
 fn every_image_format_becomes_rgba() {
     let two = |color, depth, data: &[u8]| png([2, 1], color, depth, data);
     for (image, expected) in [
-        (
-            two(ColorType::Grayscale, BitDepth::One, &[0x80]),
-            [255, 255, 255, 255, 0, 0, 0, 255],
-        ),
-        (
-            two(ColorType::GrayscaleAlpha, BitDepth::Eight, &[1, 2, 3, 4]),
-            [1, 1, 1, 2, 3, 3, 3, 4],
-        ),
-        (
-            two(ColorType::Rgb, BitDepth::Eight, &[1, 2, 3, 4, 5, 6]),
-            [1, 2, 3, 255, 4, 5, 6, 255],
-        ),
+        (two(ColorType::Grayscale, BitDepth::One, &[0x80]), [255, 255, 255, 255, 0, 0, 0, 255]),
+        (two(ColorType::GrayscaleAlpha, BitDepth::Eight, &[1, 2, 3, 4]), [1, 1, 1, 2, 3, 3, 3, 4]),
+        (two(ColorType::Rgb, BitDepth::Eight, &[1, 2, 3, 4, 5, 6]), [1, 2, 3, 255, 4, 5, 6, 255]),
         (
             two(ColorType::Rgba, BitDepth::Eight, &[1, 2, 3, 4, 5, 6, 7, 8]),
             [1, 2, 3, 4, 5, 6, 7, 8],
         ),
         (
-            two(
-                ColorType::GrayscaleAlpha,
-                BitDepth::Sixteen,
-                &[9, 0, 255, 255, 0, 0, 70, 1],
-            ),
+            two(ColorType::GrayscaleAlpha, BitDepth::Sixteen, &[9, 0, 255, 255, 0, 0, 70, 1]),
             [9, 9, 9, 255, 0, 0, 0, 70],
         ),
         // This one is labelled as a PNG too.
         (jpeg(2, 1), [128, 128, 128, 255, 128, 128, 128, 255]),
     ] {
-        let texture = File::textured(&image)
-            .first()
-            .material()
-            .texture
-            .clone()
-            .unwrap();
-        assert_eq!(
-            (texture.width(), texture.height(), texture.rgba()),
-            (2, 1, &expected[..])
-        );
+        let texture = File::textured(&image).first().material().texture.clone().unwrap();
+        assert_eq!((texture.width(), texture.height(), texture.rgba()), (2, 1, &expected[..]));
     }
 }
 
 #[test]
 fn only_images_in_use_are_read_and_each_once() {
-    for (uri, fetched) in [
-        ("red.png".into(), &["red.png"][..]),
-        (data_uri(&red_png()), &[]),
-    ] {
+    for (uri, fetched) in [("red.png".into(), &["red.png"][..]), (data_uri(&red_png()), &[])] {
         let mut file = File::textured(&[0]);
         file.json["images"] = json!([{"uri": uri}, {"uri": "normals.png"}]);
         file.push("materials", file.json["materials"][0].clone());
@@ -120,14 +87,8 @@ fn only_images_in_use_are_read_and_each_once() {
             Ok(red_png())
         });
         let model = &scene.unwrap().models[0].model;
-        let [a, b] = [0, 1].map(|i| {
-            model.primitives()[i]
-                .material()
-                .texture
-                .as_ref()
-                .unwrap()
-                .rgba()
-        });
+        let [a, b] =
+            [0, 1].map(|i| model.primitives()[i].material().texture.as_ref().unwrap().rgba());
         assert_eq!((a, a.as_ptr()), (&[255, 0, 0, 255][..], b.as_ptr()));
         assert_eq!(asked, fetched);
     }
@@ -140,31 +101,18 @@ fn a_texture_has_its_sampler_and_its_coordinates() {
         json!([{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728, "minFilter": 9987}]);
     file.json["textures"][0]["sampler"] = json!(0);
     let sampler = file.first().material().sampler;
-    assert_eq!(
-        (sampler.wrap_u, sampler.wrap_v),
-        (Wrap::Clamp, Wrap::Mirror)
-    );
-    assert_eq!(
-        (sampler.mag_filter, sampler.min_filter),
-        (Filter::Nearest, Filter::Linear)
-    );
+    assert_eq!((sampler.wrap_u, sampler.wrap_v), (Wrap::Clamp, Wrap::Mirror));
+    assert_eq!((sampler.mag_filter, sampler.min_filter), (Filter::Nearest, Filter::Linear));
 
     file.primitive()["attributes"]["TEXCOORD_0"] = file.accessor("VEC2", F32, &[[f32::NAN; 2]; 3]);
     file.primitive()["attributes"]["TEXCOORD_1"] =
         file.normalized("VEC2", U16, &[[0_u16, 0], [65535, 0], [0, 65535]]);
     let mut uvs = |info: Value| -> Vec<_> {
         file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = info;
-        file.first()
-            .vertices()
-            .iter()
-            .map(|vertex| vertex.uv)
-            .collect()
+        file.first().vertices().iter().map(|vertex| vertex.uv).collect()
     };
     assert_eq!(uvs(json!({"index": 0})), [[0.0; 2]; 3]);
-    assert_eq!(
-        uvs(json!({"index": 0, "texCoord": 1})),
-        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
-    );
+    assert_eq!(uvs(json!({"index": 0, "texCoord": 1})), [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
     // A quarter turn into the lower left of the image.
     let transform = json!({"texCoord": 1, "offset": [0, 1], "rotation": 90_f32.to_radians(), "scale": [0.5, 0.25]});
     let found = uvs(json!({"index": 0, "extensions": {"KHR_texture_transform": transform}}));

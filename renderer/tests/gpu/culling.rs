@@ -105,16 +105,12 @@ impl Case {
         stage.points.remove(sources[1]);
         for (source, cloud) in sources.into_iter().zip(&self.clouds) {
             let mut points = cloud.clone();
-            points
-                .iter_mut()
-                .for_each(|point| point.position += self.origin);
+            points.iter_mut().for_each(|point| point.position += self.origin);
             stage.points.insert(source, indexed(points)).unwrap();
         }
         stage.walls.clear();
         for (index, corners) in (0..).zip(&self.walls) {
-            stage
-                .walls
-                .add(&stage.gpu, WALL, index, corners.map(|at| at + self.origin));
+            stage.walls.add(&stage.gpu, WALL, index, corners.map(|at| at + self.origin));
         }
         let settings = &mut stage.settings;
         settings.view_proj = self.camera(depth);
@@ -122,15 +118,11 @@ impl Case {
         settings.px_per_rad = 88.0;
         settings.point_size_px = self.size_px;
         settings.real_only = self.real_only;
-        settings.bias =
-            self.magnitude_limit
-                .map_or(Bias::None, |abs_mag_limit| Bias::VolumeLimited {
-                    abs_mag_limit,
-                });
+        settings.bias = self
+            .magnitude_limit
+            .map_or(Bias::None, |abs_mag_limit| Bias::VolumeLimited { abs_mag_limit });
         stage.frame();
-        reference
-            .frame_drawn(stage.view(), &[&stage.points, &stage.walls])
-            .unwrap();
+        reference.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
         for picker in [&mut stage.picker, reference] {
             picker.set_padding_px(self.padding_px).unwrap();
             picker.set_radius_px(self.radius_px).unwrap();
@@ -154,9 +146,8 @@ fn culling_changes_no_pick(depth: DepthDirection) {
         let (stage, reference, hits, inner_hits) = &mut *state.borrow_mut();
         case.draw(stage, reference, depth);
         let scene: [&dyn Pickable; 2] = [&stage.points, &stage.walls];
-        let full = stage
-            .gpu
-            .read_texture::<[u32; 4]>(reference.id_image(&scene).unwrap().texture());
+        let full =
+            stage.gpu.read_texture::<[u32; 4]>(reference.id_image(&scene).unwrap().texture());
         for &pointer in &case.pointers {
             let hit = stage.gpu.hover(&mut stage.picker, &scene, pointer);
             prop_assert_eq!(hit, stage.gpu.hover(reference, &scene, pointer));
@@ -189,10 +180,7 @@ fn culling_changes_no_pick(depth: DepthDirection) {
         panic!("{failure}");
     }
     let (.., hits, inner_hits) = state.into_inner();
-    assert!(
-        hits > 800 && inner_hits > 100,
-        "too few hits to show much: {hits}, {inner_hits}"
-    );
+    assert!(hits > 800 && inner_hits > 100, "too few hits to show much: {hits}, {inner_hits}");
 }
 
 #[test]

@@ -40,8 +40,5 @@ unsafe impl GlobalAlloc for Counting {
 
 fn note(allocations: usize, bytes: isize) {
     let old = USAGE.get();
-    USAGE.set(Usage {
-        allocations: old.allocations + allocations,
-        bytes: old.bytes + bytes,
-    });
+    USAGE.set(Usage { allocations: old.allocations + allocations, bytes: old.bytes + bytes });
 }

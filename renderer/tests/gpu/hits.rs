@@ -20,21 +20,14 @@ fn padding_grows_discs_and_the_front_most_wins() {
     stage.star_at(20.0, 20.0);
     stage.picker.set_padding_px(0.0).unwrap();
     stage.settle();
-    assert_eq!(
-        named(stage.picker.hover()),
-        Some((STARS, 0)),
-        "padding is read live"
-    );
+    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)), "padding is read live");
 }
 
 #[test]
 fn at_equal_depth_the_lowest_source_and_index_win() {
     let mut stage = Stage::showing(&[point(90, 9, 50.0), point(22, 20, 50.0), point(20, 20, 50.0)]);
     assert_eq!(stage.star_at(20.0, 20.0), Some(1));
-    stage
-        .points
-        .insert(Source::new(1), indexed(vec![point(18, 20, 50.0)]))
-        .unwrap();
+    stage.points.insert(Source::new(1), indexed(vec![point(18, 20, 50.0)])).unwrap();
     stage.frame();
     assert_eq!(named(stage.hover(20.0, 20.0)), Some((Source::new(1), 0)));
     stage.points.set_visible(Source::new(1), false).unwrap();
@@ -48,18 +41,10 @@ fn the_drawn_frames_scale_and_viewport_apply() {
     stage.settings.point_size_px = 0.5;
     stage.picker.set_padding_px(0.0).unwrap();
     // World (61, 41) is the centre of pixel (30, 20) in a viewport of half the size.
-    stage.viewport = Viewport {
-        x: 40,
-        y: 10,
-        width: 64,
-        height: 48,
-    };
+    stage.viewport = Viewport { x: 40, y: 10, width: 64, height: 48 };
     for scale in [1.0, 1.25, 2.0, 2.5] {
         stage.scale = scale;
-        assert_eq!(
-            stage.show(&[Point::new([61.0, 41.0, -50.0])]).at(70, 30),
-            [255; 4]
-        );
+        assert_eq!(stage.show(&[Point::new([61.0, 41.0, -50.0])]).at(70, 30), [255; 4]);
         assert_eq!(stage.star_at(70.0 / scale, 30.0 / scale), Some(0));
         assert_eq!(stage.star_at(71.0 / scale, 30.0 / scale), None);
         assert_eq!(stage.star_at(70.0 / scale, 29.9 / scale), None);
@@ -80,10 +65,7 @@ fn single_pixels_in_the_corners_are_hit_and_outside_is_a_miss() {
             let [x, y] = corner.map(|at| at as f32 + 0.5);
             let [out_x, out_y] = [x, y].map(|at| if at < 1.0 { -0.01 } else { at + 0.5 });
             assert_eq!(stage.star_at(x, y), Some(index));
-            assert_eq!(
-                (stage.star_at(out_x, y), stage.star_at(x, out_y)),
-                (None, None)
-            );
+            assert_eq!((stage.star_at(out_x, y), stage.star_at(x, out_y)), (None, None));
         }
     }
 }
@@ -97,10 +79,7 @@ fn the_rim_of_a_large_point_is_hit_wherever_its_centre_is() {
         stage.settings.camera_position = large.position + Vec3::Z;
         stage.settings.px_per_rad = 1.0;
         stage.show(&[large]);
-        assert_eq!(
-            (stage.star_at(100.0, 48.0), stage.star_at(101.0, 48.0)),
-            (Some(0), None)
-        );
+        assert_eq!((stage.star_at(100.0, 48.0), stage.star_at(101.0, 48.0)), (Some(0), None));
     }
 }
 
@@ -110,18 +89,10 @@ fn radius_takes_the_nearest_pixel_unless_another_has_priority() {
     stage.settings.point_size_px = 0.5;
     stage.picker.set_padding_px(0.0).unwrap();
     stage.picker.set_radius_px(5).unwrap();
-    stage.show(&[
-        point(24, 20, 10.0),
-        point(17, 20, 50.0),
-        point(64, 64, 50.0),
-    ]);
+    stage.show(&[point(24, 20, 10.0), point(17, 20, 50.0), point(64, 64, 50.0)]);
     let hit = stage.hover(20.0, 20.0).unwrap();
     assert_eq!((hit.object.index, hit.distance_px), (1, 3.0));
-    assert_eq!(
-        stage.star_at(60.0, 60.0),
-        None,
-        "the window's corner is beyond the radius"
-    );
+    assert_eq!(stage.star_at(60.0, 60.0), None, "the window's corner is beyond the radius");
 
     stage.add_wall(WALL, 0, 90.0);
     stage.frame();
@@ -142,10 +113,7 @@ fn an_occluder_hides_and_what_is_ignored_does_not() {
     stage.settle();
     assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
 
-    stage
-        .points
-        .insert(Source::new(0), indexed(vec![point(20, 20, 20.0)]))
-        .unwrap();
+    stage.points.insert(Source::new(0), indexed(vec![point(20, 20, 20.0)])).unwrap();
     stage.frame();
     stage.picker.set_mode(Source::new(0), Mode::Ignored);
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
@@ -159,16 +127,8 @@ fn what_does_not_fit_in_an_id_is_refused_or_names_nothing() {
     let stars = [10, 30, 50, 70].map(|x| point(x, 20, 50.0));
     stage.show(&stars[..3]);
     let refused = stage.points.insert(STARS, Cloud::new(stars.to_vec()));
-    assert!(matches!(
-        refused,
-        Err(PointError::Id(IdError::Index { index: 3, .. }))
-    ));
-    assert!(
-        stage
-            .points
-            .insert(Source::new(u32::MAX), Cloud::new(vec![]))
-            .is_err()
-    );
+    assert!(matches!(refused, Err(PointError::Id(IdError::Index { index: 3, .. }))));
+    assert!(stage.points.insert(Source::new(u32::MAX), Cloud::new(vec![])).is_err());
     assert!(!stage.points.changed());
     assert_eq!(stage.star_at(50.0, 20.0), Some(2));
 
@@ -184,26 +144,11 @@ fn a_hit_lies_on_the_surface_under_every_kind_of_camera() {
     let normal = Vec3::new(0.2, 0.3, 1.0).normalize();
     let on_plane = |[x, y]: [f32; 2]| Vec3::new(x, y, -(0.2 * x + 0.3 * y));
     for (projection, depth) in [
-        (
-            directx::perspective(fov, aspect, 0.1, 50.0),
-            DepthDirection::Standard,
-        ),
-        (
-            directx::perspective_infinite(fov, aspect, 0.1),
-            DepthDirection::Standard,
-        ),
-        (
-            directx::perspective_infinite_reverse(fov, aspect, 0.1),
-            DepthDirection::Reversed,
-        ),
-        (
-            directx::orthographic(-4.0, 4.0, -3.0, 3.0, 0.0, 50.0),
-            DepthDirection::Standard,
-        ),
-        (
-            directx::orthographic(-4.0, 4.0, -3.0, 3.0, 50.0, 0.0),
-            DepthDirection::Reversed,
-        ),
+        (directx::perspective(fov, aspect, 0.1, 50.0), DepthDirection::Standard),
+        (directx::perspective_infinite(fov, aspect, 0.1), DepthDirection::Standard),
+        (directx::perspective_infinite_reverse(fov, aspect, 0.1), DepthDirection::Reversed),
+        (directx::orthographic(-4.0, 4.0, -3.0, 3.0, 0.0, 50.0), DepthDirection::Standard),
+        (directx::orthographic(-4.0, 4.0, -3.0, 3.0, 50.0, 0.0), DepthDirection::Reversed),
     ] {
         let mut config = PickerConfig::default();
         config.depth = depth;
@@ -211,11 +156,7 @@ fn a_hit_lies_on_the_surface_under_every_kind_of_camera() {
         stage.settings.view_proj = projection * view::look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
         let corners = [[-9.0, -6.0], [9.0, -6.0], [0.0, 12.0]].map(on_plane);
         stage.walls.add(&stage.gpu, WALL, 0, corners);
-        stage.show(&[
-            Point::new(eye * 0.5),
-            Point::new(eye * 0.6),
-            Point::new(eye * -0.5),
-        ]);
+        stage.show(&[Point::new(eye * 0.5), Point::new(eye * 0.6), Point::new(eye * -0.5)]);
 
         let star = stage.hover(64.0, 48.0).unwrap();
         assert_eq!(named(Some(star)), Some((STARS, 1)));
@@ -235,26 +176,15 @@ fn the_selection_ring_is_drawn_but_not_picked() {
     let lit: Vec<_> = (60..100).filter(|&x| image.at(x, 48)[0] > 128).collect();
     assert_eq!(lit, [60, 61, 62, 78, 79]);
     assert_eq!(image.at(29, 10), [0, 0, 0, 255]);
-    assert_eq!(
-        (stage.star_at(79.0, 48.0), stage.star_at(60.0, 48.0)),
-        (None, Some(1))
-    );
+    assert_eq!((stage.star_at(79.0, 48.0), stage.star_at(60.0, 48.0)), (None, Some(1)));
 }
 
 #[test]
 fn odd_points_spoil_no_other_pick() {
     let mut points = vec![point(20, 20, 50.0); 1_000_000];
-    let odd = [
-        f32::NAN,
-        f32::INFINITY,
-        f32::NEG_INFINITY,
-        f32::MAX,
-        f32::MIN,
-    ];
+    let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN];
     points.extend(
-        odd.iter()
-            .flat_map(|&x| [[x, 60.5, -1.0], [80.5, 60.5, x], [x; 3]])
-            .map(Point::new),
+        odd.iter().flat_map(|&x| [[x, 60.5, -1.0], [80.5, 60.5, x], [x; 3]]).map(Point::new),
     );
     points.extend([point(80, 60, -1.0), point(80, 60, 101.0)]);
     for value in [f32::NAN, -5.0, f32::NEG_INFINITY] {
@@ -269,10 +199,7 @@ fn odd_points_spoil_no_other_pick() {
 
     let mut stage = Stage::new();
     stage.settings.px_per_rad = 100.0;
-    stage
-        .points
-        .insert(Source::new(0), indexed(Vec::new()))
-        .unwrap();
+    stage.points.insert(Source::new(0), indexed(Vec::new())).unwrap();
     let cloud = Cloud::new(points);
     stage.points.insert(STARS, cloud.clone()).unwrap();
     stage.frame();
@@ -287,18 +214,14 @@ fn odd_points_spoil_no_other_pick() {
 
 #[test]
 fn a_cloud_is_split_over_the_buffers_that_the_device_allows() {
-    let limits = wgpu::Limits {
-        max_buffer_size: 1 << 16,
-        ..wgpu::Limits::downlevel_webgl2_defaults()
-    };
+    let limits =
+        wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::downlevel_webgl2_defaults() };
     let mut config = PickerConfig::default();
     config.candidate_bytes = 0;
     let mut stage = Stage::on(Gpu::with_limits(limits), config);
     let mut points = vec![point(-50, 0, 50.0); 5000];
     let shown = [(2047, 10), (2048, 30), (4999, 80)];
-    shown
-        .iter()
-        .for_each(|&(index, x)| points[index] = point(x, 48, 50.0));
+    shown.iter().for_each(|&(index, x)| points[index] = point(x, 48, 50.0));
     stage.settings.selected = Some(config.ids.pack(STARS, 4999).unwrap().get());
     let image = stage.show(&points);
     assert!(image.at(99, 48)[0] > 128, "the ring");
@@ -312,10 +235,7 @@ fn a_cloud_is_split_over_the_buffers_that_the_device_allows() {
 fn a_view_that_is_not_the_layers_camera_loses_no_point() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     stage.settings.view_proj.w_axis.x += 1.0;
-    stage
-        .picker
-        .frame_drawn(stage.view(), &[&stage.points, &stage.walls])
-        .unwrap();
+    stage.picker.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
 }
 
@@ -326,31 +246,14 @@ fn the_picker_refuses_what_the_device_cannot_do() {
     config.candidate_bytes = u64::MAX;
     let refused = Picker::new(&stage.gpu.device, &stage.gpu.queue, config);
     assert!(matches!(refused, Err(PickerError::TooManyBytes { .. })));
-    assert_eq!(
-        stage.picker.set_radius_px(256),
-        Err(PickerError::Radius(256))
-    );
+    assert_eq!(stage.picker.set_radius_px(256), Err(PickerError::Radius(256)));
     for padding in [-1.0, f32::NAN, f32::INFINITY] {
-        assert!(matches!(
-            stage.picker.set_padding_px(padding),
-            Err(PickerError::Padding(_))
-        ));
+        assert!(matches!(stage.picker.set_padding_px(padding), Err(PickerError::Padding(_))));
     }
     let largest = stage.gpu.device.limits().max_texture_dimension_2d;
-    let vast = View::new(
-        stage.settings.view_proj,
-        Viewport::whole(9, largest + 1),
-        1.0,
-    )
-    .unwrap();
-    assert!(matches!(
-        stage.picker.frame_drawn(vast, &[]),
-        Err(PickerError::Viewport { .. })
-    ));
-    assert_eq!(
-        (stage.star_at(26.0, 20.0), stage.star_at(27.0, 20.0)),
-        (Some(0), None)
-    );
+    let vast = View::new(stage.settings.view_proj, Viewport::whole(9, largest + 1), 1.0).unwrap();
+    assert!(matches!(stage.picker.frame_drawn(vast, &[]), Err(PickerError::Viewport { .. })));
+    assert_eq!((stage.star_at(26.0, 20.0), stage.star_at(27.0, 20.0)), (Some(0), None));
     stage.picker.set_radius_px(255).unwrap();
     assert_eq!(stage.star_at(127.0, 95.0), Some(0));
 }

@@ -1,10 +1,10 @@
 //! Tests on a real adapter. They are one binary, so that wgpu is linked once.
 
-mod meshes;
-mod mirror;
 mod culling;
 mod heap;
 mod hits;
+mod meshes;
+mod mirror;
 mod misuse;
 mod mixed;
 mod pointer;

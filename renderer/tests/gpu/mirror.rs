@@ -56,12 +56,7 @@ fn can_scatter(gpu: &Gpu) -> bool {
 }
 
 fn mirror<S: AttributeSet>(gpu: &Gpu) -> Mirror<S> {
-    Mirror::new(
-        &gpu.device,
-        &gpu.queue,
-        BufferUsages::VERTEX | BufferUsages::COPY_SRC,
-    )
-    .unwrap()
+    Mirror::new(&gpu.device, &gpu.queue, BufferUsages::VERTEX | BufferUsages::COPY_SRC).unwrap()
 }
 
 #[track_caller]
@@ -73,10 +68,7 @@ fn assert_holds<S: AttributeSet, T: bytemuck::Pod>(
 ) {
     let truth: Vec<T> = truth.into_iter().collect();
     let held = gpu.read_buffer(mirror.buffer(attribute));
-    assert!(
-        held.starts_with(bytemuck::cast_slice(&truth)),
-        "{attribute:?}"
-    );
+    assert!(held.starts_with(bytemuck::cast_slice(&truth)), "{attribute:?}");
 }
 
 struct Scene<'a> {
@@ -102,8 +94,7 @@ impl<'a> Scene<'a> {
     }
 
     fn hold(&mut self, handle: Handle, value: Odd) {
-        self.truth
-            .resize(self.instances.slot_count() as usize, Odd::default());
+        self.truth.resize(self.instances.slot_count() as usize, Odd::default());
         self.truth[handle.slot() as usize] = value;
     }
 
@@ -133,9 +124,7 @@ impl<'a> Scene<'a> {
                 let value = self.fresh();
                 self.instances.set(handle, Odd::SHORT, value.short).unwrap();
                 self.instances.set(handle, Odd::RGB, value.rgb).unwrap();
-                self.instances
-                    .set(handle, Odd::TRIPLE, value.triple)
-                    .unwrap();
+                self.instances.set(handle, Odd::TRIPLE, value.triple).unwrap();
                 self.instances.set(handle, Odd::WIDE, value.wide).unwrap();
                 self.hold(handle, value);
             }
@@ -183,13 +172,8 @@ enum Step {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let plans = vec![
-        scatter(),
-        ranges(),
-        costs(300, None),
-        costs(u32::MAX, None),
-        Costs::default(),
-    ];
+    let plans =
+        vec![scatter(), ranges(), costs(300, None), costs(u32::MAX, None), Costs::default()];
     let keys = proptest::sample::subsequence(Vec::from_iter(0..30), 0..30).prop_shuffle();
     prop_oneof![
         1 => (1..200usize).prop_map(Step::Insert),
@@ -255,11 +239,7 @@ fn counters_follow_the_plan_that_was_carried_out() {
     for (costs, scatters) in [(ranges(), false), (scatter(), can_scatter(&gpu))] {
         scene.edit((0..1000).step_by(10));
         let counters = scene.upload(costs);
-        let expected = if scatters {
-            (4 * 2, values + 3 * 404 + 416)
-        } else {
-            (4 * 100, values)
-        };
+        let expected = if scatters { (4 * 2, values + 3 * 404 + 416) } else { (4 * 100, values) };
         assert_eq!((counters.upload_calls, counters.bytes_uploaded), expected);
         total += counters;
     }
@@ -280,11 +260,7 @@ fn a_count_that_swings_across_a_capacity_step_reallocates_once() {
     for frame in 0..20 {
         scene.sync(0..64 + frame % 2);
         let before = scene.mirror.buffer(Odd::WIDE).clone();
-        let replaced = scene
-            .mirror
-            .upload(&mut scene.instances)
-            .unwrap()
-            .buffers_replaced;
+        let replaced = scene.mirror.upload(&mut scene.instances).unwrap().buffers_replaced;
         assert_eq!(replaced, before != *scene.mirror.buffer(Odd::WIDE));
         replacements.extend(replaced.then_some(frame));
     }
@@ -296,11 +272,7 @@ fn a_count_that_swings_across_a_capacity_step_reallocates_once() {
 fn a_range_after_a_scatter_stands_though_the_frame_is_abandoned() {
     let gpu = Gpu::new();
     let mut scene = Scene::uploaded(&gpu, 100);
-    for order in [
-        [scatter(), ranges()],
-        [ranges(), scatter()],
-        [scatter(), scatter()],
-    ] {
+    for order in [[scatter(), ranges()], [ranges(), scatter()], [scatter(), scatter()]] {
         let frame = gpu.device.create_command_encoder(&Default::default());
         for (costs, slots) in order.into_iter().zip([[5, 40], [40, 90]]) {
             scene.edit(slots);
@@ -351,9 +323,7 @@ attribute_set! {
 fn scatters_place_blocks_of_any_size_and_number() {
     fn check<const N: usize>(gpu: &Gpu, attribute: Attribute<Sizes, [u32; N]>) {
         let (mut mirror, mut instances) = (mirror(gpu), Instances::default());
-        let handles: Vec<_> = (0..300)
-            .map(|_| instances.insert(Sizes::default()))
-            .collect();
+        let handles: Vec<_> = (0..300).map(|_| instances.insert(Sizes::default())).collect();
         mirror.set_costs(scatter());
         mirror.upload(&mut instances).unwrap();
         let (mut truth, mut words) = (vec![[0; N]; 300], 1..);
@@ -361,9 +331,7 @@ fn scatters_place_blocks_of_any_size_and_number() {
         for count in [1, 130, 65, 64, 5, 4, 3, 1] {
             for slot in (count % 7..300).step_by(2).take(count) {
                 truth[slot] = std::array::from_fn(|_| words.next().unwrap());
-                instances
-                    .set(handles[slot], attribute, truth[slot])
-                    .unwrap();
+                instances.set(handles[slot], attribute, truth[slot]).unwrap();
             }
             mirror.upload(&mut instances).unwrap();
             assert_holds(gpu, &mirror, attribute, truth.iter().copied());

@@ -44,9 +44,7 @@ fn a_binding_that_the_device_lacks_fails_the_pick_and_spoils_no_later_one() {
     ] {
         let scene: [&dyn Pickable; 2] = [&stage.points, &meddler];
         stage.picker.frame_drawn(stage.view(), &scene).unwrap();
-        stage
-            .picker
-            .input(Input::Moved(LogicalPos::new(20.0, 20.0)));
+        stage.picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
         let events = stage.gpu.settle(&mut stage.picker, &scene);
         assert!(matches!(events[..], [Event::Failed { .. }]), "{events:?}");
     }
@@ -64,8 +62,5 @@ fn one_parts_scissor_and_viewport_do_not_reach_the_next() {
     });
     let scene: [&dyn Pickable; 2] = [&meddler, &stage.points];
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
-    assert_eq!(
-        named(stage.gpu.hover(&mut stage.picker, &scene, [20.0, 20.0])),
-        Some((STARS, 0))
-    );
+    assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [20.0, 20.0])), Some((STARS, 0)));
 }

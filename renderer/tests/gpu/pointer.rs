@@ -13,12 +13,8 @@ fn two_stars() -> [Point; 2] {
 }
 
 fn click(stage: &mut Stage, button: Button, x: f32, y: f32) {
-    stage
-        .picker
-        .input(Input::Pressed(button, LogicalPos::new(x, y)));
-    stage
-        .picker
-        .input(Input::Released(button, LogicalPos::new(x, y)));
+    stage.picker.input(Input::Pressed(button, LogicalPos::new(x, y)));
+    stage.picker.input(Input::Released(button, LogicalPos::new(x, y)));
 }
 
 fn clicks(events: &[Event]) -> Vec<(Button, Option<u32>)> {
@@ -34,18 +30,14 @@ fn rect([left, top, right, bottom]: [f32; 4]) -> LogicalRect {
 }
 
 fn selected(events: &[Event]) -> Vec<u32> {
-    let [.., Event::Selected { objects, .. }] = events else {
-        panic!("{events:?}")
-    };
+    let [.., Event::Selected { objects, .. }] = events else { panic!("{events:?}") };
     objects.iter().map(|object| object.index).collect()
 }
 
 #[test]
 fn nothing_is_picked_before_the_first_frame() {
     let mut stage = Stage::new();
-    stage
-        .picker
-        .input(Input::Moved(LogicalPos::new(20.0, 20.0)));
+    stage.picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
     stage.update();
     assert!(!stage.picker.needs_poll());
     stage.show(&two_stars());
@@ -65,13 +57,7 @@ fn a_click_during_a_hover_pick_is_answered_too() {
 #[test]
 fn picks_in_flight_together_each_see_their_own_candidates() {
     let mut stage = Stage::showing(&two_stars());
-    for [x, y] in [
-        [20.0, 20.0],
-        [80.0, 60.0],
-        [50.0, 50.0],
-        [-5.0, 5.0],
-        [20.0, 20.0],
-    ] {
+    for [x, y] in [[20.0, 20.0], [80.0, 60.0], [50.0, 50.0], [-5.0, 5.0], [20.0, 20.0]] {
         click(&mut stage, Button::Touch, x, y);
     }
     let taps = [Some(0), Some(1), None, None, Some(0)].map(|index| (Button::Touch, index));
@@ -95,10 +81,7 @@ fn a_flood_of_clicks_is_bounded_and_every_one_is_accounted_for() {
     });
     let refused: usize = refused.sum();
     assert!(refused > 0);
-    assert_eq!(
-        clicks(&events),
-        vec![(Button::Primary, Some(0)); 1000 - refused]
-    );
+    assert_eq!(clicks(&events), vec![(Button::Primary, Some(0)); 1000 - refused]);
 }
 
 #[test]
@@ -107,10 +90,7 @@ fn a_resting_pointer_is_picked_once_after_each_frame() {
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
     let picks = stage.picker.counters().hover_picks;
     let [first, second] = two_stars();
-    stage
-        .points
-        .set_points(STARS, indexed(vec![second, first]))
-        .unwrap();
+    stage.points.set_points(STARS, indexed(vec![second, first])).unwrap();
     stage.frame();
     stage.settle();
     assert_eq!(named(stage.picker.hover()), Some((STARS, 1)));
@@ -124,10 +104,7 @@ fn a_resting_pointer_is_picked_once_after_each_frame() {
 #[test]
 fn a_late_answer_sets_no_hover_after_a_leave_or_a_drag() {
     let at = |x| LogicalPos::new(x, 20.0);
-    let drag = [
-        Input::Pressed(Button::Primary, at(20.0)),
-        Input::Moved(at(40.0)),
-    ];
+    let drag = [Input::Pressed(Button::Primary, at(20.0)), Input::Moved(at(40.0))];
     let mut stage = Stage::showing(&two_stars());
     for inputs in [&[Input::Left][..], &drag] {
         stage.start_hover(20.0, 20.0);
@@ -141,15 +118,10 @@ fn a_late_answer_sets_no_hover_after_a_leave_or_a_drag() {
 fn a_drag_picks_nothing_and_its_release_resumes_hover_without_a_click() {
     let mut stage = Stage::showing(&two_stars());
     let end = LogicalPos::new(80.0, 60.0);
-    stage
-        .picker
-        .input(Input::Pressed(Button::Primary, LogicalPos::new(20.0, 20.0)));
+    stage.picker.input(Input::Pressed(Button::Primary, LogicalPos::new(20.0, 20.0)));
     stage.picker.input(Input::Moved(end));
     stage.frame();
-    assert_eq!(
-        (stage.settle(), stage.picker.counters().hover_picks),
-        (vec![], 0)
-    );
+    assert_eq!((stage.settle(), stage.picker.counters().hover_picks), (vec![], 0));
     stage.picker.input(Input::Released(Button::Primary, end));
     assert_eq!(clicks(&stage.settle()), []);
     assert_eq!(named(stage.picker.hover()), Some((STARS, 1)));
@@ -166,10 +138,7 @@ fn edits_that_are_not_drawn_do_not_move_the_answer() {
     );
     stage.frame();
     stage.walls.camera.w_axis.x -= 1.0;
-    stage
-        .points
-        .set_points(STARS, indexed(vec![point(50, 50, 1.0); 2]))
-        .unwrap();
+    stage.points.set_points(STARS, indexed(vec![point(50, 50, 1.0); 2])).unwrap();
     stage.points.set_visible(STARS, false).unwrap();
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
     assert_eq!(stage.star_at(50.0, 50.0), None);
@@ -180,23 +149,14 @@ fn edits_that_are_not_drawn_do_not_move_the_answer() {
 fn picks_wait_between_an_upload_and_its_frame() {
     let mut stage = Stage::showing(&two_stars());
     stage.points.prepare(&stage.settings).unwrap();
-    assert_eq!(
-        stage.star_at(20.0, 20.0),
-        Some(0),
-        "the same settings are no upload"
-    );
+    assert_eq!(stage.star_at(20.0, 20.0), Some(0), "the same settings are no upload");
 
     stage.settings.view_proj.w_axis.x += 0.5;
     stage.points.prepare(&stage.settings).unwrap();
     click(&mut stage, Button::Touch, 52.0, 20.0);
     assert_eq!(clicks(&stage.settle()), []);
     assert!(stage.picker.needs_frame(&[&stage.points, &stage.walls]));
-    assert!(
-        stage
-            .picker
-            .id_image(&[&stage.points, &stage.walls])
-            .is_none()
-    );
+    assert!(stage.picker.id_image(&[&stage.points, &stage.walls]).is_none());
     stage.frame();
     assert_eq!(clicks(&stage.settle()), [(Button::Touch, Some(0))]);
 }
@@ -209,13 +169,8 @@ fn a_pick_in_flight_is_read_with_its_own_frame() {
     stage.settings.view_proj.w_axis.x += 0.5;
     stage.scale = 2.0;
     stage.frame();
-    let [Event::Click { hit: Some(hit), .. }] = stage.settle()[..] else {
-        panic!()
-    };
-    assert!(
-        hit.position.distance(two_stars()[0].position) < 0.01,
-        "{hit:?}"
-    );
+    let [Event::Click { hit: Some(hit), .. }] = stage.settle()[..] else { panic!() };
+    assert!(hit.position.distance(two_stars()[0].position) < 0.01, "{hit:?}");
 }
 
 #[test]
@@ -227,10 +182,7 @@ fn a_cloud_replaced_or_removed_in_flight_is_no_hit() {
         stage.update();
         assert!(stage.points.remove(STARS).is_some());
         if replace {
-            stage
-                .points
-                .insert(STARS, indexed(two_stars().to_vec()))
-                .unwrap();
+            stage.points.insert(STARS, indexed(two_stars().to_vec())).unwrap();
         }
         if draw {
             stage.frame();
@@ -243,10 +195,7 @@ fn a_cloud_replaced_or_removed_in_flight_is_no_hit() {
 fn a_removal_ends_hover_at_once() {
     let mut stage = Stage::showing(&two_stars());
     assert_eq!(stage.star_at(80.0, 60.0), Some(1));
-    stage
-        .points
-        .set_points(STARS, indexed(two_stars()[..1].to_vec()))
-        .unwrap();
+    stage.points.set_points(STARS, indexed(two_stars()[..1].to_vec())).unwrap();
     assert_eq!(stage.settle(), [Event::Hover(None)]);
 }
 
@@ -268,12 +217,8 @@ fn points_that_move_in_every_frame_are_hovered() {
 fn a_rectangle_gives_the_distinct_visible_objects() {
     let hidden = point(30, 30, 60.0);
     let near_the_edge = point(66, 30, 50.0);
-    let mut stage = Stage::showing(&[
-        hidden,
-        point(30, 30, 50.0),
-        point(50, 40, 50.0),
-        near_the_edge,
-    ]);
+    let mut stage =
+        Stage::showing(&[hidden, point(30, 30, 50.0), point(50, 40, 50.0), near_the_edge]);
     stage.picker.select(rect([60.0, 60.0, -10.0, 10.0]));
     assert_eq!(selected(&stage.settle()), [1, 2]);
     stage.picker.select(rect([200.0, 0.0, 300.0, 10.0]));
@@ -298,22 +243,14 @@ fn hover_is_picked_while_rectangles_are_outstanding() {
 
 #[test]
 fn a_rectangle_too_large_for_the_device_fails_alone() {
-    let limits = wgpu::Limits {
-        max_buffer_size: 1 << 16,
-        ..wgpu::Limits::downlevel_webgl2_defaults()
-    };
+    let limits =
+        wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::downlevel_webgl2_defaults() };
     let mut config = PickerConfig::default();
     config.candidate_bytes = 1024;
     let mut stage = Stage::on(Gpu::with_limits(limits), config);
     stage.show(&two_stars());
     stage.picker.select(rect([0.0, 0.0, 128.0, 96.0]));
-    assert!(matches!(
-        stage.settle()[..],
-        [Event::Failed {
-            purpose: Purpose::Select(_),
-            ..
-        }]
-    ));
+    assert!(matches!(stage.settle()[..], [Event::Failed { purpose: Purpose::Select(_), .. }]));
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
 }
 
@@ -328,13 +265,7 @@ fn a_destroyed_device_fails_picks_and_leaves_the_last_hover() {
         }
         stage.gpu.device.destroy();
         stage.gpu.wait();
-        assert!(matches!(
-            stage.settle()[..],
-            [Event::Failed {
-                purpose: Purpose::Hover(_),
-                ..
-            }]
-        ));
+        assert!(matches!(stage.settle()[..], [Event::Failed { purpose: Purpose::Hover(_), .. }]));
         assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
 
         // These need old resources and new ones, and neither kind works now.
@@ -363,15 +294,9 @@ fn a_resize_that_is_not_drawn_moves_no_pick() {
     let mut stage = Stage::showing(&two_stars());
     stage.canvas = Canvas::new(&stage.gpu, [256, 192], DepthDirection::Standard);
     (stage.viewport, stage.scale) = (Viewport::whole(256, 192), 4.0);
-    assert_eq!(
-        (stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)),
-        (Some(1), None)
-    );
+    assert_eq!((stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)), (Some(1), None));
     stage.frame();
-    assert_eq!(
-        (stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)),
-        (None, Some(1))
-    );
+    assert_eq!((stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)), (None, Some(1)));
 }
 
 #[test]
@@ -380,10 +305,7 @@ fn a_rebuilt_layer_is_not_taken_for_the_old_one() {
     click(&mut stage, Button::Touch, 20.0, 20.0);
     stage.update();
     stage.restyle(PointStyle::Glow);
-    stage
-        .points
-        .insert(STARS, indexed(two_stars().to_vec()))
-        .unwrap();
+    stage.points.insert(STARS, indexed(two_stars().to_vec())).unwrap();
     stage.points.prepare(&stage.settings).unwrap();
     assert_eq!(clicks(&stage.settle()), [(Button::Touch, None)]);
     assert!(stage.picker.needs_frame(&[&stage.points, &stage.walls]));
@@ -397,10 +319,7 @@ fn hover_passes_to_a_neighbour_within_the_radius_when_its_object_is_removed() {
     let mut stage = Stage::showing(&[point(34, 20, 50.0), point(20, 20, 50.0)]);
     stage.picker.set_radius_px(9).unwrap();
     assert_eq!(stage.star_at(20.0, 20.0), Some(1));
-    stage
-        .points
-        .set_points(STARS, indexed(vec![point(34, 20, 50.0)]))
-        .unwrap();
+    stage.points.set_points(STARS, indexed(vec![point(34, 20, 50.0)])).unwrap();
     stage.settle();
     assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
 }

@@ -22,16 +22,11 @@ fn with(mut point: Point, edit: impl FnOnce(&mut Point)) -> Point {
 
 #[track_caller]
 fn assert_near(found: [u8; 4], wanted: [u8; 4]) {
-    assert!(
-        found.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 1),
-        "{found:?} {wanted:?}"
-    );
+    assert!(found.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 1), "{found:?} {wanted:?}");
 }
 
 fn width_of_row(image: &Image, y: u32) -> usize {
-    (0..image.width)
-        .filter(|&x| image.at(x, y) != BLACK)
-        .count()
+    (0..image.width).filter(|&x| image.at(x, y) != BLACK).count()
 }
 
 #[test]
@@ -51,10 +46,7 @@ fn the_drawn_radius_is_the_larger_of_the_least_and_the_projected() {
 #[test]
 fn colours_arrive_as_given_on_every_kind_of_target() {
     let mut stage = Stage::new();
-    let stars = [
-        with(point(20, 20, 50.0), |star| star.color = [200, 100, 7]),
-        point(60, 20, 50.0),
-    ];
+    let stars = [with(point(20, 20, 50.0), |star| star.color = [200, 100, 7]), point(60, 20, 50.0)];
     for (color, samples) in [
         (TextureFormat::Rgba8UnormSrgb, 1),
         (TextureFormat::Rgba8UnormSrgb, 4),
@@ -74,11 +66,7 @@ fn colours_arrive_as_given_on_every_kind_of_target() {
 #[test]
 fn solid_points_hide_each_other_and_glowing_ones_add_up() {
     let paint = |depth, color| with(point(20, 20, depth), |star| star.color = color);
-    let stars = [
-        paint(60.0, [255, 0, 0]),
-        paint(40.0, [0, 255, 0]),
-        paint(50.0, [0, 0, 255]),
-    ];
+    let stars = [paint(60.0, [255, 0, 0]), paint(40.0, [0, 255, 0]), paint(50.0, [0, 0, 255])];
     let mut stage = Stage::new();
     assert_eq!(stage.show(&stars).at(20, 20), [0, 255, 0, 255]);
     stage.restyle(PointStyle::Glow);
@@ -92,22 +80,13 @@ fn solid_points_hide_each_other_and_glowing_ones_add_up() {
 fn estimated_points_can_be_tinted_or_hidden_from_picks_too() {
     let estimated = with(point(20, 20, 40.0), |star| star.estimated = true);
     let mut stage = Stage::new();
-    assert_eq!(
-        stage.show(&[estimated, point(24, 20, 50.0)]).at(20, 20),
-        [255; 4]
-    );
+    assert_eq!(stage.show(&[estimated, point(24, 20, 50.0)]).at(20, 20), [255; 4]);
     stage.settings.highlight_fallback = true;
     let image = stage.frame();
     assert_near(image.at(20, 20), [255, 137, 255, 255]);
-    assert_eq!(
-        (image.at(24, 20), stage.star_at(20.0, 20.0)),
-        ([255; 4], Some(0))
-    );
+    assert_eq!((image.at(24, 20), stage.star_at(20.0, 20.0)), ([255; 4], Some(0)));
     stage.settings.real_only = true;
-    assert_eq!(
-        (stage.frame().at(20, 20), stage.star_at(20.0, 20.0)),
-        (BLACK, Some(1))
-    );
+    assert_eq!((stage.frame().at(20, 20), stage.star_at(20.0, 20.0)), (BLACK, Some(1)));
 }
 
 #[test]
@@ -115,9 +94,7 @@ fn a_volume_limit_hides_fainter_points_from_picks_too() {
     let star = |x, magnitude| with(point(x, 20, x as f32), |star| star.magnitude = magnitude);
     let mut stage = Stage::showing(&[star(20, -18.0), star(24, -19.0), star(60, f32::NAN)]);
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
-    stage.settings.bias = Bias::VolumeLimited {
-        abs_mag_limit: -19.0,
-    };
+    stage.settings.bias = Bias::VolumeLimited { abs_mag_limit: -19.0 };
     let image = stage.frame();
     assert_eq!([20, 24, 60].map(|x| image.at(x, 20)[0]), [0, 255, 255]);
     assert_eq!(stage.star_at(20.0, 20.0), Some(1));
@@ -148,24 +125,15 @@ fn depth_fade_halves_intensity_at_half_the_clouds_diagonal() {
 #[test]
 fn faded_and_faint_points_vanish_from_the_picture_but_not_from_picks() {
     let mut stage = Stage::new();
-    stage.settings.fade = Some(FadeBand {
-        start_px: 2.0,
-        end_px: 3.0,
-    });
+    stage.settings.fade = Some(FadeBand { start_px: 2.0, end_px: 3.0 });
     assert_near(stage.show(&[point(20, 20, 50.0)]).at(20, 20), HALF);
     stage.settings.point_size_px = 3.0;
-    assert_eq!(
-        (stage.frame().at(20, 20), stage.star_at(20.0, 20.0)),
-        (BLACK, Some(0))
-    );
+    assert_eq!((stage.frame().at(20, 20), stage.star_at(20.0, 20.0)), (BLACK, Some(0)));
 
     stage.settings.fade = None;
     stage.settings.bias = Bias::VMax;
     let faint = with(point(20, 20, 10.0), |star| star.weight = 0.0);
-    assert_eq!(
-        stage.show(&[faint, point(20, 20, 50.0)]).at(20, 20),
-        [255; 4]
-    );
+    assert_eq!(stage.show(&[faint, point(20, 20, 50.0)]).at(20, 20), [255; 4]);
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
 }
 
@@ -189,10 +157,7 @@ fn a_cloud_that_shrinks_in_its_buffer_draws_no_leftover() {
     let stars = [10, 30, 50].map(|x| point(x, 20, 50.0));
     let mut stage = Stage::showing(&stars);
     stage.settings.selected = Some(IdLayout::default().pack(STARS, 2).unwrap().get());
-    stage
-        .points
-        .set_points(STARS, Cloud::new(stars[..2].to_vec()))
-        .unwrap();
+    stage.points.set_points(STARS, Cloud::new(stars[..2].to_vec())).unwrap();
     assert_eq!(width_of_row(&stage.frame(), 20), 10);
 }
 
@@ -202,28 +167,13 @@ fn bad_settings_are_refused_by_name_and_change_nothing() {
     let mut settings = stage.settings;
     settings.point_size_px = -1.0;
     let refused = stage.points.prepare(&settings);
-    assert_eq!(
-        refused,
-        Err(PointError::Setting {
-            name: "point_size_px",
-            value: -1.0
-        })
-    );
+    assert_eq!(refused, Err(PointError::Setting { name: "point_size_px", value: -1.0 }));
     settings = stage.settings;
     settings.view_proj.y_axis.z = f32::NAN;
     let refused = stage.points.prepare(&settings);
-    assert!(matches!(
-        refused,
-        Err(PointError::Setting {
-            name: "view_proj",
-            ..
-        })
-    ));
+    assert!(matches!(refused, Err(PointError::Setting { name: "view_proj", .. })));
     let absent = Source::new(9);
-    assert_eq!(
-        stage.points.set_visible(absent, true),
-        Err(PointError::NoCloud(absent))
-    );
+    assert_eq!(stage.points.set_visible(absent, true), Err(PointError::NoCloud(absent)));
     assert_eq!(stage.star_at(20.0, 20.0), Some(0));
 }
 
@@ -233,18 +183,8 @@ fn targets_that_cannot_be_drawn_into_are_refused() {
     let gpu = Gpu::new();
     for (color, depth, samples, error) in [
         (Rgba32Uint, Depth32Float, 1, TargetError::Color(Rgba32Uint)),
-        (
-            Bc1RgbaUnorm,
-            Depth32Float,
-            1,
-            TargetError::Color(Bc1RgbaUnorm),
-        ),
-        (
-            Depth32Float,
-            Depth32Float,
-            1,
-            TargetError::Color(Depth32Float),
-        ),
+        (Bc1RgbaUnorm, Depth32Float, 1, TargetError::Color(Bc1RgbaUnorm)),
+        (Depth32Float, Depth32Float, 1, TargetError::Color(Depth32Float)),
         (Rgba8Unorm, Stencil8, 1, TargetError::Depth(Stencil8)),
         (Rgba8Unorm, Depth32Float, 0, TargetError::Samples(0)),
         (Rgba8Unorm, Depth32Float, 3, TargetError::Samples(3)),

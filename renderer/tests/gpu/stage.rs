@@ -52,69 +52,48 @@ impl Walls {
                 return pick_texel(in.id, 0u, in.at.z);
             }";
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module = &gpu
-            .device
-            .create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source,
-            });
-        let layout = gpu
-            .device
-            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&uniform_layout(&gpu.device))],
-                ..Default::default()
-            });
-        let pipeline = gpu
-            .device
-            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: None,
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[Some(wgpu::VertexBufferLayout {
-                        array_stride: 20,
-                        step_mode: wgpu::VertexStepMode::Vertex,
-                        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32x2],
-                    })],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    targets: &[Some(ID_FORMAT.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: Some(pick_depth(config.depth)),
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            });
-        Self {
-            camera: Mat4::IDENTITY,
-            pipeline,
-            walls: Vec::new(),
-        }
+        let module =
+            &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&uniform_layout(&gpu.device))],
+            ..Default::default()
+        });
+        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[Some(wgpu::VertexBufferLayout {
+                    array_stride: 20,
+                    step_mode: wgpu::VertexStepMode::Vertex,
+                    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32x2],
+                })],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(ID_FORMAT.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: Some(pick_depth(config.depth)),
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Self { camera: Mat4::IDENTITY, pipeline, walls: Vec::new() }
     }
 
     pub(crate) fn add(&mut self, gpu: &Gpu, source: Source, index: u32, corners: [Vec3; 3]) {
-        let vertices = corners.map(|at| {
-            [
-                at.x.to_bits(),
-                at.y.to_bits(),
-                at.z.to_bits(),
-                source.get(),
-                index,
-            ]
+        let vertices =
+            corners.map(|at| [at.x.to_bits(), at.y.to_bits(), at.z.to_bits(), source.get(), index]);
+        let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::bytes_of(&vertices),
+            usage: wgpu::BufferUsages::VERTEX,
         });
-        let buffer = gpu
-            .device
-            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents: bytemuck::bytes_of(&vertices),
-                usage: wgpu::BufferUsages::VERTEX,
-            });
         self.walls.push((source, buffer));
     }
 
@@ -141,9 +120,7 @@ impl Pickable for Walls {
     }
 
     fn contains(&self, object: &Object) -> bool {
-        self.walls
-            .iter()
-            .any(|(source, _)| *source == object.source)
+        self.walls.iter().any(|(source, _)| *source == object.source)
     }
 }
 
@@ -208,12 +185,7 @@ impl Stage {
     /// A wall over the whole view, at this depth.
     pub(crate) fn add_wall(&mut self, source: Source, index: u32, depth: f32) {
         let corners = [[-9.0, -9.0], [500.0, -9.0], [-9.0, 500.0]];
-        self.walls.add(
-            &self.gpu,
-            source,
-            index,
-            corners.map(|[x, y]| Vec3::new(x, y, -depth)),
-        );
+        self.walls.add(&self.gpu, source, index, corners.map(|[x, y]| Vec3::new(x, y, -depth)));
     }
 
     pub(crate) fn view(&self) -> View {
@@ -221,12 +193,7 @@ impl Stage {
     }
 
     pub(crate) fn frame(&mut self) -> Image {
-        let Viewport {
-            x,
-            y,
-            width,
-            height,
-        } = self.viewport;
+        let Viewport { x, y, width, height } = self.viewport;
         self.settings.viewport_px = Vec2::new(width as f32, height as f32);
         self.walls.camera = self.settings.view_proj;
         self.points.prepare(&self.settings).unwrap();
@@ -234,9 +201,7 @@ impl Stage {
             pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
             self.points.render(pass);
         });
-        self.picker
-            .frame_drawn(self.view(), &[&self.points, &self.walls])
-            .unwrap();
+        self.picker.frame_drawn(self.view(), &[&self.points, &self.walls]).unwrap();
         image
     }
 
@@ -246,13 +211,11 @@ impl Stage {
     }
 
     pub(crate) fn settle(&mut self) -> Vec<Event> {
-        self.gpu
-            .settle(&mut self.picker, &[&self.points, &self.walls])
+        self.gpu.settle(&mut self.picker, &[&self.points, &self.walls])
     }
 
     pub(crate) fn hover(&mut self, x: f32, y: f32) -> Option<Hit> {
-        self.gpu
-            .hover(&mut self.picker, &[&self.points, &self.walls], [x, y])
+        self.gpu.hover(&mut self.picker, &[&self.points, &self.walls], [x, y])
     }
 
     /// The index of the star under the pointer. Anything else there is a failure.

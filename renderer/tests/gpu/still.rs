@@ -9,9 +9,7 @@ use crate::stage::{STARS, Stage, named, point};
 use crate::support::Gpu;
 
 fn grid() -> Vec<Point> {
-    (0..12 * 9)
-        .map(|at| point(at % 12 * 10 + 5, at / 12 * 10 + 5, at as f32 / 2.0 + 1.0))
-        .collect()
+    (0..12 * 9).map(|at| point(at % 12 * 10 + 5, at / 12 * 10 + 5, at as f32 / 2.0 + 1.0)).collect()
 }
 
 /// The numbers that wgpu gives a new buffer and a new texture. It reuses the last freed slot and
@@ -34,10 +32,7 @@ fn probe(gpu: &Gpu) -> [[u64; 2]; 2] {
         view_formats: &[],
     });
     [format!("{buffer:?}"), format!("{texture:?}")].map(|text| {
-        let id = text
-            .split("Id(")
-            .nth(1)
-            .and_then(|rest| rest.split(')').next());
+        let id = text.split("Id(").nth(1).and_then(|rest| rest.split(')').next());
         let (slot, reuses) = id.and_then(|id| id.split_once(',')).expect(&text);
         [slot, reuses].map(|number| number.trim().parse().unwrap())
     })
@@ -58,10 +53,8 @@ impl Pickable for Watched<'_> {
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let (window, room) = (pick.window(), pick.candidate_room());
         self.points.draw_ids(pick)?;
-        self.pixels
-            .update(|most| most.max(window.width() * window.height()));
-        self.bytes
-            .update(|most| most.max(room - pick.candidate_room()));
+        self.pixels.update(|most| most.max(window.width() * window.height()));
+        self.bytes.update(|most| most.max(room - pick.candidate_room()));
         Ok(())
     }
 
@@ -73,20 +66,13 @@ impl Pickable for Watched<'_> {
 #[test]
 fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     let mut stage = Stage::showing(&grid());
-    let watched = Watched {
-        points: &stage.points,
-        pixels: Cell::new(0),
-        bytes: Cell::new(0),
-    };
+    let watched = Watched { points: &stage.points, pixels: Cell::new(0), bytes: Cell::new(0) };
     stage.picker.frame_drawn(stage.view(), &[&watched]).unwrap();
     let next = |ids: [[u64; 2]; 2]| ids.map(|[slot, reuses]| [slot, reuses + 1]);
     let cold = probe(&stage.gpu);
     stage.gpu.hover(&mut stage.picker, &[&watched], [5.0, 5.0]);
     let warm = probe(&stage.gpu);
-    assert!(
-        warm[0] != next(cold)[0] && warm[1] != next(cold)[1],
-        "the probe sees creations"
-    );
+    assert!(warm[0] != next(cold)[0] && warm[1] != next(cold)[1], "the probe sees creations");
 
     for step in 0..10_000 {
         let at = step * 7 % (12 * 9);
@@ -96,11 +82,7 @@ fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     }
     assert_eq!(probe(&stage.gpu), next(warm));
     assert_eq!(watched.pixels.get(), 1);
-    assert!(
-        (1..=4 * 32).contains(&watched.bytes.get()),
-        "{}",
-        watched.bytes.get()
-    );
+    assert!((1..=4 * 32).contains(&watched.bytes.get()), "{}", watched.bytes.get());
     assert!(!stage.picker.needs_poll());
 }
 
@@ -111,50 +93,31 @@ fn picks_write_nothing_that_a_frame_reads() {
     let before = stage.show(&grid());
 
     // The picks' writes land ahead of this pass, which would show their larger discs and no ring.
-    let frame = stage
-        .canvas
-        .record(&stage.gpu, |pass| stage.points.render(pass));
+    let frame = stage.canvas.record(&stage.gpu, |pass| stage.points.render(pass));
     let blank = stage.canvas.draw(&stage.gpu, |_| {});
     let at = LogicalPos::new(11.0, 5.0);
     stage.picker.input(Input::Pressed(Button::Primary, at));
     stage.picker.input(Input::Released(Button::Primary, at));
-    stage
-        .picker
-        .select(LogicalRect::new(at, LogicalPos::new(90.0, 90.0)));
+    stage.picker.select(LogicalRect::new(at, LogicalPos::new(90.0, 90.0)));
     stage.update();
     stage.id_image();
-    assert!(
-        stage.canvas.read(&stage.gpu) == blank,
-        "picks draw no frame"
-    );
+    assert!(stage.canvas.read(&stage.gpu) == blank, "picks draw no frame");
     stage.gpu.queue.submit([frame]);
     assert!(stage.canvas.read(&stage.gpu) == before);
 
     stage.settle();
-    assert_eq!(
-        named(stage.picker.hover()),
-        Some((STARS, 0)),
-        "and they saw their own padding"
-    );
+    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)), "and they saw their own padding");
 }
 
 #[test]
 fn a_frame_and_a_pick_submitted_with_no_wait_each_see_their_own_block() {
     let mut stage = Stage::new();
-    stage
-        .points
-        .insert(STARS, crate::stage::indexed(vec![point(20, 20, 50.0)]))
-        .unwrap();
+    stage.points.insert(STARS, crate::stage::indexed(vec![point(20, 20, 50.0)])).unwrap();
     stage.frame();
     stage.settings.point_size_px = 3.5;
     stage.points.prepare(&stage.settings).unwrap();
-    let frame = stage
-        .canvas
-        .record(&stage.gpu, |pass| stage.points.render(pass));
-    stage
-        .picker
-        .frame_drawn(stage.view(), &[&stage.points, &stage.walls])
-        .unwrap();
+    let frame = stage.canvas.record(&stage.gpu, |pass| stage.points.render(pass));
+    stage.picker.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
     // Both blocks are written in the one submission that this makes.
     stage.start_hover(27.0, 20.0);
     stage.gpu.queue.submit([frame]);

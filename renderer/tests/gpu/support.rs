@@ -10,12 +10,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 /// The same cases in every run.
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 pub(crate) struct Gpu {
@@ -40,33 +35,19 @@ impl Gpu {
             "these tests need a GPU or a software adapter: run `./dev test`, or install \
              mesa-vulkan-drivers and set XDG_RUNTIME_DIR",
         );
-        let descriptor = wgpu::DeviceDescriptor {
-            required_limits,
-            ..Default::default()
-        };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        Self {
-            instance,
-            device,
-            queue,
-        }
+        Self { instance, device, queue }
     }
 
     pub(crate) fn wait(&self) {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .unwrap();
+        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     }
 
     /// How many buffers, textures, views and bind groups are alive.
     pub(crate) fn live_resources(&self) -> usize {
         let hub = self.instance.generate_report().unwrap().hub;
-        let kinds = [
-            hub.buffers,
-            hub.textures,
-            hub.texture_views,
-            hub.bind_groups,
-        ];
+        let kinds = [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups];
         kinds.iter().map(|kind| kind.num_allocated).sum()
     }
 
@@ -101,19 +82,14 @@ impl Gpu {
         let used = texture.width() * size_of::<T>() as u32;
         let row = used.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = self.read((row * texture.height()).into(), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(row),
-                ..Default::default()
-            };
+            let layout =
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
             let to = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
         });
         let rows = bytes.chunks(row as usize).map(|row| &row[..used as usize]);
         let pixels = rows.flat_map(|row| row.chunks(size_of::<T>()));
-        Image {
-            width: texture.width(),
-            pixels: pixels.map(bytemuck::pod_read_unaligned).collect(),
-        }
+        Image { width: texture.width(), pixels: pixels.map(bytemuck::pod_read_unaligned).collect() }
     }
 
     /// Updates and polls until the picker rests, and gives its events.
@@ -140,10 +116,7 @@ impl Gpu {
         picker.input(Input::Left);
         picker.input(Input::Moved(LogicalPos::new(x, y)));
         let events = self.settle(picker, scene);
-        assert!(
-            events.iter().all(|event| matches!(event, Event::Hover(_))),
-            "{events:?}"
-        );
+        assert!(events.iter().all(|event| matches!(event, Event::Hover(_))), "{events:?}");
         picker.hover()
     }
 }
@@ -185,11 +158,7 @@ impl Canvas {
         let attachment = |format, sample_count, usage| {
             let descriptor = wgpu::TextureDescriptor {
                 label: None,
-                size: wgpu::Extent3d {
-                    width,
-                    height,
-                    depth_or_array_layers: 1,
-                },
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
                 mip_level_count: 1,
                 sample_count,
                 dimension: wgpu::TextureDimension::D2,
@@ -197,9 +166,7 @@ impl Canvas {
                 usage: TextureUsages::RENDER_ATTACHMENT | usage,
                 view_formats: &[],
             };
-            gpu.device
-                .create_texture(&descriptor)
-                .create_view(&Default::default())
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         let depth = TextureFormat::Depth32Float;
         Self {
@@ -217,11 +184,7 @@ impl Canvas {
         gpu: &Gpu,
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) -> wgpu::CommandBuffer {
-        let farthest = if self.direction == DepthDirection::Standard {
-            1.0
-        } else {
-            0.0
-        };
+        let farthest = if self.direction == DepthDirection::Standard { 1.0 } else { 0.0 };
         let store = wgpu::StoreOp::Store;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -229,17 +192,11 @@ impl Canvas {
                 view: self.multisampled.as_ref().unwrap_or(&self.color),
                 depth_slice: None,
                 resolve_target: self.multisampled.as_ref().map(|_| &self.color),
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-                    store,
-                },
+                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(farthest),
-                    store,
-                }),
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(farthest), store }),
                 stencil_ops: None,
             }),
             ..Default::default()

@@ -26,24 +26,14 @@ fn check(from: &str, to: &str) -> Result<(), DriftError> {
 
 fn message(from: &str, to: &str) -> String {
     let message = check(from, to).unwrap_err().to_string();
-    message
-        .trim_start_matches("the WGSL differs from the Rust: ")
-        .into()
+    message.trim_start_matches("the WGSL differs from the Rust: ").into()
 }
 
 #[test]
 fn swapped_fields_are_both_named() {
     let expected = vec![
-        Difference::Moved {
-            field: "near",
-            rust: 0,
-            wgsl: 4,
-        },
-        Difference::Moved {
-            field: "far",
-            rust: 4,
-            wgsl: 0,
-        },
+        Difference::Moved { field: "near", rust: 0, wgsl: 4 },
+        Difference::Moved { field: "far", rust: 4, wgsl: 0 },
     ];
     let result = check("near: f32, far: f32", "far: f32, near: f32");
     assert_eq!(result, Err(DriftError::Differs(expected)));
@@ -51,10 +41,7 @@ fn swapped_fields_are_both_named() {
 
 #[test]
 fn each_kind_of_difference_is_reported() {
-    assert_eq!(
-        message("flags: u32", "flags: i32"),
-        "`flags` is u32 in Rust and i32 in WGSL"
-    );
+    assert_eq!(message("flags: u32", "flags: i32"), "`flags` is u32 in Rust and i32 in WGSL");
     assert_eq!(message("far: f32,", ""), "`far` is missing from the WGSL");
     assert_eq!(
         message("far", "_far"),
@@ -64,10 +51,7 @@ fn each_kind_of_difference_is_reported() {
         message("vec2u", "vec2u, more: vec4f"),
         "`more`, at byte 80, is only in the WGSL; the block is 80 bytes in Rust and 96 in WGSL"
     );
-    assert_eq!(
-        message("size", "@size(32) size"),
-        "the block is 80 bytes in Rust and 96 in WGSL"
-    );
+    assert_eq!(message("size", "@size(32) size"), "the block is 80 bytes in Rust and 96 in WGSL");
     assert_eq!(
         message("2>", "1>"),
         "`planes` is array<vec4f, 2> in Rust and array<vec4f, 1> in WGSL; \
@@ -88,10 +72,7 @@ fn padding_may_be_implicit_named_or_attributed() {
         highlight_fallback: u32, real_only: u32, @size(8) depth_fade: u32, bias_mode: u32,
         abs_mag_limit: f32, mine: f32, @align(32) fade_start_px: f32, fade_end_px: f32,
         pick_pass: u32 }";
-    let larger = DriftError::Differs(vec![Difference::Larger {
-        rust: 176,
-        wgsl: 192,
-    }]);
+    let larger = DriftError::Differs(vec![Difference::Larger { rust: 176, wgsl: 192 }]);
     assert_eq!(PointBlock::check_wgsl(twin, "Uniforms"), Err(larger));
     let twin = twin.replace("mine: f32, @align(32)", "@size(24) mine: f32,");
     assert_eq!(PointBlock::check_wgsl(&twin, "Uniforms"), Ok(()));
@@ -112,21 +93,14 @@ fn comments_aliases_and_constants_are_understood() {
         fn main() { const TWO = 3; }
         // struct Twin { near: u32 }";
     assert!(
-        naga_layout(
-            &twin.replace("@location(0) @interpolate(flat, first)", ""),
-            "Twin"
-        )
-        .is_some()
+        naga_layout(&twin.replace("@location(0) @interpolate(flat, first)", ""), "Twin").is_some()
     );
     assert_eq!(Block::check_wgsl(twin, "Twin"), Ok(()));
 }
 
 #[test]
 fn what_cannot_be_read_is_an_error_with_its_line() {
-    assert_eq!(
-        message("2>", "2 * 2>"),
-        "line 2 of the WGSL: expected `>`, found `*`"
-    );
+    assert_eq!(message("2>", "2 * 2>"), "line 2 of the WGSL: expected `>`, found `*`");
     for (from, to, token) in [
         ("vec3f", "vec3h", "vec3h"),
         ("vec3f", "vec3<bool>", "bool"),

@@ -8,10 +8,7 @@ use crate::{naga_agrees, seeded};
 fn a_scalar_fills_the_gap_after_a_vec3() {
     uniform_block! { struct Light { direction: Vec3, power: f32 } }
     assert_eq!((Light::FIELDS[1].offset(), size_of::<Light>()), (12, 16));
-    assert_eq!(
-        Light::wgsl(),
-        "struct Light {\n    direction: vec3f,\n    power: f32,\n}\n"
-    );
+    assert_eq!(Light::wgsl(), "struct Light {\n    direction: vec3f,\n    power: f32,\n}\n");
 }
 
 #[test]
@@ -31,10 +28,7 @@ fn each_rust_type_has_its_wgsl_name() {
         u: array<vec4f, 5>, v: array<vec4f, 4>, w: array<vec4i, 2>, \
         x: array<array<vec3f, 2>, 3>, y: array<mat4x4f, 2>, z: mat3x2f, \
         _pad824: u32, _pad828: u32, }";
-    assert_eq!(
-        All::wgsl().split_whitespace().collect::<Vec<_>>().join(" "),
-        expected
-    );
+    assert_eq!(All::wgsl().split_whitespace().collect::<Vec<_>>().join(" "), expected);
     assert!(naga_agrees(&All::wgsl(), "All", All::FIELDS));
     assert_eq!(All::check_wgsl(&All::wgsl(), "All"), Ok(()));
 }

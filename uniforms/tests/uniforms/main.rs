@@ -8,12 +8,7 @@ mod refusals;
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 /// A struct's member names and offsets, and its size.
@@ -24,16 +19,12 @@ fn naga_layout(source: &str, name: &str) -> Option<Layout> {
     let source = format!("{source}\n@group(0) @binding(0) var<uniform> block: {name};");
     let module = naga::front::wgsl::parse_str(&source).ok()?;
     let (flags, capabilities) = (naga::valid::ValidationFlags::all(), Default::default());
-    naga::valid::Validator::new(flags, capabilities)
-        .validate(&module)
-        .ok()?;
+    naga::valid::Validator::new(flags, capabilities).validate(&module).ok()?;
     let (_, block) = module.global_variables.iter().next()?;
     let naga::TypeInner::Struct { members, span } = &module.types[block.ty].inner else {
         return None;
     };
-    let members = members
-        .iter()
-        .map(|m| (m.name.clone().unwrap(), m.offset as usize));
+    let members = members.iter().map(|m| (m.name.clone().unwrap(), m.offset as usize));
     Some((members.collect(), *span as usize))
 }
 

@@ -34,13 +34,8 @@ fn busy() -> PointSettings {
     settings.highlight_fallback = true;
     settings.real_only = true;
     settings.depth_fade = true;
-    settings.bias = Bias::VolumeLimited {
-        abs_mag_limit: -19.0,
-    };
-    settings.fade = Some(FadeBand {
-        start_px: 8.0,
-        end_px: 14.0,
-    });
+    settings.bias = Bias::VolumeLimited { abs_mag_limit: -19.0 };
+    settings.fade = Some(FadeBand { start_px: 8.0, end_px: 14.0 });
     settings
 }
 
@@ -50,22 +45,12 @@ fn word(block: &PointBlock, offset: usize) -> u32 {
 
 #[test]
 fn rust_and_naga_have_the_published_offsets() {
-    let fields = PointBlock::FIELDS
-        .iter()
-        .filter(|field| !field.is_padding());
-    assert_eq!(
-        fields
-            .map(|field| (field.name(), field.offset()))
-            .collect::<Vec<_>>(),
-        OFFSETS
-    );
+    let fields = PointBlock::FIELDS.iter().filter(|field| !field.is_padding());
+    assert_eq!(fields.map(|field| (field.name(), field.offset())).collect::<Vec<_>>(), OFFSETS);
 
     let (mut members, size) = naga_layout(&PointBlock::wgsl(), "PointBlock").unwrap();
     members.retain(|(name, _)| !name.starts_with('_'));
-    assert_eq!(
-        members,
-        OFFSETS.map(|(name, offset)| (name.to_owned(), offset))
-    );
+    assert_eq!(members, OFFSETS.map(|(name, offset)| (name.to_owned(), offset)));
     assert_eq!((size, size_of::<PointBlock>()), (176, 176));
 }
 
@@ -79,10 +64,7 @@ fn golden_bytes() {
         01000000 000098c1 00000000 00000000  00000000 00000000 00000000 00000000
         00000041 00006041 00000000 00000000";
     let block = PointBlock::pack(&busy());
-    let hex: String = bytes_of(&block)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let hex: String = bytes_of(&block).iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(hex, expected.split_whitespace().collect::<String>());
 }
 
@@ -90,21 +72,14 @@ fn golden_bytes() {
 fn padding_and_reserved_words_are_zero() {
     let block = PointBlock::pack(&busy());
     for offset in [72, 76, 84, 124, 136, 140, 144, 148, 152, 156, 172] {
-        assert_eq!(
-            (word(&block, offset), word(&block.for_pick(4.0), offset)),
-            (0, 0),
-            "{offset}"
-        );
+        assert_eq!((word(&block, offset), word(&block.for_pick(4.0), offset)), (0, 0), "{offset}");
     }
 }
 
 #[test]
 fn by_default_nothing_is_selected_biased_or_faded() {
     let block = PointBlock::pack(&PointSettings::default());
-    assert_eq!(
-        (block.selected, block.point_size_px, block.brightness),
-        (0xFFFF_FFFF, 2.5, 1.0)
-    );
+    assert_eq!((block.selected, block.point_size_px, block.brightness), (0xFFFF_FFFF, 2.5, 1.0));
     assert_eq!(bytes_of(&block)[112..], [0; 64]);
 }
 

@@ -8,48 +8,18 @@ const REFUSED: &[(&str, &str)] = &[
         "count: u32, pair: UVec2",
         "`pair` would start at byte 4, but WGSL aligns it to 8; add `_pad: [u32; 1]` before it",
     ),
-    (
-        "a: f32, tint: Vec4",
-        "`tint` would start at byte 4, but WGSL aligns it to 16",
-    ),
-    (
-        "a: Vec2, eye: [f32; 3]",
-        "`eye` would start at byte 8, but WGSL aligns it to 16",
-    ),
-    (
-        "a: Vec2, spin: Mat2, b: Vec2",
-        "`spin` is moved by its alignment in Rust",
-    ),
-    (
-        "a: Vec4, last: f32",
-        "`last` ends at byte 20, but the block is rounded up to 32",
-    ),
-    (
-        "eye: Vec3",
-        "`eye` ends at byte 12, but the block is rounded up to 16",
-    ),
-    (
-        "normal: Mat3, _pad: [u32; 3]",
-        "`normal` holds 3-component vectors 12 bytes apart",
-    ),
-    (
-        "corners: [Vec3; 4]",
-        "`corners` holds 3-component vectors 12 bytes apart",
-    ),
-    (
-        "weights: [f32; 8]",
-        "`weights` is an array whose elements are not a multiple of 16",
-    ),
+    ("a: f32, tint: Vec4", "`tint` would start at byte 4, but WGSL aligns it to 16"),
+    ("a: Vec2, eye: [f32; 3]", "`eye` would start at byte 8, but WGSL aligns it to 16"),
+    ("a: Vec2, spin: Mat2, b: Vec2", "`spin` is moved by its alignment in Rust"),
+    ("a: Vec4, last: f32", "`last` ends at byte 20, but the block is rounded up to 32"),
+    ("eye: Vec3", "`eye` ends at byte 12, but the block is rounded up to 16"),
+    ("normal: Mat3, _pad: [u32; 3]", "`normal` holds 3-component vectors 12 bytes apart"),
+    ("corners: [Vec3; 4]", "`corners` holds 3-component vectors 12 bytes apart"),
+    ("weights: [f32; 8]", "`weights` is an array whose elements are not a multiple of 16"),
     ("none: [Vec4; 0]", "`none` is an empty array"),
-    (
-        "enabled: bool",
-        "`enabled` has a type that a block cannot hold",
-    ),
+    ("enabled: bool", "`enabled` has a type that a block cannot hold"),
     ("time: f64", "`time` has a type that a block cannot hold"),
-    (
-        "a: f32, _odd: [u8; 3]",
-        "`_odd` is padding, which comes in whole 4-byte words",
-    ),
+    ("a: f32, _odd: [u8; 3]", "`_odd` is padding, which comes in whole 4-byte words"),
     ("target: Vec4", "`target` has a name that WGSL reserves"),
     ("r#type: u32", "`type` has a name that WGSL reserves"),
 ];
@@ -71,21 +41,14 @@ fn compile(blocks: &str) -> Result<(), String> {
     fs::write(host.join("Cargo.toml"), manifest).unwrap();
     fs::write(host.join("src/lib.rs"), source).unwrap();
     // The locked versions are the ones that are certain to be there offline.
-    let lock = here
-        .ancestors()
-        .map(|folder| folder.join("Cargo.lock"))
-        .find(|lock| lock.exists());
+    let lock = here.ancestors().map(|folder| folder.join("Cargo.lock")).find(|lock| lock.exists());
     fs::copy(lock.unwrap(), host.join("Cargo.lock")).unwrap();
     let output = Command::new(env!("CARGO"))
         .args(["check", "--offline", "--color=never", "--target-dir=target"])
         .current_dir(host)
         .output()
         .unwrap();
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(String::from_utf8(output.stderr).unwrap())
-    }
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8(output.stderr).unwrap()) }
 }
 
 #[test]
@@ -99,10 +62,7 @@ fn a_refusal_names_its_field() {
         blocks += &format!("\nuniform_block! {{ pub struct B{i} {{ {fields} }} }}");
     }
     let errors = compile(&blocks).unwrap_err();
-    assert!(
-        errors.contains("uniform block `NULL`: WGSL reserves this name"),
-        "{errors}"
-    );
+    assert!(errors.contains("uniform block `NULL`: WGSL reserves this name"), "{errors}");
     for (i, (_, refusal)) in REFUSED.iter().enumerate() {
         let refusal = format!("uniform block `B{i}`: field {refusal}");
         assert!(errors.contains(&refusal), "no \"{refusal}\" in:\n{errors}");

@@ -62,10 +62,7 @@ fn encodings_give_the_clean_scene() {
     for text in [CLEAN, &format!("\u{feff}{CLEAN}")] {
         assert_rows(text, CLEAN_ROWS);
         for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
-            assert_rows(
-                text.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>(),
-                CLEAN_ROWS,
-            );
+            assert_rows(text.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>(), CLEAN_ROWS);
         }
     }
     assert_rows(encoding_rs::WINDOWS_1252.encode(CLEAN).0, CLEAN_ROWS);
@@ -73,10 +70,8 @@ fn encodings_give_the_clean_scene() {
 
 #[test]
 fn angles_give_the_same_sky() {
-    let rows = [
-        ("A", [-1.982_814, -0.261_042, -0.017_453]),
-        ("B", [8.762_004, 2.388_795, 5.269_826]),
-    ];
+    let rows =
+        [("A", [-1.982_814, -0.261_042, -0.017_453]), ("B", [8.762_004, 2.388_795, 5.269_826])];
     for text in [
         SKY,
         "name,RA,Dec,dist\nA,12:30:00,-00:30:00,2\nB,01:01:00.0,+30:07:30,10.5",
@@ -94,10 +89,7 @@ fn angles_give_the_same_sky() {
 #[test]
 fn z_is_a_redshift_only_without_x_and_y() {
     assert_rows("ra,dec,z\n90,0,0.07", &[("", [0.0, 299.792_45, 0.0])]);
-    assert_rows(
-        "ra,dec,z,redshift\n90,0,19,0.07",
-        &[("", [0.0, 299.792_45, 0.0])],
-    );
+    assert_rows("ra,dec,z,redshift\n90,0,19,0.07", &[("", [0.0, 299.792_45, 0.0])]);
     assert_rows("ra,dec,x,y,z\n90,0,1,2,0.07", &[("", [1.0, 2.0, 0.07])]);
     assert!(refusal("ra,dec,x,z\n90,0,1,0.07").contains("Columns found: ra, dec, x, z."));
 }
@@ -135,17 +127,11 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("x;y;z\n1.234;2,5;3", "line 2: \"1.234\" may be"),
         ("x,y,z\n\"1,234\",2,3", "line 2: \"1,234\" may be"),
         ("x,y,z,X\n1,2,3,4", "two columns are headed \"x\""),
-        (
-            "name,x,y,z\na,1,2,3\n\"b,1,2,3\nc,1,2,3\n",
-            "line 3: a quote",
-        ),
+        ("name,x,y,z\na,1,2,3\n\"b,1,2,3\nc,1,2,3\n", "line 3: a quote"),
         ("RA (deg),dec,z\n12:30:00,1,1", "heading that says degrees"),
         ("x,y,z\n1,5,2,5,3,5", "more cells than headings"),
         ("x,y,z\n1e30,0,0", "out of range"),
-        (
-            "x,y,z\n",
-            "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec",
-        ),
+        ("x,y,z\n", "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec"),
         ("Towns\nlat;lon\n1,5;2,5", "Columns found: lat, lon. Wanted"),
         ("x y z\n1 2 3", "Columns found: x y z. Wanted"),
         (" \n", "empty"),
@@ -161,10 +147,7 @@ fn three_decimals_are_a_fraction_where_nothing_says_otherwise() {
     for text in ["x,y,z\n1.234,2,3", "x;y;z\n1,234;2;3"] {
         assert_rows(text, &[("", [1.234, 2.0, 3.0])]);
     }
-    assert_rows(
-        "x;y;z\n1.234.567;1,234;3",
-        &[("", [1_234_567.0, 1.234, 3.0])],
-    );
+    assert_rows("x;y;z\n1.234.567;1,234;3", &[("", [1_234_567.0, 1.234, 3.0])]);
 }
 
 #[test]
@@ -195,10 +178,7 @@ fn a_crowd_of_points_is_dimmed() {
 fn a_point_survives_an_unreadable_detail() {
     let catalogue = read("color,x,y,z,radius\n#ff0000,0,0,0,0.5\npuce,0,0,0,\n,0,0,0,-1").unwrap();
     let radii: Vec<_> = catalogue.points.iter().map(|point| point.radius).collect();
-    assert_eq!(
-        (radii, catalogue.points[0].color),
-        (vec![0.5, 0.0, 0.0], [255, 0, 0])
-    );
+    assert_eq!((radii, catalogue.points[0].color), (vec![0.5, 0.0, 0.0], [255, 0, 0]));
     let note =
         "Kept 2 rows with an unreadable magnitude, radius or colour, first on line 3: \"puce\"";
     assert_eq!(catalogue.notes, [note]);

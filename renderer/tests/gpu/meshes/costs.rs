@@ -16,17 +16,9 @@ const CAMERA: u64 = 80;
 /// 200 in view, of which every seventh is translucent, and 20 out of view.
 fn crowd(stage: &mut Stage) -> Vec<Handle> {
     let instance = |index: u16| {
-        let x = if index < 200 {
-            f32::from(index % 20) * 0.5 - 5.0
-        } else {
-            100.0
-        };
+        let x = if index < 200 { f32::from(index % 20) * 0.5 - 5.0 } else { 100.0 };
         let opacity = if index % 7 == 6 { 0.5 } else { 1.0 };
-        tinted(
-            at(x, f32::from(index / 20) - 5.0, f32::from(index) * 0.1),
-            WHITE,
-            opacity,
-        )
+        tinted(at(x, f32::from(index / 20) - 5.0, f32::from(index) * 0.1), WHITE, opacity)
     };
     let handles = (0..220).map(|index| stage.put(instance(index))).collect();
     stage.frame();
@@ -56,29 +48,19 @@ fn ten_moves_upload_only_matrices_and_test_only_themselves() {
     let mut total = stage.layer.counters();
     for step in 1..4u8 {
         for &handle in handles.iter().step_by(21).take(10) {
-            stage
-                .layer
-                .set(handle, Instance::MATRIX, at(step.into(), 0.0, 0.0).matrix)
-                .unwrap();
+            stage.layer.set(handle, Instance::MATRIX, at(step.into(), 0.0, 0.0).matrix).unwrap();
         }
         assert!(stage.layer.changed());
         let counters = stage.frame();
         assert!(!stage.layer.changed());
         let attributes = counters.attributes;
         assert_eq!(
-            [
-                attributes.attribute_uploads_made,
-                attributes.attribute_uploads_skipped
-            ],
+            [attributes.attribute_uploads_made, attributes.attribute_uploads_skipped],
             [1, 6]
         );
         assert!((10 * 64..=220 * 64).contains(&attributes.bytes_uploaded));
         assert_eq!(
-            [
-                counters.instances_tested,
-                counters.instances_sorted,
-                counters.view_upload_calls
-            ],
+            [counters.instances_tested, counters.instances_sorted, counters.view_upload_calls],
             [10, 0, 0]
         );
         total += counters;
@@ -93,21 +75,12 @@ fn turning_the_camera_uploads_no_attribute() {
     crowd(&mut stage);
     stage.camera *= Mat4::from_rotation_z(0.01);
     let counters = stage.frame();
-    assert_eq!(
-        [counters.instances_tested, counters.instances_sorted],
-        [220, 28]
-    );
-    assert_eq!(
-        [counters.view_upload_calls, counters.view_bytes_uploaded],
-        [1, CAMERA]
-    );
+    assert_eq!([counters.instances_tested, counters.instances_sorted], [220, 28]);
+    assert_eq!([counters.view_upload_calls, counters.view_bytes_uploaded], [1, CAMERA]);
     stage.camera *= Mat4::from_rotation_y(1.0);
     let turned = stage.frame();
     assert!(turned.instances_drawn < 200 && turned.view_bytes_uploaded > CAMERA);
-    assert_eq!(
-        counters.attributes.bytes_uploaded + turned.attributes.bytes_uploaded,
-        0
-    );
+    assert_eq!(counters.attributes.bytes_uploaded + turned.attributes.bytes_uploaded, 0);
 }
 
 #[test]
@@ -117,10 +90,7 @@ fn the_list_is_uploaded_only_where_it_differs() {
     let instance = stage.layer.remove(handles[50]).unwrap();
     stage.put(instance);
     let counters = stage.frame();
-    assert_eq!(
-        [counters.view_upload_calls, counters.view_bytes_uploaded],
-        [1, ENTRY]
-    );
+    assert_eq!([counters.view_upload_calls, counters.view_bytes_uploaded], [1, ENTRY]);
     stage.layer.remove(handles[210]).unwrap();
     assert_eq!(stage.frame().view_upload_calls, 0);
 }
@@ -135,8 +105,7 @@ impl Pickable for Gauge {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.0
-            .set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
+        self.0.set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
         Ok(())
     }
 
@@ -154,18 +123,12 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
         |index: u32| [index % SIDE, index / SIDE].map(|cell| (cell as f32 + 0.5) * 0.016 - 8.0);
     let instances = (0..SIDE * SIDE).map(|index| {
         let [x, y] = place(index);
-        Instance {
-            opacity: if index % 16 == 0 { 0.999 } else { 1.0 },
-            ..at(x, y, 0.0)
-        }
+        Instance { opacity: if index % 16 == 0 { 0.999 } else { 1.0 }, ..at(x, y, 0.0) }
     });
     // A 64th of the capacity that a million need.
     let (_, alone) = heap::measure(|| {
         let mut bare = Instances::default();
-        instances
-            .clone()
-            .take(1 << 14)
-            .for_each(|instance| _ = bare.insert(instance));
+        instances.clone().take(1 << 14).for_each(|instance| _ = bare.insert(instance));
         bare
     });
     let (counters, layered) = heap::measure(|| {
@@ -181,31 +144,15 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
     let gauge = Gauge::default();
     let scene: [&dyn Pickable; 2] = [&stage.layer, &gauge];
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
-    let hit = stage
-        .gpu
-        .hover(&mut stage.picker, &scene, pixel(7.875, -7.875))
-        .unwrap();
+    let hit = stage.gpu.hover(&mut stage.picker, &scene, pixel(7.875, -7.875)).unwrap();
     assert_eq!(hit.object.index, 7 * SIDE + 992);
     // A pixel covers 244 of them.
-    assert!(
-        (244..400).contains(&(gauge.0.get() / ENTRY)),
-        "{} bytes",
-        gauge.0.get()
-    );
+    assert!((244..400).contains(&(gauge.0.get() / ENTRY)), "{} bytes", gauge.0.get());
 
     let handle = stage.layer.handle_of(&hit.object).unwrap();
-    stage
-        .layer
-        .set(handle, Instance::MATRIX, Mat4::IDENTITY)
-        .unwrap();
+    stage.layer.set(handle, Instance::MATRIX, Mat4::IDENTITY).unwrap();
     let counters = stage.layer.prepare(stage.camera).unwrap();
-    assert_eq!(
-        [
-            counters.instances_tested,
-            counters.attributes.bytes_uploaded
-        ],
-        [1, 64]
-    );
+    assert_eq!([counters.instances_tested, counters.attributes.bytes_uploaded], [1, 64]);
 }
 
 #[test]
@@ -237,10 +184,7 @@ fn moving_instances_that_are_in_both_passes_cost_little_each() {
         layer.prepare(stage.camera).unwrap()
     });
     let count = u64::from(COUNT);
-    assert_eq!(
-        [counters.instances_drawn, counters.instances_sorted],
-        [count; 2]
-    );
+    assert_eq!([counters.instances_drawn, counters.instances_sorted], [count; 2]);
     let on_gpu = (2 * count).next_power_of_two() * ENTRY;
     let added = (layered.bytes - alone.bytes) as u64 + on_gpu;
     assert!(added <= 64 * count, "{added} bytes");
@@ -254,11 +198,7 @@ fn the_layer_keeps_no_copy_of_a_texture() {
         stage.layer.add_texture(&texture).unwrap();
         let resources = stage.gpu.live_resources();
         stage.layer.add_texture(&texture.clone()).unwrap();
-        assert_eq!(
-            stage.gpu.live_resources(),
-            resources,
-            "a clone is uploaded once"
-        );
+        assert_eq!(stage.gpu.live_resources(), resources, "a clone is uploaded once");
     });
     assert!(usage.bytes < 256 * 256, "{} bytes", usage.bytes);
 }

@@ -10,10 +10,7 @@ fn an_instance_that_leaves_and_returns_has_its_own_values() {
     for (list, left) in [(&[a, b][..], RED), (&[b], BLACK), (&[a, b], RED)] {
         stage.layer.sync(list.iter().copied()).unwrap();
         stage.frame();
-        assert_eq!(
-            [stage.color(-4.0, 0.0), stage.color(4.0, 0.0)],
-            [left, GREEN]
-        );
+        assert_eq!([stage.color(-4.0, 0.0), stage.color(4.0, 0.0)], [left, GREEN]);
     }
 }
 
@@ -27,10 +24,7 @@ fn a_key_or_a_slot_can_change_its_model_and_nothing_else() {
         (2, stage.square, WHITE),
         (3, stage.square, WHITE),
     ] {
-        stage
-            .layer
-            .sync([(key, model, Instance::default())])
-            .unwrap();
+        stage.layer.sync([(key, model, Instance::default())]).unwrap();
         assert!(stage.layer.changed());
         stage.frame();
         assert_eq!(stage.color(0.0, 0.0), color);
@@ -74,11 +68,7 @@ fn instances_written_out_of_view_are_right_when_they_are_shown() {
         stage.layer.set(handle, Instance::MATRIX, matrix).unwrap();
         stage
             .layer
-            .set(
-                handle,
-                Instance::COLOR,
-                tinted(at(x, y, 0.0), color(index), 1.0).color,
-            )
+            .set(handle, Instance::COLOR, tinted(at(x, y, 0.0), color(index), 1.0).color)
             .unwrap();
     }
     let whole = std::mem::replace(
@@ -86,10 +76,7 @@ fn instances_written_out_of_view_are_right_when_they_are_shown() {
         directx::orthographic(-8.0, -3.2, -8.0, -7.7, -1.0, 1.0),
     );
     let counters = stage.frame();
-    assert_eq!(
-        [counters.instances_drawn, counters.instances_culled],
-        [10, 990]
-    );
+    assert_eq!([counters.instances_drawn, counters.instances_culled], [10, 990]);
 
     stage.camera = whole;
     assert_eq!(stage.frame().instances_drawn, 1000);
@@ -104,10 +91,7 @@ fn an_instance_that_moves_into_view_is_drawn_and_picked_in_that_frame() {
     let mut stage = Stage::new();
     let handle = stage.put(at(100.0, 0.0, 0.0));
     assert_eq!(stage.frame().instances_culled, 1);
-    stage
-        .layer
-        .set(handle, Instance::MATRIX, at(3.0, 2.0, 0.0).matrix)
-        .unwrap();
+    stage.layer.set(handle, Instance::MATRIX, at(3.0, 2.0, 0.0).matrix).unwrap();
     assert_eq!(stage.frame().instances_culled, 0);
     assert_eq!(stage.color(3.0, 2.0), WHITE);
     assert_eq!(stage.pick(3.0, 2.0), Some(handle));
@@ -130,17 +114,11 @@ fn one_handle_moves_and_names_every_primitive() {
     let red = material(|m| m.base_color = [1.0, 0.0, 0.0, 1.0]);
     let blue = material(|m| m.texture = Some(solid(1, 1, BLUE)));
     let parts = [(-3.0, unlit(), WHITE), (0.0, red, RED), (3.0, blue, BLUE)];
-    let model = stage.add(
-        parts
-            .clone()
-            .map(|(x, material, _)| square_at(at(x, 0.0, 0.0).matrix, material)),
-    );
+    let model = stage
+        .add(parts.clone().map(|(x, material, _)| square_at(at(x, 0.0, 0.0).matrix, material)));
     let handle = stage.layer.insert(model, Instance::default()).unwrap();
     stage.frame();
-    stage
-        .layer
-        .set(handle, Instance::MATRIX, at(0.0, 5.0, 0.0).matrix)
-        .unwrap();
+    stage.layer.set(handle, Instance::MATRIX, at(0.0, 5.0, 0.0).matrix).unwrap();
     stage.frame();
     for (x, _, color) in parts {
         assert_eq!([stage.color(x, 0.0), stage.color(x, 5.0)], [BLACK, color]);
@@ -178,16 +156,9 @@ fn hundreds_of_models_share_a_source() {
             let [x, y] = [index % 20, index / 20].map(|cell| f32::from(cell) * 0.75 - 7.375);
             let color = [(index % 20) as u8 * 12, (index / 20) as u8 * 12, 255];
             let matrix = at(x, y, 0.0).matrix * Mat4::from_scale(Vec3::splat(0.3));
-            let model = stage.add([square_at(
-                matrix,
-                material(|m| m.texture = Some(solid(1, 1, color))),
-            )]);
-            (
-                x,
-                y,
-                color,
-                stage.layer.insert(model, Instance::default()).unwrap(),
-            )
+            let model =
+                stage.add([square_at(matrix, material(|m| m.texture = Some(solid(1, 1, color))))]);
+            (x, y, color, stage.layer.insert(model, Instance::default()).unwrap())
         })
         .collect();
     stage.frame();

@@ -45,11 +45,8 @@ fn models() -> [Model; MODELS] {
 fn fresh_layer(stage: &Stage) -> MeshLayer {
     let mut layer = layer(&stage.gpu, &stage.canvas);
     for index in 0..12 {
-        let texture = if index % 3 == 0 {
-            half_clear()
-        } else {
-            solid(2, 3, [255, index * 20, 99])
-        };
+        let texture =
+            if index % 3 == 0 { half_clear() } else { solid(2, 3, [255, index * 20, 99]) };
         layer.add_texture(&texture).unwrap();
     }
     layer
@@ -65,31 +62,24 @@ fn turn() -> impl Strategy<Value = Mat4> {
 
 /// Many share a depth, since ties are where the order shows.
 fn instance() -> impl Strategy<Value = Instance> {
-    let scale = prop::array::uniform3(select(
-        &[1.0, 1.0, 2.0, 2.0, 4.0, -1.0, -2.0, 0.25, 0.0][..],
-    ));
+    let scale =
+        prop::array::uniform3(select(&[1.0, 1.0, 2.0, 2.0, 4.0, -1.0, -2.0, 0.25, 0.0][..]));
     let depth = select(&[0.0, 0.0, 0.0, 0.0, 2.0, -5.0, 7.5, 60.0, f32::NAN][..]);
     let matrix = (-10.0f32..10.0, -10.0f32..10.0, depth, scale, turn()).prop_map(
         |(x, y, z, scale, turn)| at(x, y, z).matrix * Mat4::from_scale(scale.into()) * turn,
     );
     let opacity = select(&[1.0, 1.0, 1.0, 0.7, 0.3, 0.0][..]);
-    (
-        matrix,
-        opacity,
-        0..30u32,
-        prop::array::uniform5(0.1f32..1.0),
+    (matrix, opacity, 0..30u32, prop::array::uniform5(0.1f32..1.0)).prop_map(
+        |(matrix, opacity, layer, [r, g, b, light, sky_light])| Instance {
+            matrix,
+            color: Vec3::new(r, g, b),
+            opacity,
+            light,
+            sky_light,
+            emissive: Vec4::new(b, r, g, light * 0.2),
+            texture: TextureLayer::new(layer),
+        },
     )
-        .prop_map(
-            |(matrix, opacity, layer, [r, g, b, light, sky_light])| Instance {
-                matrix,
-                color: Vec3::new(r, g, b),
-                opacity,
-                light,
-                sky_light,
-                emissive: Vec4::new(b, r, g, light * 0.2),
-                texture: TextureLayer::new(layer),
-            },
-        )
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
@@ -132,9 +122,7 @@ fn replay(stage: &mut Stage, steps: &[Step]) -> [ModelId; MODELS] {
             })),
             Step::ReplaceModel(model) => {
                 layer.remove_model(ids[model]).unwrap();
-                layer
-                    .add_model(&models()[model], SOURCE)
-                    .map(|id| ids[model] = id)
+                layer.add_model(&models()[model], SOURCE).map(|id| ids[model] = id)
             }
             Step::Camera(flat, turn) => {
                 stage.camera =
@@ -157,13 +145,8 @@ fn for_random_histories(cases: u32, check: impl Fn(&mut Stage, [ModelId; MODELS]
         check(stage, ids);
         Ok(())
     };
-    let config = ProptestConfig {
-        max_shrink_iters: 64,
-        ..seeded(cases)
-    };
-    TestRunner::new(config)
-        .run(&(0..2usize, steps()), run)
-        .unwrap();
+    let config = ProptestConfig { max_shrink_iters: 64, ..seeded(cases) };
+    TestRunner::new(config).run(&(0..2usize, steps()), run).unwrap();
 }
 
 #[test]
@@ -177,9 +160,7 @@ fn any_history_gives_the_picture_of_a_fresh_scene() {
             let new = fresh.add_model(&model, SOURCE).unwrap();
             let handles = stage.layer.instances().handles();
             for handle in handles.filter(|&handle| stage.layer.model_of(handle) == Some(old)) {
-                fresh
-                    .insert(new, stage.layer.instances().get(handle).unwrap())
-                    .unwrap();
+                fresh.insert(new, stage.layer.instances().get(handle).unwrap()).unwrap();
             }
         }
         fresh.prepare(stage.camera).unwrap();
@@ -222,19 +203,13 @@ fn picks_find_instances_that_move_arrive_and_leave_in_a_large_scene() {
         let [x, y] = cell(index);
         placed(at(x, y, 0.0).matrix * Mat4::from_scale(Vec3::splat(0.1)))
     };
-    let mut handles: Vec<_> = (0..4000)
-        .map(|index| Some(stage.put(speck(index))))
-        .collect();
+    let mut handles: Vec<_> = (0..4000).map(|index| Some(stage.put(speck(index)))).collect();
     handles.resize(4096, None);
     for round in 0..3 {
         stage.frame();
         for index in (0..4096).step_by(41) {
             let [x, y] = cell(index);
-            assert_eq!(
-                stage.pick(x, y),
-                handles[index as usize],
-                "{index} in round {round}"
-            );
+            assert_eq!(stage.pick(x, y), handles[index as usize], "{index} in round {round}");
         }
         // The second round moves enough to have the search tree built again.
         let step = [82, 1, 82][round];
@@ -246,10 +221,9 @@ fn picks_find_instances_that_move_arrive_and_leave_in_a_large_scene() {
         }
         for (index, handle) in (0..).zip(&mut handles) {
             match handle {
-                Some(handle) => stage
-                    .layer
-                    .set(*handle, Instance::MATRIX, speck(index).matrix)
-                    .unwrap(),
+                Some(handle) => {
+                    stage.layer.set(*handle, Instance::MATRIX, speck(index).matrix).unwrap()
+                }
                 None if index % 2 == 0 => *handle = Some(stage.put(speck(index))),
                 None => {}
             }

@@ -12,27 +12,13 @@ fn light_sky_light_and_emissive_add_up() {
     let handle = stage.layer.insert(lit, Instance::default()).unwrap();
     let mut light_with = |light, sky_light, emissive| {
         stage.layer.set(handle, Instance::LIGHT, light).unwrap();
-        stage
-            .layer
-            .set(handle, Instance::SKY_LIGHT, sky_light)
-            .unwrap();
-        stage
-            .layer
-            .set(handle, Instance::EMISSIVE, emissive)
-            .unwrap();
+        stage.layer.set(handle, Instance::SKY_LIGHT, sky_light).unwrap();
+        stage.layer.set(handle, Instance::EMISSIVE, emissive).unwrap();
         stage.frame();
-        stage
-            .color(0.0, 0.0)
-            .map(|code| ((f32::from(code) / 255.0 + 0.055) / 1.055).powf(2.4))
+        stage.color(0.0, 0.0).map(|code| ((f32::from(code) / 255.0 + 0.055) / 1.055).powf(2.4))
     };
-    let (key, sky) = (
-        light_with(1.0, 0.0, Vec4::ZERO),
-        light_with(0.0, 1.0, Vec4::ZERO),
-    );
-    assert!(
-        key[0] > key[2] && sky[2] > sky[0] && sky[0] > 0.1,
-        "{key:?} is warm and {sky:?} cool"
-    );
+    let (key, sky) = (light_with(1.0, 0.0, Vec4::ZERO), light_with(0.0, 1.0, Vec4::ZERO));
+    assert!(key[0] > key[2] && sky[2] > sky[0] && sky[0] > 0.1, "{key:?} is warm and {sky:?} cool");
     let glow = Vec4::new(0.1, 0.0, 0.05, 2.0);
     light_with(0.5, 0.25, glow);
     stage.assert_light(
@@ -50,14 +36,7 @@ fn an_unlit_material_ignores_light_and_keeps_its_own_glow() {
     let model = stage.add([square(glowing)]);
     stage
         .layer
-        .insert(
-            model,
-            Instance {
-                light: 0.0,
-                sky_light: 0.0,
-                ..Instance::default()
-            },
-        )
+        .insert(model, Instance { light: 0.0, sky_light: 0.0, ..Instance::default() })
         .unwrap();
     stage.frame();
     stage.assert_light(0.0, 0.0, [0.5, 0.25, 0.0]);
@@ -101,10 +80,8 @@ fn any_matrix_is_lit_as_the_shape_that_it_makes() {
                 stage.picture.pixels.clone()
             });
         assert!(expected.iter().filter(|pixel| pixel[0] > 0).count() > 30);
-        let differing = shown
-            .iter()
-            .zip(&expected)
-            .filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1));
+        let differing =
+            shown.iter().zip(&expected).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1));
         assert!(differing.count() <= 2, "{matrix}");
     }
 }
@@ -113,14 +90,9 @@ fn any_matrix_is_lit_as_the_shape_that_it_makes() {
 fn the_lighting_does_not_depend_on_the_unit_of_length() {
     let mut stage = Stage::new();
     let [one, tiny, huge] = [1.0, 1e-25, 1e25].map(|unit: f32| {
-        let model = stage.add([square_at(
-            Mat4::from_scale(Vec3::splat(1.0 / unit)),
-            Material::default(),
-        )]);
-        stage
-            .layer
-            .sync([(0, model, placed(Mat4::from_scale(Vec3::splat(unit))))])
-            .unwrap();
+        let model =
+            stage.add([square_at(Mat4::from_scale(Vec3::splat(1.0 / unit)), Material::default())]);
+        stage.layer.sync([(0, model, placed(Mat4::from_scale(Vec3::splat(unit))))]).unwrap();
         stage.frame();
         stage.color(0.0, 0.0)
     });
@@ -134,20 +106,17 @@ fn only_a_double_sided_back_is_drawn_and_picked_whatever_is_mirrored() {
     for direction in DIRECTIONS {
         let mut stage = Stage::with_direction(direction);
         let one_sided = stage.add([square(Material::default())]);
-        let two_sided = stage.add([square(material(|m| {
-            (m.double_sided, m.unlit) = (true, false)
-        }))]);
+        let two_sided =
+            stage.add([square(material(|m| (m.double_sided, m.unlit) = (true, false)))]);
         let back = Mat4::from_rotation_y(std::f32::consts::PI);
         let cases = [
             (-6.0, one_sided, Mat4::IDENTITY, true),
             (-2.0, one_sided, back, false),
             (2.0, two_sided, back, true),
         ];
-        for camera in [
-            orthographic(direction),
-            perspective(direction),
-            flip * perspective(direction),
-        ] {
+        for camera in
+            [orthographic(direction), perspective(direction), flip * perspective(direction)]
+        {
             for mirror in [Mat4::IDENTITY, flip] {
                 stage.camera = camera;
                 let list = (0..).zip(cases).map(|(key, (x, model, turn, _))| {
@@ -171,31 +140,14 @@ fn broken_instances_spoil_no_other() {
     let mut stage = Stage::new();
     for value in [f32::NAN, f32::INFINITY, f32::MAX, 0.0] {
         stage.put(placed(Mat4::from_cols_array(&[value; 16])));
-        stage.put(Instance {
-            opacity: 0.5,
-            ..at(value, 0.0, value - 60.0)
-        });
+        stage.put(Instance { opacity: 0.5, ..at(value, 0.0, value - 60.0) });
     }
     for opacity in [f32::NAN, -1.0, 0.0] {
-        stage.put(Instance {
-            opacity,
-            ..at(0.0, 0.0, 1.0)
-        });
+        stage.put(Instance { opacity, ..at(0.0, 0.0, 1.0) });
     }
-    let sound = stage.put(Instance {
-        opacity: 7.0,
-        ..Instance::default()
-    });
+    let sound = stage.put(Instance { opacity: 7.0, ..Instance::default() });
     stage.frame();
-    assert_eq!(
-        stage
-            .picture
-            .pixels
-            .iter()
-            .filter(|pixel| pixel[..3] != BLACK)
-            .count(),
-        64
-    );
+    assert_eq!(stage.picture.pixels.iter().filter(|pixel| pixel[..3] != BLACK).count(), 64);
     assert_eq!(stage.color(0.0, 0.0), WHITE);
     assert_eq!(stage.pick(0.0, 0.0), Some(sound));
 }
@@ -207,20 +159,12 @@ fn each_instance_can_wear_a_texture_of_its_own_size() {
     let place = |index: u32| [index % 6, index / 6].map(|cell| cell as f32 * 2.5 - 6.0);
     let color = |index: u32| [0, index as u8 * 10, 255 - index as u8 * 10];
     // Out of order, so that neighbours need other banks.
-    let layers = (0..21)
-        .map(|index| index * 8 % 21)
-        .chain([2039, 2040, u32::MAX - 1, u32::MAX]);
+    let layers = (0..21).map(|index| index * 8 % 21).chain([2039, 2040, u32::MAX - 1, u32::MAX]);
     for layer in layers.clone().zip(0..) {
         let [x, y] = place(layer.1);
         stage
             .layer
-            .insert(
-                model,
-                Instance {
-                    texture: TextureLayer::new(layer.0),
-                    ..at(x, y, 0.0)
-                },
-            )
+            .insert(model, Instance { texture: TextureLayer::new(layer.0), ..at(x, y, 0.0) })
             .unwrap();
     }
     for added in 0..=21 {
@@ -233,15 +177,8 @@ fn each_instance_can_wear_a_texture_of_its_own_size() {
                 "{layer} of {added}"
             );
         }
-        let texture = solid(
-            if added == 3 { 8192 } else { added + 1 },
-            1 + added % 5,
-            color(added),
-        );
-        assert_eq!(
-            stage.layer.add_texture(&texture),
-            Ok(TextureLayer::new(added))
-        );
+        let texture = solid(if added == 3 { 8192 } else { added + 1 }, 1 + added % 5, color(added));
+        assert_eq!(stage.layer.add_texture(&texture), Ok(TextureLayer::new(added)));
         assert!(stage.layer.changed());
     }
 }
@@ -258,16 +195,7 @@ fn textures_are_upright_and_fine_detail_averages_out() {
         };
         let bare = stage.add([square(material(blocky))]);
         let layer = stage.layer.add_texture(&texture).unwrap();
-        stage
-            .layer
-            .insert(
-                bare,
-                Instance {
-                    texture: layer,
-                    ..at(4.0, y, 0.0)
-                },
-            )
-            .unwrap();
+        stage.layer.insert(bare, Instance { texture: layer, ..at(4.0, y, 0.0) }).unwrap();
         let mut textured = material(blocky);
         textured.texture = Some(texture);
         let textured = stage.add([square(textured)]);
@@ -296,30 +224,14 @@ fn holes_are_neither_drawn_nor_picked() {
         (AlphaMode::Opaque, false),
     ] {
         for (own, texture) in [(Some(half_clear()), TextureLayer::NONE), (None, custom)] {
-            let model = stage.add([square(material(|m| {
-                (m.alpha_mode, m.texture) = (alpha_mode, own)
-            }))]);
-            let handle = stage
-                .layer
-                .insert(
-                    model,
-                    Instance {
-                        texture,
-                        ..Instance::default()
-                    },
-                )
-                .unwrap();
+            let model =
+                stage.add([square(material(|m| (m.alpha_mode, m.texture) = (alpha_mode, own)))]);
+            let handle =
+                stage.layer.insert(model, Instance { texture, ..Instance::default() }).unwrap();
             stage.frame();
-            let left = if has_holes {
-                (BLUE, Some(backdrop))
-            } else {
-                (WHITE, Some(handle))
-            };
+            let left = if has_holes { (BLUE, Some(backdrop)) } else { (WHITE, Some(handle)) };
             assert_eq!((stage.color(-0.5, 0.0), stage.pick(-0.5, 0.0)), left);
-            assert_eq!(
-                (stage.color(0.5, 0.0), stage.pick(0.5, 0.0)),
-                (WHITE, Some(handle))
-            );
+            assert_eq!((stage.color(0.5, 0.0), stage.pick(0.5, 0.0)), (WHITE, Some(handle)));
             stage.layer.remove_model(model).unwrap();
         }
     }
@@ -329,21 +241,15 @@ fn holes_are_neither_drawn_nor_picked() {
 fn a_target_that_is_not_srgb_shows_the_same_colours() {
     let mut stage =
         Stage::with_format(DepthDirection::Standard, wgpu::TextureFormat::Rgba8Unorm, 1);
-    stage.put(Instance {
-        color: Vec3::new(0.5, 0.02, 1.0),
-        ..Instance::default()
-    });
+    stage.put(Instance { color: Vec3::new(0.5, 0.02, 1.0), ..Instance::default() });
     stage.frame();
     stage.assert_light(0.0, 0.0, [0.5, 0.02, 1.0]);
 }
 
 #[test]
 fn multisampling_softens_edges_and_leaves_picks_alone() {
-    let mut stage = Stage::with_format(
-        DepthDirection::Reversed,
-        wgpu::TextureFormat::Rgba8UnormSrgb,
-        4,
-    );
+    let mut stage =
+        Stage::with_format(DepthDirection::Reversed, wgpu::TextureFormat::Rgba8UnormSrgb, 4);
     let handle = stage.put(at(0.125, 0.0, 0.0));
     stage.put(tinted(at(4.0, 0.0, 0.0), WHITE, 0.5));
     stage.frame();

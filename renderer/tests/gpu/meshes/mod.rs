@@ -88,9 +88,7 @@ impl Stage {
     fn frame(&mut self) -> MeshCounters {
         let counters = self.layer.prepare(self.camera).unwrap();
         self.picture = self.draw(&self.layer);
-        self.picker
-            .frame_drawn(self.view(), &[&self.layer])
-            .unwrap();
+        self.picker.frame_drawn(self.view(), &[&self.layer]).unwrap();
         counters
     }
 
@@ -113,16 +111,13 @@ impl Stage {
     fn assert_light(&self, x: f32, y: f32, linear: [f32; 3]) {
         let encode = |value: f32| (255.0 * (1.055 * value.powf(1.0 / 2.4) - 0.055)).round() as u8;
         let (shown, expected) = (self.color(x, y), linear.map(encode));
-        let close = shown
-            .iter()
-            .zip(expected)
-            .all(|(shown, expected)| shown.abs_diff(expected) <= 2);
+        let close =
+            shown.iter().zip(expected).all(|(shown, expected)| shown.abs_diff(expected) <= 2);
         assert!(close, "{shown:?} at {x}, {y} should be {expected:?}");
     }
 
     fn hit(&mut self, x: f32, y: f32) -> Option<Hit> {
-        self.gpu
-            .hover(&mut self.picker, &[&self.layer], pixel(x, y))
+        self.gpu.hover(&mut self.picker, &[&self.layer], pixel(x, y))
     }
 
     fn pick(&mut self, x: f32, y: f32) -> Option<Handle> {
@@ -147,11 +142,7 @@ fn pixel(x: f32, y: f32) -> [f32; 2] {
 }
 
 fn orthographic(direction: DepthDirection) -> Mat4 {
-    let near = if direction == DepthDirection::Standard {
-        -50.0
-    } else {
-        50.0
-    };
+    let near = if direction == DepthDirection::Standard { -50.0 } else { 50.0 };
     directx::orthographic(-8.0, 8.0, -8.0, 8.0, near, -near)
 }
 
@@ -170,19 +161,12 @@ fn at(x: f32, y: f32, z: f32) -> Instance {
 }
 
 fn placed(matrix: Mat4) -> Instance {
-    Instance {
-        matrix,
-        ..Instance::default()
-    }
+    Instance { matrix, ..Instance::default() }
 }
 
 fn tinted(instance: Instance, color: [u8; 3], opacity: f32) -> Instance {
     let color = color.map(|code| f32::from(code) / 255.0).into();
-    Instance {
-        color,
-        opacity,
-        ..instance
-    }
+    Instance { color, opacity, ..instance }
 }
 
 fn unlit() -> Material {
@@ -229,12 +213,7 @@ fn cube(material: &Material) -> [Primitive; 6] {
 }
 
 fn solid(width: u32, height: u32, [r, g, b]: [u8; 3]) -> Texture {
-    Texture::new(
-        width,
-        height,
-        [r, g, b, 255].repeat((width * height) as usize),
-    )
-    .unwrap()
+    Texture::new(width, height, [r, g, b, 255].repeat((width * height) as usize)).unwrap()
 }
 
 /// White, and clear in its left half.

@@ -17,24 +17,14 @@ fn translucent_instances_of_all_models_stay_back_to_front() {
         let far = stage.put(tinted(at(0.0, 0.0, -2.0), BLUE, 0.5));
         // Its centre is the farthest from the eye, though its surface lies between the others.
         let wide = at(15.0, 0.0, 0.0).matrix * Mat4::from_scale(Vec3::new(16.0, 1.0, 1.0));
-        stage
-            .layer
-            .insert(pane, tinted(placed(wide), GREEN, 1.0))
-            .unwrap();
+        stage.layer.insert(pane, tinted(placed(wide), GREEN, 1.0)).unwrap();
         for camera in [orthographic(direction), perspective(direction)] {
             stage.camera = camera;
-            for (z, front, light) in [
-                (2.0, near, [0.5, 0.25, 0.125]),
-                (-2.0, far, [0.125, 0.25, 0.5]),
-            ] {
-                stage
-                    .layer
-                    .set(near, Instance::MATRIX, at(0.0, 0.0, z).matrix)
-                    .unwrap();
-                stage
-                    .layer
-                    .set(far, Instance::MATRIX, at(0.0, 0.0, -z).matrix)
-                    .unwrap();
+            for (z, front, light) in
+                [(2.0, near, [0.5, 0.25, 0.125]), (-2.0, far, [0.125, 0.25, 0.5])]
+            {
+                stage.layer.set(near, Instance::MATRIX, at(0.0, 0.0, z).matrix).unwrap();
+                stage.layer.set(far, Instance::MATRIX, at(0.0, 0.0, -z).matrix).unwrap();
                 for _ in 0..5 {
                     stage.frame();
                     stage.assert_light(0.0, 0.0, light);
@@ -51,10 +41,7 @@ fn walking_round_translucent_instances_turns_their_order() {
     let model = stage.add(cube(&unlit()));
     stage.layer.insert(model, at(0.0, 5.0, 0.0)).unwrap();
     for (z, color) in [(2.0, RED), (-2.0, BLUE)] {
-        stage
-            .layer
-            .insert(model, tinted(at(0.0, 0.0, z), color, 0.5))
-            .unwrap();
+        stage.layer.insert(model, tinted(at(0.0, 0.0, z), color, 0.5)).unwrap();
     }
     stage.frame();
     stage.assert_light(0.0, 0.0, [0.5, 0.0, 0.25]);
@@ -68,15 +55,9 @@ fn walking_round_translucent_instances_turns_their_order() {
 fn a_translucent_instance_is_complete_before_a_nearer_one_starts() {
     let mut stage = Stage::new();
     let two_sided = material(|m| m.double_sided = true);
-    let model = stage.add([
-        square(unlit()),
-        square_at(at(0.0, 0.0, 1.0).matrix, two_sided),
-    ]);
+    let model = stage.add([square(unlit()), square_at(at(0.0, 0.0, 1.0).matrix, two_sided)]);
     for (z, color) in [(3.0, RED), (0.0, BLUE)] {
-        stage
-            .layer
-            .insert(model, tinted(at(0.0, 0.0, z), color, 0.5))
-            .unwrap();
+        stage.layer.insert(model, tinted(at(0.0, 0.0, z), color, 0.5)).unwrap();
     }
     stage.frame();
     stage.assert_light(0.0, 0.0, [0.75, 0.0, 0.1875]);
@@ -85,25 +66,14 @@ fn a_translucent_instance_is_complete_before_a_nearer_one_starts() {
 #[test]
 fn only_the_blend_material_of_an_opaque_instance_is_translucent() {
     let mut stage = Stage::new();
-    let model = stage.add([
-        square_at(at(4.0, 0.0, 0.0).matrix, glass(0.5)),
-        square(unlit()),
-    ]);
+    let model = stage.add([square_at(at(4.0, 0.0, 0.0).matrix, glass(0.5)), square(unlit())]);
     for (y, z, opacity) in [(4.0, 0.0, 1.0), (-4.0, 0.5, 0.5)] {
-        stage
-            .layer
-            .insert(model, tinted(at(0.0, y, z), RED, opacity))
-            .unwrap();
+        stage.layer.insert(model, tinted(at(0.0, y, z), RED, opacity)).unwrap();
     }
     let backdrop = at(0.0, 0.0, -1.0).matrix * Mat4::from_scale(Vec3::splat(8.0));
     stage.put(tinted(placed(backdrop), BLUE, 0.999));
     stage.frame();
-    for (x, y, red) in [
-        (0.0, 4.0, 1.0),
-        (4.0, 4.0, 0.5),
-        (0.0, -4.0, 0.5),
-        (4.0, -4.0, 0.25),
-    ] {
+    for (x, y, red) in [(0.0, 4.0, 1.0), (4.0, 4.0, 0.5), (0.0, -4.0, 0.5), (4.0, -4.0, 0.25)] {
         stage.assert_light(x, y, [red, 0.0, 1.0 - red]);
     }
 }
@@ -113,39 +83,20 @@ fn at_equal_depth_the_first_model_wins_and_then_the_first_slot() {
     for direction in DIRECTIONS {
         let mut stage = Stage::with_direction(direction);
         let later = stage.add([square(unlit())]);
-        let textures: Vec<_> = (0..9)
-            .map(|_| stage.layer.add_texture(&solid(1, 1, WHITE)).unwrap())
-            .collect();
+        let textures: Vec<_> =
+            (0..9).map(|_| stage.layer.add_texture(&solid(1, 1, WHITE)).unwrap()).collect();
         let mirrored = placed(Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)));
-        let last = (
-            stage.layer.insert(later, Instance::default()).unwrap(),
-            WHITE,
-        );
+        let last = (stage.layer.insert(later, Instance::default()).unwrap(), WHITE);
         let firsts = [
-            (
-                Instance {
-                    texture: textures[8],
-                    ..Instance::default()
-                },
-                RED,
-            ),
+            (Instance { texture: textures[8], ..Instance::default() }, RED),
             (mirrored, GREEN),
-            (
-                Instance {
-                    texture: textures[0],
-                    ..Instance::default()
-                },
-                BLUE,
-            ),
+            (Instance { texture: textures[0], ..Instance::default() }, BLUE),
             (mirrored, [255, 255, 0]),
         ]
         .map(|(instance, color)| (stage.put(tinted(instance, color, 1.0)), color));
         for (handle, color) in firsts.into_iter().chain([last]) {
             stage.frame();
-            assert_eq!(
-                (stage.color(0.0, 0.0), stage.pick(0.0, 0.0)),
-                (color, Some(handle))
-            );
+            assert_eq!((stage.color(0.0, 0.0), stage.pick(0.0, 0.0)), (color, Some(handle)));
             stage.layer.remove(handle).unwrap();
         }
     }
@@ -159,41 +110,23 @@ fn a_lower_slot_wins_though_it_came_into_sight_later() {
     stage.frame();
     stage.layer.set(first, Instance::OPACITY, 1.0).unwrap();
     stage.frame();
-    assert_eq!(
-        (stage.color(0.0, 0.0), stage.pick(0.0, 0.0)),
-        (RED, Some(first))
-    );
+    assert_eq!((stage.color(0.0, 0.0), stage.pick(0.0, 0.0)), (RED, Some(first)));
 }
 
 #[test]
 fn a_tie_between_materials_is_picked_as_it_is_drawn() {
     let mut stage = Stage::new();
     let two_sided = material(|m| m.double_sided = true);
-    let model = stage.add([
-        square(unlit()),
-        square_at(at(3.0, 0.0, 0.0).matrix, two_sided),
-    ]);
+    let model = stage.add([square(unlit()), square_at(at(3.0, 0.0, 0.0).matrix, two_sided)]);
     let layers = [RED; 9].map(|color| stage.layer.add_texture(&solid(1, 1, color)).unwrap());
     // The one in between splits the frame's draw in three, and the pick leaves it out.
     let [_, _, last] = [
-        Instance {
-            texture: layers[0],
-            ..at(-3.0, 0.0, 0.0)
-        },
-        Instance {
-            texture: layers[8],
-            ..at(0.0, 7.0, 0.0)
-        },
-        Instance {
-            texture: layers[0],
-            ..tinted(Instance::default(), BLACK, 1.0)
-        },
+        Instance { texture: layers[0], ..at(-3.0, 0.0, 0.0) },
+        Instance { texture: layers[8], ..at(0.0, 7.0, 0.0) },
+        Instance { texture: layers[0], ..tinted(Instance::default(), BLACK, 1.0) },
     ]
     .map(|instance| stage.layer.insert(model, instance).unwrap());
     stage.frame();
     assert_eq!(stage.color(-3.0, 0.0), RED);
-    assert_eq!(
-        (stage.color(0.0, 0.0), stage.pick(0.0, 0.0)),
-        (BLACK, Some(last))
-    );
+    assert_eq!((stage.color(0.0, 0.0), stage.pick(0.0, 0.0)), (BLACK, Some(last)));
 }

@@ -30,10 +30,7 @@ fn an_instance_replaced_during_a_pick_is_no_hit_and_nor_is_its_successor() {
     assert_eq!(new.slot(), old.slot());
 
     let events = stage.gpu.settle(&mut stage.picker, &[&stage.layer]);
-    assert!(
-        matches!(events[..], [Event::Click { hit: None, .. }]),
-        "{events:?}"
-    );
+    assert!(matches!(events[..], [Event::Click { hit: None, .. }]), "{events:?}");
     assert_eq!(stage.pick(0.0, 0.0), None);
     stage.frame();
     assert_eq!(stage.pick(0.0, 0.0), Some(new));
@@ -65,15 +62,9 @@ fn hover_follows_what_moves_under_a_still_pointer() {
         stage.frame();
         stage.gpu.settle(&mut stage.picker, &[&stage.layer]);
         assert_eq!(stage.picker.counters().hover_picks, before + 1);
-        stage
-            .picker
-            .hover()
-            .and_then(|hit| stage.layer.handle_of(&hit.object))
+        stage.picker.hover().and_then(|hit| stage.layer.handle_of(&hit.object))
     };
-    stage
-        .layer
-        .set(a, Instance::MATRIX, at(0.0, 5.0, 0.0).matrix)
-        .unwrap();
+    stage.layer.set(a, Instance::MATRIX, at(0.0, 5.0, 0.0).matrix).unwrap();
     assert_eq!(hover_after_a_frame(&mut stage), None);
     stage.camera *= at(-5.0, 0.0, 0.0).matrix;
     assert_eq!(hover_after_a_frame(&mut stage), Some(b));
@@ -85,29 +76,19 @@ fn edits_move_no_pick_until_they_are_drawn() {
     let [moved, faded] = [-4.0, 4.0].map(|x| stage.put(at(x, 0.0, 0.0)));
     stage.frame();
     let revision = stage.layer.revision();
-    stage
-        .layer
-        .set(moved, Instance::MATRIX, Mat4::IDENTITY)
-        .unwrap();
+    stage.layer.set(moved, Instance::MATRIX, Mat4::IDENTITY).unwrap();
     stage.layer.set(faded, Instance::OPACITY, 0.0).unwrap();
     let model = stage.add([square(unlit())]);
     for _ in 0..100 {
         stage.layer.insert(model, at(-4.0, 0.0, 1.0)).unwrap();
     }
     assert_eq!(stage.layer.revision(), revision);
-    assert_eq!(
-        [-4.0, 0.0, 4.0].map(|x| stage.pick(x, 0.0)),
-        [Some(moved), None, Some(faded)]
-    );
+    assert_eq!([-4.0, 0.0, 4.0].map(|x| stage.pick(x, 0.0)), [Some(moved), None, Some(faded)]);
 
     stage.layer.prepare(stage.camera).unwrap();
     let picks = stage.picker.counters().hover_picks;
     assert_eq!(stage.pick(0.0, 0.0), None);
-    assert_eq!(
-        stage.picker.counters().hover_picks,
-        picks,
-        "requests wait for the frame"
-    );
+    assert_eq!(stage.picker.counters().hover_picks, picks, "requests wait for the frame");
     stage.frame();
     assert_eq!([0.0, 4.0].map(|x| stage.pick(x, 0.0)), [Some(moved), None]);
 }
@@ -118,12 +99,7 @@ fn each_kind_of_upload_moves_the_revision() {
     let other = stage.add([square(unlit())]);
     let green = tinted(Instance::default(), GREEN, 1.0);
     let edits: [&dyn Fn(&mut Stage); 5] = [
-        &|stage| {
-            stage
-                .layer
-                .sync([(0, stage.square, Instance::default())])
-                .unwrap()
-        },
+        &|stage| stage.layer.sync([(0, stage.square, Instance::default())]).unwrap(),
         &|stage| stage.layer.sync([(0, stage.square, green)]).unwrap(),
         &|stage| stage.layer.sync([(0, other, green)]).unwrap(),
         &|stage| stage.camera *= Mat4::from_rotation_z(0.1),
@@ -152,10 +128,7 @@ fn a_hit_lies_on_the_surface() {
             // These are the centres of pixels.
             for [x, y] in [[0.125, 0.125], [-2.875, 3.125], [2.125, -1.875]] {
                 let position = stage.hit(x, y).unwrap().position;
-                assert!(
-                    slope.inverse().transform_point3(position).z.abs() < 1e-3,
-                    "{position}"
-                );
+                assert!(slope.inverse().transform_point3(position).z.abs() < 1e-3, "{position}");
                 let shown = camera.project_point3(position) * 8.0;
                 assert!((shown.x - x).hypot(shown.y - y) < 1e-3, "{shown}");
             }
@@ -167,16 +140,10 @@ fn a_hit_lies_on_the_surface() {
 fn a_source_can_hide_others_or_be_seen_through() {
     let mut stage = Stage::new();
     let walls = Source::new(4);
-    let wall = stage
-        .layer
-        .add_model(&model([square(unlit())]), walls)
-        .unwrap();
+    let wall = stage.layer.add_model(&model([square(unlit())]), walls).unwrap();
     let behind = stage.put(Instance::default());
     let in_front = stage.layer.insert(wall, at(0.0, 0.0, 1.0)).unwrap();
-    stage
-        .layer
-        .insert(wall, tinted(at(0.0, 0.0, 0.5), WHITE, 0.5))
-        .unwrap();
+    stage.layer.insert(wall, tinted(at(0.0, 0.0, 0.5), WHITE, 0.5)).unwrap();
     for candidate_bytes in [1024, 0] {
         stage.picker = picker(&stage.gpu, stage.direction, candidate_bytes);
         stage.frame();
@@ -197,24 +164,13 @@ fn a_source_can_hide_others_or_be_seen_through() {
 #[test]
 fn a_rectangle_finds_the_instances_visible_in_it() {
     let mut stage = Stage::new();
-    let [left, right, _hidden, _outside] = [
-        at(-5.5, 3.0, 0.0),
-        at(2.0, 6.5, 0.0),
-        at(2.0, 6.5, -1.0),
-        at(0.0, -4.0, 0.0),
-    ]
-    .map(|instance| stage.put(instance));
+    let [left, right, _hidden, _outside] =
+        [at(-5.5, 3.0, 0.0), at(2.0, 6.5, 0.0), at(2.0, 6.5, -1.0), at(0.0, -4.0, 0.0)]
+            .map(|instance| stage.put(instance));
     stage.frame();
-    stage
-        .picker
-        .select(LogicalRect::new(position(-5.0, 6.0), position(5.0, 1.0)));
+    stage.picker.select(LogicalRect::new(position(-5.0, 6.0), position(5.0, 1.0)));
     let events = stage.gpu.settle(&mut stage.picker, &[&stage.layer]);
-    let [Event::Selected { objects, .. }] = &events[..] else {
-        panic!("{events:?}")
-    };
-    let handles: Vec<_> = objects
-        .iter()
-        .map(|object| stage.layer.handle_of(object))
-        .collect();
+    let [Event::Selected { objects, .. }] = &events[..] else { panic!("{events:?}") };
+    let handles: Vec<_> = objects.iter().map(|object| stage.layer.handle_of(object)).collect();
     assert_eq!(handles, [Some(left), Some(right)]);
 }

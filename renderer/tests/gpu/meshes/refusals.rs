@@ -13,19 +13,13 @@ fn layer_on(limits: wgpu::Limits, ids: IdLayout) -> Result<MeshLayer, MeshError>
 #[test]
 fn a_device_that_lacks_something_is_refused() {
     let error = |limits| layer_on(limits, IdLayout::default()).unwrap_err();
-    for (limits, limit) in [
-        (wgpu::Limits::downlevel_webgl2_defaults(), 0),
-        (wgpu::Limits::downlevel_defaults(), 4),
-    ] {
-        assert_eq!(
-            error(limits),
-            MeshError::StorageBuffers { needed: 7, limit }
-        );
+    for (limits, limit) in
+        [(wgpu::Limits::downlevel_webgl2_defaults(), 0), (wgpu::Limits::downlevel_defaults(), 4)]
+    {
+        assert_eq!(error(limits), MeshError::StorageBuffers { needed: 7, limit });
     }
-    let few_textures = wgpu::Limits {
-        max_sampled_textures_per_shader_stage: 2,
-        ..Default::default()
-    };
+    let few_textures =
+        wgpu::Limits { max_sampled_textures_per_shader_stage: 2, ..Default::default() };
     assert!(matches!(error(few_textures), MeshError::Unsupported(_)));
 }
 
@@ -38,11 +32,7 @@ fn what_is_too_large_for_the_device_is_refused() {
         ..Default::default()
     };
     let mut layer = layer_on(limits, IdLayout::default()).unwrap();
-    let too_tall = MeshError::TextureTooLarge {
-        width: 1,
-        height: 17,
-        limit: 16,
-    };
+    let too_tall = MeshError::TextureTooLarge { width: 1, height: 17, limit: 16 };
     assert_eq!(layer.add_texture(&solid(1, 17, RED)), Err(too_tall.clone()));
     let textured = model([square(material(|m| m.texture = Some(solid(1, 17, RED))))]);
     assert_eq!(layer.add_model(&textured, SOURCE), Err(too_tall));
@@ -56,19 +46,11 @@ fn what_is_too_large_for_the_device_is_refused() {
 
     let square = layer.add_model(&model([square(unlit())]), SOURCE).unwrap();
     let keyed = |count| (0..count).map(|key| (key, square, Instance::default()));
-    let too_many = MeshError::TooManyInstances {
-        count: 101,
-        limit: 100,
-    };
+    let too_many = MeshError::TooManyInstances { count: 101, limit: 100 };
     let unkeyed = layer.insert(square, Instance::default()).unwrap();
     layer.sync(keyed(99)).unwrap();
-    assert_eq!(
-        layer.insert(square, Instance::default()),
-        Err(too_many.clone())
-    );
-    layer
-        .remove(layer.instances().handle_of_key(5).unwrap())
-        .unwrap();
+    assert_eq!(layer.insert(square, Instance::default()), Err(too_many.clone()));
+    layer.remove(layer.instances().handle_of_key(5).unwrap()).unwrap();
     assert_eq!(layer.sync(keyed(u64::MAX)), Err(too_many));
     layer.remove(unkeyed).unwrap();
     layer.sync(keyed(100)).unwrap();
@@ -79,20 +61,12 @@ fn what_is_too_large_for_the_device_is_refused() {
 fn what_does_not_fit_in_an_id_is_refused() {
     let mut layer = layer_on(wgpu::Limits::default(), IdLayout::new(30).unwrap()).unwrap();
     let square = model([square(unlit())]);
-    assert!(matches!(
-        layer.add_model(&square, Source::new(1 << 30)),
-        Err(MeshError::Id(_))
-    ));
+    assert!(matches!(layer.add_model(&square, Source::new(1 << 30)), Err(MeshError::Id(_))));
     let square = layer.add_model(&square, SOURCE).unwrap();
     let results = [(); 4].map(|()| layer.insert(square, Instance::default()).err());
     assert_eq!(
         results,
-        [
-            None,
-            None,
-            None,
-            Some(MeshError::TooManyInstances { count: 4, limit: 3 })
-        ]
+        [None, None, None, Some(MeshError::TooManyInstances { count: 4, limit: 3 })]
     );
 }
 
@@ -104,14 +78,8 @@ fn the_last_texture_works_and_the_next_is_refused() {
         stage.layer.add_texture(&red).unwrap();
     }
     let texture = stage.layer.add_texture(&solid(1, 1, GREEN)).unwrap();
-    assert_eq!(
-        stage.layer.add_texture(&red),
-        Err(MeshError::TooManyTextures { limit: 2040 })
-    );
-    stage.put(Instance {
-        texture,
-        ..Instance::default()
-    });
+    assert_eq!(stage.layer.add_texture(&red), Err(MeshError::TooManyTextures { limit: 2040 }));
+    stage.put(Instance { texture, ..Instance::default() });
     stage.frame();
     assert_eq!(stage.color(0.0, 0.0), GREEN);
 }
@@ -122,10 +90,7 @@ fn a_bad_list_handle_or_camera_changes_nothing() {
     let (square, gone) = (stage.square, stage.add([square(unlit())]));
     let dead = stage.layer.insert(gone, Instance::default()).unwrap();
     stage.layer.remove_model(gone).unwrap();
-    stage
-        .layer
-        .sync([(1, square, Instance::default())])
-        .unwrap();
+    stage.layer.sync([(1, square, Instance::default())]).unwrap();
     stage.frame();
 
     let (layer, moved) = (&mut stage.layer, at(4.0, 0.0, 0.0));
@@ -133,19 +98,10 @@ fn a_bad_list_handle_or_camera_changes_nothing() {
         layer.sync([(1, square, moved), (2, gone, moved)]),
         Err(MeshError::UnknownModel(gone))
     );
-    assert!(matches!(
-        layer.sync([(1, square, moved); 2]),
-        Err(MeshError::Key(_))
-    ));
-    assert!(matches!(
-        layer.set(dead, Instance::OPACITY, 0.0),
-        Err(MeshError::Handle(_))
-    ));
+    assert!(matches!(layer.sync([(1, square, moved); 2]), Err(MeshError::Key(_))));
+    assert!(matches!(layer.set(dead, Instance::OPACITY, 0.0), Err(MeshError::Handle(_))));
     assert!(matches!(layer.remove(dead), Err(MeshError::Handle(_))));
-    assert!(matches!(
-        layer.prepare(Mat4::NAN),
-        Err(MeshError::Camera(_))
-    ));
+    assert!(matches!(layer.prepare(Mat4::NAN), Err(MeshError::Camera(_))));
     assert!(!layer.changed());
     assert!(stage.draw(&stage.layer) == stage.picture);
 }
@@ -161,9 +117,6 @@ fn a_model_of_another_layer_is_refused() {
         layer.sync([(0, foreign, instance)]).err(),
         layer.remove_model(foreign).err(),
     ];
-    assert_eq!(
-        errors,
-        [(); 3].map(|()| Some(MeshError::UnknownModel(foreign)))
-    );
+    assert_eq!(errors, [(); 3].map(|()| Some(MeshError::UnknownModel(foreign))));
     assert!(!layer.changed());
 }

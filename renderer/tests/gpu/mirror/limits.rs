@@ -21,16 +21,12 @@ fn a_device_without_compute_gets_the_same_contents() {
 fn a_million_standard_instances_fit_the_default_limits() {
     let gpu = Gpu::new();
     let (mut mirror, mut instances) = (mirror::<Instance>(&gpu), Instances::default());
-    let handles: Vec<_> = (0..1_000_000)
-        .map(|_| instances.insert(Instance::default()))
-        .collect();
+    let handles: Vec<_> = (0..1_000_000).map(|_| instances.insert(Instance::default())).collect();
     mirror.upload(&mut instances).unwrap();
     let mut truth = vec![Mat4::IDENTITY; handles.len()];
     for slot in (999..handles.len()).step_by(1000) {
         truth[slot] = Mat4::from_translation(Vec3::splat(slot as f32));
-        instances
-            .set(handles[slot], Instance::MATRIX, truth[slot])
-            .unwrap();
+        instances.set(handles[slot], Instance::MATRIX, truth[slot]).unwrap();
     }
     let counters = mirror.upload(&mut instances).unwrap().counters;
     assert!(counters.bytes_uploaded <= 1000 * 80);
@@ -39,10 +35,7 @@ fn a_million_standard_instances_fit_the_default_limits() {
 
 #[test]
 fn more_slots_than_the_device_holds_are_refused() {
-    let limits = Limits {
-        max_buffer_size: 100 * 64 + 10,
-        ..Gpu::new().device.limits()
-    };
+    let limits = Limits { max_buffer_size: 100 * 64 + 10, ..Gpu::new().device.limits() };
     let gpu = Gpu::with_limits(limits);
     let mut scene = Scene::uploaded(&gpu, 100);
     // The packet of this scatter would be larger than any buffer.
@@ -52,13 +45,7 @@ fn more_slots_than_the_device_holds_are_refused() {
 
     scene.insert(1);
     let error = scene.mirror.upload(&mut scene.instances).unwrap_err();
-    assert_eq!(
-        error,
-        MirrorError::TooManySlots {
-            slots: 101,
-            max_slots: 100
-        }
-    );
+    assert_eq!(error, MirrorError::TooManySlots { slots: 101, max_slots: 100 });
     assert!(scene.instances.is_dirty());
     scene.truth.pop();
     scene.check();
@@ -70,14 +57,8 @@ fn scatters_keep_within_small_compute_limits() {
     let binding = usual.max_storage_buffer_binding_size.min(1000);
     let groups = usual.max_compute_workgroups_per_dimension.min(3);
     for limits in [
-        Limits {
-            max_storage_buffer_binding_size: binding,
-            ..usual.clone()
-        },
-        Limits {
-            max_compute_workgroups_per_dimension: groups,
-            ..usual
-        },
+        Limits { max_storage_buffer_binding_size: binding, ..usual.clone() },
+        Limits { max_compute_workgroups_per_dimension: groups, ..usual },
     ] {
         let gpu = Gpu::with_limits(limits);
         let mut scene = Scene::uploaded(&gpu, 2000);
@@ -92,11 +73,7 @@ fn scatters_keep_within_small_compute_limits() {
 #[test]
 fn usages_that_the_device_cannot_have_are_refused() {
     let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
-    for unsupported in [
-        BufferUsages::STORAGE,
-        BufferUsages::MAP_READ,
-        BufferUsages::INDEX,
-    ] {
+    for unsupported in [BufferUsages::STORAGE, BufferUsages::MAP_READ, BufferUsages::INDEX] {
         let usages = BufferUsages::VERTEX | unsupported;
         let error = Mirror::<Odd>::new(&gpu.device, &gpu.queue, usages).unwrap_err();
         assert_eq!(error, MirrorError::Usages { unsupported });
@@ -138,9 +115,7 @@ fn very_large_writes_in_a_row_arrive_in_order() {
     for (frame, (costs, slots)) in (1..).zip(frames) {
         for slot in slots {
             truth[slot] = [frame << 16 | slot as u32; 1024];
-            instances
-                .set(handles[slot], Page::WORDS, truth[slot])
-                .unwrap();
+            instances.set(handles[slot], Page::WORDS, truth[slot]).unwrap();
         }
         mirror.set_costs(costs);
         mirror.upload(&mut instances).unwrap();

@@ -26,29 +26,14 @@ fn points_meshes_and_a_hosts_walls_hide_each_other() {
     let (device, queue) = (&stage.gpu.device, &stage.gpu.queue);
     let mut meshes =
         MeshLayer::new(device, queue, stage.canvas.format, IdLayout::default()).unwrap();
-    let red = meshes
-        .add_model(&square([1.0, 0.0, 0.0, 1.0]), PROPS)
-        .unwrap();
+    let red = meshes.add_model(&square([1.0, 0.0, 0.0, 1.0]), PROPS).unwrap();
     for (x, opacity) in [(30.0, 1.0), (90.0, 0.5)] {
         let matrix =
             Mat4::from_translation(Vec3::new(x, 48.0, -50.0)) * Mat4::from_scale(Vec3::splat(25.0));
-        meshes
-            .insert(
-                red,
-                Instance {
-                    matrix,
-                    opacity,
-                    ..Instance::default()
-                },
-            )
-            .unwrap();
+        meshes.insert(red, Instance { matrix, opacity, ..Instance::default() }).unwrap();
     }
-    let stars = [
-        point(20, 48, 40.0),
-        point(40, 48, 60.0),
-        point(80, 48, 40.0),
-        point(100, 48, 60.0),
-    ];
+    let stars =
+        [point(20, 48, 40.0), point(40, 48, 60.0), point(80, 48, 40.0), point(100, 48, 60.0)];
     stage.points.insert(STARS, indexed(stars.to_vec())).unwrap();
     stage.add_wall(WALL, 0, 55.0);
     stage.frame();
@@ -66,19 +51,10 @@ fn points_meshes_and_a_hosts_walls_hide_each_other() {
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
     let found = [20.0, 40.0, 80.0, 100.0, 60.0]
         .map(|x| named(stage.gpu.hover(&mut stage.picker, &scene, [x, 48.0])));
-    assert_eq!(
-        found,
-        [(STARS, 0), (PROPS, 0), (STARS, 2), (PROPS, 1), (WALL, 0)].map(Some)
-    );
+    assert_eq!(found, [(STARS, 0), (PROPS, 0), (STARS, 2), (PROPS, 1), (WALL, 0)].map(Some));
 
     stage.picker.set_mode(PROPS, Mode::Ignored);
-    assert_eq!(
-        named(stage.gpu.hover(&mut stage.picker, &scene, [40.0, 48.0])),
-        Some((WALL, 0))
-    );
+    assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [40.0, 48.0])), Some((WALL, 0)));
     stage.picker.set_mode(WALL, Mode::Ignored);
-    assert_eq!(
-        named(stage.gpu.hover(&mut stage.picker, &scene, [40.0, 48.0])),
-        Some((STARS, 1))
-    );
+    assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [40.0, 48.0])), Some((STARS, 1)));
 }

@@ -112,17 +112,13 @@ impl World {
             let at = dice.below(self.props.len().max(1) as u32) as usize;
             match (edit % 5, self.props.get(at)) {
                 (0 | 1, _) if self.props.len() < MOST_PROPS => {
-                    let instance = Instance {
-                        matrix: dice.matrix(),
-                        ..Instance::default()
-                    };
-                    self.props
-                        .push(meshes.insert(self.models[at % 3], instance).unwrap());
+                    let instance = Instance { matrix: dice.matrix(), ..Instance::default() };
+                    self.props.push(meshes.insert(self.models[at % 3], instance).unwrap());
                 }
                 (2, Some(_)) => _ = meshes.remove(self.props.swap_remove(at)).unwrap(),
-                (3, Some(&prop)) => meshes
-                    .set(prop, Instance::OPACITY, dice.below(4) as f32 / 2.0)
-                    .unwrap(),
+                (3, Some(&prop)) => {
+                    meshes.set(prop, Instance::OPACITY, dice.below(4) as f32 / 2.0).unwrap()
+                }
                 (_, Some(&prop)) => meshes.set(prop, Instance::MATRIX, dice.matrix()).unwrap(),
                 (_, None) => {}
             }
@@ -136,10 +132,7 @@ impl World {
             (_, 1) => _ = self.points.remove(source),
             (Some(cloud), 2) => cloud.build_index().unwrap(),
             (_, 3 | 4) => self.points.set_points(source, self.dice.cloud()).unwrap(),
-            _ => self
-                .points
-                .set_visible(source, self.dice.below(3) > 0)
-                .unwrap(),
+            _ => self.points.set_visible(source, self.dice.below(3) > 0).unwrap(),
         }
     }
 
@@ -149,9 +142,7 @@ impl World {
         let mode = match dice.below(10) {
             0 => Mode::Ignored,
             1 => Mode::Occluder,
-            other => Mode::Pickable {
-                priority: other as i32 % 2,
-            },
+            other => Mode::Pickable { priority: other as i32 % 2 },
         };
         let (radius_px, padding_px) = (dice.below(3).pow(2), dice.unit() * 5.0);
         for picker in &mut self.pickers {
@@ -169,10 +160,8 @@ impl World {
     }
 
     fn move_camera(&mut self) {
-        let (eye, size) = (
-            self.dice.position() * 3.0,
-            Vec2::from(self.size.map(|side| side as f32)),
-        );
+        let (eye, size) =
+            (self.dice.position() * 3.0, Vec2::from(self.size.map(|side| side as f32)));
         self.settings.view_proj = directx::perspective_infinite_reverse(1.0, size.x / size.y, 0.05)
             * view::look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
         (self.settings.camera_position, self.settings.viewport_px) = (eye, size);
@@ -186,42 +175,33 @@ impl World {
 
     fn frame(&mut self) {
         self.upload();
-        self.gpu
-            .queue
-            .submit([self.canvas.record(&self.gpu, |pass| {
-                self.meshes.render_opaque(pass);
-                self.points.render(pass);
-                self.meshes.render_translucent(pass);
-            })]);
+        self.gpu.queue.submit([self.canvas.record(&self.gpu, |pass| {
+            self.meshes.render_opaque(pass);
+            self.points.render(pass);
+            self.meshes.render_translucent(pass);
+        })]);
         let viewport = Viewport::whole(self.size[0], self.size[1]);
         let view = View::new(self.settings.view_proj, viewport, self.scale).unwrap();
         for picker in &mut self.pickers {
-            picker
-                .frame_drawn(view, &[&self.meshes, &self.points])
-                .unwrap();
+            picker.frame_drawn(view, &[&self.meshes, &self.points]).unwrap();
         }
     }
 
     fn point(&mut self) {
         let [at, other] = [(); 2].map(|()| {
-            let [x, y] = self
-                .size
-                .map(|side| (self.dice.unit() * 1.1 - 0.05) * side as f32 / self.scale);
+            let [x, y] =
+                self.size.map(|side| (self.dice.unit() * 1.1 - 0.05) * side as f32 / self.scale);
             LogicalPos::new(x, y)
         });
-        let (press, release) = (
-            Input::Pressed(Button::Primary, at),
-            Input::Released(Button::Primary, at),
-        );
+        let (press, release) =
+            (Input::Pressed(Button::Primary, at), Input::Released(Button::Primary, at));
         let gesture = self.dice.below(20);
         for picker in &mut self.pickers {
             match gesture {
                 0 => picker.select(LogicalRect::new(at, other)),
                 1 => picker.input(Input::Left),
                 2 => picker.input(press),
-                3..8 => [press, release]
-                    .into_iter()
-                    .for_each(|input| picker.input(input)),
+                3..8 => [press, release].into_iter().for_each(|input| picker.input(input)),
                 _ => picker.input(Input::Moved(at)),
             }
         }
@@ -243,10 +223,7 @@ impl World {
         let scene: [&dyn Pickable; 2] = [&self.meshes, &self.points];
         let [culled, whole] = self.pickers.each_mut().map(|picker| {
             picker.update(&scene);
-            (
-                std::iter::from_fn(|| picker.next_event()).collect::<Vec<_>>(),
-                picker.hover(),
-            )
+            (std::iter::from_fn(|| picker.next_event()).collect::<Vec<_>>(), picker.hover())
         });
         assert_eq!(culled, whole);
         for event in culled.0 {
@@ -269,16 +246,10 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     let peaks = [(); 10].map(|()| {
         (0..steps / 10).fold((0, 0), |(most_bytes, most_resources), _| {
             bytes += heap::measure(|| world.step()).1.bytes;
-            (
-                bytes.max(most_bytes),
-                world.gpu.live_resources().max(most_resources),
-            )
+            (bytes.max(most_bytes), world.gpu.live_resources().max(most_resources))
         })
     });
-    println!(
-        "{} hits; most heap bytes and live resources: {peaks:?}",
-        world.hits
-    );
+    println!("{} hits; most heap bytes and live resources: {peaks:?}", world.hits);
     assert!(world.hits > steps / 20);
     let ((warm_bytes, warm_resources), (last_bytes, last_resources)) = (peaks[2], peaks[9]);
     assert!(last_bytes < warm_bytes + (256 << 10) && last_resources <= warm_resources + 8);
