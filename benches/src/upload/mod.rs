@@ -36,7 +36,7 @@ fn headline(gpu: &Gpu) {
     let moves = Moves::new(COUNT, MOVING, 1);
     let strategies = [Ours, Always, Whole, Ranges];
     let mut sides = checked_sides(gpu, COUNT, &moves, &strategies);
-    let times = race(&mut sides, &moves, Duration::from_secs(8));
+    let [times, _] = race(&mut sides, &moves, Duration::from_secs(8));
     for (strategy, time) in strategies.iter().zip(&times) {
         print_time(&format!("{strategy:?}"), *time);
     }
@@ -49,7 +49,7 @@ fn small_case(gpu: &Gpu) {
     println!("  10 of 200 instances move");
     let moves = Moves::new(200, 10, 1);
     let mut sides = checked_sides(gpu, 200, &moves, &[Strategy::Ours, Strategy::Always]);
-    let times = race(&mut sides, &moves, Duration::from_secs(2));
+    let [times, _] = race(&mut sides, &moves, Duration::from_secs(2));
     print_time("Ours", times[0]);
     print_time("Always", times[1]);
     print_ratio("upload_small_vs_always", times[1], times[0]);
@@ -108,9 +108,9 @@ fn sweep(gpu: &Gpu) {
     use Strategy::{Copies, Ours, Ranges, Scatter, Whole};
     const STRATEGIES: [Strategy; 5] = [Ours, Whole, Scatter, Ranges, Copies];
     println!(
-        "  instances   moving  run      Ours     Whole   Scatter    Ranges    Copies  ours/best"
+        "  instances   moving  run      Ours     Whole   Scatter    Ranges    Copies  ours/best  without edits"
     );
-    let mut worst = 0.0f64;
+    let mut worst = [0.0f64; 2];
     for count in [200, 1_000, 10_000, 100_000, 1_000_000] {
         let mut sides = checked_sides(gpu, count, &Moves::new(count, 100, 3), &STRATEGIES);
         let per_10_000 = [1, 10, 100, 1_000, 3_000, 10_000];
@@ -131,14 +131,21 @@ fn sweep(gpu: &Gpu) {
             let contenders = if runs > 20_000 { 3 } else { 5 };
             let budget = Duration::from_millis(if count < 1_000_000 { 1_000 } else { 3_000 });
             let times = race(&mut sides[..contenders], &moves, budget);
-            let best = times[1..].iter().min().expect("there are baselines");
-            let ratio = times[0].div_duration_f64(*best);
-            worst = worst.max(ratio);
-            let cells: String = times.iter().map(|time| format!("{time:>10.1?}")).collect();
-            println!("  {count:>9}{moving:>9}{run:>5}{cells:<50}{ratio:>11.2}");
+            let ratios = times.each_ref().map(|times| {
+                times[0].div_duration_f64(*times[1..].iter().min().expect("there are baselines"))
+            });
+            worst = [0, 1].map(|index| worst[index].max(ratios[index]));
+            let cells: String = times[0]
+                .iter()
+                .map(|time| format!("{time:>10.1?}"))
+                .collect();
+            let [all, unedited] = ratios;
+            println!("  {count:>9}{moving:>9}{run:>5}{cells:<50}{all:>11.2}{unedited:>15.2}");
         }
     }
-    println!("upload_worst_vs_best {worst:.2}");
+    println!("upload_worst_vs_best {:.2}", worst[0]);
+    // A setter reads and compares, where a baseline only stores. This leaves both out.
+    println!("upload_worst_vs_best_without_edits {:.2}", worst[1]);
 }
 
 /// A side for each strategy. After the same frames, all hold the same bytes as the first.
@@ -162,26 +169,33 @@ fn checked_sides<'a>(
     strategies.iter().map(checked).collect()
 }
 
-/// The median frame of each side. They take turns of about 5 ms, for at least 7 rounds; the first
-/// frame of a turn is not counted, since it clears up after the side before.
-fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> Vec<Duration> {
-    let mut times = vec![Vec::new(); sides.len()];
+/// The median frame of each side, and the median of the part after its edits.
+///
+/// The sides take turns of about 5 ms, for at least 7 rounds. The first frame of a turn is not
+/// counted, since it clears up after the side before.
+fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> [Vec<Duration>; 2] {
+    let [mut frames, mut uploads] = [(); 2].map(|()| vec![Vec::new(); sides.len()]);
     let (start, mut rounds) = (Instant::now(), 0);
     while rounds < 7 || start.elapsed() < budget {
-        for (side, times) in sides.iter_mut().zip(&mut times) {
+        for (index, side) in sides.iter_mut().enumerate() {
             side.frame(moves);
-            let mut turn = Duration::ZERO;
-            while turn < Duration::from_millis(5) {
+            let turn = Instant::now();
+            loop {
                 let start = Instant::now();
-                side.frame(moves);
-                let time = start.elapsed();
-                times.push(time);
-                turn += time;
+                side.edit(moves);
+                let edited = Instant::now();
+                side.upload(moves);
+                let end = Instant::now();
+                frames[index].push(end - start);
+                uploads[index].push(end - edited);
+                if end - turn >= Duration::from_millis(5) {
+                    break;
+                }
             }
         }
         rounds += 1;
     }
-    times.into_iter().map(median).collect()
+    [frames, uploads].map(|times| times.into_iter().map(median).collect())
 }
 
 #[cfg(test)]

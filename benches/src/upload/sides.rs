@@ -83,14 +83,28 @@ impl<'a> Side<'a> {
 
     /// Makes the next frame's moves, uploads them, submits as the host's frame would, and waits.
     pub fn frame(&mut self, moves: &Moves) {
+        self.edit(moves);
+        self.upload(moves);
+    }
+
+    pub(super) fn edit(&mut self, moves: &Moves) {
         self.frame += 1;
         let movers = moves.in_frame(self.frame);
+        match &mut self.state {
+            State::Tracked(tracked) => set_matrices(&mut tracked.instances, movers, self.frame),
+            State::Plain(strategy, plain) => plain.edit(*strategy, movers, self.frame),
+        }
+    }
+
+    pub(super) fn upload(&mut self, moves: &Moves) {
         let commands = match &mut self.state {
             State::Tracked(tracked) => {
-                tracked.frame(movers, self.frame);
+                tracked.upload();
                 None
             }
-            State::Plain(strategy, plain) => plain.frame(self.gpu, *strategy, movers, self.frame),
+            State::Plain(strategy, plain) => {
+                plain.upload(self.gpu, *strategy, moves.in_frame(self.frame))
+            }
         };
         self.gpu.queue.submit(commands);
         self.gpu.wait();
@@ -134,8 +148,7 @@ impl Tracked {
         Self { instances, mirror }
     }
 
-    fn frame(&mut self, movers: &[Handle], frame: u32) -> Counters {
-        set_matrices(&mut self.instances, movers, frame);
+    fn upload(&mut self) -> Counters {
         self.mirror
             .upload(&mut self.instances)
             .expect("they fit")
@@ -165,10 +178,6 @@ impl Plain {
     }
 
     fn write_everything(&mut self, gpu: &Gpu) {
-        #[inline(always)]
-        fn put<T: bytemuck::Pod>(column: &mut [u8], slot: usize, value: T) {
-            column[slot * size_of::<T>()..][..size_of::<T>()].copy_from_slice(bytes_of(&value));
-        }
         let columns = &mut self.columns[..7];
         for (slot, instance) in self.list.iter().enumerate() {
             put(&mut columns[0], slot, instance.matrix);
@@ -184,26 +193,27 @@ impl Plain {
         }
     }
 
-    fn frame(
+    fn edit(&mut self, strategy: Strategy, movers: &[Handle], frame: u32) {
+        let slots = movers.iter().map(|handle| handle.slot());
+        if strategy == Strategy::Always {
+            slots.for_each(|slot| self.list[slot as usize].matrix = matrix(slot, frame));
+        } else {
+            let column = &mut self.columns[0][..];
+            slots.for_each(|slot| put(column, slot as usize, matrix(slot, frame)));
+        }
+    }
+
+    fn upload(
         &mut self,
         gpu: &Gpu,
         strategy: Strategy,
         movers: &[Handle],
-        frame: u32,
     ) -> Option<wgpu::CommandBuffer> {
         if strategy == Strategy::Always {
-            for slot in movers.iter().map(|handle| handle.slot()) {
-                self.list[slot as usize].matrix = matrix(slot, frame);
-            }
             self.write_everything(gpu);
             return None;
         }
-
-        let (column, buffer) = (&mut self.columns[0], &self.buffers[0]);
-        for slot in movers.iter().map(|handle| handle.slot()) {
-            column[slot as usize * MATRIX..][..MATRIX]
-                .copy_from_slice(bytes_of(&matrix(slot, frame)));
-        }
+        let (column, buffer) = (&self.columns[0], &self.buffers[0]);
         let ranges = runs(movers).map(|run| {
             let start = run[0].slot() as usize * MATRIX;
             start..start + run.len() * MATRIX
@@ -236,8 +246,16 @@ impl Plain {
 pub(super) fn count_frame(gpu: &Gpu, count: u32, movers: &[Handle]) -> (Counters, u64) {
     let mut tracked = Tracked::new(gpu, Strategy::Ours, count);
     let mut counters = Counters::default();
-    let allocations = super::allocations::during(|| counters = tracked.frame(movers, 1));
+    let allocations = super::allocations::during(|| {
+        set_matrices(&mut tracked.instances, movers, 1);
+        counters = tracked.upload();
+    });
     (counters, allocations)
+}
+
+#[inline(always)]
+fn put<T: bytemuck::Pod>(column: &mut [u8], slot: usize, value: T) {
+    column[slot * size_of::<T>()..][..size_of::<T>()].copy_from_slice(bytes_of(&value));
 }
 
 fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
