@@ -57,9 +57,7 @@ fn main() -> Result<(), StaleHandle> {
         assert!(buffers[1].starts_with(bytemuck::cast_slice(boids.column(Boid::COLOR))));
     };
 
-    let flock: Vec<Handle> = (0..100_000)
-        .map(|_| boids.insert(Boid::default()))
-        .collect();
+    let flock: Vec<Handle> = (0..100_000).map(|_| boids.insert(Boid::default())).collect();
     frame("first frame", &mut boids);
     frame("nothing moves", &mut boids);
 

@@ -131,10 +131,7 @@ impl<S, T: Pod> Attribute<S, T> {
             align_of::<T>() <= align_of::<Line>(),
             "an attribute cannot be aligned to more than 64 bytes"
         );
-        Self {
-            info: AttributeInfo { index, name, size },
-            types: PhantomData,
-        }
+        Self { info: AttributeInfo { index, name, size }, types: PhantomData }
     }
 
     /// The attribute without its type.

@@ -20,16 +20,11 @@ pub(crate) struct Column {
 
 impl Column {
     pub(crate) fn new(info: AttributeInfo) -> Self {
-        Self {
-            info,
-            dirty: Bits::default(),
-            lines: Vec::new(),
-        }
+        Self { info, dirty: Bits::default(), lines: Vec::new() }
     }
 
     pub(crate) fn grow(&mut self, capacity: u32) {
-        self.lines
-            .reserve_exact(self.lines_for(capacity) - self.lines.len());
+        self.lines.reserve_exact(self.lines_for(capacity) - self.lines.len());
         self.dirty.grow(capacity as usize);
     }
 
@@ -65,10 +60,7 @@ impl Column {
 
     #[inline]
     fn lines_for(&self, slots: u32) -> usize {
-        let lines = self
-            .info
-            .buffer_size(slots)
-            .div_ceil(size_of::<Line>() as u64);
+        let lines = self.info.buffer_size(slots).div_ceil(size_of::<Line>() as u64);
         usize::try_from(lines).unwrap_or(usize::MAX)
     }
 }

@@ -26,11 +26,7 @@ pub struct Costs {
 
 impl Default for Costs {
     fn default() -> Self {
-        Self {
-            write: 20 << 10,
-            scatter: Some(704 << 10),
-            scatter_byte: 12,
-        }
+        Self { write: 20 << 10, scatter: Some(704 << 10), scatter_byte: 12 }
     }
 }
 

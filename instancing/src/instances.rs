@@ -162,12 +162,7 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Plans the cheapest upload of what changed. This allocates nothing once warm.
     pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
-        Plans::new(
-            &mut self.columns,
-            &mut self.backlog,
-            self.slots.count(),
-            costs,
-        )
+        Plans::new(&mut self.columns, &mut self.backlog, self.slots.count(), costs)
     }
 
     #[inline(always)]

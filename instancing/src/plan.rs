@@ -16,14 +16,8 @@ pub(crate) struct Backlog {
 #[derive(Clone, Copy, Debug)]
 enum Choice {
     Nothing,
-    Ranges {
-        hole: usize,
-        calls: usize,
-        bytes: usize,
-    },
-    Scatter {
-        blocks: usize,
-    },
+    Ranges { hole: usize, calls: usize, bytes: usize },
+    Scatter { blocks: usize },
     Whole,
 }
 
@@ -48,17 +42,9 @@ impl<'a> Plans<'a> {
     ) -> Self {
         backlog.choices.clear();
         backlog.choices.extend(columns.iter().map(|column| {
-            if backlog.everything {
-                Choice::Whole
-            } else {
-                choose(column, slots, costs)
-            }
+            if backlog.everything { Choice::Whole } else { choose(column, slots, costs) }
         }));
-        Self {
-            columns,
-            backlog,
-            slots,
-        }
+        Self { columns, backlog, slots }
     }
 
     /// The plan of every column, in the order of declaration.
@@ -69,14 +55,12 @@ impl<'a> Plans<'a> {
             bytes: column.bytes(self.slots),
             plan: match choice {
                 Choice::Nothing => Plan::Nothing,
-                Choice::Ranges { hole, calls, .. } => Plan::Ranges(Ranges {
-                    runs: Runs::new(column, hole),
-                    left: calls,
-                }),
-                Choice::Scatter { blocks } => Plan::Scatter(Scatter {
-                    blocks: Blocks::new(column),
-                    left: blocks,
-                }),
+                Choice::Ranges { hole, calls, .. } => {
+                    Plan::Ranges(Ranges { runs: Runs::new(column, hole), left: calls })
+                }
+                Choice::Scatter { blocks } => {
+                    Plan::Scatter(Scatter { blocks: Blocks::new(column), left: blocks })
+                }
                 Choice::Whole => Plan::Whole,
             },
         })
@@ -228,11 +212,7 @@ impl<'a> Runs<'a> {
     fn new(column: &'a Column, hole: usize) -> Self {
         // Two runs that end in one block must merge, or their ranges would overlap.
         let hole = hole.max((1 << column.info.block_shift()) - 1);
-        Self {
-            dirty: column.dirty.iter(),
-            info: column.info,
-            hole,
-        }
+        Self { dirty: column.dirty.iter(), info: column.info, hole }
     }
 }
 
@@ -256,10 +236,7 @@ struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     fn new(column: &'a Column) -> Self {
-        Self {
-            dirty: column.dirty.iter(),
-            info: column.info,
-        }
+        Self { dirty: column.dirty.iter(), info: column.info }
     }
 }
 

@@ -47,8 +47,7 @@ pub(crate) struct Slots {
 
 impl Slots {
     pub(crate) fn grow(&mut self, capacity: u32) {
-        self.generations
-            .reserve_exact(capacity as usize - self.generations.len());
+        self.generations.reserve_exact(capacity as usize - self.generations.len());
     }
 
     pub(crate) fn count(&self) -> u32 {

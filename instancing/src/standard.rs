@@ -57,11 +57,7 @@ impl TextureLayer {
 
     /// Its index, unless it is [`NONE`](Self::NONE).
     pub const fn index(self) -> Option<u32> {
-        if self.0 == Self::NONE.0 {
-            None
-        } else {
-            Some(self.0)
-        }
+        if self.0 == Self::NONE.0 { None } else { Some(self.0) }
     }
 }
 

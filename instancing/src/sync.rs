@@ -94,9 +94,7 @@ impl<S: AttributeSet> Instances<S> {
         &mut self,
         list: impl IntoIterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Synced<'_>, DuplicateKey> {
-        let arrivals = self
-            .roster
-            .compare(&self.columns, self.slot_count(), list.into_iter())?;
+        let arrivals = self.roster.compare(&self.columns, self.slot_count(), list.into_iter())?;
         self.apply(arrivals);
         Ok(Synced {
             handles: &self.roster.handles,
@@ -149,11 +147,7 @@ impl<S: AttributeSet> Roster<S> {
         slots: u32,
         mut list: impl Iterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Vec<(usize, S)>, DuplicateKey> {
-        let holds = S::__comparer(
-            |index| columns[index].bytes(slots),
-            slots as usize,
-            same_bits,
-        );
+        let holds = S::__comparer(|index| columns[index].bytes(slots), slots as usize, same_bits);
         self.diff.reset();
 
         let mut old = self.keys.iter().zip(&self.handles);
@@ -197,10 +191,7 @@ impl<S: AttributeSet> Roster<S> {
             expected = place + 1;
         }
 
-        let mut new_keys: Vec<u64> = arrivals
-            .iter()
-            .map(|(at, _)| self.diff.tail[*at].0)
-            .collect();
+        let mut new_keys: Vec<u64> = arrivals.iter().map(|(at, _)| self.diff.tail[*at].0).collect();
         new_keys.sort_unstable();
         match new_keys.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(DuplicateKey { key: pair[0] }),

@@ -9,10 +9,7 @@ use becalm_instancing::{Costs, Counters, Handle, Instance, Instances, TextureLay
 use common::{Bytes, Odd, costs};
 
 fn at(x: f32) -> Instance {
-    Instance {
-        matrix: Mat4::from_translation(Vec3::X * x),
-        ..Instance::default()
-    }
+    Instance { matrix: Mat4::from_translation(Vec3::X * x), ..Instance::default() }
 }
 
 struct Scene {
@@ -24,14 +21,8 @@ struct Scene {
 impl Scene {
     fn uploaded(count: usize) -> Self {
         let mut instances = Instances::default();
-        let handles = (0..count)
-            .map(|_| instances.insert(Instance::default()))
-            .collect();
-        let mut scene = Self {
-            instances,
-            handles,
-            mirror: Bytes::default(),
-        };
+        let handles = (0..count).map(|_| instances.insert(Instance::default())).collect();
+        let mut scene = Self { instances, handles, mirror: Bytes::default() };
         scene.upload();
         scene
     }
@@ -42,9 +33,7 @@ impl Scene {
 
     fn shift(&mut self, indices: impl IntoIterator<Item = usize>) {
         for index in indices {
-            self.instances
-                .set(self.handles[index], Instance::MATRIX, at(1.0).matrix)
-                .unwrap();
+            self.instances.set(self.handles[index], Instance::MATRIX, at(1.0).matrix).unwrap();
         }
     }
 }
@@ -71,10 +60,7 @@ fn reordering_and_departures_rewrite_no_other_instance() {
     let list = |keys: Vec<u64>| keys.into_iter().map(|key| (key, at(key as f32)));
     scene.instances.sync(list((1..=500).collect())).unwrap();
     scene.upload();
-    scene
-        .instances
-        .sync(list((1..=500).rev().collect()))
-        .unwrap();
+    scene.instances.sync(list((1..=500).rev().collect())).unwrap();
     assert!(!scene.instances.is_dirty());
     scene.instances.sync(list((2..=501).collect())).unwrap();
     assert_eq!(scene.upload().elements_written, 1);
@@ -87,10 +73,7 @@ fn a_list_with_a_key_twice_changes_nothing() {
     let handles = scene.instances.sync(good).unwrap().handles.to_vec();
     scene.upload();
     for (keys, twice) in [([1, 2, 1], 1), ([3, 2, 3], 3), ([9, 1, 9], 9)] {
-        let error = scene
-            .instances
-            .sync(keys.map(|key| (key, at(7.0))))
-            .unwrap_err();
+        let error = scene.instances.sync(keys.map(|key| (key, at(7.0)))).unwrap_err();
         assert_eq!(error.key, twice);
         assert!(!scene.instances.is_dirty());
         assert!(scene.instances.handles().eq(handles.iter().copied()));
@@ -103,30 +86,18 @@ fn a_list_with_a_key_twice_changes_nothing() {
 fn a_reused_slot_keeps_nothing_of_its_last_occupant() {
     let mut scene = Scene::uploaded(2);
     for opacity in [0.5, 1.0, 0.25] {
-        scene
-            .instances
-            .set(scene.handles[0], Instance::OPACITY, opacity)
-            .unwrap();
+        scene.instances.set(scene.handles[0], Instance::OPACITY, opacity).unwrap();
         scene.upload();
     }
-    assert_eq!(
-        scene.instances.remove(scene.handles[0]).unwrap().opacity,
-        0.25
-    );
-    scene.instances.insert(Instance {
-        opacity: 0.5,
-        ..Instance::default()
-    });
+    assert_eq!(scene.instances.remove(scene.handles[0]).unwrap().opacity, 0.25);
+    scene.instances.insert(Instance { opacity: 0.5, ..Instance::default() });
     scene.upload();
     assert_eq!(scene.instances.column(Instance::OPACITY), [0.5, 1.0]);
 }
 
 #[test]
 fn a_freed_slot_takes_the_vacant_value() {
-    let mut instances = Instances::new(Instance {
-        opacity: 0.0,
-        ..Instance::default()
-    });
+    let mut instances = Instances::new(Instance { opacity: 0.0, ..Instance::default() });
     let handles = [instances.insert(at(1.0)), instances.insert(at(2.0))];
     instances.remove(handles[0]).unwrap();
     assert_eq!(instances.column(Instance::OPACITY), [0.0, 1.0]);
@@ -137,25 +108,13 @@ fn values_are_compared_by_their_bits() {
     let mut scene = Scene::uploaded(100);
     let writes = [(f32::NAN, 4), (f32::NAN, 0), (0.0, 4), (0.0, 0), (-0.0, 4)];
     for (light, bytes) in writes {
-        scene
-            .instances
-            .set(scene.handles[5], Instance::LIGHT, light)
-            .unwrap();
+        scene.instances.set(scene.handles[5], Instance::LIGHT, light).unwrap();
         assert_eq!(scene.upload().bytes_uploaded, bytes, "{light}");
     }
     scene.instances.sync([(0, Instance::default())]).unwrap();
     scene.upload();
     for (light, bytes) in writes {
-        scene
-            .instances
-            .sync([(
-                0,
-                Instance {
-                    light,
-                    ..Instance::default()
-                },
-            )])
-            .unwrap();
+        scene.instances.sync([(0, Instance { light, ..Instance::default() })]).unwrap();
         assert_eq!(scene.upload().bytes_uploaded, bytes, "{light}");
     }
 }
@@ -167,9 +126,7 @@ fn showing_ten_of_a_thousand_and_then_all_leaves_all_right() {
         let list = (0..count).map(|key| (key, at(key as f32)));
         let handles = scene.instances.sync(list.clone()).unwrap().handles.to_vec();
         scene.upload();
-        let held = handles
-            .iter()
-            .map(|&handle| scene.instances.get(handle).unwrap());
+        let held = handles.iter().map(|&handle| scene.instances.get(handle).unwrap());
         assert!(held.eq(list.map(|entry| entry.1)));
     }
 }
@@ -180,20 +137,11 @@ fn growth_keeps_old_values() {
     let mut truth = Vec::new();
     for count in [1, 16, 17, 63, 64, 65, 4097] {
         while scene.handles.len() < count {
-            scene
-                .handles
-                .push(scene.instances.insert(Instance::default()));
+            scene.handles.push(scene.instances.insert(Instance::default()));
         }
         truth.resize(count, TextureLayer::NONE);
         truth[count - 1] = TextureLayer::new(count as u32);
-        scene
-            .instances
-            .set(
-                scene.handles[count - 1],
-                Instance::TEXTURE,
-                truth[count - 1],
-            )
-            .unwrap();
+        scene.instances.set(scene.handles[count - 1], Instance::TEXTURE, truth[count - 1]).unwrap();
         scene.upload();
         assert_eq!(scene.instances.column(Instance::TEXTURE), truth);
     }
@@ -211,13 +159,7 @@ fn a_dead_or_forged_handle_touches_nothing() {
 
     let vacant = Handle::from_parts(freed.slot(), freed.generation() + 1);
     for handle in [dead, freed, vacant, Handle::from_parts(u32::MAX, 1)] {
-        assert_eq!(
-            instances
-                .set(handle, Instance::OPACITY, 0.5)
-                .unwrap_err()
-                .handle,
-            handle
-        );
+        assert_eq!(instances.set(handle, Instance::OPACITY, 0.5).unwrap_err().handle, handle);
         assert_eq!(instances.remove(handle).unwrap_err().handle, handle);
         assert_eq!(instances.get(handle), None);
     }
@@ -230,19 +172,13 @@ fn sparse_changes_cost_their_own_bytes_in_two_calls() {
     let mut scene = Scene::uploaded(65_536);
     scene.shift((0..65_536).step_by(256));
     let counters = scene.upload();
-    assert_eq!(
-        (counters.bytes_uploaded, counters.upload_calls),
-        (256 * 68, 2)
-    );
+    assert_eq!((counters.bytes_uploaded, counters.upload_calls), (256 * 68, 2));
 
     for &handle in scene.handles.iter().step_by(256) {
         scene.instances.set(handle, Instance::OPACITY, 0.5).unwrap();
     }
     let counters = scene.upload();
-    assert_eq!(
-        (counters.bytes_uploaded, counters.upload_calls),
-        (256 * 8, 2)
-    );
+    assert_eq!((counters.bytes_uploaded, counters.upload_calls), (256 * 8, 2));
 }
 
 #[test]
@@ -250,10 +186,7 @@ fn neighbours_go_in_one_write() {
     let mut scene = Scene::uploaded(65_536);
     scene.shift(777..10_777);
     let counters = scene.upload();
-    assert_eq!(
-        (counters.bytes_uploaded, counters.upload_calls),
-        (640_000, 1)
-    );
+    assert_eq!((counters.bytes_uploaded, counters.upload_calls), (640_000, 1));
 }
 
 #[test]
@@ -273,15 +206,9 @@ fn ranges_merge_across_holes_no_wider_than_a_write_costs() {
 #[test]
 fn a_tint_leaves_the_others_their_colour() {
     let mut scene = Scene::uploaded(3);
-    scene
-        .instances
-        .set(scene.handles[1], Instance::COLOR, Vec3::X)
-        .unwrap();
+    scene.instances.set(scene.handles[1], Instance::COLOR, Vec3::X).unwrap();
     assert_eq!(scene.upload().elements_written, 1);
-    assert_eq!(
-        scene.instances.column(Instance::COLOR),
-        [Vec3::ONE, Vec3::X, Vec3::ONE]
-    );
+    assert_eq!(scene.instances.column(Instance::COLOR), [Vec3::ONE, Vec3::X, Vec3::ONE]);
 }
 
 #[test]
@@ -289,31 +216,15 @@ fn moving_ten_of_two_hundred_is_one_write_of_matrices() {
     let mut scene = Scene::uploaded(200);
     scene.shift((0..200).step_by(20));
     let counters = scene.upload();
-    assert_eq!(
-        (
-            counters.attribute_uploads_made,
-            counters.attribute_uploads_skipped
-        ),
-        (1, 6)
-    );
-    assert_eq!(
-        (scene.mirror.kinds[0], counters.upload_calls),
-        ("ranges", 1)
-    );
+    assert_eq!((counters.attribute_uploads_made, counters.attribute_uploads_skipped), (1, 6));
+    assert_eq!((scene.mirror.kinds[0], counters.upload_calls), ("ranges", 1));
 }
 
 #[test]
 fn small_elements_are_sent_in_whole_words() {
-    for (costs, kind) in [
-        (costs(0, None), "ranges"),
-        (costs(u32::MAX, Some(0)), "scatter"),
-    ] {
+    for (costs, kind) in [(costs(0, None), "ranges"), (costs(u32::MAX, Some(0)), "scatter")] {
         let (mut odd, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
-        let filler = Odd {
-            short: 1,
-            rgb: [1; 3],
-            ..Odd::default()
-        };
+        let filler = Odd { short: 1, rgb: [1; 3], ..Odd::default() };
         let handles: Vec<_> = (0..11).map(|_| odd.insert(filler)).collect();
         mirror.upload(&mut odd, &costs);
         for (index, &handle) in handles.iter().enumerate() {
@@ -321,11 +232,7 @@ fn small_elements_are_sent_in_whole_words() {
             odd.set(handle, Odd::RGB, [7; 3]).unwrap();
             assert_eq!(mirror.upload(&mut odd, &costs).elements_written, 2 + 4);
             assert_eq!(mirror.kinds, ["nothing", kind, kind, "nothing"]);
-            assert!(
-                odd.column(Odd::RGB)[index + 1..]
-                    .iter()
-                    .all(|&rgb| rgb == [1; 3])
-            );
+            assert!(odd.column(Odd::RGB)[index + 1..].iter().all(|&rgb| rgb == [1; 3]));
         }
     }
 }

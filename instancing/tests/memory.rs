@@ -32,10 +32,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 fn lit(light: f32) -> Instance {
-    Instance {
-        light,
-        ..Instance::default()
-    }
+    Instance { light, ..Instance::default() }
 }
 
 #[test]

@@ -10,12 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
-const VACANT: Odd = Odd {
-    byte: 9,
-    short: 9,
-    rgb: [9; 3],
-    wide: [9; 3],
-};
+const VACANT: Odd = Odd { byte: 9, short: 9, rgb: [9; 3], wide: [9; 3] };
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -94,19 +89,13 @@ impl World {
         mut from: Odd,
     ) {
         let value = *field(&mut from);
-        let held = self
-            .living
-            .get_mut(&handle)
-            .map(|held| *field(held) = value);
+        let held = self.living.get_mut(&handle).map(|held| *field(held) = value);
         assert_eq!(self.instances.set(handle, attribute, value).ok(), held);
     }
 
     fn sync(&mut self, list: Vec<(u64, Odd)>) {
         let count = |key: u64| list.iter().filter(|entry| entry.0 == key).count();
-        let synced = match self
-            .instances
-            .sync(list.iter().map(|(key, value)| (*key, value)))
-        {
+        let synced = match self.instances.sync(list.iter().map(|(key, value)| (*key, value))) {
             Ok(synced) => synced,
             Err(error) => return assert!(count(error.key) > 1),
         };
@@ -142,19 +131,10 @@ impl World {
             }
             Step::Remove(index) => {
                 let handle = *index.get(&self.issued);
-                assert_eq!(
-                    self.instances.remove(handle).ok(),
-                    self.living.remove(&handle)
-                );
+                assert_eq!(self.instances.remove(handle).ok(), self.living.remove(&handle));
                 self.keyed.retain(|_, keyed| *keyed != handle);
             }
-            Step::Set {
-                first,
-                count,
-                stride,
-                attribute,
-                value,
-            } => {
+            Step::Set { first, count, stride, attribute, value } => {
                 let indices = (first.index(self.issued.len())..self.issued.len()).step_by(stride);
                 for index in indices.take(count) {
                     let handle = self.issued[index];
@@ -188,11 +168,7 @@ impl World {
         if let Some(held) = self.mirror.buffers.first() {
             let dirty: BTreeSet<u32> = self.instances.dirty_slots(Odd::BYTE).collect();
             let pairs = held.iter().zip(self.instances.column(Odd::BYTE));
-            assert!(
-                (0..)
-                    .zip(pairs)
-                    .all(|(slot, (a, b))| a == b || dirty.contains(&slot))
-            );
+            assert!((0..).zip(pairs).all(|(slot, (a, b))| a == b || dirty.contains(&slot)));
         }
         self.mirror.upload(&mut self.instances, costs);
 
@@ -214,17 +190,11 @@ impl World {
         assert_eq!(self.instances.len(), self.living.len());
         let keys: BTreeMap<Handle, u64> = self.keyed.iter().map(|(&k, &h)| (h, k)).collect();
         for handle in &self.issued {
-            assert_eq!(
-                self.instances.get(*handle).as_ref(),
-                self.living.get(handle)
-            );
+            assert_eq!(self.instances.get(*handle).as_ref(), self.living.get(handle));
             assert_eq!(self.instances.key_of(*handle).as_ref(), keys.get(handle));
         }
         for key in 0..40 {
-            assert_eq!(
-                self.instances.handle_of_key(key).as_ref(),
-                self.keyed.get(&key)
-            );
+            assert_eq!(self.instances.handle_of_key(key).as_ref(), self.keyed.get(&key));
         }
     }
 }
@@ -250,17 +220,11 @@ fn the_mirror_equals_the_truth_after_any_history() {
         world.take(Step::Insert(1, Odd::default()));
         for step in steps {
             world.take(step);
-            kinds
-                .borrow_mut()
-                .extend(world.mirror.kinds.iter().copied().enumerate());
+            kinds.borrow_mut().extend(world.mirror.kinds.iter().copied().enumerate());
         }
         world.upload(&Costs::default());
         Ok(())
     });
     result.unwrap();
-    assert_eq!(
-        kinds.into_inner().len(),
-        4 * 4,
-        "every column met every plan"
-    );
+    assert_eq!(kinds.into_inner().len(), 4 * 4, "every column met every plan");
 }

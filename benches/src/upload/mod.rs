@@ -59,10 +59,7 @@ fn bytes(gpu: &Gpu) {
     let moves = Moves::new(COUNT, MOVING, 1);
     let (busy, _) = sides::count_frame(gpu, COUNT, moves.in_frame(1));
     let changed = f64::from(MOVING) * Instance::MATRIX.info().size() as f64;
-    println!(
-        "upload_bytes_over_changed {:.2}",
-        busy.bytes_uploaded as f64 / changed
-    );
+    println!("upload_bytes_over_changed {:.2}", busy.bytes_uploaded as f64 / changed);
 
     let (idle, allocations) = sides::count_frame(gpu, COUNT, &[]);
     println!("upload_idle_bytes {}", idle.bytes_uploaded);
@@ -71,22 +68,13 @@ fn bytes(gpu: &Gpu) {
 }
 
 fn sync() {
-    let list: Vec<(u64, Instance)> = (0..COUNT)
-        .map(|slot| (u64::from(slot) * 7, instance(slot)))
-        .collect();
-    let entries = || {
-        black_box(&list)
-            .iter()
-            .map(|(key, instance)| (*key, instance))
-    };
+    let list: Vec<(u64, Instance)> =
+        (0..COUNT).map(|slot| (u64::from(slot) * 7, instance(slot))).collect();
+    let entries = || black_box(&list).iter().map(|(key, instance)| (*key, instance));
     let mut instances: Instances = Instances::default();
     instances.sync(entries()).expect("the keys differ");
     let plans = instances.plan(&Costs::default());
-    let mut bytes: Vec<u8> = plans
-        .iter()
-        .map(|column| column.bytes)
-        .collect::<Vec<_>>()
-        .concat();
+    let mut bytes: Vec<u8> = plans.iter().map(|column| column.bytes).collect::<Vec<_>>().concat();
     bytes.extend(list.iter().flat_map(|(key, _)| key.to_ne_bytes()));
     plans.finish();
     let copy = bytes.clone();
@@ -114,14 +102,9 @@ fn sweep(gpu: &Gpu) {
     for count in [200, 1_000, 10_000, 100_000, 1_000_000] {
         let mut sides = checked_sides(gpu, count, &Moves::new(count, 100, 3), &STRATEGIES);
         let per_10_000 = [1, 10, 100, 1_000, 3_000, 10_000];
-        let mut movings = per_10_000
-            .map(|share| (count / 100 * share).div_ceil(100))
-            .to_vec();
+        let mut movings = per_10_000.map(|share| (count / 100 * share).div_ceil(100)).to_vec();
         movings.dedup();
-        for (moving, run) in movings
-            .into_iter()
-            .flat_map(|moving| [(moving, 1), (moving, 100)])
-        {
+        for (moving, run) in movings.into_iter().flat_map(|moving| [(moving, 1), (moving, 100)]) {
             if run > 1 && (moving == 1 || moving == count) {
                 continue;
             }
@@ -135,10 +118,7 @@ fn sweep(gpu: &Gpu) {
                 times[0].div_duration_f64(*times[1..].iter().min().expect("there are baselines"))
             });
             worst = [0, 1].map(|index| worst[index].max(ratios[index]));
-            let cells: String = times[0]
-                .iter()
-                .map(|time| format!("{time:>10.1?}"))
-                .collect();
+            let cells: String = times[0].iter().map(|time| format!("{time:>10.1?}")).collect();
             let [all, unedited] = ratios;
             println!("  {count:>9}{moving:>9}{run:>5}{cells:<50}{all:>11.2}{unedited:>15.2}");
         }
@@ -160,10 +140,7 @@ fn checked_sides<'a>(
         let mut side = Side::new(gpu, strategy, count);
         (0..3).for_each(|_| side.frame(moves));
         let contents = side.contents(count);
-        assert!(
-            *first.get_or_insert_with(|| contents.clone()) == contents,
-            "{strategy:?} differs"
-        );
+        assert!(*first.get_or_insert_with(|| contents.clone()) == contents, "{strategy:?} differs");
         side
     };
     strategies.iter().map(checked).collect()
@@ -214,10 +191,7 @@ mod tests {
     fn an_idle_upload_issues_and_allocates_nothing() {
         let gpu = Gpu::open();
         let (idle, allocations) = sides::count_frame(&gpu, 500, &[]);
-        assert_eq!(
-            (idle.bytes_uploaded, idle.upload_calls, allocations),
-            (0, 0, 0)
-        );
+        assert_eq!((idle.bytes_uploaded, idle.upload_calls, allocations), (0, 0, 0));
         assert!(sides::count_frame(&gpu, 500, Moves::new(500, 1, 1).in_frame(0)).1 > 0);
     }
 }

@@ -9,9 +9,8 @@ use bytemuck::bytes_of;
 use super::workload::{Moves, instance, instances, matrix, runs, set_matrices};
 use crate::gpu::Gpu;
 
-const USAGES: BufferUsages = BufferUsages::VERTEX
-    .union(BufferUsages::COPY_SRC)
-    .union(BufferUsages::COPY_DST);
+const USAGES: BufferUsages =
+    BufferUsages::VERTEX.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 const MATRIX: usize = size_of::<Mat4>();
 
 /// How a [`Side`] uploads. The baselines are told what moved, so they pay for no tracking.
@@ -74,11 +73,7 @@ impl<'a> Side<'a> {
         };
         gpu.queue.submit([]);
         gpu.wait();
-        Self {
-            gpu,
-            frame: 0,
-            state,
-        }
+        Self { gpu, frame: 0, state }
     }
 
     /// Makes the next frame's moves, uploads them, submits as the host's frame would, and waits.
@@ -124,14 +119,8 @@ impl<'a> Side<'a> {
                 tracked.mirror.buffer(Instance::TEXTURE),
             ],
         };
-        let sizes = Instance::ATTRIBUTES
-            .iter()
-            .map(|attribute| attribute.buffer_size(count));
-        buffers
-            .into_iter()
-            .zip(sizes)
-            .map(|(buffer, size)| read(self.gpu, buffer, size))
-            .collect()
+        let sizes = Instance::ATTRIBUTES.iter().map(|attribute| attribute.buffer_size(count));
+        buffers.into_iter().zip(sizes).map(|(buffer, size)| read(self.gpu, buffer, size)).collect()
     }
 }
 
@@ -149,18 +138,13 @@ impl Tracked {
     }
 
     fn upload(&mut self) -> Counters {
-        self.mirror
-            .upload(&mut self.instances)
-            .expect("they fit")
-            .counters
+        self.mirror.upload(&mut self.instances).expect("they fit").counters
     }
 }
 
 impl Plain {
     fn new(gpu: &Gpu, strategy: Strategy, count: u32) -> Self {
-        let sizes = Instance::ATTRIBUTES
-            .iter()
-            .map(|attribute| attribute.buffer_size(count));
+        let sizes = Instance::ATTRIBUTES.iter().map(|attribute| attribute.buffer_size(count));
         let mut plain = Self {
             list: (0..count).map(instance).collect(),
             columns: sizes.clone().map(|size| vec![0; size as usize]).collect(),
@@ -234,8 +218,7 @@ impl Plain {
             gpu.queue.write_buffer(buffer, 0, column);
         } else {
             ranges.for_each(|range| {
-                gpu.queue
-                    .write_buffer(buffer, range.start as u64, &column[range])
+                gpu.queue.write_buffer(buffer, range.start as u64, &column[range])
             });
         }
         None
@@ -274,8 +257,5 @@ fn read(gpu: &Gpu, source: &wgpu::Buffer, size: u64) -> Vec<u8> {
     gpu.queue.submit([encoder.finish()]);
     readback.map_async(wgpu::MapMode::Read, .., |_| {});
     gpu.wait();
-    readback
-        .get_mapped_range(..)
-        .expect("it is mapped")
-        .to_vec()
+    readback.get_mapped_range(..).expect("it is mapped").to_vec()
 }

@@ -5,11 +5,7 @@ use becalm_renderer::instancing::{Handle, Instance, Instances};
 
 /// The instance that a slot starts with.
 pub fn instance(slot: u32) -> Instance {
-    Instance {
-        matrix: matrix(slot, 0),
-        color: Vec3::splat(slot as f32),
-        ..Instance::default()
-    }
+    Instance { matrix: matrix(slot, 0), color: Vec3::splat(slot as f32), ..Instance::default() }
 }
 
 /// A matrix that the slot has in no other frame.
@@ -38,9 +34,7 @@ impl Moves {
     pub fn new(count: u32, moving: u32, run: u32) -> Self {
         let mut state = u64::from(count) << 32 | u64::from(moving);
         let mut below = |bound: u32| {
-            state = state
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1);
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             (((state >> 32) * u64::from(bound)) >> 32) as u32
         };
         let (places, runs) = (count.div_ceil(run), moving.div_ceil(run));
@@ -56,9 +50,7 @@ impl Moves {
             slots.sort_unstable();
             slots.iter().map(|&slot| handles[slot as usize]).collect()
         });
-        Self {
-            frames: frames.collect(),
-        }
+        Self { frames: frames.collect() }
     }
 
     /// The instances that move in a frame, by ascending slot.
@@ -78,8 +70,6 @@ pub(super) fn runs(movers: &[Handle]) -> impl Iterator<Item = &[Handle]> {
 /// If one of them is not among the instances.
 pub fn set_matrices(instances: &mut Instances, movers: &[Handle], frame: u32) {
     for &handle in movers {
-        instances
-            .set(handle, Instance::MATRIX, matrix(handle.slot(), frame))
-            .expect("it lives");
+        instances.set(handle, Instance::MATRIX, matrix(handle.slot(), frame)).expect("it lives");
     }
 }

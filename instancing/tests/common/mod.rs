@@ -73,14 +73,8 @@ impl Bytes {
         let counters = plans.finish();
         let skipped = self.kinds.iter().filter(|&&kind| kind == "nothing").count();
         assert_eq!(counters.attribute_uploads_skipped, skipped as u64);
-        assert_eq!(
-            counters.attribute_uploads_made,
-            (self.kinds.len() - skipped) as u64
-        );
-        assert_eq!(
-            (counters.upload_calls, counters.bytes_uploaded),
-            (calls as u64, bytes as u64)
-        );
+        assert_eq!(counters.attribute_uploads_made, (self.kinds.len() - skipped) as u64);
+        assert_eq!((counters.upload_calls, counters.bytes_uploaded), (calls as u64, bytes as u64));
         assert_eq!(was_dirty, bytes > 0);
         assert!(!instances.is_dirty());
         counters
