@@ -35,7 +35,7 @@ impl Scatterer {
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
             && limits.max_compute_workgroups_per_dimension > 0
-            && limits.max_storage_buffers_per_shader_stage >= 2;
+            && limits.max_storage_buffers_per_shader_stage >= 3;
         // The shader counts in `u32`, and binds whole units.
         let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         able.then(|| Self {
@@ -148,9 +148,8 @@ impl Staging {
         let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label,
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &[(0, &buffer), (1, column)].map(|(binding, buffer)| wgpu::BindGroupEntry {
-                binding,
-                resource: buffer.as_entire_binding(),
+            entries: &[(0, &buffer), (1, column), (2, &buffer)].map(|(binding, buffer)| {
+                wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             }),
         });
         Self { buffer, bind_group }
