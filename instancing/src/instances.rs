@@ -154,8 +154,8 @@ impl<S: AttributeSet> Instances<S> {
         self.backlog.everything = self.slot_count() > 0;
     }
 
-    /// The number of finished uploads that sent something. A mirror that remembers it can tell
-    /// when it has missed one.
+    /// Names the contents as of the last finished upload. A mirror that remembers it can tell when
+    /// it has missed changes, or is given other instances.
     pub fn revision(&self) -> u64 {
         self.backlog.revision
     }

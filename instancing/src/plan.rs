@@ -1,9 +1,13 @@
 //! Upload plans: which bytes of each column to send, and how.
 
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{iter::FusedIterator, ops::Range};
 
 use crate::{AttributeInfo, Costs, Counters, bits::Cursor, column::Column};
+
+/// Shared by all `Instances`, so that a mirror cannot take one for another.
+static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
 
 /// The state of uploads that is not in the columns' dirty bits.
 #[derive(Debug, Default)]
@@ -69,6 +73,9 @@ impl<'a> Plans<'a> {
     /// Marks everything as uploaded, and counts the work that the plans asked for: one call for
     /// each range or whole column, and two for a scatter: its write and its dispatch.
     pub fn finish(self) -> Counters {
+        if self.columns.iter().any(|column| !column.dirty.is_empty()) {
+            self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
+        }
         let mut counters = Counters::default();
         for (column, &choice) in self.columns.iter_mut().zip(&self.backlog.choices) {
             let (calls, values, indices) = match choice {
@@ -88,7 +95,6 @@ impl<'a> Plans<'a> {
             column.dirty.clear();
         }
         self.backlog.everything = false;
-        self.backlog.revision += u64::from(counters.attribute_uploads_made > 0);
         counters
     }
 }

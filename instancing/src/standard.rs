@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 crate::attribute_set! {
-    /// The standard attributes of a mesh instance: 108 bytes in seven columns.
+    /// The standard attributes of a mesh instance: 108 bytes in seven columns. The set is fixed;
+    /// [`attribute_set!`](crate::attribute_set) declares others.
     ///
     /// The default leaves a model as it was authored. A host with other math types converts
     /// from plain arrays: `Mat4::from_cols_array(&matrix)`, `[r, g, b].into()`.
@@ -41,7 +42,7 @@ impl Default for Instance {
     }
 }
 
-/// A layer of the renderer's texture array, or none. A shader reads it as a `u32`.
+/// Which of the renderer's textures an instance wears, or none. A shader reads it as a `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct TextureLayer(u32);

@@ -130,8 +130,8 @@ impl<S: AttributeSet> Mirror<S> {
     /// nothing and allocates nothing.
     ///
     /// Call it before recording the draws of a frame. It submits its own scatters and copies, so
-    /// abandoning that frame loses nothing. A mirror follows one `Instances`; if it is new, or
-    /// has missed an upload, it sends everything.
+    /// abandoning that frame loses nothing. A mirror that is new, has missed an upload, or
+    /// last followed other instances sends everything.
     ///
     /// # Errors
     /// If there are more slots than [`max_slots`](Self::max_slots). Nothing changes then.
@@ -165,7 +165,9 @@ impl<S: AttributeSet> Mirror<S> {
         plans.finish();
 
         self.holds = Some(instances.revision());
-        self.revision += u64::from(counters.attribute_uploads_made > 0);
+        if counters.attribute_uploads_made > 0 {
+            self.revision = crate::serial::next();
+        }
         self.total += counters;
         Ok(Uploaded { counters, buffers_replaced })
     }

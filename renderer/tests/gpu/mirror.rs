@@ -238,7 +238,9 @@ fn counters_follow_the_plan_that_was_carried_out() {
     let values = 100 * (4 + 12 + 12 + 64);
     for (costs, scatters) in [(ranges(), false), (scatter(), can_scatter(&gpu))] {
         scene.edit((0..1000).step_by(10));
+        let revision = scene.mirror.revision();
         let counters = scene.upload(costs);
+        assert_ne!(scene.mirror.revision(), revision);
         let expected = if scatters { (4 * 2, values + 3 * 404 + 416) } else { (4 * 100, values) };
         assert_eq!((counters.upload_calls, counters.bytes_uploaded), expected);
         total += counters;
@@ -247,7 +249,7 @@ fn counters_follow_the_plan_that_was_carried_out() {
     let (revision, mut idle) = (scene.mirror.revision(), Counters::default());
     idle.attribute_uploads_skipped = 4;
     assert_eq!(scene.upload(scatter()), idle);
-    assert_eq!((revision, scene.mirror.revision()), (3, 3));
+    assert_eq!(scene.mirror.revision(), revision);
     total += idle;
     assert_eq!(scene.mirror.counters(), total);
 }
@@ -294,6 +296,29 @@ fn a_mirror_that_is_new_or_missed_an_upload_catches_up() {
     scene.mirror = first;
     scene.upload(ranges());
     scene.check();
+}
+
+#[test]
+fn a_mirror_given_other_instances_takes_their_contents() {
+    let gpu = Gpu::new();
+    let [mut first, mut second] = [(); 2].map(|()| Scene::uploaded(&gpu, 10));
+    for (scene, slot) in [(&mut first, 3), (&mut second, 5)] {
+        scene.edit([slot]);
+        scene.upload(ranges());
+    }
+    second.mirror = first.mirror;
+    second.upload(ranges());
+    second.check();
+}
+
+#[test]
+fn two_mirrors_of_still_instances_come_to_rest() {
+    let gpu = Gpu::new();
+    let (mut scene, mut other) = (Scene::uploaded(&gpu, 10), mirror(&gpu));
+    assert!(other.upload(&mut scene.instances).unwrap().counters.bytes_uploaded > 0);
+    for mirror in [&mut scene.mirror, &mut other] {
+        assert_eq!(mirror.upload(&mut scene.instances).unwrap().counters.bytes_uploaded, 0);
+    }
 }
 
 #[test]

@@ -245,6 +245,7 @@ fn dropped_plans_lose_nothing() {
     drop(scene.instances.plan(&Costs::default()));
     assert_eq!(scene.instances.revision(), revision);
     assert_eq!(scene.upload().elements_written, 1);
+    let uploaded = scene.instances.revision();
     scene.upload();
-    assert_eq!(scene.instances.revision(), revision + 1);
+    assert!(uploaded != revision && scene.instances.revision() == uploaded);
 }
