@@ -16,12 +16,8 @@ fn uniforms(criterion: &mut Criterion) {
     let settings = Scene::Cube.settings();
     let block = PointBlock::pack(&settings);
     let mut group = criterion.benchmark_group("uniforms");
-    group.bench_function("pack", |b| {
-        b.iter(|| PointBlock::pack(black_box(&settings)))
-    });
-    group.bench_function("for_pick", |b| {
-        b.iter(|| black_box(&block).for_pick(black_box(4.0)))
-    });
+    group.bench_function("pack", |b| b.iter(|| PointBlock::pack(black_box(&settings))));
+    group.bench_function("for_pick", |b| b.iter(|| black_box(&block).for_pick(black_box(4.0))));
 }
 
 fn ids(criterion: &mut Criterion) {
@@ -31,9 +27,7 @@ fn ids(criterion: &mut Criterion) {
     group.bench_function("pack", |b| {
         b.iter(|| black_box(ids).pack(black_box(source), black_box(12_345)));
     });
-    group.bench_function("decode", |b| {
-        b.iter(|| black_box(ids).object(black_box(texel)))
-    });
+    group.bench_function("decode", |b| b.iter(|| black_box(ids).object(black_box(texel))));
 }
 
 /// Answers every request with a miss, and reads every event.
@@ -51,10 +45,7 @@ fn pointer(criterion: &mut Criterion) {
     for moves in [1, 10, 100] {
         group.bench_function(BenchmarkId::new("moves_then_hover", moves), |b| {
             b.iter(|| {
-                positions
-                    .by_ref()
-                    .take(moves)
-                    .for_each(|at| pointer.input(Input::Moved(at)));
+                positions.by_ref().take(moves).for_each(|at| pointer.input(Input::Moved(at)));
                 settle(&mut pointer);
             });
         });
@@ -94,11 +85,7 @@ fn index_search(criterion: &mut Criterion) {
                 let search = search.get_or_insert_with(|| {
                     Search::new(scene, build_index(&scene.positions(count)))
                 });
-                b.iter(|| {
-                    search
-                        .candidates(pointers.next().expect("they are endless"))
-                        .len()
-                });
+                b.iter(|| search.candidates(pointers.next().expect("they are endless")).len());
             });
         }
     }

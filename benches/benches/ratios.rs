@@ -2,22 +2,17 @@
 
 use std::process::ExitCode;
 
-use becalm_benches::{frame, gpu::Gpu, pick};
+use becalm_benches::{frame, gpu::Gpu, pick, upload};
 
 type Report = fn(&Gpu);
 
-const REPORTS: &[(&str, Report)] = &[("pick", pick::report), ("frame", frame::report)];
+const REPORTS: &[(&str, Report)] =
+    &[("pick", pick::report), ("upload", upload::report), ("frame", frame::report)];
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.
-    let wanted: Vec<_> = std::env::args()
-        .skip(1)
-        .filter(|word| word != "--bench")
-        .collect();
-    if let Some(unknown) = wanted
-        .iter()
-        .find(|word| REPORTS.iter().all(|(name, _)| name != word))
-    {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    if let Some(unknown) = wanted.iter().find(|word| REPORTS.iter().all(|(name, _)| name != word)) {
         eprintln!("there is no report `{unknown}`: choose pick, upload, frame or peers");
         return ExitCode::FAILURE;
     }

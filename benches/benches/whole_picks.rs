@@ -29,13 +29,10 @@ fn main() {
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for count in [25_000, 250_000, 2_500_000] {
         let (mut plain, mut pointers) = (None, Scene::Cube.pointers());
-        group.bench_function(
-            BenchmarkId::new("cube, full-size id pass", count),
-            |bencher| {
-                let plain = plain.get_or_insert_with(|| PlainPick::new(gpu, Scene::Cube, count));
-                bencher.iter(|| pointers.next().and_then(|pointer| plain.full(gpu, pointer)));
-            },
-        );
+        group.bench_function(BenchmarkId::new("cube, full-size id pass", count), |bencher| {
+            let plain = plain.get_or_insert_with(|| PlainPick::new(gpu, Scene::Cube, count));
+            bencher.iter(|| pointers.next().and_then(|pointer| plain.full(gpu, pointer)));
+        });
     }
     group.finish();
     criterion.final_summary();

@@ -21,11 +21,7 @@ impl Canvas {
         let attachment = |format, usage| {
             let descriptor = wgpu::TextureDescriptor {
                 label: Some("canvas"),
-                size: wgpu::Extent3d {
-                    width,
-                    height,
-                    depth_or_array_layers: 1,
-                },
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
                 mip_level_count: 1,
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
@@ -33,9 +29,7 @@ impl Canvas {
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | usage,
                 view_formats: &[],
             };
-            gpu.device
-                .create_texture(&descriptor)
-                .create_view(&Default::default())
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         Self {
             color: attachment(format, wgpu::TextureUsages::COPY_SRC),
@@ -56,10 +50,8 @@ impl Canvas {
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) -> wgpu::CommandEncoder {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let depth_ops = wgpu::Operations {
-            load: wgpu::LoadOp::Clear(0.0),
-            store: wgpu::StoreOp::Discard,
-        };
+        let depth_ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard };
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &self.color,
@@ -95,23 +87,13 @@ impl Canvas {
     ) -> [u32; N] {
         let origin = wgpu::Origin3d { x, y, z: 0 };
         encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo {
-                origin,
-                ..self.color.texture().as_image_copy()
-            },
-            wgpu::TexelCopyBufferInfo {
-                buffer: &self.readback,
-                layout: Default::default(),
-            },
-            wgpu::Extent3d {
-                width: N as u32,
-                ..Default::default()
-            },
+            wgpu::TexelCopyTextureInfo { origin, ..self.color.texture().as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout: Default::default() },
+            wgpu::Extent3d { width: N as u32, ..Default::default() },
         );
         gpu.queue.submit([encoder.finish()]);
         let range = ..size_of::<[u32; N]>() as u64;
-        self.readback
-            .map_async(wgpu::MapMode::Read, range, Result::unwrap);
+        self.readback.map_async(wgpu::MapMode::Read, range, Result::unwrap);
         gpu.wait();
         let words = bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(range).unwrap());
         self.readback.unmap();

@@ -36,12 +36,7 @@ impl OurFrame {
         layer.insert(Source::new(0), cloud.clone()).unwrap();
         layer.prepare(&settings).unwrap();
         gpu.queue.submit([]);
-        Self {
-            layer,
-            cloud,
-            settings,
-            canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE),
-        }
+        Self { layer, cloud, settings, canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE) }
     }
 
     /// Prepares and draws a frame, and waits for it.
@@ -63,18 +58,8 @@ pub fn report(gpu: &Gpu) {
     let mut ours = OurFrame::new(gpu, Scene::Cube, COUNT);
     let [discs, squares] = ["disc", "square"].map(|shape| {
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let target = wgpu::ColorTargetState {
-            blend,
-            ..COLOR_FORMAT.into()
-        };
-        Quads::new(
-            gpu,
-            Scene::Cube,
-            COUNT,
-            ours.settings.point_size_px,
-            shape,
-            target,
-        )
+        let target = wgpu::ColorTargetState { blend, ..COLOR_FORMAT.into() };
+        Quads::new(gpu, Scene::Cube, COUNT, ours.settings.point_size_px, shape, target)
     });
     let canvas = Canvas::new(gpu, COLOR_FORMAT, SIZE);
     let [our_time, square_time, disc_time] = medians(
@@ -87,18 +72,11 @@ pub fn report(gpu: &Gpu) {
     );
 
     let row = |canvas: &Canvas, y| -> [u32; SIZE[0] as usize] {
-        canvas.read(
-            gpu,
-            gpu.device.create_command_encoder(&Default::default()),
-            [0, y],
-        )
+        canvas.read(gpu, gpu.device.create_command_encoder(&Default::default()), [0, y])
     };
     let pixels = (0..SIZE[1]).flat_map(|y| row(&ours.canvas, y).into_iter().zip(row(&canvas, y)));
     let (lit, unlike) = pixels.fold((0, 0), |(lit, unlike), (ours, plain)| {
-        (
-            lit + usize::from(ours != 0),
-            unlike + usize::from(ours != plain),
-        )
+        (lit + usize::from(ours != 0), unlike + usize::from(ours != plain))
     });
     // The two round differently at the rims of discs.
     assert!(unlike * 1000 < lit, "{unlike} of {lit} lit pixels differ");

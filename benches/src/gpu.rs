@@ -34,17 +34,12 @@ impl Gpu {
     /// # Panics
     /// If the wait fails.
     pub fn wait(&self) {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .expect("the device answers");
+        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the device answers");
     }
 
     /// The adapter's name, backend and driver.
     pub fn describe(&self) -> String {
         let info = self.device.adapter_info();
-        format!(
-            "{} ({:?}, {:?}, {})",
-            info.name, info.device_type, info.backend, info.driver_info
-        )
+        format!("{} ({:?}, {:?}, {})", info.name, info.device_type, info.backend, info.driver_info)
     }
 }

@@ -80,14 +80,7 @@ impl PlainPick {
     /// Draws only the pixel under the pointer.
     pub fn cropped(&self, gpu: &Gpu, LogicalPos { x, y }: LogicalPos) -> Option<u32> {
         let pass = self.cropped.pass(gpu, |pass| {
-            pass.set_viewport(
-                -x.floor(),
-                -y.floor(),
-                SIZE[0] as f32,
-                SIZE[1] as f32,
-                0.0,
-                1.0,
-            );
+            pass.set_viewport(-x.floor(), -y.floor(), SIZE[0] as f32, SIZE[1] as f32, 0.0, 1.0);
             self.quads.draw(pass);
         });
         self.cropped.read::<1>(gpu, pass, [0, 0])[0].checked_sub(1)
@@ -107,10 +100,8 @@ pub fn floor(gpu: &Gpu) -> impl FnMut() {
 pub fn report(gpu: &Gpu) {
     const COUNT: usize = 2_500_000;
     let ours = |scene: Scene, count| {
-        let (mut ours, plain) = (
-            OurPick::new(gpu, scene, count),
-            PlainPick::new(gpu, scene, count),
-        );
+        let (mut ours, plain) =
+            (OurPick::new(gpu, scene, count), PlainPick::new(gpu, scene, count));
         for pointer in scene.pointers().skip(50).take(3) {
             let found = ours.pick(gpu, pointer);
             assert!(
@@ -145,12 +136,8 @@ pub fn report(gpu: &Gpu) {
                     ],
                 ));
             }),
-            (1, &mut || {
-                full_answers.push(plain.full(gpu, for_full.next().unwrap()))
-            }),
-            (1, &mut || {
-                cropped_answers.push(plain.cropped(gpu, for_cropped.next().unwrap()))
-            }),
+            (1, &mut || full_answers.push(plain.full(gpu, for_full.next().unwrap()))),
+            (1, &mut || cropped_answers.push(plain.cropped(gpu, for_cropped.next().unwrap()))),
         ],
     );
     assert!(our_answers.starts_with(&full_answers) && our_answers.starts_with(&cropped_answers));

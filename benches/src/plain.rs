@@ -26,10 +26,7 @@ impl Quads {
         target: wgpu::ColorTargetState,
     ) -> Self {
         let device = &gpu.device;
-        let source = format!(
-            "const RADIUS_PX: f32 = {radius_px};\n{}",
-            include_str!("plain.wgsl")
-        );
+        let source = format!("const RADIUS_PX: f32 = {radius_px};\n{}", include_str!("plain.wgsl"));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("plain"),
             source: wgpu::ShaderSource::Wgsl(source.into()),

@@ -46,23 +46,14 @@ pub enum Scene {
 
 impl Scene {
     /// Every scene, with its name.
-    pub const ALL: [(Self, &str); 3] = [
-        (Self::Cube, "cube"),
-        (Self::Sheet, "sheet"),
-        (Self::Far, "far"),
-    ];
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Cube, "cube"), (Self::Sheet, "sheet"), (Self::Far, "far")];
 
     /// The first `count` points.
     pub fn positions(self, count: usize) -> Vec<Vec3> {
         let depth = if self == Self::Sheet { 0.0 } else { 1.0 };
         let mut random = Random(1);
-        let point = |_| {
-            Vec3::new(
-                random.signed(),
-                random.signed(),
-                random.signed() * depth + 0.0,
-            )
-        };
+        let point = |_| Vec3::new(random.signed(), random.signed(), random.signed() * depth + 0.0);
         (0..count).map(point).collect()
     }
 
@@ -83,12 +74,8 @@ impl Scene {
     /// # Panics
     /// Never: the camera is valid.
     pub fn view(self) -> View {
-        View::new(
-            self.clip_from_world(),
-            Viewport::whole(SIZE[0], SIZE[1]),
-            1.0,
-        )
-        .expect("the camera is valid")
+        View::new(self.clip_from_world(), Viewport::whole(SIZE[0], SIZE[1]), 1.0)
+            .expect("the camera is valid")
     }
 
     /// The default sizes, under this camera.

@@ -31,11 +31,7 @@ impl Search {
         let size = SizeBound::new(PICK_RADIUS_PX, scene.eye(), scene.settings().px_per_rad);
         let mut query = Query::new(view, view.full_window(), DEPTH, size);
         query.precision = DepthPrecision::Float32;
-        Self {
-            index,
-            query,
-            scratch: SearchScratch::default(),
-        }
+        Self { index, query, scratch: SearchScratch::default() }
     }
 
     /// The candidates for the pixel under `pointer`.
@@ -43,16 +39,8 @@ impl Search {
     /// # Panics
     /// If that is off screen.
     pub fn candidates(&mut self, pointer: LogicalPos) -> &[u32] {
-        self.query.window = self
-            .query
-            .view
-            .window_at(pointer, 0)
-            .expect("it is on screen");
-        let solid = |splat: Splat| Cover::Solid {
-            radius_px: splat.radius_px,
-        };
-        self.index
-            .search(&self.query, solid, &mut self.scratch)
-            .expect("there is no limit")
+        self.query.window = self.query.view.window_at(pointer, 0).expect("it is on screen");
+        let solid = |splat: Splat| Cover::Solid { radius_px: splat.radius_px };
+        self.index.search(&self.query, solid, &mut self.scratch).expect("there is no limit")
     }
 }
