@@ -3,7 +3,11 @@
 use std::{ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use becalm_renderer::glam::{UVec2, Vec2, Vec3};
-use clap::{Parser, value_parser};
+use clap::{
+    Parser,
+    builder::{PathBufValueParser, TypedValueParser},
+    value_parser,
+};
 
 use crate::catalogue::MAX_ROWS;
 
@@ -49,7 +53,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = pixel)]
     pub(crate) pick: Vec<Vec2>,
     /// Write the last frame as a PNG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(picture))]
     pub(crate) screenshot: Option<PathBuf>,
     /// Print the report as JSON, alone on standard output; a window prints a line for each change
     #[arg(long)]
@@ -77,9 +81,16 @@ fn numbers<T: FromStr + PartialOrd + std::fmt::Debug, const N: usize>(
     separator: char,
     range: RangeInclusive<T>,
 ) -> Result<[T; N], String> {
-    let parts: Vec<_> = text.split(separator).collect();
-    let values: Vec<T> = parts.iter().map(|part| number(part, &range)).collect::<Result<_, _>>()?;
+    let values = text.split(separator).map(|part| number(part, &range));
+    let values: Vec<T> = values.collect::<Result<_, _>>()?;
     values.try_into().map_err(|_| format!("expected {N} numbers with {separator:?} between them"))
+}
+
+/// `--screenshot stars.csv` lacks its value, and must not destroy the catalogue.
+fn picture(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_input = ["csv", "tsv", "txt", "glb", "gltf"].iter().any(|&input| extension == input);
+    if is_input { Err("a PNG would be written over this file") } else { Ok(path) }
 }
 
 fn position(text: &str) -> Result<Vec3, String> {

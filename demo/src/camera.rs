@@ -5,58 +5,47 @@ use becalm_renderer::glam::{
     camera::rh::{proj::directx, view},
 };
 
-use crate::{
-    Error,
-    args::Args,
-    framing::{Ball, middle},
-};
+use crate::{Result, args::Args, framing::middle};
 
 /// From the target to the eye, unless the eye is given.
 const BACK: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
 
 pub(crate) struct Camera {
-    eye: Vec3,
+    pub(crate) eye: Vec3,
     target: Vec3,
     fov: f32,
     first_distance: f32,
 }
 
 impl Camera {
-    /// What the command line leaves open is chosen so that `balls` fill the view.
-    pub(crate) fn new(args: &Args, balls: &[Ball]) -> Result<Self, Error> {
-        let (mut target, fov) = (args.target.unwrap_or(middle(balls)), args.fov.to_radians());
-        let back = BACK.normalize();
-        let eye = match args.eye {
-            Some(eye) if eye == target && args.target.is_some() => {
-                return Err(Error::EyeAtTarget(eye));
+    /// What the command line leaves open is chosen so that `spots` fill the view.
+    pub(crate) fn new(args: &Args, spots: impl Iterator<Item = Vec3> + Clone) -> Result<Self> {
+        let mut target = args.target.unwrap_or_else(|| middle(spots.clone()));
+        let (fov, back) = (args.fov.to_radians(), BACK.normalize());
+        let eye = args.eye.unwrap_or_else(|| {
+            let (right, slope) = (Vec3::Y.cross(back).normalize(), (fov / 2.0).tan() * 0.9);
+            let aspect = args.size.x as f32 / args.size.y as f32;
+            let mut distance = 0.0f32;
+            for (axis, slope) in [(right, slope * aspect), (back.cross(right), slope)] {
+                // How far out the two sides of the view must pass the target.
+                let [low, high] = [-axis, axis].map(|side| {
+                    let reach = |spot: Vec3| (spot - target).dot(side + back * slope);
+                    spots.clone().map(reach).reduce(f32::max).unwrap_or(0.0)
+                });
+                // Near things look larger, so the picture's middle is not the scene's.
+                let shift = if args.target.is_some() { 0.0 } else { (high - low) / 2.0 };
+                target += axis * shift;
+                distance = distance.max((low + shift).max(high - shift) / slope);
             }
-            Some(eye) => eye,
-            None => {
-                let right = Vec3::Y.cross(back).normalize();
-                let slope = (fov / 2.0).tan() * 0.94;
-                let aspect = args.size.x as f32 / args.size.y as f32;
-                let needed = |ball: &Ball, (axis, slope): (Vec3, f32)| {
-                    let offset = ball.centre - target;
-                    offset.dot(back)
-                        + (offset.dot(axis).abs() + ball.radius * slope.hypot(1.0)) / slope
-                };
-                let axes = [(right, slope * aspect), (back.cross(right), slope)];
-                let distance = balls
-                    .iter()
-                    .flat_map(|ball| axes.map(|axis| needed(ball, axis)))
-                    .fold(0.0, f32::max);
-                target + back * in_reach(if distance > 0.0 { distance } else { 1.0 }, target)
+            target + back * in_reach(if distance > 0.0 { distance } else { 1.0 }, target)
+        });
+        if eye.distance(target) == 0.0 {
+            if args.target.is_some() {
+                return Err(format!("--eye and --target are both {eye}").into());
             }
-        };
-        if eye == target {
             target -= back * in_reach(1.0, eye);
         }
-        let first_distance = eye.distance(target);
-        Ok(Self { eye, target, fov, first_distance })
-    }
-
-    pub(crate) fn eye(&self) -> Vec3 {
-        self.eye
+        Ok(Self { eye, target, fov, first_distance: eye.distance(target) })
     }
 
     pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
@@ -64,7 +53,7 @@ impl Camera {
         let up = if forward.x.hypot(forward.z) < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
         let near = distance * 1e-5;
         directx::perspective_infinite_reverse(self.fov, aspect, near)
-            * view::look_to_mat4(self.eye(), forward, up)
+            * view::look_to_mat4(self.eye, forward, up)
     }
 
     /// Points keep their least size, so they pile up from afar and thin out from near. This

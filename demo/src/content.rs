@@ -1,27 +1,28 @@
 //! What the scene shows, gathered from the command line's files and generators. It needs no GPU,
 //! so the window gathers it on another thread.
 
-use std::collections::BTreeMap;
+use std::{io, io::Read, path::Path};
 
 use becalm_renderer::{
     Cloud, Model, Point,
     glam::{Mat4, Vec3},
-    wgpu,
+    load_gltf, wgpu,
 };
 
 use crate::{
-    Error, Result,
+    Result,
     args::Args,
     camera::Camera,
-    catalogue::Names,
-    files::{self, File},
-    framing::{Ball, bulk, corners, middle},
+    catalogue::{self, Names},
+    framing::{bulk, middle, outline},
     generated::{galaxies, props},
     say,
 };
 
+const MAX_BYTES: u64 = 4 << 30;
+
 /// Told what is being done, and the fraction of it that is.
-pub(crate) type Progress<'a> = &'a dyn Fn(&str, f32);
+type Progress<'a> = &'a dyn Fn(&str, f32);
 
 /// One catalogue, or the generated points.
 pub(crate) struct Field {
@@ -29,6 +30,15 @@ pub(crate) struct Field {
     pub(crate) label: String,
     pub(crate) cloud: Cloud,
     pub(crate) names: Names,
+}
+
+impl Field {
+    fn new(label: &str, points: Vec<Point>, names: Names, progress: Progress<'_>) -> Result<Self> {
+        progress("Indexing the points", 1.0);
+        let cloud = Cloud::new(points);
+        cloud.build_index()?;
+        Ok(Self { label: label.to_owned(), cloud, names })
+    }
 }
 
 pub(crate) struct Shape {
@@ -39,10 +49,10 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// In the model's space.
-    pub(crate) fn ball(&self) -> Ball {
+    /// The centre and radius of a ball around it, in its own space.
+    pub(crate) fn ball(&self) -> (Vec3, f32) {
         let [low, high] = self.model.bounds();
-        Ball { centre: low.midpoint(high), radius: (low.distance(high) / 2.0).max(1e-12) }
+        (low.midpoint(high), (low.distance(high) / 2.0).max(1e-12))
     }
 }
 
@@ -62,7 +72,6 @@ pub(crate) struct Content {
     pub(crate) props: Vec<Prop>,
     /// How many of the first props move.
     pub(crate) moving: usize,
-    props_in_file: BTreeMap<usize, u32>,
 }
 
 impl Content {
@@ -72,103 +81,121 @@ impl Content {
         adapter: &wgpu::AdapterInfo,
         progress: Progress<'_>,
     ) -> Result<(Self, Camera)> {
-        let (mut content, mut balls) = (Self::default(), Vec::new());
-        for (number, path) in args.files.iter().enumerate() {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let file = files::read(path, &|done| progress(&format!("Reading {name}"), done));
-            match file.map_err(|cause| Error::File(path.clone(), cause))? {
-                File::Catalogue(points, names) => {
-                    balls.extend(bulk(&points));
-                    content.add_field(&name, points, names, progress)?;
-                }
-                File::Models(models) => {
-                    for model in models {
-                        let shape = content.add_shape(&name, model.model, number);
-                        for matrix in model.placements {
-                            content.add_prop(shape, matrix);
-                        }
-                    }
-                }
-            }
+        let mut content = Self::default();
+        for (file, path) in args.files.iter().enumerate() {
+            let added = content.add_file(file, path, progress);
+            added.map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
+        let mut spots: Vec<_> =
+            content.fields.iter().flat_map(|field| bulk(field.cloud.points())).collect();
         let bare = args.files.is_empty();
         if let Some(count @ 1..) = args.points.or_else(|| bare.then(|| points_for(adapter))) {
             progress("Making stars", 0.0);
-            balls.extend(galaxies::outline());
-            content.add_field("Star", galaxies::field(count), Names::default(), progress)?;
+            spots.extend(galaxies::outline());
+            let points = galaxies::field(count);
+            content.fields.push(Field::new("Star", points, Names::default(), progress)?);
         }
         if let Some(count) = args.instances.or(bare.then_some(200)) {
-            content.scatter(count, &balls)?;
+            content.scatter(count, &spots)?;
         }
-        let instances = content.props.len();
-        content.moving = match args.moving.map(|moving| moving as usize) {
-            Some(moving) if moving > instances => Err(Error::TooManyMoving { moving, instances })?,
-            Some(moving) => moving,
-            None if bare => instances.min(10),
-            None => 0,
-        };
+        let all = content.props.len();
+        let moving = args.moving.map_or(if bare { all.min(10) } else { 0 }, |count| count as usize);
+        if moving > all {
+            return Err(
+                format!("--moving {moving} is more than the scene's instances: {all}").into()
+            );
+        }
+        content.moving = moving;
+
         // The generated galaxy fills the view, at the cost of the nearest part of its belt.
-        if !bare || balls.is_empty() {
-            let corners = |prop: &Prop| corners(&content.shapes[prop.shape].model, prop.matrix);
-            balls.extend(content.props.iter().flat_map(corners));
+        let framed = if bare && !spots.is_empty() { &[][..] } else { &content.props };
+        let outlines: Vec<_> = content.shapes.iter().map(|s| outline(&s.model, all)).collect();
+        let placed = framed.iter().flat_map(|prop| {
+            outlines[prop.shape].iter().map(|&spot| prop.matrix.transform_point3(spot))
+        });
+        let camera = Camera::new(args, spots.iter().copied().chain(placed))?;
+        Ok((content, camera))
+    }
+
+    /// Tells the terminal what was left out.
+    fn add_file(&mut self, file: usize, path: &Path, progress: Progress<'_>) -> Result<()> {
+        let label = path.file_name().unwrap_or_default().to_string_lossy();
+        let reading = |done| progress(&format!("Reading {label}"), done);
+        let note = |note: &dyn std::fmt::Display| say(&format!("{}: {note}", path.display()));
+        reading(0.0);
+        let bytes = read(path)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "glb" && extension != "gltf" && !bytes.starts_with(b"glTF") {
+            let catalogue = catalogue::read(&bytes, reading)?;
+            drop(bytes);
+            catalogue.notes.iter().for_each(|line| note(line));
+            self.fields.push(Field::new(&label, catalogue.points, catalogue.names, progress)?);
+            return Ok(());
         }
-        Ok((content, Camera::new(args, &balls)?))
-    }
-
-    fn add_field(
-        &mut self,
-        label: &str,
-        points: Vec<Point>,
-        names: Names,
-        progress: Progress<'_>,
-    ) -> Result<()> {
-        progress("Indexing the points", 1.0);
-        let (label, cloud) = (label.to_owned(), Cloud::new(points));
-        cloud.build_index()?;
-        self.fields.push(Field { label, cloud, names });
+        let scene = load_gltf(&bytes, |uri: &str| {
+            let path = path.parent().unwrap_or(path).join(uri);
+            // The model chose this path, and a pipe or a device might never end.
+            if path.metadata()?.is_file() {
+                read(&path)
+            } else {
+                Err(io::Error::other("not a plain file"))
+            }
+        })?;
+        scene.notes.iter().for_each(|line| note(line));
+        let first = self.props.len();
+        for model in scene.models {
+            for matrix in model.placements {
+                let (shape, index) = (self.shapes.len(), (self.props.len() - first) as u32);
+                self.props.push(Prop { shape, index, matrix, color: Vec3::ONE });
+            }
+            self.shapes.push(Shape { label: label.to_string(), model: model.model, file });
+        }
         Ok(())
-    }
-
-    fn add_shape(&mut self, label: &str, model: Model, file: usize) -> usize {
-        let label = label.to_owned();
-        self.shapes.push(Shape { label, model, file });
-        self.shapes.len() - 1
-    }
-
-    fn add_prop(&mut self, shape: usize, matrix: Mat4) {
-        let count = self.props_in_file.entry(self.shapes[shape].file).or_default();
-        let (index, color) = (std::mem::replace(count, *count + 1), Vec3::ONE);
-        self.props.push(Prop { shape, index, matrix, color });
     }
 
     /// Replaces the props by copies of the shapes in turn, all of one size: in a belt around
-    /// `points`, or in a crowd if there are none.
-    fn scatter(&mut self, count: u32, points: &[Ball]) -> Result<()> {
-        let built_in = self.shapes.is_empty();
-        if built_in {
-            for (label, model) in props::shapes()? {
-                self.add_shape(label, model, 0);
-            }
-        }
-        let centre = middle(points);
-        let reach = |ball: &Ball| ball.centre.distance(centre) + ball.radius;
-        let (places, size): (Vec<_>, _) = match points.iter().map(reach).fold(0.0, f32::max) {
-            0.0 => (props::crowd(count).collect(), self.shapes[0].ball().radius),
+    /// `spots`, or in a crowd if there are none.
+    fn scatter(&mut self, count: u32, spots: &[Vec3]) -> Result<()> {
+        let colors = if self.shapes.is_empty() {
+            let shape = |(label, model): (&str, _)| Shape { label: label.into(), model, file: 0 };
+            self.shapes.extend(props::shapes()?.map(shape));
+            &props::PALETTE[..]
+        } else {
+            &[[1.0; 3]]
+        };
+        let centre = middle(spots.iter().copied());
+        let reach = spots.iter().map(|spot| spot.distance(centre)).fold(0.0, f32::max);
+        let (places, size): (Vec<_>, _) = match reach {
+            0.0 => (props::crowd(count).collect(), self.shapes[0].ball().1),
             reach => (props::belt(count).collect(), reach),
         };
         let world = Mat4::from_translation(centre) * Mat4::from_scale(Vec3::splat(size));
-        (self.props, self.props_in_file) = Default::default();
-        for (shape, place) in (0..self.shapes.len()).cycle().zip(places) {
-            let Ball { centre, radius } = self.shapes[shape].ball();
+        let mut in_file = vec![0; self.shapes.last().map_or(0, |last| last.file + 1)];
+        self.props.clear();
+        for (turn, place) in places.into_iter().enumerate() {
+            let (shape, color) = (turn % self.shapes.len(), colors[turn % colors.len()].into());
+            let (centre, radius) = self.shapes[shape].ball();
             let unit = Mat4::from_scale(Vec3::ONE / radius) * Mat4::from_translation(-centre);
-            self.add_prop(shape, world * place * unit);
-        }
-        if built_in {
-            let colored = self.props.iter_mut().zip(props::PALETTE.iter().cycle());
-            colored.for_each(|(prop, &color)| prop.color = color.into());
+            let index = &mut in_file[self.shapes[shape].file];
+            self.props.push(Prop { shape, index: *index, matrix: world * place * unit, color });
+            *index += 1;
         }
         Ok(())
     }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let (stated, mut bytes) = (file.metadata()?.len(), Vec::new());
+    if stated <= MAX_BYTES {
+        bytes.try_reserve_exact(stated as usize)?;
+        // A pipe states no length.
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    if stated.max(bytes.len() as u64) > MAX_BYTES {
+        return Err(io::Error::other(format!("it is over the limit of {} GiB", MAX_BYTES >> 30)));
+    }
+    Ok(bytes)
 }
 
 fn points_for(adapter: &wgpu::AdapterInfo) -> u32 {

@@ -7,7 +7,9 @@ use becalm_renderer::{
     wgpu,
 };
 
-use crate::{Error, Result, args::Args, content::Content, device_descriptor, report, scene::Scene};
+use crate::{
+    Result, args::Args, content::Content, device_descriptor, no_adapter, report, scene::Scene,
+};
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let instance =
@@ -17,8 +19,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             .unwrap_or(wgpu::PowerPreference::HighPerformance),
         ..Default::default()
     };
-    let adapter = pollster::block_on(instance.request_adapter(&options))
-        .map_err(|cause| Error::NoAdapter(cause.to_string()))?;
+    let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
     let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))?;
     let (content, camera) = Content::load(args, &adapter.get_info(), &|_, _| {})?;
     let mut scene = Scene::new(&device, &queue, content, camera)?;
@@ -32,7 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut picks = Vec::new();
     for &position in &args.pick {
         scene.picker.input(Input::Moved(LogicalPos::new(position.x, position.y)));
-        scene.pick()?;
+        scene.pick(None)?;
         while let Some(event) = scene.picker.next_event() {
             if let Event::Failed { reason, .. } = event {
                 return Err(format!("the pick at {position} failed: {reason}").into());
@@ -42,7 +43,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if let Some((path, picture)) = args.screenshot.as_ref().zip(scene.picture()) {
         save(&device, &queue, picture.texture(), path)
-            .map_err(|cause| Error::File(path.clone(), cause))?;
+            .map_err(|cause| format!("{}: {cause}", path.display()))?;
     }
     let adapter = adapter.get_info().name;
     let report = if args.json {

@@ -4,7 +4,6 @@ mod args;
 mod camera;
 mod catalogue;
 mod content;
-mod files;
 mod framing;
 mod generated;
 mod headless;
@@ -12,29 +11,14 @@ mod report;
 mod scene;
 mod window;
 
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::{io::Write, process::ExitCode};
 
-use becalm_renderer::{glam::Vec3, wgpu};
+use becalm_renderer::wgpu;
 use clap::Parser;
 
 type AnyError = Box<dyn std::error::Error + Send + Sync>;
-/// The libraries' errors are only ever printed, so they pass through boxed.
+/// Errors are only ever printed here, so they pass through boxed.
 type Result<T, E = AnyError> = std::result::Result<T, E>;
-
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error("{}: {}", .0.display(), .1)]
-    File(PathBuf, AnyError),
-    #[error(
-        "no graphics adapter was found. Install your GPU's driver, or Mesa's software one \
-        (on Debian and Ubuntu: apt install mesa-vulkan-drivers). Details: {0}"
-    )]
-    NoAdapter(String),
-    #[error("--eye and --target are both {0}")]
-    EyeAtTarget(Vec3),
-    #[error("--moving {moving} is more than the {instances} instances in the scene")]
-    TooManyMoving { moving: usize, instances: usize },
-}
 
 fn main() -> ExitCode {
     let args = args::Args::parse();
@@ -62,6 +46,13 @@ fn escape(text: &str, spell: fn(char) -> String) -> String {
     let acts =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if acts(c) { spell(c) } else { c.into() }).collect()
+}
+
+fn no_adapter(cause: impl std::fmt::Display) -> String {
+    format!(
+        "no graphics adapter was found. Install your GPU's driver, or Mesa's software one \
+        (on Debian and Ubuntu: apt install mesa-vulkan-drivers). Details: {cause}"
+    )
 }
 
 fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {

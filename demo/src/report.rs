@@ -13,7 +13,8 @@ pub(crate) struct Found {
     pub(crate) name: String,
     /// A point's centre, or the spot hit on a mesh.
     pub(crate) position: Vec3,
-    pub(crate) absolute_magnitude: Option<f32>,
+    /// Absolute, or NaN.
+    pub(crate) magnitude: f32,
 }
 
 impl Found {
@@ -29,7 +30,10 @@ fn short(number: f32) -> Value {
 }
 
 pub(crate) fn json(adapter: &str, scene: &Scene, picks: &[(Vec2, Option<Found>)]) -> Value {
-    let pick = |(at, found): &(Vec2, Option<Found>)| json!({"x": short(at.x), "y": short(at.y), "hit": found.as_ref().map(Found::json)});
+    let pick = |(at, found): &(Vec2, Option<Found>)| {
+        let hit = found.as_ref().map(Found::json);
+        json!({"x": short(at.x), "y": short(at.y), "hit": hit})
+    };
     let uploads = scene.stats.last_frame.attributes;
     json!({
         "adapter": adapter,
@@ -52,14 +56,10 @@ pub(crate) fn line(json: &Value) -> String {
 
 pub(crate) fn text(adapter: &str, scene: &Scene, picks: &[(Vec2, Option<Found>)]) -> String {
     let uploads = scene.stats.last_frame.attributes;
+    let (points, instances) = (scene.point_count(), scene.content.props.len());
     let mut lines = vec![
         format!("adapter: {adapter}"),
-        format!(
-            "points: {}, instances: {}, scene frames: {}",
-            scene.point_count(),
-            scene.content.props.len(),
-            scene.stats.frames
-        ),
+        format!("points: {points}, instances: {instances}, scene frames: {}", scene.stats.frames),
         format!(
             "last frame: bytes uploaded: {}, upload calls: {}, attribute uploads skipped: {}",
             uploads.bytes_uploaded, uploads.upload_calls, uploads.attribute_uploads_skipped

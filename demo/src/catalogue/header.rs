@@ -8,32 +8,47 @@ use super::{CatalogueError, records};
 const MAX_PREAMBLE_LINES: usize = 2_000;
 const MAX_HEADER_BYTES: usize = 1 << 16;
 
+/// In brackets, these make a column another quantity: `Distance (modulus)` is no distance.
+const QUALIFIERS: [&str; 7] = ["err", "error", "sigma", "uncertainty", "modulus", "log", "log10"];
+
 /// The unit that a heading states.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Unit {
     Unstated,
-    Degrees,
-    Hours,
-    Radians,
+    /// An angle of this many degrees.
+    Degrees(f64),
     /// A length of this many parsecs.
     Parsecs(f64),
 }
 
 impl Unit {
+    pub(super) const HOURS: Self = Self::Degrees(15.0);
+    const MPC: Self = Self::Parsecs(1e6);
+
     fn parse(word: &str) -> Option<Self> {
         Some(match word {
-            "deg" | "degree" | "degrees" | "°" => Self::Degrees,
-            "h" | "hr" | "hrs" | "hour" | "hours" | "hms" => Self::Hours,
-            "rad" | "radian" | "radians" => Self::Radians,
-            "ly" | "lyr" => Self::Parsecs(0.306_601),
+            "d" | "dd" | "dms" | "deg" | "degree" | "degrees" | "°" => Self::Degrees(1.0),
+            "h" | "hh" | "hms" | "hr" | "hrs" | "hour" | "hours" => Self::HOURS,
+            "rad" | "radian" | "radians" => Self::Degrees(1f64.to_degrees()),
+            "arcmin" => Self::Degrees(1.0 / 60.0),
+            "arcsec" => Self::Degrees(1.0 / 3600.0),
+            "mas" => Self::Degrees(1.0 / 3.6e6),
+            "m" => Self::Parsecs(3.240_779e-17),
+            "km" => Self::Parsecs(3.240_779e-14),
+            "au" => Self::Parsecs(4.848_137e-6),
+            "ly" | "lyr" | "light" => Self::Parsecs(0.306_601),
             "mly" => Self::Parsecs(306_601.0),
             "pc" | "parsec" | "parsecs" => Self::Parsecs(1.0),
             "kpc" => Self::Parsecs(1e3),
-            "mpc" => Self::Parsecs(1e6),
+            "mpc" => Self::MPC,
             "gpc" => Self::Parsecs(1e9),
-            "j2000" | "2000" | "icrs" | "dms" | "in" | "m" | "km" | "au" => Self::Unstated,
+            "j2000" | "2000" | "icrs" | "in" => Self::Unstated,
             _ => return None,
         })
+    }
+
+    fn differs_from(self, other: Self) -> bool {
+        self != other && self != Self::Unstated && other != Self::Unstated
     }
 }
 
@@ -71,9 +86,10 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Takes the last header before the data, since a title or a comment may name columns too.
+    /// Takes the last header before the data, since a title or a comment may name columns too. One
+    /// in a comment gives way to one that is not.
     pub(super) fn find(text: &str) -> Result<Self, CatalogueError> {
-        let (mut found, mut wordiest, mut start) = (None, StringRecord::new(), 0);
+        let (mut found, mut wordiest, mut start) = (None::<Self>, StringRecord::new(), 0);
         let is_word = |cell: &&str| cell.trim_start().starts_with(char::is_alphabetic);
         let words = |cells: &StringRecord| cells.iter().filter(is_word).count();
         for line in text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES) {
@@ -88,11 +104,14 @@ impl Header {
                     wordiest = cells;
                 }
             }
-            let is_data = !line.starts_with('#') && line.contains(|c: char| c.is_ascii_digit());
+            let is_plain = found.as_ref().is_some_and(|header| !header.cells[0].starts_with('#'));
+            // Below a plain header, a row may start with a colour.
+            let is_comment = line.starts_with(if is_plain { "# " } else { "#" });
+            let is_data = !is_comment && line.contains(|c: char| c.is_ascii_digit());
             if here.is_none() && found.is_some() && is_data {
                 break;
             }
-            found = here.or(found);
+            found = here.filter(|_| !(is_plain && line.starts_with('#'))).or(found);
             start += line.len();
         }
         if wordiest.is_empty() {
@@ -108,34 +127,42 @@ impl Header {
     ) -> Result<Option<Self>, CatalogueError> {
         let headings: Vec<_> = cells.iter().map(heading).collect();
         // The earlier spelling wins.
-        let find = |spellings: &[&str]| {
-            let index = spellings.iter().find_map(|s| headings.iter().position(|h| h.0 == *s))?;
+        let find = |spellings: &str| {
+            let position = |spelling| headings.iter().position(|heading| heading.0 == spelling);
+            let index = spellings.split(' ').find_map(position)?;
             Some(Column { index, unit: headings[index].1 })
         };
-        let (x, y, z) = (find(&["x"]), find(&["y"]), find(&["z"]));
-        let ra = find(&["ra", "raj2000", "ra2000", "radeg", "rightascension"]);
-        let dec = find(&[
-            "dec",
-            "de",
-            "decj2000",
-            "dej2000",
-            "dec2000",
-            "dedeg",
-            "decdeg",
-            "decl",
-            "declination",
-        ]);
-        let distance = find(&["distance", "dist", "d"]);
-        let redshift =
-            find(&["redshift", "redshiftz", "zspec"]).or(z.filter(|_| x.or(y).is_none()));
+        let (x, y, z) = (find("x"), find("y"), find("z"));
+        let ra = find("ra raj2000 ra2000 radeg rightascension");
+        let dec = find("dec de decj2000 dej2000 dec2000 dedeg decdeg decl declination");
+        let distance = find("distance dist d");
+        // With a unit it is a velocity or a height.
+        let redshift = (find("redshift redshiftz zspec").or(z.filter(|_| x.or(y).is_none())))
+            .filter(|column| column.unit == Unit::Unstated);
         let (position, used) = match (x, y, z, ra, dec) {
-            (Some(x), Some(y), Some(z), ..) => (Position::Cartesian([x, y, z]), vec![x, y, z]),
+            (Some(x), Some(y), Some(z), ..) => {
+                let differ = |[a, b]: &[Column; 2]| a.unit.differs_from(b.unit);
+                if let Some(pair) = [[x, y], [y, z], [x, z]].into_iter().find(differ) {
+                    let [a, b] = pair.map(|column| cells[column.index].to_owned());
+                    return Err(CatalogueError::MixedUnits(a, b));
+                }
+                (Position::Cartesian([x, y, z]), vec![x, y, z])
+            }
             (.., Some(ra), Some(dec)) if distance.or(redshift).is_some() => (
                 Position::Sky { ra, dec, distance, redshift },
                 [ra, dec].into_iter().chain(distance).chain(redshift).collect(),
             ),
             _ => return Ok(None),
         };
+        let is_minutes = |(name, unit): &(String, Unit)| match unit {
+            Unit::Parsecs(_) => name == "ra",
+            _ => name == "ram" || name == "ramin",
+        };
+        if let Position::Sky { ra: Column { unit: Unit::HOURS, .. }, .. } = position
+            && headings.iter().any(is_minutes)
+        {
+            return Err(CatalogueError::SplitAngle);
+        }
         for Column { index, .. } in used {
             if headings[index + 1..].contains(&headings[index]) {
                 return Err(CatalogueError::RepeatedColumn(cells[index].to_owned()));
@@ -146,13 +173,31 @@ impl Header {
             end,
             cells: cells.clone(),
             position,
-            name: find(&["name", "objectname", "object", "designation", "label", "id"]),
-            absolute_magnitude: find(&["absolutemagnitude", "absmagnitude", "absmag"]),
-            magnitude: find(&["magnitude", "mag", "apparentmagnitude", "vmag", "gmag"]),
-            blue_magnitude: find(&["bmag"]),
-            radius: find(&["radius"]),
-            color: find(&["color", "colour"]),
+            name: find("name objectname object designation label id"),
+            absolute_magnitude: find("absolutemagnitude absmagnitude absmag"),
+            magnitude: find("magnitude mag apparentmagnitude vmag gmag"),
+            blue_magnitude: find("bmag"),
+            radius: find("radius"),
+            color: find("color colour"),
         }))
+    }
+
+    /// Drops a radius that is not in the position's unit, and says so.
+    pub(super) fn drop_foreign_radius(&mut self) -> Option<String> {
+        let unit = match self.position {
+            Position::Cartesian([x, ..]) => x.unit,
+            Position::Sky { distance, .. } => distance.map_or(Unit::MPC, |column| column.unit),
+        };
+        let foreign = |own: Unit| own.differs_from(unit) || matches!(own, Unit::Degrees(_));
+        let heading = &self.cells[self.radius.take_if(|radius| foreign(radius.unit))?.index];
+        Some(format!("Ignored the column {heading:?}, which is not in the position's unit"))
+    }
+
+    /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
+    pub(super) fn is_restated_otherwise(&self, row: &StringRecord, cell: &str) -> bool {
+        // The first cell may carry a comment mark or a byte-order mark.
+        let differs = row.iter().zip(&self.cells).skip(1).any(|(a, b)| !a.eq_ignore_ascii_case(b));
+        differs && self.cells.iter().any(|heading| heading.trim().eq_ignore_ascii_case(cell))
     }
 
     /// Takes the units from a row that holds nothing else under RA, and says whether it did.
@@ -180,14 +225,15 @@ fn heading(cell: &str) -> (String, Unit) {
     }
     let cell = cell.to_lowercase();
     let (name, bracketed) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
-    let mut name = words(name);
-    let mut units: Vec<_> = words(bracketed).into_iter().filter_map(Unit::parse).collect();
+    let (mut name, bracketed) = (words(name), words(bracketed));
+    let mut units: Vec<_> = bracketed.iter().copied().filter_map(Unit::parse).collect();
     while let [_, .., last] = name[..]
         && let Some(unit) = Unit::parse(last)
     {
         units.push(unit);
         name.pop();
     }
+    name.extend(bracketed.iter().filter(|word| QUALIFIERS.contains(word)));
     (name.concat(), units.into_iter().find(|&u| u != Unit::Unstated).unwrap_or(Unit::Unstated))
 }
 

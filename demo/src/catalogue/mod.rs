@@ -37,7 +37,13 @@ pub(crate) enum CatalogueError {
     NoRows { found: String, notes: Vec<String> },
     #[error("two columns are headed {0:?}; rename one")]
     RepeatedColumn(String),
-    #[error("line {line}: a quote is opened and never closed")]
+    #[error("the columns {0:?} and {1:?} are in different units; convert one")]
+    MixedUnits(String, String),
+    #[error("RA is spread over several columns; join them as h:m:s, and Dec as d:m:s")]
+    SplitAngle,
+    #[error("line {line}: a second header with other columns; save each table as its own file")]
+    SecondHeader { line: usize },
+    #[error("line {line}: a quote is opened and not closed in its cell")]
     OpenQuote { line: usize },
     #[error(
         "line {line}: {cell:?} may be a fraction or thousands; save the file with one decimal mark and no thousands separators"
@@ -91,14 +97,14 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
         (Catalogue::default(), Numbers::default(), BTreeMap::new());
     let (mut reader, mut cells) = (records(body, header.delimiter), StringRecord::new());
     let mut end = offset;
+    catalogue.notes.extend(header.drop_foreign_radius());
     while reader.read_record(&mut cells)? {
         let start = std::mem::replace(&mut end, offset + reader.position().byte() as usize);
         if reader.position().record() % 16_384 == 0 {
             progress(end as f32 / text.len() as f32);
         }
-        // A stray quote would swallow the rows after it without a trace.
         let raw = text[start..end].trim();
-        if raw.contains('"') && raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1 {
+        if swallows_rows(raw, header.delimiter) {
             return Err(CatalogueError::OpenQuote { line: line_at(text, start) });
         }
         if cells.as_slice().trim().is_empty()
@@ -118,6 +124,9 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
             }
             // Only now is it a comment: a name or a colour may start with `#` too.
             Err(_) if raw.starts_with('#') && cells.len() != header.cells.len() => None,
+            Err((Flaw::NotANumber, cell)) if header.is_restated_otherwise(&cells, cell) => {
+                return Err(CatalogueError::SecondHeader { line: line_at(text, start) });
+            }
             Err(flawed) => Some(flawed),
         };
         if let Some((flaw, cell)) = flaw {
@@ -132,7 +141,7 @@ pub(crate) fn read(bytes: &[u8], progress: impl Fn(f32)) -> Result<Catalogue, Ca
     if let Some((start, cell)) = numbers.ambiguous(header.delimiter) {
         return Err(CatalogueError::AmbiguousNumber { line: line_at(text, start), cell });
     }
-    catalogue.notes = flaws.into_iter().map(|(flaw, tally)| note(flaw, &tally)).collect();
+    catalogue.notes.extend(flaws.into_iter().map(|(flaw, tally)| note(flaw, &tally)));
     if catalogue.points.is_empty() {
         return Err(CatalogueError::NoRows {
             found: header::list(&header.cells),
@@ -167,6 +176,16 @@ fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes())
+}
+
+/// Whether a record spans lines because of a stray quote: one that nothing closes, or only the
+/// opening quote of a later cell.
+fn swallows_rows(record: &str, delimiter: u8) -> bool {
+    let mut after_closing = record.split('"').skip(2).step_by(2).map(|s| s.trim_start_matches(' '));
+    record.contains('"')
+        && record.contains(['\n', '\r'])
+        && (record.matches('"').count() % 2 == 1
+            || after_closing.any(|rest| rest.bytes().next().is_some_and(|next| next != delimiter)))
 }
 
 /// Counts LF, CR and CRLF alike; the CSV reader counts only LF.

@@ -38,6 +38,8 @@ pub(crate) enum Flaw {
     UnitConflict,
     #[error("more cells than headings (is a comma unquoted?)")]
     ExtraCells,
+    #[error("a comment mark")]
+    Comment,
     #[error("totals")]
     Totals,
     /// The only flaw that a point survives.
@@ -67,6 +69,10 @@ impl<'a> Row<'a, '_> {
         }
         if ["total", "totals"].iter().any(|word| self.cells[0].trim().eq_ignore_ascii_case(word)) {
             return Err((Flaw::Totals, ""));
+        }
+        // Without the space it may be a name or a colour.
+        if self.cells[0].starts_with("# ") {
+            return Err((Flaw::Comment, ""));
         }
         let (position, distance_modulus) = self.position()?;
         let mut unreadable = None;
@@ -146,13 +152,13 @@ impl<'a> Row<'a, '_> {
         let decimal = Some(cell.trim_end_matches('°')).filter(|c| !c.contains(char::is_whitespace));
         let decimal = decimal.and_then(|cell| self.numbers.parse(cell, self.start));
         let degrees = match (decimal, column.unit) {
-            (Some(hours), Unit::Hours) => hours * 15.0,
-            (Some(radians), Unit::Radians) => radians.to_degrees(),
+            (Some(value), Unit::Degrees(degrees)) => value * degrees,
             (Some(degrees), _) => degrees,
             (None, unit) => {
                 let value = cell::sexagesimal(cell).ok_or((Flaw::NotANumber, cell))?;
                 let marked_degrees = cell.contains(['°', 'd']);
-                if step != 1.0 && !marked_degrees && matches!(unit, Unit::Degrees | Unit::Radians) {
+                let says_otherwise = matches!(unit, Unit::Degrees(_)) && unit != Unit::HOURS;
+                if step != 1.0 && !marked_degrees && says_otherwise {
                     return Err((Flaw::UnitConflict, cell));
                 }
                 if marked_degrees { value } else { value * step }

@@ -8,7 +8,6 @@ use becalm_renderer::{
 };
 
 use super::Random;
-use crate::framing::Ball;
 
 const NEIGHBOURS: u32 = 60;
 
@@ -18,11 +17,8 @@ const PINK: Vec3 = Vec3::new(1.0, 0.16, 0.4);
 const VIOLET: Vec3 = Vec3::new(0.36, 0.24, 1.0);
 
 /// The bright part of the large spiral, which lies around the origin.
-pub(crate) fn outline() -> impl Iterator<Item = Ball> {
-    (0..16).map(|step| Ball {
-        centre: tilt() * Quat::from_rotation_y(step as f32 * TAU / 16.0) * Vec3::X * 80.0,
-        radius: 0.0,
-    })
+pub(crate) fn outline() -> impl Iterator<Item = Vec3> {
+    (0..16).map(|step| tilt() * Quat::from_rotation_y(step as f32 * TAU / 16.0) * Vec3::X * 80.0)
 }
 
 /// Turns the large spiral's face toward the first view.

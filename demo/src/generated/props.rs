@@ -13,7 +13,7 @@ use super::Random;
 pub(crate) const PALETTE: [[f32; 3]; 5] =
     [[1.0, 0.55, 0.16], [0.12, 0.7, 0.72], [0.95, 0.25, 0.22], [0.45, 0.36, 1.0], [0.8, 0.82, 0.9]];
 
-pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
+pub(crate) fn shapes() -> Result<[(&'static str, Model); 3], ModelError> {
     let arc = |centre: f32, radius: f32, sweep: f32| -> Vec<_> {
         let normal = |step| Vec2::from_angle(sweep * step as f32 / 12.0 - PI / 2.0);
         (0..=12).map(normal).map(|normal| (Vec2::X * centre + normal * radius, normal)).collect()
@@ -23,7 +23,7 @@ pub(crate) fn shapes() -> Result<Vec<(&'static str, Model)>, ModelError> {
     };
     let ring = faceted(&[[0.75, 0.0], [1.1, -0.02], [1.1, 0.02], [0.75, 0.0]]);
     let crystal = faceted(&[[0.0, -1.0], [0.5, 0.0], [0.42, 0.45], [0.0, 0.9]]);
-    Ok(vec![
+    Ok([
         ("Planet", Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?),
         ("Crystal", Model::new([lathe(&crystal, 6)?])?),
         (

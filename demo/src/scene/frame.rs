@@ -68,7 +68,7 @@ impl Scene {
         let (camera, mut settings) = (&self.camera, PointSettings::default());
         settings.view_proj = camera.clip_from_world(size.x as f32 / size.y as f32);
         settings.viewport_px = size.as_vec2();
-        settings.camera_position = camera.eye();
+        settings.camera_position = camera.eye;
         settings.px_per_rad = camera.px_per_rad(size.y);
         settings.brightness = camera.exposure();
         settings.point_size_px *= scale;
@@ -80,11 +80,7 @@ impl Scene {
     fn target(&self, size: UVec2, format: wgpu::TextureFormat) -> Result<wgpu::TextureView> {
         let max = self.device.limits().max_texture_dimension_2d;
         if size.max_element() > max {
-            return Err(format!(
-                "a size of {}x{} is over this adapter's limit of {max}",
-                size.x, size.y
-            )
-            .into());
+            return Err(format!("a size of {size} is over this adapter's limit of {max}").into());
         }
         let read = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {

@@ -27,6 +27,7 @@ pub(crate) struct Stats {
     pub(crate) last_frame: MeshCounters,
     /// Of the last pick, from its submission until its answer was read.
     pub(crate) pick_latency: Duration,
+    pick_start: Option<Instant>,
 }
 
 pub(crate) struct Scene {
@@ -37,13 +38,13 @@ pub(crate) struct Scene {
     pub(crate) textures: Vec<(&'static str, TextureLayer)>,
     pub(crate) shows_overlay: bool,
     pub(crate) stats: Stats,
+    pub(crate) selected: Option<Hit>,
     device: wgpu::Device,
     queue: wgpu::Queue,
     points: PointLayer,
     overlay: PickOverlay,
     /// One for each prop, in order.
     handles: Vec<Handle>,
-    selected: Option<Hit>,
     /// The selected instance's emissive without its glow.
     own_emissive: Vec4,
     last: Option<frame::Frame>,
@@ -98,19 +99,26 @@ impl Scene {
         })
     }
 
-    /// Makes the picks that are due. The picker never blocks, but a pick is so short that waiting
-    /// for it here is cheaper than repainting the interface to look again.
-    pub(crate) fn pick(&mut self) -> Result<()> {
-        // Picks queue behind the last frame, whose time is no part of their latency.
-        self.device.poll(wgpu::PollType::wait_indefinitely())?;
-        let start = Instant::now();
-        self.picker.update(&[&self.meshes, &self.points]);
-        while self.picker.needs_poll() {
-            self.device.poll(wgpu::PollType::wait_indefinitely())?;
+    /// Makes the picks that are due, and waits for each up to `patience`. An idle GPU answers at
+    /// once, which saves repainting the interface to look again. A busy one is left to its frame.
+    pub(crate) fn pick(&mut self, patience: Option<Duration>) -> Result<()> {
+        let mut poll = wgpu::PollType::Poll;
+        loop {
+            match self.device.poll(poll) {
+                Err(wgpu::PollError::Timeout) => return Ok(()),
+                status => status?,
+            };
+            let (asked, made, now) = (self.stats.pick_start, self.picks_made(), Instant::now());
             self.picker.update(&[&self.meshes, &self.points]);
-            self.stats.pick_latency = start.elapsed();
+            if !self.picker.needs_poll() || self.picks_made() > made {
+                self.stats.pick_latency = asked.map_or(self.stats.pick_latency, |at| at.elapsed());
+                self.stats.pick_start = self.picker.needs_poll().then_some(now);
+            }
+            if !self.picker.needs_poll() {
+                return Ok(());
+            }
+            poll = wgpu::PollType::Wait { submission_index: None, timeout: patience };
         }
-        Ok(())
     }
 
     pub(crate) fn picks_made(&self) -> u64 {

@@ -15,8 +15,8 @@ use eframe::{
 
 use self::viewer::Viewer;
 use crate::{
-    AnyError, Error, Result, args::Args, camera::Camera, content::Content, device_descriptor,
-    headless, printable, say, scene::Scene,
+    AnyError, Result, args::Args, camera::Camera, content::Content, device_descriptor, headless,
+    no_adapter, say, scene::Scene,
 };
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -34,15 +34,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     match outcome {
         Ok(()) => failure.take().map_or(Ok(()), Err),
         Err(eframe::Error::WinitEventLoop(_)) => {
-            say(
-                "there is no display, so this run is headless; --screenshot FILE saves the picture",
-            );
+            say("there is no display, so this run is headless; --screenshot saves the picture");
             headless::run(args)
         }
         // With no driver at all, making the surface fails first.
         Err(eframe::Error::Wgpu(
             cause @ (WgpuError::CreateSurfaceError(_) | WgpuError::RequestAdapterError(_)),
-        )) => Err(Error::NoAdapter(cause.to_string()).into()),
+        )) => Err(no_adapter(cause).into()),
         Err(error) => Err(error.to_string().into()),
     }
 }
@@ -90,16 +88,12 @@ impl<'a> App<'a> {
                 egui.request_repaint();
             };
             let content = Content::load(&loading, &adapter, &|step, done| {
-                send(News::Progress(printable(step), done))
+                send(News::Progress(step.to_owned(), done))
             });
             send(News::Loaded(content));
         });
-        Ok(Self {
-            args,
-            gpu,
-            phase: Phase::Loading { news, step: String::new(), done: 0.0 },
-            failure,
-        })
+        let phase = Phase::Loading { news, step: String::new(), done: 0.0 };
+        Ok(Self { args, gpu, phase, failure })
     }
 
     fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
@@ -120,9 +114,7 @@ impl<'a> App<'a> {
                     panels::progress(ui, step, *done);
                     break;
                 }
-                Err(mpsc::TryRecvError::Disconnected) => {
-                    return Err("loading stopped unexpectedly".into());
-                }
+                Err(_) => return Err("loading stopped unexpectedly".into()),
             }
         }
         match &mut self.phase {

@@ -1,7 +1,9 @@
 //! What the interface draws over the scene.
 
 use becalm_renderer::{MeshCounters, instancing::Instance};
-use eframe::egui::{self, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui, vec2};
+use eframe::egui::{
+    self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui, vec2,
+};
 
 use super::viewer::Viewer;
 use crate::{Result, generated::props::PALETTE, printable, report::Found, scene::Scene};
@@ -63,29 +65,18 @@ pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
 
 pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
     // Toward the middle of the window, so that it never covers what it describes.
-    let middle = ui.viewport_rect().center();
-    let side = |before: bool| {
-        if before { egui::Align::Min } else { egui::Align::Max }
-    };
-    let pivot = Align2([side(pointer.x < middle.x * 1.4), side(pointer.y < middle.y * 1.4)]);
+    let limit = ui.viewport_rect().center() * 1.4;
+    let side = |axis| if pointer[axis] < limit[axis] { Align::Min } else { Align::Max };
+    let pivot = Align2([0, 1].map(side));
     let area = Area::new(Id::unique("card")).order(egui::Order::Tooltip).interactable(false);
     panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * vec2(16.0, 16.0)), |ui| {
         title(ui, &found.name);
-        let number = |x: f32| {
-            if x == 0.0 || (0.01..1e6).contains(&x.abs()) {
-                format!("{x:.2}")
-            } else {
-                format!("{x:.2e}")
-            }
-        };
-        ui.label(format!(
-            "{} {} at {}",
-            found.kind,
-            found.index,
-            found.position.to_array().map(number).join(", ")
-        ));
-        if let Some(magnitude) = found.absolute_magnitude {
-            ui.label(format!("absolute magnitude {magnitude:.1}"));
+        let plain = |x: f32| x == 0.0 || (0.01..1e6).contains(&x.abs());
+        let number = |x| if plain(x) { format!("{x:.2}") } else { format!("{x:.2e}") };
+        let position = found.position.to_array().map(number).join(", ");
+        ui.label(format!("{} {} at {position}", found.kind, found.index));
+        if found.magnitude.is_finite() {
+            ui.label(format!("absolute magnitude {:.1}", found.magnitude));
         }
     });
 }
@@ -128,7 +119,7 @@ fn counters(ui: &mut Ui, scene: &Scene) {
 pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
     let scene = &mut viewer.scene;
     let (Some((handle, old)), Some(found)) =
-        (scene.selected_instance(), scene.selected().and_then(|hit| scene.describe(&hit)))
+        (scene.selected_instance(), scene.selected.and_then(|hit| scene.describe(&hit)))
     else {
         return Ok(false);
     };

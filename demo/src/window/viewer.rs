@@ -1,7 +1,7 @@
 //! One frame of the interface: input goes to the picker and the camera, and the scene is drawn
 //! only if it changed.
 
-use std::io::Write;
+use std::{io::Write, time::Duration};
 
 use becalm_renderer::{
     MeshCounters,
@@ -17,6 +17,9 @@ use serde_json::{Value, json};
 
 use super::panels;
 use crate::{Result, report, say, scene::Scene};
+
+/// How long the interface waits for a pick before it goes on and looks again in its next frame.
+const PATIENCE: Duration = Duration::from_millis(2);
 
 pub(super) struct Viewer {
     pub(super) scene: Scene,
@@ -52,7 +55,7 @@ impl Viewer {
 
     pub(super) fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
         self.take_input(ui);
-        self.scene.pick()?;
+        self.scene.pick(Some(PATIENCE))?;
         self.take_answers()?;
         let edited = panels::editor(ui, self)?;
         let animating = !self.paused && self.scene.content.moving > 0;
@@ -80,7 +83,7 @@ impl Viewer {
         panels::status(ui, self);
 
         // After a frame, hover is picked again.
-        let busy = changed || animating;
+        let busy = changed || animating || self.scene.picker.needs_poll();
         if busy {
             ui.request_repaint();
         }
@@ -101,10 +104,7 @@ impl Viewer {
                         picker.is_dragging() || (over_scene(position) && ui.dragged_id().is_none());
                     picker.input(if ours { Input::Moved(logical(position)) } else { Input::Left });
                     if picker.is_dragging() {
-                        camera.orbit(Vec2::new(
-                            position.x - self.pointer.x,
-                            position.y - self.pointer.y,
-                        ));
+                        camera.orbit(<[f32; 2]>::from(position - self.pointer).into());
                     }
                     self.pointer = position;
                 }
@@ -188,7 +188,7 @@ impl Viewer {
             "scale": scale,
             "pointer": [self.pointer.x, self.pointer.y],
             "card": card,
-            "selected": scene.selected().and_then(describe),
+            "selected": scene.selected.and_then(describe),
             "hover_picks": scene.picker.counters().hover_picks,
             "moves_coalesced": scene.picker.counters().moves_coalesced,
             "dragging": scene.picker.is_dragging(),

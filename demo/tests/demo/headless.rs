@@ -132,6 +132,30 @@ fn the_default_camera_frames_a_scene_in_any_unit() {
 }
 
 #[test]
+fn a_crowd_fills_the_view_without_leaving_it() {
+    let folder = Folder::new("crowd");
+    report(&folder, "--points 0 --instances 50 --size 240x100 --screenshot a.png");
+    let (width, pixels) = pixels(&folder, "a.png");
+    let is_lit = |row: &[[u8; 4]]| row.iter().any(|pixel| *pixel != pixels[0]);
+    let top = pixels.chunks(width).position(is_lit).unwrap();
+    let bottom = pixels.chunks(width).rev().position(is_lit).unwrap();
+    assert!([top, bottom].iter().all(|margin| (3..8).contains(margin)), "{top}, {bottom}");
+}
+
+#[test]
+fn scattered_copies_count_within_their_file() {
+    let folder = Folder::new("copies");
+    folder.write_squares("a.gltf", &[[0.0; 3]]);
+    folder.write_squares("b.gltf", &[[0.0; 3]]);
+    let picks: String =
+        (0..400).map(|i| format!(" --pick {},{}", i % 20 * 5, i / 20 * 5)).collect();
+    let report = report(&folder, &format!("a.gltf b.gltf --instances 3 --size 100x100{picks}"));
+    let names = report["picks"].as_array().unwrap().iter().map(|pick| &pick["hit"]["name"]);
+    let names: std::collections::BTreeSet<_> = names.filter_map(Value::as_str).collect();
+    assert_eq!(names, ["a.gltf #0", "a.gltf #1", "b.gltf #0"].into());
+}
+
+#[test]
 fn a_far_stray_does_not_shrink_a_large_catalogue_to_a_dot() {
     let folder = Folder::new("stray");
     let grid: String = (0..1600).map(|i| format!("{},{},0\n", i % 40, i / 40)).collect();
@@ -205,7 +229,13 @@ fn bad_input_is_refused_with_its_name_and_cause() {
         ("alone.gltf", 1, "data.bin"),
         ("--points 1 --size 8x8 --screenshot absent/a.png", 1, "error: absent/a.png: "),
         ("--points 1 --eye 1,2,3 --target 1,2,3", 1, "both [1, 2, 3]"),
-        ("--points 1 --instances 3 --moving 4", 1, "--moving 4 is more than the 3"),
+        (
+            "--points 1 --instances 3 --moving 4",
+            1,
+            "--moving 4 is more than the scene's instances: 3",
+        ),
+        ("--points 1 --eye 0,0,0 --target 1e-30,0,0", 1, "both [0, 0, 0]"),
+        ("--screenshot towns.csv", 2, "written over"),
         ("--points 99999999999", 2, "25000000"),
         ("--instances 1000001", 2, "1000000"),
         ("--size 100000x10", 2, "from 1 to 8192"),

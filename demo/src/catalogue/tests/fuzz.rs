@@ -18,7 +18,7 @@ const SEEDS: &[&str] = &[
 const TOKENS: &[&str] = &[
     ",", ";", "\t", "\n", "\r", "\"", " ", "#", ".", ":", "-", "−", "°", "(", "é", "\u{a0}",
     "\u{feff}", "\0", "0", "000", "e38", "e-320", "e308", "nan", "inf", "x", "z", "ra", "deg",
-    "(rad)", "(Gpc)", "total",
+    "(rad)", "(Gpc)", "(km)", "(mas)", "(err)", "total",
 ];
 
 #[derive(Clone, Debug)]

@@ -47,6 +47,7 @@ fn layouts_give_the_clean_scene() {
         &CLEAN.replace('-', "−"),
         CLEAN.trim_end(),
         &format!("# {CLEAN}"),
+        &CLEAN.replacen('\n', "\n# x, y, z in Mpc\n", 1),
         &format!("sep=,\n\"My 12 stars\n\n# x, y, z in Mpc\n{CLEAN}"),
         "Z (Mpc),Y [Mpc],\"X\n(Mpc)\",NAME,x_error\n3,-2.25,1.5,Café,9\n-6,1.25e-1,1234.5,B b,9",
         "\"name\", \"x\", \"y\", \"z\"\n\"Café\", \"1.5\", -2.25, 3\nB b,\"1,234.5\",.125,-6",
@@ -80,6 +81,8 @@ fn angles_give_the_same_sky() {
         "name,RA (deg),Dec (deg),Distance (Mpc)\nA,187°30',-0.5°,2\nB,15.25,30.125,10.5",
         "name,ra_hours,dec,distance\nA,12.5,-0.5,2\nB,1.01666667,30.125,10.5",
         "name,ra,dec,distance\n,h,deg,pc\nA,12.5,-0.5,2\nB,1.01666667,30.125,10.5",
+        "name,RA (arcmin),Dec (arcsec),dist\nA,11250,-1800,2\nB,915,108450,10.5",
+        "name,ra,dec,Distance (err),dist\nA,187.5,-0.5,9,2\nB,15.25,30.125,9,10.5",
         "name,ra [rad],dec [rad],d\nA,3.27249235,-0.00872665,2\nB,0.26616271,0.52578044,10.5",
     ] {
         assert_rows(text, &rows);
@@ -98,6 +101,30 @@ fn z_is_a_redshift_only_without_x_and_y() {
 fn a_redshift_stands_in_for_a_missing_distance_in_its_unit() {
     let rows = [("", [5.0, 0.0, 0.0]), ("", [299_792.47, 0.0, 0.0])];
     assert_rows("ra,dec,dist (kpc),z\n0,0,5,0.07\n0,0,,0.07", &rows);
+    assert_rows("ra,dec,dist (au),z\n0,0,,0.07", &[("", [6.183_663e13, 0.0, 0.0])]);
+}
+
+#[test]
+fn a_radius_in_another_unit_is_ignored_with_a_note() {
+    for (headings, kept) in [
+        ("x (pc),y,z,radius (pc)", true),
+        ("x,y,z,radius (km)", true),
+        ("ra,dec,z,radius (Mpc)", true),
+        ("ra,dec,z,radius (kpc)", false),
+        ("ra,dec,dist (pc),radius (km)", false),
+        ("ra,dec,dist,radius (arcmin)", false),
+    ] {
+        let Catalogue { points, notes, .. } = read(format!("{headings}\n1,2,3,4")).unwrap();
+        let expected = if kept { (4.0, 0) } else { (0.0, 1) };
+        assert_eq!((points[0].radius, notes.len()), expected, "{headings}");
+    }
+}
+
+#[test]
+fn a_repeated_header_and_a_row_that_is_commented_out_are_skipped() {
+    let catalogue = read("name,x,y,z\n#1,1,2,3\n# old,4,5,6\n\u{feff}name,X,Y,Z\n").unwrap();
+    assert_eq!((catalogue.points.len(), catalogue.names.get(0)), (1, Some("#1")));
+    assert_eq!(catalogue.notes[1], "Skipped 1 row with a comment mark, first on line 3");
 }
 
 #[test]
@@ -128,6 +155,14 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("x,y,z\n\"1,234\",2,3", "line 2: \"1,234\" may be"),
         ("x,y,z,X\n1,2,3,4", "two columns are headed \"x\""),
         ("name,x,y,z\na,1,2,3\n\"b,1,2,3\nc,1,2,3\n", "line 3: a quote"),
+        ("name,x,y,z\n\"a,1,2,3\n\"b,4,5,6\nc,7,8,9\n", "line 2: a quote"),
+        ("x,y,z\n1,2,3\n\nz,y,x\n3,2,1", "line 4: a second header"),
+        ("x (pc),y,z (kpc)\n1,2,3", "\"x (pc)\" and \"z (kpc)\" are in different units"),
+        ("ra,dec,z (km/s)\n1,2,3000", "Columns found: ra, dec, z (km/s)."),
+        ("ra,dec,distance (modulus)\n1,2,31", "Columns found: ra, dec, distance (modulus)."),
+        ("RA_h,RA_m,Dec_d,Dec_m,z\n12,30,1,30,1", "spread over several columns"),
+        ("RA (h),RA min,Dec (deg),Dec min,z\n12,30,1,30,1", "spread over several columns"),
+        ("RA (d:m:s),dec,z\n12:30:00,1,1", "heading that says degrees"),
         ("RA (deg),dec,z\n12:30:00,1,1", "heading that says degrees"),
         ("x,y,z\n1,5,2,5,3,5", "more cells than headings"),
         ("x,y,z\n1e30,0,0", "out of range"),
