@@ -25,8 +25,8 @@ impl Camera {
         let eye = args.eye.unwrap_or_else(|| {
             let (right, slope) = (Vec3::Y.cross(back).normalize(), (fov / 2.0).tan() * 0.9);
             let aspect = args.size.x as f32 / args.size.y as f32;
-            let mut distance = 0.0f32;
-            for (axis, slope) in [(right, slope * aspect), (back.cross(right), slope)] {
+            let (up, mut distance) = (back.cross(right), 0.0f32);
+            for (axis, slope) in [(right, slope * aspect), (up, slope)] {
                 // How far out the two sides of the view must pass the target.
                 let [low, high] = [-axis, axis].map(|side| {
                     let reach = |spot: Vec3| (spot - target).dot(side + back * slope);
@@ -37,7 +37,12 @@ impl Camera {
                 target += axis * shift;
                 distance = distance.max((low + shift).max(high - shift) / slope);
             }
-            target + back * in_reach(if distance > 0.0 { distance } else { 1.0 }, target)
+            let offset = back * in_reach(if distance > 0.0 { distance } else { 1.0 }, target);
+            // The axis with room to spare was centred for a nearer eye.
+            for axis in [right, up, right, up].into_iter().filter(|_| args.target.is_none()) {
+                target += axis * off_centre(spots.clone(), target + offset, back, axis);
+            }
+            target + offset
         });
         if eye.distance(target) == 0.0 {
             if args.target.is_some() {
@@ -88,6 +93,16 @@ impl Camera {
         self.eye += target - self.target;
         self.target = target;
     }
+}
+
+/// How far `eye` must slide along `axis` to see the two outermost spots at equal angles.
+fn off_centre(spots: impl Iterator<Item = Vec3>, eye: Vec3, back: Vec3, axis: Vec3) -> f32 {
+    let seen = spots.map(|spot| ((spot - eye).dot(axis), (eye - spot).dot(back)));
+    let seen = seen.filter(|&(_, depth)| depth > 0.0).map(|(at, depth)| [(at / depth, depth); 2]);
+    let ends = seen.reduce(|[low, high], [spot, _]| {
+        [if spot.0 < low.0 { spot } else { low }, if spot.0 > high.0 { spot } else { high }]
+    });
+    ends.map_or(0.0, |[low, high]| (low.0 + high.0) / (low.1.recip() + high.1.recip()))
 }
 
 /// The nearest distance at which `f32` can square it, and tell the eye from `target`.

@@ -132,14 +132,20 @@ fn the_default_camera_frames_a_scene_in_any_unit() {
 }
 
 #[test]
-fn a_crowd_fills_the_view_without_leaving_it() {
+fn a_crowd_is_centred_and_fills_the_view_without_leaving_it() {
     let folder = Folder::new("crowd");
-    report(&folder, "--points 0 --instances 50 --size 240x100 --screenshot a.png");
-    let (width, pixels) = pixels(&folder, "a.png");
-    let is_lit = |row: &[[u8; 4]]| row.iter().any(|pixel| *pixel != pixels[0]);
-    let top = pixels.chunks(width).position(is_lit).unwrap();
-    let bottom = pixels.chunks(width).rev().position(is_lit).unwrap();
-    assert!([top, bottom].iter().all(|margin| (3..8).contains(margin)), "{top}, {bottom}");
+    for size in ["240x100", "600x100", "200x200"] {
+        report(&folder, &format!("--points 0 --instances 50 --size {size} --screenshot a.png"));
+        let (width, pixels) = pixels(&folder, "a.png");
+        let lit = (0..pixels.len()).filter(|&at| pixels[at] != pixels[0]);
+        let (xs, ys): (Vec<_>, Vec<_>) = lit.map(|at| (at % width, at / width)).unzip();
+        let margins = [(xs, width), (ys, pixels.len() / width)].map(|(lit, side)| {
+            let (first, last) = (*lit.iter().min().unwrap(), side - 1 - lit.iter().max().unwrap());
+            assert!(first.abs_diff(last) <= 3, "{size}: {first}, {last}");
+            first * 100 / side
+        });
+        assert!((3..8).contains(&margins[0].min(margins[1])), "{size}: {margins:?} %");
+    }
 }
 
 #[test]

@@ -31,7 +31,8 @@ impl Folder {
             "extensionsUsed": ["EXT_mesh_gpu_instancing"],
             "scenes": [{"nodes": [0]}],
             "nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}],
-            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5, "material": 0}]}],
+            "materials": [{"doubleSided": true}],
             "accessors": [
                 {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4, "min": corners[0], "max": corners[3]},
                 {"bufferView": 0, "byteOffset": 48, "componentType": 5126, "type": "VEC3", "count": places.len()},
