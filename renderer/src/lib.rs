@@ -11,6 +11,7 @@ mod overlay;
 mod picker;
 mod points;
 mod serial;
+mod srgb;
 mod target;
 mod uniform;
 

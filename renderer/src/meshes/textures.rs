@@ -8,7 +8,7 @@ use std::{
 use glam::Vec4;
 
 use super::MeshError;
-use crate::{Filter, Sampler, Texture, Wrap};
+use crate::{Filter, Sampler, Texture, Wrap, srgb};
 
 /// Custom textures that are bound at once. They differ in size, so an array texture cannot hold them.
 pub(super) const BANK_SIZE: u32 = 8;
@@ -184,12 +184,8 @@ fn upload(
 
 /// The next mip level. It averages light, not sRGB codes, and clear texels lend almost no colour.
 fn halve(texels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
-    let decode = |code: f32| match code / 255.0 {
-        value if value <= 0.04045 => value / 12.92,
-        value => ((value + 0.055) / 1.055).powf(2.4),
-    };
-    let light: [f32; 256] = std::array::from_fn(|code| decode(code as f32));
-    let steps: [f32; 255] = std::array::from_fn(|code| decode(code as f32 + 0.5));
+    let light: [f32; 256] = std::array::from_fn(|code| srgb::decode(code as f32));
+    let steps: [f32; 255] = std::array::from_fn(|code| srgb::decode(code as f32 + 0.5));
     // The last span of an odd side takes three texels.
     let spans = |side: usize| {
         let count = (side / 2).max(1);

@@ -30,17 +30,13 @@ struct Disc {
 }
 
 fn has_flag(point: Record, flag: u32) -> bool {
-    return ((point.color_and_index.x >> 24u) & flag) != 0u;
+    return (point.color_and_index.x & flag) != 0u;
 }
 
 fn is_hidden(point: Record) -> bool {
     return has_flag(point, UNPLACED)
         | ((block.real_only != 0u) & has_flag(point, ESTIMATED))
         | ((block.bias_mode == 1u) & (point.magnitude_and_weight.x > block.abs_mag_limit));
-}
-
-fn linear_from_srgb(srgb: vec3f) -> vec3f {
-    return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb <= vec3f(0.04045));
 }
 
 fn for_target(linear: vec3f) -> vec3f {
@@ -64,10 +60,10 @@ fn disc(point: Record, vertex: u32, scale: f32) -> Disc {
     let band_px: f32 = block.fade_end_px - block.fade_start_px;
     let faded: f32 = smoothstep(0.0, 1.0, (radius_px - block.fade_start_px) / band_px);
     let opacity: f32 = select(1.0, 1.0 - faded, band_px > 0.0);
-    let rgba: u32 = point.color_and_index.x;
-    let bytes: vec3u = vec3u(rgba, rgba >> 8u, rgba >> 16u) & vec3u(255u);
+    let bits: u32 = point.color_and_index.x;
+    let root: vec3f = vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) / 1023.0;
     let tint: f32 = select(0.0, 0.75, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
-    let color: vec3f = mix(linear_from_srgb(vec3f(bytes) / 255.0), TINT, tint);
+    let color: vec3f = mix(root * root, TINT, tint);
 
     let in_depth: bool = (clip.w > 0.0) & (clip.z >= 0.0) & (clip.z <= clip.w);
     let bright: bool = (block.pick_pass != 0u) | (intensity * opacity >= FAINTEST);

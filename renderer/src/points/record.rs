@@ -1,13 +1,22 @@
 //! A point as the shader reads it.
 
+use std::sync::LazyLock;
+
 use becalm_uniforms::PointBlock;
 use bytemuck::{Pod, Zeroable};
 
 use super::Point;
+use crate::srgb;
 
-/// Bits of the colour's fourth byte.
-pub(super) const ESTIMATED: u8 = 1;
-pub(super) const UNPLACED: u8 = 2;
+/// The bits above the colour's three channels.
+pub(super) const ESTIMATED: u32 = 1 << 30;
+pub(super) const UNPLACED: u32 = 1 << 31;
+
+/// For each sRGB code, the square root of its light in ten bits. That is within a sixth of a step,
+/// and the shader decodes it with a product, which is cheaper than sRGB's `pow`.
+static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|code| (srgb::decode(code as f32).sqrt() * 1023.0).round() as u32)
+});
 
 /// It carries its own index, so that a pick's few candidates and the whole cloud share a pipeline.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -17,7 +26,7 @@ pub(super) struct Record {
     radius: f32,
     magnitude: f32,
     weight: f32,
-    color_and_flags: [u8; 4],
+    color_and_flags: u32,
     index: u32,
 }
 
@@ -34,14 +43,14 @@ impl Record {
             if value.is_nan() { or } else { value.clamp(f32::MIN, f32::MAX) }
         };
         let placed = point.position.is_finite();
-        let flags = u8::from(point.estimated) * ESTIMATED + u8::from(!placed) * UNPLACED;
-        let [red, green, blue] = point.color;
+        let flags = u32::from(point.estimated) * ESTIMATED + u32::from(!placed) * UNPLACED;
+        let [red, green, blue] = point.color.map(|code| ROOTS[usize::from(code)]);
         Self {
             position: if placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
             magnitude: finite(point.magnitude, f32::MIN),
             weight: finite(point.weight, 1.0),
-            color_and_flags: [red, green, blue, flags],
+            color_and_flags: red | green << 10 | blue << 20 | flags,
             index,
         }
     }
@@ -52,7 +61,7 @@ impl Record {
 
     /// The shader's `is_hidden` for a point with a position, in the same exact comparisons.
     pub(super) fn is_hidden(&self, block: &PointBlock) -> bool {
-        (block.real_only != 0 && self.color_and_flags[3] & ESTIMATED != 0)
+        (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
             || (block.bias_mode == 1 && self.magnitude > block.abs_mag_limit)
     }
 }

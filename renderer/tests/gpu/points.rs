@@ -64,6 +64,26 @@ fn colours_arrive_as_given_on_every_kind_of_target() {
 }
 
 #[test]
+fn every_code_of_every_channel_arrives_exactly() {
+    let mut stage = Stage::new();
+    // The shader encodes for this format, so no driver's approximation of sRGB takes part.
+    let format = TextureFormat::Rgba8Unorm;
+    stage.canvas = Canvas::with_format(&stage.gpu, SIZE, DepthDirection::Standard, format, 1);
+    stage.restyle(PointStyle::Solid);
+    let color = |code: u8| [code, !code, code.rotate_left(4)];
+    let place = |code: u8| [code % 16, code / 16].map(|cell| u32::from(cell) * 6 + 3);
+    let star = |code| {
+        let [x, y] = place(code);
+        with(point(x as i32, y as i32, 50.0), |star| star.color = color(code))
+    };
+    let image = stage.show(&(0..=255).map(star).collect::<Vec<_>>());
+    for code in 0..=255 {
+        let [x, y] = place(code);
+        assert_eq!(image.at(x, y)[..3], color(code));
+    }
+}
+
+#[test]
 fn solid_points_hide_each_other_and_glowing_ones_add_up() {
     let paint = |depth, color| with(point(20, 20, depth), |star| star.color = color);
     let stars = [paint(60.0, [255, 0, 0]), paint(40.0, [0, 255, 0]), paint(50.0, [0, 0, 255])];
