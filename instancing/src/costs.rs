@@ -7,7 +7,7 @@
 /// small attribute too: 128 changes or more are scattered, where that is possible, if ranges
 /// would send over 200 times their bytes.
 ///
-/// The defaults were fitted to wgpu on a software adapter.
+/// The defaults were fitted to wgpu on a discrete GPU.
 ///
 /// ```
 /// let mut costs = becalm_instancing::Costs::default();
@@ -26,7 +26,7 @@ pub struct Costs {
 
 impl Default for Costs {
     fn default() -> Self {
-        Self { write: 20 << 10, scatter: Some(704 << 10), scatter_byte: 12 }
+        Self { write: 40 << 10, scatter: Some(288 << 10), scatter_byte: 4 }
     }
 }
 

@@ -111,7 +111,7 @@ impl<S: AttributeSet> Mirror<S> {
             device: device.clone(),
             queue: queue.clone(),
             usages,
-            costs: Costs::default(),
+            costs: costs_for(device),
             buffers: Vec::new(),
             capacity: 0,
             max_slots,
@@ -192,7 +192,8 @@ impl<S: AttributeSet> Mirror<S> {
         self.total
     }
 
-    /// Replaces the cost model. A device that cannot scatter never does, whatever it says.
+    /// Replaces the cost model, which starts as the default one, or one fitted to lavapipe on a
+    /// software adapter. A device that cannot scatter never does, whatever it says.
     pub fn set_costs(&mut self, costs: Costs) {
         self.costs = costs;
     }
@@ -243,6 +244,15 @@ impl<S: AttributeSet> Mirror<S> {
         counters.attribute_uploads_made += 1;
         counters.elements_written += (value_bytes / attribute.size()).min(slots as usize) as u64;
     }
+}
+
+/// A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
+fn costs_for(device: &wgpu::Device) -> Costs {
+    let mut costs = Costs::default();
+    if device.adapter_info().device_type == wgpu::DeviceType::Cpu {
+        (costs.write, costs.scatter, costs.scatter_byte) = (20 << 10, Some(704 << 10), 12);
+    }
+    costs
 }
 
 /// The most slots for which no attribute's buffer is larger than `bytes`.
