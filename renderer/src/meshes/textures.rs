@@ -78,6 +78,7 @@ impl Textures {
         }
         let view =
             upload(&self.device, &self.queue, [texture.width(), texture.height()], texture.rgba());
+        #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
         let image = Arc::new(Image { view, _identity: identity });
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(address, Arc::downgrade(&image));
