@@ -272,3 +272,14 @@ fn the_overlay_gives_each_id_of_the_last_frame_a_colour() {
         assert_eq!(image.at(20, 90 - y as u32), outside);
     }
 }
+
+#[test]
+fn the_id_image_follows_settings_with_no_new_frame() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let covered = |stage: &mut Stage, x| stage.id_image().at(x, 20)[0] != 0;
+    assert!(covered(&mut stage, 25));
+    stage.picker.set_padding_px(0.0).unwrap();
+    assert!(!covered(&mut stage, 25) && covered(&mut stage, 20));
+    stage.picker.set_mode(STARS, Mode::Ignored);
+    assert!(!covered(&mut stage, 20));
+}

@@ -192,6 +192,15 @@ fn a_cloud_replaced_or_removed_in_flight_is_no_hit() {
 }
 
 #[test]
+fn a_cloud_taken_out_and_put_back_between_frames_is_hit() {
+    let mut stage = Stage::showing(&two_stars());
+    let cloud = stage.points.remove(STARS).unwrap();
+    stage.points.insert(STARS, cloud).unwrap();
+    stage.frame();
+    assert_eq!(stage.star_at(80.0, 60.0), Some(1));
+}
+
+#[test]
 fn a_removal_ends_hover_at_once() {
     let mut stage = Stage::showing(&two_stars());
     assert_eq!(stage.star_at(80.0, 60.0), Some(1));
