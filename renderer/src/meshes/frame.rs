@@ -169,6 +169,10 @@ impl Frame {
         is_left_handed([right, up, -self.forward])
     }
 
+    pub(super) fn direction(&self) -> DepthDirection {
+        self.direction
+    }
+
     pub(super) fn list(&self) -> &DrawList {
         &self.list
     }

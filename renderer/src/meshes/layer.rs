@@ -3,7 +3,7 @@
 use std::{borrow::Borrow, fmt};
 
 use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
-use becalm_picking::{DepthDirection, IdLayout, IntoMat4, Object, Source};
+use becalm_picking::{IdLayout, IntoMat4, Object, Source};
 use bytemuck::Pod;
 
 use super::{
@@ -68,7 +68,6 @@ use crate::{Model, Pick, Pickable, PickerConfig, PickerError, TargetFormat, Text
 /// instances, and a layer holds up to 65,536 models.
 pub struct MeshLayer {
     ids: IdLayout,
-    direction: DepthDirection,
     pipelines: Pipelines,
     models: Models,
     textures: Textures,
@@ -94,7 +93,6 @@ impl MeshLayer {
         let buffers = Buffers::new(device, queue, &pipelines.attribute_layout)?;
         Ok(Self {
             ids,
-            direction: target.direction(),
             models: Models::default(),
             textures: Textures::new(device, queue, &pipelines.bank_layout),
             population: Population::new(buffers.max_slots().min(ids.max_index() + 1) as usize),
@@ -315,7 +313,7 @@ impl Pickable for MeshLayer {
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.direction) == (config.ids, config.depth)
+        (self.ids, self.frame.direction()) == (config.ids, config.depth)
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {

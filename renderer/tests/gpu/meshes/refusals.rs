@@ -1,6 +1,6 @@
 //! Bad input gives an error that carries it, and changes nothing.
 
-use becalm_renderer::MeshError;
+use becalm_renderer::{MeshError, Pickable};
 
 use super::*;
 
@@ -119,4 +119,16 @@ fn a_model_of_another_layer_is_refused() {
     ];
     assert_eq!(errors, [(); 3].map(|()| Some(MeshError::UnknownModel(foreign))));
     assert!(!layer.changed());
+}
+
+#[test]
+fn a_layer_suits_only_a_picker_of_its_depth_direction() {
+    for own in DIRECTIONS {
+        let stage = Stage::with_direction(own);
+        for depth in DIRECTIONS {
+            let mut config = PickerConfig::default();
+            config.depth = depth;
+            assert_eq!(stage.layer.suits(&config), depth == own);
+        }
+    }
 }
