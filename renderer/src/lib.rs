@@ -1,32 +1,22 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-mod device_loss;
-#[cfg(feature = "gltf")]
-mod gltf;
-mod meshes;
-mod mirror;
+mod layers;
 mod model;
-mod overlay;
-mod picker;
-mod points;
-mod serial;
-mod srgb;
-mod target;
-mod uniform;
+mod parts;
 
 pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_uniforms as uniforms};
 pub use {bytemuck, glam, wgpu};
 
+pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
+pub use layers::overlays::PickOverlay;
+pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]
-pub use self::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf};
-pub use meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
-pub use mirror::{Mirror, MirrorError, Uploaded};
+pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf};
 pub use model::{
     AlphaMode, Filter, Material, Model, ModelError, Primitive, Sampler, Texture, Vertex, Wrap,
 };
-pub use overlay::PickOverlay;
-pub use picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
-pub use points::{Cloud, Point, PointError, PointLayer, PointStyle};
-pub use target::{TargetError, TargetFormat};
-pub use uniform::uniform_layout;
+pub use parts::mirror::{Mirror, MirrorError, Uploaded};
+pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
+pub use parts::target::{TargetError, TargetFormat};
+pub use parts::uniform::uniform_layout;

@@ -1,5 +1,9 @@
 //! Geometry and materials as plain data, checked once when they are made.
 
+#[cfg(feature = "gltf")]
+pub(crate) mod gltf;
+pub(crate) mod srgb;
+
 use std::{
     fmt,
     sync::{Arc, Weak},

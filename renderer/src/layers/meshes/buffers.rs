@@ -11,7 +11,7 @@ use super::{
     list::{DrawList, Entry, Record},
     pipelines::{self, ATTRIBUTE_COUNT, ATTRIBUTE_GROUP, CAMERA_GROUP, Camera, LIST_SLOT},
 };
-use crate::{Mirror, MirrorError, uniform::Uniform};
+use crate::{Mirror, MirrorError, parts::uniform::Uniform};
 
 #[derive(Debug)]
 pub(super) struct Buffers {

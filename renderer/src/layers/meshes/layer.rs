@@ -17,7 +17,9 @@ use super::{
     population::Population,
     textures::Textures,
 };
-use crate::{Model, Pick, Pickable, PickerConfig, PickerError, TargetFormat, Texture, serial};
+use crate::{
+    Model, Pick, Pickable, PickerConfig, PickerError, TargetFormat, Texture, parts::serial,
+};
 
 /// Draws and picks instances of models, and uploads only what changed.
 ///

@@ -174,7 +174,7 @@ impl Models {
         let place = self.table.iter().position(Option::is_none).unwrap_or(self.table.len());
         let index =
             u16::try_from(place).map_err(|_| MeshError::TooManyModels { limit: place as u32 })?;
-        let (id, mesh) = (ModelId { index, serial: crate::serial::next() }, create()?);
+        let (id, mesh) = (ModelId { index, serial: crate::parts::serial::next() }, create()?);
         self.table.resize_with(self.table.len().max(place + 1), || None);
         self.table[place] = Some((id, mesh));
         Ok(id)

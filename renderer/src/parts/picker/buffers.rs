@@ -6,8 +6,8 @@
 use wgpu::BufferUsages;
 
 use super::settings::{PickerError, check_bytes};
-use crate::device_loss::despite_device_loss;
-use crate::uniform::Uniform;
+use crate::parts::device_loss::despite_device_loss;
+use crate::parts::uniform::Uniform;
 
 #[derive(Debug)]
 pub(super) struct Buffers {

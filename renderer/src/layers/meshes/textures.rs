@@ -8,7 +8,7 @@ use std::{
 use glam::Vec4;
 
 use super::MeshError;
-use crate::{Filter, Sampler, Texture, Wrap, srgb};
+use crate::{Filter, Sampler, Texture, Wrap, model::srgb};
 
 /// Custom textures that are bound at once. They differ in size, so an array texture cannot hold them.
 pub(super) const BANK_SIZE: u32 = 8;

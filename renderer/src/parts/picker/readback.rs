@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use becalm_picking::Window;
 
-use crate::device_loss::despite_device_loss;
+use crate::parts::device_loss::despite_device_loss;
 
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 

@@ -166,7 +166,7 @@ impl<S: AttributeSet> Mirror<S> {
 
         self.holds = Some(instances.revision());
         if counters.attribute_uploads_made > 0 {
-            self.revision = crate::serial::next();
+            self.revision = crate::parts::serial::next();
         }
         self.total += counters;
         Ok(Uploaded { counters, buffers_replaced })

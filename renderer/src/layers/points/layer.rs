@@ -11,8 +11,8 @@ use super::Cloud;
 use super::candidates::Candidates;
 use super::pipelines::{Pipelines, PointStyle};
 use super::uploaded::{Entry, Uploaded};
-use crate::uniform::Uniform;
-use crate::{Pick, Pickable, PickerConfig, PickerError, TargetError, TargetFormat, serial};
+use crate::parts::uniform::Uniform;
+use crate::{Pick, Pickable, PickerConfig, PickerError, TargetError, TargetFormat, parts::serial};
 
 /// Something that a [`PointLayer`] refuses. It has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

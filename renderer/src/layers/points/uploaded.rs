@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::Cloud;
 use super::pipelines::CloudBlock;
 use super::record::Record;
-use crate::uniform::Uniform;
+use crate::parts::uniform::Uniform;
 
 const RECORD_BYTES: usize = size_of::<Record>();
 /// Points are converted for upload this many at a time, so that the copy stays small.

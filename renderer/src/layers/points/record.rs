@@ -6,7 +6,7 @@ use becalm_uniforms::PointBlock;
 use bytemuck::{Pod, Zeroable};
 
 use super::Point;
-use crate::srgb;
+use crate::model::srgb;
 
 /// The bits above the colour's three channels.
 pub(super) const ESTIMATED: u32 = 1 << 30;

@@ -13,7 +13,7 @@ const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// The depth state of a pick pipeline. At equal depth, the first drawn wins.
 pub fn pick_depth(direction: DepthDirection) -> wgpu::DepthStencilState {
-    crate::target::depth_state(DEPTH_FORMAT, direction, true)
+    crate::parts::target::depth_state(DEPTH_FORMAT, direction, true)
 }
 
 #[derive(Debug)]

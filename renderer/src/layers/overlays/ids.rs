@@ -21,7 +21,7 @@ impl PickOverlay {
         target.check(device)?;
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: LABEL,
-            source: wgpu::ShaderSource::Wgsl(include_str!("overlay.wgsl").into()),
+            source: wgpu::ShaderSource::Wgsl(include_str!("ids.wgsl").into()),
         });
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

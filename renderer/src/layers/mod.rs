@@ -1,0 +1,5 @@
+//! Ready-made renderers. They use only the public interface of the parts, so a host can write the same.
+
+pub(crate) mod meshes;
+pub(crate) mod overlays;
+pub(crate) mod points;

@@ -1,0 +1,5 @@
+//! What is drawn over a finished picture.
+
+mod ids;
+
+pub use ids::PickOverlay;

@@ -1,0 +1,8 @@
+//! What a host with its own shaders needs from wgpu.
+
+mod device_loss;
+pub(crate) mod mirror;
+pub(crate) mod picker;
+pub(crate) mod serial;
+pub(crate) mod target;
+pub(crate) mod uniform;
