@@ -14,7 +14,8 @@ pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]
 pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf};
 pub use model::{
-    AlphaMode, Filter, Material, Model, ModelError, Primitive, Sampler, Texture, Vertex, Wrap,
+    AlphaMode, Filter, Material, Mipmaps, Model, ModelError, Primitive, Sampler, Texture, Vertex,
+    Wrap,
 };
 pub use parts::mirror::{Mirror, MirrorError, Uploaded};
 pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};

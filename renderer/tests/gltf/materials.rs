@@ -1,4 +1,4 @@
-use becalm_renderer::{AlphaMode, Filter, GltfNote, Wrap, load_gltf};
+use becalm_renderer::{AlphaMode, Filter, GltfNote, Mipmaps, Wrap, load_gltf};
 use png::{BitDepth, ColorType};
 use serde_json::{Value, json};
 
@@ -103,6 +103,11 @@ fn a_texture_has_its_sampler_and_its_coordinates() {
     let sampler = file.first().material().sampler;
     assert_eq!((sampler.wrap_u, sampler.wrap_v), (Wrap::Clamp, Wrap::Mirror));
     assert_eq!((sampler.mag_filter, sampler.min_filter), (Filter::Nearest, Filter::Linear));
+    let (on, off) = (Mipmaps::On, Mipmaps::Off);
+    for (filter, mipmaps) in [(None, on), (Some(9728), off), (Some(9729), off), (Some(9984), on)] {
+        file.json["samplers"][0]["minFilter"] = json!(filter);
+        assert_eq!(file.first().material().sampler.mipmaps, mipmaps, "{filter:?}");
+    }
 
     file.primitive()["attributes"]["TEXCOORD_0"] = file.accessor("VEC2", F32, &[[f32::NAN; 2]; 3]);
     file.primitive()["attributes"]["TEXCOORD_1"] =

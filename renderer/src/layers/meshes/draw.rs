@@ -70,7 +70,7 @@ impl<'a> Painter<'a, '_> {
             _ => &self.variants.custom,
         });
         self.pass.set_bind_group(SURFACE_GROUP, &part.group, &[]);
-        self.pass.set_bind_group(BANK_GROUP, self.textures.bank(style.bank), &[]);
+        self.pass.set_bind_group(BANK_GROUP, self.textures.bank(style.bank, part.averaging), &[]);
         self.pass.draw_indexed(part.indices.clone(), 0, entries);
     }
 }

@@ -12,7 +12,7 @@ use super::{
     pipelines::{self, Surface},
     textures::{Image, Textures},
 };
-use crate::{AlphaMode, Material, Model, Primitive, Vertex};
+use crate::{AlphaMode, Material, Model, Primitive, Vertex, model::mipmap::Averaging};
 
 /// Names a model in one [`MeshLayer`](crate::MeshLayer) until it is removed. Afterwards, and in
 /// any other layer, it names nothing.
@@ -30,6 +30,7 @@ pub(super) struct Part {
     pub(super) blend: bool,
     /// One-sided, and with no holes.
     pub(super) plain: bool,
+    pub(super) averaging: Averaging,
     _image: Option<Arc<Image>>,
 }
 
@@ -77,7 +78,8 @@ impl Mesh {
             let surface = surface(material, source);
             let uniforms =
                 buffer("becalm mesh surface", BufferUsages::UNIFORM, bytemuck::bytes_of(&surface));
-            let image = material.texture.as_ref().map(|texture| textures.image(texture));
+            let averaging = Averaging::for_mode(material.alpha_mode);
+            let image = material.texture.as_ref().map(|texture| textures.image(texture, averaging));
             let sampler = textures.sampler(material.sampler);
             let resources = [
                 uniforms.as_entire_binding(),
@@ -91,6 +93,7 @@ impl Mesh {
                 group: pipelines::bind(device, "becalm mesh surface", layout, resources),
                 blend: material.alpha_mode == AlphaMode::Blend,
                 plain: material.alpha_mode == AlphaMode::Opaque && !material.double_sided,
+                averaging,
                 _image: image,
             });
         }

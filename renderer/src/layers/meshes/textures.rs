@@ -1,14 +1,17 @@
-//! Textures on the GPU: each image once, with mipmaps, and the instances' own in banks.
+//! Textures on the GPU, with mipmaps, and the instances' own in banks.
+//!
+//! An image is uploaded once for each way in which its mipmaps are averaged. Those ways differ
+//! only for an image with alpha. An instance's own texture may be worn over any material, so it
+//! has both, and each bank has a bind group for either.
 
 use std::{
     collections::HashMap,
     sync::{Arc, Weak},
 };
 
-use glam::Vec4;
-
 use super::MeshError;
-use crate::{Filter, Sampler, Texture, Wrap, model::srgb};
+use crate::model::mipmap::{self, Averaging};
+use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 /// Custom textures that are bound at once. They differ in size, so an array texture cannot hold them.
 pub(super) const BANK_SIZE: u32 = 8;
@@ -30,14 +33,15 @@ pub(super) struct Image {
 pub(super) struct Textures {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    images: HashMap<usize, Weak<Image>>,
+    images: HashMap<(usize, Averaging), Weak<Image>>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// Fills bindings that are never read.
     blank: wgpu::TextureView,
-    custom: Vec<Arc<Image>>,
+    /// Like `banks`, this holds one for each [`Averaging`].
+    custom: Vec<[Arc<Image>; 2]>,
     bank_layout: wgpu::BindGroupLayout,
     /// The first is empty.
-    banks: Vec<wgpu::BindGroup>,
+    banks: Vec<[wgpu::BindGroup; 2]>,
 }
 
 impl Textures {
@@ -51,7 +55,7 @@ impl Textures {
             queue: queue.clone(),
             images: HashMap::new(),
             samplers: HashMap::new(),
-            blank: upload(device, queue, [1, 1], &[u8::MAX; 4]),
+            blank: upload(device, queue, [1, 1], &[u8::MAX; 4], Averaging::Plain),
             custom: Vec::new(),
             bank_layout: bank_layout.clone(),
             banks: Vec::new(),
@@ -70,18 +74,18 @@ impl Textures {
     }
 
     /// The texture must have passed [`Self::check`].
-    pub(super) fn image(&mut self, texture: &Texture) -> Arc<Image> {
-        let identity = texture.identity();
-        let address = identity.as_ptr().addr();
-        if let Some(image) = self.images.get(&address).and_then(Weak::upgrade) {
+    pub(super) fn image(&mut self, texture: &Texture, averaging: Averaging) -> Arc<Image> {
+        let (identity, averaging) = (texture.identity(), averaging.for_texture(texture));
+        let key = (identity.as_ptr().addr(), averaging);
+        if let Some(image) = self.images.get(&key).and_then(Weak::upgrade) {
             return image;
         }
-        let view =
-            upload(&self.device, &self.queue, [texture.width(), texture.height()], texture.rgba());
+        let size = [texture.width(), texture.height()];
+        let view = upload(&self.device, &self.queue, size, texture.rgba(), averaging);
         #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
         let image = Arc::new(Image { view, _identity: identity });
         self.images.retain(|_, image| image.strong_count() > 0);
-        self.images.insert(address, Arc::downgrade(&image));
+        self.images.insert(key, Arc::downgrade(&image));
         image
     }
 
@@ -99,6 +103,12 @@ impl Textures {
             Filter::Linear => wgpu::FilterMode::Linear,
             Filter::Nearest => wgpu::FilterMode::Nearest,
         };
+        // A device chooses between the two filters by the clamped level of detail, so a clamp of
+        // 0 would always magnify. Up to a quarter still rounds to the full image.
+        let (mipmap_filter, lod_max_clamp) = match sampler.mipmaps {
+            Mipmaps::On => (wgpu::MipmapFilterMode::Linear, 32.0),
+            Mipmaps::Off => (wgpu::MipmapFilterMode::Nearest, 0.25),
+        };
         let create = || {
             self.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("becalm mesh sampler"),
@@ -106,7 +116,8 @@ impl Textures {
                 address_mode_v: wrap(sampler.wrap_v),
                 mag_filter: filter(sampler.mag_filter),
                 min_filter: filter(sampler.min_filter),
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                mipmap_filter,
+                lod_max_clamp,
                 ..Default::default()
             })
         };
@@ -120,8 +131,8 @@ impl Textures {
         if layer == MAX_CUSTOM {
             return Err(MeshError::TooManyTextures { limit: MAX_CUSTOM });
         }
-        let image = self.image(texture);
-        self.custom.push(image);
+        let images = Averaging::BOTH.map(|averaging| self.image(texture, averaging));
+        self.custom.push(images);
         let bank = self.bind(&self.custom[(layer - layer % BANK_SIZE) as usize..]);
         self.banks.truncate(bank_of(layer).into());
         self.banks.push(bank);
@@ -133,17 +144,19 @@ impl Textures {
     }
 
     /// The shader reads no layer of a bank that does not exist yet, so any other will do for it.
-    pub(super) fn bank(&self, bank: u8) -> &wgpu::BindGroup {
-        self.banks.get(usize::from(bank)).unwrap_or(&self.banks[0])
+    pub(super) fn bank(&self, bank: u8, averaging: Averaging) -> &wgpu::BindGroup {
+        &self.banks.get(usize::from(bank)).unwrap_or(&self.banks[0])[averaging as usize]
     }
 
-    fn bind(&self, images: &[Arc<Image>]) -> wgpu::BindGroup {
-        let entries: [_; BANK_SIZE as usize] = std::array::from_fn(|index| {
-            wgpu::BindingResource::TextureView(
-                images.get(index).map_or(&self.blank, |image| &image.view),
-            )
-        });
-        super::pipelines::bind(&self.device, "becalm mesh texture bank", &self.bank_layout, entries)
+    fn bind(&self, images: &[[Arc<Image>; 2]]) -> [wgpu::BindGroup; 2] {
+        Averaging::BOTH.map(|averaging| {
+            let entries: [_; BANK_SIZE as usize] = std::array::from_fn(|index| {
+                let image = images.get(index).map(|both| &both[averaging as usize]);
+                wgpu::BindingResource::TextureView(image.map_or(&self.blank, |image| &image.view))
+            });
+            let label = "becalm mesh texture bank";
+            super::pipelines::bind(&self.device, label, &self.bank_layout, entries)
+        })
     }
 }
 
@@ -152,6 +165,7 @@ fn upload(
     queue: &wgpu::Queue,
     [width, height]: [u32; 2],
     rgba: &[u8],
+    averaging: Averaging,
 ) -> wgpu::TextureView {
     let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
     let dimension = wgpu::TextureDimension::D2;
@@ -178,49 +192,7 @@ fn upload(
             },
             size,
         );
-        texels = halve(texels.as_chunks().0, size.width as usize).into_flattened().into();
+        texels = mipmap::halve(&texels, size.width as usize, averaging).into();
     }
     texture.create_view(&wgpu::TextureViewDescriptor { label, ..Default::default() })
-}
-
-/// The next mip level. It averages light, not sRGB codes, and clear texels lend almost no colour.
-fn halve(texels: &[[u8; 4]], width: usize) -> Vec<[u8; 4]> {
-    let light: [f32; 256] = std::array::from_fn(|code| srgb::decode(code as f32));
-    let steps: [f32; 255] = std::array::from_fn(|code| srgb::decode(code as f32 + 0.5));
-    // The last span of an odd side takes three texels.
-    let spans = |side: usize| {
-        let count = (side / 2).max(1);
-        (0..count).map(move |i| 2 * i..if i + 1 == count { side } else { 2 * i + 2 })
-    };
-    let mut half = Vec::with_capacity(texels.len() / 4);
-    for rows in spans(texels.len() / width) {
-        for columns in spans(width) {
-            let (mut sum, mut alpha) = (Vec4::ZERO, 0);
-            for &[r, g, b, a] in rows.clone().flat_map(|y| &texels[y * width..][columns.clone()]) {
-                let [r, g, b] = [r, g, b].map(|code| light[usize::from(code)]);
-                sum += Vec4::new(r, g, b, 1.0) * (f32::from(a) + 0.01);
-                alpha += usize::from(a);
-            }
-            let [r, g, b] = [sum.x, sum.y, sum.z]
-                .map(|sum_of| steps.partition_point(|&step| step * sum.w < sum_of) as u8);
-            let count = rows.len() * columns.len();
-            half.push([r, g, b, ((alpha + count / 2) / count) as u8]);
-        }
-    }
-    half
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn mipmaps_average_light_and_ignore_clear_texels() {
-        assert_eq!(halve(&[[0, 7, 255, 255], [255, 7, 255, 255]], 2), [[188, 7, 255, 255]]);
-        assert_eq!(
-            halve(&[[200, 90, 0, 255], [0, 0, 255, 0], [0, 0, 255, 0]], 1),
-            [[200, 90, 0, 85]]
-        );
-        assert_eq!(halve(&[[9; 4]; 35], 7), [[9; 4]; 6]);
-    }
 }

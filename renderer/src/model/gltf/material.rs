@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine2, Vec2};
 
 use super::{Fetch, GltfError, GltfNote, file::Buffers, image, json::Json};
-use crate::{AlphaMode, Filter, Material, Sampler, Wrap};
+use crate::{AlphaMode, Filter, Material, Mipmaps, Sampler, Wrap};
 
 /// A material, and how its primitives get their texture coordinates.
 #[derive(Default)]
@@ -94,6 +94,10 @@ fn sampler(json: &Json) -> Result<Sampler, GltfError> {
         wrap_v: wrap(json.get("wrapT"))?,
         mag_filter: filter(json.get("magFilter"))?,
         min_filter: filter(json.get("minFilter"))?,
+        mipmaps: match json.get("minFilter").integer(Some(9987))? {
+            9728 | 9729 => Mipmaps::Off,
+            _ => Mipmaps::On,
+        },
     })
 }
 

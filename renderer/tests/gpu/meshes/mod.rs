@@ -4,6 +4,7 @@ mod costs;
 mod edits;
 mod history;
 mod looks;
+mod mipmaps;
 mod order;
 mod picks;
 mod refusals;
