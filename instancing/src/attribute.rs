@@ -2,9 +2,14 @@
 
 use core::{fmt, marker::PhantomData};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
-use crate::column::Line;
+use crate::plan::Blocking;
+
+/// Aligns a column for any attribute, and keeps each matrix within one cache line.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line([u8; 64]);
 
 /// Declares a struct whose fields are the attributes of an instance, and a typed
 /// [`Attribute`] key for each field.
@@ -102,6 +107,11 @@ pub trait AttributeSet: Copy + 'static {
     /// Every attribute, in the order of declaration.
     const ATTRIBUTES: &'static [AttributeInfo];
 
+    /// The column of [`Instances::track_generations`](crate::Instances::track_generations), which
+    /// comes after the attributes.
+    const GENERATION_COLUMN: AttributeInfo =
+        AttributeInfo { index: Self::ATTRIBUTES.len(), name: "generation", size: 4 };
+
     #[doc(hidden)]
     fn __visit(&self, visit: impl FnMut(usize, &[u8]));
 
@@ -180,16 +190,6 @@ impl AttributeInfo {
 
     /// The bytes of a buffer for this many slots, rounded up so that every plan fits into it.
     pub const fn buffer_size(self, slots: u32) -> u64 {
-        (slots as u64).next_multiple_of(1 << self.block_shift()) * self.size as u64
-    }
-
-    /// Uploads move blocks: the fewest elements (1, 2 or 4) that fill whole 4-byte words.
-    /// This is the logarithm of that number.
-    pub(crate) const fn block_shift(self) -> u32 {
-        2u32.saturating_sub(self.size.trailing_zeros())
-    }
-
-    pub(crate) const fn block_size(self) -> usize {
-        self.size << self.block_shift()
+        Blocking::of(self.size).padded_size(slots)
     }
 }

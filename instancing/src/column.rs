@@ -1,44 +1,48 @@
 //! The values of one attribute, and which of them changed.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use crate::{AttributeInfo, bits::Bits};
-
-/// Aligns a column for any attribute, and keeps each matrix within one cache line.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Line([u8; 64]);
+use crate::{AttributeInfo, Changes, attribute::Line};
 
 #[derive(Debug)]
 pub(crate) struct Column {
     pub(crate) info: AttributeInfo,
-    pub(crate) dirty: Bits,
+    pub(crate) dirty: Changes,
     lines: Vec<Line>,
 }
 
 impl Column {
     pub(crate) fn new(info: AttributeInfo) -> Self {
-        Self { info, dirty: Bits::default(), lines: Vec::new() }
+        Self { info, dirty: Changes::default(), lines: Vec::new() }
     }
 
     pub(crate) fn grow(&mut self, capacity: u32) {
         self.lines.reserve_exact(self.lines_for(capacity) - self.lines.len());
-        self.dirty.grow(capacity as usize);
+        self.dirty.make_room(capacity.saturating_sub(1));
     }
 
-    /// Fills the slot after the last. No mirror has it yet, so it is dirty whatever its value.
+    /// Fills a slot, which may be the one after the last. No mirror has that one yet, so the slot
+    /// is dirty whatever its value.
     #[inline]
-    pub(crate) fn push(&mut self, slot: u32, value: &[u8]) {
-        self.lines.resize(self.lines_for(slot + 1), Line::zeroed());
+    pub(crate) fn put(&mut self, slot: u32, value: &[u8]) {
+        self.lines.resize(self.lines_for(slot + 1).max(self.lines.len()), Line::zeroed());
         self.write(slot, value);
-        self.dirty.insert(slot as usize);
+        self.dirty.mark(slot);
     }
 
     /// The elements of `slots` slots, padded to a whole block.
     pub(crate) fn bytes(&self, slots: u32) -> &[u8] {
         &bytemuck::cast_slice(&self.lines)[..self.info.buffer_size(slots) as usize]
+    }
+
+    /// The elements of a run of slots, all of which count as changed from now on.
+    pub(crate) fn edit(&mut self, slots: Range<u32>) -> &mut [u8] {
+        let bytes = slots.start as usize * self.info.size()..slots.end as usize * self.info.size();
+        self.dirty.mark_range(slots);
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[bytes]
     }
 
     #[inline]
@@ -54,7 +58,7 @@ impl Column {
             &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
         if !same_bits(held, value) {
             held.copy_from_slice(value);
-            self.dirty.insert(slot as usize);
+            self.dirty.mark(slot);
         }
     }
 

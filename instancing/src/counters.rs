@@ -6,9 +6,9 @@ use core::ops::AddAssign;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
-    /// Columns that had no change, of which nothing was sent.
+    /// Columns or other arrays that had no change, of which nothing was sent.
     pub attribute_uploads_skipped: u64,
-    /// Columns of which something was sent.
+    /// Columns or other arrays of which something was sent.
     pub attribute_uploads_made: u64,
     /// Elements sent, with the unchanged ones that a merged range carries along.
     pub elements_written: u64,

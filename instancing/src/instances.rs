@@ -1,16 +1,25 @@
 //! Instances in stable slots, with a tracked column for each attribute.
 
 use alloc::vec::Vec;
-use core::fmt;
+use core::{fmt, ops::Range};
 
 use bytemuck::Pod;
 
 use crate::{
     Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle, column::Column,
-    plan::Backlog, slots::Slots, sync::Roster,
+    slots::Slots, sync::Roster, upload::Backlog,
 };
 
 const FIRST_CAPACITY: u32 = 16;
+
+/// A run given to [`Instances::column_mut`] is reversed, or ends past the last slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the run is not within the {slot_count} slots that exist")]
+#[non_exhaustive]
+pub struct NoSuchSlots {
+    /// The number of slots that exist.
+    pub slot_count: u32,
+}
 
 /// Instances of the attribute set `S`, which know what changed since their last upload.
 ///
@@ -47,6 +56,7 @@ impl<S: AttributeSet> Instances<S> {
     pub fn insert(&mut self, instance: S) -> Handle {
         if let Some(handle) = self.slots.reuse() {
             self.write(handle.slot(), &instance);
+            self.copy_generation(handle.slot());
             return handle;
         }
         if self.slots.count() == self.capacity {
@@ -55,8 +65,9 @@ impl<S: AttributeSet> Instances<S> {
         let handle = self.slots.push();
         instance.__visit(
             #[inline(always)]
-            |index, value| self.columns[index].push(handle.slot(), value),
+            |index, value| self.columns[index].put(handle.slot(), value),
         );
+        self.copy_generation(handle.slot());
         handle
     }
 
@@ -134,14 +145,44 @@ impl<S: AttributeSet> Instances<S> {
         bytemuck::cast_slice(&bytes[..self.slot_count() as usize * size_of::<T>()])
     }
 
+    /// One attribute of a run of slots, to edit in place. The whole run counts as changed and
+    /// nothing is compared, so this is faster than [`set`](Self::set) where most of it does change.
+    /// A vacant slot in the run keeps what is written to it, in place of the vacant value.
+    ///
+    /// # Errors
+    /// If the run is not within `0..slot_count()`.
+    pub fn column_mut<T: Pod>(
+        &mut self,
+        attribute: Attribute<S, T>,
+        slots: Range<u32>,
+    ) -> Result<&mut [T], NoSuchSlots> {
+        if slots.start > slots.end || slots.end > self.slot_count() {
+            return Err(NoSuchSlots { slot_count: self.slot_count() });
+        }
+        Ok(bytemuck::cast_slice_mut(self.columns[attribute.info().index()].edit(slots)))
+    }
+
+    /// Adds a last column to every later plan, [`AttributeSet::GENERATION_COLUMN`], which holds
+    /// each slot's generation as a `u32`. A shader that reports it with the slot names a
+    /// [`Handle`], and so never the slot's next occupant. Further calls do nothing.
+    pub fn track_generations(&mut self) {
+        if self.columns.len() == S::GENERATION_COLUMN.index() {
+            let mut column = Column::new(S::GENERATION_COLUMN);
+            column.grow(self.capacity);
+            self.columns.push(column);
+            for slot in 0..self.slot_count() {
+                self.copy_generation(slot);
+            }
+        }
+    }
+
     /// The slots, vacant ones too, in which an attribute changed since the last upload, in
     /// ascending order. An instance that took over a slot with the same value is not among them.
     pub fn dirty_slots<T: Pod>(
         &self,
         attribute: Attribute<S, T>,
     ) -> impl Iterator<Item = u32> + Clone {
-        let dirty = &self.columns[attribute.info().index()].dirty;
-        dirty.iter().map(|slot| slot as u32)
+        self.columns[attribute.info().index()].dirty.iter()
     }
 
     /// Whether the next upload has anything to send.
@@ -177,7 +218,14 @@ impl<S: AttributeSet> Instances<S> {
         let vacant = self.vacant;
         self.write(slot, &vacant);
         self.slots.release(slot);
+        self.copy_generation(slot);
         self.roster.forget(slot);
+    }
+
+    fn copy_generation(&mut self, slot: u32) {
+        if let Some(column) = self.columns.get_mut(S::GENERATION_COLUMN.index()) {
+            column.put(slot, &self.slots.generation(slot).to_ne_bytes());
+        }
     }
 
     fn read(&self, slot: u32) -> S {

@@ -5,7 +5,7 @@
 extern crate alloc;
 
 mod attribute;
-mod bits;
+mod changes;
 mod column;
 mod costs;
 mod counters;
@@ -14,14 +14,17 @@ mod plan;
 mod slots;
 mod standard;
 mod sync;
+mod upload;
 
 pub use {bytemuck, glam};
 
 pub use attribute::{Attribute, AttributeInfo, AttributeSet};
+pub use changes::Changes;
 pub use costs::Costs;
 pub use counters::Counters;
-pub use instances::Instances;
-pub use plan::{ColumnPlan, Plan, Plans, Ranges, Scatter};
+pub use instances::{Instances, NoSuchSlots};
+pub use plan::{Plan, Ranges, Scatter};
 pub use slots::{Handle, StaleHandle};
 pub use standard::{Instance, TextureLayer};
 pub use sync::{DuplicateKey, Synced};
+pub use upload::{ColumnPlan, Plans};

@@ -1,140 +1,21 @@
-//! Upload plans: which bytes of each column to send, and how.
+//! Upload plans: which bytes of an array to send, and how.
+//!
+//! Graphics APIs copy whole 4-byte words, so a plan moves *blocks*: the fewest elements (1, 2 or
+//! 4) that fill whole words. A block is sent if any of its elements changed.
+//!
+//! Planning scans the marks twice, and stores no list. The first scan joins marks into runs,
+//! bridging each hole that is cheaper to send than a further write, and so finds the cheapest set
+//! of ranges. The second counts the blocks that a scatter would send. [`Costs`] chooses between
+//! the two, and the plan's iterator repeats the winner's scan while it is carried out.
+//!
+//! Every plan covers every mark, and whatever else it sends is the array's present contents. So
+//! the choice affects only the time that an upload takes, never its result.
 
-use alloc::vec::Vec;
-use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{iter::FusedIterator, ops::Range};
 
-use crate::{AttributeInfo, Costs, Counters, bits::Cursor, column::Column};
+use crate::{Changes, Costs, Counters, changes::Cursor};
 
-/// Shared by all `Instances`, so that a mirror cannot take one for another.
-static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
-
-/// The state of uploads that is not in the columns' dirty bits.
-#[derive(Debug, Default)]
-pub(crate) struct Backlog {
-    pub(crate) everything: bool,
-    pub(crate) revision: u64,
-    choices: Vec<Choice>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Choice {
-    Nothing,
-    Ranges { hole: usize, calls: usize, bytes: usize },
-    Scatter { blocks: usize },
-    Whole,
-}
-
-/// The plans of one upload, one for each column.
-///
-/// Carry them out, then call [`finish`](Self::finish). If they are dropped instead, the changes
-/// stay dirty and the next plans cover them again.
-#[derive(Debug)]
-#[must_use = "changes stay dirty until the plans are finished"]
-pub struct Plans<'a> {
-    columns: &'a mut [Column],
-    backlog: &'a mut Backlog,
-    slots: u32,
-}
-
-impl<'a> Plans<'a> {
-    pub(crate) fn new(
-        columns: &'a mut [Column],
-        backlog: &'a mut Backlog,
-        slots: u32,
-        costs: &Costs,
-    ) -> Self {
-        backlog.choices.clear();
-        backlog.choices.extend(columns.iter().map(|column| {
-            if backlog.everything { Choice::Whole } else { choose(column, slots, costs) }
-        }));
-        Self { columns, backlog, slots }
-    }
-
-    /// The plan of every column, in the order of declaration.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = ColumnPlan<'_>> + Clone {
-        let choices = self.columns.iter().zip(&self.backlog.choices);
-        choices.map(|(column, &choice)| ColumnPlan {
-            attribute: column.info,
-            bytes: column.bytes(self.slots),
-            plan: match choice {
-                Choice::Nothing => Plan::Nothing,
-                Choice::Ranges { hole, calls, .. } => {
-                    Plan::Ranges(Ranges { runs: Runs::new(column, hole), left: calls })
-                }
-                Choice::Scatter { blocks } => {
-                    Plan::Scatter(Scatter { blocks: Blocks::new(column), left: blocks })
-                }
-                Choice::Whole => Plan::Whole,
-            },
-        })
-    }
-
-    /// Marks everything as uploaded, and counts the work that the plans asked for: one call for
-    /// each range or whole column, and two for a scatter: its write and its dispatch.
-    pub fn finish(self) -> Counters {
-        if self.columns.iter().any(|column| !column.dirty.is_empty()) {
-            self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
-        }
-        let mut counters = Counters::default();
-        for (column, &choice) in self.columns.iter_mut().zip(&self.backlog.choices) {
-            let (calls, values, indices) = match choice {
-                Choice::Nothing => {
-                    counters.attribute_uploads_skipped += 1;
-                    continue;
-                }
-                Choice::Ranges { calls, bytes, .. } => (calls, bytes, 0),
-                Choice::Scatter { blocks } => (2, blocks * column.info.block_size(), blocks * 4),
-                Choice::Whole => (1, column.bytes(self.slots).len(), 0),
-            };
-            counters.attribute_uploads_made += 1;
-            counters.elements_written +=
-                (values / column.info.size()).min(self.slots as usize) as u64;
-            counters.bytes_uploaded += (values + indices) as u64;
-            counters.upload_calls += calls as u64;
-            column.dirty.clear();
-        }
-        self.backlog.everything = false;
-        counters
-    }
-}
-
-fn choose(column: &Column, slots: u32, costs: &Costs) -> Choice {
-    if column.dirty.is_empty() {
-        return Choice::Nothing;
-    }
-    let hole = costs.write as usize / column.info.size();
-    let (calls, bytes) =
-        Runs::new(column, hole).fold((0, 0), |(calls, bytes), run| (calls + 1, bytes + run.len()));
-    let blocks = match column.info.block_shift() {
-        0 => column.dirty.len(),
-        _ => Blocks::new(column).count(),
-    };
-    if costs.prefer_scatter(blocks, column.info.block_size(), calls, bytes) {
-        return Choice::Scatter { blocks };
-    }
-    // Some APIs replace a whole buffer without waiting for its readers, which is worth a sliver.
-    let whole = column.bytes(slots).len();
-    if calls == 1 && bytes >= whole - whole / 32 {
-        return Choice::Whole;
-    }
-    Choice::Ranges { hole, calls, bytes }
-}
-
-/// One column, and how to bring its mirror up to date.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ColumnPlan<'a> {
-    /// Which attribute this is.
-    pub attribute: AttributeInfo,
-    /// The whole column, padded to a multiple of 4 bytes: what the mirror must start with
-    /// afterwards.
-    pub bytes: &'a [u8],
-    /// Which of those bytes to send.
-    pub plan: Plan<'a>,
-}
-
-/// How to upload one column. Every offset and length is a multiple of 4 bytes, whatever the
+/// How to upload one array. Every offset and length is a multiple of 4 bytes, whatever the
 /// size of an element.
 #[derive(Clone, Debug)]
 pub enum Plan<'a> {
@@ -144,15 +25,133 @@ pub enum Plan<'a> {
     Ranges(Ranges<'a>),
     /// Send these blocks packed together with their indices, and let the GPU put them in place.
     Scatter(Scatter<'a>),
-    /// Write the whole column.
+    /// Write the whole array.
     Whole,
 }
 
-/// Disjoint byte ranges of a column, in ascending order.
+impl Plan<'_> {
+    /// The work that this plan asks for, in an array of `len` elements: one call for each range or
+    /// for the whole, and two for a scatter, which are its write and its dispatch.
+    pub fn counters(&self, element_size: usize, len: u32) -> Counters {
+        let (calls, values, indices) = match self {
+            Self::Nothing => {
+                return Counters { attribute_uploads_skipped: 1, ..Counters::default() };
+            }
+            Self::Ranges(ranges) => (ranges.len(), ranges.bytes as u64, 0),
+            Self::Scatter(blocks) => (2, (blocks.len() * blocks.block_size()) as u64, blocks.len()),
+            Self::Whole => (1, Blocking::of(element_size).padded_size(len), 0),
+        };
+        Counters {
+            attribute_uploads_skipped: 0,
+            attribute_uploads_made: 1,
+            elements_written: (values / element_size.max(1) as u64).min(len.into()),
+            bytes_uploaded: values + 4 * indices as u64,
+            upload_calls: calls as u64,
+        }
+    }
+}
+
+impl Changes {
+    /// Plans the cheapest upload of an array of `len` tightly packed elements. Marks at or past
+    /// `len` are ignored, and the marks stay until [`clear`](Self::clear).
+    ///
+    /// If `element_size` is not a multiple of 4, the array and its mirror must be padded with
+    /// elements until their size is.
+    pub fn plan(&self, element_size: usize, len: u32, costs: &Costs) -> Plan<'_> {
+        Choice::cheapest(self, element_size, len, costs).plan(self, element_size, len)
+    }
+}
+
+/// A plan without its iterator, which can be kept while the marks are borrowed mutably.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Choice {
+    Nothing,
+    Ranges { hole: usize, calls: usize, bytes: usize },
+    Scatter { blocks: usize },
+    Whole,
+}
+
+impl Choice {
+    pub(crate) fn cheapest(changes: &Changes, size: usize, len: u32, costs: &Costs) -> Self {
+        if changes.is_empty() || size == 0 {
+            return Self::Nothing;
+        }
+        let (marks, blocking) = (changes.cursor(len as usize), Blocking::of(size));
+        // Two runs that end in one block must merge, or their ranges would overlap.
+        let hole = (costs.write as usize / size).max((1 << blocking.shift) - 1);
+        let (mut runs, mut calls, mut bytes) = (marks.clone(), 0, 0);
+        while let Some(run) = runs.next_run(hole) {
+            calls += 1;
+            bytes += blocking.bytes_of(run).len();
+        }
+        if calls == 0 {
+            return Self::Nothing;
+        }
+        let blocks = match blocking.shift {
+            0 => marks.count(),
+            _ => Scatter { marks, blocking, left: usize::MAX }.count(),
+        };
+        if costs.prefer_scatter(blocks, blocking.size, calls, bytes) {
+            return Self::Scatter { blocks };
+        }
+        // Some APIs replace a whole buffer without waiting for its readers, so a single range that
+        // leaves out at most a thirty-second of the array is widened to all of it.
+        let whole = blocking.padded_size(len);
+        if calls == 1 && bytes as u64 >= whole - whole / 32 {
+            return Self::Whole;
+        }
+        Self::Ranges { hole, calls, bytes }
+    }
+
+    pub(crate) fn plan(self, changes: &Changes, size: usize, len: u32) -> Plan<'_> {
+        let (marks, blocking) = (changes.cursor(len as usize), Blocking::of(size));
+        match self {
+            Self::Nothing => Plan::Nothing,
+            Self::Ranges { hole, calls, bytes } => {
+                Plan::Ranges(Ranges { marks, blocking, hole, left: calls, bytes })
+            }
+            Self::Scatter { blocks } => Plan::Scatter(Scatter { marks, blocking, left: blocks }),
+            Self::Whole => Plan::Whole,
+        }
+    }
+}
+
+/// How elements of one size form blocks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blocking {
+    /// A block has `1 << shift` elements.
+    shift: u32,
+    /// The bytes of a block.
+    size: usize,
+}
+
+impl Blocking {
+    pub(crate) const fn of(element_size: usize) -> Self {
+        let shift = 2u32.saturating_sub(element_size.trailing_zeros());
+        Self { shift, size: element_size << shift }
+    }
+
+    /// The bytes of the blocks that hold `len` elements.
+    pub(crate) const fn padded_size(self, len: u32) -> u64 {
+        (len as u64).div_ceil(1 << self.shift) * self.size as u64
+    }
+
+    #[inline]
+    fn bytes_of(self, elements: Range<usize>) -> Range<usize> {
+        let (first, last) = (elements.start >> self.shift, (elements.end - 1) >> self.shift);
+        first * self.size..(last + 1) * self.size
+    }
+}
+
+/// Disjoint byte ranges of an array, in ascending order.
 #[derive(Clone, Debug)]
 pub struct Ranges<'a> {
-    runs: Runs<'a>,
+    marks: Cursor<'a>,
+    blocking: Blocking,
+    hole: usize,
     left: usize,
+    /// The sum of the ranges that are left.
+    bytes: usize,
 }
 
 impl Iterator for Ranges<'_> {
@@ -161,7 +160,9 @@ impl Iterator for Ranges<'_> {
     #[inline]
     fn next(&mut self) -> Option<Range<usize>> {
         self.left = self.left.checked_sub(1)?;
-        self.runs.next()
+        let range = self.blocking.bytes_of(self.marks.next_run(self.hole)?);
+        self.bytes -= range.len();
+        Some(range)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -172,12 +173,13 @@ impl Iterator for Ranges<'_> {
 impl ExactSizeIterator for Ranges<'_> {}
 impl FusedIterator for Ranges<'_> {}
 
-/// Distinct indices of the changed blocks of a column, in ascending order.
+/// Distinct indices of the changed blocks of an array, in ascending order.
 ///
 /// Block `i` is the [`block_size`](Self::block_size) bytes at offset `i * block_size`.
 #[derive(Clone, Debug)]
 pub struct Scatter<'a> {
-    blocks: Blocks<'a>,
+    marks: Cursor<'a>,
+    blocking: Blocking,
     left: usize,
 }
 
@@ -185,7 +187,7 @@ impl Scatter<'_> {
     /// The bytes of a block. It is one element, so that the indices are slots, unless it takes
     /// two or four elements to reach a multiple of 4 bytes.
     pub fn block_size(&self) -> usize {
-        self.blocks.info.block_size()
+        self.blocking.size
     }
 }
 
@@ -195,7 +197,12 @@ impl Iterator for Scatter<'_> {
     #[inline]
     fn next(&mut self) -> Option<u32> {
         self.left = self.left.checked_sub(1)?;
-        self.blocks.next()
+        let shift = self.blocking.shift;
+        let block = self.marks.next()? >> shift;
+        while shift > 0 && self.marks.peek().is_some_and(|mark| mark >> shift == block) {
+            self.marks.next();
+        }
+        Some(block as u32)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -205,57 +212,3 @@ impl Iterator for Scatter<'_> {
 
 impl ExactSizeIterator for Scatter<'_> {}
 impl FusedIterator for Scatter<'_> {}
-
-/// Runs of dirty slots, as byte ranges of whole blocks.
-#[derive(Clone, Debug)]
-struct Runs<'a> {
-    dirty: Cursor<'a>,
-    info: AttributeInfo,
-    hole: usize,
-}
-
-impl<'a> Runs<'a> {
-    fn new(column: &'a Column, hole: usize) -> Self {
-        // Two runs that end in one block must merge, or their ranges would overlap.
-        let hole = hole.max((1 << column.info.block_shift()) - 1);
-        Self { dirty: column.dirty.iter(), info: column.info, hole }
-    }
-}
-
-impl Iterator for Runs<'_> {
-    type Item = Range<usize>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Range<usize>> {
-        let run = self.dirty.next_run(self.hole)?;
-        let (shift, size) = (self.info.block_shift(), self.info.block_size());
-        Some((run.start >> shift) * size..(((run.end - 1) >> shift) + 1) * size)
-    }
-}
-
-/// The blocks that hold a dirty slot.
-#[derive(Clone, Debug)]
-struct Blocks<'a> {
-    dirty: Cursor<'a>,
-    info: AttributeInfo,
-}
-
-impl<'a> Blocks<'a> {
-    fn new(column: &'a Column) -> Self {
-        Self { dirty: column.dirty.iter(), info: column.info }
-    }
-}
-
-impl Iterator for Blocks<'_> {
-    type Item = u32;
-
-    #[inline]
-    fn next(&mut self) -> Option<u32> {
-        let shift = self.info.block_shift();
-        let block = self.dirty.next()? >> shift;
-        while shift > 0 && self.dirty.peek().is_some_and(|slot| slot >> shift == block) {
-            self.dirty.next();
-        }
-        Some(block as u32)
-    }
-}

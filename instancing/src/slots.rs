@@ -54,6 +54,10 @@ impl Slots {
         self.generations.len() as u32
     }
 
+    pub(crate) fn generation(&self, slot: u32) -> u32 {
+        self.generations[slot as usize]
+    }
+
     pub(crate) fn occupied(&self) -> usize {
         self.occupied
     }

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use core::borrow::Borrow;
 
 use crate::column::{Column, same_bits};
-use crate::{AttributeSet, Handle, Instances, bits::Bits};
+use crate::{AttributeSet, Changes, Handle, Instances};
 
 /// Stands in the list for an instance that was removed by its handle, or is yet to be inserted.
 /// Its slot is past every real one.
@@ -52,7 +52,7 @@ struct Diff<S> {
     /// The rest of the new list.
     tail: Vec<(u64, Handle)>,
     /// The places in the old list of the tail's entries.
-    kept: Bits,
+    kept: Changes,
     edits: Vec<(u32, S)>,
     departed: Vec<Handle>,
     arrived: Vec<Handle>,
@@ -68,7 +68,7 @@ impl<S> Default for Roster<S> {
             diff: Diff {
                 common: 0,
                 tail: Vec::new(),
-                kept: Bits::default(),
+                kept: Changes::default(),
                 edits: Vec::new(),
                 departed: Vec::new(),
                 arrived: Vec::new(),
@@ -118,7 +118,7 @@ impl<S: AttributeSet> Instances<S> {
         let common = self.roster.diff.common;
         for place in common..self.roster.handles.len() {
             let handle = self.roster.handles[place];
-            if handle != NOBODY && !self.roster.diff.kept.contains(place) {
+            if handle != NOBODY && !self.roster.diff.kept.contains(place as u32) {
                 self.release(handle.slot());
                 self.roster.diff.departed.push(handle);
             }
@@ -179,10 +179,10 @@ impl<S: AttributeSet> Roster<S> {
                 self.diff.tail.push((key, NOBODY));
                 continue;
             };
-            if place < common || self.diff.kept.contains(place) {
+            if place < common || self.diff.kept.contains(place as u32) {
                 return Err(DuplicateKey { key });
             }
-            self.diff.kept.insert(place);
+            self.diff.kept.mark(place as u32);
             let handle = self.handles[place];
             if !holds(handle.slot() as usize, instance.borrow()) {
                 self.diff.edits.push((handle.slot(), *instance.borrow()));
@@ -223,7 +223,7 @@ impl<S: AttributeSet> Roster<S> {
             self.handles.push(handle);
         }
         // Room for the next comparison, so that a list that repeats allocates nothing.
-        self.diff.kept.grow(self.keys.len());
+        self.diff.kept.make_room(self.keys.len() as u32);
     }
 
     /// Drops the key of a slot that is being freed, if it has one.

@@ -17,7 +17,7 @@ pub use model::{
     AlphaMode, Filter, Material, Mipmaps, Model, ModelError, Primitive, Sampler, Texture, Vertex,
     Wrap,
 };
-pub use parts::mirror::{Mirror, MirrorError, Uploaded};
+pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
 pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
 pub use parts::target::{TargetError, TargetFormat};
 pub use parts::uniform::uniform_layout;

@@ -1,4 +1,4 @@
-/// Why a [`Mirror`](crate::Mirror) could not be made or brought up to date.
+/// Why a [`Mirror`](crate::Mirror) could not be made, or an upload was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MirrorError {
@@ -8,7 +8,8 @@ pub enum MirrorError {
         /// The usages that were refused.
         unsupported: wgpu::BufferUsages,
     },
-    /// The widest attribute would exceed the device's limit on a buffer or a storage binding.
+    /// The widest attribute would exceed the device's limit on a buffer or a storage binding, or
+    /// the buffer given to an [`Uploader`](crate::Uploader) is too small.
     #[error("{slots} instance slots do not fit the device's buffers, which hold {max_slots}")]
     TooManySlots {
         /// The slots that were asked for.
@@ -16,4 +17,7 @@ pub enum MirrorError {
         /// The most that fit.
         max_slots: u32,
     },
+    /// The buffer given to an [`Uploader`](crate::Uploader) lacks the usage `COPY_DST`.
+    #[error("the buffer cannot be written: create it with the uploader's usages")]
+    NotWritable,
 }

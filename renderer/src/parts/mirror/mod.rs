@@ -2,19 +2,18 @@
 
 mod error;
 mod scatter;
-mod stream;
+mod uploader;
 
 use std::{fmt, marker::PhantomData};
 
 use becalm_instancing::{
-    Attribute, AttributeInfo, AttributeSet, ColumnPlan, Costs, Counters, Instance, Instances, Plan,
+    Attribute, AttributeInfo, AttributeSet, Costs, Counters, Instance, Instances,
 };
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 pub use error::MirrorError;
-use scatter::Scatterer;
-use stream::Stream;
+pub use uploader::Uploader;
 
 /// Buffers cannot be bound empty, so a new mirror has room for a few slots.
 const FIRST_CAPACITY: u32 = 16;
@@ -42,16 +41,13 @@ const FIRST_CAPACITY: u32 = 16;
 /// }
 /// ```
 pub struct Mirror<S = Instance> {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    uploader: Uploader,
     usages: BufferUsages,
-    costs: Costs,
+    /// The attributes, and then the generations if they are mirrored.
+    columns: Vec<AttributeInfo>,
     buffers: Vec<wgpu::Buffer>,
     capacity: u32,
     max_slots: u32,
-    /// `None` on a device without compute shaders.
-    scatterer: Option<Scatterer>,
-    stream: Stream,
     /// The revision of the instances that the buffers hold.
     holds: Option<u64>,
     revision: u64,
@@ -81,6 +77,28 @@ impl<S: AttributeSet> Mirror<S> {
         queue: &wgpu::Queue,
         usages: BufferUsages,
     ) -> Result<Self, MirrorError> {
+        Self::of_columns(device, queue, usages, S::ATTRIBUTES.to_vec())
+    }
+
+    /// A mirror that also keeps the buffer of [`generations`](Self::generations), for picking.
+    /// Its first upload calls [`Instances::track_generations`].
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_generations(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        usages: BufferUsages,
+    ) -> Result<Self, MirrorError> {
+        Self::of_columns(device, queue, usages, [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat())
+    }
+
+    fn of_columns(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        usages: BufferUsages,
+        columns: Vec<AttributeInfo>,
+    ) -> Result<Self, MirrorError> {
         let limits = device.limits();
         let mut supported = BufferUsages::VERTEX
             | BufferUsages::UNIFORM
@@ -97,26 +115,19 @@ impl<S: AttributeSet> Mirror<S> {
         if usages.contains(BufferUsages::STORAGE) {
             max_bytes = max_bytes.min(limits.max_storage_buffer_binding_size);
         }
-        let max_slots = slots_within(S::ATTRIBUTES, max_bytes);
+        let max_slots = slots_within(&columns, max_bytes);
         if max_slots == 0 {
             return Err(MirrorError::TooManySlots { slots: 1, max_slots });
         }
 
-        let scatterer = Scatterer::new(&limits, S::ATTRIBUTES.len());
-        let mut usages = usages | BufferUsages::COPY_DST;
-        if scatterer.is_some() {
-            usages |= BufferUsages::STORAGE;
-        }
+        let uploader = Uploader::new(device, queue);
         let mut mirror = Self {
-            device: device.clone(),
-            queue: queue.clone(),
-            usages,
-            costs: costs_for(device),
+            usages: usages | uploader.usages(),
+            uploader,
+            columns,
             buffers: Vec::new(),
             capacity: 0,
             max_slots,
-            scatterer,
-            stream: Stream::new(device),
             holds: None,
             revision: 0,
             total: Counters::default(),
@@ -144,24 +155,19 @@ impl<S: AttributeSet> Mirror<S> {
         if buffers_replaced {
             self.allocate(instances.capacity());
         }
+        if self.generations().is_some() {
+            instances.track_generations();
+        }
         if self.holds != Some(instances.revision()) {
             instances.invalidate();
         }
 
-        let mut costs = self.costs;
-        if !self.scatterer.as_ref().is_some_and(|s| s.reaches(&self.buffers)) {
-            costs.scatter = None;
-        }
-        let plans = instances.plan(&costs);
+        let plans = instances.plan(&self.uploader.costs_for(&self.buffers));
         let mut counters = Counters::default();
-        for column in plans.iter() {
-            self.send(column, slots, &mut counters);
+        for (column, buffer) in plans.iter().zip(&self.buffers) {
+            counters += self.uploader.send_column(buffer, column, slots);
         }
-        // In this order, since a scatter may read what was streamed.
-        self.stream.submit(&self.device, &self.queue);
-        if let Some(scatterer) = &mut self.scatterer {
-            counters.upload_calls += scatterer.submit(&self.device, &self.queue);
-        }
+        self.uploader.submit();
         plans.finish();
 
         self.holds = Some(instances.revision());
@@ -175,6 +181,16 @@ impl<S: AttributeSet> Mirror<S> {
     /// The buffer of an attribute, until an upload reports that the buffers were replaced.
     pub fn buffer<T: Pod>(&self, attribute: Attribute<S, T>) -> &wgpu::Buffer {
         &self.buffers[attribute.info().index()]
+    }
+
+    /// The generation of each slot as a `u32`, if the mirror was made
+    /// [`with_generations`](Self::with_generations). It is replaced when the other buffers are.
+    ///
+    /// Let the id shader report the slot as its index and this as its tag. A hit then names
+    /// `Handle::from_parts(index, tag)`, which [`Instances::contains`] refuses once that instance
+    /// is gone, even if another has taken its slot.
+    pub fn generations(&self) -> Option<&wgpu::Buffer> {
+        self.buffers.get(S::GENERATION_COLUMN.index())
     }
 
     /// The most slots that fit the device's limits.
@@ -195,64 +211,33 @@ impl<S: AttributeSet> Mirror<S> {
     /// Replaces the cost model, which starts as the default one, or one fitted to lavapipe on a
     /// software adapter. A device that cannot scatter never does, whatever it says.
     pub fn set_costs(&mut self, costs: Costs) {
-        self.costs = costs;
+        self.uploader.set_costs(costs);
+    }
+
+    /// Frees the buffers now. In a browser, dropping a mirror frees them only when the garbage
+    /// collector runs. Submit all work that uses them first.
+    ///
+    /// A mirror never destroys a buffer by itself, since the host may still hold it. To free those
+    /// that an upload replaces, clone them before it and destroy the clones afterwards. Together
+    /// they are smaller than the buffers in use.
+    pub fn destroy(self) {
+        self.buffers.iter().for_each(wgpu::Buffer::destroy);
+        self.uploader.destroy();
     }
 
     fn allocate(&mut self, capacity: u32) {
         self.capacity = capacity.min(self.max_slots);
         let create = |attribute: &AttributeInfo| {
-            self.device.create_buffer(&wgpu::BufferDescriptor {
+            self.uploader.device().create_buffer(&wgpu::BufferDescriptor {
                 label: Some(&format!("becalm mirror of {}", attribute.name())),
                 size: attribute.buffer_size(self.capacity),
                 usage: self.usages,
                 mapped_at_creation: false,
             })
         };
-        self.buffers = S::ATTRIBUTES.iter().map(create).collect();
+        self.buffers = self.columns.iter().map(create).collect();
         self.holds = None;
-        if let Some(scatterer) = &mut self.scatterer {
-            scatterer.forget_buffers();
-        }
     }
-
-    fn send(&mut self, column: ColumnPlan<'_>, slots: u32, counters: &mut Counters) {
-        let ColumnPlan { attribute, bytes, plan, .. } = column;
-        let buffer = &self.buffers[attribute.index()];
-        let mut write = |buffer: &wgpu::Buffer, offset: usize, bytes: &[u8]| {
-            counters.upload_calls +=
-                self.stream.write(&self.device, &self.queue, buffer, offset, bytes);
-            counters.bytes_uploaded += bytes.len() as u64;
-            bytes.len()
-        };
-        let value_bytes = match (plan, &mut self.scatterer) {
-            (Plan::Nothing, _) => {
-                counters.attribute_uploads_skipped += 1;
-                return;
-            }
-            (Plan::Ranges(ranges), _) => {
-                ranges.map(|range| write(buffer, range.start, &bytes[range])).sum()
-            }
-            (Plan::Scatter(blocks), Some(scatterer)) if scatterer.fits(&blocks) => {
-                let value_bytes = blocks.len() * blocks.block_size();
-                let (staging, packet) =
-                    scatterer.pack(&self.device, attribute, buffer, bytes, blocks);
-                write(staging, 0, packet);
-                value_bytes
-            }
-            (Plan::Whole | Plan::Scatter(_), _) => write(buffer, 0, bytes),
-        };
-        counters.attribute_uploads_made += 1;
-        counters.elements_written += (value_bytes / attribute.size()).min(slots as usize) as u64;
-    }
-}
-
-/// A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
-fn costs_for(device: &wgpu::Device) -> Costs {
-    let mut costs = Costs::default();
-    if device.adapter_info().device_type == wgpu::DeviceType::Cpu {
-        (costs.write, costs.scatter, costs.scatter_byte) = (20 << 10, Some(704 << 10), 12);
-    }
-    costs
 }
 
 /// The most slots for which no attribute's buffer is larger than `bytes`.

@@ -1,36 +1,27 @@
 //! Scatter plans: one write of packed blocks, and a compute pass that puts them in place.
 
-use becalm_instancing::{AttributeInfo, Scatter};
+use std::collections::BTreeMap;
+
+use becalm_instancing::Scatter;
 
 const WORKGROUP_SIZE: u32 = 64;
+const LABEL: Option<&str> = Some("becalm scatter");
 
 #[derive(Debug)]
 pub(super) struct Scatterer {
     max_binding: u64,
     max_groups: u32,
-    /// One for each column, made on first use: small scenes never scatter.
-    lanes: Vec<Option<Lane>>,
-    packet: Vec<u8>,
-}
-
-/// What the scatters of one column reuse.
-#[derive(Debug)]
-struct Lane {
-    pipeline: wgpu::ComputePipeline,
-    staging: Option<Staging>,
-    /// The workgroups that the packet in `staging` waits for.
-    pending: u32,
-}
-
-#[derive(Debug)]
-struct Staging {
-    buffer: wgpu::Buffer,
-    bind_group: wgpu::BindGroup,
+    /// By block size, made on first use: small scenes never scatter.
+    pipelines: BTreeMap<usize, wgpu::ComputePipeline>,
+    /// One for each scatter of a submission, since queue writes all run ahead of its passes.
+    packet_buffers: Vec<wgpu::Buffer>,
+    /// How many of those the coming submission uses.
+    used: usize,
 }
 
 impl Scatterer {
     /// `None` if the device cannot run the shader.
-    pub(super) fn new(limits: &wgpu::Limits, columns: usize) -> Option<Self> {
+    pub(super) fn new(limits: &wgpu::Limits) -> Option<Self> {
         let able = limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
@@ -41,132 +32,93 @@ impl Scatterer {
         able.then(|| Self {
             max_binding: max_binding.min(u32::MAX.into()) / 16 * 16,
             max_groups: limits.max_compute_workgroups_per_dimension,
-            lanes: (0..columns).map(|_| None).collect(),
-            packet: Vec::new(),
+            pipelines: BTreeMap::new(),
+            packet_buffers: Vec::new(),
+            used: 0,
         })
     }
 
-    /// Whether the shader can bind each of these buffers.
-    pub(super) fn reaches(&self, buffers: &[wgpu::Buffer]) -> bool {
-        buffers.iter().all(|buffer| buffer.size() <= self.max_binding)
+    /// Whether the shader can bind this buffer.
+    pub(super) fn reaches(&self, buffer: &wgpu::Buffer) -> bool {
+        buffer.size() <= self.max_binding
+            && buffer.size().is_multiple_of(4)
+            && buffer.usage().contains(wgpu::BufferUsages::STORAGE)
     }
 
-    pub(super) fn fits(&self, blocks: &Scatter<'_>) -> bool {
-        let shape = Shape::of(blocks);
-        shape.packet_bytes() <= self.max_binding
-            && shape.workgroups() <= u64::from(self.max_groups).pow(2)
+    pub(super) fn fits(&self, layout: PacketLayout) -> bool {
+        layout.bytes() <= self.max_binding
+            && layout.workgroups() <= u64::from(self.max_groups).pow(2)
     }
 
-    pub(super) fn forget_buffers(&mut self) {
-        for lane in self.lanes.iter_mut().flatten() {
-            lane.staging = None;
+    /// A buffer for a packet, which no other scatter uses until [`recycle`](Self::recycle).
+    pub(super) fn packet_buffer(&mut self, device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+        if self.packet_buffers.get(self.used).is_none_or(|buffer| buffer.size() < size) {
+            self.packet_buffers.push(device.create_buffer(&wgpu::BufferDescriptor {
+                label: LABEL,
+                size: size.next_power_of_two().min(self.max_binding),
+                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }));
+            if self.used + 1 < self.packet_buffers.len() {
+                // The new buffer takes the place of the outgrown one, whose work is all submitted.
+                let outgrown = self.packet_buffers.swap_remove(self.used);
+                // A browser would keep it until the garbage collector runs.
+                if cfg!(target_family = "wasm") {
+                    outgrown.destroy();
+                }
+            }
         }
+        self.used += 1;
+        self.packet_buffers[self.used - 1].clone()
     }
 
-    /// Packs the blocks, and returns the buffer that must hold them by the next `submit`.
-    pub(super) fn pack(
+    /// Call it once the recorded scatters are submitted.
+    pub(super) fn recycle(&mut self) {
+        self.used = 0;
+    }
+
+    pub(super) fn destroy(&self) {
+        self.packet_buffers.iter().for_each(wgpu::Buffer::destroy);
+    }
+
+    /// Records the pass that copies the blocks of `packet` to their places in `target`.
+    pub(super) fn record(
         &mut self,
         device: &wgpu::Device,
-        attribute: AttributeInfo,
-        column: &wgpu::Buffer,
-        bytes: &[u8],
-        blocks: Scatter<'_>,
-    ) -> (&wgpu::Buffer, &[u8]) {
-        let shape = Shape::of(&blocks);
-        let size = shape.packet_bytes();
-        let lane = self.lanes[attribute.index()].get_or_insert_with(|| Lane {
-            pipeline: shape.pipeline(device),
-            staging: None,
-            pending: 0,
-        });
-        lane.pending = shape.workgroups() as u32;
-        lane.staging.take_if(|staging| staging.buffer.size() < size);
-        let staging = lane.staging.get_or_insert_with(|| {
-            let size = size.next_power_of_two().min(self.max_binding);
-            Staging::new(device, &lane.pipeline, column, size)
-        });
-
-        self.packet.resize(self.packet.len().max(size as usize), 0);
-        let packet = &mut self.packet[..size as usize];
-        let (header, values) = packet.split_at_mut(shape.header_bytes());
-        let (words, _) = header.as_chunks_mut();
-        words[0] = (shape.blocks as u32).to_ne_bytes();
-        // Indices first: in a loop with nothing else, the cache misses of the values overlap.
-        for (word, block) in words[1..].iter_mut().zip(blocks) {
-            *word = block.to_ne_bytes();
-        }
-        for (value, word) in values.chunks_exact_mut(shape.block_size).zip(&words[1..]) {
-            let start = u32::from_ne_bytes(*word) as usize * shape.block_size;
-            value.copy_from_slice(&bytes[start..start + shape.block_size]);
-        }
-        (&staging.buffer, packet)
-    }
-
-    /// Runs the packed scatters in one submission, and returns how many there were.
-    ///
-    /// Queue writes run ahead of the next submission. Left in a host's encoder, a scatter would
-    /// therefore overwrite later writes, or be dropped with that encoder.
-    pub(super) fn submit(&mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> u64 {
-        let lanes = self.lanes.iter_mut().flatten();
-        let mut lanes = lanes.filter(|lane| lane.pending > 0).peekable();
-        if lanes.peek().is_none() {
-            return 0;
-        }
-        let label = Some("becalm scatter");
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
-        let mut dispatches = 0;
-        for lane in lanes {
-            let groups = std::mem::take(&mut lane.pending);
-            let rows = groups.div_ceil(self.max_groups);
-            pass.set_pipeline(&lane.pipeline);
-            pass.set_bind_group(0, lane.staging.as_ref().map(|staging| &staging.bind_group), &[]);
-            pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
-            dispatches += 1;
-        }
-        drop(pass);
-        queue.submit([encoder.finish()]);
-        dispatches
-    }
-}
-
-impl Staging {
-    fn new(
-        device: &wgpu::Device,
-        pipeline: &wgpu::ComputePipeline,
-        column: &wgpu::Buffer,
-        size: u64,
-    ) -> Self {
-        let label = Some("becalm scatter packet");
-        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-            label,
-            size,
-            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        encoder: &mut wgpu::CommandEncoder,
+        layout: PacketLayout,
+        [packet, target]: [&wgpu::Buffer; 2],
+    ) {
+        let pipeline =
+            self.pipelines.entry(layout.block_size).or_insert_with(|| layout.pipeline(device));
+        // A kept bind group would keep the target alive after its owner had dropped it.
         let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label,
+            label: LABEL,
             layout: &pipeline.get_bind_group_layout(0),
-            entries: &[(0, &buffer), (1, column), (2, &buffer)].map(|(binding, buffer)| {
+            entries: &[(0, packet), (1, target), (2, packet)].map(|(binding, buffer)| {
                 wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             }),
         });
-        Self { buffer, bind_group }
+        let groups = layout.workgroups() as u32;
+        let rows = groups.div_ceil(self.max_groups);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bind_group, &[]);
+        pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
     }
 }
 
 /// The layout of a packet, and how the shader divides it. `scatter.wgsl` explains the terms.
 #[derive(Clone, Copy)]
-struct Shape {
+pub(super) struct PacketLayout {
     blocks: usize,
     block_size: usize,
     unit_size: usize,
     share: usize,
 }
 
-impl Shape {
-    fn of(blocks: &Scatter<'_>) -> Self {
+impl PacketLayout {
+    pub(super) fn of(blocks: &Scatter<'_>) -> Self {
         let block_size = blocks.block_size();
         let unit_size = if block_size.is_multiple_of(16) { 16 } else { 4 };
         let divides = |share: &usize| block_size.is_multiple_of(share * unit_size);
@@ -178,7 +130,26 @@ impl Shape {
         (4 + 4 * self.blocks).next_multiple_of(self.unit_size)
     }
 
-    fn packet_bytes(self) -> u64 {
+    /// Fills a packet of [`bytes`](Self::bytes), with `copy` supplying each block.
+    pub(super) fn pack(
+        self,
+        packet: &mut [u8],
+        blocks: Scatter<'_>,
+        mut copy: impl FnMut(u32, &mut [u8]),
+    ) {
+        let (header, values) = packet.split_at_mut(self.header_bytes());
+        let (words, _) = header.as_chunks_mut();
+        words[0] = (self.blocks as u32).to_ne_bytes();
+        // Indices first: in a loop with nothing else, the cache misses of the values overlap.
+        for (word, block) in words[1..].iter_mut().zip(blocks) {
+            *word = block.to_ne_bytes();
+        }
+        for (value, word) in values.chunks_exact_mut(self.block_size).zip(&words[1..]) {
+            copy(u32::from_ne_bytes(*word), value);
+        }
+    }
+
+    pub(super) fn bytes(self) -> u64 {
         self.header_bytes() as u64 + (self.blocks * self.block_size) as u64
     }
 
@@ -202,13 +173,12 @@ impl Shape {
             self.share,
             include_str!("scatter.wgsl"),
         );
-        let label = Some("becalm scatter");
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
+            label: LABEL,
             source: wgpu::ShaderSource::Wgsl(source.into()),
         });
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
+            label: LABEL,
             layout: None,
             module: &module,
             entry_point: None,
