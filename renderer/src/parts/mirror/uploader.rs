@@ -61,7 +61,9 @@ pub struct Uploader {
     saw_large: bool,
     encoder: Option<wgpu::CommandEncoder>,
     unsubmitted: usize,
-    scratch: Vec<u8>,
+    /// Where a scatter is packed. A mirror keeps it; an upload of computed elements frees it,
+    /// since their owner may keep no copy of them.
+    packet: Vec<u8>,
 }
 
 impl Uploader {
@@ -83,7 +85,7 @@ impl Uploader {
             saw_large: false,
             encoder: None,
             unsubmitted: 0,
-            scratch: Vec::new(),
+            packet: Vec::new(),
         }
     }
 
@@ -134,9 +136,8 @@ impl Uploader {
         let mut copy = |index: u32, to: &mut [u8]| {
             to.copy_from_slice(bytemuck::bytes_of(&element(index)));
         };
+        let (batch, mut scratch) = (BATCH.next_multiple_of(size), Vec::new());
         let mut send = |bytes: Range<usize>| {
-            let (batch, mut scratch) = (BATCH.next_multiple_of(size), Vec::new());
-            std::mem::swap(&mut scratch, &mut self.scratch);
             for start in bytes.clone().step_by(batch) {
                 scratch.resize(batch.min(bytes.end - start), 0);
                 for (to, index) in scratch.chunks_exact_mut(size).zip(start / size..) {
@@ -145,7 +146,6 @@ impl Uploader {
                 self.write(buffer, start, &scratch, &mut counters);
                 counters.upload_calls += u64::from(start > bytes.start);
             }
-            self.scratch = scratch;
         };
         match plan {
             Plan::Nothing => {}
@@ -153,6 +153,7 @@ impl Uploader {
             Plan::Whole => send(0..len as usize * size),
             Plan::Scatter(blocks) => self.scatter(buffer, blocks, copy, &mut counters),
         }
+        self.packet = Vec::new();
         self.submit();
         Ok(counters)
     }
@@ -242,7 +243,7 @@ impl Uploader {
         counters: &mut Counters,
     ) {
         let mut scatterer = self.scatterer.take().expect("only a device that can is asked to");
-        let (layout, mut scratch) = (PacketLayout::of(&blocks), std::mem::take(&mut self.scratch));
+        let (layout, mut scratch) = (PacketLayout::of(&blocks), std::mem::take(&mut self.packet));
         scratch.resize(layout.bytes() as usize, 0);
         layout.pack(&mut scratch, blocks, copy);
         counters.bytes_uploaded = layout.bytes();
@@ -250,7 +251,7 @@ impl Uploader {
         self.write(&packet, 0, &scratch, counters);
         let encoder = open(&mut self.encoder, &self.device);
         scatterer.record(&self.device, encoder, layout, [&packet, target]);
-        (self.scatterer, self.scratch) = (Some(scatterer), scratch);
+        (self.scatterer, self.packet) = (Some(scatterer), scratch);
     }
 
     /// A plan counts a write as one call. If it takes more, they are added to `counters`.
