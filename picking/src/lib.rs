@@ -4,6 +4,7 @@
 
 extern crate alloc;
 
+mod bounds;
 mod hit;
 mod id;
 mod index;
@@ -11,10 +12,12 @@ mod matrix;
 mod pixels;
 mod pointer;
 mod readback;
+mod split;
 mod view;
 
 pub use glam;
 
+pub use bounds::{Beam, Bounds, BoundsIndex, Frustum, SeenTriangle, TriangleIndex};
 pub use hit::{Hit, Mode, Object};
 pub use id::{IdError, IdLayout, PickId, Source};
 pub use index::{

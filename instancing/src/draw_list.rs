@@ -1,0 +1,259 @@
+//! Which slots to draw, and in what order.
+//!
+//! In one sorted array, removing the first entry would move all the others, and they would all be
+//! uploaded. So the sequence is cut into *chunks* of at most 512 entries. Each chunk has a fixed
+//! place in the GPU's buffer, and a short table holds the order of the chunks. An edit shifts part
+//! of one chunk. A full chunk is split, and one that has dwindled is merged with a neighbour, so
+//! any two neighbours together are more than half a chunk. That bounds the buffer and the number
+//! of draws. The unused end of a chunk is never drawn, so it need not be cleared.
+//!
+//! The list stores slots alone, at 4 bytes each, and asks its owner for their ranks.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::Changes;
+
+const CHUNK: usize = 512;
+
+/// Where a slot goes in a [`DrawList`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rank {
+    /// Slots are drawn by ascending order, and those of one order by ascending slot.
+    pub order: u64,
+    /// Neighbours of one group can share a draw call. It might name a mesh and a material.
+    pub group: u32,
+}
+
+/// An ordered list of slots to draw, in which one edit changes at most two chunks of 512 entries.
+///
+/// Mirror it in a buffer of [`buffer_len`](Self::buffer_len) entries, such as a vertex buffer that
+/// steps by instance. Its [`changes`](Self::changes) are planned and uploaded as a column's are.
+///
+/// Methods take a function that gives any listed slot's [`Rank`]. A slot's order must not change
+/// while it is listed: remove it first, or [`assign`](Self::assign) the whole list anew. If that
+/// rule is broken, nothing panics, but slots are drawn out of order and may not be found.
+///
+/// ```
+/// use becalm_instancing::{DrawList, Rank};
+///
+/// let mesh_of_slot = [7, 3, 7, 3];
+/// let rank = |slot: u32| {
+///     let mesh = mesh_of_slot[slot as usize];
+///     Rank { order: u64::from(mesh), group: mesh }
+/// };
+/// let mut list = DrawList::default();
+/// list.assign([0, 1, 2], rank);
+/// list.insert(3, rank);
+///
+/// let buffer: Vec<_> = (0..list.buffer_len()).map(|at| list.slot_at(at).unwrap_or(0)).collect();
+/// assert_eq!(buffer, [1, 3, 0, 2]);
+/// assert!(list.runs(rank).eq([(3, 0..2), (7, 2..4)])); // A mesh and its range of instances.
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct DrawList {
+    /// Chunk `i` starts at position `i * CHUNK` of the buffer.
+    chunks: Vec<Chunk>,
+    /// The chunks that hold anything, in the order of drawing.
+    sequence: Vec<usize>,
+    /// The others.
+    unused: Vec<usize>,
+    len: usize,
+    changes: Changes,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Chunk {
+    slots: Vec<u32>,
+    /// Their group, if they are known to share one. It saves reading them to find the runs.
+    group: Option<u32>,
+}
+
+impl DrawList {
+    /// Replaces the whole list, as after a camera move. Only the positions that now hold another
+    /// slot count as changed, so assigning the same list again changes nothing.
+    pub fn assign(&mut self, slots: impl IntoIterator<Item = u32>, rank: impl Fn(u32) -> Rank) {
+        let ranked = |slot| {
+            let Rank { order, group } = rank(slot);
+            (order, slot, group)
+        };
+        let mut ranked: Vec<_> = slots.into_iter().map(ranked).collect();
+        // Slots mostly come in order, and a stable sort is quick when few orders differ.
+        ranked.sort_unstable_by_key(|&(_, slot, _)| slot);
+        ranked.dedup_by_key(|&mut (_, slot, _)| slot);
+        ranked.sort_by_key(|&(order, ..)| order);
+
+        self.len = ranked.len();
+        self.chunks.resize_with(self.len.div_ceil(CHUNK), Chunk::default);
+        self.sequence = (0..self.chunks.len()).collect();
+        self.unused.clear();
+        for (place, (chunk, ranked)) in self.chunks.iter_mut().zip(ranked.chunks(CHUNK)).enumerate()
+        {
+            let differs = |&at: &usize| chunk.slots.get(at) != Some(&ranked[at].1);
+            if let Some(first) = (0..ranked.len()).find(differs) {
+                let last = (0..ranked.len()).rfind(differs).unwrap_or(first);
+                self.changes.mark_range(positions(place, first..last + 1));
+            }
+            chunk.slots.clear();
+            chunk.slots.extend(ranked.iter().map(|&(_, slot, _)| slot));
+            let first = ranked[0].2;
+            chunk.group = ranked.iter().all(|&(.., group)| group == first).then_some(first);
+        }
+    }
+
+    /// Adds a slot. If it is listed already, its position counts as changed, which is how to say
+    /// that its group is another, or something else that the buffer holds beside it.
+    pub fn insert(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
+        let group = Some(rank(slot).group);
+        if self.sequence.is_empty() {
+            self.add_chunk(0, Chunk { slots: Vec::new(), group });
+        }
+        let (mut step, found) = self.find(slot, &rank);
+        let (Ok(mut at) | Err(mut at)) = found;
+        let chunk = &mut self.chunks[self.sequence[step]];
+        if found.is_err() && chunk.slots.len() == CHUNK {
+            // Appending starts an empty chunk, so that a list that only grows stays packed.
+            let kept = if at == CHUNK { CHUNK } else { CHUNK / 2 };
+            let upper = Chunk { slots: chunk.slots.split_off(kept), group: chunk.group };
+            self.add_chunk(step + 1, upper);
+            if at >= kept {
+                (step, at) = (step + 1, at - kept);
+            }
+        }
+        let place = self.sequence[step];
+        let chunk = &mut self.chunks[place];
+        chunk.group.take_if(|shared| Some(*shared) != group);
+        let mut end = at + 1;
+        if found.is_err() {
+            chunk.slots.insert(at, slot);
+            end = chunk.slots.len();
+            self.len += 1;
+        }
+        self.changes.mark_range(positions(place, at..end));
+    }
+
+    /// Removes a slot, if it is listed.
+    pub fn remove(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
+        if self.is_empty() {
+            return;
+        }
+        let (step, Ok(at)) = self.find(slot, &rank) else { return };
+        let place = self.sequence[step];
+        let slots = &mut self.chunks[place].slots;
+        slots.remove(at);
+        self.len -= 1;
+        self.changes.mark_range(positions(place, at..slots.len()));
+        if slots.is_empty() {
+            self.unused.push(self.sequence.remove(step));
+        } else {
+            self.merge_with_next(step);
+        }
+        if step > 0 {
+            self.merge_with_next(step - 1);
+        }
+    }
+
+    /// The number of listed slots.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether no slot is listed.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The draws, in order: a group, and the positions in the buffer that hold its slots.
+    /// Its time follows the number of chunks, and the length of those that mix groups.
+    pub fn runs(&self, rank: impl Fn(u32) -> Rank) -> impl Iterator<Item = (u32, Range<u32>)> {
+        let (mut step, mut at) = (0, 0);
+        core::iter::from_fn(move || {
+            let mut run: Option<(u32, Range<u32>)> = None;
+            while let Some(&place) = self.sequence.get(step) {
+                let chunk = &self.chunks[place];
+                let (group, end) = match chunk.group {
+                    Some(group) => (group, chunk.slots.len()),
+                    None => (rank(chunk.slots[at]).group, at + 1),
+                };
+                let next = positions(place, at..end);
+                match &mut run {
+                    None => run = Some((group, next)),
+                    Some((open, so_far)) if (*open, so_far.end) == (group, next.start) => {
+                        so_far.end = next.end
+                    }
+                    Some(_) => break,
+                }
+                (step, at) = if end == chunk.slots.len() { (step + 1, 0) } else { (step, end) };
+            }
+            run
+        })
+    }
+
+    /// The entries that the buffer must have room for. Right after [`assign`](Self::assign) that is
+    /// [`len`](Self::len). Edits leave gaps, which can take it to four times the greatest length
+    /// since then, plus two chunks.
+    pub fn buffer_len(&self) -> u32 {
+        let last_used = self.chunks.iter().enumerate().rfind(|(_, chunk)| !chunk.slots.is_empty());
+        last_used.map_or(0, |(place, chunk)| positions(place, 0..chunk.slots.len()).end)
+    }
+
+    /// The slot at a position of the buffer, unless that is in a gap, where any value will do.
+    #[inline]
+    pub fn slot_at(&self, position: u32) -> Option<u32> {
+        let chunk = self.chunks.get(position as usize / CHUNK)?;
+        chunk.slots.get(position as usize % CHUNK).copied()
+    }
+
+    /// The positions of the buffer that changed.
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    /// Forgets the changes, once they are uploaded.
+    pub fn clear_changes(&mut self) {
+        self.changes.clear();
+    }
+
+    /// The step of the sequence at which a slot belongs, and where it is or would be in that chunk.
+    /// The sequence must have a chunk, and only the last may be empty.
+    fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> (usize, Result<usize, usize>) {
+        let key = |slot| (rank(slot).order, slot);
+        let wanted = key(slot);
+        let ends_before = |&place: &usize| {
+            self.chunks[place].slots.last().is_some_and(|&last| key(last) < wanted)
+        };
+        let step = self.sequence[..self.sequence.len() - 1].partition_point(ends_before);
+        (
+            step,
+            self.chunks[self.sequence[step]].slots.binary_search_by_key(&wanted, |&held| key(held)),
+        )
+    }
+
+    fn add_chunk(&mut self, step: usize, chunk: Chunk) {
+        let place = self.unused.pop().unwrap_or_else(|| {
+            self.chunks.push(Chunk::default());
+            self.chunks.len() - 1
+        });
+        self.changes.mark_range(positions(place, 0..chunk.slots.len()));
+        self.chunks[place] = chunk;
+        self.sequence.insert(step, place);
+    }
+
+    /// Joins two neighbours if they fit in half a chunk.
+    fn merge_with_next(&mut self, step: usize) {
+        let Some(&[first, second]) = self.sequence.get(step..step + 2) else { return };
+        let [start, added] = [first, second].map(|place| self.chunks[place].slots.len());
+        if start + added <= CHUNK / 2 {
+            let Chunk { slots, group } = core::mem::take(&mut self.chunks[second]);
+            self.chunks[first].slots.extend(slots);
+            self.chunks[first].group.take_if(|shared| Some(*shared) != group);
+            self.changes.mark_range(positions(first, start..start + added));
+            self.unused.push(self.sequence.remove(step + 1));
+        }
+    }
+}
+
+/// Where a part of the chunk at `place` lies in the buffer.
+fn positions(place: usize, part: Range<usize>) -> Range<u32> {
+    (place * CHUNK + part.start) as u32..(place * CHUNK + part.end) as u32
+}

@@ -1,0 +1,151 @@
+//! The bounds of one object, and the boxes that hold many.
+
+use core::num::NonZeroU16;
+
+use glam::{Mat3A, Vec3, Vec3A};
+
+use crate::{IntoMat4, split::Split};
+
+/// The relative error allowed for the GPU's arithmetic and ours together. Either makes at most
+/// eight roundings of half an epsilon on the way to a clip coordinate, which leaves half to spare.
+pub(super) const ROUNDING: f32 = 16.0 * f32::EPSILON;
+
+/// The half axis is stored in whole steps of this many radii.
+const AXIS_STEP: f32 = 1.0 / 16.0;
+
+/// All that lies within a radius of a line segment: a capsule, which is a sphere if the segment
+/// has no length. It fits a thin rod at any angle, as neither a sphere nor a box does.
+///
+/// It takes 20 bytes, and so does an `Option` of it. Packing rounds it outwards, by up to 1% of a
+/// sphere's radius and 13% of a capsule's, which is never thinner than 1/4,000 of its extent
+/// along an axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    center: Vec3,
+    half_axis: [i16; 3],
+    /// The upper half of an `f32`.
+    radius: NonZeroU16,
+}
+
+impl Bounds {
+    /// Around a sphere. There are none if a number is not finite, or the radius is negative.
+    pub fn of_sphere(center: impl Into<Vec3>, radius: f32) -> Option<Self> {
+        Self::pack(center.into(), Vec3::ZERO, radius)
+    }
+
+    /// Around a model's box, given by its least and greatest corner, as `world_from_model` places
+    /// it. The matrix may mirror, shear or flatten, and its bottom row is ignored. There are none
+    /// if the result is not finite.
+    #[inline]
+    pub fn of_box(corners: [impl Into<Vec3>; 2], world_from_model: impl IntoMat4) -> Option<Self> {
+        let (matrix, [min, max]) = (world_from_model.into_mat4(), corners.map(Into::into));
+        let (linear, origin) = (Mat3A::from_mat4(matrix), Vec3A::from_vec4(matrix.w_axis));
+        let (middle, half) = Cuboid { min, max }.center_and_half();
+        let center = linear * middle + origin;
+        let error =
+            ((linear.abs() * (middle.abs() + half.abs()) + origin.abs()) * ROUNDING).element_sum();
+
+        // In units of the largest coordinate, no square overflows or vanishes.
+        let edges = [0, 1, 2].map(|axis| linear.col(axis) * half[axis]);
+        let unit =
+            edges.iter().fold(Vec3A::splat(1e-30), |most, edge| most.max(edge.abs())).max_element();
+        let edges = edges.map(|edge| edge / unit);
+        let longest = Vec3::from(edges.map(Vec3A::length_squared)).max_position();
+        let [long, a, b] = [0, 1, 2].map(|turn| edges[(longest + turn) % 3]);
+        let girth = (a + b).length().max((a - b).length());
+        if long.length() > 2.0 * girth {
+            return Self::pack(center.into(), (long * unit).into(), girth * unit + error);
+        }
+        let diagonals = [long + a + b, long + a - b, long - a + b, long - a - b];
+        let radius = diagonals.map(Vec3A::length).into_iter().fold(0.0, f32::max);
+        Self::pack(center.into(), Vec3::ZERO, radius * unit + error)
+    }
+
+    fn pack(center: Vec3, half_axis: Vec3, mut radius: f32) -> Option<Self> {
+        if !(center.is_finite() && half_axis.is_finite() && (0.0..f32::MAX / 2.0).contains(&radius))
+        {
+            return None;
+        }
+        if half_axis != Vec3::ZERO {
+            // Rounding moves each end by up to √3/2 steps, which is 5.5% of the new radius.
+            radius = (radius * 1.06).max(half_axis.abs().max_element() / (32_000.0 * AXIS_STEP));
+        }
+        let radius = NonZeroU16::new(radius.max(1e-30).to_bits().div_ceil(1 << 16) as u16)?;
+        let mut bounds = Self { center, half_axis: [0; 3], radius };
+        if half_axis != Vec3::ZERO {
+            let steps = (half_axis / (bounds.radius() * AXIS_STEP)).round();
+            bounds.half_axis = steps.to_array().map(|steps| steps as i16);
+        }
+        Some(bounds)
+    }
+
+    /// Its middle: the centre of the sphere or box that it was made from.
+    pub const fn center(&self) -> Vec3 {
+        self.center
+    }
+
+    /// The corners of a box around it, as [`View::window_of`](crate::View::window_of) takes them.
+    pub fn corners(&self) -> [Vec3; 8] {
+        let Cuboid { min, max } = self.cuboid();
+        core::array::from_fn(|corner| {
+            Vec3::from([0, 1, 2].map(|axis| [min, max][corner >> axis & 1][axis]))
+        })
+    }
+
+    pub(super) fn radius(&self) -> f32 {
+        f32::from_bits(u32::from(self.radius.get()) << 16)
+    }
+
+    /// From the centre to one end of the segment.
+    pub(super) fn half_axis(&self) -> Vec3A {
+        Vec3A::from(self.half_axis.map(f32::from)) * (self.radius() * AXIS_STEP)
+    }
+
+    pub(super) fn cuboid(&self) -> Cuboid {
+        let (center, half) = (Vec3A::from(self.center), self.half_axis().abs() + self.radius());
+        Cuboid {
+            min: (center - half).max(Vec3A::MIN).into(),
+            max: (center + half).min(Vec3A::MAX).into(),
+        }
+    }
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cuboid {
+    pub(super) min: Vec3,
+    pub(super) max: Vec3,
+}
+
+impl Cuboid {
+    pub(super) fn around(parts: impl IntoIterator<Item = Self>) -> Self {
+        parts.into_iter().fold(Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY }, Self::union)
+    }
+
+    pub(super) fn of_point(point: Vec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
+        let [min, max, other_min, other_max] =
+            [self.min, self.max, other.min, other.max].map(Vec3A::from);
+        Self { min: min.min(other_min).into(), max: max.max(other_max).into() }
+    }
+
+    /// The sum of its sides. Unlike a volume, it tells flat boxes apart.
+    pub(super) fn size(self) -> f32 {
+        (self.max - self.min).element_sum()
+    }
+
+    /// Halving first keeps the largest boxes finite.
+    pub(super) fn center_and_half(self) -> (Vec3A, Vec3A) {
+        let [min, max] = [self.min, self.max].map(|corner| Vec3A::from(corner) * 0.5);
+        (min + max, max - min)
+    }
+}
+
+/// Orders numbered positions so that each aligned run of a power of two, down to `run`, is compact.
+pub(super) fn split(placed: &mut [(Vec3, u32)], run: usize) {
+    let mut unlimited = usize::MAX;
+    Split::new(placed.len(), run).step(placed, |&(position, _)| position, &mut unlimited);
+}

@@ -1,0 +1,134 @@
+//! The median split that orders the items of every index, in as many steps as the caller likes.
+//!
+//! A run of items is cut along its longest axis, so that the lower part has the largest power of
+//! two that leaves something over. Both parts are then cut again. Every aligned run of a power of
+//! two ends up compact in space, so a tree over the items needs no pointers.
+//!
+//! Finding one median among a million items takes milliseconds, which is too long for one step. A
+//! run that is larger than the step's budget is therefore narrowed by a quickselect that can pause.
+
+use alloc::{vec, vec::Vec};
+use core::{cmp::Ordering, ops::Range};
+
+use glam::Vec3;
+
+/// Items looked at to choose an axis or a pivot.
+const SAMPLES: usize = 16;
+/// A run this short is cut at once, whatever is left of the budget.
+const SHORT: usize = 256;
+
+/// The progress of ordering one slice.
+#[derive(Clone, Debug)]
+pub(crate) struct Split {
+    leaf: usize,
+    uncut: Vec<Range<usize>>,
+    cutting: Option<Cut>,
+}
+
+/// One run, part of the way to its median.
+#[derive(Clone, Debug)]
+struct Cut {
+    axis: usize,
+    middle: usize,
+    /// What is outside this is on the right side of the middle already.
+    open: Range<usize>,
+    /// The open items are, in order: below the pivot, equal to it, unread, and above it.
+    pivot: f32,
+    equal: usize,
+    unread: Range<usize>,
+}
+
+impl Split {
+    /// For `len` items, down to runs of `leaf`, which is a power of two.
+    pub(crate) fn new(len: usize, leaf: usize) -> Self {
+        Self { leaf, uncut: vec![Range { start: 0, end: len }], cutting: None }
+    }
+
+    /// Goes on until it has looked at about `budget` items, and says whether the order is complete.
+    /// No position may be NaN.
+    pub(crate) fn step<T>(
+        &mut self,
+        items: &mut [T],
+        position: impl Fn(&T) -> Vec3,
+        budget: &mut usize,
+    ) -> bool {
+        while *budget > 0 {
+            if let Some(cut) = &mut self.cutting {
+                let axis = cut.axis;
+                if cut.step(items, |item| position(item)[axis], budget) {
+                    self.cutting = None;
+                }
+                continue;
+            }
+            let Some(run) = self.uncut.pop() else {
+                return true;
+            };
+            if run.len() > self.leaf {
+                let middle = run.start + run.len().next_power_of_two() / 2;
+                self.uncut.extend([middle..run.end, run.start..middle]);
+                let axis = longest_axis(sample(&items[run.clone()]).map(&position));
+                self.cutting =
+                    Some(Cut { axis, middle, open: run, pivot: 0.0, equal: 0, unread: 0..0 });
+            }
+        }
+        false
+    }
+}
+
+impl Cut {
+    /// Says whether the middle item is in its place.
+    fn step<T>(&mut self, items: &mut [T], key: impl Fn(&T) -> f32, budget: &mut usize) -> bool {
+        if self.unread.is_empty() {
+            let open = &mut items[self.open.clone()];
+            if open.len() <= SHORT.max(*budget) {
+                let order = |a: &T, b: &T| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal);
+                open.select_nth_unstable_by(self.middle - self.open.start, order);
+                *budget = budget.saturating_sub(open.len());
+                return true;
+            }
+            let mut keys: Vec<_> = sample(open).map(&key).collect();
+            keys.sort_unstable_by(f32::total_cmp);
+            self.pivot = keys[(self.middle - self.open.start) / open.len().div_ceil(keys.len())];
+            (self.equal, self.unread) = (self.open.start, self.open.clone());
+        }
+        while !self.unread.is_empty() && *budget > 0 {
+            *budget -= 1;
+            let next = key(&items[self.unread.start]);
+            if next > self.pivot {
+                self.unread.end -= 1;
+                items.swap(self.unread.start, self.unread.end);
+                continue;
+            }
+            if next < self.pivot {
+                items.swap(self.unread.start, self.equal);
+                self.equal += 1;
+            }
+            self.unread.start += 1;
+        }
+        if !self.unread.is_empty() {
+            return false;
+        }
+        if self.middle < self.equal {
+            self.open.end = self.equal;
+        } else if self.middle >= self.unread.end {
+            self.open.start = self.unread.end;
+        } else {
+            return true;
+        }
+        false
+    }
+}
+
+fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    // An odd step does not fall in with the rows of a grid whose width is a power of two.
+    items.iter().step_by((items.len() / SAMPLES) | 1)
+}
+
+/// A sample is quick to judge by, and mostly blind to far outliers.
+fn longest_axis(sample: impl Iterator<Item = Vec3>) -> usize {
+    let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    for position in sample {
+        (low, high) = (low.min(position), high.max(position));
+    }
+    (high - low).max_position()
+}
