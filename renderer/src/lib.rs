@@ -12,7 +12,7 @@ pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
 pub use layers::overlays::PickOverlay;
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]
-pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf};
+pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf, load_gltf_lenient};
 pub use model::{
     AlphaMode, Filter, Material, Mipmaps, Model, ModelError, Primitive, Sampler, Texture, Vertex,
     Wrap,

@@ -1,5 +1,6 @@
 //! Geometry and materials as plain data, checked once when they are made.
 
+mod error;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 pub(crate) mod mipmap;
@@ -8,7 +9,8 @@ mod texture;
 
 use std::{fmt, sync::Arc};
 
-use glam::Vec3;
+pub use error::ModelError;
+use glam::{DVec3, Vec3};
 pub use texture::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 /// Triangles and their materials in one coordinate space: the thing that is instanced.
@@ -83,7 +85,7 @@ impl Primitive {
             if let Some(value) = first_non_finite(bytemuck::cast_ref::<_, [f32; 12]>(vertex)) {
                 return Err(ModelError::VertexNotFinite { index, value });
             }
-            vertex.normal = unit(vertex.normal.map(f64::from)).unwrap_or_default();
+            vertex.normal = widen(vertex.normal).normalize_or_zero().as_vec3().into();
         }
         if vertices.iter().any(|v| v.normal == [0.0; 3]) {
             vertices = with_face_normals(&vertices, &indices);
@@ -122,11 +124,9 @@ impl fmt::Debug for Primitive {
 fn with_face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vertex> {
     let mut corners: Vec<Vertex> = indices.iter().map(|&i| vertices[i as usize]).collect();
     for triangle in corners.as_chunks_mut::<3>().0 {
-        let [a, b, c] = triangle.map(|v| v.position.map(f64::from));
-        let [u, v] = [b, c].map(|end| [0, 1, 2].map(|i| end[i] - a[i]));
-        let cross = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
+        let [a, b, c] = triangle.map(|v| widen(v.position));
         // A triangle with no area covers no pixel, so any normal will do.
-        let normal = unit(cross).unwrap_or([0.0, 1.0, 0.0]);
+        let normal = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3().into();
         for corner in triangle.iter_mut().filter(|v| v.normal == [0.0; 3]) {
             corner.normal = normal;
         }
@@ -134,10 +134,9 @@ fn with_face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vertex> {
     corners
 }
 
-/// In f64, where no product of a few f32 overflows or vanishes.
-fn unit(vector: [f64; 3]) -> Option<[f32; 3]> {
-    let length = vector.iter().map(|x| x * x).sum::<f64>().sqrt();
-    (length > 0.0).then(|| vector.map(|x| (x / length) as f32))
+/// In f64 no product of a few f32 overflows or vanishes.
+fn widen(vector: [f32; 3]) -> DVec3 {
+    Vec3::from(vector).as_dvec3()
 }
 
 fn first_non_finite(values: &[f32]) -> Option<f32> {
@@ -202,16 +201,14 @@ impl Default for Material {
 
 impl Material {
     fn check(&self) -> Result<(), ModelError> {
-        let cutoff = match &self.alpha_mode {
-            AlphaMode::Mask { cutoff } => std::slice::from_ref(cutoff),
-            AlphaMode::Opaque | AlphaMode::Blend => &[],
+        let check = |field, values: &[f32]| match first_non_finite(values) {
+            Some(value) => Err(ModelError::MaterialNotFinite { field, value }),
+            None => Ok(()),
         };
-        [("base colour", &self.base_color[..]), ("emissive", &self.emissive), ("cutoff", cutoff)]
-            .into_iter()
-            .try_for_each(|(field, values)| match first_non_finite(values) {
-                Some(value) => Err(ModelError::MaterialNotFinite { field, value }),
-                None => Ok(()),
-            })
+        let cutoff = if let AlphaMode::Mask { cutoff } = self.alpha_mode { cutoff } else { 0.0 };
+        check("base colour", &self.base_color)?;
+        check("emissive", &self.emissive)?;
+        check("cutoff", &[cutoff])
     }
 }
 
@@ -228,29 +225,4 @@ pub enum AlphaMode {
     },
     /// It blends the surface over what is behind.
     Blend,
-}
-
-/// Why a [`Model`], [`Primitive`] or [`Texture`] was refused.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the fields")]
-pub enum ModelError {
-    /// There is nothing to draw.
-    #[error("there are no triangles")]
-    Empty,
-    /// The indices do not come in threes, or number 2³² or more.
-    #[error("{count} indices: the count must be a multiple of 3, and below 2^32")]
-    IndexCount { count: usize },
-    /// An index names no vertex.
-    #[error("index {index} is out of range for {vertices} vertices")]
-    IndexOutOfRange { index: u32, vertices: usize },
-    /// A vertex holds an infinity or a NaN.
-    #[error("vertex {index} holds {value}")]
-    VertexNotFinite { index: usize, value: f32 },
-    /// A material holds an infinity or a NaN.
-    #[error("the material's {field} holds {value}")]
-    MaterialNotFinite { field: &'static str, value: f32 },
-    /// A texture is empty, or has the wrong number of bytes.
-    #[error("{bytes} bytes do not make an RGBA texture of {width}x{height}, or a side is 0")]
-    TextureSize { width: u32, height: u32, bytes: usize },
 }

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::ModelError;
+use super::error::ModelError;
 
 /// How a texture is read. The default repeats, interpolates and uses mipmaps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

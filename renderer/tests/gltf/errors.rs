@@ -1,14 +1,15 @@
-use becalm_renderer::GltfError;
+use becalm_renderer::{GltfError, GltfNote, GltfScene, load_gltf_lenient};
 use serde_json::json;
 
-use crate::{allocations, file::*};
+use crate::file::*;
 
 /// The error's message. No large allocation may come before it.
 #[track_caller]
 fn refusal(file: &File) -> String {
     let bytes = file.glb();
-    let (result, largest) = allocations::largest(|| load(&bytes));
-    assert!(largest < 1 << 20, "{largest} bytes were allocated");
+    let (result, peak) = with_peak(|| load(&bytes));
+    // Parsed JSON takes many times the bytes of its text.
+    assert!(peak < (1 << 20) + 64 * bytes.len() as u64, "{peak} bytes were allocated");
     result.unwrap_err().to_string()
 }
 
@@ -195,9 +196,11 @@ fn a_small_file_cannot_ask_for_much_memory() {
 #[test]
 fn images_are_measured_before_any_is_decoded() {
     let claiming = |side: u32| {
-        let mut png = red_png();
-        png[16..24].copy_from_slice(&[side.to_be_bytes(); 2].concat());
-        png
+        let mut bytes = Vec::new();
+        let mut writer = png::Encoder::new(&mut bytes, side, side).write_header().unwrap();
+        writer.write_chunk(png::chunk::IDAT, &[0; 8]).unwrap();
+        drop(writer);
+        bytes
     };
     for (image, expected) in [
         (claiming(16_385), "a texture's side: 16385 is above the limit of 16384"),
@@ -223,4 +226,51 @@ fn images_are_measured_before_any_is_decoded() {
         file.push("nodes", json!({"mesh": i}));
     }
     assert_eq!(refusal(&file), "texels: 805306368 is above the limit of 536870912");
+}
+
+const KTX2: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
+
+fn lenient(file: &File) -> Result<GltfScene, GltfError> {
+    load_gltf_lenient(&file.glb(), |uri| panic!("{uri} was fetched"))
+}
+
+#[test]
+fn a_refusal_names_its_real_cause() {
+    for (mode, kind) in [(0, "only point primitives"), (1, "only line"), (3, "only line")] {
+        let error = edited(|file| file.primitive()["mode"] = json!(mode));
+        assert!(error.contains(kind), "{error}");
+    }
+    let basis = edited(|file| file.json["extensionsRequired"] = json!(["KHR_texture_basisu"]));
+    assert!(basis.contains("KHR_texture_basisu (KTX2"), "{basis}");
+    assert!(refusal(&File::textured(KTX2)).ends_with("the KTX2 format"));
+    assert!(refusal(&File::textured(b"RIFF\0\0\0\0WEBP")).ends_with("the WebP format"));
+
+    // This file fails to say that it requires Draco. With a fallback, it would not.
+    let mut file = File::new(&TRIANGLE);
+    file.primitive()["extensions"] = json!({"KHR_draco_mesh_compression": {"bufferView": 0}});
+    assert!(file.load().is_ok());
+    file.json["accessors"][0]["bufferView"].take();
+    assert!(refusal(&file).contains("requires the extension KHR_draco_mesh_compression"));
+}
+
+#[test]
+fn only_on_request_are_shapes_loaded_without_the_looks_that_they_require() {
+    for name in ["KHR_texture_basisu", "EXT_texture_webp", "KHR_materials_pbrSpecularGlossiness"] {
+        let mut file = File::textured(KTX2);
+        file.json["textures"][0] = json!({"extensions": {name: {"source": 0}}});
+        file.json["extensionsUsed"] = json!([name]);
+        file.json["extensionsRequired"] = json!([name]);
+        assert!(matches!(file.load(), Err(GltfError::UnsupportedExtension { .. })));
+        let scene = lenient(&file).unwrap();
+        assert_eq!(corners(&scene.models[0].model.primitives()[0]), TRIANGLE);
+        assert!(matches!(&scene.notes[..], [GltfNote::Looks(what)] if what.starts_with(name)));
+
+        for geometry in ["KHR_draco_mesh_compression", "EXT_meshopt_compression"] {
+            file.json["extensionsRequired"] = json!([name, geometry]);
+            assert!(lenient(&file).unwrap_err().to_string().contains(geometry));
+        }
+    }
+    let scene = lenient(&File::textured(KTX2)).unwrap();
+    assert_eq!(scene.notes, [GltfNote::Looks("the KTX2 format".into())]);
+    assert!(lenient(&File::textured(&red_png()[..45])).is_err());
 }

@@ -194,3 +194,10 @@ pub(crate) fn jpeg(width: u16, height: u16) -> Vec<u8> {
     ]
     .concat()
 }
+
+/// Returns the result, and the most bytes that were allocated at once on the way to it.
+pub(crate) fn with_peak<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    let mut result = None;
+    let peak = allocation_counter::measure(|| result = Some(work())).bytes_max;
+    (result.unwrap(), peak)
+}

@@ -1,30 +1,16 @@
-//! Damages a file that uses every feature. `BECALM_FUZZ_CASES` sets how often.
+//! Damages a file that uses every feature. `BECALM_FUZZ_CASES` sets how often, and
+//! `BECALM_SEED` how. Each case seeds its own generator, so that it can be run alone.
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::{GltfScene, load_gltf};
+use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::{allocations, file::*};
+use crate::file::*;
 
-/// SplitMix64. Each case seeds its own, so that it can be run alone.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let x = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((x ^ x >> 31) % limit as u64) as usize
-    }
-
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
-    }
-
-    fn damage(&mut self, bytes: &mut [u8]) {
-        let (at, any) = (self.below(bytes.len()), self.below(256) as u8);
-        bytes[at] = *self.pick(&[0, 1, 0x7F, 0x80, 0xFF, any, any]);
-    }
+fn damage(random: &mut Rng, bytes: &mut [u8]) {
+    let (at, any) = (random.usize(..bytes.len()), random.u8(..));
+    bytes[at] = random.choice([0, 1, 0x7F, 0x80, 0xFF, any, any]).unwrap();
 }
 
 fn everything() -> File {
@@ -88,7 +74,7 @@ fn pointers(value: &Value, at: &str, all: &mut Vec<String>) {
     }
 }
 
-fn mutate(seed: &File, places: &[String], random: &mut Random) -> Vec<u8> {
+fn mutate(seed: &File, places: &[String], random: &mut Rng) -> Vec<u8> {
     let odd = json!([
         null,
         null,
@@ -126,28 +112,28 @@ fn mutate(seed: &File, places: &[String], random: &mut Random) -> Vec<u8> {
         "data:;base64,AA==;base64,AAAA",
     ]);
     let mut file = seed.clone();
-    for _ in 0..1 + random.below(3) {
-        let place = random.pick(places);
+    for _ in 0..1 + random.usize(..3) {
+        let place = random.choice(places).unwrap();
         let old = file.json.pointer(place).and_then(Value::as_i64).unwrap_or(0);
-        let value = match random.below(6) {
-            0 => json!(random.below(16)),
-            1 => json!(old.saturating_add(*random.pick(&[-4, -1, 1, 4]))),
-            2 => seed.json.pointer(random.pick(places).as_str()).unwrap().clone(),
+        let value = match random.usize(..6) {
+            0 => json!(random.usize(..16)),
+            1 => json!(old.saturating_add(random.choice([-4, -1, 1, 4]).unwrap())),
+            2 => seed.json.pointer(random.choice(places).unwrap().as_str()).unwrap().clone(),
             3 => {
-                random.damage(&mut file.binary);
+                damage(random, &mut file.binary);
                 continue;
             }
-            _ => random.pick(odd.as_array().unwrap()).clone(),
+            _ => random.choice(odd.as_array().unwrap()).unwrap().clone(),
         };
         if let Some(target) = file.json.pointer_mut(place) {
             *target = value;
         }
     }
     let mut bytes = file.glb();
-    match random.below(16) {
-        0 => random.damage(&mut bytes),
-        1 => random.damage(&mut bytes[..20]),
-        2 => bytes.truncate(random.below(bytes.len())),
+    match random.usize(..16) {
+        0 => damage(random, &mut bytes),
+        1 => damage(random, &mut bytes[..20]),
+        2 => bytes.truncate(random.usize(..bytes.len())),
         _ => {}
     }
     bytes
@@ -166,6 +152,7 @@ fn check(scene: &GltfScene) {
 #[test]
 fn a_damaged_file_gives_a_sound_scene_or_an_error() {
     let cases = std::env::var("BECALM_FUZZ_CASES").map_or(1500, |cases| cases.parse().unwrap());
+    let first: u64 = std::env::var("BECALM_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (seed, png) = (everything(), red_png());
     let load = |bytes: &[u8]| load_gltf(bytes, |_| Ok(png.clone()));
     assert_eq!(load(&seed.glb()).unwrap().models.len(), 2);
@@ -174,10 +161,10 @@ fn a_damaged_file_gives_a_sound_scene_or_an_error() {
 
     let mut loaded = 0;
     for case in 0..cases {
-        let bytes = mutate(&seed, &places, &mut Random(case));
-        let run = || allocations::largest(|| load(&bytes).inspect(check).is_ok());
-        let (ok, largest) = std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("case {case}"));
-        assert!(largest < 32 << 20, "case {case} allocated {largest} bytes");
+        let bytes = mutate(&seed, &places, &mut Rng::with_seed(first.wrapping_add(case)));
+        let run = || with_peak(|| load(&bytes).inspect(check).is_ok());
+        let (ok, peak) = std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("case {case}"));
+        assert!(peak < 32 << 20, "case {case} allocated {peak} bytes");
         loaded += u64::from(ok);
     }
     // Otherwise the damage is too heavy or too light to reach much of the loader.

@@ -81,3 +81,25 @@ fn nodes_that_deform_a_mesh_do_not_share_it() {
     let widths: Vec<f32> = models.iter().map(|placed| placed.model.bounds()[1].x).collect();
     assert_eq!(widths, [2.0, 3.0]);
 }
+
+#[test]
+fn each_primitive_has_the_name_of_its_node_unless_several_nodes_place_it() {
+    let mut file = File::new(&TRIANGLE);
+    let primitive = file.primitive().clone();
+    file.push("meshes", json!({"primitives": [primitive, {"mode": 0}, primitive]}));
+    let placed = instancing(json!({"TRANSLATION": 0}));
+    file.json["nodes"] = json!([
+        {"name": "door", "mesh": 1, "children": [1]},
+        {"mesh": 0},
+        {"name": "window", "mesh": 0},
+        {"name": "trees", "mesh": 0, "extensions": placed},
+        {"name": "oaks", "mesh": 1, "extensions": placed},
+        {"name": "elms", "mesh": 1, "extensions": placed},
+    ]);
+    let scene = file.load().unwrap();
+    let names = |model: usize| -> Vec<_> {
+        scene.models[model].node_names.iter().map(Option::as_deref).collect()
+    };
+    assert_eq!(names(0), [Some("door"), Some("door"), None, Some("window")]);
+    assert_eq!((names(1), names(2)), (vec![Some("trees")], vec![None, None]));
+}

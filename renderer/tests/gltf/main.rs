@@ -1,6 +1,5 @@
 //! Loads small glTF files that the tests write themselves.
 
-mod allocations;
 mod errors;
 mod file;
 mod fuzz;

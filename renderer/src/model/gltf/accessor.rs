@@ -2,59 +2,51 @@
 
 use std::collections::HashMap;
 
-use super::file::{Buffers, slice};
-use super::{GltfError, json::Json, limit::Limit};
+use super::file::{FileBuffers, slice};
+use super::{error::Result, json::Json, limit::Limit};
+
+/// The type of one number.
+#[derive(Clone, Copy)]
+struct Component {
+    encoding: Encoding,
+    /// In bytes.
+    size: usize,
+}
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
+enum Encoding {
+    Signed,
+    Unsigned,
+    Float,
 }
 
 impl Component {
-    fn new(json: &Json) -> Result<Self, GltfError> {
-        Ok(match json.integer(None)? {
-            5120 => Self::I8,
-            5121 => Self::U8,
-            5122 => Self::I16,
-            5123 => Self::U16,
-            5125 => Self::U32,
-            5126 => Self::F32,
+    fn new(json: &Json) -> Result<Self> {
+        let (encoding, size) = match json.integer(None)? {
+            5120 => (Encoding::Signed, 1),
+            5121 => (Encoding::Unsigned, 1),
+            5122 => (Encoding::Signed, 2),
+            5123 => (Encoding::Unsigned, 2),
+            5125 => (Encoding::Unsigned, 4),
+            5126 => (Encoding::Float, 4),
             _ => return Err(json.invalid("a component type")),
-        })
-    }
-
-    fn size(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
-        }
-    }
-
-    fn is_unsigned(self) -> bool {
-        matches!(self, Self::U8 | Self::U16 | Self::U32)
+        };
+        Ok(Self { encoding, size })
     }
 
     fn bits(self, bytes: &[u8]) -> u32 {
-        bytes[..self.size()].iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
+        bytes[..self.size].iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
     }
 
     fn float(self, bytes: &[u8], normalized: bool) -> f32 {
-        let bits = self.bits(bytes);
-        let (value, max) = match self {
-            Self::F32 => return f32::from_bits(bits),
-            Self::I8 => (f32::from(bits as i8), 127.0),
-            Self::U8 => (bits as f32, 255.0),
-            Self::I16 => (f32::from(bits as i16), 32767.0),
-            Self::U16 => (bits as f32, 65535.0),
-            Self::U32 => (bits as f32, u32::MAX as f32),
+        let (bits, spare) = (self.bits(bytes), 32 - 8 * self.size);
+        let (value, max) = match self.encoding {
+            Encoding::Float => return f32::from_bits(bits),
+            // Shifting up and down again extends the sign.
+            Encoding::Signed => (((bits << spare) as i32 >> spare) as f32, u32::MAX >> 1 >> spare),
+            Encoding::Unsigned => (bits as f32, u32::MAX >> spare),
         };
-        if normalized { (value / max).max(-1.0) } else { value }
+        if normalized { (value / max as f32).max(-1.0) } else { value }
     }
 }
 
@@ -82,7 +74,7 @@ struct Sparse<'a> {
 impl<'a> Accessor<'a> {
     /// Element `index`. Components that it lacks are 1, as a colour's alpha is.
     pub(super) fn floats<const N: usize>(&self, index: usize) -> [f32; N] {
-        let (bytes, size) = (self.element(index), self.component.size());
+        let (bytes, size) = (self.element(index), self.component.size);
         let mut floats = [1.0; N];
         for (i, float) in floats.iter_mut().enumerate().take(self.width) {
             *float = self.component.float(&bytes[i * size..], self.normalized);
@@ -92,19 +84,19 @@ impl<'a> Accessor<'a> {
 
     /// One component of an element of [`Accessors::integers`].
     pub(super) fn integer(&self, index: usize, component: usize) -> u32 {
-        self.component.bits(&self.element(index)[component * self.component.size()..])
+        self.component.bits(&self.element(index)[component * self.component.size..])
     }
 
     fn element(&self, index: usize) -> &'a [u8] {
         if let Some(sparse) = self.sparse
             && let Ok(found) = sparse.find(index as u32)
         {
-            return &sparse.values[found * self.width * self.component.size()..];
+            return &sparse.values[found * self.width * self.component.size..];
         }
         &self.bytes[index * self.stride..]
     }
 
-    fn new(json: &Json<'a>, buffers: &Buffers<'a>) -> Result<Self, GltfError> {
+    fn new(json: &Json<'a>, buffers: &FileBuffers<'a>) -> Result<Self> {
         let count = json.get("count").integer(None)?;
         let kind = json.get("type").text(None)?;
         let component = Component::new(&json.get("componentType"))?;
@@ -118,7 +110,7 @@ impl<'a> Accessor<'a> {
             "MAT4" => 16,
             _ => return Err(json.get("type").invalid("an accessor type")),
         };
-        let size = width * component.size();
+        let size = width * component.size;
         let (bytes, stride) = if json.get("bufferView").exists() {
             elements(json, count, size, buffers)?
         } else {
@@ -127,17 +119,8 @@ impl<'a> Accessor<'a> {
         };
         let sparse = json.get("sparse").present();
         let sparse = sparse.map(|json| Sparse::new(&json, count, size, buffers)).transpose()?;
-        let normalized = json.get("normalized").flag()?;
-        Ok(Self {
-            count: count as usize,
-            kind,
-            width,
-            component,
-            normalized,
-            bytes,
-            stride,
-            sparse,
-        })
+        let (count, normalized) = (count as usize, json.get("normalized").flag()?);
+        Ok(Self { count, kind, width, component, normalized, bytes, stride, sparse })
     }
 }
 
@@ -146,16 +129,14 @@ fn elements<'a>(
     owner: &Json,
     count: u32,
     size: usize,
-    buffers: &Buffers<'a>,
-) -> Result<(&'a [u8], usize), GltfError> {
+    buffers: &FileBuffers<'a>,
+) -> Result<(&'a [u8], usize)> {
     let (_, view) = owner.get("bufferView").follow("bufferViews")?;
     // Some exporters write 0 for no stride.
     let stride = match view.get("byteStride").integer(Some(0))? as usize {
         0 => size,
         stride if (size..=252).contains(&stride) => stride,
-        _ => {
-            return Err(view.get("byteStride").invalid(format_args!("{size} to 252")));
-        }
+        _ => return Err(view.get("byteStride").invalid(format_args!("{size} to 252"))),
     };
     let len = u64::from(count).checked_sub(1).map_or(0, |last| last * stride as u64 + size as u64);
     let offset = owner.get("byteOffset").integer(Some(0))?;
@@ -163,7 +144,7 @@ fn elements<'a>(
 }
 
 impl<'a> Sparse<'a> {
-    fn new(json: &Json, limit: u32, size: usize, buffers: &Buffers<'a>) -> Result<Self, GltfError> {
+    fn new(json: &Json, limit: u32, size: usize, buffers: &FileBuffers<'a>) -> Result<Self> {
         let count = json.get("count").integer(None)?;
         let packed = |part: &Json, size| match elements(part, count, size, buffers)? {
             (bytes, stride) if stride == size => Ok(bytes),
@@ -171,12 +152,12 @@ impl<'a> Sparse<'a> {
         };
         let part = json.get("indices");
         let component = Component::new(&part.get("componentType"))?;
-        if !component.is_unsigned() {
+        if component.encoding != Encoding::Unsigned {
             return Err(part.get("componentType").invalid("an unsigned integer type"));
         }
-        let indices = packed(&part, component.size())?;
+        let indices = packed(&part, component.size)?;
         let mut least = 0;
-        for index in indices.chunks(component.size()).map(|bytes| component.bits(bytes)) {
+        for index in indices.chunks(component.size).map(|bytes| component.bits(bytes)) {
             if !(least..limit).contains(&index) {
                 return Err(part.holds(format_args!("ascending indices below {limit}"), index));
             }
@@ -190,7 +171,7 @@ impl<'a> Sparse<'a> {
             let indices = sparse.indices.as_chunks::<N>().0;
             indices.binary_search_by_key(&index, |bytes| sparse.component.bits(bytes))
         }
-        match self.component.size() {
+        match self.component.size {
             1 => search::<1>(self, index),
             2 => search::<2>(self, index),
             _ => search::<4>(self, index),
@@ -199,16 +180,13 @@ impl<'a> Sparse<'a> {
 }
 
 /// A file's accessors, each checked when it is first used.
+#[derive(Default)]
 pub(super) struct Accessors<'a> {
-    buffers: &'a Buffers<'a>,
+    pub(super) buffers: FileBuffers<'a>,
     checked: HashMap<usize, Accessor<'a>>,
 }
 
 impl<'a> Accessors<'a> {
-    pub(super) fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self { buffers, checked: HashMap::new() }
-    }
-
     /// The accessor that `reference` names, if it is present. It must be of one of the `kinds`
     /// unless there are none, and have `count` elements if that is given.
     pub(super) fn get(
@@ -216,25 +194,22 @@ impl<'a> Accessors<'a> {
         reference: &Json<'a>,
         kinds: &[&str],
         count: Option<usize>,
-    ) -> Result<Option<Accessor<'a>>, GltfError> {
-        if !reference.exists() {
+    ) -> Result<Option<Accessor<'a>>> {
+        let Some((index, json)) = reference.follow_any("accessors")? else {
             return Ok(None);
-        }
-        let (index, json) = reference.follow("accessors")?;
+        };
         let accessor = match self.checked.get(&index) {
             Some(accessor) => *accessor,
-            None => Accessor::new(&json, self.buffers)?,
+            None => Accessor::new(&json, &self.buffers)?,
         };
         self.checked.insert(index, accessor);
         if !kinds.is_empty() && !kinds.contains(&accessor.kind) {
             return Err(reference.holds(kinds.join(" or "), accessor.kind));
         }
-        match count {
-            Some(count) if count != accessor.count => {
-                Err(reference.holds(format_args!("{count} elements"), accessor.count))
-            }
-            _ => Ok(Some(accessor)),
+        if let Some(count) = count.filter(|&count| count != accessor.count) {
+            return Err(reference.holds(format_args!("{count} elements"), accessor.count));
         }
+        Ok(Some(accessor))
     }
 
     /// Likewise, for one that must hold unsigned integers.
@@ -243,12 +218,11 @@ impl<'a> Accessors<'a> {
         reference: &Json<'a>,
         kind: &str,
         count: Option<usize>,
-    ) -> Result<Option<Accessor<'a>>, GltfError> {
-        match self.get(reference, &[kind], count)? {
-            Some(accessor) if !accessor.component.is_unsigned() => {
-                Err(reference.invalid("an accessor of unsigned integers"))
-            }
-            accessor => Ok(accessor),
+    ) -> Result<Option<Accessor<'a>>> {
+        let accessor = self.get(reference, &[kind], count)?;
+        if accessor.is_some_and(|found| found.component.encoding != Encoding::Unsigned) {
+            return Err(reference.invalid("an accessor of unsigned integers"));
         }
+        Ok(accessor)
     }
 }

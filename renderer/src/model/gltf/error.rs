@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 use crate::ModelError;
 
+pub(super) type Result<T, E = GltfError> = std::result::Result<T, E>;
+
 /// Why a glTF file was refused. A `path` is a place in its JSON, such as `accessors[2].count`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -22,7 +24,7 @@ pub enum GltfError {
     #[error("nodes[{node}] is its own ancestor: the hierarchy has a cycle")]
     NodeCycle { node: usize },
     /// The file cannot be shown without an extension that the loader lacks.
-    #[error("the file requires the extension {name}, which is not supported")]
+    #[error("the file requires the extension {}, which is not supported", explained(name))]
     UnsupportedExtension { name: String },
     /// The file exceeds a limit of [`load_gltf`](super::load_gltf).
     #[error("{what}: {count} is above the limit of {limit}")]
@@ -39,6 +41,14 @@ pub enum GltfError {
     /// There is nothing to draw.
     #[error("the scene has no triangles")]
     Empty,
+    /// There are only points or lines, which are not drawn.
+    #[error("the scene has no triangles, only {kind} primitives, which are not supported")]
+    NotTriangles { kind: &'static str },
+}
+
+/// An extension's name, with the format that people know it by where the name does not say it.
+pub(super) fn explained(name: &str) -> String {
+    if name == "KHR_texture_basisu" { format!("{name} (KTX2 textures)") } else { name.into() }
 }
 
 /// Something in a glTF file that is not shown as it intends.
@@ -59,6 +69,9 @@ pub enum GltfNote {
     InstanceAttribute(String),
     /// This optional extension is ignored.
     Extension(String),
+    /// Colours or textures need this extension or image format, and are shown without it.
+    /// Only [`load_gltf_lenient`](super::load_gltf_lenient) gives this note.
+    Looks(String),
 }
 
 impl fmt::Display for GltfNote {
@@ -71,6 +84,7 @@ impl fmt::Display for GltfNote {
             Self::EmissiveTexture => f.write_str("materials with an emissive texture do not glow"),
             Self::InstanceAttribute(name) => write!(f, "the instance attribute {name} is ignored"),
             Self::Extension(name) => write!(f, "the extension {name} is ignored"),
+            Self::Looks(name) => write!(f, "colours or textures that need {name} are left out"),
         }
     }
 }

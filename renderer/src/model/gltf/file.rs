@@ -1,36 +1,37 @@
 //! Where a file's bytes are: the binary container, URIs, buffers and their views.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
 
-use ::gltf::{buffer, json::Value};
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
-use super::{Fetch, GltfError, json::Json};
+use super::{GltfError, error::Result, json::Json};
+
+/// The host's way to read an external file.
+pub(super) type Fetch<'a> = &'a mut dyn FnMut(&str) -> std::io::Result<Vec<u8>>;
 
 /// Returns the JSON, and the binary chunk if there is one.
-pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), GltfError> {
+pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>)> {
     let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
     // Some exporters pad the chunk with zeros instead of spaces.
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    match ::gltf::json::deserialize::from_slice(&text[..end]) {
-        Ok(json) => Ok((json, binary)),
-        Err(error) => Err(GltfError::NotGltf { reason: error.to_string() }),
-    }
+    let json = serde_json::from_slice(&text[..end]);
+    Ok((json.map_err(|error| GltfError::NotGltf { reason: error.to_string() })?, binary))
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
-    let word = |bytes: &[u8], at: usize| {
-        u64::from(u32::from_le_bytes([0, 1, 2, 3].map(|i| bytes[at + i])))
-    };
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let word = |bytes: &[u8], index: usize| u32::from_le_bytes(bytes.as_chunks().0[index]);
     let header = slice(bytes, 0, 12, "the header")?;
-    if word(header, 4) != 2 {
-        let reason = format!("the container has version {}", word(header, 4));
+    if word(header, 1) != 2 {
+        let reason = format!("the container has version {}", word(header, 1));
         return Err(GltfError::NotGltf { reason });
     }
-    let bytes = slice(bytes, 0, word(header, 8), "the file")?;
-    let chunk = |at: u64| -> Result<_, GltfError> {
+    let bytes = slice(bytes, 0, word(header, 2).into(), "the file")?;
+    let chunk = |at: u64| -> Result<_> {
         let header = slice(bytes, at, 8, "a chunk's header")?;
-        Ok((&header[4..], slice(bytes, at + 8, word(header, 0), "a chunk")?))
+        Ok((&header[4..], slice(bytes, at + 8, word(header, 0).into(), "a chunk")?))
     };
     let (b"JSON", text) = chunk(12)? else {
         return Err(GltfError::NotGltf { reason: "the first chunk is not JSON".into() });
@@ -42,12 +43,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), GltfError> {
 }
 
 /// The `len` bytes at `offset` that `path` claims.
-pub(super) fn slice<'a>(
-    bytes: &'a [u8],
-    offset: u64,
-    len: u64,
-    path: &str,
-) -> Result<&'a [u8], GltfError> {
+pub(super) fn slice<'a>(bytes: &'a [u8], offset: u64, len: u64, path: &str) -> Result<&'a [u8]> {
     let (needed, available) = (offset + len, bytes.len() as u64);
     if needed > available {
         return Err(GltfError::Truncated { path: path.into(), needed, available });
@@ -60,20 +56,12 @@ pub(super) struct Resources<'a>(HashMap<&'a str, Vec<u8>>);
 
 impl<'a> Resources<'a> {
     /// Reads the `uri` of each owner that has one.
-    pub(super) fn read(
-        owners: impl Iterator<Item = Json<'a>>,
-        fetch: Fetch,
-    ) -> Result<Self, GltfError> {
+    pub(super) fn read(owners: impl Iterator<Item = Json<'a>>, fetch: Fetch) -> Result<Self> {
         let mut resources = HashMap::new();
         for json in owners.filter_map(|owner| owner.get("uri").present()) {
             let uri = json.text(None)?;
-            if let Entry::Vacant(entry) = resources.entry(uri) {
-                entry.insert(if uri.starts_with("data:") {
-                    decode_data(uri, &json)?
-                } else {
-                    let uri = unescape(uri);
-                    fetch(&uri).map_err(|error| GltfError::Fetch { uri, error })?
-                });
+            if !resources.contains_key(uri) {
+                resources.insert(uri, resolve(uri, &json, fetch)?);
             }
         }
         Ok(Self(resources))
@@ -85,53 +73,37 @@ impl<'a> Resources<'a> {
     }
 }
 
-fn decode_data(uri: &str, json: &Json) -> Result<Vec<u8>, GltfError> {
-    let (_, digits) = uri.split_once(";base64,").ok_or_else(|| json.invalid("base64 data"))?;
-    // Without a base folder this opens no file.
-    let buffer::Data(mut bytes) = buffer::Data::from_source(buffer::Source::Uri(uri), None)
-        .map_err(|error| json.undecodable(error))?;
-    // It pads the bytes, which would hide a small truncation.
-    let digits = digits.trim_end_matches('=').len();
-    bytes.truncate(digits - digits.div_ceil(4));
-    Ok(bytes)
-}
-
-/// Decodes `%20` and its like. What is no valid escape was probably meant literally.
-fn unescape(uri: &str) -> String {
-    let mut bytes = Vec::new();
-    let mut rest = uri.as_bytes();
-    while let [first, tail @ ..] = rest {
-        let digit = |i: usize| char::from(*tail.get(i)?).to_digit(16);
-        let (byte, skip) = match (first, digit(0), digit(1)) {
-            (b'%', Some(high), Some(low)) => ((high * 16 + low) as u8, 2),
-            _ => (*first, 0),
-        };
-        bytes.push(byte);
-        rest = &tail[skip..];
+fn resolve(uri: &str, json: &Json, fetch: Fetch) -> Result<Vec<u8>> {
+    if uri.starts_with("data:") {
+        let (_, digits) = uri.split_once(";base64,").ok_or_else(|| json.invalid("base64 data"))?;
+        return STANDARD_PAD_INDIFFERENT.decode(digits).map_err(|error| json.undecodable(error));
     }
-    String::from_utf8(bytes).unwrap_or_else(|_| uri.into())
+    // Escapes that make no text were probably meant literally.
+    let uri = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()).into_owned();
+    fetch(&uri).map_err(|error| GltfError::Fetch { uri, error })
 }
 
 /// Each buffer's bytes, if the file gives any.
-pub(super) struct Buffers<'a>(Vec<Option<&'a [u8]>>);
+#[derive(Default)]
+pub(super) struct FileBuffers<'a>(Vec<Option<&'a [u8]>>);
 
-impl<'a> Buffers<'a> {
+impl<'a> FileBuffers<'a> {
     pub(super) fn new(
         root: &Json,
         resources: &'a Resources,
         mut binary: Option<&'a [u8]>,
-    ) -> Result<Self, GltfError> {
+    ) -> Result<Self> {
         let buffers = root.get("buffers").items()?.map(|buffer| {
             let len = buffer.get("byteLength").integer(None)?;
             // Only the first buffer can be the binary chunk.
             let bytes = resources.of(&buffer).or(binary.take());
             bytes.map(|bytes| slice(bytes, 0, len.into(), &buffer.path)).transpose()
         });
-        buffers.collect::<Result<_, _>>().map(Self)
+        buffers.collect::<Result<_>>().map(Self)
     }
 
     /// The bytes of an element of `bufferViews`.
-    pub(super) fn view(&self, view: &Json) -> Result<&'a [u8], GltfError> {
+    pub(super) fn view(&self, view: &Json) -> Result<&'a [u8]> {
         let (index, buffer) = view.get("buffer").follow("buffers")?;
         let bytes =
             self.0[index].ok_or_else(|| buffer.get("uri").invalid("a URI, or a binary chunk"))?;

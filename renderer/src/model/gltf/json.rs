@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use ::gltf::json::Value;
+use serde_json::Value;
 
-use super::GltfError;
+use super::error::{GltfError, Result};
 
 /// A value, which may be absent.
 #[derive(Clone)]
@@ -41,20 +41,20 @@ impl<'a> Json<'a> {
     }
 
     /// An array's elements; none if it is absent.
-    pub(super) fn items(&self) -> Result<impl ExactSizeIterator<Item = Self> + use<'a>, GltfError> {
+    pub(super) fn items(&self) -> Result<impl ExactSizeIterator<Item = Self> + use<'a>> {
         let len = self.read(Some(0), "an array", |value| value.as_array().map(Vec::len))?;
         let array = self.clone();
         Ok((0..len).map(move |index| array.at(index)))
     }
 
-    pub(super) fn keys(&self) -> Result<Vec<&'a str>, GltfError> {
+    pub(super) fn keys(&self) -> Result<Vec<&'a str>> {
         self.read(None, "an object", |value| {
             Some(value.as_object()?.keys().map(|k| &**k).collect())
         })
     }
 
     /// Takes this value as an index into one of the file's top-level arrays.
-    pub(super) fn follow(&self, array: &str) -> Result<(usize, Self), GltfError> {
+    pub(super) fn follow(&self, array: &str) -> Result<(usize, Self)> {
         let array = Self::root(self.root).get(array);
         let len = array.items()?.len();
         let index = self.integer(None)? as usize;
@@ -66,35 +66,40 @@ impl<'a> Json<'a> {
         Ok((index, element))
     }
 
+    /// Likewise, for a value that may be absent.
+    pub(super) fn follow_any(&self, array: &str) -> Result<Option<(usize, Self)>> {
+        self.exists().then(|| self.follow(array)).transpose()
+    }
+
     /// 32 bits hold every size in a file, and leave sums and products room in 64.
-    pub(super) fn integer(&self, default: Option<u32>) -> Result<u32, GltfError> {
+    pub(super) fn integer(&self, default: Option<u32>) -> Result<u32> {
         self.read(default, "an integer from 0 to 2^32 - 1", |value| {
             // The specification allows `1.0`.
             value.as_f64().filter(|&x| f64::from(x as u32) == x).map(|x| x as u32)
         })
     }
 
-    pub(super) fn number(&self, default: f32) -> Result<f32, GltfError> {
+    pub(super) fn number(&self, default: f32) -> Result<f32> {
         self.read(Some(default), "a finite 32-bit number", finite)
     }
 
-    pub(super) fn numbers<const N: usize>(&self, default: [f32; N]) -> Result<[f32; N], GltfError> {
+    pub(super) fn numbers<const N: usize>(&self, default: [f32; N]) -> Result<[f32; N]> {
         self.read(Some(default), format_args!("{N} finite 32-bit numbers"), |value| {
             let numbers: Option<Vec<f32>> = value.as_array()?.iter().map(finite).collect();
             numbers?.try_into().ok()
         })
     }
 
-    pub(super) fn flag(&self) -> Result<bool, GltfError> {
+    pub(super) fn flag(&self) -> Result<bool> {
         self.read(Some(false), "true or false", Value::as_bool)
     }
 
-    pub(super) fn text(&self, default: Option<&'a str>) -> Result<&'a str, GltfError> {
+    pub(super) fn text(&self, default: Option<&'a str>) -> Result<&'a str> {
         self.read(default, "a string", Value::as_str)
     }
 
-    pub(super) fn name(&self) -> Option<String> {
-        self.value["name"].as_str().map(Into::into)
+    pub(super) fn name(&self) -> Option<&'a str> {
+        self.value["name"].as_str()
     }
 
     pub(super) fn invalid(&self, expected: impl Display) -> GltfError {
@@ -119,7 +124,7 @@ impl<'a> Json<'a> {
         default: Option<T>,
         expected: impl Display,
         convert: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Result<T, GltfError> {
+    ) -> Result<T> {
         let value = if self.exists() { convert(self.value) } else { default };
         value.ok_or_else(|| self.invalid(expected))
     }

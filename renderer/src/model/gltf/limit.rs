@@ -1,6 +1,6 @@
 //! The sizes that `load_gltf` documents.
 
-use super::GltfError;
+use super::error::{GltfError, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Limit(&'static str, u64);
@@ -14,13 +14,13 @@ impl Limit {
     pub(super) const UNBACKED: Self = Self("elements of an accessor with no buffer view", 1 << 20);
     pub(super) const MORPH_TARGETS: Self = Self("morph targets", 1 << 10);
 
-    pub(super) fn check(self, count: u64) -> Result<(), GltfError> {
+    pub(super) fn check(self, count: u64) -> Result<()> {
         let Self(what, limit) = self;
         if count > limit { Err(GltfError::TooLarge { what, count, limit }) } else { Ok(()) }
     }
 
     /// Adds to a running total, and checks that.
-    pub(super) fn add(self, total: &mut u64, count: u64) -> Result<(), GltfError> {
+    pub(super) fn add(self, total: &mut u64, count: u64) -> Result<()> {
         *total = total.saturating_add(count);
         self.check(*total)
     }

@@ -1,56 +1,48 @@
 //! Materials, with their textures and the coordinates that those are read at.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Affine2, Vec2};
+use glam::Affine2;
 
-use super::{Fetch, GltfError, GltfNote, file::Buffers, image, json::Json};
+use super::{GltfNote, error::Result, json::Json};
 use crate::{AlphaMode, Filter, Material, Mipmaps, Sampler, Wrap};
 
-/// A material, and how its primitives get their texture coordinates.
+/// A material whose image is not decoded yet, and how its primitives get texture coordinates.
 #[derive(Default)]
-pub(super) struct Surface {
+pub(super) struct Look<'a> {
     pub(super) material: Material,
+    /// An element of `images`, with its index.
+    pub(super) image: Option<(usize, Json<'a>)>,
     pub(super) uv_set: u32,
     pub(super) uv_transform: Affine2,
 }
 
-/// Reads these elements of `materials`, keeping their keys.
-pub(super) fn load(
-    materials: &BTreeMap<usize, Json>,
-    buffers: &Buffers,
-    fetch: Fetch,
-    notes: &mut BTreeSet<GltfNote>,
-) -> Result<BTreeMap<usize, Surface>, GltfError> {
-    let mut images = BTreeMap::new();
-    let mut surfaces = Vec::new();
-    for (&index, json) in materials {
-        let mut surface = Surface { material: untextured(json, notes)?, ..Surface::default() };
-        let mut source = None;
-        if let Some(info) = json.get("pbrMetallicRoughness").get("baseColorTexture").present() {
-            let (_, texture) = info.get("index").follow("textures")?;
-            if let Some(reference) = texture.get("sampler").present() {
-                surface.material.sampler = sampler(&reference.follow("samplers")?.1)?;
-            }
-            // An extension that we ignore may be its only source.
-            if let Some(reference) = texture.get("source").present() {
-                let (index, image) = reference.follow("images")?;
-                images.insert(index, image);
-                source = Some(index);
-            }
-            (surface.uv_set, surface.uv_transform) = coordinates(&info)?;
+impl<'a> Look<'a> {
+    /// Reads an element of `materials`.
+    pub(super) fn new(json: &Json<'a>, notes: &mut BTreeSet<GltfNote>) -> Result<Self> {
+        let mut material = untextured(json, notes)?;
+        let Some(info) = json.get("pbrMetallicRoughness").get("baseColorTexture").present() else {
+            return Ok(Self { material, ..Self::default() });
+        };
+        let (_, texture) = info.get("index").follow("textures")?;
+        if let Some((_, json)) = texture.get("sampler").follow_any("samplers")? {
+            material.sampler = sampler(&json)?;
         }
-        surfaces.push((index, surface, source));
+        // An extension that we ignore may be its only source.
+        let image = texture.get("source").follow_any("images")?;
+        let moved = info.extension("KHR_texture_transform");
+        let uv_set = moved.get("texCoord").integer(Some(info.get("texCoord").integer(Some(0))?))?;
+        let uv_transform = Affine2::from_scale_angle_translation(
+            moved.get("scale").numbers([1.0; 2])?.into(),
+            // Counter-clockwise, where v points down.
+            -moved.get("rotation").number(0.0)?,
+            moved.get("offset").numbers([0.0; 2])?.into(),
+        );
+        Ok(Self { material, image, uv_set, uv_transform })
     }
-    let textures = image::load(&images, buffers, fetch)?;
-    let textured = surfaces.into_iter().map(|(index, mut surface, source)| {
-        surface.material.texture = source.map(|source| textures[&source].clone());
-        (index, surface)
-    });
-    Ok(textured.collect())
 }
 
-fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material, GltfError> {
+fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material> {
     let unlit = json.extension("KHR_materials_unlit").exists();
     let strength = json.extension("KHR_materials_emissive_strength").get("emissiveStrength");
     let strength = strength.number(1.0)?;
@@ -77,7 +69,7 @@ fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material, G
     })
 }
 
-fn sampler(json: &Json) -> Result<Sampler, GltfError> {
+fn sampler(json: &Json) -> Result<Sampler> {
     let wrap = |json: Json| match json.integer(Some(10497))? {
         10497 => Ok(Wrap::Repeat),
         33648 => Ok(Wrap::Mirror),
@@ -89,26 +81,12 @@ fn sampler(json: &Json) -> Result<Sampler, GltfError> {
         9729 | 9985 | 9987 => Ok(Filter::Linear),
         _ => Err(json.invalid("a filter")),
     };
+    let mipmapped = !matches!(json.get("minFilter").integer(Some(9987))?, 9728 | 9729);
     Ok(Sampler {
         wrap_u: wrap(json.get("wrapS"))?,
         wrap_v: wrap(json.get("wrapT"))?,
         mag_filter: filter(json.get("magFilter"))?,
         min_filter: filter(json.get("minFilter"))?,
-        mipmaps: match json.get("minFilter").integer(Some(9987))? {
-            9728 | 9729 => Mipmaps::Off,
-            _ => Mipmaps::On,
-        },
+        mipmaps: if mipmapped { Mipmaps::On } else { Mipmaps::Off },
     })
-}
-
-fn coordinates(info: &Json) -> Result<(u32, Affine2), GltfError> {
-    let json = info.extension("KHR_texture_transform");
-    let set = json.get("texCoord").integer(Some(info.get("texCoord").integer(Some(0))?))?;
-    let transform = Affine2::from_scale_angle_translation(
-        Vec2::from(json.get("scale").numbers([1.0; 2])?),
-        // Counter-clockwise, where v points down.
-        -json.get("rotation").number(0.0)?,
-        Vec2::from(json.get("offset").numbers([0.0; 2])?),
-    );
-    Ok((set, transform))
 }

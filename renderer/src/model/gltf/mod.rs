@@ -1,7 +1,11 @@
 //! Loads glTF 2.0 files as [`Model`]s.
 //!
-//! The `gltf` crate decodes JSON, base64 and images for us. Its typed document is not used: it
+//! The JSON is read value by value. The `gltf` crate's typed document is not used, because it
 //! refuses some valid files, and its validation and readers panic on some malformed ones.
+//!
+//! A file is not trusted. `scene` first plans the whole scene and holds its sizes to the limits,
+//! which takes memory only in proportion to the JSON. `accessor` checks each array against the
+//! bytes behind it, so that no later read can fail. Only then are images decoded and vertices baked.
 
 mod accessor;
 mod error;
@@ -16,33 +20,9 @@ mod scene;
 
 use std::io;
 
+use self::image::UnsupportedLooks;
 pub use error::{GltfError, GltfNote};
-use glam::Mat4;
-
-use crate::Model;
-
-/// What a glTF file shows.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GltfScene {
-    /// At least one. The first holds all nodes that are not instanced, if there are any, placed
-    /// once by the identity. Then comes one for each mesh that `EXT_mesh_gpu_instancing` places.
-    pub models: Vec<GltfModel>,
-    /// What is not shown as the file intends. Each appears once.
-    pub notes: Vec<GltfNote>,
-}
-
-/// A model, and where the file puts it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GltfModel {
-    /// The name of its scene or, if it is instanced, of its first node or its mesh.
-    pub name: Option<String>,
-    /// The geometry.
-    pub model: Model,
-    /// The scene's space from the model's, for each instance: at least one.
-    pub placements: Vec<Mat4>,
-}
+pub use scene::{GltfModel, GltfScene};
 
 /// Loads the default scene of a `.glb` or `.gltf` file, or else its first, or else all its nodes.
 ///
@@ -100,7 +80,21 @@ pub fn load_gltf(
     bytes: &[u8],
     mut fetch: impl FnMut(&str) -> io::Result<Vec<u8>>,
 ) -> Result<GltfScene, GltfError> {
-    scene::load(bytes, &mut fetch)
+    scene::load(bytes, &mut fetch, UnsupportedLooks::Refuse)
 }
 
-type Fetch<'a> = &'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>;
+/// Like [`load_gltf`], but loads the shapes of a file whose looks cannot be read in full.
+///
+/// A required extension that concerns only materials or textures, such as `KHR_texture_basisu`,
+/// `EXT_texture_webp` or `KHR_materials_pbrSpecularGlossiness`, is ignored, and an image that is
+/// neither PNG nor JPEG is left out. [`GltfNote::Looks`] tells of each.
+///
+/// # Errors
+///
+/// For every other reason that [`load_gltf`] has.
+pub fn load_gltf_lenient(
+    bytes: &[u8],
+    mut fetch: impl FnMut(&str) -> io::Result<Vec<u8>>,
+) -> Result<GltfScene, GltfError> {
+    scene::load(bytes, &mut fetch, UnsupportedLooks::LeaveOut)
+}

@@ -3,18 +3,18 @@
 use glam::{Affine3A, Mat4, Quat, Vec3A, Vec4};
 
 use super::accessor::{Accessor, Accessors};
-use super::{GltfError, json::Json};
+use super::{GltfError, error::Result, json::Json};
 
 /// Trees of nodes, known to have no cycle.
 pub(super) struct Nodes {
     children: Vec<Vec<usize>>,
-    pub(super) roots: Vec<usize>,
+    roots: Vec<usize>,
     /// The scene's space from each node's.
     pub(super) world: Vec<Affine3A>,
 }
 
 impl Nodes {
-    pub(super) fn new(root: &Json) -> Result<Self, GltfError> {
+    pub(super) fn new(root: &Json) -> Result<Self> {
         let items = root.get("nodes").items()?;
         let mut parents = vec![None; items.len()];
         let mut children = vec![Vec::new(); items.len()];
@@ -30,7 +30,7 @@ impl Nodes {
             }
             world.push(local(&node)?);
         }
-        if let Some(node) = find_cycle(&children) {
+        if let Some(node) = find_cycle(&parents) {
             return Err(GltfError::NodeCycle { node });
         }
         if let Some(reference) = second_parent {
@@ -46,8 +46,17 @@ impl Nodes {
         Ok(nodes)
     }
 
+    /// The nodes of an element of `scenes`, or all of them if there is none.
+    pub(super) fn shown(&self, scene: Option<Json>) -> Result<Vec<usize>> {
+        let Some(scene) = scene else {
+            return Ok(self.below(&self.roots));
+        };
+        let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.0));
+        Ok(self.below(&roots.collect::<Result<Vec<_>>>()?))
+    }
+
     /// These nodes and their descendants, depth first, each once.
-    pub(super) fn below(&self, roots: &[usize]) -> Vec<usize> {
+    fn below(&self, roots: &[usize]) -> Vec<usize> {
         let mut seen = vec![false; self.children.len()];
         let mut stack: Vec<usize> = roots.iter().rev().copied().collect();
         let mut order = Vec::new();
@@ -65,7 +74,7 @@ impl Nodes {
         &self,
         skin: &Json<'a>,
         accessors: &mut Accessors<'a>,
-    ) -> Result<Vec<Affine3A>, GltfError> {
+    ) -> Result<Vec<Affine3A>> {
         let joints = skin.get("joints").items()?;
         let reference = skin.get("inverseBindMatrices");
         let inverses = accessors.get(&reference, &["MAT4"], None)?;
@@ -80,29 +89,22 @@ impl Nodes {
     }
 }
 
-/// A node that a depth-first walk meets again below itself.
-fn find_cycle(children: &[Vec<usize>]) -> Option<usize> {
-    let mut unvisited: Vec<_> = children.iter().map(|children| children.iter()).collect();
-    let mut on_path = vec![false; children.len()];
-    let mut path = Vec::new();
-    for start in 0..children.len() {
-        path.push(start);
-        while let Some(&node) = path.last() {
-            on_path[node] = true;
-            match unvisited[node].next() {
-                Some(&child) if on_path[child] => return Some(child),
-                Some(&child) => path.push(child),
-                None => {
-                    on_path[node] = false;
-                    path.pop();
-                }
+/// A node that a walk towards its root meets twice. No node is walked from two starts.
+fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
+    let mut walked_from = vec![None; parents.len()];
+    for start in 0..parents.len() {
+        for node in std::iter::successors(Some(start), |&node| parents[node]) {
+            match walked_from[node] {
+                None => walked_from[node] = Some(start),
+                Some(walk) if walk == start => return Some(node),
+                Some(_) => break,
             }
         }
     }
     None
 }
 
-fn local(node: &Json) -> Result<Affine3A, GltfError> {
+fn local(node: &Json) -> Result<Affine3A> {
     if let Some(matrix) = node.get("matrix").present() {
         return matrix.numbers([0.0; 16]).map(affine);
     }
@@ -113,6 +115,7 @@ fn local(node: &Json) -> Result<Affine3A, GltfError> {
     ))
 }
 
+/// The bottom row is ignored.
 fn affine(columns: [f32; 16]) -> Affine3A {
     let [x, y, z, w] = [0, 4, 8, 12].map(|at| Vec3A::from_slice(&columns[at..]));
     Affine3A::from_cols(x, y, z, w)
@@ -129,7 +132,7 @@ fn compose(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Affine
 }
 
 /// The `EXT_mesh_gpu_instancing` attributes of one node.
-pub(super) struct Instances<'a> {
+pub(super) struct Placements<'a> {
     attributes: Json<'a>,
     pub(super) count: usize,
     pub(super) custom: Vec<&'a str>,
@@ -138,11 +141,9 @@ pub(super) struct Instances<'a> {
     scale: Option<Accessor<'a>>,
 }
 
-impl<'a> Instances<'a> {
-    pub(super) fn new(
-        attributes: Json<'a>,
-        accessors: &mut Accessors<'a>,
-    ) -> Result<Self, GltfError> {
+impl<'a> Placements<'a> {
+    pub(super) fn new(json: &Json<'a>, accessors: &mut Accessors<'a>) -> Result<Self> {
+        let attributes = json.get("attributes");
         let mut custom = attributes.keys()?;
         custom.retain(|name| !["TRANSLATION", "ROTATION", "SCALE"].contains(name));
         let mut count = None;
@@ -161,24 +162,18 @@ impl<'a> Instances<'a> {
     }
 
     /// Appends the scene's space from the mesh's, for each instance.
-    pub(super) fn place(
-        &self,
-        world: Affine3A,
-        placements: &mut Vec<Mat4>,
-    ) -> Result<(), GltfError> {
-        placements.reserve(self.count);
+    pub(super) fn place(&self, world: Affine3A, all: &mut Vec<Mat4>) -> Result<()> {
+        all.reserve(self.count);
         for i in 0..self.count {
-            let placement = world
-                * compose(
-                    self.translation.map_or([0.0; 3], |all| all.floats(i)),
-                    self.rotation.map_or([0.0, 0.0, 0.0, 1.0], |all| all.floats(i)),
-                    self.scale.map_or([1.0; 3], |all| all.floats(i)),
-                );
+            let translation = self.translation.map_or([0.0; 3], |found| found.floats(i));
+            let rotation = self.rotation.map_or([0.0, 0.0, 0.0, 1.0], |found| found.floats(i));
+            let scale = self.scale.map_or([1.0; 3], |found| found.floats(i));
+            let placement = world * compose(translation, rotation, scale);
             if !placement.is_finite() {
                 let found = format_args!("{placement} for instance {i}");
                 return Err(self.attributes.holds("a finite transform", found));
             }
-            placements.push(placement.into());
+            all.push(placement.into());
         }
         Ok(())
     }

@@ -1,15 +1,16 @@
 //! The order of loading: check the version, plan and measure the scene, and only then build it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use glam::{Affine3A, Mat4};
 
-use super::file::{self, Buffers, Resources};
-use super::material::{self, Surface};
-use super::mesh::{Part, Pose};
-use super::nodes::{Instances, Nodes};
-use super::{Fetch, GltfError, GltfModel, GltfNote, GltfScene};
-use super::{accessor::Accessors, json::Json, limit::Limit};
+use super::error::{GltfError, GltfNote, Result, explained};
+use super::file::{self, Fetch, FileBuffers, Resources};
+use super::image::{self, UnsupportedLooks};
+use super::mesh::{Pose, Triangles};
+use super::nodes::{Nodes, Placements};
+use super::{accessor::Accessors, json::Json, limit::Limit, material::Look};
 use crate::Model;
 
 const EXTENSIONS: [&str; 5] = [
@@ -20,24 +21,59 @@ const EXTENSIONS: [&str; 5] = [
     "KHR_texture_transform",
 ];
 
-pub(super) fn load(bytes: &[u8], fetch: Fetch) -> Result<GltfScene, GltfError> {
-    let (json, binary) = file::open(bytes)?;
-    let root = Json::root(&json);
-    let notes = check_support(&root)?;
-    let nodes = Nodes::new(&root)?;
-    let resources = Resources::read(root.get("buffers").items()?, fetch)?;
-    let buffers = Buffers::new(&root, &resources, binary)?;
-
-    let (name, roots) = default_scene(&root, &nodes)?;
-    let mut plan = Plan::new(Accessors::new(&buffers), name, notes);
-    for index in nodes.below(&roots) {
-        plan.add(index, root.get("nodes").at(index), &nodes)?;
-    }
-    let surfaces = material::load(&plan.materials, &buffers, fetch, &mut plan.notes)?;
-    plan.build(&surfaces)
+/// What a glTF file shows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GltfScene {
+    /// At least one. The first holds all nodes that are not instanced, if there are any, placed
+    /// once by the identity. Then comes one for each mesh that `EXT_mesh_gpu_instancing` places.
+    pub models: Vec<GltfModel>,
+    /// What is not shown as the file intends. Each appears once.
+    pub notes: Vec<GltfNote>,
 }
 
-fn check_support(root: &Json) -> Result<BTreeSet<GltfNote>, GltfError> {
+/// A model, and where the file puts it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GltfModel {
+    /// The name of its scene or, if it is instanced, of its first node or its mesh.
+    pub name: Option<String>,
+    /// The geometry.
+    pub model: Model,
+    /// The scene's space from the model's, for each instance: at least one.
+    pub placements: Vec<Mat4>,
+    /// The name of the node that each of [`Model::primitives`] comes from. It is `None` if the node
+    /// has none, or if nodes of different names place instances of this model.
+    pub node_names: Vec<Option<Arc<str>>>,
+}
+
+pub(super) fn load(bytes: &[u8], fetch: Fetch, unsupported: UnsupportedLooks) -> Result<GltfScene> {
+    let (json, binary) = file::open(bytes)?;
+    let root = Json::root(&json);
+    let notes = check_support(&root, unsupported)?;
+    let nodes = Nodes::new(&root)?;
+    let resources = Resources::read(root.get("buffers").items()?, fetch)?;
+    let mut plan = ScenePlan { notes, ..ScenePlan::default() };
+    plan.accessors.buffers = FileBuffers::new(&root, &resources, binary)?;
+
+    let scene = match root.get("scene").follow_any("scenes")? {
+        Some((_, scene)) => Some(scene),
+        None => root.get("scenes").items()?.next(),
+    };
+    plan.models.push(ModelPlan { name: scene.as_ref().and_then(Json::name), ..Default::default() });
+    for index in nodes.shown(scene)? {
+        plan.add(index, root.get("nodes").at(index), &nodes)?;
+    }
+    let images = plan.looks.values().filter_map(|look| look.image.clone()).collect();
+    let buffers = &plan.accessors.buffers;
+    let textures = image::load(&images, buffers, fetch, unsupported, &mut plan.notes)?;
+    for Look { material, image, .. } in plan.looks.values_mut() {
+        material.texture = image.as_ref().and_then(|(index, _)| textures.get(index)).cloned();
+    }
+    plan.build()
+}
+
+fn check_support(root: &Json, looks: UnsupportedLooks) -> Result<BTreeSet<GltfNote>> {
     let (version, least) = (root.get("asset").get("version"), root.get("asset").get("minVersion"));
     if !version.text(None)?.starts_with("2.") {
         return Err(version.invalid("2.x"));
@@ -45,178 +81,165 @@ fn check_support(root: &Json) -> Result<BTreeSet<GltfNote>, GltfError> {
     if least.text(Some("2.0"))? != "2.0" {
         return Err(least.invalid("2.0"));
     }
-    let unsupported = |key| -> Result<Vec<String>, GltfError> {
-        let names = root.get(key).items()?.map(|name| name.text(None).map(String::from));
-        names.filter(|name| !matches!(name, Ok(name) if EXTENSIONS.contains(&&**name))).collect()
-    };
-    if let Some(name) = unsupported("extensionsRequired")?.into_iter().next() {
-        return Err(GltfError::UnsupportedExtension { name });
+    let (mut notes, mut seen) = (BTreeSet::new(), BTreeSet::from(EXTENSIONS));
+    for (list, required) in [("extensionsRequired", true), ("extensionsUsed", false)] {
+        for name in root.get(list).items()? {
+            let name = name.text(None)?;
+            // By the registry's convention, the word after the vendor is an extension's scope.
+            let only_looks = matches!(name.split('_').nth(1), Some("materials" | "texture"));
+            if !seen.insert(name) {
+                continue;
+            } else if !required {
+                notes.insert(GltfNote::Extension(name.into()));
+            } else if only_looks && looks == UnsupportedLooks::LeaveOut {
+                notes.insert(GltfNote::Looks(explained(name)));
+            } else {
+                return Err(GltfError::UnsupportedExtension { name: name.into() });
+            }
+        }
     }
-    let ignored = unsupported("extensionsUsed")?.into_iter().map(GltfNote::Extension);
-    let animated = root.get("animations").items()?.len() > 0;
-    Ok(ignored.chain(animated.then_some(GltfNote::Animation)).collect())
-}
-
-/// Its name and its root nodes.
-fn default_scene(root: &Json, nodes: &Nodes) -> Result<(Option<String>, Vec<usize>), GltfError> {
-    let scene = match root.get("scene").present() {
-        Some(reference) => Some(reference.follow("scenes")?.1),
-        None => root.get("scenes").items()?.next(),
-    };
-    let Some(scene) = scene else {
-        return Ok((None, nodes.roots.clone()));
-    };
-    let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.0));
-    Ok((scene.name(), roots.collect::<Result<_, GltfError>>()?))
+    notes.extend(root.get("animations").items()?.next().map(|_| GltfNote::Animation));
+    Ok(notes)
 }
 
 /// A mesh as one node shows it.
-struct Shape<'a> {
+struct MeshNode<'a> {
+    name: Option<&'a str>,
     mesh: usize,
     skin: Option<usize>,
     weights: Json<'a>,
     transform: Affine3A,
 }
 
-/// A model to be.
-struct Group<'a> {
-    name: Option<String>,
-    shapes: Vec<Shape<'a>>,
+#[derive(Default)]
+struct ModelPlan<'a> {
+    name: Option<&'a str>,
+    nodes: Vec<MeshNode<'a>>,
     /// Each with its node's transform.
-    instances: Vec<(Instances<'a>, Affine3A)>,
+    instances: Vec<(Placements<'a>, Affine3A)>,
 }
 
 /// What the scene needs. It takes memory only in proportion to the JSON.
-struct Plan<'a> {
+#[derive(Default)]
+struct ScenePlan<'a> {
     accessors: Accessors<'a>,
     notes: BTreeSet<GltfNote>,
     /// The first holds all that is not instanced.
-    groups: Vec<Group<'a>>,
-    /// By mesh, and by node too if that deforms it.
+    models: Vec<ModelPlan<'a>>,
+    /// Indices into `models` by mesh, and by node too if that deforms the mesh.
     instanced: HashMap<(usize, Option<usize>), usize>,
-    /// Each part with the index of its material.
-    meshes: HashMap<usize, Vec<(Part<'a>, Option<usize>)>>,
+    /// Each primitive with the index of its material.
+    meshes: HashMap<usize, Vec<(Triangles<'a>, Option<usize>)>>,
     skins: HashMap<usize, Vec<Affine3A>>,
-    materials: BTreeMap<usize, Json<'a>>,
+    looks: BTreeMap<usize, Look<'a>>,
+    /// "point" or "line", if such a primitive was left out.
+    left_out: Option<&'static str>,
     primitives: u64,
     triangles: u64,
     placements: u64,
 }
 
-impl<'a> Plan<'a> {
-    fn new(accessors: Accessors<'a>, name: Option<String>, notes: BTreeSet<GltfNote>) -> Self {
-        Self {
-            accessors,
-            notes,
-            groups: vec![Group { name, shapes: Vec::new(), instances: Vec::new() }],
-            instanced: HashMap::new(),
-            meshes: HashMap::new(),
-            skins: HashMap::new(),
-            materials: BTreeMap::new(),
-            primitives: 0,
-            triangles: 0,
-            placements: 0,
-        }
-    }
-
-    fn add(&mut self, index: usize, node: Json<'a>, nodes: &Nodes) -> Result<(), GltfError> {
-        let Some(reference) = node.get("mesh").present() else {
+impl<'a> ScenePlan<'a> {
+    fn add(&mut self, index: usize, node: Json<'a>, nodes: &Nodes) -> Result<()> {
+        let Some((mesh, mesh_json)) = node.get("mesh").follow_any("meshes")? else {
             return Ok(());
         };
-        let (mesh, mesh_json) = reference.follow("meshes")?;
         if !self.meshes.contains_key(&mesh) {
-            let parts = self.parts(&mesh_json)?;
-            self.meshes.insert(mesh, parts);
+            self.add_mesh(mesh, &mesh_json)?;
         }
-        let skin = node.get("skin").present().map(|skin| self.skin(&skin, nodes)).transpose()?;
-        let own_weights = node.get("weights").present();
+        let skin = node.get("skin").follow_any("skins")?;
+        if let Some((skin, json)) = skin.as_ref().filter(|s| !self.skins.contains_key(&s.0)) {
+            self.skins.insert(*skin, nodes.joints(json, &mut self.accessors)?);
+            self.notes.insert(GltfNote::Skin);
+        }
+        let (skin, own_weights) = (skin.map(|(skin, _)| skin), node.get("weights").present());
         let deforms = skin.is_some() || own_weights.is_some();
         let weights = own_weights.unwrap_or_else(|| mesh_json.get("weights"));
         Limit::MORPH_TARGETS.check(weights.items()?.len() as u64)?;
-        let mut shape = Shape { mesh, skin, weights, transform: nodes.world[index] };
+        let (name, transform) = (node.name(), nodes.world[index]);
+        let shown = MeshNode { name, mesh, skin, weights, transform };
 
         let Some(extension) = node.extension("EXT_mesh_gpu_instancing").present() else {
-            return self.add_shape(0, shape);
+            return self.show(0, shown);
         };
-        let instances = Instances::new(extension.get("attributes"), &mut self.accessors)?;
+        let instances = Placements::new(&extension, &mut self.accessors)?;
         Limit::PLACEMENTS.add(&mut self.placements, instances.count as u64)?;
         let custom = instances.custom.iter().map(|&name| GltfNote::InstanceAttribute(name.into()));
         self.notes.extend(custom);
-        // Joints already lead to the scene's space.
-        let world = if skin.is_some() { Affine3A::IDENTITY } else { shape.transform };
         let key = (mesh, deforms.then_some(index));
-        let group = *self.instanced.entry(key).or_insert(self.groups.len());
-        if group == self.groups.len() {
-            let name = node.name().or_else(|| mesh_json.name());
-            self.groups.push(Group { name, shapes: Vec::new(), instances: Vec::new() });
-            shape.transform = Affine3A::IDENTITY;
-            self.add_shape(group, shape)?;
+        let model = *self.instanced.entry(key).or_insert(self.models.len());
+        if model == self.models.len() {
+            self.models.push(ModelPlan { name: name.or(mesh_json.name()), ..Default::default() });
+            self.show(model, MeshNode { transform: Affine3A::IDENTITY, ..shown })?;
         }
-        self.groups[group].instances.push((instances, world));
+        self.models[model].nodes[0].name.take_if(|first| Some(*first) != name);
+        // Joints already lead to the scene's space.
+        let world = if skin.is_some() { Affine3A::IDENTITY } else { transform };
+        self.models[model].instances.push((instances, world));
         Ok(())
     }
 
-    fn add_shape(&mut self, group: usize, shape: Shape<'a>) -> Result<(), GltfError> {
-        for (part, _) in &self.meshes[&shape.mesh] {
+    fn show(&mut self, model: usize, node: MeshNode<'a>) -> Result<()> {
+        for (triangles, _) in &self.meshes[&node.mesh] {
             Limit::PRIMITIVES.add(&mut self.primitives, 1)?;
-            Limit::TRIANGLES.add(&mut self.triangles, part.triangles as u64)?;
+            Limit::TRIANGLES.add(&mut self.triangles, triangles.count as u64)?;
         }
-        self.groups[group].shapes.push(shape);
+        self.models[model].nodes.push(node);
         Ok(())
     }
 
-    fn parts(&mut self, mesh: &Json<'a>) -> Result<Vec<(Part<'a>, Option<usize>)>, GltfError> {
-        let mut parts = Vec::new();
-        for primitive in mesh.get("primitives").items()? {
-            let Some(part) = Part::new(primitive, &mut self.accessors)? else {
+    fn add_mesh(&mut self, index: usize, mesh: &Json<'a>) -> Result<()> {
+        let primitives = self.meshes.entry(index).or_default();
+        for json in mesh.get("primitives").items()? {
+            let Some(triangles) = Triangles::new(json.clone(), &mut self.accessors)? else {
+                let mode = json.get("mode").integer(Some(4))? as usize;
+                self.left_out =
+                    self.left_out.or(["point", "line", "line", "line"].get(mode).copied());
                 self.notes.insert(GltfNote::NotTriangles);
                 continue;
             };
-            if part.json.get("targets").items()?.len() > 0 {
-                self.notes.insert(GltfNote::MorphTargets);
+            self.notes.extend(json.get("targets").items()?.next().map(|_| GltfNote::MorphTargets));
+            let material = json.get("material").follow_any("materials")?;
+            primitives.push((triangles, material.as_ref().map(|(index, _)| *index)));
+            if let Some((index, json)) = material.filter(|m| !self.looks.contains_key(&m.0)) {
+                self.looks.insert(index, Look::new(&json, &mut self.notes)?);
             }
-            let material = part.json.get("material").present();
-            let material = material.map(|reference| reference.follow("materials")).transpose()?;
-            parts.push((part, material.as_ref().map(|(index, _)| *index)));
-            self.materials.extend(material);
         }
-        Ok(parts)
+        Ok(())
     }
 
-    fn skin(&mut self, reference: &Json<'a>, nodes: &Nodes) -> Result<usize, GltfError> {
-        let (index, skin) = reference.follow("skins")?;
-        if let Entry::Vacant(entry) = self.skins.entry(index) {
-            entry.insert(nodes.joints(&skin, &mut self.accessors)?);
-            self.notes.insert(GltfNote::Skin);
-        }
-        Ok(index)
-    }
-
-    fn build(mut self, surfaces: &BTreeMap<usize, Surface>) -> Result<GltfScene, GltfError> {
-        let plain = Surface::default();
-        let mut models = Vec::new();
-        for Group { name, shapes, instances } in self.groups {
-            let mut primitives = Vec::new();
-            for Shape { mesh, skin, weights, transform } in shapes {
+    fn build(mut self) -> Result<GltfScene> {
+        let (plain, mut models) = (Look::default(), Vec::new());
+        for ModelPlan { name, nodes, instances } in self.models {
+            let (mut primitives, mut node_names) = (Vec::new(), Vec::new());
+            for MeshNode { name, mesh, skin, weights, transform } in nodes {
                 let weights = weights.items()?.map(|weight| weight.number(0.0));
-                let weights = &weights.collect::<Result<Vec<_>, _>>()?;
-                let pose =
-                    Pose { weights, joints: skin.map(|skin| &*self.skins[&skin]), transform };
-                for (part, material) in &self.meshes[&mesh] {
-                    let surface = material.map_or(&plain, |material| &surfaces[&material]);
-                    primitives.push(part.bake(&pose, surface, &mut self.accessors)?);
+                let weights = &weights.collect::<Result<Vec<_>>>()?;
+                let joints = skin.map(|skin| &*self.skins[&skin]);
+                let pose = Pose { weights, joints, transform };
+                for (triangles, material) in &self.meshes[&mesh] {
+                    let look = material.map_or(&plain, |material| &self.looks[&material]);
+                    primitives.push(triangles.bake(&pose, look, &mut self.accessors)?);
                 }
+                node_names.resize(primitives.len(), name.map(Arc::from));
             }
             let mut placements = Vec::from_iter(instances.is_empty().then_some(Mat4::IDENTITY));
             for (instances, world) in instances {
                 instances.place(world, &mut placements)?;
             }
             if let (Ok(model), false) = (Model::new(primitives), placements.is_empty()) {
-                models.push(GltfModel { name, model, placements });
+                models.push(GltfModel {
+                    name: name.map(Into::into),
+                    model,
+                    placements,
+                    node_names,
+                });
             }
         }
         if models.is_empty() {
-            return Err(GltfError::Empty);
+            return Err(self
+                .left_out
+                .map_or(GltfError::Empty, |kind| GltfError::NotTriangles { kind }));
         }
         Ok(GltfScene { models, notes: self.notes.into_iter().collect() })
     }
