@@ -1,14 +1,13 @@
 //! Instances in stable slots, with a tracked column for each attribute.
 
 use alloc::vec::Vec;
-use core::{fmt, ops::Range};
+use core::{borrow::Borrow, fmt, ops::Range};
 
 use bytemuck::Pod;
 
-use crate::{
-    Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle, column::Column,
-    slots::Slots, sync::Roster, upload::Backlog,
-};
+use crate::sync::{DuplicateKey, Roster, Synced};
+use crate::{Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle};
+use crate::{column::Column, slots::Slots, upload::Backlog};
 
 const FIRST_CAPACITY: u32 = 16;
 
@@ -27,8 +26,9 @@ pub struct NoSuchSlots {
 /// included, changes nothing. Memory follows the most instances that lived at once, however
 /// many edits wait for an upload.
 pub struct Instances<S = Instance> {
-    pub(crate) columns: Vec<Column>,
-    pub(crate) roster: Roster<S>,
+    columns: Vec<Column>,
+    roster: Roster,
+    sync_edits: Vec<(u32, S)>,
     slots: Slots,
     capacity: u32,
     backlog: Backlog,
@@ -42,6 +42,7 @@ impl<S: AttributeSet> Instances<S> {
         Self {
             columns: S::ATTRIBUTES.iter().copied().map(Column::new).collect(),
             roster: Roster::default(),
+            sync_edits: Vec::new(),
             slots: Slots::default(),
             capacity: 0,
             backlog: Backlog::default(),
@@ -96,6 +97,51 @@ impl<S: AttributeSet> Instances<S> {
         let slot = self.slots.check(handle)?;
         self.columns[attribute.info().index()].write(slot, bytemuck::bytes_of(&value));
         Ok(())
+    }
+
+    /// Makes the keyed instances equal to a whole list, for a host that tracks no changes.
+    ///
+    /// A key, such as an entity id, keeps its slot for as long as it stays in the list. New keys
+    /// are inserted, missing ones are removed, and the order does not matter, although a list in
+    /// the same order as the last is read fastest. Instances added by [`insert`](Self::insert)
+    /// have no key and are left alone.
+    ///
+    /// # Errors
+    /// If a key is in the list twice. Nothing changes then.
+    ///
+    /// # Panics
+    /// As [`insert`](Self::insert) does.
+    pub fn sync(
+        &mut self,
+        list: impl IntoIterator<Item = (u64, impl Borrow<S>)>,
+    ) -> Result<Synced<'_>, DuplicateKey> {
+        let (slots, edits) = (self.slot_count(), &mut self.sync_edits);
+        let arrivals = self.roster.compare(&self.columns, slots, edits, list.into_iter())?;
+        for place in self.roster.unmatched_places() {
+            if let Some(handle) = self.roster.depart(place) {
+                self.release(handle.slot());
+            }
+        }
+        for index in 0..self.sync_edits.len() {
+            let (slot, instance) = self.sync_edits[index];
+            self.write(slot, &instance);
+        }
+        for (index, instance) in arrivals {
+            let handle = self.insert(instance);
+            self.roster.arrive(index, handle);
+        }
+        Ok(self.roster.adopt_tail(self.slot_count()))
+    }
+
+    /// The instance that [`sync`](Self::sync) holds for a key.
+    pub fn handle_of_key(&self, key: u64) -> Option<Handle> {
+        self.handle_at(*self.roster.slot_of_key.get(&key)?)
+    }
+
+    /// The key of a living instance that [`sync`](Self::sync) inserted.
+    pub fn key_of(&self, handle: Handle) -> Option<u64> {
+        let place = self.roster.place(handle.slot())?;
+        self.contains(handle).then(|| self.roster.keys[place])
     }
 
     /// The attributes of a living instance.
@@ -203,18 +249,18 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Plans the cheapest upload of what changed. This allocates nothing once warm.
     pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
-        Plans::new(&mut self.columns, &mut self.backlog, self.slots.count(), costs)
+        self.backlog.plan(&mut self.columns, self.slots.count(), costs)
     }
 
     #[inline(always)]
-    pub(crate) fn write(&mut self, slot: u32, instance: &S) {
+    fn write(&mut self, slot: u32, instance: &S) {
         instance.__visit(
             #[inline(always)]
             |index, value| self.columns[index].write(slot, value),
         );
     }
 
-    pub(crate) fn release(&mut self, slot: u32) {
+    fn release(&mut self, slot: u32) {
         let vacant = self.vacant;
         self.write(slot, &vacant);
         self.slots.release(slot);

@@ -1,17 +1,32 @@
 //! Finding the changes in a whole list, by the host's own keys.
+//!
+//! Lists mostly repeat, so the last one is kept and predicts the next. While the keys agree, an
+//! entry costs one comparison with what its slot holds. From the first difference on, each key is
+//! first looked for just after the place where the previous one was found, and only then in a map.
+//! So an arrival or departure costs one look-up, not one for every entry after it.
+//!
+//! Values are compared with the columns themselves, never with a copy of the last list, which would
+//! be wrong once a slot had been set by its handle or had changed hands.
+//!
+//! The work has two phases. The first only reads the instances, and collects the edits and
+//! arrivals; it is the one that finds a repeated key, which therefore changes nothing. The second
+//! frees the slots of the missing keys, writes the edits, and then inserts the arrivals.
+//!
+//! Between calls, a listed instance that lives is in `slot_of_key` and `place_of_slot`, and one
+//! that was removed by its handle is in neither and has `NOBODY` in its place.
 
 use alloc::{collections::BTreeMap, vec::Vec};
-use core::borrow::Borrow;
+use core::{borrow::Borrow, ops::Range};
 
 use crate::column::{Column, same_bits};
-use crate::{AttributeSet, Changes, Handle, Instances};
+use crate::{AttributeSet, Changes, Handle};
 
 /// Stands in the list for an instance that was removed by its handle, or is yet to be inserted.
 /// Its slot is past every real one.
 const NOBODY: Handle = Handle::from_parts(u32::MAX, 0);
 const UNLISTED: u32 = u32::MAX;
 
-/// A list given to [`Instances::sync`] had a key twice.
+/// A list given to [`Instances::sync`](crate::Instances::sync) had a key twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the key {key} is in the list twice")]
 #[non_exhaustive]
@@ -20,7 +35,7 @@ pub struct DuplicateKey {
     pub key: u64,
 }
 
-/// What [`Instances::sync`] did, for a host that keeps something of its own for each slot.
+/// What [`Instances::sync`](crate::Instances::sync) did, for a host that keeps something of its own for each slot.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Synced<'a> {
@@ -32,123 +47,44 @@ pub struct Synced<'a> {
     pub arrived: &'a [Handle],
 }
 
-/// The list of the last `sync`. Lists mostly repeat, so it predicts the next one, and the map
-/// is asked only where they differ.
-#[derive(Debug)]
-pub(crate) struct Roster<S> {
-    keys: Vec<u64>,
+/// The list of the last `sync`. A *place* is an index into it.
+#[derive(Debug, Default)]
+pub(crate) struct Roster {
+    pub(crate) keys: Vec<u64>,
     handles: Vec<Handle>,
-    slot_of_key: BTreeMap<u64, u32>,
+    pub(crate) slot_of_key: BTreeMap<u64, u32>,
     place_of_slot: Vec<u32>,
-    diff: Diff<S>,
+    diff: Diff,
 }
 
-/// How a list differs from the last. It is complete before any of it is applied, so that a bad
-/// list changes nothing.
-#[derive(Debug)]
-struct Diff<S> {
+/// How a list differs from the last. The edited values are kept in `Instances::sync_edits`.
+#[derive(Debug, Default)]
+struct Diff {
     /// The length of the start that the lists have in common.
     common: usize,
     /// The rest of the new list.
     tail: Vec<(u64, Handle)>,
     /// The places in the old list of the tail's entries.
     kept: Changes,
-    edits: Vec<(u32, S)>,
     departed: Vec<Handle>,
     arrived: Vec<Handle>,
 }
 
-impl<S> Default for Roster<S> {
-    fn default() -> Self {
-        Self {
-            keys: Vec::new(),
-            handles: Vec::new(),
-            slot_of_key: BTreeMap::new(),
-            place_of_slot: Vec::new(),
-            diff: Diff {
-                common: 0,
-                tail: Vec::new(),
-                kept: Changes::default(),
-                edits: Vec::new(),
-                departed: Vec::new(),
-                arrived: Vec::new(),
-            },
-        }
-    }
-}
-
-impl<S: AttributeSet> Instances<S> {
-    /// Makes the keyed instances equal to a whole list, for a host that tracks no changes.
-    ///
-    /// A key, such as an entity id, keeps its slot for as long as it stays in the list. New keys
-    /// are inserted, missing ones are removed, and the order does not matter, although a list in
-    /// the same order as the last is read fastest. Instances added by [`insert`](Self::insert)
-    /// have no key and are left alone.
-    ///
-    /// # Errors
-    /// If a key is in the list twice. Nothing changes then.
-    ///
-    /// # Panics
-    /// As [`insert`](Self::insert) does.
-    pub fn sync(
-        &mut self,
-        list: impl IntoIterator<Item = (u64, impl Borrow<S>)>,
-    ) -> Result<Synced<'_>, DuplicateKey> {
-        let arrivals = self.roster.compare(&self.columns, self.slot_count(), list.into_iter())?;
-        self.apply(arrivals);
-        Ok(Synced {
-            handles: &self.roster.handles,
-            departed: &self.roster.diff.departed,
-            arrived: &self.roster.diff.arrived,
-        })
-    }
-
-    /// The instance that [`sync`](Self::sync) holds for a key.
-    pub fn handle_of_key(&self, key: u64) -> Option<Handle> {
-        self.handle_at(*self.roster.slot_of_key.get(&key)?)
-    }
-
-    /// The key of a living instance that [`sync`](Self::sync) inserted.
-    pub fn key_of(&self, handle: Handle) -> Option<u64> {
-        let place = self.roster.place(handle.slot())?;
-        self.contains(handle).then(|| self.roster.keys[place])
-    }
-
-    fn apply(&mut self, arrivals: Vec<(usize, S)>) {
-        let common = self.roster.diff.common;
-        for place in common..self.roster.handles.len() {
-            let handle = self.roster.handles[place];
-            if handle != NOBODY && !self.roster.diff.kept.contains(place as u32) {
-                self.release(handle.slot());
-                self.roster.diff.departed.push(handle);
-            }
-        }
-        let edits = core::mem::take(&mut self.roster.diff.edits);
-        for (slot, instance) in &edits {
-            self.write(*slot, instance);
-        }
-        self.roster.diff.edits = edits;
-        for (index, instance) in arrivals {
-            let handle = self.insert(instance);
-            let (key, listed) = &mut self.roster.diff.tail[index];
-            *listed = handle;
-            self.roster.slot_of_key.insert(*key, handle.slot());
-            self.roster.diff.arrived.push(handle);
-        }
-        self.roster.adopt_tail(self.slot_count());
-    }
-}
-
-impl<S: AttributeSet> Roster<S> {
-    /// Fills `diff`, and returns the new entries with their places in its tail.
-    fn compare(
+impl Roster {
+    /// Fills `diff` and `edits`, and returns the new entries with their places in its tail.
+    pub(crate) fn compare<S: AttributeSet>(
         &mut self,
         columns: &[Column],
         slots: u32,
+        edits: &mut Vec<(u32, S)>,
         mut list: impl Iterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Vec<(usize, S)>, DuplicateKey> {
         let holds = S::__comparer(|index| columns[index].bytes(slots), slots as usize, same_bits);
-        self.diff.reset();
+        self.diff.tail.clear();
+        self.diff.kept.clear();
+        self.diff.departed.clear();
+        self.diff.arrived.clear();
+        edits.clear();
 
         let mut old = self.keys.iter().zip(&self.handles);
         let mut common = 0;
@@ -159,7 +95,7 @@ impl<S: AttributeSet> Roster<S> {
             match old.next() {
                 Some((&old_key, handle)) if old_key == key && handle.slot() < slots => {
                     if !holds(handle.slot() as usize, instance.borrow()) {
-                        self.diff.edits.push((handle.slot(), *instance.borrow()));
+                        edits.push((handle.slot(), *instance.borrow()));
                     }
                     common += 1;
                 }
@@ -185,7 +121,7 @@ impl<S: AttributeSet> Roster<S> {
             self.diff.kept.mark(place as u32);
             let handle = self.handles[place];
             if !holds(handle.slot() as usize, instance.borrow()) {
-                self.diff.edits.push((handle.slot(), *instance.borrow()));
+                edits.push((handle.slot(), *instance.borrow()));
             }
             self.diff.tail.push((key, handle));
             expected = place + 1;
@@ -208,12 +144,31 @@ impl<S: AttributeSet> Roster<S> {
         self.place(*self.slot_of_key.get(&key)?)
     }
 
-    fn place(&self, slot: u32) -> Option<usize> {
+    pub(crate) fn place(&self, slot: u32) -> Option<usize> {
         let place = *self.place_of_slot.get(slot as usize)?;
         (place != UNLISTED).then_some(place as usize)
     }
 
-    fn adopt_tail(&mut self, slots: u32) {
+    /// The places of the old list past the start that it shares with the new one.
+    pub(crate) fn unmatched_places(&self) -> Range<usize> {
+        self.diff.common..self.handles.len()
+    }
+
+    /// The instance at one of those places, if the new list lacks it. The caller frees its slot.
+    pub(crate) fn depart(&mut self, place: usize) -> Option<Handle> {
+        let handle = self.handles[place];
+        let missing = handle != NOBODY && !self.diff.kept.contains(place as u32);
+        missing.then_some(handle).inspect(|&handle| self.diff.departed.push(handle))
+    }
+
+    /// Takes note of the instance that was inserted for a new entry of the tail.
+    pub(crate) fn arrive(&mut self, index: usize, handle: Handle) {
+        self.diff.tail[index].1 = handle;
+        self.slot_of_key.insert(self.diff.tail[index].0, handle.slot());
+        self.diff.arrived.push(handle);
+    }
+
+    pub(crate) fn adopt_tail(&mut self, slots: u32) -> Synced<'_> {
         self.keys.truncate(self.diff.common);
         self.handles.truncate(self.diff.common);
         self.place_of_slot.resize(slots as usize, UNLISTED);
@@ -224,6 +179,8 @@ impl<S: AttributeSet> Roster<S> {
         }
         // Room for the next comparison, so that a list that repeats allocates nothing.
         self.diff.kept.make_room(self.keys.len() as u32);
+        let Diff { departed, arrived, .. } = &self.diff;
+        Synced { handles: &self.handles, departed, arrived }
     }
 
     /// Drops the key of a slot that is being freed, if it has one.
@@ -233,15 +190,5 @@ impl<S: AttributeSet> Roster<S> {
             self.handles[place] = NOBODY;
             self.place_of_slot[slot as usize] = UNLISTED;
         }
-    }
-}
-
-impl<S> Diff<S> {
-    fn reset(&mut self) {
-        self.tail.clear();
-        self.kept.clear();
-        self.edits.clear();
-        self.departed.clear();
-        self.arrived.clear();
     }
 }

@@ -28,21 +28,23 @@ pub struct Plans<'a> {
     slots: u32,
 }
 
-impl<'a> Plans<'a> {
-    pub(crate) fn new(
+impl Backlog {
+    pub(crate) fn plan<'a>(
+        &'a mut self,
         columns: &'a mut [Column],
-        backlog: &'a mut Backlog,
         slots: u32,
         costs: &Costs,
-    ) -> Self {
-        backlog.choices.clear();
-        backlog.choices.extend(columns.iter().map(|column| match backlog.everything {
+    ) -> Plans<'a> {
+        self.choices.clear();
+        self.choices.extend(columns.iter().map(|column| match self.everything {
             true => Choice::Whole,
             false => Choice::cheapest(&column.dirty, column.info.size(), slots, costs),
         }));
-        Self { columns, backlog, slots }
+        Plans { columns, backlog: self, slots }
     }
+}
 
+impl Plans<'_> {
     /// The plan of every column, in the order of declaration.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = ColumnPlan<'_>> + Clone {
         let choices = self.columns.iter().zip(&self.backlog.choices);

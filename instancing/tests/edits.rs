@@ -249,3 +249,38 @@ fn dropped_plans_lose_nothing() {
     scene.upload();
     assert!(uploaded != revision && scene.instances.revision() == uploaded);
 }
+
+#[test]
+fn a_run_edited_in_place_is_sent_whatever_it_holds() {
+    let (mut instances, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
+    let handles: Vec<_> = (0..300).map(|_| instances.insert(Odd::default())).collect();
+    mirror.upload(&mut instances, &costs(0, None));
+    for (start, end) in [(0, 301), (9, 8), (301, 301)] {
+        assert_eq!(instances.column_mut(Odd::RGB, start..end).unwrap_err().slot_count, 300);
+    }
+    assert!(instances.column_mut(Odd::WIDE, 300..300).unwrap().is_empty());
+    assert!(!instances.is_dirty());
+
+    instances.column_mut(Odd::RGB, 61..200).unwrap()[2] = [1, 2, 3];
+    assert_eq!(instances.get(handles[63]).unwrap().rgb, [1, 2, 3]);
+    assert!(instances.dirty_slots(Odd::RGB).eq(61..200));
+    let sent = mirror.upload(&mut instances, &costs(0, None));
+    assert_eq!((sent.upload_calls, sent.bytes_uploaded), (1, 140 * 3));
+}
+
+#[test]
+fn a_slot_that_only_changes_hands_is_dirty_once_generations_are_tracked() {
+    let (mut instances, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
+    instances.sync([(0, Odd::default()), (1, Odd::default())]).unwrap();
+    mirror.upload(&mut instances, &Costs::default());
+    instances.sync([(0, Odd::default()), (2, Odd::default())]).unwrap();
+    assert!(!instances.is_dirty());
+
+    for (key, bytes) in [(3, 8), (4, 4), (4, 0)] {
+        instances.track_generations();
+        let synced = instances.sync([(0, Odd::default()), (key, Odd::default())]).unwrap();
+        let generation = synced.handles[1].generation();
+        assert_eq!(mirror.upload(&mut instances, &Costs::default()).bytes_uploaded, bytes);
+        assert_eq!(mirror.buffers[4][..8], [1, generation].map(u32::to_ne_bytes).concat());
+    }
+}

@@ -201,9 +201,10 @@ impl World {
 
 #[test]
 fn the_mirror_equals_the_truth_after_any_history() {
+    let seed = std::env::var("BECALM_SEED").map_or(4, |seed| seed.parse().expect("a u64"));
     let mut runner = TestRunner::new(ProptestConfig {
         cases: 300,
-        rng_seed: RngSeed::Fixed(4),
+        rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
         ..ProptestConfig::default()
     });

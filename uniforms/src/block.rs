@@ -4,7 +4,7 @@
 ///
 /// The struct is `#[repr(C)]`, `Clone`, `Copy`, `Pod` and `Zeroable`; derive anything else as
 /// usual. It gets `FIELDS`, `wgsl()` and `check_wgsl()`, which [`PointBlock`](crate::PointBlock)
-/// shows. The [crate's page](crate) lists the field types.
+/// shows. The [crate's page](crate) lists the field types, among which are other blocks.
 ///
 /// A field whose name starts with `_` is padding, and may be any `Pod` type of whole 4-byte words.
 ///
@@ -53,7 +53,8 @@ macro_rules! uniform_block {
                 )),+]
             };
 
-            /// The WGSL declaration of a struct with the same name and layout.
+            /// The WGSL declaration of a struct with the same name and layout, after one
+            /// declaration of each block that it holds.
             pub fn wgsl() -> $crate::__private::String {
                 $crate::__private::wgsl(::core::stringify!($name), Self::FIELDS)
             }
@@ -68,6 +69,11 @@ macro_rules! uniform_block {
             ) -> ::core::result::Result<(), $crate::DriftError> {
                 $crate::__private::check_wgsl(Self::FIELDS, source, name)
             }
+        }
+
+        impl $crate::__private::Supported for $name {
+            const TYPE: &'static $crate::__private::Type =
+                &$crate::__private::Type::Block(::core::stringify!($name), Self::FIELDS);
         }
 
         const _: () = $crate::__private::enforce(

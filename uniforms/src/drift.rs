@@ -1,60 +1,30 @@
 //! Compares a block with its hand-written WGSL twin.
 
-use alloc::{string::String, string::ToString, vec::Vec};
+use alloc::{boxed::Box, string::ToString, vec::Vec};
 
-use crate::field::Field;
-use crate::twin::Twin;
-
-/// Why a WGSL struct cannot stand for a block.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the fields")]
-pub enum DriftError {
-    /// The source does not declare the struct.
-    #[error("the WGSL has no struct `{name}`")]
-    MissingStruct { name: String },
-    /// The struct is malformed, or uses more of WGSL than the check reads. Lines count from 1.
-    #[error("line {line} of the WGSL: expected {expected}, found `{found}`")]
-    Unreadable { line: usize, found: String, expected: String },
-    /// The struct would read the bytes differently, in these ways.
-    #[error("the WGSL differs from the Rust: {}", list(.0))]
-    Differs(Vec<Difference>),
-}
-
-/// One way in which a WGSL struct differs from a block. Offsets and sizes are in bytes.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the fields")]
-pub enum Difference {
-    /// No member has a field's name.
-    #[error("`{field}` is missing from the WGSL")]
-    Missing { field: &'static str },
-    /// A field has another offset.
-    #[error("`{field}` is at byte {rust} in Rust and {wgsl} in WGSL")]
-    Moved { field: &'static str, rust: usize, wgsl: usize },
-    /// A field has another type.
-    #[error("`{field}` is {rust} in Rust and {wgsl} in WGSL")]
-    Retyped { field: &'static str, rust: String, wgsl: String },
-    /// A member is neither a field nor within the padding.
-    #[error("`{member}`, at byte {offset}, is only in the WGSL")]
-    Extra { member: String, offset: usize },
-    /// The struct needs a larger buffer than the block fills.
-    #[error("the block is {rust} bytes in Rust and {wgsl} in WGSL")]
-    Larger { rust: usize, wgsl: usize },
-}
-
-fn list(differences: &[Difference]) -> String {
-    let messages: Vec<_> = differences.iter().map(Difference::to_string).collect();
-    messages.join("; ")
-}
+use crate::error::{Difference, DriftError};
+use crate::twin::{MemberType, Module, Twin};
+use crate::ty::{Field, Type, block_size};
 
 /// Compares the fields with the struct `name` of `source`.
 ///
 /// # Errors
 /// As [`DriftError`] lists.
 pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), DriftError> {
-    let twin = Twin::read(source, name)?;
-    let size = fields.last().map_or(0, |last| last.offset + last.size);
+    let mut module = Module::scan(source);
+    module.read(name, 0)?;
+    let twin = &module.twins[name];
+    let mut differences = compare_block(&module, fields, twin);
+    for member in &twin.members {
+        if let Some(reason) = member.ty.refusal {
+            differences.push(Difference::Refused { member: member.name.into(), reason });
+        }
+    }
+    if differences.is_empty() { Ok(()) } else { Err(DriftError::Differs(differences)) }
+}
+
+fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Difference> {
+    let size = block_size(fields);
     let data = || fields.iter().filter_map(|field| Some((field.name, field.offset, field.ty?)));
     let mut differences = Vec::new();
     for (field, offset, ty) in data() {
@@ -65,9 +35,18 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
         if member.offset != offset {
             differences.push(Difference::Moved { field, rust: offset, wgsl: member.offset });
         }
-        let rust = ty.to_string();
-        if member.ty.name != rust {
-            differences.push(Difference::Retyped { field, rust, wgsl: member.ty.name.clone() });
+        // A block is compared by its fields, so that the twin may give its struct any name.
+        if let Some((inner, twin)) = inner_blocks(module, ty, &member.ty) {
+            for difference in compare_block(module, inner, twin) {
+                differences.push(Difference::Inside { field, difference: Box::new(difference) });
+            }
+            let (rust, wgsl) = (block_size(inner), twin.size);
+            if member.ty.array.is_some() && wgsl < rust {
+                differences.push(Difference::Stride { field, rust, wgsl });
+            }
+        } else if ty.to_string() != member.ty.name {
+            let (rust, wgsl) = (ty.to_string(), member.ty.name.clone());
+            differences.push(Difference::Retyped { field, rust, wgsl });
         }
     }
     for member in &twin.members {
@@ -82,5 +61,18 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
     if twin.size > size {
         differences.push(Difference::Larger { rust: size, wgsl: twin.size });
     }
-    if differences.is_empty() { Ok(()) } else { Err(DriftError::Differs(differences)) }
+    differences
+}
+
+/// The block and the struct that two types hold, alone or in arrays of the same lengths.
+fn inner_blocks<'a>(
+    module: &'a Module,
+    rust: Type,
+    wgsl: &MemberType,
+) -> Option<(&'static [Field], &'a Twin<'a>)> {
+    match (rust, &wgsl.array) {
+        (Type::Array(rust, a), Some((wgsl, b))) if a == *b => inner_blocks(module, *rust, wgsl),
+        (Type::Block(_, fields), None) => Some((fields, module.twins.get(wgsl.name.as_str())?)),
+        _ => None,
+    }
 }

@@ -6,19 +6,20 @@ extern crate alloc;
 
 mod block;
 mod drift;
-mod field;
+mod error;
 mod point;
 mod reserved;
 mod rules;
+mod text;
 mod tokens;
 mod twin;
 mod ty;
 
 pub use bytemuck;
-pub use drift::{Difference, DriftError};
-pub use field::Field;
+pub use error::{Difference, DriftError};
 pub use glam;
 pub use point::{Bias, FadeBand, PointBlock, PointSettings};
+pub use ty::Field;
 
 /// What the expansion of [`uniform_block!`] needs. No part of the interface.
 #[doc(hidden)]
@@ -26,9 +27,9 @@ pub mod __private {
     pub use alloc::string::String;
 
     pub use crate::drift::check_wgsl;
-    pub use crate::field::{field, wgsl};
     pub use crate::rules::enforce;
-    pub use crate::ty::{Probe, Unsupported};
+    pub use crate::text::wgsl;
+    pub use crate::ty::{Probe, Supported, Type, Unsupported, field};
 
     /// bytemuck's derives take their crate's path as a string, which cannot hold `$crate`.
     /// So each block imports this, by a glob because that may be repeated.

@@ -34,22 +34,3 @@ pub(crate) const fn is_reserved(name: &str) -> bool {
     }
     matches!(name, [b'_', b'_', ..])
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn exactly_the_words_that_naga_reserves() {
-        let naga = naga::keywords::wgsl::RESERVED;
-        assert!(WORDS.split_whitespace().all(|word| naga.contains(&word)));
-        for word in naga {
-            for end in 1..=word.len() {
-                for part in [&word[..end], &word[end - 1..]] {
-                    assert_eq!(is_reserved(part), naga.contains(&part), "{part}");
-                }
-            }
-        }
-        assert!(!is_reserved("target_px"));
-    }
-}

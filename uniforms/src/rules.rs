@@ -1,8 +1,7 @@
 //! The compile-time check of a block against the rules of WGSL's uniform address space.
 
-use crate::field::{Field, unraw};
 use crate::reserved::is_reserved;
-use crate::ty::Type;
+use crate::ty::{Field, Type, block_align, block_size, unraw};
 
 /// Refuses a block of `size` bytes that WGSL would read differently.
 ///
@@ -30,7 +29,6 @@ const fn refuse<'m>(
     let start = message.len;
     // Counted from sizes alone, since the alignment of glam's types differs between targets.
     let mut end = 0_usize;
-    let mut block_align = 4;
     let mut rest = fields;
     while let [field, tail @ ..] = rest {
         message.len = start;
@@ -39,14 +37,12 @@ const fn refuse<'m>(
             return Some(message.text(fault));
         }
         if let Some(ty) = field.ty {
-            let align = if matches!(ty, Type::Array(..)) { 16 } else { ty.align() };
+            let align =
+                if matches!(ty, Type::Array(..) | Type::Block(..)) { 16 } else { ty.align() };
             if !end.is_multiple_of(align) {
                 message.text("would start at byte ").number(end);
                 message.text(", but WGSL aligns it to ").number(align);
                 return Some(message.pad(end.next_multiple_of(align) - end, "before"));
-            }
-            if ty.align() > block_align {
-                block_align = ty.align();
             }
         }
         if field.offset > end {
@@ -56,7 +52,7 @@ const fn refuse<'m>(
         end += field.size;
         rest = tail;
     }
-    let rounded = size.next_multiple_of(block_align);
+    let rounded = size.next_multiple_of(block_align(fields));
     if rounded > end {
         message.text("ends at byte ").number(end);
         message.text(", but the block is rounded up to ").number(rounded);
@@ -68,10 +64,8 @@ const fn refuse<'m>(
 /// What is wrong with a field wherever it stands.
 const fn fault(field: &Field) -> Option<&'static str> {
     if field.is_padding() {
-        return match field.size % 4 {
-            0 => None,
-            _ => Some("is padding, which comes in whole 4-byte words"),
-        };
+        let whole = field.size.is_multiple_of(4);
+        return if whole { None } else { Some("is padding, which comes in whole 4-byte words") };
     }
     if is_reserved(field.name) {
         return Some("has a name that WGSL reserves");
@@ -79,9 +73,15 @@ const fn fault(field: &Field) -> Option<&'static str> {
     let Some(ty) = field.ty else {
         return Some(
             "has a type that a block cannot hold; use f32, i32, u32 (also for bool), \
-             vectors and matrices from `becalm_uniforms::glam`, or arrays of these",
+             vectors and matrices from `becalm_uniforms::glam`, other blocks, or arrays of these",
         );
     };
+    // WGSL allows no member in the rest of a struct's last 16 bytes, not even one that pads.
+    if let Type::Block(_, fields) = ty.innermost()
+        && !block_size(fields).is_multiple_of(16)
+    {
+        return Some("holds a block that is not a multiple of 16 bytes; pad that block's end");
+    }
     let mut inner = &ty;
     while let Type::Array(element, count) = inner {
         if *count == 0 {

@@ -1,9 +1,55 @@
-//! WGSL's types, their layout, and the Rust types that stand for them.
+//! WGSL's types, their layout, and the Rust types that stand for them. A block is a type too, so
+//! the rows of its offset table are here.
 
 use core::{fmt, marker::PhantomData};
 
 use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat3A, Mat4, Quat};
 use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
+
+/// One row of a block's offset table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub(crate) name: &'static str,
+    pub(crate) offset: usize,
+    pub(crate) size: usize,
+    /// `None` for padding, and for a type that is about to be refused.
+    pub(crate) ty: Option<Type>,
+}
+
+impl Field {
+    /// The name, in Rust and in WGSL.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Bytes from the start of the block.
+    pub const fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Bytes that the Rust field takes.
+    pub const fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Whether the field only fills space: its name starts with `_`.
+    pub const fn is_padding(&self) -> bool {
+        matches!(self.name.as_bytes(), [b'_', ..])
+    }
+}
+
+/// Makes a row from a field's declaration.
+pub const fn field(name: &'static str, offset: usize, size: usize, ty: Option<Type>) -> Field {
+    let field = Field { name: unraw(name), offset, size, ty };
+    if field.is_padding() { Field { ty: None, ..field } } else { field }
+}
+
+pub(crate) const fn unraw(name: &str) -> &str {
+    match name.as_bytes() {
+        [b'r', b'#', ..] => name.split_at(2).1,
+        _ => name,
+    }
+}
 
 /// A scalar (1×1), a vector (1×n) or a matrix, of 4-byte numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +93,8 @@ pub enum Type {
     Glam(Grid),
     /// An array of this many.
     Array(&'static Type, usize),
+    /// Another block, with its name and offset table.
+    Block(&'static str, &'static [Field]),
 }
 
 impl Type {
@@ -54,6 +102,7 @@ impl Type {
         match self {
             Self::Plain(grid) | Self::Glam(grid) => grid.align(),
             Self::Array(element, _) => element.align(),
+            Self::Block(_, fields) => block_align(fields),
         }
     }
 
@@ -61,11 +110,20 @@ impl Type {
         match self {
             Self::Plain(grid) | Self::Glam(grid) => grid.size(),
             Self::Array(element, count) => element.stride() * count,
+            Self::Block(_, fields) => block_size(fields),
         }
     }
 
     pub(crate) const fn stride(self) -> usize {
         self.size().next_multiple_of(self.align())
+    }
+
+    /// What is left without the arrays around it.
+    pub(crate) const fn innermost(self) -> Self {
+        match self {
+            Self::Array(element, _) => element.innermost(),
+            _ => self,
+        }
     }
 
     const fn array(&'static self, count: usize) -> Self {
@@ -81,11 +139,33 @@ impl Type {
     }
 }
 
+/// The largest alignment of any field.
+pub(crate) const fn block_align(mut fields: &[Field]) -> usize {
+    let mut align = 4;
+    while let [field, rest @ ..] = fields {
+        if let Some(ty) = field.ty
+            && ty.align() > align
+        {
+            align = ty.align();
+        }
+        fields = rest;
+    }
+    align
+}
+
+pub(crate) const fn block_size(fields: &[Field]) -> usize {
+    match fields.last() {
+        Some(last) => last.offset + last.size,
+        None => 0,
+    }
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain(grid) | Self::Glam(grid) => grid.fmt(f),
             Self::Array(element, count) => write!(f, "array<{element}, {count}>"),
+            Self::Block(name, _) => f.write_str(unraw(name)),
         }
     }
 }

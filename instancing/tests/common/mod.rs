@@ -35,10 +35,10 @@ impl Bytes {
         costs: &Costs,
     ) -> Counters {
         let (capacity, was_dirty) = (instances.capacity(), instances.is_dirty());
-        self.buffers.resize(S::ATTRIBUTES.len(), Vec::new());
         self.kinds.clear();
         let (mut calls, mut bytes) = (0, 0);
         let plans = instances.plan(costs);
+        self.buffers.resize(plans.iter().len(), Vec::new());
         for (column, buffer) in plans.iter().zip(&mut self.buffers) {
             let size = column.attribute.buffer_size(capacity) as usize;
             if buffer.len() != size {

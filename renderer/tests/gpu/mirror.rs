@@ -1,6 +1,7 @@
 //! Mirrors, read back from the device.
 
 mod limits;
+mod uploader;
 
 use std::cell::Cell;
 
@@ -8,7 +9,7 @@ use becalm_renderer::Mirror;
 use becalm_renderer::instancing::{
     Attribute, AttributeSet, Costs, Counters, Handle, Instances, attribute_set,
 };
-use becalm_renderer::wgpu::BufferUsages;
+use becalm_renderer::wgpu::{self, BufferUsages};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -57,6 +58,11 @@ fn can_scatter(gpu: &Gpu) -> bool {
 
 fn mirror<S: AttributeSet>(gpu: &Gpu) -> Mirror<S> {
     Mirror::new(&gpu.device, &gpu.queue, BufferUsages::VERTEX | BufferUsages::COPY_SRC).unwrap()
+}
+
+fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+    gpu.device.create_buffer(&descriptor)
 }
 
 #[track_caller]
@@ -271,18 +277,75 @@ fn a_count_that_swings_across_a_capacity_step_reallocates_once() {
 }
 
 #[test]
-fn a_range_after_a_scatter_stands_though_the_frame_is_abandoned() {
+fn the_newest_value_stands_whether_an_open_frame_is_submitted_or_abandoned() {
     let gpu = Gpu::new();
     let mut scene = Scene::uploaded(&gpu, 100);
-    for order in [[scatter(), ranges()], [ranges(), scatter()], [scatter(), scatter()]] {
-        let frame = gpu.device.create_command_encoder(&Default::default());
-        for (costs, slots) in order.into_iter().zip([[5, 40], [40, 90]]) {
-            scene.edit(slots);
-            scene.upload(costs);
+    let wide = scene.mirror.buffer(Odd::WIDE).clone();
+    let seen = buffer(&gpu, wide.size(), BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
+    for abandon in [true, false] {
+        for order in [[scatter(), ranges()], [ranges(), scatter()], [scatter(), scatter()]] {
+            // The frame already reads the mirror while the uploads are made.
+            let mut frame = gpu.device.create_command_encoder(&Default::default());
+            frame.copy_buffer_to_buffer(&wide, 0, &seen, 0, None);
+            for (costs, slots) in order.into_iter().zip([[5, 40, 70], [20, 40, 90]]) {
+                scene.edit(slots);
+                let calls = if costs.scatter.is_some() && can_scatter(&gpu) { 2 } else { 3 };
+                assert_eq!(scene.upload(costs).upload_calls, 4 * calls);
+            }
+            if abandon {
+                drop(frame);
+            } else {
+                gpu.queue.submit([frame.finish()]);
+                let truth: Vec<_> = scene.truth.iter().map(|odd| odd.wide).collect();
+                assert!(gpu.read_buffer(&seen).starts_with(bytemuck::cast_slice(&truth)));
+            }
+            scene.check();
         }
-        drop(frame);
-        scene.check();
     }
+}
+
+#[test]
+fn generations_follow_their_slots_though_no_value_changes() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 3);
+    assert!(scene.mirror.generations().is_none());
+    scene.mirror = mirror(&gpu).with_generations();
+    for (frame, count) in [(0, 10), (1, 10), (2, 40), (3, 5), (4, 40)] {
+        let list = (0..count).map(|index| (frame * 100 + index, Odd::default()));
+        scene.instances.sync(list).unwrap();
+        let revision = scene.mirror.revision();
+        scene.upload(if frame % 2 == 0 { ranges() } else { scatter() });
+        assert_ne!(scene.mirror.revision(), revision);
+        let held: Vec<u32> = gpu
+            .read_buffer(scene.mirror.generations().unwrap())
+            .chunks(4)
+            .map(bytemuck::pod_read_unaligned)
+            .collect();
+        for slot in 0..scene.instances.slot_count() {
+            let named = Handle::from_parts(slot, held[slot as usize]);
+            let living = scene.instances.contains(named).then_some(named);
+            assert_eq!(living, scene.instances.handle_at(slot));
+        }
+    }
+    // A mirror without them can still follow the same instances.
+    scene.mirror = mirror(&gpu);
+    assert_eq!(scene.upload(ranges()).attribute_uploads_made, 4);
+}
+
+#[test]
+fn only_destroy_frees_a_buffer_that_a_host_holds() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 10);
+    let replaced = scene.mirror.buffer(Odd::WIDE).clone();
+    scene.insert(100);
+    scene.upload(ranges());
+    assert!(gpu.read_buffer(&replaced).starts_with(bytemuck::bytes_of(&scene.truth[0].wide)));
+
+    let current = scene.mirror.buffer(Odd::WIDE).clone();
+    scene.mirror.destroy();
+    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    gpu.queue.write_buffer(&current, 0, &[0; 4]);
+    assert!(pollster::block_on(scope.pop()).is_some());
 }
 
 #[test]

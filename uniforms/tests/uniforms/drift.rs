@@ -79,6 +79,15 @@ fn padding_may_be_implicit_named_or_attributed() {
 }
 
 #[test]
+fn padding_that_a_uniform_cannot_hold_is_drift() {
+    assert_eq!(
+        message("far: f32", "far: f32, spare: array<u32, 2>"),
+        "WGSL refuses `spare` in a uniform: it holds an array whose elements are not a multiple \
+         of 16 bytes apart"
+    );
+}
+
+#[test]
 fn comments_aliases_and_constants_are_understood() {
     let twin = "
         /* struct Twin { /* nested */ near: u32 } // */
@@ -146,6 +155,27 @@ proptest! {
         let moved = Difference::Moved { field: "last", rust: 0, wgsl: offsets[members.len()].1 };
         prop_assert_eq!(found.first(), Some(&moved));
         prop_assert_eq!(found.last(), Some(&Difference::Larger { rust: 4, wgsl: size }));
+    }
+
+    #[test]
+    fn a_twin_is_refused_exactly_when_naga_refuses_it(members in prop::collection::vec((
+        prop::sample::select(&["", "", "", "@align(16)", "@size(96)"]),
+        prop::sample::select(&[
+            "f32", "vec2i", "vec4f", "array<u32, 4>", "array<vec2f, 2>", "array<vec3f, 2>", "One",
+            "Four", "Wide", "Bad", "array<Four, 2>", "array<One, 4>", "array<array<u32, 4>, 2>",
+        ]),
+    ), 1..4)) {
+        let mut twin = String::from(
+            "struct One { a: f32 } struct Four { a: vec2f, b: vec2f } struct Wide { a: vec3f }
+             struct Bad { a: f32, b: Four, c: vec4f } struct T {",
+        );
+        for (i, (attribute, ty)) in members.iter().enumerate() {
+            twin += &format!("{attribute} m{i}: {ty},");
+        }
+        twin += "}";
+        let Err(DriftError::Differs(found)) = Block::check_wgsl(&twin, "T") else { panic!("{twin}") };
+        let refused = found.iter().any(|found| matches!(found, Difference::Refused { .. }));
+        prop_assert_eq!(refused, naga_layout(&twin, "T").is_none(), "{}", twin);
     }
 
     #[test]

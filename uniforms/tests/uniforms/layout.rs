@@ -33,6 +33,24 @@ fn each_rust_type_has_its_wgsl_name() {
     assert_eq!(All::check_wgsl(&All::wgsl(), "All"), Ok(()));
 }
 
+#[test]
+fn exactly_the_names_that_naga_reserves_are_refused() {
+    let reserved = naga::keywords::wgsl::RESERVED;
+    for word in reserved {
+        for end in 1..=word.len() {
+            for name in [&word[..end], &word[end - 1..]] {
+                let fields = [field(name, 0, 4, Probe::<f32>::TYPE)];
+                let refused = std::panic::catch_unwind(|| enforce("B", &fields, 4)).is_err();
+                assert_eq!(refused, reserved.contains(&name), "{name}");
+            }
+        }
+    }
+}
+
+uniform_block! { struct Loose { a: f32, _pad: [u32; 3] } }
+uniform_block! { struct Aligned { a: Vec4, b: Loose } }
+uniform_block! { struct Short { a: Vec2, b: Vec2, c: Vec2 } }
+
 proptest! {
     #![proptest_config(seeded(3000))]
 
@@ -47,7 +65,8 @@ proptest! {
         let types = types![
             f32, u32, Vec2, UVec2, Vec3, Vec3A, IVec4, Mat2, Mat3, Mat3A, Mat4, [f32; 1], [f32; 3],
             [f32; 8], [Vec2; 2], [Vec3; 1], [Vec3; 4], [Vec3A; 2], [Vec4; 0], [Vec4; 3], [Mat2; 2],
-            [Mat3; 4], [[f32; 2]; 3], [[f32; 3]; 4], [[Vec2; 2]; 2], [[[f32; 2]; 3]; 2]
+            [Mat3; 4], [[f32; 2]; 3], [[f32; 3]; 4], [[Vec2; 2]; 2], [[[f32; 2]; 3]; 2],
+            Loose, Aligned, [Loose; 3], [[Aligned; 2]; 2], [Short; 2]
         ];
         let (mut fields, mut size) = (Vec::new(), 0);
         for ((index, words), name) in picks.into_iter().zip(["a", "b", "c"]) {

@@ -2,13 +2,15 @@
 
 mod drift;
 mod layout;
+mod nested;
 mod point;
 mod refusals;
 
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    let seed = std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().expect("a u64"));
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
 }
 
 /// A struct's member names and offsets, and its size.

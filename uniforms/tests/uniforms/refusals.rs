@@ -17,6 +17,9 @@ const REFUSED: &[(&str, &str)] = &[
     ("corners: [Vec3; 4]", "`corners` holds 3-component vectors 12 bytes apart"),
     ("weights: [f32; 8]", "`weights` is an array whose elements are not a multiple of 16"),
     ("none: [Vec4; 0]", "`none` is an empty array"),
+    ("a: f32, inner: B, _pad: [u32; 3]", "`inner` would start at byte 4, but WGSL aligns it to 16"),
+    ("inner: Short, _pad: [u32; 3]", "`inner` holds a block that is not a multiple of 16 bytes"),
+    ("many: [Short; 4]", "`many` holds a block that is not a multiple of 16 bytes"),
     ("enabled: bool", "`enabled` has a type that a block cannot hold"),
     ("time: f64", "`time` has a type that a block cannot hold"),
     ("a: f32, _odd: [u8; 3]", "`_odd` is padding, which comes in whole 4-byte words"),
@@ -54,10 +57,13 @@ fn compile(blocks: &str) -> Result<(), String> {
 #[test]
 fn a_refusal_names_its_field() {
     let accepted = "uniform_block! { pub struct A { pub count: u32, _pad: u32, pub pair: UVec2 } }
-                    uniform_block! { pub struct B { pub eye: Vec3, pub power: f32 } }";
+                    uniform_block! { pub struct B { pub eye: Vec3, pub power: f32 } }
+                    uniform_block! { pub struct C { pub one: A, pub many: [B; 3] } }";
     compile(accepted).unwrap_or_else(|errors| panic!("{errors}"));
 
     let mut blocks = String::from("uniform_block! { pub struct NULL { a: f32 } }");
+    blocks += "uniform_block! { pub struct Short { a: f32 } }";
+    blocks += accepted;
     for (i, (fields, _)) in REFUSED.iter().enumerate() {
         blocks += &format!("\nuniform_block! {{ pub struct B{i} {{ {fields} }} }}");
     }

@@ -47,7 +47,8 @@ pub struct Mirror<S = Instance> {
     columns: Vec<AttributeInfo>,
     buffers: Vec<wgpu::Buffer>,
     capacity: u32,
-    max_slots: u32,
+    /// The most that one buffer may hold.
+    max_bytes: u64,
     /// The revision of the instances that the buffers hold.
     holds: Option<u64>,
     revision: u64,
@@ -77,28 +78,6 @@ impl<S: AttributeSet> Mirror<S> {
         queue: &wgpu::Queue,
         usages: BufferUsages,
     ) -> Result<Self, MirrorError> {
-        Self::of_columns(device, queue, usages, S::ATTRIBUTES.to_vec())
-    }
-
-    /// A mirror that also keeps the buffer of [`generations`](Self::generations), for picking.
-    /// Its first upload calls [`Instances::track_generations`].
-    ///
-    /// # Errors
-    /// As for [`new`](Self::new).
-    pub fn with_generations(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        usages: BufferUsages,
-    ) -> Result<Self, MirrorError> {
-        Self::of_columns(device, queue, usages, [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat())
-    }
-
-    fn of_columns(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        usages: BufferUsages,
-        columns: Vec<AttributeInfo>,
-    ) -> Result<Self, MirrorError> {
         let limits = device.limits();
         let mut supported = BufferUsages::VERTEX
             | BufferUsages::UNIFORM
@@ -115,26 +94,33 @@ impl<S: AttributeSet> Mirror<S> {
         if usages.contains(BufferUsages::STORAGE) {
             max_bytes = max_bytes.min(limits.max_storage_buffer_binding_size);
         }
-        let max_slots = slots_within(&columns, max_bytes);
-        if max_slots == 0 {
-            return Err(MirrorError::TooManySlots { slots: 1, max_slots });
-        }
-
         let uploader = Uploader::new(device, queue);
         let mut mirror = Self {
             usages: usages | uploader.usages(),
             uploader,
-            columns,
+            columns: S::ATTRIBUTES.to_vec(),
             buffers: Vec::new(),
             capacity: 0,
-            max_slots,
+            max_bytes,
             holds: None,
             revision: 0,
             total: Counters::default(),
             set: PhantomData,
         };
+        if mirror.max_slots() == 0 {
+            return Err(MirrorError::TooManySlots { slots: 1, max_slots: 0 });
+        }
         mirror.allocate(FIRST_CAPACITY);
         Ok(mirror)
+    }
+
+    /// Makes a new mirror also keep the buffer of [`generations`](Self::generations), for picking.
+    /// Its uploads call [`Instances::track_generations`].
+    #[must_use]
+    pub fn with_generations(mut self) -> Self {
+        self.columns = [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat();
+        self.allocate(FIRST_CAPACITY);
+        self
     }
 
     /// Sends what changed, so that every later submission sees it. With no change it issues
@@ -148,11 +134,11 @@ impl<S: AttributeSet> Mirror<S> {
     /// If there are more slots than [`max_slots`](Self::max_slots). Nothing changes then.
     pub fn upload(&mut self, instances: &mut Instances<S>) -> Result<Uploaded, MirrorError> {
         let slots = instances.slot_count();
-        if slots > self.max_slots {
-            return Err(MirrorError::TooManySlots { slots, max_slots: self.max_slots });
-        }
         let buffers_replaced = slots > self.capacity;
         if buffers_replaced {
+            if slots > self.max_slots() {
+                return Err(MirrorError::TooManySlots { slots, max_slots: self.max_slots() });
+            }
             self.allocate(instances.capacity());
         }
         if self.generations().is_some() {
@@ -165,7 +151,9 @@ impl<S: AttributeSet> Mirror<S> {
         let plans = instances.plan(&self.uploader.costs_for(&self.buffers));
         let mut counters = Counters::default();
         for (column, buffer) in plans.iter().zip(&self.buffers) {
-            counters += self.uploader.send_column(buffer, column, slots);
+            let (bytes, shape) = (column.bytes, (column.attribute.size(), slots));
+            let copy = |at: usize, to: &mut [u8]| to.copy_from_slice(&bytes[at..at + to.len()]);
+            counters += self.uploader.send(buffer, column.plan, shape, Some(bytes), copy);
         }
         self.uploader.submit();
         plans.finish();
@@ -195,7 +183,11 @@ impl<S: AttributeSet> Mirror<S> {
 
     /// The most slots that fit the device's limits.
     pub fn max_slots(&self) -> u32 {
-        self.max_slots
+        let slots = self.columns.iter().map(|attribute| {
+            let block = attribute.buffer_size(1);
+            self.max_bytes / block * block / attribute.size() as u64
+        });
+        slots.fold(u32::MAX.into(), u64::min) as u32
     }
 
     /// A number that changes whenever an upload changes a buffer.
@@ -226,9 +218,9 @@ impl<S: AttributeSet> Mirror<S> {
     }
 
     fn allocate(&mut self, capacity: u32) {
-        self.capacity = capacity.min(self.max_slots);
+        self.capacity = capacity.min(self.max_slots());
         let create = |attribute: &AttributeInfo| {
-            self.uploader.device().create_buffer(&wgpu::BufferDescriptor {
+            self.uploader.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some(&format!("becalm mirror of {}", attribute.name())),
                 size: attribute.buffer_size(self.capacity),
                 usage: self.usages,
@@ -238,15 +230,6 @@ impl<S: AttributeSet> Mirror<S> {
         self.buffers = self.columns.iter().map(create).collect();
         self.holds = None;
     }
-}
-
-/// The most slots for which no attribute's buffer is larger than `bytes`.
-fn slots_within(attributes: &[AttributeInfo], bytes: u64) -> u32 {
-    let slots = attributes.iter().map(|attribute| {
-        let block = attribute.buffer_size(1);
-        bytes / block * block / attribute.size() as u64
-    });
-    slots.fold(u32::MAX.into(), u64::min) as u32
 }
 
 impl<S> fmt::Debug for Mirror<S> {

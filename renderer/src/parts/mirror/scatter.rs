@@ -130,13 +130,14 @@ impl PacketLayout {
         (4 + 4 * self.blocks).next_multiple_of(self.unit_size)
     }
 
-    /// Fills a packet of [`bytes`](Self::bytes), with `copy` supplying each block.
+    /// Makes the packet, with `copy` supplying the block at each byte offset.
     pub(super) fn pack(
         self,
-        packet: &mut [u8],
+        packet: &mut Vec<u8>,
         blocks: Scatter<'_>,
-        mut copy: impl FnMut(u32, &mut [u8]),
+        mut copy: impl FnMut(usize, &mut [u8]),
     ) {
+        packet.resize(self.bytes() as usize, 0);
         let (header, values) = packet.split_at_mut(self.header_bytes());
         let (words, _) = header.as_chunks_mut();
         words[0] = (self.blocks as u32).to_ne_bytes();
@@ -145,7 +146,7 @@ impl PacketLayout {
             *word = block.to_ne_bytes();
         }
         for (value, word) in values.chunks_exact_mut(self.block_size).zip(&words[1..]) {
-            copy(u32::from_ne_bytes(*word), value);
+            copy(u32::from_ne_bytes(*word) as usize * self.block_size, value);
         }
     }
 

@@ -8,9 +8,9 @@
 
 use std::ops::Range;
 
-use becalm_instancing::{Changes, ColumnPlan, Costs, Counters, Plan, Scatter};
+use becalm_instancing::{Changes, Costs, Counters, Plan, Scatter};
 use bytemuck::Pod;
-use wgpu::{BufferUsages, util::StagingBelt};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
 use super::error::MirrorError;
 use super::scatter::{PacketLayout, Scatterer};
@@ -48,7 +48,7 @@ const WRITE_OVERHEAD: usize = 4 << 10;
 /// ```
 #[derive(Debug)]
 pub struct Uploader {
-    device: wgpu::Device,
+    pub(super) device: Device,
     queue: wgpu::Queue,
     costs: Costs,
     /// `None` on a device without compute shaders.
@@ -59,7 +59,7 @@ pub struct Uploader {
     /// belt empty and so keeps no memory.
     belt: Option<StagingBelt>,
     saw_large: bool,
-    encoder: Option<wgpu::CommandEncoder>,
+    encoder: Option<CommandEncoder>,
     unsubmitted: usize,
     /// Where a scatter is packed. A mirror keeps it; an upload of computed elements frees it,
     /// since their owner may keep no copy of them.
@@ -68,7 +68,7 @@ pub struct Uploader {
 
 impl Uploader {
     /// An uploader that has no buffers or pipelines yet.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
         use wgpu::Backend::{Dx12, Metal, Vulkan};
         let (adapter, mut costs) = (device.adapter_info(), Costs::default());
         // A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
@@ -116,7 +116,7 @@ impl Uploader {
     /// If the buffer is too small for `len` elements, or lacks `COPY_DST`. Nothing is sent then.
     pub fn upload<T: Pod>(
         &mut self,
-        buffer: &wgpu::Buffer,
+        buffer: &Buffer,
         changes: &Changes,
         len: u32,
         mut element: impl FnMut(u32) -> T,
@@ -131,28 +131,11 @@ impl Uploader {
             return Err(MirrorError::NotWritable);
         }
         let plan = changes.plan(size, len, &self.costs_for(std::slice::from_ref(buffer)));
-        let plan = self.within_limits(plan);
-        let mut counters = plan.counters(size, len);
-        let mut copy = |index: u32, to: &mut [u8]| {
-            to.copy_from_slice(bytemuck::bytes_of(&element(index)));
-        };
-        let (batch, mut scratch) = (BATCH.next_multiple_of(size), Vec::new());
-        let mut send = |bytes: Range<usize>| {
-            for start in bytes.clone().step_by(batch) {
-                scratch.resize(batch.min(bytes.end - start), 0);
-                for (to, index) in scratch.chunks_exact_mut(size).zip(start / size..) {
-                    copy(index as u32, to);
-                }
-                self.write(buffer, start, &scratch, &mut counters);
-                counters.upload_calls += u64::from(start > bytes.start);
+        let counters = self.send(buffer, plan, (size, len), None, |offset, to| {
+            for (to, index) in to.chunks_exact_mut(size_of::<T>()).zip(offset / size_of::<T>()..) {
+                to.copy_from_slice(bytemuck::bytes_of(&element(index as u32)));
             }
-        };
-        match plan {
-            Plan::Nothing => {}
-            Plan::Ranges(ranges) => ranges.for_each(send),
-            Plan::Whole => send(0..len as usize * size),
-            Plan::Scatter(blocks) => self.scatter(buffer, blocks, copy, &mut counters),
-        }
+        });
         self.packet = Vec::new();
         self.submit();
         Ok(counters)
@@ -164,12 +147,8 @@ impl Uploader {
         self.scatterer.iter().for_each(Scatterer::destroy);
     }
 
-    pub(super) fn device(&self) -> &wgpu::Device {
-        &self.device
-    }
-
     /// The costs by which to plan for these buffers.
-    pub(super) fn costs_for(&self, buffers: &[wgpu::Buffer]) -> Costs {
+    pub(super) fn costs_for(&self, buffers: &[Buffer]) -> Costs {
         let mut costs = self.costs;
         let reaches =
             |scatterer: &Scatterer| buffers.iter().all(|buffer| scatterer.reaches(buffer));
@@ -179,30 +158,49 @@ impl Uploader {
         costs
     }
 
-    /// Sends a column straight from its bytes. [`submit`](Self::submit) must follow.
-    pub(super) fn send_column(
+    /// Carries out a plan for `len` elements of `size` bytes. [`submit`](Self::submit) must follow.
+    ///
+    /// `copy` fills a slice with the elements from a byte offset on. If the caller holds the whole
+    /// array as `bytes`, ranges are sent straight from there.
+    pub(super) fn send(
         &mut self,
-        buffer: &wgpu::Buffer,
-        ColumnPlan { attribute, bytes, plan, .. }: ColumnPlan<'_>,
-        slots: u32,
+        buffer: &Buffer,
+        mut plan: Plan<'_>,
+        (size, len): (usize, u32),
+        bytes: Option<&[u8]>,
+        mut copy: impl FnMut(usize, &mut [u8]),
     ) -> Counters {
-        let plan = self.within_limits(plan);
-        let mut counters = plan.counters(attribute.size(), slots);
-        match plan {
-            Plan::Nothing => {}
-            Plan::Ranges(ranges) => {
-                for range in ranges {
-                    self.write(buffer, range.start, &bytes[range], &mut counters);
-                }
-            }
-            Plan::Whole => self.write(buffer, 0, bytes, &mut counters),
-            Plan::Scatter(blocks) => {
-                let copy = |block: u32, to: &mut [u8]| {
-                    to.copy_from_slice(&bytes[block as usize * to.len()..][..to.len()]);
-                };
-                self.scatter(buffer, blocks, copy, &mut counters);
-            }
+        // A scatter too large for the device changes most of its array, which is then sent whole.
+        if let (Plan::Scatter(blocks), Some(scatterer)) = (&plan, &self.scatterer)
+            && !scatterer.fits(PacketLayout::of(blocks))
+        {
+            plan = Plan::Whole;
         }
+        let mut counters = plan.counters(size, len);
+        let (whole, mut batch) = (counters.bytes_uploaded as usize, Vec::new());
+        let mut send_range = |range: Range<usize>| match bytes {
+            Some(bytes) => self.write(buffer, range.start, &bytes[range]),
+            None => {
+                let (step, mut calls) = (BATCH.next_multiple_of(size), 0);
+                for start in range.clone().step_by(step) {
+                    batch.resize(step.min(range.end - start), 0);
+                    copy(start, &mut batch);
+                    calls += self.write(buffer, start, &batch);
+                }
+                calls
+            }
+        };
+        // A plan counts a range as one call, but it may take several.
+        counters.upload_calls = match plan {
+            Plan::Nothing => 0,
+            Plan::Ranges(ranges) => ranges.map(send_range).sum(),
+            Plan::Whole => send_range(0..whole),
+            Plan::Scatter(blocks) => {
+                // A packet has a few bytes beside the plan's blocks and indices.
+                counters.bytes_uploaded = PacketLayout::of(&blocks).bytes();
+                self.scatter(buffer, blocks, copy)
+            }
+        };
         counters
     }
 
@@ -213,7 +211,7 @@ impl Uploader {
             belt.finish_and_recall_on_submit(encoder);
         }
         if encoder.is_some() || self.unsubmitted >= MAX_UNSUBMITTED {
-            self.queue.submit(encoder.map(wgpu::CommandEncoder::finish));
+            self.queue.submit(encoder.map(CommandEncoder::finish));
             self.unsubmitted = 0;
             self.scatterer.iter_mut().for_each(Scatterer::recycle);
         }
@@ -224,44 +222,26 @@ impl Uploader {
         }
     }
 
-    /// A scatter too large for the device changes most of its array, which is then sent whole.
-    fn within_limits<'a>(&self, plan: Plan<'a>) -> Plan<'a> {
-        match (&plan, &self.scatterer) {
-            (Plan::Scatter(blocks), Some(able)) if !able.fits(PacketLayout::of(blocks)) => {
-                Plan::Whole
-            }
-            _ => plan,
-        }
-    }
-
-    /// Adds to a plan's `counters` the bytes that a packet has beside its blocks and indices.
-    fn scatter(
-        &mut self,
-        target: &wgpu::Buffer,
-        blocks: Scatter<'_>,
-        copy: impl FnMut(u32, &mut [u8]),
-        counters: &mut Counters,
-    ) {
+    /// Returns the number of calls.
+    fn scatter(&mut self, to: &Buffer, blocks: Scatter, copy: impl FnMut(usize, &mut [u8])) -> u64 {
         let mut scatterer = self.scatterer.take().expect("only a device that can is asked to");
-        let (layout, mut scratch) = (PacketLayout::of(&blocks), std::mem::take(&mut self.packet));
-        scratch.resize(layout.bytes() as usize, 0);
-        layout.pack(&mut scratch, blocks, copy);
-        counters.bytes_uploaded = layout.bytes();
-        let packet = scatterer.packet_buffer(&self.device, layout.bytes());
-        self.write(&packet, 0, &scratch, counters);
-        let encoder = open(&mut self.encoder, &self.device);
-        scatterer.record(&self.device, encoder, layout, [&packet, target]);
-        (self.scatterer, self.packet) = (Some(scatterer), scratch);
+        let (layout, mut packet) = (PacketLayout::of(&blocks), std::mem::take(&mut self.packet));
+        layout.pack(&mut packet, blocks, copy);
+        let from = scatterer.packet_buffer(&self.device, layout.bytes());
+        let calls = self.write(&from, 0, &packet);
+        scatterer.record(&self.device, open(&mut self.encoder, &self.device), layout, [&from, to]);
+        (self.scatterer, self.packet) = (Some(scatterer), packet);
+        calls + 1
     }
 
-    /// A plan counts a write as one call. If it takes more, they are added to `counters`.
-    fn write(&mut self, to: &wgpu::Buffer, offset: usize, bytes: &[u8], counters: &mut Counters) {
+    /// Returns the number of calls.
+    fn write(&mut self, to: &Buffer, offset: usize, bytes: &[u8]) -> u64 {
         let large = self.maps_directly && bytes.len() >= LARGE;
         self.saw_large |= large;
         let Some(belt) = self.belt.as_mut().filter(|_| large) else {
             self.queue.write_buffer(to, offset as u64, bytes);
             self.unsubmitted += bytes.len() + WRITE_OVERHEAD;
-            return;
+            return 1;
         };
         let encoder = open(&mut self.encoder, &self.device);
         for (piece, offset) in bytes.chunks(CHUNK).zip((offset as u64..).step_by(CHUNK)) {
@@ -278,14 +258,11 @@ impl Uploader {
                 size.get(),
             );
         }
-        counters.upload_calls += bytes.len().div_ceil(CHUNK) as u64 - 1;
+        bytes.len().div_ceil(CHUNK) as u64
     }
 }
 
-fn open<'a>(
-    encoder: &'a mut Option<wgpu::CommandEncoder>,
-    device: &wgpu::Device,
-) -> &'a mut wgpu::CommandEncoder {
+fn open<'a>(encoder: &'a mut Option<CommandEncoder>, device: &Device) -> &'a mut CommandEncoder {
     let descriptor = wgpu::CommandEncoderDescriptor { label: Some("becalm upload") };
     encoder.get_or_insert_with(|| device.create_command_encoder(&descriptor))
 }

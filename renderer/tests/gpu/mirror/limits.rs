@@ -2,11 +2,11 @@
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::{Instance, Instances, attribute_set};
-use becalm_renderer::wgpu::{BufferUsages, Limits};
+use becalm_renderer::wgpu::{Backend, BufferUsages, Limits};
 use becalm_renderer::{Mirror, MirrorError};
 
-use super::{Odd, Scene, assert_holds, mirror, ranges, scatter};
-use crate::support::Gpu;
+use super::{Odd, Scene, assert_holds, can_scatter, mirror, ranges, scatter};
+use crate::{heap, support::Gpu};
 
 #[test]
 fn a_device_without_compute_gets_the_same_contents() {
@@ -91,6 +91,22 @@ fn the_instances_outlive_their_device() {
 }
 
 #[test]
+fn uploads_that_no_frame_follows_hold_bounded_memory() {
+    let gpu = Gpu::new();
+    let mut scene = Scene::uploaded(&gpu, 1000);
+    // wgpu keeps a record on the heap beside the staging memory of each write that waits.
+    let mut held = Vec::from([0]);
+    for _ in 0..100 {
+        scene.edit((0..1000).step_by(10));
+        let (_, usage) = heap::measure(|| (scene.upload(ranges()), gpu.wait()));
+        held.push(held.last().unwrap() + usage.bytes);
+    }
+    let (early, late) = held.split_at(30);
+    assert!(*late.iter().max().unwrap() <= 2 * early.iter().max().unwrap(), "{held:?}");
+    scene.check();
+}
+
+#[test]
 fn very_large_writes_in_a_row_arrive_in_order() {
     attribute_set! {
         #[derive(Clone, Copy)]
@@ -103,24 +119,34 @@ fn very_large_writes_in_a_row_arrive_in_order() {
     let (mut mirror, mut instances) = (mirror(&gpu), Instances::new(page));
     let handles: Vec<_> = (0..5000).map(|_| instances.insert(page)).collect();
     let mut truth = vec![page.words; 5000];
-    // Over 16 MiB in each frame but one, and most are sent before the last has arrived.
+    // Over 16 MiB in each frame but one, and most are sent before the last has arrived. A large
+    // write that follows another is streamed, in a call for each 4 MiB, where buffers map directly.
+    let direct = matches!(
+        gpu.device.adapter_info().backend,
+        Backend::Vulkan | Backend::Metal | Backend::Dx12
+    );
+    let streamed = if direct { 5 } else { 1 };
     let frames = [
-        (ranges(), 0..5000),
-        (ranges(), 300..4900),
-        (scatter(), 1..4500),
-        (ranges(), 700..5000),
-        (ranges(), 800..801),
-        (ranges(), 0..4200),
+        (ranges(), 0..5000, 1),
+        (ranges(), 300..4900, streamed),
+        (scatter(), 1..4500, streamed + u64::from(can_scatter(&gpu))),
+        (ranges(), 700..5000, streamed),
+        (ranges(), 800..801, 1),
+        (ranges(), 0..4200, 1),
     ];
-    for (frame, (costs, slots)) in (1..).zip(frames) {
+    for (frame, (costs, slots, calls)) in (1..).zip(frames) {
         for slot in slots {
             truth[slot] = [frame << 16 | slot as u32; 1024];
             instances.set(handles[slot], Page::WORDS, truth[slot]).unwrap();
         }
         mirror.set_costs(costs);
-        mirror.upload(&mut instances).unwrap();
+        assert_eq!(mirror.upload(&mut instances).unwrap().counters.upload_calls, calls, "{frame}");
         if frame == 3 || frame > 4 {
             assert_holds(&gpu, &mirror, Page::WORDS, truth.iter().copied());
         }
     }
+    // Streaming to a lost device has nothing to map, and must not panic.
+    gpu.device.destroy();
+    instances.invalidate();
+    mirror.upload(&mut instances).unwrap();
 }

@@ -1,0 +1,34 @@
+//! The WGSL text that is written from an offset table.
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::ty::{Field, Type, unraw};
+
+/// Writes the struct's declaration, after those of the blocks that it holds.
+pub fn wgsl(name: &str, fields: &[Field]) -> String {
+    let mut declarations = Vec::new();
+    declare(name, fields, &mut declarations);
+    declarations.concat()
+}
+
+fn declare(name: &str, fields: &[Field], declarations: &mut Vec<String>) {
+    let mut text = format!("struct {} {{\n", unraw(name));
+    for field in fields {
+        let mut used = 0;
+        if let Some(ty) = field.ty {
+            if let Type::Block(name, fields) = ty.innermost() {
+                declare(name, fields, declarations);
+            }
+            text += &format!("    {}: {ty},\n", field.name);
+            used = ty.size();
+        }
+        // Members rather than `@size`, which wgpu's GL backend does not carry over to GLSL.
+        for offset in (field.offset + used..field.offset + field.size).step_by(4) {
+            text += &format!("    _pad{offset}: u32,\n");
+        }
+    }
+    text += "}\n";
+    if !declarations.contains(&text) {
+        declarations.push(text);
+    }
+}
