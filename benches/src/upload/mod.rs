@@ -1,6 +1,5 @@
 //! Uploads of the standard set, beside their baselines.
 
-mod allocations;
 mod sides;
 mod workload;
 
@@ -57,14 +56,13 @@ fn small_case(gpu: &Gpu) {
 
 fn bytes(gpu: &Gpu) {
     let moves = Moves::new(COUNT, MOVING, 1);
-    let (busy, _) = sides::count_frame(gpu, COUNT, moves.in_frame(1));
+    let busy = sides::count_frame(gpu, COUNT, moves.in_frame(1));
     let changed = f64::from(MOVING) * Instance::MATRIX.info().size() as f64;
     println!("upload_bytes_over_changed {:.2}", busy.bytes_uploaded as f64 / changed);
 
-    let (idle, allocations) = sides::count_frame(gpu, COUNT, &[]);
+    let idle = sides::count_frame(gpu, COUNT, &[]);
     println!("upload_idle_bytes {}", idle.bytes_uploaded);
     println!("upload_idle_calls {}", idle.upload_calls);
-    println!("upload_idle_allocations {allocations}");
 }
 
 fn sync() {
@@ -93,10 +91,10 @@ fn sync() {
 }
 
 fn sweep(gpu: &Gpu) {
-    use Strategy::{Copies, Ours, Ranges, Scatter, Whole};
-    const STRATEGIES: [Strategy; 5] = [Ours, Whole, Scatter, Ranges, Copies];
+    use Strategy::{Copies, Kept, Ours, Ranges, Scatter, Whole};
+    const STRATEGIES: [Strategy; 6] = [Ours, Whole, Kept, Scatter, Ranges, Copies];
     println!(
-        "  instances   moving  run      Ours     Whole   Scatter    Ranges    Copies  ours/best  without edits"
+        "  instances   moving  run      Ours     Whole      Kept   Scatter    Ranges    Copies  ours/best  without edits"
     );
     let mut worst = [0.0f64; 2];
     for count in [200, 1_000, 10_000, 100_000, 1_000_000] {
@@ -111,7 +109,7 @@ fn sweep(gpu: &Gpu) {
             let moves = Moves::new(count, moving, run);
             // A call for each of this many runs takes seconds, and loses by an order of magnitude.
             let runs = workload::runs(moves.in_frame(0)).count();
-            let contenders = if runs > 20_000 { 3 } else { 5 };
+            let contenders = if runs > 20_000 { 4 } else { 6 };
             let budget = Duration::from_millis(if count < 1_000_000 { 1_000 } else { 3_000 });
             let times = race(&mut sides[..contenders], &moves, budget);
             let ratios = times.each_ref().map(|times| {
@@ -120,7 +118,7 @@ fn sweep(gpu: &Gpu) {
             worst = [0, 1].map(|index| worst[index].max(ratios[index]));
             let cells: String = times[0].iter().map(|time| format!("{time:>10.1?}")).collect();
             let [all, unedited] = ratios;
-            println!("  {count:>9}{moving:>9}{run:>5}{cells:<50}{all:>11.2}{unedited:>15.2}");
+            println!("  {count:>9}{moving:>9}{run:>5}{cells:<60}{all:>11.2}{unedited:>15.2}");
         }
     }
     println!("upload_worst_vs_best {:.2}", worst[0]);
@@ -182,16 +180,10 @@ mod tests {
     #[test]
     fn every_baseline_leaves_the_same_bytes_as_ours() {
         let gpu = Gpu::open();
-        let strategies = [Ours, Scatter, Always, Whole, Ranges, Copies];
+        let strategies = [Ours, Scatter, Always, Whole, Kept, Ranges, Copies];
         let sides = checked_sides(&gpu, 500, &Moves::new(500, 30, 3), &strategies);
         assert!(sides[0].contents(500) != Side::new(&gpu, Ours, 500).contents(500));
-    }
-
-    #[test]
-    fn an_idle_upload_issues_and_allocates_nothing() {
-        let gpu = Gpu::open();
-        let (idle, allocations) = sides::count_frame(&gpu, 500, &[]);
-        assert_eq!((idle.bytes_uploaded, idle.upload_calls, allocations), (0, 0, 0));
-        assert!(sides::count_frame(&gpu, 500, Moves::new(500, 1, 1).in_frame(0)).1 > 0);
+        // With this many moving, ours edits a slice.
+        checked_sides(&gpu, 500, &Moves::new(500, 200, 3), &[Ours, Whole]);
     }
 }

@@ -3,7 +3,7 @@
 use becalm_renderer::Mirror;
 use becalm_renderer::glam::Mat4;
 use becalm_renderer::instancing::{AttributeSet, Costs, Counters, Handle, Instance, Instances};
-use becalm_renderer::wgpu::{self, BufferUsages};
+use becalm_renderer::wgpu::{self, BufferUsages, util::StagingBelt};
 use bytemuck::bytes_of;
 
 use super::workload::{Moves, instance, instances, matrix, runs, set_matrices};
@@ -12,18 +12,22 @@ use crate::gpu::Gpu;
 const USAGES: BufferUsages =
     BufferUsages::VERTEX.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 const MATRIX: usize = size_of::<Mat4>();
+const CHUNK: usize = 4 << 20;
 
 /// How a [`Side`] uploads. The baselines are told what moved, so they pay for no tracking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
-    /// Setters and a mirror, with the default costs.
+    /// A mirror with the default costs. It edits by setters, or through a slice of the column if a
+    /// quarter or more of the instances move.
     Ours,
-    /// The same, with costs that make it always scatter.
+    /// Setters, and a mirror with costs that make it always scatter.
     Scatter,
-    /// Rewrite every attribute from the host's list, and write every column.
+    /// Copy all seven attributes from the host's list of structs into columns, and write each.
     Always,
     /// Write the whole matrix column.
     Whole,
+    /// The same through a `StagingBelt`, whose memory is kept from frame to frame.
+    Kept,
     /// One `write_buffer` for each run of changed matrices.
     Ranges,
     /// One `write_buffer` of the packed runs to a kept buffer, and a copy for each.
@@ -41,13 +45,14 @@ pub struct Side<'a> {
 #[derive(Debug)]
 enum State {
     Tracked(Box<Tracked>),
-    Plain(Strategy, Plain),
+    Plain(Strategy, Box<Plain>),
 }
 
 #[derive(Debug)]
 struct Tracked {
     instances: Instances,
     mirror: Mirror,
+    uses_slices: bool,
 }
 
 #[derive(Debug)]
@@ -57,6 +62,7 @@ struct Plain {
     buffers: Vec<wgpu::Buffer>,
     packed: Vec<u8>,
     staging: Option<wgpu::Buffer>,
+    belt: StagingBelt,
 }
 
 impl<'a> Side<'a> {
@@ -69,7 +75,7 @@ impl<'a> Side<'a> {
             Strategy::Ours | Strategy::Scatter => {
                 State::Tracked(Box::new(Tracked::new(gpu, strategy, count)))
             }
-            _ => State::Plain(strategy, Plain::new(gpu, strategy, count)),
+            _ => State::Plain(strategy, Box::new(Plain::new(gpu, strategy, count))),
         };
         gpu.queue.submit([]);
         gpu.wait();
@@ -86,7 +92,7 @@ impl<'a> Side<'a> {
         self.frame += 1;
         let movers = moves.in_frame(self.frame);
         match &mut self.state {
-            State::Tracked(tracked) => set_matrices(&mut tracked.instances, movers, self.frame),
+            State::Tracked(tracked) => tracked.edit(movers, self.frame),
             State::Plain(strategy, plain) => plain.edit(*strategy, movers, self.frame),
         }
     }
@@ -134,7 +140,19 @@ impl Tracked {
             mirror.set_costs(costs);
         }
         mirror.upload(&mut instances).expect("they fit");
-        Self { instances, mirror }
+        Self { instances, mirror, uses_slices: strategy == Strategy::Ours }
+    }
+
+    fn edit(&mut self, movers: &[Handle], frame: u32) {
+        let count = self.instances.slot_count();
+        if self.uses_slices && movers.len() >= count as usize / 4 {
+            let column = self.instances.column_mut(Instance::MATRIX, 0..count).expect("all exist");
+            for slot in movers.iter().map(|handle| handle.slot()) {
+                column[slot as usize] = matrix(slot, frame);
+            }
+        } else {
+            set_matrices(&mut self.instances, movers, frame);
+        }
     }
 
     fn upload(&mut self) -> Counters {
@@ -152,6 +170,7 @@ impl Plain {
             packed: Vec::new(),
             staging: (strategy == Strategy::Copies)
                 .then(|| buffer(gpu, u64::from(count) * MATRIX as u64, USAGES)),
+            belt: StagingBelt::new(gpu.device.clone(), CHUNK as u64),
         };
         plain.write_everything(gpu);
         if strategy != Strategy::Always {
@@ -198,6 +217,15 @@ impl Plain {
             return None;
         }
         let (column, buffer) = (&self.columns[0], &self.buffers[0]);
+        if strategy == Strategy::Kept {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            for (piece, offset) in column.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+                let size = wgpu::BufferSize::new(piece.len() as u64).expect("it is not empty");
+                self.belt.write_buffer(&mut encoder, buffer, offset, size).copy_from_slice(piece);
+            }
+            self.belt.finish_and_recall_on_submit(&encoder);
+            return Some(encoder.finish());
+        }
         let ranges = runs(movers).map(|run| {
             let start = run[0].slot() as usize * MATRIX;
             start..start + run.len() * MATRIX
@@ -225,15 +253,11 @@ impl Plain {
     }
 }
 
-/// What our side issues for a frame with these movers, and how often it allocates.
-pub(super) fn count_frame(gpu: &Gpu, count: u32, movers: &[Handle]) -> (Counters, u64) {
+/// What our side issues for a frame with these movers.
+pub(super) fn count_frame(gpu: &Gpu, count: u32, movers: &[Handle]) -> Counters {
     let mut tracked = Tracked::new(gpu, Strategy::Ours, count);
-    let mut counters = Counters::default();
-    let allocations = super::allocations::during(|| {
-        set_matrices(&mut tracked.instances, movers, 1);
-        counters = tracked.upload();
-    });
-    (counters, allocations)
+    tracked.edit(movers, 1);
+    tracked.upload()
 }
 
 #[inline(always)]

@@ -32,17 +32,13 @@ pub struct Moves {
 impl Moves {
     /// `moving` of `count` instances, in randomly placed runs of `run` neighbours.
     pub fn new(count: u32, moving: u32, run: u32) -> Self {
-        let mut state = u64::from(count) << 32 | u64::from(moving);
-        let mut below = |bound: u32| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (((state >> 32) * u64::from(bound)) >> 32) as u32
-        };
+        let mut random = fastrand::Rng::with_seed(u64::from(count) << 32 | u64::from(moving));
         let (places, runs) = (count.div_ceil(run), moving.div_ceil(run));
         let handles: Vec<Handle> = instances(count).handles().collect();
         let mut order: Vec<u32> = (0..places).collect();
         let frames = (0..(1_000_000 / moving).clamp(2, 256)).map(|_| {
             for index in 0..runs {
-                order.swap(index as usize, (index + below(places - index)) as usize);
+                order.swap(index as usize, random.u32(index..places) as usize);
             }
             let starts = order[..runs as usize].iter().map(|place| place * run);
             let slots = starts.flat_map(|start| start..count.min(start + run));

@@ -14,6 +14,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 
+use crate::heap;
 use crate::support::{Gpu, seeded};
 
 attribute_set! {
@@ -254,7 +255,8 @@ fn counters_follow_the_plan_that_was_carried_out() {
 
     let (revision, mut idle) = (scene.mirror.revision(), Counters::default());
     idle.attribute_uploads_skipped = 4;
-    assert_eq!(scene.upload(scatter()), idle);
+    let (counters, usage) = heap::measure(|| scene.upload(scatter()));
+    assert_eq!((counters, usage.allocations), (idle, 0));
     assert_eq!(scene.mirror.revision(), revision);
     total += idle;
     assert_eq!(scene.mirror.counters(), total);

@@ -247,8 +247,12 @@ impl Uploader {
         for (piece, offset) in bytes.chunks(CHUNK).zip((offset as u64..).step_by(CHUNK)) {
             let size = wgpu::BufferSize::new(piece.len() as u64).expect("a chunk is never empty");
             let staging = belt.allocate(size, wgpu::BufferSize::MIN);
-            // This fails only on a lost device, where the belt's own `write_buffer` would panic.
-            let Ok(mut view) = staging.get_mapped_range_mut() else { break };
+            let Ok(mut view) = staging.get_mapped_range_mut() else {
+                // The device is lost. The belt's own `write_buffer` would panic here, and its
+                // `finish` would raise a validation error.
+                (self.belt, self.encoder) = (None, None);
+                break;
+            };
             view.copy_from_slice(piece);
             encoder.copy_buffer_to_buffer(
                 staging.buffer(),
