@@ -1,5 +1,14 @@
 //! Tests on a real adapter. They are one binary, so that wgpu is linked once.
 
+// In a browser, `#[test]` is this crate's attribute in every module.
+#[cfg(target_family = "wasm")]
+#[macro_use]
+extern crate becalm_browser;
+
+#[cfg_attr(target_family = "wasm", path = "platform/browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "platform/native.rs")]
+mod platform;
+
 mod culling;
 mod heap;
 mod hits;

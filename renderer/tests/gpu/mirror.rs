@@ -347,7 +347,7 @@ fn only_destroy_frees_a_buffer_that_a_host_holds() {
     scene.mirror.destroy();
     let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
     gpu.queue.write_buffer(&current, 0, &[0; 4]);
-    assert!(pollster::block_on(scope.pop()).is_some());
+    assert!(crate::platform::block_on(scope.pop()).is_some());
 }
 
 #[test]

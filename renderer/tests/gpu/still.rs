@@ -6,7 +6,7 @@ use becalm_renderer::picking::{Button, IdLayout, Input, LogicalPos, LogicalRect,
 use becalm_renderer::{Pick, Pickable, PickerError, Point, PointLayer, wgpu};
 
 use crate::stage::{STARS, Stage, named, point};
-use crate::support::Gpu;
+use crate::support::{Gpu, plain_texture};
 
 fn grid() -> Vec<Point> {
     (0..12 * 9).map(|at| point(at % 12 * 10 + 5, at / 12 * 10 + 5, at as f32 / 2.0 + 1.0)).collect()
@@ -21,16 +21,8 @@ fn probe(gpu: &Gpu) -> [[u64; 2]; 2] {
         usage: wgpu::BufferUsages::COPY_DST,
         mapped_at_creation: false,
     });
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d::default(),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::R8Unorm,
-        usage: wgpu::TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
+    let texel = plain_texture([1, 1], wgpu::TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST);
+    let texture = gpu.device.create_texture(&texel);
     [format!("{buffer:?}"), format!("{texture:?}")].map(|text| {
         let id = text.split("Id(").nth(1).and_then(|rest| rest.split(')').next());
         let (slot, reuses) = id.and_then(|id| id.split_once(',')).expect(&text);

@@ -1,16 +1,37 @@
 //! A device, a canvas to draw on, and ways to drive a picker.
 //!
-//! `WGPU_BACKEND` chooses the backend, and `BECALM_TEST_LIMITS=webgl2` the limits. A validation
-//! error panics, which is wgpu's default.
+//! A validation error that nothing catches fails the test.
 
 use becalm_renderer::picking::{DepthDirection, Event, Hit, Input, LogicalPos};
 use becalm_renderer::{Pickable, Picker, TargetFormat, wgpu};
 use proptest::test_runner::{Config, RngSeed};
 use wgpu::{TextureFormat, TextureUsages};
 
+use crate::platform;
+
 /// The same cases in every run.
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A 2D texture with one level and one sample. Tests start from this, as wgpu 31 has another field.
+pub(crate) fn plain_texture(
+    [width, height]: [u32; 2],
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        #[cfg(wgpu31)]
+        texture_binding_view_dimension: None,
+    }
 }
 
 pub(crate) struct Gpu {
@@ -21,32 +42,27 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub(crate) fn new() -> Self {
-        Self::with_limits(match std::env::var("BECALM_TEST_LIMITS").as_deref() {
-            Ok("webgl2") => wgpu::Limits::downlevel_webgl2_defaults(),
-            Ok(other) => panic!("BECALM_TEST_LIMITS is `{other}`; it can only be `webgl2`"),
-            Err(_) => wgpu::Limits::default(),
-        })
+        Self::with_limits(platform::limits())
     }
 
     pub(crate) fn with_limits(required_limits: wgpu::Limits) -> Self {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        let instance = wgpu::Instance::new(descriptor);
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect(
-            "these tests need a GPU or a software adapter: run `./dev test`, or install \
-             mesa-vulkan-drivers and set XDG_RUNTIME_DIR",
-        );
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        let (instance, device, queue) = platform::open(&descriptor);
         Self { instance, device, queue }
     }
 
+    /// Returns once the GPU has done all that was submitted, and the callbacks have run.
     pub(crate) fn wait(&self) {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        platform::wait(&self.device, &self.queue);
     }
 
-    /// How many buffers, textures, views and bind groups are alive.
+    /// How many buffers, textures, views and bind groups are alive. On WebGPU, where dropping frees
+    /// nothing, it is how many buffers and textures have not been destroyed.
     pub(crate) fn live_resources(&self) -> usize {
-        let hub = self.instance.generate_report().unwrap().hub;
+        let Some(report) = self.instance.generate_report() else {
+            return platform::undestroyed();
+        };
+        let hub = report.hub;
         let kinds = [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups];
         kinds.iter().map(|kind| kind.num_allocated).sum()
     }
@@ -68,7 +84,9 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
         self.wait();
-        buffer.get_mapped_range(..).unwrap().to_vec()
+        let bytes = buffer.get_mapped_range(..).unwrap().to_vec();
+        buffer.destroy();
+        bytes
     }
 
     /// `source` needs `COPY_SRC`.
@@ -150,22 +168,14 @@ impl Canvas {
 
     pub(crate) fn with_format(
         gpu: &Gpu,
-        [width, height]: [u32; 2],
+        size: [u32; 2],
         direction: DepthDirection,
         color: TextureFormat,
         samples: u32,
     ) -> Self {
         let attachment = |format, sample_count, usage| {
-            let descriptor = wgpu::TextureDescriptor {
-                label: None,
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: TextureUsages::RENDER_ATTACHMENT | usage,
-                view_formats: &[],
-            };
+            let plain = plain_texture(size, format, TextureUsages::RENDER_ATTACHMENT | usage);
+            let descriptor = wgpu::TextureDescriptor { sample_count, ..plain };
             gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         let depth = TextureFormat::Depth32Float;

@@ -24,6 +24,7 @@ const SOURCE: Source = Source::new(3);
 const DIRECTIONS: [DepthDirection; 2] = [DepthDirection::Standard, DepthDirection::Reversed];
 
 /// A host can load models on one thread and draw them on another.
+#[cfg(not(target_family = "wasm"))]
 const _: () = {
     const fn send_and_sync<T: Send + Sync>() {}
     send_and_sync::<(MeshLayer, Model, becalm_renderer::MeshError)>();
