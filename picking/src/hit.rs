@@ -29,6 +29,11 @@ pub struct Hit {
     pub position: Vec3,
     /// Physical pixels from the pointer's pixel to that one: 0 unless the pick has a radius.
     pub distance_px: f32,
+    /// The depth of that pixel, from 0 to 1.
+    pub depth: f32,
+    /// The texel's fourth word, such as a triangle's number. It is no part of the object's identity,
+    /// so it changes without an event.
+    pub detail: u32,
 }
 
 /// How a source takes part in picks. The default is pickable, with priority 0.

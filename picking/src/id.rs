@@ -144,8 +144,15 @@ impl IdLayout {
     /// What a texel of the id image names: nothing if it is background, or only hides.
     pub fn object(self, [stored, _, tag, _]: [u32; 4]) -> Option<Object> {
         let (source, index) = self.unpack(PickId(stored.checked_sub(1)?));
-        let id = self.pack(source, index).ok()?;
-        Some(Object { source, index, tag, id })
+        self.name(source, index, tag).ok()
+    }
+
+    /// The object that a pick of this source, index and tag gives.
+    ///
+    /// # Errors
+    /// If the source or the index is too large.
+    pub fn name(self, source: Source, index: u32, tag: u32) -> Result<Object, IdError> {
+        Ok(Object { source, index, tag, id: self.pack(source, index)? })
     }
 
     /// WGSL to put in front of a shader that draws ids into an `Rgba32Uint` target. It defines:
@@ -154,9 +161,12 @@ impl IdLayout {
     /// const PICK_UNNAMED: u32                                // an id that hides, and names nothing
     /// fn pick_id(source: u32, index: u32) -> u32             // PICK_UNNAMED if either does not fit
     /// fn pick_texel(id: u32, tag: u32, depth: f32) -> vec4u  // the fragment's output
+    /// fn pick_texel_detail(id: u32, tag: u32, depth: f32, detail: u32) -> vec4u
     /// ```
     ///
-    /// `depth` is the fragment's `position.z`, and `tag` comes back as [`Object::tag`].
+    /// `depth` is the fragment's `position.z`, and `tag` comes back as [`Object::tag`], and
+    /// `detail` as [`Hit::detail`](crate::Hit::detail). WGSL wants directives such as `enable` first,
+    /// so put this after a shader that has any: the order of declarations does not matter.
     pub fn wgsl(self) -> String {
         let (bits, max_source, max_index) = (self.index_bits, self.max_source(), self.max_index());
         let unnamed = !self.index_mask();
@@ -168,8 +178,12 @@ fn pick_id(source: u32, index: u32) -> u32 {{
     return select(PICK_UNNAMED, (source << {bits}u) | index, fits);
 }}
 
+fn pick_texel_detail(id: u32, tag: u32, depth: f32, detail: u32) -> vec4u {{
+    return vec4u(id + 1u, bitcast<u32>(depth), tag, detail);
+}}
+
 fn pick_texel(id: u32, tag: u32, depth: f32) -> vec4u {{
-    return vec4u(id + 1u, bitcast<u32>(depth), tag, 0u);
+    return pick_texel_detail(id, tag, depth, 0u);
 }}
 "
         )

@@ -8,7 +8,7 @@ mod bounds;
 mod hit;
 mod id;
 mod index;
-mod matrix;
+mod lasso;
 mod pixels;
 mod pointer;
 mod readback;
@@ -21,12 +21,14 @@ pub use bounds::{Beam, Bounds, BoundsIndex, Frustum, SeenTriangle, TriangleIndex
 pub use hit::{Hit, Mode, Object};
 pub use id::{IdError, IdLayout, PickId, Source};
 pub use index::{
-    Cover, DepthPrecision, IndexError, PointIndex, Query, SearchError, SearchScratch, Shape,
-    SizeBound, Splat,
+    Cover, DepthPrecision, IndexError, NoSuchPoint, PointIndex, Query, SearchError, SearchScratch,
+    Shape, SizeBound, Splat,
 };
-pub use pixels::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
+pub use lasso::Lasso;
+pub use pixels::{LogicalLength, LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
 pub use pointer::{
-    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Region, Request, Ticket,
+    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Question, QuestionError,
+    Region, Request, Ticket,
 };
 pub use readback::{Readback, ReadbackError};
-pub use view::{DepthDirection, IntoMat4, View, ViewError};
+pub use view::{DepthDirection, IntoMat4, Ray, View, ViewError};

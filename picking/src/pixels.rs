@@ -1,6 +1,6 @@
 //! Logical and physical pixels. All count from the top left, with y down.
 
-use core::iter;
+use glam::{DVec2, Vec2};
 
 /// A position in logical pixels, relative to the host's target. One that is not finite lies
 /// outside every viewport.
@@ -18,6 +18,10 @@ impl LogicalPos {
         Self { x, y }
     }
 }
+
+/// A length in logical pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LogicalLength(pub f32);
 
 /// A rectangle in logical pixels, by two opposite corners in any order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +44,17 @@ impl LogicalRect {
 pub(crate) struct PhysicalPos {
     pub(crate) x: u32,
     pub(crate) y: u32,
+}
+
+impl PhysicalPos {
+    /// Equal offsets give equal distances, so these can be compared exactly.
+    pub(crate) fn distance(self, other: Self) -> f32 {
+        Vec2::new(self.x.abs_diff(other.x) as f32, self.y.abs_diff(other.y) as f32).length()
+    }
+
+    pub(crate) fn centre(self) -> DVec2 {
+        DVec2::new(self.x.into(), self.y.into()) + 0.5
+    }
 }
 
 /// Physical pixels per logical pixel. [`View::new`](crate::View::new) checks it.
@@ -113,16 +128,34 @@ impl Window {
         self.last.y - self.first.y + 1
     }
 
-    /// It, cut into squares of `side` pixels, which are smaller at its right and bottom edges.
-    pub(crate) fn tiles(self, side: u32) -> impl Iterator<Item = Self> {
-        let spans = move |first: u32, last: u32| {
-            let span = move |from: u32| (from, from.saturating_add(side - 1).min(last));
-            iter::successors(Some(span(first)), move |&(_, to)| (to < last).then(|| span(to + 1)))
-        };
-        spans(self.first.y, self.last.y).flat_map(move |(top, bottom)| {
-            spans(self.first.x, self.last.x).map(move |(left, right)| {
-                Self::spanning(PhysicalPos { x: left, y: top }, PhysicalPos { x: right, y: bottom })
-            })
-        })
+    /// The smallest window that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let first = PhysicalPos { x: self.x().min(other.x()), y: self.y().min(other.y()) };
+        let (x, y) = (self.last.x.max(other.last.x), self.last.y.max(other.last.y));
+        Self::spanning(first, PhysicalPos { x, y })
+    }
+
+    pub(crate) const fn last(self) -> PhysicalPos {
+        self.last
+    }
+
+    /// From `pixel` to the nearest of its own.
+    pub(crate) fn distance(self, pixel: PhysicalPos) -> f32 {
+        let (x, y) = (pixel.x.clamp(self.x(), self.last.x), pixel.y.clamp(self.y(), self.last.y));
+        pixel.distance(PhysicalPos { x, y })
+    }
+
+    /// Its two halves, cut across its longer side. It must have more than one pixel.
+    pub(crate) fn halves(self) -> [Self; 2] {
+        let [mut low, mut high] = [self; 2];
+        if self.width() > self.height() {
+            high.first.x += self.width() / 2;
+            low.last.x = high.first.x - 1;
+        } else {
+            high.first.y += self.height() / 2;
+            low.last.y = high.first.y - 1;
+        }
+        [low, high]
     }
 }

@@ -3,10 +3,8 @@
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use glam::Vec2;
-
 use crate::pixels::PhysicalPos;
-use crate::{Hit, IdLayout, LogicalPos, Object, View, Window};
+use crate::{DepthDirection, Hit, IdLayout, Lasso, LogicalPos, Object, View, Window};
 
 /// The texels given do not cover the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,32 +57,88 @@ impl<'a> Readback<'a> {
         &self,
         pointer: LogicalPos,
         radius_px: u32,
+        priority: impl FnMut(&Object) -> Option<i32>,
+    ) -> Option<Hit> {
+        self.nearest(self.pixels(), pointer, radius_px, priority)
+    }
+
+    /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
+    /// alone. What is not `pickable` hides what is behind it. At equal depth the earlier cell is first.
+    pub fn stack(
+        cells: &[Self],
+        pointer: LogicalPos,
+        radius_px: u32,
+        depth: DepthDirection,
+        mut pickable: impl FnMut(&Object) -> bool,
+    ) -> Vec<Hit> {
+        let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * depth.sign();
+        // For each pixel, the nearest occluder and its cell.
+        let mut walls = Vec::new();
+        for (number, cell) in cells.iter().enumerate() {
+            walls.resize(cell.pixels().count(), (f32::INFINITY, 0));
+            for (wall, (_, texel)) in walls.iter_mut().zip(cell.pixels()) {
+                let hides =
+                    texel[0] != 0 && !cell.ids.object(texel).is_some_and(|it| pickable(&it));
+                if hides && farness(texel) < wall.0 {
+                    *wall = (farness(texel), number);
+                }
+            }
+        }
+        let mut hits = Vec::new();
+        for (number, cell) in cells.iter().enumerate() {
+            let in_front = cell
+                .pixels()
+                .zip(&walls)
+                .filter(|&((_, texel), &wall)| (farness(texel), number) < wall);
+            hits.extend(
+                cell.nearest(in_front.map(|(pixel, _)| pixel), pointer, radius_px, |_| Some(0)),
+            );
+        }
+        hits.sort_by(|a, b| (a.depth * depth.sign()).total_cmp(&(b.depth * depth.sign())));
+        hits
+    }
+
+    fn nearest(
+        &self,
+        pixels: impl Iterator<Item = (PhysicalPos, [u32; 4])>,
+        pointer: LogicalPos,
+        radius_px: u32,
         mut priority: impl FnMut(&Object) -> Option<i32>,
     ) -> Option<Hit> {
         let centre = self.view.pixel_at(pointer)?;
-        let offset = |pixel: PhysicalPos| [pixel.x.abs_diff(centre.x), pixel.y.abs_diff(centre.y)];
         let square = |length: u32| u64::from(length).pow(2);
-        let (_, pixel, object, depth) = self
-            .pixels()
+        let (_, pixel, object, [_, depth, _, detail]) = pixels
             .filter_map(|(pixel, texel)| {
-                let [dx, dy] = offset(pixel);
+                let [dx, dy] = [pixel.x.abs_diff(centre.x), pixel.y.abs_diff(centre.y)];
                 let distance = square(dx).saturating_add(square(dy));
                 let object = self.ids.object(texel).filter(|_| distance <= square(radius_px))?;
-                let rank = (Reverse(priority(&object)?), distance);
-                Some((rank, pixel, object, f32::from_bits(texel[1])))
+                Some(((Reverse(priority(&object)?), distance), pixel, object, texel))
             })
             .min_by_key(|&(rank, ..)| rank)?;
-        Some(Hit {
-            object,
-            position: self.view.unproject(pixel, depth),
-            distance_px: Vec2::from(offset(pixel).map(|length| length as f32)).length(),
-        })
+        let depth = f32::from_bits(depth);
+        let position = self.view.world(pixel.centre(), depth).as_vec3();
+        Some(Hit { object, position, distance_px: pixel.distance(centre), depth, detail })
     }
 
     /// The distinct objects in the window that `keep` accepts, in order.
     pub fn objects(&self, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
+        self.distinct(self.pixels(), keep)
+    }
+
+    /// The same, of the pixels whose centre is inside `lasso`.
+    pub fn objects_in(&self, lasso: &Lasso, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
+        let inside =
+            self.pixels().filter(|(pixel, texel)| texel[0] != 0 && lasso.encircles(pixel.centre()));
+        self.distinct(inside, keep)
+    }
+
+    fn distinct(
+        &self,
+        pixels: impl Iterator<Item = (PhysicalPos, [u32; 4])>,
+        keep: impl FnMut(&Object) -> bool,
+    ) -> Vec<Object> {
         let mut objects = Vec::new();
-        for object in self.pixels().filter_map(|(_, texel)| self.ids.object(texel)) {
+        for object in pixels.filter_map(|(_, texel)| self.ids.object(texel)) {
             if objects.last() != Some(&object) {
                 objects.push(object);
             }

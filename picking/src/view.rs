@@ -1,9 +1,9 @@
 //! The camera and size of a drawn frame.
 
-use glam::{Mat4, Vec3};
+use glam::{DVec2, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
 
 use crate::pixels::PhysicalPos;
-use crate::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window, matrix};
+use crate::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
 
 /// Which end of the depth range 0 to 1 is near.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +13,26 @@ pub enum DepthDirection {
     Standard,
     /// 1 is near, and the depth test is "greater".
     Reversed,
+}
+
+impl DepthDirection {
+    /// +1 for standard depth and -1 for reversed, so that a depth times this is larger when farther.
+    pub const fn sign(self) -> f32 {
+        match self {
+            Self::Standard => 1.0,
+            Self::Reversed => -1.0,
+        }
+    }
+}
+
+/// A half-line in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts, on the near plane.
+    pub origin: Vec3,
+    /// Away from the camera, of length 1.
+    pub direction: Vec3,
 }
 
 /// A frame that cannot be picked in.
@@ -78,8 +98,10 @@ impl View {
             Err(ViewError::Viewport(viewport))
         } else if !(scale_factor.get().is_finite() && scale_factor.get() > 0.0) {
             Err(ViewError::ScaleFactor(scale_factor.get()))
-        } else if !clip_from_world.is_finite()
-            || matrix::solve(&clip_from_world, [0.0; 4]).is_none()
+        } else if !clip_from_world
+            .as_dmat4()
+            .try_inverse()
+            .is_some_and(|inverse| inverse.is_finite())
         {
             Err(ViewError::Matrix(clip_from_world.to_cols_array()))
         } else {
@@ -102,9 +124,42 @@ impl View {
         self.scale_factor
     }
 
+    /// Whether `position` is in the viewport. With several views, send a press to the one that
+    /// contains it, and all that follows to the same one until the release.
+    pub fn contains(&self, position: LogicalPos) -> bool {
+        self.pixel_at(position).is_some()
+    }
+
+    /// The ray through `position`, which may be outside the viewport.
+    pub fn ray(&self, position: LogicalPos, depth: DepthDirection) -> Ray {
+        // The far plane may be at infinity, so the second point is halfway to it.
+        let near = 0.5 - 0.5 * depth.sign();
+        let [origin, ahead] = [near, 0.5].map(|depth| self.world(self.physical(position), depth));
+        Ray { origin: origin.as_vec3(), direction: (ahead - origin).normalize_or_zero().as_vec3() }
+    }
+
+    /// Where a world position shows in the host's target, unless it is behind the eye. That may be
+    /// outside the viewport.
+    pub fn project(&self, world: impl Into<Vec3>) -> Option<LogicalPos> {
+        let at = (self.place(world.into())?.truncate() + self.origin())
+            / f64::from(self.scale_factor.get());
+        Some(LogicalPos::new(at.x as f32, at.y as f32))
+    }
+
+    /// The pixels that something within these world positions may cover, with `margin_px` to spare
+    /// on each side, unless none is in the viewport.
+    pub fn window_of(&self, corners: &[impl Into<Vec3> + Copy], margin_px: f32) -> Option<Window> {
+        let places = corners.iter().filter_map(|&corner| self.place(corner.into()));
+        // What reaches behind the eye can show anywhere.
+        if (1..corners.len()).contains(&places.clone().count()) {
+            return Some(self.full_window());
+        }
+        self.window_around(places.map(DVec3::truncate), margin_px.into())
+    }
+
     /// The pixel under `position`, unless that is outside the viewport.
     pub(crate) fn pixel_at(&self, position: LogicalPos) -> Option<PhysicalPos> {
-        let [x, y] = self.physical(position);
+        let DVec2 { x, y } = self.physical(position);
         let inside = |at: f64, size: u32| (0.0..size.into()).contains(&at).then_some(at as u32);
         Some(PhysicalPos {
             x: inside(x, self.viewport.width)?,
@@ -124,14 +179,23 @@ impl View {
     /// The pixels from the one under one corner to the one under the other, both included, unless
     /// none of them is in the viewport.
     pub fn window_in(&self, rect: LogicalRect) -> Option<Window> {
-        let (from, to) = (self.physical(rect.from), self.physical(rect.to));
-        let span = |a: f64, b: f64, size: u32| {
-            let (low, high) = if a < b { (a, b) } else { (b, a) };
-            (high >= 0.0 && low < size.into()).then_some((low as u32, high as u32))
-        };
-        let (left, right) = span(from[0], to[0], self.viewport.width)?;
-        let (top, bottom) = span(from[1], to[1], self.viewport.height)?;
-        Some(Window::spanning(PhysicalPos { x: left, y: top }, self.clamp(right, bottom)))
+        let corners = [rect.from, rect.to].map(|corner| self.physical(corner));
+        self.window_around(corners, 0.0).filter(|_| !corners.iter().any(|corner| corner.is_nan()))
+    }
+
+    /// The bounding box of places in the viewport's pixels.
+    pub(crate) fn window_around(
+        &self,
+        places: impl IntoIterator<Item = DVec2>,
+        margin_px: f64,
+    ) -> Option<Window> {
+        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        for place in places {
+            (low, high) = (low.min(place - margin_px), high.max(place + margin_px));
+        }
+        let overlaps = high.cmpge(low.max(DVec2::ZERO)).all() && low.cmplt(self.size()).all();
+        let [first, last] = [low, high].map(|corner| self.clamp(corner.x as u32, corner.y as u32));
+        overlaps.then(|| Window::spanning(first, last))
     }
 
     /// Every pixel of the viewport.
@@ -143,24 +207,37 @@ impl View {
         PhysicalPos { x: x.min(self.viewport.width - 1), y: y.min(self.viewport.height - 1) }
     }
 
-    fn physical(&self, position: LogicalPos) -> [f64; 2] {
+    fn origin(&self) -> DVec2 {
+        DVec2::new(self.viewport.x.into(), self.viewport.y.into())
+    }
+
+    fn size(&self) -> DVec2 {
+        DVec2::new(self.viewport.width.into(), self.viewport.height.into())
+    }
+
+    /// A position in pixels of the viewport.
+    pub(crate) fn physical(&self, position: LogicalPos) -> DVec2 {
         // Hosts get logical positions by dividing whole pixels by the scale factor. Without the
         // nudge, that division's rounding would land in the pixel before.
         let scale = f64::from(self.scale_factor.get()) * (1.0 + 2.0 * f64::from(f32::EPSILON));
-        [
-            f64::from(position.x) * scale - f64::from(self.viewport.x),
-            f64::from(position.y) * scale - f64::from(self.viewport.y),
-        ]
+        DVec2::new(position.x.into(), position.y.into()) * scale - self.origin()
     }
 
-    /// The world position at `depth` behind the centre of `pixel`.
-    pub(crate) fn unproject(&self, pixel: PhysicalPos, depth: f32) -> Vec3 {
-        let ndc = |at: u32, size: u32| (f64::from(at) + 0.5) / f64::from(size) * 2.0 - 1.0;
-        let (x, y) = (ndc(pixel.x, self.viewport.width), -ndc(pixel.y, self.viewport.height));
-        let [x, y, z, w] = matrix::solve(&self.clip_from_world, [x, y, depth.into(), 1.0])
-            .expect("`View::new` refuses a singular matrix");
+    /// A world position in pixels of the viewport, with its depth, unless it is behind the eye.
+    pub(crate) fn place(&self, world: Vec3) -> Option<DVec3> {
+        let clip = self.clip_from_world.as_dmat4() * world.as_dvec3().extend(1.0);
+        let ndc = clip.xyz() / clip.w;
+        let at = (DVec2::new(ndc.x, -ndc.y) + 1.0) * 0.5 * self.size();
+        (clip.w > 0.0 && ndc.is_finite()).then_some(at.extend(ndc.z))
+    }
+
+    /// The world position at `depth` behind a place in pixels of the viewport.
+    pub(crate) fn world(&self, at: DVec2, depth: f32) -> DVec3 {
+        let ndc = at / self.size() * 2.0 - 1.0;
+        let world = self.clip_from_world.as_dmat4().inverse()
+            * DVec4::new(ndc.x, -ndc.y, depth.into(), 1.0);
         // On an infinite far plane w is 0, or rounds to below it.
-        let (w, max) = (w.max(f64::MIN_POSITIVE), f64::from(f32::MAX));
-        Vec3::from([x, y, z].map(|value| (value / w).clamp(-max, max) as f32))
+        let max = DVec3::splat(f32::MAX.into());
+        (world.xyz() / world.w.max(f64::MIN_POSITIVE)).clamp(-max, max)
     }
 }

@@ -1,10 +1,16 @@
 //! A spatial index that narrows a cloud to the few points that a pick must draw.
+//!
+//! `tree` and `forest` hold the points. `search` cuts a window into tiles, and `walk` finds one
+//! tile's candidates with the help of `sieve`, `projection` and `blockers`.
 
+mod blockers;
+mod forest;
 mod projection;
 mod query;
 mod search;
 mod sieve;
 mod tree;
+mod walk;
 
 pub use query::{Cover, DepthPrecision, Query, SearchError, Shape, SizeBound, Splat};
 pub use search::SearchScratch;
@@ -14,7 +20,10 @@ use core::fmt;
 
 use glam::Vec3;
 
-use tree::{Entry, Node};
+use crate::{DepthDirection, Lasso, LogicalPos};
+use forest::Forest;
+use tree::Ball;
+use walk::{Allowance, Stop, walk};
 
 /// There are more points than a `u32` can count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,17 +34,41 @@ pub struct IndexError {
     pub count: u64,
 }
 
-/// A tree over points, which finds those that can show in a pick's window.
+/// An update named a point that neither exists nor is the next to be appended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("point {index} cannot follow {count} points")]
+#[non_exhaustive]
+pub struct NoSuchPoint {
+    /// The number given.
+    pub index: u32,
+    /// How many points there were.
+    pub count: u32,
+}
+
+/// Finds the points of a cloud that can show in a pick's window.
 ///
 /// It assumes that a point is drawn flat and facing the screen, centred on
 /// `clip_from_world * position` in `f32`, at depth `z / w`; that it is not drawn unless `w` is
 /// positive and that depth is from 0 to 1; and that points are drawn in order under a strict depth
 /// test, so that the first wins a tie.
-#[derive(Clone)]
+///
+/// ```
+/// use becalm_picking::{glam::Mat4, *};
+///
+/// let mut index = PointIndex::build([([0.0, 0.0, 0.5], 0.0), ([0.9, 0.9, 0.5], 0.0)])?;
+/// index.update([(1, [0.0, 0.0, 0.25], 0.0)])?; // Point 1 moves in front of point 0.
+///
+/// let view = View::new(Mat4::IDENTITY, Viewport::whole(800, 600), 1.0)?;
+/// let window = view.window_at(LogicalPos::new(400.0, 300.0), 0).unwrap();
+/// let query = Query::new(view, window, DepthDirection::Standard, SizeBound::fixed(4.0));
+/// let solid = |splat: Splat| Cover::Solid { radius_px: splat.radius_px };
+/// assert_eq!(index.search(&query, solid, &mut SearchScratch::default())?, [1]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
 pub struct PointIndex {
-    entries: Vec<Entry>,
-    levels: Vec<Vec<Node>>,
-    has_radii: bool,
+    forest: Forest,
+    count: u32,
 }
 
 impl PointIndex {
@@ -52,18 +85,54 @@ impl PointIndex {
     ) -> Result<Self, IndexError> {
         let fit = |count: u64| u32::try_from(count).map_err(|_| IndexError { count });
         let points = points.into_iter();
-        let mut entries = Vec::with_capacity(fit(points.size_hint().0 as u64)? as usize);
-        let mut has_radii = false;
-        for (count, (position, radius)) in (1..).zip(points) {
-            let (index, position) = (fit(count)? - 1, position.into());
-            if position.is_finite() {
-                entries.push(Entry { sphere: position.extend(radius).to_array(), index });
-                has_radii |= radius > 0.0;
+        let mut balls = Vec::with_capacity(fit(points.size_hint().0 as u64)? as usize);
+        let mut count = 0;
+        for (position, radius) in points {
+            let ball = Ball::new(count, position.into(), radius);
+            count = fit(u64::from(count) + 1)?;
+            if ball.position().is_finite() {
+                balls.push(ball);
             }
         }
-        entries.shrink_to_fit();
-        let levels = tree::build(&mut entries);
-        Ok(Self { entries, levels, has_radii })
+        Ok(Self { forest: Forest::new(balls), count })
+    }
+
+    /// Moves and appends points, each a number, a position and a world radius. The work is in
+    /// proportion to how many are given, so appending to an empty index builds one in bounded steps.
+    ///
+    /// # Errors
+    /// If a number is neither a point's nor the next after the last. Nothing changes then.
+    pub fn update<P: Into<Vec3>>(
+        &mut self,
+        points: impl IntoIterator<Item = (u32, P, f32)>,
+    ) -> Result<(), NoSuchPoint> {
+        let (mut balls, mut count) = (Vec::new(), self.count);
+        for (index, position, radius) in points {
+            if index > count || index == u32::MAX {
+                return Err(NoSuchPoint { index, count });
+            }
+            count = count.max(index + 1);
+            balls.push(Ball::new(index, position.into(), radius));
+        }
+        if !balls.is_empty() {
+            // Of a point that is given twice, the last place stands.
+            balls.reverse();
+            balls.sort_by_key(|ball| ball.index);
+            balls.dedup_by_key(|ball| ball.index);
+            self.forest.update(balls, core::mem::replace(&mut self.count, count));
+        }
+        Ok(())
+    }
+
+    /// Does the upkeep that an update of `points` points would, and says whether none is left.
+    /// Searches are right either way, but unfinished upkeep holds memory.
+    pub fn tidy(&mut self, points: usize) -> bool {
+        self.forest.tidy(points)
+    }
+
+    /// How many points it has been given.
+    pub fn count(&self) -> u32 {
+        self.count
     }
 
     /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
@@ -73,30 +142,103 @@ impl PointIndex {
     /// more than once. What is certainly behind solid points is dropped.
     ///
     /// # Errors
-    /// If there are too many candidates, or the size bound is not valid.
+    /// If there are too many candidates or steps, or the size bound is not valid.
     pub fn search<'s>(
         &self,
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
     ) -> Result<&'s [u32], SearchError> {
-        if !query.size.is_valid() {
-            return Err(SearchError::Size(query.size));
-        }
-        search::search(self, query, scratch, &mut cover)
+        query.size.check()?;
+        search::search(&self.forest, query, None, &mut cover, scratch)?;
+        Ok(&scratch.indices)
     }
 
-    /// The heap memory that it holds: about 23 bytes a point, and never over 32.
-    pub fn heap_bytes(&self) -> usize {
-        fn bytes<T>(items: &Vec<T>) -> usize {
-            items.capacity() * size_of::<T>()
+    /// The same, for a pick that wants the covered pixel nearest `pointer`, up to `radius_px` away.
+    ///
+    /// It stops at the first pixel that is certainly covered, and gives that pixel's distance, or
+    /// else `radius_px`. The candidates serve only the pixels within that distance. If those turn
+    /// out to hold no hit, as behind an occluder, pick again with [`search`](Self::search).
+    ///
+    /// # Errors
+    /// As for `search`.
+    pub fn search_nearest<'s>(
+        &self,
+        query: &Query,
+        (pointer, radius_px): (LogicalPos, f32),
+        mut cover: impl FnMut(Splat) -> Cover,
+        scratch: &'s mut SearchScratch,
+    ) -> Result<(&'s [u32], f32), SearchError> {
+        query.size.check()?;
+        let nearest = query.view.pixel_at(pointer).map(|pixel| (pixel, radius_px));
+        let served_px = search::search(&self.forest, query, nearest, &mut cover, scratch)?;
+        Ok((&scratch.indices, served_px.min(radius_px)))
+    }
+
+    /// The points that may reach the window, hidden by others or not, in ascending order and each
+    /// with the nearest depth that it can have. Past the query's limit, the nearest are kept.
+    ///
+    /// # Errors
+    /// If there are too many steps, or the size bound is not valid.
+    pub fn search_through(
+        &self,
+        query: &Query,
+        mut is_drawn: impl FnMut(u32) -> bool,
+    ) -> Result<Vec<(u32, f32)>, SearchError> {
+        query.size.check()?;
+        let cover =
+            &mut |splat: Splat| if is_drawn(splat.index) { Cover::Unknown } else { Cover::Hidden };
+        let (mut steps, mut scratch) = (query.steps, Default::default());
+        if let Err(Stop::Failed(error)) =
+            walk(&self.forest, query, Allowance::Nearest, &mut steps, cover, &mut scratch)
+        {
+            return Err(error);
         }
-        bytes(&self.entries) + bytes(&self.levels) + self.levels.iter().map(bytes).sum::<usize>()
+        scratch.found.sort_unstable_by_key(|found| found.index);
+        Ok(scratch
+            .found
+            .iter()
+            .map(|found| (found.index, found.nearest as f32 * query.depth.sign()))
+            .collect())
+    }
+
+    /// The points whose position is inside a lasso, in ascending order.
+    pub fn search_lasso(&self, lasso: &Lasso) -> Vec<u32> {
+        let (mut inside, mut scratch) = (Vec::new(), Default::default());
+        let note = &mut |splat: Splat| {
+            if lasso.contains(splat.position) {
+                inside.push(splat.index);
+            }
+            Cover::Hidden
+        };
+        for window in lasso.windows() {
+            // A square of one pixel reaches a pixel's centre from anywhere in that pixel.
+            let mut query =
+                Query::new(*lasso.view(), window, DepthDirection::Standard, SizeBound::fixed(0.5));
+            query.shape = Shape::Square;
+            // With no limit and no end of steps, a walk cannot stop.
+            _ = walk(
+                &self.forest,
+                &query,
+                Allowance::Whole,
+                &mut query.steps.clone(),
+                note,
+                &mut scratch,
+            );
+        }
+        inside.sort_unstable();
+        inside.dedup();
+        inside
+    }
+
+    /// The heap memory that it holds. As built, that is about 23 bytes a point and never over 32.
+    pub fn heap_bytes(&self) -> usize {
+        self.forest.heap_bytes()
     }
 }
 
 impl fmt::Debug for PointIndex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PointIndex").field("points", &self.entries.len()).finish_non_exhaustive()
+        f.debug_struct("PointIndex").field("points", &self.count).finish_non_exhaustive()
     }
 }

@@ -1,11 +1,25 @@
 //! Where the GPU can put one point, given the worst rounding that it is allowed.
+//!
+//! WGSL fixes neither the order of a sum nor the direction of rounding, so the GPU's result is
+//! known only as an interval. The intervals are worked out in `f64`, whose own error is negligible.
+//!
+//! 1. **Clip space.** Each coordinate is a sum of up to four products. One operation is off by at
+//!    most `EPSILON` of its result, and a term passes through one product and at most one addition
+//!    for each other term. So a sum of `n` terms is off by at most `n * EPSILON * Σ|term|`, in any
+//!    order. That bound is linear in `|x|`, `|y|` and `|z|`, and a [`Row`] carries it beside the value.
+//! 2. **The screen.** A point's offset from the window's centre, in pixels, is a mix of two rows
+//!    divided by `w`. Taking the ends of both intervals gives the least and the most that it can be.
+//!    `margin_px` adds the snapping of vertices and the rounding of the viewport transform.
+//! 3. **Depth** is `z / w` over both intervals, widened by the division's error and the buffer's step.
+//!
+//! A point is dropped only if the least offset is out of reach, and it hides others only if the
+//! greatest offset still covers the window. Where the arithmetic may overflow, nothing is assumed.
 
 use core::array;
 
 use glam::Vec3;
 
-use super::{DepthPrecision, Query, Shape, tree::Entry};
-use crate::DepthDirection;
+use super::{DepthPrecision, Query, Shape, tree::Ball};
 
 /// The relative error of one `f32` operation, in any rounding mode.
 pub(super) const EPSILON: f64 = f32::EPSILON as f64;
@@ -87,9 +101,9 @@ pub(super) struct Projection<'a> {
     /// From the window's centre to the centres of its outermost pixels.
     pub(super) half_window_px: [f64; 2],
     pub(super) margin_px: f64,
-    /// Times a depth, it gives a signed depth.
+    /// +1 for standard depth and -1 for reversed, so that a larger signed depth is always farther.
     pub(super) sign: f64,
-    /// The error in a depth that does not shrink with it.
+    /// The part of a depth's error that is the same at every depth, such as a fixed-point step.
     pub(super) depth_error: f64,
     /// Coordinates beyond this may overflow, on the GPU or in the sieve.
     pub(super) max_coordinate: f32,
@@ -117,10 +131,7 @@ impl<'a> Projection<'a> {
             w,
             half_window_px: [window.width(), window.height()].map(|size| half(size - 1)),
             margin_px: SNAP_PX + PIXEL_ERROR * 2.0 * (half_x + half_y),
-            sign: match query.depth {
-                DepthDirection::Standard => 1.0,
-                DepthDirection::Reversed => -1.0,
-            },
+            sign: query.depth.sign().into(),
             depth_error: match query.precision {
                 DepthPrecision::Fixed24 => 3.0 * EPSILON,
                 DepthPrecision::Float32 => 2.0 * TINY,
@@ -129,16 +140,10 @@ impl<'a> Projection<'a> {
         }
     }
 
-    /// Whether depth depends on each axis. Points that agree on those axes have the same depth to
-    /// the bit, since the same arithmetic runs on the same numbers.
-    pub(super) fn depth_axes(&self) -> [bool; 3] {
-        array::from_fn(|axis| self.z.value[axis] != 0.0 || self.w.value[axis] != 0.0)
-    }
-
     /// `None` if the point certainly draws nothing in the window.
-    pub(super) fn footprint(&self, entry: &Entry) -> Option<Footprint> {
-        let position = entry.position();
-        let (radius_px, size_is_certain) = self.radius_px(position, entry.sphere[3]);
+    pub(super) fn footprint(&self, ball: &Ball) -> Option<Footprint> {
+        let position = ball.position();
+        let (radius_px, size_is_certain) = self.radius_px(position, ball.sphere[3]);
         let (nearest, farthest, span_px) = (-f64::INFINITY, f64::INFINITY, [f64::INFINITY; 2]);
         let unknown = Footprint { radius_px, nearest, farthest, span_px };
         if position.abs().max_element() > self.max_coordinate {

@@ -51,9 +51,11 @@ impl SizeBound {
         Self { min_px, eye: eye.into(), px_per_rad }
     }
 
-    pub(super) fn is_valid(&self) -> bool {
+    pub(super) fn check(self) -> Result<(), SearchError> {
         let lengths = [self.min_px, self.px_per_rad];
-        self.eye.is_finite() && lengths.iter().all(|px| (0.0..f32::INFINITY).contains(px))
+        let is_valid =
+            self.eye.is_finite() && lengths.iter().all(|px| (0.0..f32::INFINITY).contains(px));
+        if is_valid { Ok(()) } else { Err(SearchError::Size(self)) }
     }
 }
 
@@ -75,13 +77,29 @@ pub struct Query {
     pub precision: DepthPrecision,
     /// The most candidates that are of use. No limit by default.
     pub limit: usize,
+    /// The most boxes and points to look at, at some 30 ns each. No limit by default.
+    pub steps: usize,
+    /// Whether the GPU's sums, products and quotients never turn the order of two values round.
+    /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
+    /// the camera then gives few candidates. No by default.
+    pub monotonic: bool,
 }
 
 impl Query {
-    /// A query with the default shape, precision and limit.
+    /// A query with the default shape, precision and limits.
     pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
         let (shape, precision) = Default::default();
-        Self { view, window, depth, size, shape, precision, limit: usize::MAX }
+        Self {
+            view,
+            window,
+            depth,
+            size,
+            shape,
+            precision,
+            limit: usize::MAX,
+            steps: usize::MAX,
+            monotonic: false,
+        }
     }
 }
 
@@ -119,6 +137,9 @@ pub enum SearchError {
     /// The search held more candidates than the query's limit.
     #[error("more than {0} candidates")]
     Overflow(usize),
+    /// The search used up the query's steps.
+    #[error("the search gave up after {0} steps")]
+    GaveUp(usize),
     /// A number in the size bound is not finite, or a length is negative.
     #[error("{0:?} is negative or not finite")]
     Size(SizeBound),

@@ -1,4 +1,12 @@
 //! A quick test of four boxes or points at once. It passes all that [`Projection`] would keep.
+//!
+//! It makes the same comparisons in `f32` lanes. A row's value over a box is its value at the centre,
+//! give or take the extent times the row's slope, and the error bound is widened for our own rounding.
+//!
+//! Depth needs more care. Under perspective `z` and `w` grow together, so dividing the range of one
+//! by the range of the other would give a uselessly wide range. Far away, the signed depth tends to
+//! a constant, `base`. The sieve therefore works with *keys*: `key = signed depth - base`, which is
+//! `(±z - base * w) / w`. That numerator hardly varies over a box, so the bound is tight.
 
 use core::array;
 
@@ -52,8 +60,7 @@ pub(super) struct Boxes {
     pub(super) max_radius: Vec4,
 }
 
-/// Depths here are *keys*: signed depths less `base`, which perspective depths tend to far away.
-/// Without that, `z` and `w` would vary together, and bounding each alone would bound `z / w` badly.
+/// A query, made ready for testing boxes. Its depths are keys.
 #[derive(Debug)]
 pub(super) struct Sieve {
     offset: [WideRow; 2],

@@ -5,23 +5,28 @@
 //! are `4 * i..4 * i + 4` of the level below. Its depth and size do not depend on the data.
 
 use alloc::vec::Vec;
-use core::{array, cmp::Ordering};
+use core::array;
 
 use glam::{Mat4, Vec3, Vec4};
 
+use crate::split::Split;
+
 /// Points in a leaf.
 pub(super) const LEAF: usize = 16;
-/// Points looked at to choose a split's axis.
-const SAMPLES: usize = 16;
 
+/// One point.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub(super) struct Ball {
     /// Position, then radius.
     pub(super) sphere: [f32; 4],
     pub(super) index: u32,
 }
 
-impl Entry {
+impl Ball {
+    pub(super) fn new(index: u32, position: Vec3, radius: f32) -> Self {
+        Self { sphere: position.extend(radius).to_array(), index }
+    }
+
     pub(super) fn position(&self) -> Vec3 {
         Vec4::from(self.sphere).truncate()
     }
@@ -43,7 +48,7 @@ pub(super) struct Node {
     pub(super) least_index: [u32; 4],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Bounds {
     low: Vec4,
     high: Vec4,
@@ -51,9 +56,9 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn of(entry: &Entry) -> Self {
-        let sphere = entry.bounding_sphere();
-        Self { low: sphere, high: sphere, least_index: entry.index }
+    fn of(ball: &Ball) -> Self {
+        let sphere = ball.bounding_sphere();
+        Self { low: sphere, high: sphere, least_index: ball.index }
     }
 
     fn around(parts: impl Iterator<Item = Self>) -> Self {
@@ -73,8 +78,7 @@ pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
 }
 
 impl Node {
-    fn new(children: &[Bounds]) -> Self {
-        let children: [_; 4] = array::from_fn(|lane| children[lane.min(children.len() - 1)]);
+    fn new(children: [Bounds; 4]) -> Self {
         let low = transpose(children.map(|child| child.low));
         let high = transpose(children.map(|child| child.high));
         let centre: [Vec4; 3] = array::from_fn(|axis| low[axis] * 0.5 + high[axis] * 0.5);
@@ -87,38 +91,86 @@ impl Node {
     }
 }
 
-/// Orders `entries`, and gives the levels of nodes above them, lowest first. A lone leaf has none.
-pub(super) fn build(entries: &mut [Entry]) -> Vec<Vec<Node>> {
-    let mut bounds = Vec::with_capacity(entries.len().div_ceil(LEAF));
-    split(entries, &mut bounds);
-    let mut levels = Vec::new();
-    while bounds.len() > 1 {
-        levels.push(bounds.chunks(4).map(Node::new).collect());
-        bounds = bounds.chunks(4).map(|four| Bounds::around(four.iter().copied())).collect();
-    }
-    levels.shrink_to_fit();
-    levels
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    pub(super) balls: Vec<Ball>,
+    /// The lowest level is first. A lone leaf has none.
+    pub(super) levels: Vec<Vec<Node>>,
+    pub(super) has_radii: bool,
+    /// The number of the update as of which its points were where it has them.
+    pub(super) update: u64,
 }
 
-fn split(entries: &mut [Entry], leaves: &mut Vec<Bounds>) {
-    if entries.len() <= LEAF {
-        leaves.push(Bounds::around(entries.iter().map(Bounds::of)));
-        return;
+impl Tree {
+    pub(super) fn heap_bytes(&self) -> usize {
+        fn bytes<T>(items: &Vec<T>) -> usize {
+            items.capacity() * size_of::<T>()
+        }
+        bytes(&self.balls) + bytes(&self.levels) + self.levels.iter().map(bytes).sum::<usize>()
     }
-    let middle = entries.len().next_power_of_two() / 2;
-    let axis = longest_axis(entries);
-    entries.select_nth_unstable_by(middle, |a, b| {
-        a.sphere[axis].partial_cmp(&b.sphere[axis]).unwrap_or(Ordering::Equal)
-    });
-    let (left, right) = entries.split_at_mut(middle);
-    split(left, leaves);
-    split(right, leaves);
 }
 
-/// Judged from a sample, which is quick, and mostly blind to far outliers.
-fn longest_axis(entries: &[Entry]) -> usize {
-    // An odd step does not fall in with the rows of a grid whose width is a power of two.
-    let sample = entries.iter().step_by((entries.len() / SAMPLES) | 1);
-    let bounds = Bounds::around(sample.map(Bounds::of));
-    (bounds.high - bounds.low).truncate().max_position()
+/// A tree that is being built. Points can be added until its first step.
+#[derive(Clone, Debug)]
+pub(super) struct Sapling {
+    pub(super) tree: Tree,
+    split: Option<Split>,
+    /// The level that is being made.
+    nodes: Vec<Node>,
+    /// Those of its nodes, then those of the level below that it has yet to read.
+    bounds: Vec<Bounds>,
+}
+
+impl Sapling {
+    pub(super) fn new(balls: Vec<Ball>, update: u64) -> Self {
+        let tree = Tree { balls, update, ..Tree::default() };
+        Self { tree, split: None, nodes: Vec::new(), bounds: Vec::new() }
+    }
+
+    /// Goes on until it has looked at about `budget` points, and says whether it is complete.
+    pub(super) fn step(&mut self, mut budget: usize) -> bool {
+        let Tree { balls, levels, has_radii, .. } = &mut self.tree;
+        let split = self.split.get_or_insert_with(|| Split::new(balls.len(), LEAF));
+        if !split.step(balls, Ball::position, &mut budget) {
+            return false;
+        }
+        let mut leaf = |at: usize| {
+            let bounds = Bounds::around(balls[at * LEAF..].iter().take(LEAF).map(Bounds::of));
+            *has_radii |= bounds.high.w > 0.0;
+            bounds
+        };
+        if balls.len() <= LEAF {
+            leaf(0);
+        }
+        while let last @ 1.. = (balls.len().saturating_sub(1) / LEAF) >> (2 * levels.len()) {
+            if budget == 0 {
+                return false;
+            }
+            budget = budget.saturating_sub(2 * LEAF);
+            let at = self.nodes.len();
+            // A node with fewer than four children repeats its last.
+            let children = [0, 1, 2, 3].map(|lane| last.min(4 * at + lane));
+            let children = children
+                .map(|child| if levels.is_empty() { leaf(child) } else { self.bounds[child] });
+            self.nodes.reserve_exact(last / 4 + 1 - at);
+            self.nodes.push(Node::new(children));
+            let around = Bounds::around(children.into_iter());
+            if levels.is_empty() {
+                self.bounds.push(around);
+            } else {
+                self.bounds[at] = around;
+            }
+            if at == last / 4 {
+                levels.push(core::mem::take(&mut self.nodes));
+            }
+        }
+        true
+    }
+
+    pub(super) fn finish(mut self) -> Tree {
+        self.step(usize::MAX);
+        self.tree.balls.shrink_to_fit();
+        self.tree.levels.shrink_to_fit();
+        self.tree
+    }
 }

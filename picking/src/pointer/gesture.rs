@@ -11,10 +11,24 @@ const fn slop(button: Button) -> f32 {
     }
 }
 
+/// The number of buttons. `Touch` is the last.
+pub(super) const BUTTONS: usize = Button::Touch as usize + 1;
+
+/// What an input amounts to for one button.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Act {
+    Press,
+    Click,
+    DragStart,
+    DragEnd { cancelled: bool },
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Press {
     button: Button,
     origin: LogicalPos,
+    /// Its `DragStart` has been given.
+    drags: bool,
 }
 
 impl Press {
@@ -27,18 +41,17 @@ impl Press {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Gesture {
     position: Option<LogicalPos>,
-    /// By button. `Touch` is the last.
-    presses: [Option<Press>; Button::Touch as usize + 1],
+    presses: [Option<Press>; BUTTONS],
     /// How many are down. They share one press, which lasts until the last one lifts.
     fingers: u32,
     dragging: bool,
 }
 
 impl Gesture {
-    /// Takes one input, and gives the click that it completes, if any.
-    pub(super) fn input(&mut self, input: Input) -> Option<(Button, LogicalPos)> {
+    /// Takes one input, and tells `report` what it amounts to.
+    pub(super) fn input(&mut self, input: Input, report: &mut impl FnMut(Act, Button, LogicalPos)) {
         match input {
-            Input::Moved(position) => self.move_to(position),
+            Input::Moved(position) => self.move_to(position, report),
             Input::Pressed(Button::Touch, _) if self.fingers > 0 => {
                 self.fingers = self.fingers.saturating_add(1);
                 self.dragging = true;
@@ -46,22 +59,27 @@ impl Gesture {
             Input::Released(Button::Touch, _) if self.fingers > 1 => self.fingers -= 1,
             Input::Pressed(button, origin) => {
                 // If it is down already, its release was lost.
-                self.lift(button);
-                self.move_to(origin);
-                self.presses[button as usize] = Some(Press { button, origin });
+                self.lift(button, true, report);
+                self.move_to(origin, report);
+                self.presses[button as usize] = Some(Press { button, origin, drags: false });
                 self.fingers += u32::from(button == Button::Touch);
+                report(Act::Press, button, origin);
             }
             Input::Released(button, position) => {
-                self.move_to(position);
+                self.move_to(position, report);
+                self.lift(button, false, report);
                 if button == Button::Touch {
                     (self.position, self.fingers) = (None, 0);
                 }
-                let dragged = self.dragging;
-                return self.lift(button).filter(|_| !dragged).map(|press| (button, press.origin));
             }
-            Input::Left => *self = Self::default(),
+            Input::Left => {
+                for press in self.presses.into_iter().flatten() {
+                    self.lift(press.button, true, report);
+                }
+                *self = Self::default();
+            }
         }
-        None
+        self.start_drags(report);
     }
 
     /// Where the pointer hovers, if it does.
@@ -73,14 +91,33 @@ impl Gesture {
         self.dragging
     }
 
-    fn move_to(&mut self, position: LogicalPos) {
+    fn move_to(&mut self, position: LogicalPos, report: &mut impl FnMut(Act, Button, LogicalPos)) {
         self.position = Some(position);
         self.dragging |= self.presses.iter().flatten().any(|press| !press.stays_at(position));
+        self.start_drags(report);
     }
 
-    fn lift(&mut self, button: Button) -> Option<Press> {
-        let press = self.presses[button as usize].take();
+    fn start_drags(&mut self, report: &mut impl FnMut(Act, Button, LogicalPos)) {
+        for press in self.presses.iter_mut().flatten().filter(|press| self.dragging && !press.drags)
+        {
+            press.drags = true;
+            report(Act::DragStart, press.button, press.origin);
+        }
+    }
+
+    fn lift(
+        &mut self,
+        button: Button,
+        cancelled: bool,
+        report: &mut impl FnMut(Act, Button, LogicalPos),
+    ) {
+        match self.presses[button as usize].take() {
+            Some(Press { drags: true, origin, .. }) => {
+                report(Act::DragEnd { cancelled }, button, self.position.unwrap_or(origin));
+            }
+            Some(Press { origin, .. }) if !cancelled => report(Act::Click, button, origin),
+            _ => {}
+        }
         self.dragging &= self.presses.iter().any(Option::is_some);
-        press
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{Hit, LogicalPos, LogicalRect, Object};
+use crate::{Hit, LogicalPos, LogicalRect, Object, Question};
 
 /// What is pressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +59,9 @@ pub struct Request {
     pub ticket: Ticket,
     /// Where to pick.
     pub region: Region,
+    /// What it is for. For a [`Purpose::Question`], [`Pointer::question`](crate::Pointer::question)
+    /// has the rest.
+    pub purpose: Purpose,
 }
 
 /// How a [`Request`] ended.
@@ -69,6 +72,13 @@ pub enum Answer {
     Hit(Option<Hit>),
     /// What is visible in the rectangle.
     Area(Vec<Object>),
+    /// Everything at the position, from front to back, for a question that sees through.
+    Stack {
+        /// Those past [`Question::MAX_HITS`] are dropped.
+        hits: Vec<Hit>,
+        /// Whether there may be others behind them.
+        more: bool,
+    },
     /// The pick failed for this reason. It is reported, and not tried again.
     Failed(String),
     /// The pick was abandoned. It is requested again, if it is still wanted.
@@ -85,12 +95,20 @@ pub enum Purpose {
     Click(Button, LogicalPos),
     /// Selecting this rectangle.
     Select(LogicalRect),
+    /// A press here.
+    Press(Button, LogicalPos),
+    /// The question with this ticket.
+    Question(Ticket),
 }
 
 /// News for the host.
 ///
 /// Every click ends in one `Click` or `Failed`, or is counted in one `Refused`, in the order of
-/// clicking. The same holds for selections.
+/// clicking. The same holds for selections. Every question ends in one `Answered` or `Failed`.
+///
+/// Presses and drags come only after [`Pointer::report_presses`](crate::Pointer::report_presses), in
+/// order with the clicks. Every `DragStart` is followed by its `DragEnd`. A refused press counts as a
+/// refused click, and its drag is not reported.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
@@ -112,6 +130,50 @@ pub enum Event {
         /// The rectangle asked for.
         rect: LogicalRect,
         /// The distinct objects visible in it.
+        objects: Vec<Object>,
+    },
+    /// A button or the first finger went down.
+    #[non_exhaustive]
+    Press {
+        /// Which button.
+        button: Button,
+        /// Where.
+        position: LogicalPos,
+        /// What is there, if anything.
+        hit: Option<Hit>,
+    },
+    /// A press became a drag.
+    #[non_exhaustive]
+    DragStart {
+        /// Which button.
+        button: Button,
+        /// Where it was pressed.
+        position: LogicalPos,
+        /// What was pressed, if anything.
+        hit: Option<Hit>,
+    },
+    /// A drag ended. To find a drop target, ask a [`Question`] that leaves `hit` out.
+    #[non_exhaustive]
+    DragEnd {
+        /// Which button.
+        button: Button,
+        /// Where the pointer last was.
+        position: LogicalPos,
+        /// What was pressed, if anything.
+        hit: Option<Hit>,
+        /// Whether it ended without a release, as by [`Input::Left`].
+        cancelled: bool,
+    },
+    /// A [`Question`] was answered.
+    #[non_exhaustive]
+    Answered {
+        /// The ticket that asking gave.
+        ticket: Ticket,
+        /// What is at a position, from front to back. A polygon gives none.
+        hits: Vec<Hit>,
+        /// Whether there may be others behind those.
+        more: bool,
+        /// The distinct objects inside a polygon, in order. A position gives none.
         objects: Vec<Object>,
     },
     /// A pick failed. After a failed hover, the last one stands until the next move or frame.
@@ -146,6 +208,10 @@ pub struct PointerCounters {
     pub click_picks: u64,
     /// Requests made for selections.
     pub selection_picks: u64,
+    /// Requests made for presses.
+    pub press_picks: u64,
+    /// Requests made for questions.
+    pub question_picks: u64,
     /// Requests that failed.
     pub failed: u64,
     /// Clicks and selections refused.
@@ -153,6 +219,11 @@ pub struct PointerCounters {
 }
 
 impl Purpose {
+    /// A question keeps its ticket however often it is requested.
+    pub(super) fn own_ticket(self) -> Option<Ticket> {
+        if let Self::Question(ticket) = self { Some(ticket) } else { None }
+    }
+
     /// The event that `answer` makes of this pick. `None` if it was cancelled.
     pub(super) fn outcome(self, answer: Answer) -> Option<Event> {
         Some(match (self, answer) {
@@ -162,8 +233,25 @@ impl Purpose {
                 Event::Click { button, position, hit }
             }
             (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
+            (Self::Press(button, position), Answer::Hit(hit)) => {
+                Event::Press { button, position, hit }
+            }
+            (Self::Question(ticket), Answer::Hit(hit)) => Event::Answered {
+                ticket,
+                hits: hit.into_iter().collect(),
+                more: false,
+                objects: Vec::new(),
+            },
+            (Self::Question(ticket), Answer::Stack { mut hits, more }) => {
+                let more = more || hits.len() > Question::MAX_HITS;
+                hits.truncate(Question::MAX_HITS);
+                Event::Answered { ticket, hits, more, objects: Vec::new() }
+            }
+            (Self::Question(ticket), Answer::Area(objects)) => {
+                Event::Answered { ticket, hits: Vec::new(), more: false, objects }
+            }
             (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
-            (purpose, Answer::Hit(_) | Answer::Area(_)) => {
+            (purpose, Answer::Hit(_) | Answer::Area(_) | Answer::Stack { .. }) => {
                 Event::Failed { purpose, reason: "the answer is for another kind of region".into() }
             }
         })

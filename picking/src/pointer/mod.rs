@@ -3,19 +3,24 @@
 mod gesture;
 mod hover;
 mod messages;
+mod question;
 mod queue;
 
 pub use messages::{
     Answer, Button, Event, Input, PointerCounters, Purpose, Region, Request, Ticket,
 };
+pub use question::{Question, QuestionError};
+
+use alloc::collections::BTreeMap;
 
 use crate::{Hit, LogicalRect, Object};
-use gesture::Gesture;
+use gesture::{Act, BUTTONS, Gesture};
 use hover::Hover;
 use queue::Queue;
 
 const CLICKS_IN_FLIGHT: usize = 4;
 const SELECTIONS_IN_FLIGHT: usize = 1;
+const QUESTIONS_IN_FLIGHT: usize = 4;
 
 /// Decides when to pick, and turns the answers into hover and click events. It does no I/O.
 ///
@@ -23,15 +28,22 @@ const SELECTIONS_IN_FLIGHT: usize = 1;
 /// [`next_request`](Self::next_request), give it the [`answer`](Self::answer)s in any order, and
 /// read [`next_event`](Self::next_event).
 ///
-/// At most one hover, four clicks and one selection are in flight. Moves that come meanwhile are
-/// merged into one pick. Up to 64 clicks and 64 selections are kept until their events are read;
-/// more are [`Refused`](Event::Refused).
+/// At most one hover, four clicks or presses, one selection and four questions are in flight. Moves
+/// that come meanwhile are merged into one pick. Up to 64 of each other kind are kept until their
+/// events are read; more are [`Refused`](Event::Refused).
 #[derive(Clone, Debug, Default)]
 pub struct Pointer {
     gesture: Gesture,
     hover: Hover,
     clicks: Queue,
     selections: Queue,
+    questions: Queue,
+    unanswered: BTreeMap<Ticket, Question>,
+    reports_presses: bool,
+    /// By button: whether its last press was queued, so that its drag is too.
+    press_queued: [bool; BUTTONS],
+    /// By button: the hit of the last press that was read, which its drag's events repeat.
+    pressed: [Option<Hit>; BUTTONS],
     has_frame: bool,
     /// Moves since hover was last requested.
     unpicked_moves: u64,
@@ -52,9 +64,25 @@ impl Pointer {
     pub fn input(&mut self, input: Input) {
         let moved = u64::from(matches!(input, Input::Moved(_)));
         self.counters.moves += moved;
-        if let Some((button, position)) = self.gesture.input(input) {
-            self.counters.refused += u64::from(!self.clicks.push(Purpose::Click(button, position)));
-        }
+        self.gesture.input(input, &mut |act, button, position| {
+            let (queued, hit) = (&mut self.press_queued[button as usize], None);
+            match act {
+                Act::Press => {
+                    *queued =
+                        self.reports_presses && self.clicks.push(Purpose::Press(button, position));
+                    self.counters.refused += u64::from(self.reports_presses && !*queued);
+                }
+                Act::Click => {
+                    self.counters.refused +=
+                        u64::from(!self.clicks.push(Purpose::Click(button, position)));
+                }
+                _ if !*queued => {}
+                Act::DragStart => self.clicks.tell(Event::DragStart { button, position, hit }),
+                Act::DragEnd { cancelled } => {
+                    self.clicks.tell(Event::DragEnd { button, position, hit, cancelled })
+                }
+            }
+        });
         let position = self.gesture.hover_position();
         self.unpicked_moves = position.map_or(0, |_| self.unpicked_moves + moved);
         self.hover.move_to(position);
@@ -63,6 +91,33 @@ impl Pointer {
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.
     pub fn select(&mut self, rect: LogicalRect) {
         self.counters.refused += u64::from(!self.selections.push(Purpose::Select(rect)));
+    }
+
+    /// Turns the events [`Press`](Event::Press), [`DragStart`](Event::DragStart) and
+    /// [`DragEnd`](Event::DragEnd) on or off, from the next press. They start off.
+    pub fn report_presses(&mut self, report: bool) {
+        self.reports_presses = report;
+    }
+
+    /// Asks a question. Its requests, and the event that answers it, have the ticket that this gives.
+    ///
+    /// # Errors
+    /// If the question is past a limit or not finite, or too many are waiting.
+    pub fn ask(&mut self, question: Question) -> Result<Ticket, QuestionError> {
+        question.check()?;
+        if self.questions.is_full() {
+            return Err(QuestionError::Busy);
+        }
+        let ticket = Ticket(self.tickets);
+        self.tickets += 1;
+        self.questions.push(Purpose::Question(ticket));
+        self.unanswered.insert(ticket, question);
+        Ok(ticket)
+    }
+
+    /// The question with this ticket, until it is answered.
+    pub fn question(&self, ticket: Ticket) -> Option<&Question> {
+        self.unanswered.get(&ticket)
     }
 
     /// Says that a new picture is on screen, so hover is picked again. Nothing is requested before
@@ -77,8 +132,8 @@ impl Pointer {
         self.hover.refresh();
     }
 
-    /// The next pick to carry out: hover first, then clicks, then selections. To hold picks back,
-    /// do not call it.
+    /// The next pick to carry out: hover first, then presses and clicks, questions and selections.
+    /// To hold picks back, do not call it.
     pub fn next_request(&mut self) -> Option<Request> {
         if !self.has_frame {
             return None;
@@ -86,6 +141,7 @@ impl Pointer {
         let ticket = Ticket(self.tickets);
         let purpose = (self.hover.request(ticket))
             .or_else(|| self.clicks.request(ticket, CLICKS_IN_FLIGHT))
+            .or_else(|| self.questions.request(ticket, QUESTIONS_IN_FLIGHT))
             .or_else(|| self.selections.request(ticket, SELECTIONS_IN_FLIGHT))?;
         let (counter, region) = match purpose {
             Purpose::Hover(position) => {
@@ -97,10 +153,19 @@ impl Pointer {
                 (&mut self.counters.click_picks, Region::Point(position))
             }
             Purpose::Select(rect) => (&mut self.counters.selection_picks, Region::Area(rect)),
+            Purpose::Press(_, position) => {
+                (&mut self.counters.press_picks, Region::Point(position))
+            }
+            Purpose::Question(own) => {
+                let question = self.unanswered.get(&own)?;
+                let region =
+                    question.position().map_or(Region::Area(question.bounds()), Region::Point);
+                (&mut self.counters.question_picks, region)
+            }
         };
         *counter += 1;
         self.tickets += 1;
-        Some(Request { ticket, region })
+        Some(Request { ticket: purpose.own_ticket().unwrap_or(ticket), region, purpose })
     }
 
     /// Ends the request with this ticket. A second answer to it is ignored.
@@ -112,6 +177,11 @@ impl Pointer {
             self.clicks.answer(ticket, answer);
         } else if self.selections.awaits(ticket) {
             self.selections.answer(ticket, answer);
+        } else if self.questions.awaits(ticket) {
+            if !matches!(answer, Answer::Cancelled) {
+                self.unanswered.remove(&ticket);
+            }
+            self.questions.answer(ticket, answer);
         } else {
             return;
         }
@@ -123,15 +193,30 @@ impl Pointer {
     pub fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {
         self.hover.retain(&mut keep);
         self.clicks.retain(&mut keep);
+        self.questions.retain(&mut keep);
+        self.pressed = self.pressed.map(|hit| hit.filter(|hit| keep(&hit.object)));
         self.selections.retain(keep);
     }
 
     /// The next piece of news. Changes of hover since the last call are merged into one, and so
     /// are its failures.
     pub fn next_event(&mut self) -> Option<Event> {
-        (self.hover.next_event())
+        let mut event = (self.hover.next_event())
             .or_else(|| self.clicks.next_event())
-            .or_else(|| self.selections.next_event())
+            .or_else(|| self.questions.next_event())
+            .or_else(|| self.selections.next_event())?;
+        // A drag is queued before its press is answered, but read after it.
+        match &mut event {
+            Event::Press { button, hit, .. } => self.pressed[*button as usize] = *hit,
+            Event::Failed { purpose: Purpose::Press(button, _), .. } => {
+                self.pressed[*button as usize] = None
+            }
+            Event::DragStart { button, hit, .. } | Event::DragEnd { button, hit, .. } => {
+                *hit = self.pressed[*button as usize]
+            }
+            _ => {}
+        }
+        Some(event)
     }
 
     /// The latest hit under the pointer. Its position changes without an event.
@@ -146,7 +231,8 @@ impl Pointer {
 
     /// Whether no pick is waiting or in flight.
     pub fn is_idle(&self) -> bool {
-        self.hover.is_idle() && self.clicks.is_idle() && self.selections.is_idle()
+        self.hover.is_idle()
+            && [&self.clicks, &self.selections, &self.questions].into_iter().all(Queue::is_idle)
     }
 
     /// Totals so far.

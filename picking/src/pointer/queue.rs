@@ -1,4 +1,5 @@
-//! A bounded lane whose picks are all reported, in order: one for clicks, one for selections.
+//! A bounded lane whose picks are all reported, in order. There is one for the buttons, one for
+//! selections and one for questions.
 
 use alloc::collections::VecDeque;
 
@@ -9,7 +10,7 @@ use crate::Object;
 const CAPACITY: usize = 64;
 
 #[derive(Clone, Debug)]
-enum Entry {
+enum Stage {
     Waiting(Purpose),
     InFlight(Purpose, Ticket),
     Done(Event),
@@ -17,26 +18,35 @@ enum Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
-    entries: VecDeque<Entry>,
+    entries: VecDeque<Stage>,
     in_flight: usize,
 }
 
 impl Queue {
     pub(super) fn is_idle(&self) -> bool {
-        self.entries.iter().all(|entry| matches!(entry, Entry::Done(_)))
+        self.entries.iter().all(|entry| matches!(entry, Stage::Done(_)))
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.entries.len() >= CAPACITY
+    }
+
+    /// Queues news that needs no pick. It is never refused, so the caller must bound it.
+    pub(super) fn tell(&mut self, event: Event) {
+        self.entries.push_back(Stage::Done(event));
     }
 
     /// Queues a pick and says so, or queues word of its refusal.
     pub(super) fn push(&mut self, purpose: Purpose) -> bool {
-        if self.entries.len() < CAPACITY {
-            self.entries.push_back(Entry::Waiting(purpose));
+        if !self.is_full() {
+            self.entries.push_back(Stage::Waiting(purpose));
             return true;
         }
-        // Refusals in a row share an entry, so the queue outgrows its capacity by one at most.
-        if !matches!(self.entries.back(), Some(Entry::Done(Event::Refused { .. }))) {
-            self.entries.push_back(Entry::Done(Event::Refused { clicks: 0, selections: 0 }));
+        // Refusals in a row share an entry, so that a flood takes no memory.
+        if !matches!(self.entries.back(), Some(Stage::Done(Event::Refused { .. }))) {
+            self.entries.push_back(Stage::Done(Event::Refused { clicks: 0, selections: 0 }));
         }
-        if let Some(Entry::Done(Event::Refused { clicks, selections })) = self.entries.back_mut() {
+        if let Some(Stage::Done(Event::Refused { clicks, selections })) = self.entries.back_mut() {
             *(if matches!(purpose, Purpose::Select(_)) { selections } else { clicks }) += 1;
         }
         false
@@ -47,8 +57,8 @@ impl Queue {
             return None;
         }
         for entry in &mut self.entries {
-            if let Entry::Waiting(purpose) = *entry {
-                *entry = Entry::InFlight(purpose, ticket);
+            if let Stage::Waiting(purpose) = *entry {
+                *entry = Stage::InFlight(purpose, purpose.own_ticket().unwrap_or(ticket));
                 self.in_flight += 1;
                 return Some(purpose);
             }
@@ -57,15 +67,15 @@ impl Queue {
     }
 
     pub(super) fn awaits(&self, ticket: Ticket) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::InFlight(_, own) if *own == ticket))
+        self.entries.iter().any(|entry| matches!(entry, Stage::InFlight(_, own) if *own == ticket))
     }
 
     pub(super) fn answer(&mut self, ticket: Ticket, answer: Answer) {
         for entry in &mut self.entries {
-            if let Entry::InFlight(purpose, own) = *entry
+            if let Stage::InFlight(purpose, own) = *entry
                 && own == ticket
             {
-                *entry = purpose.outcome(answer).map_or(Entry::Waiting(purpose), Entry::Done);
+                *entry = purpose.outcome(answer).map_or(Stage::Waiting(purpose), Stage::Done);
                 self.in_flight -= 1;
                 return;
             }
@@ -75,16 +85,22 @@ impl Queue {
     pub(super) fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {
         for entry in &mut self.entries {
             match entry {
-                Entry::Done(Event::Click { hit, .. }) => *hit = hit.filter(|hit| keep(&hit.object)),
-                Entry::Done(Event::Selected { objects, .. }) => objects.retain(&mut keep),
+                Stage::Done(Event::Click { hit, .. } | Event::Press { hit, .. }) => {
+                    *hit = hit.filter(|hit| keep(&hit.object))
+                }
+                Stage::Done(Event::Selected { objects, .. }) => objects.retain(&mut keep),
+                Stage::Done(Event::Answered { hits, objects, .. }) => {
+                    hits.retain(|hit| keep(&hit.object));
+                    objects.retain(&mut keep);
+                }
                 _ => {}
             }
         }
     }
 
     pub(super) fn next_event(&mut self) -> Option<Event> {
-        match self.entries.pop_front_if(|entry| matches!(entry, Entry::Done(_)))? {
-            Entry::Done(event) => Some(event),
+        match self.entries.pop_front_if(|entry| matches!(entry, Stage::Done(_)))? {
+            Stage::Done(event) => Some(event),
             _ => None,
         }
     }

@@ -1,0 +1,104 @@
+//! Picks that a host asks for itself.
+
+use alloc::{vec, vec::Vec};
+
+use crate::{LogicalPos, LogicalRect, Object};
+
+/// What is at a position, or inside a polygon? It disturbs no hover, and works during a drag.
+///
+/// | | Visible | [`through`](Self::through) |
+/// |---|---|---|
+/// | [`at`](Self::at) | The hit that a click would give | Everything there, from front to back, as far as the first occluder and with no padding |
+/// | [`rect`](Self::rect), [`lasso`](Self::lasso) | The objects whose centre is inside, and that show at a pixel inside | The objects whose centre is inside |
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    /// One position, or the corners of a polygon.
+    corners: Vec<LogicalPos>,
+    is_position: bool,
+    /// How many physical pixels to look around a position. The default is 0.
+    pub radius_px: u32,
+    /// Whether to find what is hidden too. The default is no.
+    pub through: bool,
+    /// Objects to treat as absent, such as the one being dragged.
+    pub except: Vec<Object>,
+}
+
+/// Why a [`Question`] was refused. No event follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum QuestionError {
+    /// The polygon has more than [`Question::MAX_CORNERS`].
+    #[error("a lasso of {0} corners is over the limit of {max}", max = Question::MAX_CORNERS)]
+    Corners(usize),
+    /// A position is infinite or NaN.
+    #[error("a position is not finite")]
+    NotFinite,
+    /// The radius is over 255, or over 31 when seeing through.
+    #[error("a radius of {radius_px} pixels is over the limit of {max}")]
+    Radius {
+        /// The radius given.
+        radius_px: u32,
+        /// The largest for this kind of question.
+        max: u32,
+    },
+    /// Sixty-four questions are unanswered, or their answers unread.
+    #[error("too many questions are waiting")]
+    Busy,
+}
+
+impl Question {
+    /// The most corners of a lasso.
+    pub const MAX_CORNERS: usize = 4096;
+    /// The most hits in an answer. The nearest are kept.
+    pub const MAX_HITS: usize = 256;
+
+    /// Asks what is at a position.
+    pub fn at(position: LogicalPos) -> Self {
+        Self { is_position: true, ..Self::lasso([position]) }
+    }
+
+    /// Asks what is inside a rectangle.
+    pub fn rect(LogicalRect { from, to }: LogicalRect) -> Self {
+        Self::lasso([from, LogicalPos::new(to.x, from.y), to, LogicalPos::new(from.x, to.y)])
+    }
+
+    /// Asks what is inside the polygon with these corners. One with no area holds nothing.
+    pub fn lasso(corners: impl Into<Vec<LogicalPos>>) -> Self {
+        let corners = corners.into();
+        Self { corners, is_position: false, radius_px: 0, through: false, except: vec![] }
+    }
+
+    /// The polygon's corners, or the one position.
+    pub fn corners(&self) -> &[LogicalPos] {
+        &self.corners
+    }
+
+    pub(super) fn check(&self) -> Result<(), QuestionError> {
+        // Seeing through needs a window for each object, so it allows less.
+        let (radius_px, max) = (self.radius_px, if self.through { 31 } else { 255 });
+        if self.corners.len() > Self::MAX_CORNERS {
+            Err(QuestionError::Corners(self.corners.len()))
+        } else if !self.corners.iter().all(|at| at.x.is_finite() && at.y.is_finite()) {
+            Err(QuestionError::NotFinite)
+        } else if self.is_position && radius_px > max {
+            Err(QuestionError::Radius { radius_px, max })
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn position(&self) -> Option<LogicalPos> {
+        self.corners.first().copied().filter(|_| self.is_position)
+    }
+
+    pub(super) fn bounds(&self) -> LogicalRect {
+        let first = self.corners.first().copied().unwrap_or_default();
+        let mut rect = LogicalRect::new(first, first);
+        for corner in &self.corners {
+            rect.from = LogicalPos::new(rect.from.x.min(corner.x), rect.from.y.min(corner.y));
+            rect.to = LogicalPos::new(rect.to.x.max(corner.x), rect.to.y.max(corner.y));
+        }
+        rect
+    }
+}
