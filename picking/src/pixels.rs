@@ -136,6 +136,11 @@ impl Window {
         Self::spanning(first, PhysicalPos { x, y })
     }
 
+    /// Whether they have a pixel in common.
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.x() <= other.last.x && other.x() <= self.last.x && self.y() <= other.last.y && other.y() <= self.last.y
+    }
+
     pub(crate) const fn last(self) -> PhysicalPos {
         self.last
     }

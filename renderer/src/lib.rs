@@ -9,7 +9,7 @@ pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_unif
 pub use {bytemuck, glam, wgpu};
 
 pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
-pub use layers::overlays::PickOverlay;
+pub use layers::overlays::{Outline, PickOverlay};
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]
 pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf, load_gltf_lenient};
@@ -18,6 +18,7 @@ pub use model::{
     Wrap,
 };
 pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
-pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
+pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, IdImage, Probe, Slow, pick_depth};
+pub use parts::{device_loss::caught, frames::FrameLog};
 pub use parts::target::{TargetError, TargetFormat};
-pub use parts::uniform::uniform_layout;
+pub use parts::uniform::{Uniform, uniform_layout};

@@ -1,6 +1,8 @@
 //! What a host with its own shaders needs from wgpu.
 
-mod device_loss;
+pub(crate) mod create;
+pub(crate) mod device_loss;
+pub(crate) mod frames;
 pub(crate) mod mirror;
 pub(crate) mod picker;
 pub(crate) mod serial;

@@ -41,7 +41,11 @@ impl TargetFormat {
         Self { color, depth, direction, samples }
     }
 
-    pub(crate) fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
+    /// Checks that `device` can draw into it.
+    ///
+    /// # Errors
+    /// If it cannot use a format or the sample count.
+    pub fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
         let features = device.features();
         let flags = |format: TextureFormat| {
             let guaranteed = format.guaranteed_format_features(features);
@@ -61,25 +65,42 @@ impl TargetFormat {
         Ok(())
     }
 
-    /// Whether a shader must encode its linear colour, because the target will not.
-    pub(crate) fn needs_srgb_encoding(&self) -> bool {
+    /// WGSL that defines `fn for_target(linear: vec3f) -> vec3f`, which encodes a colour to sRGB if
+    /// the target will not.
+    pub fn wgsl(&self) -> &'static str {
         use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
-        matches!(self.color, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+        if matches!(self.color, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm) {
+            "fn for_target(linear: vec3f) -> vec3f {
+                let curve: vec3f = 1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055;
+                return select(curve, linear * 12.92, linear <= vec3f(0.0031308));
+            }"
+        } else {
+            "fn for_target(linear: vec3f) -> vec3f { return linear; }"
+        }
     }
 
-    pub(crate) fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
+    /// Whether a shader must encode its linear colour, because the target will not.
+    pub(crate) fn needs_srgb_encoding(&self) -> bool {
+        self.wgsl().contains("pow")
+    }
+
+    /// A pipeline's colour target.
+    pub fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
         wgpu::ColorTargetState { blend, ..self.color.into() }
     }
 
-    pub(crate) fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
+    /// A pipeline's depth state. At equal depth, the first drawn wins.
+    pub fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
         depth_state(self.depth, self.direction, write)
     }
 
-    pub(crate) fn multisample_state(&self) -> wgpu::MultisampleState {
+    /// A pipeline's multisample state.
+    pub fn multisample_state(&self) -> wgpu::MultisampleState {
         wgpu::MultisampleState { count: self.samples, ..Default::default() }
     }
 
-    pub(crate) fn direction(&self) -> DepthDirection {
+    /// Which end of the depth range is near.
+    pub fn direction(&self) -> DepthDirection {
         self.direction
     }
 }

@@ -1,6 +1,6 @@
 //! A uniform buffer that is written only when its bytes change.
 
-use wgpu::BufferUsages;
+use super::create::{bind_group, writable_buffer};
 
 /// The layout of the group that [`Pick::bind_uniforms`](crate::Pick::bind_uniforms) sets: one
 /// uniform buffer at binding 0, for the vertex and fragment stages.
@@ -20,27 +20,19 @@ pub fn uniform_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     })
 }
 
-/// A uniform buffer, its bind group, and the bytes that it holds.
+/// A uniform buffer with its bind group of [`uniform_layout`]. It is written only when its bytes change.
 #[derive(Debug)]
-pub(crate) struct Uniform {
+pub struct Uniform {
     buffer: wgpu::Buffer,
     group: wgpu::BindGroup,
     held: Vec<u8>,
 }
 
 impl Uniform {
-    pub(crate) fn new(device: &wgpu::Device, label: &str, size: usize) -> Self {
-        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size: Self::buffer_size(size),
-            usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(label),
-            layout: &uniform_layout(device),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
-        });
+    /// A buffer of zeroes, for a block of `size` bytes.
+    pub fn new(device: &wgpu::Device, label: &str, size: usize) -> Self {
+        let buffer = writable_buffer(device, label, wgpu::BufferUsages::UNIFORM, Self::buffer_size(size));
+        let group = bind_group(device, label, &uniform_layout(device), [buffer.as_entire_binding()]);
         Self { buffer, group, held: Vec::new() }
     }
 
@@ -53,17 +45,29 @@ impl Uniform {
         bytes.len() as u64 <= self.buffer.size()
     }
 
-    /// Uploads `bytes`, which must fit, unless the buffer holds them already.
-    pub(crate) fn write(&mut self, queue: &wgpu::Queue, bytes: &[u8]) {
-        if !self.held.starts_with(bytes) {
-            self.held.clear();
-            self.held.extend_from_slice(bytes);
-            self.held.resize(self.buffer.size() as usize, 0);
-            queue.write_buffer(&self.buffer, 0, &self.held);
+    /// Uploads `bytes`, cut or padded to the buffer's size, unless it holds them already. Gives the
+    /// number of bytes sent.
+    pub fn write(&mut self, queue: &wgpu::Queue, bytes: &[u8]) -> u64 {
+        if self.held.starts_with(bytes) {
+            return 0;
         }
+        bytes.clone_into(&mut self.held);
+        self.held.resize(self.buffer.size() as usize, 0);
+        queue.write_buffer(&self.buffer, 0, &self.held);
+        self.buffer.size()
     }
 
-    pub(crate) fn group(&self) -> &wgpu::BindGroup {
+    /// The group to bind.
+    pub fn group(&self) -> &wgpu::BindGroup {
         &self.group
+    }
+
+    pub(crate) fn binding(&self) -> wgpu::BindingResource<'_> {
+        self.buffer.as_entire_binding()
+    }
+
+    /// Frees the buffer at once, which on the web dropping does not.
+    pub fn destroy(self) {
+        self.buffer.destroy();
     }
 }

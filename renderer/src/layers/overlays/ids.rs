@@ -1,8 +1,10 @@
 //! The pick debug overlay. It uses only the picker's public interface.
 
+use super::overlay_pipeline;
+use crate::parts::create::bind_group;
 use crate::{Pickable, Picker, TargetError, TargetFormat};
 
-const LABEL: Option<&str> = Some("becalm pick overlay");
+const LABEL: &str = "becalm pick overlay";
 
 /// Shows what picks see: the [id image](Picker::id_image) of the last frame, in false colours.
 #[derive(Debug)]
@@ -18,36 +20,7 @@ impl PickOverlay {
     /// # Errors
     /// If the device cannot draw into `target`.
     pub fn new(device: &wgpu::Device, target: TargetFormat) -> Result<Self, TargetError> {
-        target.check(device)?;
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: LABEL,
-            source: wgpu::ShaderSource::Wgsl(include_str!("ids.wgsl").into()),
-        });
-        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: LABEL,
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(target.color_state(blend))],
-            }),
-            primitive: Default::default(),
-            depth_stencil: Some(wgpu::DepthStencilState {
-                depth_compare: Some(wgpu::CompareFunction::Always),
-                ..target.depth_state(false)
-            }),
-            multisample: target.multisample_state(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = overlay_pipeline(device, LABEL, target, include_str!("ids.wgsl"))?;
         Ok(Self { device: device.clone(), pipeline, image: None })
     }
 
@@ -58,11 +31,7 @@ impl PickOverlay {
             && self.image.as_ref().is_none_or(|(bound, _)| bound != image)
         {
             let resource = wgpu::BindingResource::TextureView(image);
-            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: LABEL,
-                layout: &self.pipeline.get_bind_group_layout(0),
-                entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-            });
+            let group = bind_group(&self.device, LABEL, &self.pipeline.get_bind_group_layout(0), [resource]);
             self.image = Some((image.clone(), group));
         }
     }

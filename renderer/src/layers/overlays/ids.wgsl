@@ -23,5 +23,5 @@ fn fragment(in: Corner) -> @location(0) vec4f {
     let light: f32 = 0.5 + f32((hash >> 8u) & 255u) / 510.0;
     let wave: vec3f = 0.55 + 0.45 * cos(6.2831853 * (hue + vec3f(0.0, 1.0, 2.0) / 3.0));
     // The background dims the picture under it.
-    return select(vec4f(wave * wave * light, 1.0), vec4f(0.0, 0.0, 0.0, 0.9), stored == 0u);
+    return select(vec4f(for_target(wave * wave * light), 1.0), vec4f(0.0, 0.0, 0.0, 0.9), stored == 0u);
 }

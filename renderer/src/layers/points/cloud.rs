@@ -41,56 +41,67 @@ impl Point {
     pub(super) fn usable_radius(&self) -> f32 {
         if self.radius > 0.0 { self.radius.min(1e18) } else { 0.0 }
     }
+
+    /// Whether an index would have the two in the same place.
+    pub(super) fn has_place_of(&self, other: &Self) -> bool {
+        let place = |point: &Self| point.position.is_finite().then_some((point.position, point.usable_radius()));
+        place(self) == place(other)
+    }
 }
 
 /// Points, and their index once it is built. Clones are cheap, and share both.
+///
+/// A clone never changes. A layer that edits a cloud of which the host holds a clone copies it once.
 #[derive(Clone)]
-pub struct Cloud(Arc<Shared>);
-
-struct Shared {
-    points: Vec<Point>,
-    index: OnceLock<PointIndex>,
+pub struct Cloud {
+    points: Arc<Vec<Point>>,
+    pub(super) index: Arc<OnceLock<PointIndex>>,
 }
 
 impl Cloud {
     /// A cloud with no index. It is picked correctly, by drawing all of it.
     pub fn new(points: Vec<Point>) -> Self {
-        Self(Arc::new(Shared { points, index: OnceLock::new() }))
+        Self { points: Arc::new(points), index: Arc::default() }
     }
 
     /// The points. A hit's index is a position in them.
     pub fn points(&self) -> &[Point] {
-        &self.0.points
+        &self.points
     }
 
     /// Builds the index, after which picks draw only the points that can matter.
     ///
     /// It takes a moment for millions of points. Call it on a clone in another thread, and a
-    /// layer that shows the cloud starts to use it when it is done.
+    /// layer that shows the cloud starts to use it when it is done. With no second thread, see
+    /// [`PointLayer::index_step`](super::PointLayer::index_step).
     ///
     /// # Errors
     /// If there are more points than an index holds.
     pub fn build_index(&self) -> Result<(), IndexError> {
-        if self.index().is_none() {
+        if self.index.get().is_none() {
             let balls = self.points().iter().map(|point| (point.position, point.usable_radius()));
             // If another thread got there first, its index is the same.
-            _ = self.0.index.set(PointIndex::build(balls)?);
+            _ = self.index.set(PointIndex::build(balls)?);
         }
         Ok(())
     }
 
-    pub(super) fn index(&self) -> Option<&PointIndex> {
-        self.0.index.get()
+    /// For an edit. One that `moves` a point parts this cloud from its index.
+    pub(super) fn points_mut(&mut self, moves: bool) -> &mut Vec<Point> {
+        if moves && Arc::get_mut(&mut self.index).is_none_or(|index| index.get().is_some()) {
+            self.index = Arc::default();
+        }
+        Arc::make_mut(&mut self.points)
     }
 
     pub(super) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.points, &other.points)
     }
 }
 
 impl std::fmt::Debug for Cloud {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (points, indexed) = (self.points().len(), self.index().is_some());
+        let (points, indexed) = (self.points().len(), self.index.get().is_some());
         f.debug_struct("Cloud").field("points", &points).field("indexed", &indexed).finish()
     }
 }

@@ -1,18 +1,20 @@
 //! The point layer: the host's clouds, and the frame prepared from them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use becalm_picking::{IdError, IdLayout, Object, Source};
+use becalm_instancing::{Changes, Counters};
+use becalm_picking::{IdError, IdLayout, Source};
 use becalm_uniforms::{PointBlock, PointSettings};
-use bytemuck::{Zeroable, bytes_of};
+use bytemuck::bytes_of;
 
-use super::Cloud;
-use super::candidates::Candidates;
-use super::pipelines::{Pipelines, PointStyle};
-use super::uploaded::{Entry, Uploaded};
-use crate::parts::uniform::Uniform;
-use crate::{Pick, Pickable, PickerConfig, PickerError, TargetError, TargetFormat, parts::serial};
+use super::buffers::{CloudBuffers, Sender};
+use super::indexing::Indexing;
+use super::pipelines::{CloudBlock, Pipelines, PointStyle};
+use super::tracked::TrackedCloud;
+use super::{Cloud, Point};
+use crate::{FrameLog, TargetError, TargetFormat, Uniform, Uploader, parts::serial};
 
 /// Something that a [`PointLayer`] refuses. It has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -27,6 +29,14 @@ pub enum PointError {
     /// No cloud has this source.
     #[error("no cloud has source {0}")]
     NoCloud(Source),
+    /// The cloud has no point of this index.
+    #[error("there is no point {index} in a cloud of {count}")]
+    NoPoint {
+        /// The index given.
+        index: u32,
+        /// How many points the cloud has.
+        count: u32,
+    },
     /// A number in the settings is not finite, or is too small.
     #[error("the setting `{name}` cannot be {value}")]
     Setting {
@@ -39,25 +49,86 @@ pub enum PointError {
 
 /// Draws clouds of points as discs, by source and then by index, and picks them.
 ///
-/// Edits reach the GPU, and picks, in the next [`prepare`](Self::prepare). Only a removal takes
-/// effect at once: what is removed is no hit. A point takes 32 bytes on the GPU.
+/// ```
+/// use becalm_renderer::{Cloud, Point, PointLayer, picking::Source, uniforms::PointSettings, wgpu};
+///
+/// fn show(
+///     layer: &mut PointLayer,
+///     settings: &PointSettings,
+///     pass: &mut wgpu::RenderPass,
+/// ) -> Result<(), Box<dyn std::error::Error>> {
+///     let (stars, cloud) = (Source::new(0), Cloud::new(vec![Point::new([0.0, 0.0, 0.5])]));
+///     cloud.build_index()?; // Without it, every pick draws every point.
+///     layer.insert(stars, cloud)?;
+///     layer.append(stars, &[Point::new([0.5, 0.0, 0.5])])?;
+///     layer.prepare(settings)?;
+///     layer.render(pass);
+///     Ok(())
+/// }
+/// ```
+///
+/// Edits reach the GPU, and picks, in the next [`prepare`](Self::prepare). Only the removal of a cloud
+/// takes effect at once: what is removed is no hit. A point takes 32 bytes on the GPU.
 ///
 /// The settings are [`PointSettings`]. `depth_fade` halves intensity at a distance of half the
-/// diagonal of the cloud's bounds. The fade band is of the drawn radius.
+/// diagonal of the cloud's bounds, which edits only widen. The fade band is of the drawn radius.
 #[derive(Debug)]
 pub struct PointLayer {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    ids: IdLayout,
-    target: TargetFormat,
-    pipelines: Pipelines,
-    entries: BTreeMap<Source, Entry>,
-    edited: bool,
-    uploaded: BTreeMap<Source, Uploaded>,
-    block: PointBlock,
+    pub(super) sender: Sender,
+    pub(super) ids: IdLayout,
+    pub(super) target: TargetFormat,
+    pub(super) pipelines: Pipelines,
+    pub(super) slots: BTreeMap<Source, CloudSlot>,
+    pub(super) frames: FrameLog<PointBlock>,
+    /// A `CloudBlock` of zeroes.
+    pub(super) no_cloud: Uniform,
     uniform: Uniform,
-    revision: u64,
-    candidates: Mutex<Candidates>,
+    edited: bool,
+    /// On the web, what the last `prepare` stopped using. A pass recorded before that may need it.
+    retired: Vec<CloudBuffers>,
+}
+
+/// What the layer has for one source.
+#[derive(Debug, Default)]
+pub(super) struct CloudSlot {
+    pub(super) held: Option<HeldCloud>,
+    /// The cloud in the buffers, if it has been removed or replaced since.
+    departed: Option<HeldCloud>,
+    buffers: Option<CloudBuffers>,
+    was_visible: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct HeldCloud {
+    pub(super) tracked: TrackedCloud,
+    /// A pick may be the first to find that the index has been built.
+    pub(super) indexing: Mutex<Indexing>,
+    /// Tells this cloud from others that have had its source.
+    pub(super) tag: u32,
+    visible: bool,
+}
+
+impl HeldCloud {
+    fn new(tracked: TrackedCloud, tag: u32, visible: bool) -> Self {
+        Self { indexing: Mutex::new(Indexing::new(&tracked)), tracked, tag, visible }
+    }
+
+    fn split(&mut self) -> (&mut TrackedCloud, &mut Indexing) {
+        (&mut self.tracked, self.indexing.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl CloudSlot {
+    /// What the prepared frame draws of it.
+    pub(super) fn shown(&self) -> Option<(&HeldCloud, &CloudBuffers)> {
+        let drawn = self.departed.as_ref().or(self.held.as_ref());
+        drawn.zip(self.buffers.as_ref()).filter(|_| self.was_visible)
+    }
+
+    fn replace(&mut self, new: Option<HeldCloud>) {
+        let old = std::mem::replace(&mut self.held, new);
+        self.departed = self.departed.take().or(old);
+    }
 }
 
 impl PointLayer {
@@ -74,18 +145,22 @@ impl PointLayer {
     ) -> Result<Self, PointError> {
         target.check(device)?;
         Ok(Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            sender: Sender {
+                device: device.clone(),
+                queue: queue.clone(),
+                uploader: Uploader::new(device, queue),
+                changes: Changes::default(),
+                total: Counters::default(),
+            },
             ids,
             target,
             pipelines: Pipelines::new(device, target, ids, style),
-            entries: BTreeMap::new(),
-            edited: false,
-            uploaded: BTreeMap::new(),
-            block: PointBlock::zeroed(),
+            slots: BTreeMap::new(),
+            frames: FrameLog::default(),
+            no_cloud: Uniform::new(device, "becalm cloud", size_of::<CloudBlock>()),
             uniform: Uniform::new(device, "becalm point block", size_of::<PointBlock>()),
-            revision: serial::next(),
-            candidates: Mutex::default(),
+            edited: false,
+            retired: Vec::new(),
         })
     }
 
@@ -95,22 +170,97 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        self.entries.insert(source, Entry { cloud, tag: serial::next() as u32, visible: true });
+        let held = HeldCloud::new(TrackedCloud::new(cloud, Vec::new()), serial::next() as u32, true);
+        self.slots.entry(source).or_default().replace(Some(held));
         self.edited = true;
         Ok(())
     }
 
-    /// Gives a cloud's points new values, as when they move. Each index stays the same object, so
-    /// hover and picks in flight carry on.
+    /// Gives all of a cloud's points new values. Each index stays the same object, so hover and picks
+    /// in flight carry on. To change a few, [`edit`](Self::edit) them.
     ///
     /// # Errors
     /// If no cloud has this source, or the number of points does not fit in an id.
     pub fn set_points(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let entry = self.entries.get_mut(&source).ok_or(PointError::NoCloud(source))?;
-        self.edited |= !entry.cloud.is(&cloud);
-        entry.cloud = cloud;
+        let old = self.held(source)?;
+        if !old.tracked.cloud.is(&cloud) {
+            let mut hidden = old.tracked.hidden.clone();
+            hidden.truncate(cloud.points().len());
+            let new = HeldCloud::new(TrackedCloud::new(cloud, hidden), old.tag, old.visible);
+            self.slots.entry(source).or_default().replace(Some(new));
+            self.edited = true;
+        }
         Ok(())
+    }
+
+    /// Gives some points new values, each by its index. Only those that differ are uploaded, and the
+    /// cloud stays indexed.
+    ///
+    /// # Errors
+    /// If no cloud has this source, or it lacks one of the points.
+    pub fn edit(&mut self, source: Source, points: &[(u32, Point)]) -> Result<(), PointError> {
+        self.change(source, points.iter().map(|&(index, _)| index), |tracked| {
+            for &(index, point) in points {
+                tracked.set(index, (point, tracked.now(index).1));
+            }
+        })
+    }
+
+    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked.
+    ///
+    /// # Errors
+    /// As for [`edit`](Self::edit).
+    pub fn set_hidden(&mut self, source: Source, indices: &[u32], hidden: bool) -> Result<(), PointError> {
+        self.change(source, indices.iter().copied(), |tracked| {
+            for &index in indices {
+                tracked.set(index, (tracked.now(index).0, hidden));
+            }
+        })
+    }
+
+    /// Adds points at a cloud's end, and gives their indices. Only they are uploaded, and the cloud
+    /// stays indexed. One that was inserted empty counts as indexed.
+    ///
+    /// # Errors
+    /// If no cloud has this source, or the number of points would not fit in an id.
+    pub fn append(&mut self, source: Source, points: &[Point]) -> Result<Range<u32>, PointError> {
+        let first = self.held(source)?.tracked.len();
+        self.ids.check(source, first as usize + points.len())?;
+        if !points.is_empty() {
+            self.change(source, [], |tracked| tracked.cloud.points_mut(true).extend_from_slice(points))?;
+        }
+        Ok(first..first + points.len() as u32)
+    }
+
+    fn change(
+        &mut self,
+        source: Source,
+        indices: impl IntoIterator<Item = u32>,
+        edit: impl FnOnce(&mut TrackedCloud),
+    ) -> Result<(), PointError> {
+        let (tracked, indexing) = self.held(source)?.split();
+        let count = tracked.len();
+        if let Some(index) = indices.into_iter().find(|&index| index >= count) {
+            return Err(PointError::NoPoint { index, count });
+        }
+        indexing.follow(tracked);
+        edit(tracked);
+        self.edited |= tracked.is_edited();
+        Ok(())
+    }
+
+    fn held(&mut self, source: Source) -> Result<&mut HeldCloud, PointError> {
+        self.slots.get_mut(&source).and_then(|slot| slot.held.as_mut()).ok_or(PointError::NoCloud(source))
+    }
+
+    /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
+    /// complete. Call it until they are. It takes about 0.3 µs for each of `points`, and needs no frame.
+    pub fn index_step(&mut self, points: u32) -> bool {
+        self.slots.values_mut().filter_map(|slot| slot.held.as_mut()).all(|held| {
+            let (tracked, indexing) = held.split();
+            indexing.step(tracked, points.max(1))
+        })
     }
 
     /// Shows or hides a cloud. A hidden one stays on the GPU, and is neither drawn nor picked.
@@ -118,21 +268,27 @@ impl PointLayer {
     /// # Errors
     /// If no cloud has this source.
     pub fn set_visible(&mut self, source: Source, visible: bool) -> Result<(), PointError> {
-        let entry = self.entries.get_mut(&source).ok_or(PointError::NoCloud(source))?;
-        self.edited |= std::mem::replace(&mut entry.visible, visible) != visible;
+        self.edited |= std::mem::replace(&mut self.held(source)?.visible, visible) != visible;
         Ok(())
     }
 
     /// Removes the cloud with this source and gives it back, if there is one.
     pub fn remove(&mut self, source: Source) -> Option<Cloud> {
-        let entry = self.entries.remove(&source)?;
+        let cloud = self.cloud(source)?.clone();
+        self.slots.get_mut(&source)?.replace(None);
         self.edited = true;
-        Some(entry.cloud)
+        Some(cloud)
     }
 
-    /// The cloud with this source.
+    /// The cloud with this source, as edited so far. Once a point has been moved or appended, the index
+    /// stays with the layer, and a clone of this needs one of its own.
     pub fn cloud(&self, source: Source) -> Option<&Cloud> {
-        self.entries.get(&source).map(|entry| &entry.cloud)
+        Some(&self.slots.get(&source)?.held.as_ref()?.tracked.cloud)
+    }
+
+    /// All that has been uploaded of clouds. The settings' 176 bytes are not counted.
+    pub fn counters(&self) -> Counters {
+        self.sender.total
     }
 
     /// Whether any cloud was edited since the last [`prepare`](Self::prepare).
@@ -140,99 +296,70 @@ impl PointLayer {
         self.edited
     }
 
-    /// Uploads the settings and the edited clouds for the next frame: nothing, if all is the same.
+    /// Uploads the settings and the edits for the next frame: nothing, if all is the same.
     ///
-    /// Give the picker a `View` of the same matrix and size. With another, picks draw every point
-    /// and their positions are wrong.
+    /// The layer holds one frame. To draw from a second camera, submit the first one's draws before
+    /// preparing again. Give each picker a `View` of the matrix and size that its frame was prepared for.
     ///
     /// # Errors
     /// If a number in `settings` is not finite, a size is negative, or the viewport is empty.
     pub fn prepare(&mut self, settings: &PointSettings) -> Result<(), PointError> {
         let block = PointBlock::pack(settings);
         check(&block)?;
-        if !self.edited && bytes_of(&block) == bytes_of(&self.block) {
+        self.retired.drain(..).for_each(CloudBuffers::destroy);
+        let size_px = block.viewport_px.as_uvec2().to_array();
+        self.frames.prepared(block.view_proj, Some(size_px), block, self.edited);
+        self.uniform.write(&self.sender.queue, bytes_of(&block));
+        if !std::mem::take(&mut self.edited) {
             return Ok(());
         }
-        self.revision = serial::next();
-        self.block = block;
-        self.uniform.write(&self.queue, bytes_of(&block));
-        if std::mem::take(&mut self.edited) {
-            let mut old = std::mem::take(&mut self.uploaded);
-            for (&source, entry) in &self.entries {
-                let new =
-                    Uploaded::new(&self.device, &self.queue, source, entry, old.remove(&source));
-                self.uploaded.insert(source, new);
+        for (&source, slot) in &mut self.slots {
+            let len = slot.held.as_ref().map(|held| held.tracked.len());
+            if slot.departed.take().is_some() {
+                let unfit = slot.buffers.take_if(|buffers| len.is_none_or(|len| !buffers.reuse_for(len)));
+                self.retired.extend(unfit.filter(|_| cfg!(target_family = "wasm")));
+            }
+            if let Some(held) = &mut slot.held {
+                let buffers = slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.device));
+                buffers.upload(&mut self.sender, &held.tracked, source, held.tag);
+                slot.was_visible = held.visible;
+                let (tracked, indexing) = held.split();
+                indexing.note(tracked);
+                tracked.settle();
+                indexing.get(tracked);
             }
         }
+        self.slots.retain(|_, slot| slot.held.is_some());
         Ok(())
     }
 
     /// Draws the prepared frame: after opaque geometry, and before translucent.
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.frames.rendered();
         pass.set_pipeline(&self.pipelines.visible);
         pass.set_bind_group(0, self.uniform.group(), &[]);
-        for (_, uploaded) in self.shown() {
-            pass.set_bind_group(1, uploaded.uniform.group(), &[]);
-            uploaded.draw_all(pass);
+        for (.., buffers) in self.shown() {
+            buffers.draw(pass, 0..u32::MAX);
         }
         // The ring is a draw of its own, so that the other points do not pay for it.
-        if let Some(selected) = self.ids.object([self.block.selected.wrapping_add(1), 0, 0, 0])
-            && let Some((_, uploaded)) = self.shown().find(|(source, _)| *source == selected.source)
+        if let Some(selected) = self.ids.object([self.frames.latest().selected.wrapping_add(1), 0, 0, 0])
+            && let Some((_, buffers)) = self.slots.get(&selected.source).and_then(CloudSlot::shown)
         {
             pass.set_pipeline(&self.pipelines.ring);
-            pass.set_bind_group(1, uploaded.uniform.group(), &[]);
-            uploaded.draw_one(pass, selected.index as usize);
+            buffers.draw(pass, selected.index..selected.index + 1);
         }
     }
 
-    fn shown(&self) -> impl Iterator<Item = (Source, &Uploaded)> {
-        let all = self.uploaded.iter().map(|(&source, uploaded)| (source, uploaded));
-        all.filter(|(_, uploaded)| uploaded.entry.visible)
-    }
-}
-
-impl Pickable for PointLayer {
-    fn uniforms(&self) -> &[u8] {
-        bytes_of(&self.block)
+    /// Frees its memory at once, which on the web dropping does not. Submit its draws first.
+    pub fn destroy(self) {
+        let buffers = self.slots.into_values().filter_map(|slot| slot.buffers);
+        buffers.chain(self.retired).for_each(CloudBuffers::destroy);
+        [self.uniform, self.no_cloud].into_iter().for_each(Uniform::destroy);
+        self.sender.uploader.destroy();
     }
 
-    fn revision(&self) -> u64 {
-        self.revision
-    }
-
-    fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.target.direction()) == (config.ids, config.depth)
-    }
-
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        if self.shown().next().is_none() {
-            return Ok(());
-        }
-        // Picks wait unless the revision is the snapshot's, so this is the snapshot's block.
-        let block = self.block.for_pick(pick.padding_px());
-        pick.bind_uniforms(0, bytes_of(&block))?;
-        pick.pass().set_pipeline(&self.pipelines.ids);
-        let mut candidates = self.candidates.lock().unwrap_or_else(PoisonError::into_inner);
-        for (source, uploaded) in self.shown() {
-            if !pick.includes(source) {
-                continue;
-            }
-            pick.pass().set_bind_group(1, uploaded.uniform.group(), &[]);
-            match candidates.find(&uploaded.entry.cloud, &block, pick) {
-                Some([]) => {}
-                Some(found) if pick.bind_candidates(0, bytemuck::cast_slice(found)).is_ok() => {
-                    pick.pass().draw(0..3, 0..found.len() as u32);
-                }
-                _ => uploaded.draw_all(pick.pass()),
-            }
-        }
-        Ok(())
-    }
-
-    fn contains(&self, object: &Object) -> bool {
-        self.entries.get(&object.source).is_some_and(|entry| {
-            entry.tag == object.tag && (object.index as usize) < entry.cloud.points().len()
-        })
+    pub(super) fn shown(&self) -> impl Iterator<Item = (Source, &HeldCloud, &CloudBuffers)> {
+        self.slots.iter().filter_map(|(&source, slot)| slot.shown().map(|(held, buffers)| (source, held, buffers)))
     }
 }
 

@@ -1,11 +1,17 @@
-//! The point layer. It uses only the picker's public interface.
+//! The point layer. It uses only the public interface of the parts.
+//!
+//! The host edits a `TrackedCloud`, which remembers what the last frame drew of each edited point.
+//! `prepare` carries the edits into the cloud's `buffers` and its index, and `picks` read only what
+//! was drawn.
 
-mod candidates;
+mod buffers;
 mod cloud;
+mod indexing;
 mod layer;
+mod picks;
 mod pipelines;
 mod record;
-mod uploaded;
+mod tracked;
 
 pub use cloud::{Cloud, Point};
 pub use layer::{PointError, PointLayer};

@@ -3,7 +3,7 @@
 use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
-use super::record::{ESTIMATED, Record, UNPLACED};
+use super::record::{ESTIMATED, HIDDEN, PointRecord};
 use crate::{ID_FORMAT, TargetFormat, pick_depth, uniform_layout};
 
 /// No disc is drawn larger, which keeps the shader's arithmetic finite.
@@ -26,7 +26,8 @@ uniform_block! {
         pub(super) tag: u32,
         /// The distance at which `depth_fade` halves intensity.
         pub(super) extent: f32,
-        pub(super) _pad: u32,
+        /// If not, each record has its own id and tag.
+        pub(super) is_cloud: u32,
     }
 }
 
@@ -45,11 +46,10 @@ impl Pipelines {
         style: PointStyle,
     ) -> Self {
         let constants = format!(
-            "const ESTIMATED: u32 = {ESTIMATED};\nconst UNPLACED: u32 = {UNPLACED};\n\
-             const LARGEST_PX: f32 = {LARGEST_PX:e};\nconst ENCODE_SRGB: bool = {};\n",
-            target.needs_srgb_encoding(),
+            "const ESTIMATED: u32 = {ESTIMATED};\nconst HIDDEN: u32 = {HIDDEN};\n\
+             const LARGEST_PX: f32 = {LARGEST_PX:e};\n"
         );
-        let body = include_str!("points.wgsl").into();
+        let body = include_str!("points.wgsl").to_owned() + target.wgsl();
         let source = [PointBlock::wgsl(), CloudBlock::wgsl(), ids.wgsl(), constants, body].concat();
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("becalm points"),
@@ -69,7 +69,7 @@ impl Pipelines {
                     module,
                     entry_point: Some(vertex),
                     compilation_options: Default::default(),
-                    buffers: &[Some(Record::LAYOUT)],
+                    buffers: &[Some(PointRecord::LAYOUT)],
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,

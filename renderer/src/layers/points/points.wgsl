@@ -1,4 +1,4 @@
-// Points as flat discs. The two blocks, the flags and the id functions are put in front of this.
+// Points as flat discs. The two blocks, the flags, `for_target` and the id functions come from Rust.
 //
 // Nothing here branches on a uniform, not even by `&&`: lavapipe would specialise the shader anew
 // for every submission, which costs more than ten picks.
@@ -13,10 +13,11 @@ const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
 // Under half the first step of 8-bit sRGB.
 const FAINTEST: f32 = 1.0 / 8192.0;
 
-struct Record {
+struct PointRecord {
     @location(0) position_and_radius: vec4f,
-    @location(1) magnitude_and_weight: vec2f,
-    @location(2) color_and_index: vec2u,
+    @location(1) magnitude: f32,
+    // The weight, the colour with the flags, and the index. Outside a cloud: tag, flags and id.
+    @location(2) words: vec3u,
 }
 
 struct Disc {
@@ -29,38 +30,30 @@ struct Disc {
     color: vec4f,
 }
 
-fn has_flag(point: Record, flag: u32) -> bool {
-    return (point.color_and_index.x & flag) != 0u;
+fn has_flag(point: PointRecord, flag: u32) -> bool {
+    return (point.words.y & flag) != 0u;
 }
 
-fn is_hidden(point: Record) -> bool {
-    return has_flag(point, UNPLACED)
+fn is_hidden(point: PointRecord) -> bool {
+    return has_flag(point, HIDDEN)
         | ((block.real_only != 0u) & has_flag(point, ESTIMATED))
-        | ((block.bias_mode == 1u) & (point.magnitude_and_weight.x > block.abs_mag_limit));
+        | ((block.bias_mode == 1u) & (point.magnitude > block.abs_mag_limit));
 }
 
-fn for_target(linear: vec3f) -> vec3f {
-    if !ENCODE_SRGB {
-        return linear;
-    }
-    let curve: vec3f = 1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055;
-    return select(curve, linear * 12.92, linear <= vec3f(0.0031308));
-}
-
-fn disc(point: Record, vertex: u32, scale: f32) -> Disc {
+fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let position: vec3f = point.position_and_radius.xyz;
     let clip: vec4f = block.view_proj * vec4f(position, 1.0);
     let away: f32 = max(distance(position, block.camera_position), 1e-18);
     let natural_px: f32 = point.position_and_radius.w / away * block.px_per_rad;
     let radius_px: f32 = min(max(block.point_size_px, natural_px), LARGEST_PX);
 
-    let weight: f32 = select(1.0, point.magnitude_and_weight.y, block.bias_mode >= 2u);
+    let weight: f32 = select(1.0, bitcast<f32>(point.words.x), block.bias_mode >= 2u);
     let dimming: f32 = select(1.0, 1.0 + away / cloud.extent, block.depth_fade != 0u);
     let intensity: f32 = block.brightness * weight / dimming;
     let band_px: f32 = block.fade_end_px - block.fade_start_px;
     let faded: f32 = smoothstep(0.0, 1.0, (radius_px - block.fade_start_px) / band_px);
     let opacity: f32 = select(1.0, 1.0 - faded, band_px > 0.0);
-    let bits: u32 = point.color_and_index.x;
+    let bits: u32 = point.words.y;
     let root: vec3f = vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) / 1023.0;
     let tint: f32 = select(0.0, 0.75, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
     let color: vec3f = mix(root * root, TINT, tint);
@@ -94,7 +87,7 @@ struct Visible {
 }
 
 @vertex
-fn visible_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Visible {
+fn visible_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Visible {
     let shape: Disc = disc(point, vertex, 1.0);
     return Visible(shape.corner, shape.offset, shape.color);
 }
@@ -121,7 +114,7 @@ struct Ring {
 }
 
 @vertex
-fn ring_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Ring {
+fn ring_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Ring {
     let shape: Disc = disc(point, vertex, RING_SCALE);
     return Ring(shape.corner, shape.offset, shape.radius_px);
 }
@@ -135,7 +128,7 @@ fn ring_fragment(in: Ring) -> @location(0) vec4f {
 struct Id {
     @builtin(position) corner: vec4f,
     @location(0) offset: vec2f,
-    @location(1) @interpolate(flat, either) id: u32,
+    @location(1) @interpolate(flat, either) id_and_tag: vec2u,
     @location(2) @interpolate(flat, either) depth: f32,
 }
 
@@ -146,10 +139,11 @@ struct IdTexel {
 }
 
 @vertex
-fn id_vertex(point: Record, @builtin(vertex_index) vertex: u32) -> Id {
+fn id_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Id {
     let shape: Disc = disc(point, vertex, 1.0);
-    let id: u32 = pick_id(cloud.source, point.color_and_index.y);
-    return Id(shape.corner, shape.offset, id, shape.corner.z);
+    let in_cloud: vec2u = vec2u(pick_id(cloud.source, point.words.z), cloud.tag);
+    let id_and_tag: vec2u = select(point.words.zx, in_cloud, cloud.is_cloud != 0u);
+    return Id(shape.corner, shape.offset, id_and_tag, shape.corner.z);
 }
 
 @fragment
@@ -157,5 +151,5 @@ fn id_fragment(in: Id) -> IdTexel {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }
-    return IdTexel(pick_texel(in.id, cloud.tag, in.depth), in.depth);
+    return IdTexel(pick_texel(in.id_and_tag.x, in.id_and_tag.y, in.depth), in.depth);
 }

@@ -2,15 +2,17 @@
 
 use std::sync::LazyLock;
 
+use becalm_picking::{Object, View, Window};
 use becalm_uniforms::PointBlock;
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::Point;
 use crate::model::srgb;
 
 /// The bits above the colour's three channels.
 pub(super) const ESTIMATED: u32 = 1 << 30;
-pub(super) const UNPLACED: u32 = 1 << 31;
+pub(super) const HIDDEN: u32 = 1 << 31;
 
 /// For each sRGB code, the square root of its light in ten bits. That is within a sixth of a step,
 /// and the shader decodes it with a product, which is cheaper than sRGB's `pow`.
@@ -21,47 +23,63 @@ static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
 /// It carries its own index, so that a pick's few candidates and the whole cloud share a pipeline.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Record {
+pub(super) struct PointRecord {
     position: [f32; 3],
     radius: f32,
     magnitude: f32,
-    weight: f32,
+    /// The bits of a float, or a tag: see `naming`.
+    weight: u32,
     color_and_flags: u32,
     index: u32,
 }
 
-impl Record {
+impl PointRecord {
     pub(super) const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x2, 2 => Uint32x2],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32, 2 => Uint32x3],
     };
 
     /// WGSL promises nothing about NaN or infinity, so none reaches the shader.
-    pub(super) fn new(point: &Point, index: u32) -> Self {
+    pub(super) fn new(point: &Point, hidden: bool, index: u32) -> Self {
         let finite = |value: f32, or| {
             if value.is_nan() { or } else { value.clamp(f32::MIN, f32::MAX) }
         };
         let placed = point.position.is_finite();
-        let flags = u32::from(point.estimated) * ESTIMATED + u32::from(!placed) * UNPLACED;
+        let flags = u32::from(point.estimated) * ESTIMATED + u32::from(hidden || !placed) * HIDDEN;
         let [red, green, blue] = point.color.map(|code| ROOTS[usize::from(code)]);
         Self {
             position: if placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
             magnitude: finite(point.magnitude, f32::MIN),
-            weight: finite(point.weight, 1.0),
+            weight: finite(point.weight, 1.0).to_bits(),
             color_and_flags: red | green << 10 | blue << 20 | flags,
             index,
         }
+    }
+
+    /// For an id pass, which needs no weight: the same point with its whole id and its tag.
+    pub(super) fn naming(self, object: &Object) -> Self {
+        Self { weight: object.tag, index: object.id.get(), ..self }
+    }
+
+    pub(super) fn position(&self) -> Vec3 {
+        self.position.into()
+    }
+
+    /// The pixels that its disc may cover.
+    pub(super) fn window(&self, block: &PointBlock, view: &View) -> Option<Window> {
+        let natural_px = self.radius / self.position().distance(block.camera_position) * block.px_per_rad;
+        view.window_of(&[self.position], block.point_size_px.max(natural_px) + 1.0)
     }
 
     pub(super) fn may_be_hidden(block: &PointBlock) -> bool {
         block.real_only != 0 || block.bias_mode == 1
     }
 
-    /// The shader's `is_hidden` for a point with a position, in the same exact comparisons.
+    /// The shader's `is_hidden`, in the same exact comparisons.
     pub(super) fn is_hidden(&self, block: &PointBlock) -> bool {
-        (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
+        self.color_and_flags & HIDDEN != 0 || (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
             || (block.bias_mode == 1 && self.magnitude > block.abs_mag_limit)
     }
 }

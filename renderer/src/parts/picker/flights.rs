@@ -1,15 +1,36 @@
 //! Picks from their request to their answer.
+//!
+//! A pick at a position draws its window with the padding. If any part read that, it draws the window
+//! again without, and at each pixel a point that shows in the second image replaces the first.
+//!
+//! With a radius, the first try lets the parts narrow the pick to a smaller circle. A hit of the top
+//! priority within that circle is the answer, since nothing outside could beat it. Otherwise a second
+//! try draws the whole window, and is final whatever frames came between.
+//!
+//! To find everything at a position, each candidate is drawn alone into a cell of one target.
 
-use becalm_picking::{
-    self as picking, Answer, IdLayout, Object, Region, Request, Ticket, View, Window,
-};
+use becalm_picking::{Answer, Button, Lasso, LogicalPos, Object, Purpose, Question, Readback, Region, Request, View, Window};
 
-use super::buffers::Buffers;
-use super::pick::Pickable;
-use super::readback::{Readback, copy_window, readback_buffer, readback_bytes};
-use super::settings::{PickerError, Settings, check_bytes};
-use super::snapshot::Snapshot;
-use super::target::IdTarget;
+use super::pick::Aim;
+use super::pickable::Pickable;
+use super::recorder::{Draws, Recorder, Turn, picture};
+use super::settings::{PickerConfig, Settings};
+use super::snapshot::Cast;
+use super::target::IdTargets;
+use super::transfer::{Transfer, Transfers};
+
+/// The most objects that are drawn to find everything at a position, and the most pixels for them.
+const MOST_CELLS: u32 = 2048;
+const MOST_CELL_PIXELS: u32 = 1 << 20;
+
+type Failure = Box<dyn std::error::Error>;
+
+/// Whether a pick may be narrowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Attempt {
+    First,
+    Second,
+}
 
 /// A submitted pick. It carries its own view, since frames may be drawn before it lands.
 #[derive(Debug)]
@@ -17,17 +38,28 @@ struct Flight {
     request: Request,
     view: View,
     window: Window,
-    radius_px: u32,
-    readback: Readback,
+    cast: Cast,
+    except: Vec<Object>,
+    reading: Reading,
+    transfer: Transfer,
+}
+
+/// How a flight's texels become its answer.
+#[derive(Debug)]
+enum Reading {
+    /// If there are `padded` parts, the image without padding follows the one with it.
+    Nearest { pointer: LogicalPos, radius_px: u32, padded: Vec<usize>, narrowed: Option<Aim> },
+    /// For each part that can tell, `centres` has its objects whose centre is in the lasso, sorted.
+    Visible { lasso: Option<Lasso>, centres: Vec<Option<Vec<Object>>> },
+    Stack { pointer: LogicalPos, radius_px: u32, cells: Vec<[u32; 2]>, more: bool },
 }
 
 /// The state machine bounds how many there are.
 #[derive(Debug, Default)]
 pub(super) struct Flights {
     flying: Vec<Flight>,
-    /// Kept for picks at a position. A rectangle's may be large, and are freed after it.
-    target: Option<IdTarget>,
-    spare_readbacks: Vec<wgpu::Buffer>,
+    targets: IdTargets,
+    pub(super) transfers: Transfers,
 }
 
 impl Flights {
@@ -38,70 +70,207 @@ impl Flights {
     /// Submits a pick, or answers it at once where the GPU has nothing to say.
     pub(super) fn launch(
         &mut self,
-        request: Request,
-        snapshot: &Snapshot,
-        scene: &[&dyn Pickable],
-        settings: &Settings,
-        buffers: &mut Buffers,
-    ) -> Result<Option<Answer>, PickerError> {
-        let (view, radius_px, device) = (snapshot.view, settings.radius_px, &buffers.device);
-        let area_target;
-        let (window, padding_px, target, buffer) = match request.region {
-            Region::Point(position) => {
-                let Some(window) = view.window_at(position, radius_px) else {
+        (request, attempt): (Request, Attempt),
+        question: Option<&Question>,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<Option<Answer>, Failure> {
+        let (view, scene, settings) = (recorder.snapshot.view, recorder.scene, recorder.settings);
+        let mut cast = Cast::default();
+        cast.note(scene);
+        // An object that has gone must not take the one that has its index now with it.
+        let except = question.iter().flat_map(|question| &question.except);
+        recorder.except = except.filter(|object| cast.owner(scene, object).is_some()).copied().collect();
+        recorder.except.sort_unstable();
+        let through = question.is_some_and(|question| question.through);
+
+        let (window, reading) = match (request.region, question) {
+            (Region::Point(pointer), _) => {
+                let radius_px = match (question, request.purpose) {
+                    (Some(question), _) => question.radius_px,
+                    (_, Purpose::Click(Button::Touch, _) | Purpose::Press(Button::Touch, _)) => settings.touch_radius_px(&view),
+                    _ => settings.radius_px,
+                };
+                let Some(window) = view.window_at(pointer, radius_px) else {
                     return Ok(Some(Answer::Hit(None)));
                 };
-                // A window is smaller at the viewport's edge, but the same resources serve it.
-                let size = [2 * radius_px + 1; 2];
-                let bytes = readback_bytes(size);
-                self.spare_readbacks.retain(|spare| spare.size() == bytes);
-                let spare = self.spare_readbacks.pop();
-                let buffer = spare.unwrap_or_else(|| readback_buffer(device, bytes));
-                let target = IdTarget::reuse(&mut self.target, device, size);
-                (window, settings.padding_px, target, buffer)
+                if through {
+                    (window, Reading::Stack { pointer, radius_px, cells: Vec::new(), more: false })
+                } else {
+                    let may_narrow = attempt == Attempt::First && radius_px > 0;
+                    let priority = settings.top_priority();
+                    recorder.aim = may_narrow.then_some(Aim { pointer, radius_px: radius_px as f32, priority });
+                    (window, Reading::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None })
+                }
             }
-            Region::Area(rect) => {
-                let Some(window) = view.window_in(rect) else {
+            (Region::Area(rect), None) => match view.window_in(rect) {
+                Some(window) => (window, Reading::Visible { lasso: None, centres: Vec::new() }),
+                None => return Ok(Some(Answer::Area(Vec::new()))),
+            },
+            (Region::Area(_), Some(question)) => {
+                let Some(lasso) = Lasso::new(&view, question.corners()) else {
                     return Ok(Some(Answer::Area(Vec::new())));
                 };
-                let size = [window.width(), window.height()];
-                let bytes = readback_bytes(size);
-                check_bytes(bytes, buffers.limits.max_buffer_size)?;
-                area_target = IdTarget::new(device, size);
-                (window, 0.0, &area_target, readback_buffer(device, bytes))
+                let inside = |part: usize| scene[part].objects_in(&recorder.probe(part), &lasso);
+                let mut centres: Vec<_> = (0..scene.len()).map(inside).collect();
+                if through {
+                    let mut objects: Vec<_> = centres.into_iter().flatten().flatten().collect();
+                    objects.retain(|object| priority_of(settings, &cast, scene, &recorder.except, object).is_some());
+                    objects.sort_unstable();
+                    objects.dedup();
+                    return Ok(Some(Answer::Area(objects)));
+                }
+                centres.iter_mut().flatten().for_each(|objects| objects.sort_unstable());
+                (lasso.window(), Reading::Visible { lasso: Some(lasso), centres })
             }
         };
-        let mut encoder = snapshot.record(scene, window, padding_px, settings, target, buffers)?;
-        copy_window(&mut encoder, target.ids.texture(), window, &buffer);
-        buffers.submit(encoder.finish());
-        let readback = Readback::start(&buffers.device, buffer, window);
-        self.flying.push(Flight { request, view, window, radius_px, readback });
+        let (reading, transfer) = self.submit(window, reading, recorder)?;
+        let except = std::mem::take(&mut recorder.except);
+        self.flying.push(Flight { request, view, window, cast, except, reading, transfer });
         Ok(None)
     }
 
-    /// The answer of a pick whose readback has finished, if there is one.
+    /// Draws what `reading` needs, and fills in what only drawing tells.
+    fn submit(&mut self, window: Window, mut reading: Reading, recorder: &mut Recorder<'_>) -> Result<(Reading, Transfer), Failure> {
+        let (device, mut encoder) = (recorder.inputs.device.clone(), recorder.inputs.start());
+        let [width, height] = [window.width(), window.height()];
+        let transfer = match &mut reading {
+            Reading::Nearest { radius_px, padded, narrowed, .. } => {
+                // A window is smaller at the viewport's edge, but the same resources serve it.
+                let side = 2 * *radius_px + 1;
+                let target = self.targets.kept(&device, [side; 2]);
+                *padded = recorder.scene_pass(&mut encoder, target, window, recorder.settings.padding_px)?;
+                let images = if padded.is_empty() { 1 } else { 2 };
+                let transfer = self.transfers.open(recorder.inputs, &mut encoder, [side, images * side])?;
+                transfer.copy(&mut encoder, target.ids.texture(), 0, height);
+                if images == 2 {
+                    recorder.scene_pass(&mut encoder, target, window, 0.0)?;
+                    transfer.copy(&mut encoder, target.ids.texture(), height, height);
+                }
+                *narrowed = recorder.aim.filter(|aim| aim.radius_px < *radius_px as f32);
+                transfer
+            }
+            Reading::Visible { .. } => {
+                let transfer = self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
+                let target = self.targets.passing(&device, [width, height]);
+                recorder.scene_pass(&mut encoder, target, window, 0.0)?;
+                transfer.copy(&mut encoder, target.ids.texture(), 0, height);
+                transfer
+            }
+            Reading::Stack { cells, more, .. } => {
+                let most = MOST_CELLS.min(MOST_CELL_PIXELS / (width * height));
+                let candidates;
+                (candidates, *more) = stack_candidates(recorder, window, most as usize);
+                let count = candidates.len().max(1) as u32;
+                let columns = count.isqrt();
+                let size = [columns * width, count.div_ceil(columns) * height];
+                cells.extend((0..candidates.len() as u32).map(|at| [at % columns * width, at / columns * height]));
+                let mut turns = Vec::new();
+                for ((part, object), &cell) in candidates.iter().zip(&*cells) {
+                    match object {
+                        Some(object) => turns.push(Turn { part: *part, cell, draws: Draws::Objects(std::slice::from_ref(object)) }),
+                        None => turns.extend(picture(*part..*part + 1, cell)),
+                    }
+                }
+                let transfer = self.transfers.open(recorder.inputs, &mut encoder, size)?;
+                let target = self.targets.passing(&device, size);
+                recorder.pass(&mut encoder, target, window, 0.0, turns.into_iter())?;
+                transfer.copy(&mut encoder, target.ids.texture(), 0, size[1]);
+                transfer
+            }
+        };
+        recorder.inputs.submit(encoder)?;
+        self.targets.release();
+        self.transfers.start(&device, &transfer)?;
+        Ok((reading, transfer))
+    }
+
+    /// A pick whose readback has finished, if there is one, with its answer unless it needs a second try.
     pub(super) fn land(
         &mut self,
         device: &wgpu::Device,
-        ids: IdLayout,
-        priority: impl Fn(&Object) -> Option<i32>,
-    ) -> Option<(Ticket, Answer)> {
-        let at = self.flying.iter().position(|flight| flight.readback.is_finished())?;
-        let Flight { request, view, window, radius_px, readback } = self.flying.swap_remove(at);
-        let decoded = readback.finish(device, |texels, stride| {
-            let image = picking::Readback::new(&view, window, ids, texels, stride).ok()?;
-            Some(match request.region {
-                Region::Point(position) => Answer::Hit(image.hit(position, radius_px, priority)),
-                Region::Area(_) => Answer::Area(image.objects(|found| priority(found).is_some())),
-            })
-        });
-        let Some((answer, buffer)) = decoded else {
-            let reason = "the readback failed; the device may have been lost";
-            return Some((request.ticket, Answer::Failed(reason.into())));
+        (config, settings): (&PickerConfig, &Settings),
+        scene: &[&dyn Pickable],
+    ) -> Option<(Request, Option<Answer>)> {
+        let at = self.flying.iter().position(|flight| flight.transfer.is_finished())?;
+        let Flight { request, view, window, cast, except, reading, transfer } = self.flying.swap_remove(at);
+        let stride = transfer.stride();
+        let mut texels = match self.transfers.finish(device, transfer, matches!(reading, Reading::Nearest { .. })) {
+            Ok(texels) => texels,
+            Err(reason) => return Some((request, Some(Answer::Failed(reason)))),
         };
-        if matches!(request.region, Region::Point(_)) {
-            self.spare_readbacks.push(buffer);
+        let owner = |object: &Object| cast.owner(scene, object);
+        if let Reading::Nearest { padded, .. } = &reading && !padded.is_empty() {
+            let (with_padding, without) = texels.split_at_mut(stride * window.height() as usize);
+            for (texel, &shown) in with_padding.iter_mut().zip(&*without) {
+                if config.ids.object(shown).and_then(|object| owner(&object)).is_some_and(|part| padded.contains(&part)) {
+                    *texel = shown;
+                }
+            }
         }
-        Some((request.ticket, answer))
+        let image_at = |[x, y]: [u32; 2]| {
+            let texels = &texels[y as usize * stride + x as usize..];
+            Readback::new(&view, window, config.ids, texels, stride).expect("the transfer holds every cell")
+        };
+        let priority = |object: &Object| priority_of(settings, &cast, scene, &except, object);
+        let is_pickable = |object: &Object| priority(object).is_some();
+        let answer = match reading {
+            Reading::Nearest { pointer, radius_px, narrowed, .. } => {
+                let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
+                let is_settled = |aim: Aim| {
+                    hit.is_some_and(|hit| hit.distance_px <= aim.radius_px && priority(&hit.object) >= Some(settings.top_priority()))
+                };
+                narrowed.is_none_or(is_settled).then_some(Answer::Hit(hit))
+            }
+            Reading::Visible { lasso: None, .. } => Some(Answer::Area(image_at([0, 0]).objects(is_pickable))),
+            Reading::Visible { lasso: Some(lasso), centres } => {
+                let has_centre_inside = |object: &Object| {
+                    let inside = owner(object).and_then(|part| centres[part].as_ref());
+                    inside.is_none_or(|inside| inside.binary_search(object).is_ok())
+                };
+                let keep = |object: &Object| is_pickable(object) && has_centre_inside(object);
+                Some(Answer::Area(image_at([0, 0]).objects_in(&lasso, keep)))
+            }
+            Reading::Stack { pointer, radius_px, cells, more } => {
+                let cells: Vec<_> = cells.into_iter().map(image_at).collect();
+                let hits = Readback::stack(&cells, pointer, radius_px, config.depth, is_pickable);
+                Some(Answer::Stack { hits, more })
+            }
+        };
+        Some((request, answer))
     }
+
+    pub(super) fn destroy(self) {
+        self.flying.into_iter().for_each(|flight| flight.transfer.destroy());
+        self.targets.destroy();
+        self.transfers.destroy();
+    }
+}
+
+/// The priority of an object that can be hit. `except` is sorted.
+pub(super) fn priority_of(settings: &Settings, cast: &Cast, scene: &[&dyn Pickable], except: &[Object], object: &Object) -> Option<i32> {
+    let priority = settings.mode(object.source).priority();
+    priority.filter(|_| except.binary_search(object).is_err() && cast.owner(scene, object).is_some())
+}
+
+/// The nearest `most` objects that may show in `window`, in the scene's order and each with its part,
+/// and whether there were more. A part that cannot list its objects stands for itself.
+fn stack_candidates(recorder: &Recorder<'_>, window: Window, most: usize) -> (Vec<(usize, Option<Object>)>, bool) {
+    let mut found = Vec::new();
+    for (part, pickable) in recorder.scene.iter().enumerate() {
+        let probe = recorder.probe(part);
+        let Some(objects) = pickable.objects_at(&probe, window, most + 1 + recorder.except.len()) else {
+            found.push((f32::NEG_INFINITY, found.len(), part, None));
+            continue;
+        };
+        for (object, depth) in objects {
+            if probe.includes(object.source) && !probe.leaves_out(object.source, object.index) && pickable.contains(&object) {
+                found.push((depth * recorder.config.depth.sign(), found.len(), part, Some(object)));
+            }
+        }
+    }
+    let more = found.len() > most;
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found.truncate(most);
+    found.sort_unstable_by_key(|&(_, place, ..)| place);
+    (found.into_iter().map(|(.., part, object)| (part, object)).collect(), more)
 }

@@ -1,27 +1,41 @@
 //! The picker: the pointer state machine, wired to an id pass and its readback.
+//!
+//! `frame_drawn` takes a `snapshot`. `update` turns the machine's requests into `flights`: the
+//! `recorder` has each part draw its ids into a small `target`, from the snapshot's uniforms and
+//! through `inputs` that no frame reads, and a `transfer` brings the texels back. Picks are made only
+//! while the parts hold what the snapshot drew, and removals are applied when the texels land. So an
+//! answer is always of a picture that was on screen, and never names what has gone.
 
-mod buffers;
+mod fast_points;
 mod flights;
+mod image;
+mod inputs;
 mod pick;
-mod readback;
+mod pickable;
+mod recorder;
 mod settings;
 mod snapshot;
 mod target;
+mod transfer;
 
-pub use pick::{Pick, Pickable};
+pub use image::IdImage;
+pub use pick::{Pick, Probe, Slow};
+pub use pickable::Pickable;
 pub use settings::{PickerConfig, PickerError};
 pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
-    Answer, Event, Hit, Input, LogicalRect, Mode, Object, Pointer, PointerCounters, Source, View,
+    Answer, Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters, Question,
+    QuestionError, Request, Source, Ticket, View,
 };
 
-use buffers::Buffers;
-use flights::Flights;
-use readback::readback_bytes;
+use flights::{Attempt, Flights, priority_of};
+use image::FrameImage;
+use inputs::PassInputs;
+use recorder::Recorder;
 use settings::{MAX_RADIUS_PX, Settings, check_bytes};
-use snapshot::Snapshot;
-use target::IdTarget;
+use snapshot::{Cast, Snapshot};
+use transfer::transfer_bytes;
 
 /// Turns pointer input into hover, click and selection events, for the picture on screen.
 ///
@@ -29,17 +43,55 @@ use target::IdTarget;
 /// frames, input and polls, then read [`next_event`](Self::next_event). Both take the same `scene`:
 /// everything that can be hit or can hide, in the order of drawing and the same for each.
 ///
-/// It never blocks, and writes no buffer but its own.
+/// It never blocks, and writes no buffer but its own. Each view has a picker of its own.
+///
+/// ```
+/// use becalm_renderer::picking::{Event, Input};
+/// use becalm_renderer::{Pickable, Picker, wgpu};
+///
+/// /// Call this for each input and after each frame. While it returns true, call it again on a later
+/// /// turn of the event loop: never spin, since a browser answers only between turns.
+/// fn tick(picker: &mut Picker, device: &wgpu::Device, scene: &[&dyn Pickable], input: Option<Input>) -> bool {
+///     input.inspect(|&input| picker.input(input));
+///     _ = device.poll(wgpu::PollType::Poll);
+///     picker.update(scene);
+///     while let Some(event) = picker.next_event() {
+///         if let Event::Hover(hit) = event {
+///             println!("over {:?}", hit.map(|hit| hit.object));
+///         }
+///     }
+///     picker.needs_poll()
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Picker {
+    pointer: Pointer,
+    frame: PickedFrame,
+    flights: Flights,
+    /// Picks whose first try was narrowed too far.
+    retries: Vec<Request>,
+    /// The scene of the last update, in which hover and the unread events were found.
+    cast: Cast,
+    image: FrameImage,
+    slow: Option<(Source, Slow)>,
+}
+
+/// All that an id pass is drawn from, but the scene.
+#[derive(Debug)]
+struct PickedFrame {
     config: PickerConfig,
     settings: Settings,
-    pointer: Pointer,
     snapshot: Option<Snapshot>,
-    buffers: Buffers,
-    flights: Flights,
-    image: Option<IdTarget>,
-    image_is_current: bool,
+    inputs: PassInputs,
+}
+
+impl PickedFrame {
+    /// There is none while the picker needs a frame.
+    fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Option<Recorder<'a>> {
+        let Self { config, settings, snapshot, inputs } = self;
+        let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene))?;
+        Some(Recorder { scene, snapshot, config, settings, inputs, except: Vec::new(), aim: None, slow: None })
+    }
 }
 
 impl Picker {
@@ -53,15 +105,15 @@ impl Picker {
         config: PickerConfig,
     ) -> Result<Self, PickerError> {
         check_bytes(config.candidate_bytes, device.limits().max_buffer_size)?;
+        let inputs = PassInputs::new(device, queue, config.candidate_bytes);
         Ok(Self {
-            config,
-            settings: Settings::default(),
             pointer: Pointer::new(),
-            snapshot: None,
-            buffers: Buffers::new(device, queue, config.candidate_bytes),
+            frame: PickedFrame { config, settings: Settings::default(), snapshot: None, inputs },
             flights: Flights::default(),
-            image: None,
-            image_is_current: false,
+            retries: Vec::new(),
+            cast: Cast::default(),
+            image: FrameImage::default(),
+            slow: None,
         })
     }
 
@@ -69,22 +121,32 @@ impl Picker {
     ///
     /// # Errors
     /// If the viewport or a uniform block is larger than the device allows, or a part of `scene`
-    /// does not [suit](Pickable::suits) this picker. The last snapshot then stands.
+    /// does not [suit](Pickable::suits) this picker, is of another device, or no longer holds what it
+    /// drew for `view`. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
-        let (viewport, max) = (view.viewport(), self.buffers.limits.max_texture_dimension_2d);
+        let PickedFrame { config, snapshot, inputs, .. } = &mut self.frame;
+        let (viewport, max) = (view.viewport(), inputs.limits.max_texture_dimension_2d);
         if viewport.width.max(viewport.height) > max {
             return Err(PickerError::Viewport { viewport, max });
         }
         for (position, pickable) in scene.iter().enumerate() {
-            if !pickable.suits(&self.config) {
+            if !pickable.suits(config) {
                 return Err(PickerError::Unsuited(position));
             }
-            self.buffers.check_uniforms(pickable.uniforms())?;
+            if pickable.device().is_some_and(|device| *device != inputs.device) {
+                return Err(PickerError::OtherDevice(position));
+            }
+            inputs.check_uniforms(pickable.uniforms_for(&view).ok_or(PickerError::OtherView(position))?)?;
         }
-        self.snapshot = Some(Snapshot::take(self.snapshot.take(), view, self.config, scene));
-        self.image_is_current = false;
+        *snapshot = Some(Snapshot::take(snapshot.take(), view, scene));
+        self.image.is_current = false;
         self.pointer.frame_drawn();
         Ok(())
+    }
+
+    /// The view of the last frame, which is the one that picks answer for.
+    pub fn view(&self) -> Option<View> {
+        self.frame.snapshot.as_ref().map(|snapshot| snapshot.view)
     }
 
     /// Takes something that the pointer did. See [`Pointer::input`].
@@ -100,47 +162,78 @@ impl Picker {
         self.pointer.select(rect);
     }
 
+    /// Asks what is at a position or inside a lasso. An `Event::Answered` or `Event::Failed` with the
+    /// ticket follows.
+    ///
+    /// A region that is not seen through costs what [`select`](Self::select) does. Seeing through a
+    /// position draws the 2,048 objects that may be nearest, or fewer with a radius over 10.
+    ///
+    /// # Errors
+    /// If the question is past a limit or not finite, or too many are waiting.
+    pub fn ask(&mut self, question: Question) -> Result<Ticket, QuestionError> {
+        self.pointer.ask(question)
+    }
+
+    /// Turns the events of presses and drags on or off. See [`Pointer::report_presses`].
+    pub fn report_presses(&mut self, report: bool) {
+        self.pointer.report_presses(report);
+    }
+
     /// Collects the picks that have finished, forgets removed objects, and submits the picks that
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
-        let priority = |object: &Object| {
-            let priority = self.settings.mode(object.source).priority();
-            priority.filter(|_| scene.iter().any(|pickable| pickable.contains(object)))
-        };
-        while let Some((ticket, answer)) =
-            self.flights.land(&self.buffers.device, self.config.ids, priority)
-        {
-            self.pointer.answer(ticket, answer);
+        let PickedFrame { config, settings, inputs, .. } = &self.frame;
+        while let Some((request, answer)) = self.flights.land(&inputs.device, (config, settings), scene) {
+            match answer {
+                Some(answer) => self.pointer.answer(request.ticket, answer),
+                None => self.retries.push(request),
+            }
         }
-        if self.hover().is_some_and(|hit| priority(&hit.object).is_none()) {
+        let remains = |object: &Object| priority_of(settings, &self.cast, scene, &[], object).is_some();
+        if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
         }
-        self.pointer.retain(|object| priority(object).is_some());
+        self.pointer.retain(remains);
+        self.cast.note(scene);
 
-        let Some(snapshot) = self.snapshot.as_ref().filter(|frame| frame.is_of(scene)) else {
-            return;
-        };
-        while let Some(request) = self.pointer.next_request() {
-            let (settings, buffers) = (&self.settings, &mut self.buffers);
-            let launched = self.flights.launch(request, snapshot, scene, settings, buffers);
-            let failed = |error: PickerError| Some(Answer::Failed(error.to_string()));
-            if let Some(answer) = launched.unwrap_or_else(failed) {
+        while let Some(mut recorder) = self.frame.recorder(scene)
+            && let Some(due @ (request, _)) = (self.retries.pop().map(|request| (request, Attempt::Second)))
+                .or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
+        {
+            let launched = self.flights.launch(due, self.pointer.question(request.ticket), &mut recorder);
+            self.slow = recorder.slow;
+            if let Some(answer) = launched.unwrap_or_else(|error| Some(Answer::Failed(error.to_string()))) {
                 self.pointer.answer(request.ticket, answer);
             }
         }
     }
 
-    /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] (on the web, wait) and then
-    /// [`update`](Self::update). If not, nothing is needed until the next input or frame.
+    /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
+    /// [`update`](Self::update) on a later turn of the event loop. If not, nothing is needed until the
+    /// next input or frame.
     pub fn needs_poll(&self) -> bool {
         !self.flights.is_empty()
+    }
+
+    /// Has `wake` called whenever a pick comes back, so that a host can schedule an
+    /// [`update`](Self::update). Do no more than that in it.
+    ///
+    /// WebGPU calls it unprompted. Everywhere else, WebGL2 included, it is called from within a poll or
+    /// a submit, on whichever thread makes that.
+    pub fn on_ready(&mut self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
+        self.flights.transfers.wake = Some(std::sync::Arc::new(wake));
+    }
+
+    /// A source that the last pick drew whole, at about the cost of a frame, and the reason.
+    pub fn slow_pick(&self) -> Option<(Source, Slow)> {
+        self.slow
     }
 
     /// Whether picks are held until a frame is drawn: none has been, or `scene` has uploads that
     /// none has shown, as after an abandoned frame, or it is not the scene of the last frame.
     pub fn needs_frame(&self, scene: &[&dyn Pickable]) -> bool {
-        self.snapshot.as_ref().is_none_or(|frame| !frame.is_of(scene))
+        self.frame.snapshot.as_ref().is_none_or(|frame| !frame.is_of(scene))
     }
 
     /// The next piece of news.
@@ -165,7 +258,7 @@ impl Picker {
 
     /// Says how `source` takes part in picks, from now on.
     pub fn set_mode(&mut self, source: Source, mode: Mode) {
-        if self.settings.modes.insert(source, mode).unwrap_or_default() != mode {
+        if self.frame.settings.modes.insert(source, mode).unwrap_or_default() != mode {
             self.settings_changed();
         }
     }
@@ -179,15 +272,28 @@ impl Picker {
         if radius_px > MAX_RADIUS_PX {
             return Err(PickerError::Radius(radius_px));
         }
-        check_bytes(readback_bytes([2 * radius_px + 1; 2]), self.buffers.limits.max_buffer_size)?;
-        if std::mem::replace(&mut self.settings.radius_px, radius_px) != radius_px {
+        check_bytes(transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]), self.frame.inputs.limits.max_buffer_size)?;
+        if std::mem::replace(&mut self.frame.settings.radius_px, radius_px) != radius_px {
             self.settings_changed();
         }
         Ok(())
     }
 
-    /// Adds this many physical pixels to the least radius of points, of which the front-most
-    /// wins. The default is 4.
+    /// Gives a finger at least this radius, whatever the scale factor, up to 255 physical pixels. The
+    /// default is 0.
+    ///
+    /// # Errors
+    /// If it is negative or not finite.
+    pub fn set_touch_radius(&mut self, radius: LogicalLength) -> Result<(), PickerError> {
+        if !(0.0..=f32::MAX).contains(&radius.0) {
+            return Err(PickerError::TouchRadius(radius.0));
+        }
+        self.frame.settings.touch_radius = radius;
+        Ok(())
+    }
+
+    /// Adds this many physical pixels to the least radius of points. Where no point shows, the
+    /// front-most that reaches there wins. The default is 4.
     ///
     /// # Errors
     /// If it is negative or not finite.
@@ -195,33 +301,38 @@ impl Picker {
         if !(0.0..=f32::MAX).contains(&padding_px) {
             return Err(PickerError::Padding(padding_px));
         }
-        if std::mem::replace(&mut self.settings.padding_px, padding_px) != padding_px {
+        if std::mem::replace(&mut self.frame.settings.padding_px, padding_px) != padding_px {
             self.settings_changed();
         }
         Ok(())
     }
 
     fn settings_changed(&mut self) {
-        self.image_is_current = false;
+        self.image.is_current = false;
         self.pointer.refresh();
     }
 
     /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`] that can be bound
-    /// or copied from. It is drawn again only after a frame or a change of settings, at about the
-    /// cost of a frame. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
+    /// or copied from. It is drawn again only after a frame or a change of settings, at the
+    /// cost of up to three frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
     /// `scene` fails to draw.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
-        let snapshot = self.snapshot.as_ref().filter(|frame| frame.is_of(scene))?;
-        let (window, settings) = (snapshot.view.full_window(), &self.settings);
-        let size = [window.width(), window.height()];
-        let target = IdTarget::reuse(&mut self.image, &self.buffers.device, size);
-        if !self.image_is_current {
-            let buffers = &mut self.buffers;
-            let encoder =
-                snapshot.record(scene, window, settings.padding_px, settings, target, buffers);
-            buffers.submit(encoder.ok()?.finish());
-            self.image_is_current = true;
-        }
-        Some(&target.ids)
+        self.image.get(&mut self.frame.recorder(scene)?)
+    }
+
+    /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
+    /// to hide them. It submits that itself, and costs only their pixels.
+    ///
+    /// # Errors
+    /// If the picker [needs a frame](Self::needs_frame), or a part of `scene` fails to draw.
+    pub fn draw_objects(&mut self, scene: &[&dyn Pickable], objects: &[Object], image: &mut IdImage) -> Result<(), PickerError> {
+        image.draw(&mut self.frame.recorder(scene).ok_or(PickerError::NeedsFrame)?, objects)
+    }
+
+    /// Frees its memory at once, which on the web dropping does not. Destroy an
+    /// [`id_image`](Self::id_image)'s texture yourself.
+    pub fn destroy(self) {
+        self.flights.destroy();
+        self.frame.inputs.destroy();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use becalm_picking::{DepthDirection, IdLayout, Mode, Source, Viewport};
+use becalm_picking::{DepthDirection, IdLayout, LogicalLength, Mode, Source, View, Viewport};
 
 pub(super) const MAX_RADIUS_PX: u32 = 255;
 
@@ -33,19 +33,30 @@ impl Default for PickerConfig {
 #[derive(Debug)]
 pub(super) struct Settings {
     pub(super) radius_px: u32,
+    pub(super) touch_radius: LogicalLength,
     pub(super) padding_px: f32,
     pub(super) modes: BTreeMap<Source, Mode>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { radius_px: 0, padding_px: 4.0, modes: BTreeMap::new() }
+        Self { radius_px: 0, touch_radius: LogicalLength(0.0), padding_px: 4.0, modes: BTreeMap::new() }
     }
 }
 
 impl Settings {
     pub(super) fn mode(&self, source: Source) -> Mode {
         self.modes.get(&source).copied().unwrap_or_default()
+    }
+
+    /// No source can have a higher priority. One whose mode was never set has 0.
+    pub(super) fn top_priority(&self) -> i32 {
+        self.modes.values().filter_map(|mode| mode.priority()).fold(0, i32::max)
+    }
+
+    pub(super) fn touch_radius_px(&self, view: &View) -> u32 {
+        let scaled = (self.touch_radius.0 * view.scale_factor().get()).round() as u32;
+        scaled.clamp(self.radius_px, MAX_RADIUS_PX)
     }
 }
 
@@ -73,6 +84,18 @@ pub enum PickerError {
     /// picker.
     #[error("part {0} of the scene has another id layout or depth direction than the picker")]
     Unsuited(usize),
+    /// The `Pickable` at this position in the scene was made on another device.
+    #[error("part {0} of the scene was made on another device than the picker")]
+    OtherDevice(usize),
+    /// The `Pickable` at this position in the scene no longer holds what it drew for this view.
+    #[error("part {0} of the scene was edited and prepared for another camera since this view was drawn")]
+    OtherView(usize),
+    /// The picker [needs a frame](crate::Picker::needs_frame).
+    #[error("the scene has changed since the last frame was drawn")]
+    NeedsFrame,
+    /// The touch radius is negative or not finite.
+    #[error("a touch radius of {0} logical pixels is negative or not finite")]
+    TouchRadius(f32),
     /// The device has no bind group or vertex buffer slot of this number.
     #[error("{index} is past the device's {count} bind groups or vertex buffer slots")]
     Binding {

@@ -47,25 +47,19 @@ impl IdTarget {
         }
     }
 
-    /// The target in `kept`, made anew unless it has this size.
-    pub(super) fn reuse<'a>(
-        kept: &'a mut Option<Self>,
-        device: &wgpu::Device,
-        size: [u32; 2],
-    ) -> &'a Self {
-        kept.take_if(|old| [old.ids.texture().width(), old.ids.texture().height()] != size);
-        kept.get_or_insert_with(|| Self::new(device, size))
+    pub(super) fn size(&self) -> [u32; 2] {
+        [self.ids.texture().width(), self.ids.texture().height()]
     }
 
-    pub(super) fn begin_pass<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        direction: DepthDirection,
-    ) -> wgpu::RenderPass<'a> {
-        let farthest = match direction {
-            DepthDirection::Standard => 1.0,
-            DepthDirection::Reversed => 0.0,
-        };
+    /// Work that is submitted already still completes.
+    pub(super) fn destroy(&self) {
+        self.ids.texture().destroy();
+        self.depth.texture().destroy();
+    }
+
+    /// A pass that starts clear, for this depth direction, or with none keeps the ids.
+    pub(super) fn begin_pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, clear: Option<DepthDirection>) -> wgpu::RenderPass<'a> {
+        let farthest = if clear == Some(DepthDirection::Reversed) { 0.0 } else { 1.0 };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm pick"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -73,7 +67,7 @@ impl IdTarget {
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+                    load: clear.map_or(wgpu::LoadOp::Load, |_| wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)),
                     store: wgpu::StoreOp::Store,
                 },
             })],
@@ -87,5 +81,39 @@ impl IdTarget {
             }),
             ..Default::default()
         })
+    }
+}
+
+/// The targets of picks.
+#[derive(Debug, Default)]
+pub(super) struct IdTargets {
+    /// For picks at a position: the mouse, a finger and questions may each have their own radius.
+    kept: Vec<IdTarget>,
+    /// A region's may be large, so it lasts for one submission.
+    passing: Option<IdTarget>,
+}
+
+impl IdTargets {
+    pub(super) fn kept(&mut self, device: &wgpu::Device, size: [u32; 2]) -> &IdTarget {
+        let found = self.kept.iter().position(|target| target.size() == size);
+        let target = found.map_or_else(|| IdTarget::new(device, size), |at| self.kept.remove(at));
+        if self.kept.len() == 3 {
+            self.kept.remove(0).destroy();
+        }
+        self.kept.push_mut(target)
+    }
+
+    pub(super) fn passing(&mut self, device: &wgpu::Device, size: [u32; 2]) -> &IdTarget {
+        self.release();
+        self.passing.insert(IdTarget::new(device, size))
+    }
+
+    /// Destroys the passing target, once its pass is submitted.
+    pub(super) fn release(&mut self) {
+        self.passing.take().inspect(IdTarget::destroy);
+    }
+
+    pub(super) fn destroy(self) {
+        self.kept.iter().chain(&self.passing).for_each(IdTarget::destroy);
     }
 }
