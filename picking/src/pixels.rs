@@ -138,7 +138,10 @@ impl Window {
 
     /// Whether they have a pixel in common.
     pub const fn overlaps(self, other: Self) -> bool {
-        self.x() <= other.last.x && other.x() <= self.last.x && self.y() <= other.last.y && other.y() <= self.last.y
+        self.x() <= other.last.x
+            && other.x() <= self.last.x
+            && self.y() <= other.last.y
+            && other.y() <= self.last.y
     }
 
     pub(crate) const fn last(self) -> PhysicalPos {

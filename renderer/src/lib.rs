@@ -18,7 +18,9 @@ pub use model::{
     Wrap,
 };
 pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
-pub use parts::picker::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, IdImage, Probe, Slow, pick_depth};
-pub use parts::{device_loss::caught, frames::FrameLog};
+pub use parts::picker::{
+    ID_FORMAT, IdImage, Pick, Pickable, Picker, PickerConfig, PickerError, Probe, Slow, pick_depth,
+};
 pub use parts::target::{TargetError, TargetFormat};
 pub use parts::uniform::{Uniform, uniform_layout};
+pub use parts::{device_loss::caught, frames::FrameLog};

@@ -11,7 +11,8 @@ use std::task::{Context, Poll, Waker};
 /// # Errors
 /// That error, in wgpu's words.
 pub fn caught<T>(device: &wgpu::Device, call: impl FnOnce() -> T) -> Result<T, String> {
-    if cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
+    if cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu
+    {
         return Ok(call());
     }
     let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);

@@ -37,7 +37,12 @@ struct Logged<T> {
 impl<T: Pod> Default for FrameLog<T> {
     fn default() -> Self {
         let identity = serial::next();
-        let blank = Logged { clip_from_world: Mat4::ZERO, size_px: None, block: T::zeroed(), contents: identity };
+        let blank = Logged {
+            clip_from_world: Mat4::ZERO,
+            size_px: None,
+            block: T::zeroed(),
+            contents: identity,
+        };
         let mut frames = VecDeque::with_capacity(REMEMBERED);
         frames.push_front(blank);
         Self { frames, identity, revision: identity, rendered: AtomicBool::new(false) }
@@ -47,7 +52,13 @@ impl<T: Pod> Default for FrameLog<T> {
 impl<T: Pod> FrameLog<T> {
     /// Notes a `prepare`. `size_px` is the viewport's, if the block depends on it, and `edited` says
     /// whether anything but the camera and its settings changed.
-    pub fn prepared(&mut self, clip_from_world: impl IntoMat4, size_px: Option<[u32; 2]>, block: T, edited: bool) {
+    pub fn prepared(
+        &mut self,
+        clip_from_world: impl IntoMat4,
+        size_px: Option<[u32; 2]>,
+        block: T,
+        edited: bool,
+    ) {
         if !edited && bytemuck::bytes_of(&block) == self.uniforms() {
             return;
         }
@@ -80,7 +91,9 @@ impl<T: Pod> FrameLog<T> {
     /// or else the latest. There is none if the layer has been edited since that block.
     pub fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
         let (camera, viewport) = (view.clip_from_world(), view.viewport());
-        let fits = |frame: &&Logged<T>| frame.size_px.is_none_or(|size| size == [viewport.width, viewport.height]);
+        let fits = |frame: &&Logged<T>| {
+            frame.size_px.is_none_or(|size| size == [viewport.width, viewport.height])
+        };
         let mut fitting = self.frames.iter().filter(fits);
         let frame = (fitting.clone().find(|frame| frame.clip_from_world == camera))
             .or_else(|| fitting.find(|frame| is_near(&frame.clip_from_world, view)))

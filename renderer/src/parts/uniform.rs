@@ -31,8 +31,10 @@ pub struct Uniform {
 impl Uniform {
     /// A buffer of zeroes, for a block of `size` bytes.
     pub fn new(device: &wgpu::Device, label: &str, size: usize) -> Self {
-        let buffer = writable_buffer(device, label, wgpu::BufferUsages::UNIFORM, Self::buffer_size(size));
-        let group = bind_group(device, label, &uniform_layout(device), [buffer.as_entire_binding()]);
+        let buffer =
+            writable_buffer(device, label, wgpu::BufferUsages::UNIFORM, Self::buffer_size(size));
+        let group =
+            bind_group(device, label, &uniform_layout(device), [buffer.as_entire_binding()]);
         Self { buffer, group, held: Vec::new() }
     }
 

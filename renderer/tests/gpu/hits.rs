@@ -11,16 +11,17 @@ use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
 use crate::support::Gpu;
 
 #[test]
-fn padding_grows_discs_and_the_front_most_wins() {
+fn a_point_that_shows_wins_and_elsewhere_the_front_most_padded_one() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0), point(26, 20, 40.0)]);
-    assert_eq!(stage.star_at(20.0, 20.0), Some(1));
+    assert_eq!(stage.star_at(20.0, 20.0), Some(0));
+    assert_eq!(stage.star_at(23.0, 20.0), Some(1));
     assert_eq!(stage.star_at(14.0, 20.0), Some(0));
     assert_eq!(stage.star_at(13.0, 20.0), None);
     assert_eq!(stage.star_at(15.0, 15.0), None, "a disc, not a square");
-    stage.star_at(20.0, 20.0);
+    stage.star_at(23.0, 20.0);
     stage.picker.set_padding_px(0.0).unwrap();
     stage.settle();
-    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)), "padding is read live");
+    assert_eq!(stage.picker.hover(), None, "padding is read live");
 }
 
 #[test]

@@ -10,9 +10,21 @@ use crate::parts::create::screen_pipeline;
 use crate::{TargetError, TargetFormat};
 
 /// A pipeline that blends premultiplied colours over the picture.
-fn overlay_pipeline(device: &wgpu::Device, label: &str, target: TargetFormat, source: &str) -> Result<wgpu::RenderPipeline, TargetError> {
+fn overlay_pipeline(
+    device: &wgpu::Device,
+    label: &str,
+    target: TargetFormat,
+    source: &str,
+) -> Result<wgpu::RenderPipeline, TargetError> {
     target.check(device)?;
     let color = target.color_state(Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
     let source = [source, target.wgsl()].concat();
-    Ok(screen_pipeline(device, label, source, color, target.depth_state(false), target.multisample_state()))
+    Ok(screen_pipeline(
+        device,
+        label,
+        source,
+        color,
+        target.depth_state(false),
+        target.multisample_state(),
+    ))
 }

@@ -40,7 +40,11 @@ impl Outline {
     ///
     /// # Errors
     /// If the device cannot draw into `target`.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, target: TargetFormat) -> Result<Self, TargetError> {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        target: TargetFormat,
+    ) -> Result<Self, TargetError> {
         let source = OutlineBlock::wgsl() + include_str!("outline.wgsl");
         Ok(Self {
             pipeline: overlay_pipeline(device, LABEL, target, &source)?,
@@ -57,7 +61,13 @@ impl Outline {
     ///
     /// # Errors
     /// As [`Picker::draw_objects`]. The outline then stays as it was.
-    pub fn prepare(&mut self, picker: &mut Picker, scene: &[&dyn Pickable], objects: &[Object], color: impl Into<Vec4>) -> Result<(), PickerError> {
+    pub fn prepare(
+        &mut self,
+        picker: &mut Picker,
+        scene: &[&dyn Pickable],
+        objects: &[Object],
+        color: impl Into<Vec4>,
+    ) -> Result<(), PickerError> {
         picker.draw_objects(scene, objects, &mut self.image)?;
         self.group = self.image.get().zip(picker.view()).map(|((ids, window), view)| {
             let pair = |x: u32, y: u32| Vec2::new(x as f32, y as f32);

@@ -53,7 +53,13 @@ impl CloudBuffers {
     }
 
     /// Sends the points that were edited, and those that the buffers lack.
-    pub(super) fn upload(&mut self, sender: &mut Sender, tracked: &TrackedCloud, source: Source, tag: u32) {
+    pub(super) fn upload(
+        &mut self,
+        sender: &mut Sender,
+        tracked: &TrackedCloud,
+        source: Source,
+        tag: u32,
+    ) {
         let Sender { device, queue, uploader, changes, total } = sender;
         let len = tracked.len();
         while self.room() < len {
@@ -62,7 +68,8 @@ impl CloudBuffers {
             let largest = (device.limits().max_buffer_size.min(1 << 30) / RECORD_BYTES).max(1);
             let count = (len - self.room()).max(spare).min(largest as u32);
             let usage = wgpu::BufferUsages::VERTEX | uploader.usages();
-            let buffer = writable_buffer(device, "becalm points", usage, u64::from(count) * RECORD_BYTES);
+            let buffer =
+                writable_buffer(device, "becalm points", usage, u64::from(count) * RECORD_BYTES);
             self.chunks.push((self.room()..self.room().saturating_add(count), buffer));
         }
         for (points, buffer) in self.chunks.iter().filter(|(points, _)| points.start < len) {
@@ -73,12 +80,15 @@ impl CloudBuffers {
             let record = |at: u32| {
                 let (point, hidden) = tracked.now(first + at);
                 if point.position.is_finite() {
-                    self.bounds = [self.bounds[0].min(point.position), self.bounds[1].max(point.position)];
+                    self.bounds =
+                        [self.bounds[0].min(point.position), self.bounds[1].max(point.position)];
                 }
                 PointRecord::new(&point, hidden, first + at)
             };
             if !changes.is_empty() {
-                *total += uploader.upload(buffer, changes, end - first, record).expect("the buffer has room");
+                *total += uploader
+                    .upload(buffer, changes, end - first, record)
+                    .expect("the buffer has room");
             }
         }
         if std::mem::replace(&mut self.len, len) == 0 {
@@ -97,9 +107,11 @@ impl CloudBuffers {
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, wanted: Range<u32>) {
         pass.set_bind_group(1, self.uniform.group(), &[]);
         for (points, buffer) in &self.chunks {
-            let (first, end) = (points.start.max(wanted.start), points.end.min(wanted.end).min(self.len));
+            let (first, end) =
+                (points.start.max(wanted.start), points.end.min(wanted.end).min(self.len));
             if first < end {
-                let [from, to] = [first, end].map(|index| u64::from(index - points.start) * RECORD_BYTES);
+                let [from, to] =
+                    [first, end].map(|index| u64::from(index - points.start) * RECORD_BYTES);
                 pass.set_vertex_buffer(0, buffer.slice(from..to));
                 pass.draw(0..3, 0..end - first);
             }

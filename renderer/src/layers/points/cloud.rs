@@ -44,7 +44,9 @@ impl Point {
 
     /// Whether an index would have the two in the same place.
     pub(super) fn has_place_of(&self, other: &Self) -> bool {
-        let place = |point: &Self| point.position.is_finite().then_some((point.position, point.usable_radius()));
+        let place = |point: &Self| {
+            point.position.is_finite().then_some((point.position, point.usable_radius()))
+        };
         place(self) == place(other)
     }
 }

@@ -31,8 +31,12 @@ impl Indexing {
     pub(super) fn follow(&mut self, tracked: &TrackedCloud) {
         let newer = &tracked.cloud.index;
         let has_none = self.own.is_none() && self.shared.get().is_none();
-        let only_newer_can_come = Arc::strong_count(&self.shared) == 1 && Arc::strong_count(newer) > 1;
-        if has_none && (newer.get().is_some() || only_newer_can_come) && !Arc::ptr_eq(newer, &self.shared) {
+        let only_newer_can_come =
+            Arc::strong_count(&self.shared) == 1 && Arc::strong_count(newer) > 1;
+        if has_none
+            && (newer.get().is_some() || only_newer_can_come)
+            && !Arc::ptr_eq(newer, &self.shared)
+        {
             self.shared = Arc::clone(newer);
             self.behind.clear();
             // That index has these where they will be drawn next.
@@ -57,7 +61,9 @@ impl Indexing {
         if !self.behind.is_empty() && self.own.is_none() && self.shared.get().is_some() {
             self.own = Arc::unwrap_or_clone(std::mem::take(&mut self.shared)).into_inner();
         }
-        if let Some(own) = &mut self.own && !self.behind.is_empty() {
+        if let Some(own) = &mut self.own
+            && !self.behind.is_empty()
+        {
             // An index that is being built in steps will come to the later points by itself.
             let mut count = own.count();
             let reached = self.behind.iter().take_while(|&index| {

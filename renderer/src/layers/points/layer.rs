@@ -170,7 +170,8 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let held = HeldCloud::new(TrackedCloud::new(cloud, Vec::new()), serial::next() as u32, true);
+        let held =
+            HeldCloud::new(TrackedCloud::new(cloud, Vec::new()), serial::next() as u32, true);
         self.slots.entry(source).or_default().replace(Some(held));
         self.edited = true;
         Ok(())
@@ -211,7 +212,12 @@ impl PointLayer {
     ///
     /// # Errors
     /// As for [`edit`](Self::edit).
-    pub fn set_hidden(&mut self, source: Source, indices: &[u32], hidden: bool) -> Result<(), PointError> {
+    pub fn set_hidden(
+        &mut self,
+        source: Source,
+        indices: &[u32],
+        hidden: bool,
+    ) -> Result<(), PointError> {
         self.change(source, indices.iter().copied(), |tracked| {
             for &index in indices {
                 tracked.set(index, (tracked.now(index).0, hidden));
@@ -228,7 +234,9 @@ impl PointLayer {
         let first = self.held(source)?.tracked.len();
         self.ids.check(source, first as usize + points.len())?;
         if !points.is_empty() {
-            self.change(source, [], |tracked| tracked.cloud.points_mut(true).extend_from_slice(points))?;
+            self.change(source, [], |tracked| {
+                tracked.cloud.points_mut(true).extend_from_slice(points)
+            })?;
         }
         Ok(first..first + points.len() as u32)
     }
@@ -251,7 +259,10 @@ impl PointLayer {
     }
 
     fn held(&mut self, source: Source) -> Result<&mut HeldCloud, PointError> {
-        self.slots.get_mut(&source).and_then(|slot| slot.held.as_mut()).ok_or(PointError::NoCloud(source))
+        self.slots
+            .get_mut(&source)
+            .and_then(|slot| slot.held.as_mut())
+            .ok_or(PointError::NoCloud(source))
     }
 
     /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
@@ -316,11 +327,13 @@ impl PointLayer {
         for (&source, slot) in &mut self.slots {
             let len = slot.held.as_ref().map(|held| held.tracked.len());
             if slot.departed.take().is_some() {
-                let unfit = slot.buffers.take_if(|buffers| len.is_none_or(|len| !buffers.reuse_for(len)));
+                let unfit =
+                    slot.buffers.take_if(|buffers| len.is_none_or(|len| !buffers.reuse_for(len)));
                 self.retired.extend(unfit.filter(|_| cfg!(target_family = "wasm")));
             }
             if let Some(held) = &mut slot.held {
-                let buffers = slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.device));
+                let buffers =
+                    slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.device));
                 buffers.upload(&mut self.sender, &held.tracked, source, held.tag);
                 slot.was_visible = held.visible;
                 let (tracked, indexing) = held.split();
@@ -342,7 +355,8 @@ impl PointLayer {
             buffers.draw(pass, 0..u32::MAX);
         }
         // The ring is a draw of its own, so that the other points do not pay for it.
-        if let Some(selected) = self.ids.object([self.frames.latest().selected.wrapping_add(1), 0, 0, 0])
+        if let Some(selected) =
+            self.ids.object([self.frames.latest().selected.wrapping_add(1), 0, 0, 0])
             && let Some((_, buffers)) = self.slots.get(&selected.source).and_then(CloudSlot::shown)
         {
             pass.set_pipeline(&self.pipelines.ring);
@@ -359,7 +373,9 @@ impl PointLayer {
     }
 
     pub(super) fn shown(&self) -> impl Iterator<Item = (Source, &HeldCloud, &CloudBuffers)> {
-        self.slots.iter().filter_map(|(&source, slot)| slot.shown().map(|(held, buffers)| (source, held, buffers)))
+        self.slots.iter().filter_map(|(&source, slot)| {
+            slot.shown().map(|(held, buffers)| (source, held, buffers))
+        })
     }
 }
 

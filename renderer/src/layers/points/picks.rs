@@ -2,7 +2,9 @@
 
 use std::sync::PoisonError;
 
-use becalm_picking::{Cover, DepthPrecision, Lasso, Object, PointIndex, Query, SizeBound, Source, Splat, View, Window};
+use becalm_picking::{
+    Cover, DepthPrecision, Lasso, Object, PointIndex, Query, SizeBound, Source, Splat, View, Window,
+};
 use becalm_uniforms::PointBlock;
 use bytemuck::{bytes_of, pod_read_unaligned};
 
@@ -14,7 +16,8 @@ use crate::{Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 impl HeldCloud {
     /// A drawn point's record, unless the settings or the host hide it.
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
-        let (point, hidden) = (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index))?;
+        let (point, hidden) =
+            (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index))?;
         Some(PointRecord::new(&point, hidden, index)).filter(|record| !record.is_hidden(block))
     }
 
@@ -23,7 +26,12 @@ impl HeldCloud {
     }
 
     /// The points to draw, in order, or `None` if all must be.
-    fn candidates(&self, source: Source, block: &PointBlock, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
+    fn candidates(
+        &self,
+        source: Source,
+        block: &PointBlock,
+        pick: &mut Pick<'_>,
+    ) -> Option<Vec<u32>> {
         let Some(view) = own_view(block, pick.view()) else {
             pick.drew_everything(source, Slow::OtherView);
             return None;
@@ -32,7 +40,9 @@ impl HeldCloud {
         // The shader writes depth itself, so this holds on GL too.
         (query.view, query.precision) = (view, DepthPrecision::Float32);
         // Most frames hide nothing, and then the search need not touch the points' memory.
-        let may_hide = PointRecord::may_be_hidden(block) || !self.tracked.hidden.is_empty() || self.tracked.is_edited();
+        let may_hide = PointRecord::may_be_hidden(block)
+            || !self.tracked.hidden.is_empty()
+            || self.tracked.is_edited();
         let cover = |splat: Splat| {
             if may_hide && self.record(splat.index, block).is_none() {
                 Cover::Hidden
@@ -63,16 +73,25 @@ fn own_view(block: &PointBlock, view: &View) -> Option<View> {
 impl PointLayer {
     /// The block in a snapshot. A host that wraps the layer may have given the picker another.
     fn block_in(&self, snapshot: &[u8]) -> PointBlock {
-        if snapshot.len() == size_of::<PointBlock>() { pod_read_unaligned(snapshot) } else { *self.frames.latest() }
+        if snapshot.len() == size_of::<PointBlock>() {
+            pod_read_unaligned(snapshot)
+        } else {
+            *self.frames.latest()
+        }
     }
 
     fn record_of(&self, object: &Object, block: &PointBlock) -> Option<PointRecord> {
-        let (held, _) = self.slots.get(&object.source)?.shown().filter(|(held, _)| held.tag == object.tag)?;
+        let (held, _) =
+            self.slots.get(&object.source)?.shown().filter(|(held, _)| held.tag == object.tag)?;
         Some(held.record(object.index, block)?.naming(object))
     }
 
     /// Draws records that name their own objects, so that one draw serves any number of clouds.
-    fn draw_records(&self, pick: &mut Pick<'_>, records: &[PointRecord]) -> Result<(), PickerError> {
+    fn draw_records(
+        &self,
+        pick: &mut Pick<'_>,
+        records: &[PointRecord],
+    ) -> Result<(), PickerError> {
         if !records.is_empty() {
             pick.bind_list(0, bytemuck::cast_slice(records))?;
             pick.pass().set_bind_group(1, self.no_cloud.group(), &[]);
@@ -134,8 +153,13 @@ impl Pickable for PointLayer {
                 continue;
             }
             if let Some(found) = held.candidates(source, &block, pick) {
-                let objects = found.into_iter().flat_map(|index| self.ids.name(source, index, held.tag));
-                records.extend(objects.filter_map(|object| Some(held.record(object.index, &block)?.naming(&object))));
+                let objects =
+                    found.into_iter().flat_map(|index| self.ids.name(source, index, held.tag));
+                records.extend(
+                    objects.filter_map(|object| {
+                        Some(held.record(object.index, &block)?.naming(&object))
+                    }),
+                );
                 continue;
             }
             self.draw_records(pick, &std::mem::take(&mut records))?;
@@ -151,7 +175,8 @@ impl Pickable for PointLayer {
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
         let block = self.bind(pick, 0.0)?;
-        let records: Vec<_> = objects.iter().filter_map(|object| self.record_of(object, &block)).collect();
+        let records: Vec<_> =
+            objects.iter().filter_map(|object| self.record_of(object, &block)).collect();
         self.draw_records(pick, &records)
     }
 
@@ -164,23 +189,33 @@ impl Pickable for PointLayer {
         records.filter_map(|record| record.window(&block, &view)).reduce(Window::union)
     }
 
-    fn objects_at(&self, probe: &Probe<'_>, window: Window, most: usize) -> Option<Vec<(Object, f32)>> {
+    fn objects_at(
+        &self,
+        probe: &Probe<'_>,
+        window: Window,
+        most: usize,
+    ) -> Option<Vec<(Object, f32)>> {
         let block = self.block_in(probe.snapshot());
         let view = own_view(&block, probe.view())?;
         let mut query = Query::new(view, window, probe.config().depth, size_bound(&block));
         (query.precision, query.limit) = (DepthPrecision::Float32, most);
         let mut found = Vec::new();
         for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {
-            let searched = held.with_index(|index| index.search_through(&query, |number| held.record(number, &block).is_some()));
+            let searched = held.with_index(|index| {
+                index.search_through(&query, |number| held.record(number, &block).is_some())
+            });
             let points = searched.and_then(Result::ok).unwrap_or_else(|| {
                 let reaching = |index: u32| {
                     let record = held.record(index, &block)?;
                     let depth = block.view_proj.project_point3(record.position()).z;
-                    (record.window(&block, &view)?.overlaps(window) && (0.0..=1.0).contains(&depth)).then_some((index, depth))
+                    (record.window(&block, &view)?.overlaps(window) && (0.0..=1.0).contains(&depth))
+                        .then_some((index, depth))
                 };
                 (0..held.tracked.drawn_len).filter_map(reaching).collect()
             });
-            found.extend(points.into_iter().filter_map(|(index, depth)| Some((self.ids.name(source, index, held.tag).ok()?, depth))));
+            found.extend(points.into_iter().filter_map(|(index, depth)| {
+                Some((self.ids.name(source, index, held.tag).ok()?, depth))
+            }));
         }
         Some(found)
     }
@@ -189,7 +224,9 @@ impl Pickable for PointLayer {
         let (block, mut found) = (self.block_in(probe.snapshot()), Vec::new());
         for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {
             let inside = held.with_index(|index| index.search_lasso(lasso)).unwrap_or_else(|| {
-                (0..held.tracked.drawn_len).filter(|&index| lasso.contains(held.tracked.drawn(index).0.position)).collect()
+                (0..held.tracked.drawn_len)
+                    .filter(|&index| lasso.contains(held.tracked.drawn(index).0.position))
+                    .collect()
             });
             let drawn = inside.into_iter().filter(|&index| held.record(index, &block).is_some());
             found.extend(drawn.flat_map(|index| self.ids.name(source, index, held.tag)));

@@ -69,7 +69,8 @@ impl PointRecord {
 
     /// The pixels that its disc may cover.
     pub(super) fn window(&self, block: &PointBlock, view: &View) -> Option<Window> {
-        let natural_px = self.radius / self.position().distance(block.camera_position) * block.px_per_rad;
+        let natural_px =
+            self.radius / self.position().distance(block.camera_position) * block.px_per_rad;
         view.window_of(&[self.position], block.point_size_px.max(natural_px) + 1.0)
     }
 
@@ -79,7 +80,8 @@ impl PointRecord {
 
     /// The shader's `is_hidden`, in the same exact comparisons.
     pub(super) fn is_hidden(&self, block: &PointBlock) -> bool {
-        self.color_and_flags & HIDDEN != 0 || (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
+        self.color_and_flags & HIDDEN != 0
+            || (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
             || (block.bias_mode == 1 && self.magnitude > block.abs_mag_limit)
     }
 }

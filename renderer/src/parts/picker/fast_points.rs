@@ -1,6 +1,8 @@
 //! The search of a point index for one pick, as the point layer and a host's own points make it.
 
-use becalm_picking::{Cover, DepthPrecision, PointIndex, Query, SearchError, SizeBound, Source, Splat};
+use becalm_picking::{
+    Cover, DepthPrecision, PointIndex, Query, SearchError, SizeBound, Source, Splat,
+};
 
 use super::pick::{Pick, Slow};
 
@@ -35,7 +37,9 @@ impl Pick<'_> {
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
         let (aim, probe, scratch) = (self.aim(source), self.probe, &mut self.inputs.search);
-        let cover = |splat: Splat| if probe.leaves_out(source, splat.index) { Cover::Hidden } else { cover(splat) };
+        let cover = |splat: Splat| {
+            if probe.leaves_out(source, splat.index) { Cover::Hidden } else { cover(splat) }
+        };
         let found = match aim {
             Some(aim) => index.search_nearest(query, aim, cover, scratch),
             None => index.search(query, cover, scratch).map(|found| (found, f32::INFINITY)),

@@ -9,7 +9,10 @@
 //!
 //! To find everything at a position, each candidate is drawn alone into a cell of one target.
 
-use becalm_picking::{Answer, Button, Lasso, LogicalPos, Object, Purpose, Question, Readback, Region, Request, View, Window};
+use becalm_picking::{
+    Answer, Button, Lasso, LogicalPos, Object, Purpose, Question, Readback, Region, Request, View,
+    Window,
+};
 
 use super::pick::Aim;
 use super::pickable::Pickable;
@@ -48,10 +51,23 @@ struct Flight {
 #[derive(Debug)]
 enum Reading {
     /// If there are `padded` parts, the image without padding follows the one with it.
-    Nearest { pointer: LogicalPos, radius_px: u32, padded: Vec<usize>, narrowed: Option<Aim> },
+    Nearest {
+        pointer: LogicalPos,
+        radius_px: u32,
+        padded: Vec<usize>,
+        narrowed: Option<Aim>,
+    },
     /// For each part that can tell, `centres` has its objects whose centre is in the lasso, sorted.
-    Visible { lasso: Option<Lasso>, centres: Vec<Option<Vec<Object>>> },
-    Stack { pointer: LogicalPos, radius_px: u32, cells: Vec<[u32; 2]>, more: bool },
+    Visible {
+        lasso: Option<Lasso>,
+        centres: Vec<Option<Vec<Object>>>,
+    },
+    Stack {
+        pointer: LogicalPos,
+        radius_px: u32,
+        cells: Vec<[u32; 2]>,
+        more: bool,
+    },
 }
 
 /// The state machine bounds how many there are.
@@ -79,7 +95,8 @@ impl Flights {
         cast.note(scene);
         // An object that has gone must not take the one that has its index now with it.
         let except = question.iter().flat_map(|question| &question.except);
-        recorder.except = except.filter(|object| cast.owner(scene, object).is_some()).copied().collect();
+        recorder.except =
+            except.filter(|object| cast.owner(scene, object).is_some()).copied().collect();
         recorder.except.sort_unstable();
         let through = question.is_some_and(|question| question.through);
 
@@ -87,7 +104,9 @@ impl Flights {
             (Region::Point(pointer), _) => {
                 let radius_px = match (question, request.purpose) {
                     (Some(question), _) => question.radius_px,
-                    (_, Purpose::Click(Button::Touch, _) | Purpose::Press(Button::Touch, _)) => settings.touch_radius_px(&view),
+                    (_, Purpose::Click(Button::Touch, _) | Purpose::Press(Button::Touch, _)) => {
+                        settings.touch_radius_px(&view)
+                    }
                     _ => settings.radius_px,
                 };
                 let Some(window) = view.window_at(pointer, radius_px) else {
@@ -98,8 +117,15 @@ impl Flights {
                 } else {
                     let may_narrow = attempt == Attempt::First && radius_px > 0;
                     let priority = settings.top_priority();
-                    recorder.aim = may_narrow.then_some(Aim { pointer, radius_px: radius_px as f32, priority });
-                    (window, Reading::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None })
+                    recorder.aim = may_narrow.then_some(Aim {
+                        pointer,
+                        radius_px: radius_px as f32,
+                        priority,
+                    });
+                    (
+                        window,
+                        Reading::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None },
+                    )
                 }
             }
             (Region::Area(rect), None) => match view.window_in(rect) {
@@ -114,7 +140,9 @@ impl Flights {
                 let mut centres: Vec<_> = (0..scene.len()).map(inside).collect();
                 if through {
                     let mut objects: Vec<_> = centres.into_iter().flatten().flatten().collect();
-                    objects.retain(|object| priority_of(settings, &cast, scene, &recorder.except, object).is_some());
+                    objects.retain(|object| {
+                        priority_of(settings, &cast, scene, &recorder.except, object).is_some()
+                    });
                     objects.sort_unstable();
                     objects.dedup();
                     return Ok(Some(Answer::Area(objects)));
@@ -130,7 +158,12 @@ impl Flights {
     }
 
     /// Draws what `reading` needs, and fills in what only drawing tells.
-    fn submit(&mut self, window: Window, mut reading: Reading, recorder: &mut Recorder<'_>) -> Result<(Reading, Transfer), Failure> {
+    fn submit(
+        &mut self,
+        window: Window,
+        mut reading: Reading,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<(Reading, Transfer), Failure> {
         let (device, mut encoder) = (recorder.inputs.device.clone(), recorder.inputs.start());
         let [width, height] = [window.width(), window.height()];
         let transfer = match &mut reading {
@@ -138,9 +171,15 @@ impl Flights {
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let side = 2 * *radius_px + 1;
                 let target = self.targets.kept(&device, [side; 2]);
-                *padded = recorder.scene_pass(&mut encoder, target, window, recorder.settings.padding_px)?;
+                *padded = recorder.scene_pass(
+                    &mut encoder,
+                    target,
+                    window,
+                    recorder.settings.padding_px,
+                )?;
                 let images = if padded.is_empty() { 1 } else { 2 };
-                let transfer = self.transfers.open(recorder.inputs, &mut encoder, [side, images * side])?;
+                let transfer =
+                    self.transfers.open(recorder.inputs, &mut encoder, [side, images * side])?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
                 if images == 2 {
                     recorder.scene_pass(&mut encoder, target, window, 0.0)?;
@@ -150,7 +189,8 @@ impl Flights {
                 transfer
             }
             Reading::Visible { .. } => {
-                let transfer = self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
+                let transfer =
+                    self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
                 let target = self.targets.passing(&device, [width, height]);
                 recorder.scene_pass(&mut encoder, target, window, 0.0)?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
@@ -163,11 +203,18 @@ impl Flights {
                 let count = candidates.len().max(1) as u32;
                 let columns = count.isqrt();
                 let size = [columns * width, count.div_ceil(columns) * height];
-                cells.extend((0..candidates.len() as u32).map(|at| [at % columns * width, at / columns * height]));
+                cells.extend(
+                    (0..candidates.len() as u32)
+                        .map(|at| [at % columns * width, at / columns * height]),
+                );
                 let mut turns = Vec::new();
                 for ((part, object), &cell) in candidates.iter().zip(&*cells) {
                     match object {
-                        Some(object) => turns.push(Turn { part: *part, cell, draws: Draws::Objects(std::slice::from_ref(object)) }),
+                        Some(object) => turns.push(Turn {
+                            part: *part,
+                            cell,
+                            draws: Draws::Objects(std::slice::from_ref(object)),
+                        }),
                         None => turns.extend(picture(*part..*part + 1, cell)),
                     }
                 }
@@ -192,24 +239,37 @@ impl Flights {
         scene: &[&dyn Pickable],
     ) -> Option<(Request, Option<Answer>)> {
         let at = self.flying.iter().position(|flight| flight.transfer.is_finished())?;
-        let Flight { request, view, window, cast, except, reading, transfer } = self.flying.swap_remove(at);
+        let Flight { request, view, window, cast, except, reading, transfer } =
+            self.flying.swap_remove(at);
         let stride = transfer.stride();
-        let mut texels = match self.transfers.finish(device, transfer, matches!(reading, Reading::Nearest { .. })) {
+        let mut texels = match self.transfers.finish(
+            device,
+            transfer,
+            matches!(reading, Reading::Nearest { .. }),
+        ) {
             Ok(texels) => texels,
             Err(reason) => return Some((request, Some(Answer::Failed(reason)))),
         };
         let owner = |object: &Object| cast.owner(scene, object);
-        if let Reading::Nearest { padded, .. } = &reading && !padded.is_empty() {
+        if let Reading::Nearest { padded, .. } = &reading
+            && !padded.is_empty()
+        {
             let (with_padding, without) = texels.split_at_mut(stride * window.height() as usize);
             for (texel, &shown) in with_padding.iter_mut().zip(&*without) {
-                if config.ids.object(shown).and_then(|object| owner(&object)).is_some_and(|part| padded.contains(&part)) {
+                if config
+                    .ids
+                    .object(shown)
+                    .and_then(|object| owner(&object))
+                    .is_some_and(|part| padded.contains(&part))
+                {
                     *texel = shown;
                 }
             }
         }
         let image_at = |[x, y]: [u32; 2]| {
             let texels = &texels[y as usize * stride + x as usize..];
-            Readback::new(&view, window, config.ids, texels, stride).expect("the transfer holds every cell")
+            Readback::new(&view, window, config.ids, texels, stride)
+                .expect("the transfer holds every cell")
         };
         let priority = |object: &Object| priority_of(settings, &cast, scene, &except, object);
         let is_pickable = |object: &Object| priority(object).is_some();
@@ -217,11 +277,16 @@ impl Flights {
             Reading::Nearest { pointer, radius_px, narrowed, .. } => {
                 let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
                 let is_settled = |aim: Aim| {
-                    hit.is_some_and(|hit| hit.distance_px <= aim.radius_px && priority(&hit.object) >= Some(settings.top_priority()))
+                    hit.is_some_and(|hit| {
+                        hit.distance_px <= aim.radius_px
+                            && priority(&hit.object) >= Some(settings.top_priority())
+                    })
                 };
                 narrowed.is_none_or(is_settled).then_some(Answer::Hit(hit))
             }
-            Reading::Visible { lasso: None, .. } => Some(Answer::Area(image_at([0, 0]).objects(is_pickable))),
+            Reading::Visible { lasso: None, .. } => {
+                Some(Answer::Area(image_at([0, 0]).objects(is_pickable)))
+            }
             Reading::Visible { lasso: Some(lasso), centres } => {
                 let has_centre_inside = |object: &Object| {
                     let inside = owner(object).and_then(|part| centres[part].as_ref());
@@ -247,23 +312,38 @@ impl Flights {
 }
 
 /// The priority of an object that can be hit. `except` is sorted.
-pub(super) fn priority_of(settings: &Settings, cast: &Cast, scene: &[&dyn Pickable], except: &[Object], object: &Object) -> Option<i32> {
+pub(super) fn priority_of(
+    settings: &Settings,
+    cast: &Cast,
+    scene: &[&dyn Pickable],
+    except: &[Object],
+    object: &Object,
+) -> Option<i32> {
     let priority = settings.mode(object.source).priority();
-    priority.filter(|_| except.binary_search(object).is_err() && cast.owner(scene, object).is_some())
+    priority
+        .filter(|_| except.binary_search(object).is_err() && cast.owner(scene, object).is_some())
 }
 
 /// The nearest `most` objects that may show in `window`, in the scene's order and each with its part,
 /// and whether there were more. A part that cannot list its objects stands for itself.
-fn stack_candidates(recorder: &Recorder<'_>, window: Window, most: usize) -> (Vec<(usize, Option<Object>)>, bool) {
+fn stack_candidates(
+    recorder: &Recorder<'_>,
+    window: Window,
+    most: usize,
+) -> (Vec<(usize, Option<Object>)>, bool) {
     let mut found = Vec::new();
     for (part, pickable) in recorder.scene.iter().enumerate() {
         let probe = recorder.probe(part);
-        let Some(objects) = pickable.objects_at(&probe, window, most + 1 + recorder.except.len()) else {
+        let Some(objects) = pickable.objects_at(&probe, window, most + 1 + recorder.except.len())
+        else {
             found.push((f32::NEG_INFINITY, found.len(), part, None));
             continue;
         };
         for (object, depth) in objects {
-            if probe.includes(object.source) && !probe.leaves_out(object.source, object.index) && pickable.contains(&object) {
+            if probe.includes(object.source)
+                && !probe.leaves_out(object.source, object.index)
+                && pickable.contains(&object)
+            {
                 found.push((depth * recorder.config.depth.sign(), found.len(), part, Some(object)));
             }
         }

@@ -31,10 +31,24 @@ impl IdImage {
         self.target.iter().chain(&self.retired).for_each(IdTarget::destroy);
     }
 
-    pub(super) fn draw(&mut self, recorder: &mut Recorder<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        let owned = |part: &&dyn Pickable| -> Vec<_> { objects.iter().filter(|object| part.contains(object)).copied().collect() };
-        let by_part: Vec<_> = recorder.scene.iter().map(owned).enumerate().filter(|(_, objects)| !objects.is_empty()).collect();
-        let window_of = |(part, objects): &(usize, Vec<_>)| recorder.scene[*part].window_of(&recorder.probe(*part), objects);
+    pub(super) fn draw(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        objects: &[Object],
+    ) -> Result<(), PickerError> {
+        let owned = |part: &&dyn Pickable| -> Vec<_> {
+            objects.iter().filter(|object| part.contains(object)).copied().collect()
+        };
+        let by_part: Vec<_> = recorder
+            .scene
+            .iter()
+            .map(owned)
+            .enumerate()
+            .filter(|(_, objects)| !objects.is_empty())
+            .collect();
+        let window_of = |(part, objects): &(usize, Vec<_>)| {
+            recorder.scene[*part].window_of(&recorder.probe(*part), objects)
+        };
         self.window = None;
         let Some(window) = by_part.iter().filter_map(window_of).reduce(Window::union) else {
             return Ok(());
@@ -45,8 +59,13 @@ impl IdImage {
         let size = [(window.width(), whole.width()), (window.height(), whole.height())]
             .map(|(side, most)| side.next_power_of_two().max(32).min(most));
         self.retired = self.target.take_if(|old| old.size() != size);
-        let target = self.target.get_or_insert_with(|| IdTarget::new(&recorder.inputs.device, size));
-        let turns = by_part.iter().map(|(part, objects)| Turn { part: *part, cell: [0, 0], draws: Draws::Objects(objects) });
+        let target =
+            self.target.get_or_insert_with(|| IdTarget::new(&recorder.inputs.device, size));
+        let turns = by_part.iter().map(|(part, objects)| Turn {
+            part: *part,
+            cell: [0, 0],
+            draws: Draws::Objects(objects),
+        });
         let mut encoder = recorder.inputs.start();
         recorder.pass(&mut encoder, target, window, 0.0, turns)?;
         self.window = recorder.inputs.submit(encoder).ok().map(|()| window);
@@ -65,7 +84,8 @@ pub(super) struct FrameImage {
 
 impl FrameImage {
     pub(super) fn get(&mut self, recorder: &mut Recorder<'_>) -> Option<&wgpu::TextureView> {
-        let (device, window) = (recorder.inputs.device.clone(), recorder.snapshot.view.full_window());
+        let (device, window) =
+            (recorder.inputs.device.clone(), recorder.snapshot.view.full_window());
         let size = [window.width(), window.height()];
         self.target.take_if(|old| old.size() != size);
         let target = self.target.get_or_insert_with(|| IdTarget::new(&device, size));
@@ -73,19 +93,33 @@ impl FrameImage {
             return Some(&target.ids);
         }
         let mut encoder = recorder.inputs.start();
-        let padded = recorder.scene_pass(&mut encoder, target, window, recorder.settings.padding_px).ok()?;
+        let padded =
+            recorder.scene_pass(&mut encoder, target, window, recorder.settings.padding_px).ok()?;
         let unpadded = (!padded.is_empty()).then(|| [(); 2].map(|()| IdTarget::new(&device, size)));
         if let Some([all, points]) = &unpadded {
             recorder.scene_pass(&mut encoder, all, window, 0.0).ok()?;
-            recorder.pass(&mut encoder, points, window, 0.0, picture(padded.into_iter(), [0, 0])).ok()?;
+            recorder
+                .pass(&mut encoder, points, window, 0.0, picture(padded.into_iter(), [0, 0]))
+                .ok()?;
             let (label, depth) = ("becalm id image", pick_depth(recorder.config.depth));
             let merge = self.merge.get_or_insert_with(|| {
-                screen_pipeline(&device, label, include_str!("image.wgsl").into(), ID_FORMAT.into(), depth, Default::default())
+                screen_pipeline(
+                    &device,
+                    label,
+                    include_str!("image.wgsl").into(),
+                    ID_FORMAT.into(),
+                    depth,
+                    Default::default(),
+                )
             });
             let images = [all, points].map(|image| wgpu::BindingResource::TextureView(&image.ids));
             let mut pass = target.begin_pass(&mut encoder, None);
             pass.set_pipeline(merge);
-            pass.set_bind_group(0, &bind_group(&device, label, &merge.get_bind_group_layout(0), images), &[]);
+            pass.set_bind_group(
+                0,
+                &bind_group(&device, label, &merge.get_bind_group_layout(0), images),
+                &[],
+            );
             pass.draw(0..3, 0..1);
         }
         self.is_current = recorder.inputs.submit(encoder).is_ok();

@@ -58,7 +58,8 @@ impl PassInputs {
         self.uniforms_bound = 0;
         self.kept.iter_mut().flatten().for_each(|staged| staged.bytes.clear());
         self.oversized.drain(..).for_each(|staged| staged.buffer.destroy());
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("becalm pick") })
+        self.device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("becalm pick") })
     }
 
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
@@ -85,7 +86,11 @@ impl PassInputs {
     }
 
     /// Where `bytes`, which are not empty, will lie. `usage` is `VERTEX` or `INDEX`.
-    pub(super) fn stage(&mut self, usage: BufferUsages, bytes: &[u8]) -> Result<wgpu::BufferSlice<'_>, PickerError> {
+    pub(super) fn stage(
+        &mut self,
+        usage: BufferUsages,
+        bytes: &[u8],
+    ) -> Result<wgpu::BufferSlice<'_>, PickerError> {
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);
         check_bytes(padded as u64, self.limits.max_buffer_size)?;
         let new = |size: usize| Staged {
@@ -123,6 +128,10 @@ impl PassInputs {
 
     pub(super) fn destroy(self) {
         self.uniforms.into_iter().for_each(|(uniform, _)| uniform.destroy());
-        self.kept.iter().flatten().chain(&self.oversized).for_each(|staged| staged.buffer.destroy());
+        self.kept
+            .iter()
+            .flatten()
+            .chain(&self.oversized)
+            .for_each(|staged| staged.buffer.destroy());
     }
 }

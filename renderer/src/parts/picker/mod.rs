@@ -25,8 +25,8 @@ pub use settings::{PickerConfig, PickerError};
 pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
-    Answer, Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters, Question,
-    QuestionError, Request, Source, Ticket, View,
+    Answer, Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters,
+    Question, QuestionError, Request, Source, Ticket, View,
 };
 
 use flights::{Attempt, Flights, priority_of};
@@ -90,7 +90,16 @@ impl PickedFrame {
     fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Option<Recorder<'a>> {
         let Self { config, settings, snapshot, inputs } = self;
         let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene))?;
-        Some(Recorder { scene, snapshot, config, settings, inputs, except: Vec::new(), aim: None, slow: None })
+        Some(Recorder {
+            scene,
+            snapshot,
+            config,
+            settings,
+            inputs,
+            except: Vec::new(),
+            aim: None,
+            slow: None,
+        })
     }
 }
 
@@ -136,7 +145,9 @@ impl Picker {
             if pickable.device().is_some_and(|device| *device != inputs.device) {
                 return Err(PickerError::OtherDevice(position));
             }
-            inputs.check_uniforms(pickable.uniforms_for(&view).ok_or(PickerError::OtherView(position))?)?;
+            inputs.check_uniforms(
+                pickable.uniforms_for(&view).ok_or(PickerError::OtherView(position))?,
+            )?;
         }
         *snapshot = Some(Snapshot::take(snapshot.take(), view, scene));
         self.image.is_current = false;
@@ -183,13 +194,16 @@ impl Picker {
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
         let PickedFrame { config, settings, inputs, .. } = &self.frame;
-        while let Some((request, answer)) = self.flights.land(&inputs.device, (config, settings), scene) {
+        while let Some((request, answer)) =
+            self.flights.land(&inputs.device, (config, settings), scene)
+        {
             match answer {
                 Some(answer) => self.pointer.answer(request.ticket, answer),
                 None => self.retries.push(request),
             }
         }
-        let remains = |object: &Object| priority_of(settings, &self.cast, scene, &[], object).is_some();
+        let remains =
+            |object: &Object| priority_of(settings, &self.cast, scene, &[], object).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
@@ -198,12 +212,16 @@ impl Picker {
         self.cast.note(scene);
 
         while let Some(mut recorder) = self.frame.recorder(scene)
-            && let Some(due @ (request, _)) = (self.retries.pop().map(|request| (request, Attempt::Second)))
-                .or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
+            && let Some(due @ (request, _)) =
+                (self.retries.pop().map(|request| (request, Attempt::Second)))
+                    .or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
         {
-            let launched = self.flights.launch(due, self.pointer.question(request.ticket), &mut recorder);
+            let launched =
+                self.flights.launch(due, self.pointer.question(request.ticket), &mut recorder);
             self.slow = recorder.slow;
-            if let Some(answer) = launched.unwrap_or_else(|error| Some(Answer::Failed(error.to_string()))) {
+            if let Some(answer) =
+                launched.unwrap_or_else(|error| Some(Answer::Failed(error.to_string())))
+            {
                 self.pointer.answer(request.ticket, answer);
             }
         }
@@ -272,7 +290,10 @@ impl Picker {
         if radius_px > MAX_RADIUS_PX {
             return Err(PickerError::Radius(radius_px));
         }
-        check_bytes(transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]), self.frame.inputs.limits.max_buffer_size)?;
+        check_bytes(
+            transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]),
+            self.frame.inputs.limits.max_buffer_size,
+        )?;
         if std::mem::replace(&mut self.frame.settings.radius_px, radius_px) != radius_px {
             self.settings_changed();
         }
@@ -325,7 +346,12 @@ impl Picker {
     ///
     /// # Errors
     /// If the picker [needs a frame](Self::needs_frame), or a part of `scene` fails to draw.
-    pub fn draw_objects(&mut self, scene: &[&dyn Pickable], objects: &[Object], image: &mut IdImage) -> Result<(), PickerError> {
+    pub fn draw_objects(
+        &mut self,
+        scene: &[&dyn Pickable],
+        objects: &[Object],
+        image: &mut IdImage,
+    ) -> Result<(), PickerError> {
         image.draw(&mut self.frame.recorder(scene).ok_or(PickerError::NeedsFrame)?, objects)
     }
 

@@ -113,7 +113,8 @@ impl<'a> Pick<'a> {
     /// The part of the window that still matters, now that other parts may have narrowed the pick.
     /// Search this for candidates.
     pub fn reach(&self) -> Window {
-        let narrowed = self.aim.and_then(|aim| self.view().window_at(aim.pointer, aim.radius_px as u32));
+        let narrowed =
+            self.aim.and_then(|aim| self.view().window_at(aim.pointer, aim.radius_px as u32));
         narrowed.unwrap_or(self.window)
     }
 
@@ -121,7 +122,9 @@ impl<'a> Pick<'a> {
     /// pick: it has the top priority, and the pick has a radius and is on its first try.
     pub fn aim(&self, source: Source) -> Option<(LogicalPos, f32)> {
         let priority = self.probe.settings.mode(source).priority();
-        self.aim.filter(|aim| priority == Some(aim.priority)).map(|aim| (aim.pointer, aim.radius_px))
+        self.aim
+            .filter(|aim| priority == Some(aim.priority))
+            .map(|aim| (aim.pointer, aim.radius_px))
     }
 
     /// After [`aim`](Self::aim), says that a hit is expected within this distance of the pointer's

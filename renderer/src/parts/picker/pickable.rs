@@ -91,7 +91,12 @@ pub trait Pickable {
 
     /// The objects that may show in `window`, hidden or not, each with the nearest depth that it can
     /// have. The nearest `most` are enough. Of two at one depth, the one that shows comes first.
-    fn objects_at(&self, _probe: &Probe<'_>, _window: Window, _most: usize) -> Option<Vec<(Object, f32)>> {
+    fn objects_at(
+        &self,
+        _probe: &Probe<'_>,
+        _window: Window,
+        _most: usize,
+    ) -> Option<Vec<(Object, f32)>> {
         None
     }
 

@@ -37,14 +37,25 @@ pub(super) enum Draws<'a> {
 }
 
 /// These parts' turns in the order of a picture.
-pub(super) fn picture(parts: impl Iterator<Item = usize> + Clone, cell: [u32; 2]) -> impl Iterator<Item = Turn<'static>> {
-    [Draws::Opaque, Draws::Blended].into_iter().flat_map(move |draws| parts.clone().map(move |part| Turn { part, cell, draws }))
+pub(super) fn picture<'a>(
+    parts: impl Iterator<Item = usize> + Clone,
+    cell: [u32; 2],
+) -> impl Iterator<Item = Turn<'a>> {
+    [Draws::Opaque, Draws::Blended]
+        .into_iter()
+        .flat_map(move |draws| parts.clone().map(move |part| Turn { part, cell, draws }))
 }
 
 impl Recorder<'_> {
     pub(super) fn probe(&self, part: usize) -> Probe<'_> {
         let Self { snapshot, config, settings, except, .. } = self;
-        Probe { view: &snapshot.view, snapshot: &snapshot.parts[part].uniforms, config, settings, except }
+        Probe {
+            view: &snapshot.view,
+            snapshot: &snapshot.parts[part].uniforms,
+            config,
+            settings,
+            except,
+        }
     }
 
     /// Records one pass, and gives the parts that read its padding, which are those that draw points.
@@ -73,7 +84,14 @@ impl Recorder<'_> {
             // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
             // turn, so that none inherits another's.
             let (left, top) = (x as f32 - window.x() as f32, y as f32 - window.y() as f32);
-            pick.pass.set_viewport(left, top, viewport.width as f32, viewport.height as f32, 0.0, 1.0);
+            pick.pass.set_viewport(
+                left,
+                top,
+                viewport.width as f32,
+                viewport.height as f32,
+                0.0,
+                1.0,
+            );
             pick.pass.set_scissor_rect(x, y, window.width(), window.height());
             pick.probe.snapshot = &snapshot.parts[part].uniforms;
             match draws {
@@ -81,7 +99,10 @@ impl Recorder<'_> {
                 Draws::Blended => scene[part].draw_blended_ids(&mut pick)?,
                 Draws::Objects(objects) => scene[part].draw_objects(&mut pick, objects)?,
             }
-            if std::mem::take(pick.padding_was_read.get_mut()) && padding_px > 0.0 && !padded.contains(&part) {
+            if std::mem::take(pick.padding_was_read.get_mut())
+                && padding_px > 0.0
+                && !padded.contains(&part)
+            {
                 padded.push(part);
             }
         }

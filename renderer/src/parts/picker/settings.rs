@@ -40,7 +40,12 @@ pub(super) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { radius_px: 0, touch_radius: LogicalLength(0.0), padding_px: 4.0, modes: BTreeMap::new() }
+        Self {
+            radius_px: 0,
+            touch_radius: LogicalLength(0.0),
+            padding_px: 4.0,
+            modes: BTreeMap::new(),
+        }
     }
 }
 
@@ -88,7 +93,9 @@ pub enum PickerError {
     #[error("part {0} of the scene was made on another device than the picker")]
     OtherDevice(usize),
     /// The `Pickable` at this position in the scene no longer holds what it drew for this view.
-    #[error("part {0} of the scene was edited and prepared for another camera since this view was drawn")]
+    #[error(
+        "part {0} of the scene was edited and prepared for another camera since this view was drawn"
+    )]
     OtherView(usize),
     /// The picker [needs a frame](crate::Picker::needs_frame).
     #[error("the scene has changed since the last frame was drawn")]

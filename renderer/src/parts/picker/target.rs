@@ -58,7 +58,11 @@ impl IdTarget {
     }
 
     /// A pass that starts clear, for this depth direction, or with none keeps the ids.
-    pub(super) fn begin_pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, clear: Option<DepthDirection>) -> wgpu::RenderPass<'a> {
+    pub(super) fn begin_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        clear: Option<DepthDirection>,
+    ) -> wgpu::RenderPass<'a> {
         let farthest = if clear == Some(DepthDirection::Reversed) { 0.0 } else { 1.0 };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm pick"),
@@ -67,7 +71,9 @@ impl IdTarget {
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations {
-                    load: clear.map_or(wgpu::LoadOp::Load, |_| wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)),
+                    load: clear.map_or(wgpu::LoadOp::Load, |_| {
+                        wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
+                    }),
                     store: wgpu::StoreOp::Store,
                 },
             })],

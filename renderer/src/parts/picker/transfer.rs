@@ -58,12 +58,20 @@ pub(super) struct Transfer {
 
 impl Transfers {
     /// Takes a buffer for this many pixels, and records its seal.
-    pub(super) fn open(&mut self, inputs: &PassInputs, encoder: &mut wgpu::CommandEncoder, size: [u32; 2]) -> Result<Transfer, PickerError> {
+    pub(super) fn open(
+        &mut self,
+        inputs: &PassInputs,
+        encoder: &mut wgpu::CommandEncoder,
+        size: [u32; 2],
+    ) -> Result<Transfer, PickerError> {
         let (device, bytes) = (&inputs.device, transfer_bytes(size));
         check_bytes(bytes, inputs.limits.max_buffer_size)?;
-        let (buffer, seal) = match self.spares.iter().rposition(|(spare, _)| spare.size() == bytes) {
+        let (buffer, seal) = match self.spares.iter().rposition(|(spare, _)| spare.size() == bytes)
+        {
             Some(at) => self.spares.remove(at),
-            None => (writable_buffer(device, "becalm pick readback", BufferUsages::MAP_READ, bytes), 0),
+            None => {
+                (writable_buffer(device, "becalm pick readback", BufferUsages::MAP_READ, bytes), 0)
+            }
         };
         let seals = self.seals.get_or_insert_with(|| {
             let seals = writable_buffer(device, "becalm pick seals", BufferUsages::COPY_SRC, 8);
@@ -88,7 +96,12 @@ impl Transfers {
 
     /// The texels of a finished transfer, [`Transfer::stride`] to a row. Its buffer is kept for
     /// another pick if `keep` says so.
-    pub(super) fn finish(&mut self, device: &wgpu::Device, transfer: Transfer, keep: bool) -> Result<Vec<[u32; 4]>, String> {
+    pub(super) fn finish(
+        &mut self,
+        device: &wgpu::Device,
+        transfer: Transfer,
+        keep: bool,
+    ) -> Result<Vec<[u32; 4]>, String> {
         let texels = transfer.read(device);
         if keep && texels.is_ok() {
             self.spares.push((transfer.buffer, 1 - transfer.seal));
@@ -102,7 +115,11 @@ impl Transfers {
     }
 
     pub(super) fn destroy(self) {
-        self.spares.iter().map(|(spare, _)| spare).chain(&self.seals).for_each(wgpu::Buffer::destroy);
+        self.spares
+            .iter()
+            .map(|(spare, _)| spare)
+            .chain(&self.seals)
+            .for_each(wgpu::Buffer::destroy);
     }
 }
 
@@ -113,10 +130,17 @@ impl Transfer {
     }
 
     /// Records the copy of the top `height` rows of `ids` to this one's rows from `first_row` on.
-    pub(super) fn copy(&self, encoder: &mut wgpu::CommandEncoder, ids: &wgpu::Texture, first_row: u32, height: u32) {
+    pub(super) fn copy(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        ids: &wgpu::Texture,
+        first_row: u32,
+        height: u32,
+    ) {
         let row = row_bytes(self.width);
         let offset = u64::from(first_row) * u64::from(row);
-        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(row), rows_per_image: None };
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(row), rows_per_image: None };
         encoder.copy_texture_to_buffer(
             ids.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout },
@@ -129,7 +153,11 @@ impl Transfer {
     }
 
     fn read(&self, device: &wgpu::Device) -> Result<Vec<[u32; 4]>, String> {
-        let mapped = self.mapped.get().is_some_and(Result::is_ok).then(|| self.buffer.get_mapped_range(..).ok());
+        let mapped = self
+            .mapped
+            .get()
+            .is_some_and(Result::is_ok)
+            .then(|| self.buffer.get_mapped_range(..).ok());
         let bytes = mapped.flatten().ok_or("the readback failed; the device may have been lost")?;
         // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
         let mut texels = vec![[0; 4]; bytes.len() / TEXEL_BYTES as usize];
@@ -137,7 +165,9 @@ impl Transfer {
         drop(bytes);
         caught(device, || self.buffer.unmap())?;
         if texels.pop().is_none_or(|last| last[3] != SEALS[self.seal]) {
-            return Err("wgpu rejected the id pass; the device's error handler has the reason".into());
+            return Err(
+                "wgpu rejected the id pass; the device's error handler has the reason".into()
+            );
         }
         Ok(texels)
     }

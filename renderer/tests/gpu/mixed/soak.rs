@@ -68,6 +68,7 @@ struct World {
     props: Vec<Handle>,
     /// One that culls and one that draws everything. They get the same input.
     pickers: [Picker; 2],
+    radius_px: u32,
     hits: usize,
 }
 
@@ -91,6 +92,7 @@ impl World {
                 config.candidate_bytes = candidate_bytes;
                 Picker::new(device, queue, config).unwrap()
             }),
+            radius_px: 0,
             hits: 0,
             meshes,
             canvas,
@@ -145,6 +147,7 @@ impl World {
             other => Mode::Pickable { priority: other as i32 % 2 },
         };
         let (radius_px, padding_px) = (dice.below(3).pow(2), dice.unit() * 5.0);
+        self.radius_px = radius_px;
         for picker in &mut self.pickers {
             picker.set_mode(source, mode);
             picker.set_radius_px(radius_px).unwrap();
@@ -222,6 +225,10 @@ impl World {
         self.gpu.wait();
         let scene: [&dyn Pickable; 2] = [&self.meshes, &self.points];
         let [culled, whole] = self.pickers.each_mut().map(|picker| {
+            // With a radius, the one that culls may need a second try, and so a further step.
+            if self.radius_px > 0 {
+                return (self.gpu.settle(picker, &scene), picker.hover());
+            }
             picker.update(&scene);
             (std::iter::from_fn(|| picker.next_event()).collect::<Vec<_>>(), picker.hover())
         });
