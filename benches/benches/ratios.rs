@@ -2,12 +2,16 @@
 
 use std::process::ExitCode;
 
-use becalm_benches::{frame, gpu::Gpu, pick, upload};
+use becalm_benches::{frame, gpu::Gpu, host_points, pick, upload};
 
 type Report = fn(&Gpu);
 
-const REPORTS: &[(&str, Report)] =
-    &[("pick", pick::report), ("upload", upload::report), ("frame", frame::report)];
+const REPORTS: &[(&str, Report)] = &[
+    ("pick", pick::report),
+    ("pick", host_points::report),
+    ("upload", upload::report),
+    ("frame", frame::report),
+];
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.

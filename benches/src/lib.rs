@@ -3,6 +3,7 @@
 pub mod canvas;
 pub mod frame;
 pub mod gpu;
+pub mod host_points;
 pub mod pick;
 mod plain;
 pub mod scenes;

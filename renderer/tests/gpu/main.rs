@@ -12,6 +12,7 @@ mod platform;
 mod culling;
 mod heap;
 mod hits;
+mod hosts;
 mod meshes;
 mod mirror;
 mod misuse;
