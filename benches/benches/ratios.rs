@@ -2,13 +2,14 @@
 
 use std::process::ExitCode;
 
-use becalm_benches::{frame, gpu::Gpu, host_points, pick, upload};
+use becalm_benches::{frame, gpu::Gpu, host_meshes, host_points, pick, upload};
 
 type Report = fn(&Gpu);
 
 const REPORTS: &[(&str, Report)] = &[
     ("pick", pick::report),
     ("pick", host_points::report),
+    ("pick", host_meshes::report),
     ("upload", upload::report),
     ("frame", frame::report),
 ];

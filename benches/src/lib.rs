@@ -3,6 +3,8 @@
 pub mod canvas;
 pub mod frame;
 pub mod gpu;
+pub mod hard;
+pub mod host_meshes;
 pub mod host_points;
 pub mod pick;
 mod plain;

@@ -1,218 +1,328 @@
-//! A host with its own attributes and pipeline, and none of our layers. It hands over its whole
-//! world each frame, and only what changed is uploaded.
+//! A host with its own attributes and shader, and none of our layers. It hands over its whole
+//! world each frame, only what changed is uploaded, and its moving cubes can be picked.
 //!
-//! `cargo run --example host_instancing -- tiles.png` also saves the last frame.
+//! The lines marked `FAST` make a pick draw only the cubes at the pointer. Without them,
+//! `draw_ids` would draw every slot as the frame does, for the same answers at the cost of a frame.
 
 use std::error::Error;
 
-use becalm_renderer::instancing::{Counters, Instances, attribute_set};
-use becalm_renderer::{Mirror, wgpu};
+use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
+use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::instancing::{Handle, Instances, attribute_set};
+use becalm_renderer::picking::{Bounds, BoundsIndex}; // FAST
+use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
+use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
+use becalm_renderer::{Uniform, pick_depth, uniform_layout, wgpu};
 
 attribute_set! {
     /// The default has no size, so a freed slot draws nothing.
     #[derive(Clone, Copy, Default)]
-    struct Tile {
-        center: [f32; 2] as CENTER,
-        size: f32 as SIZE,
+    struct Cube {
+        /// The centre, and half the side in `w`.
+        place: [f32; 4] as PLACE,
         color: [u8; 4] as COLOR,
     }
 }
 
 const SHADER: &str = "
-struct Varyings {
+@group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
+@group(1) @binding(0) var<storage> places: array<vec4f>;
+@group(1) @binding(1) var<storage> colors: array<u32>;
+@group(1) @binding(2) var<storage> generations: array<u32>;
+
+struct Corner {
     @builtin(position) position: vec4f,
     @location(0) color: vec4f,
+    @location(1) @interpolate(flat, either) handle: vec2u,
 }
 
-@vertex
-fn vertex(
-    @builtin(vertex_index) index: u32,
-    @location(0) center: vec2f,
-    @location(1) size: f32,
-    @location(2) color: vec4f,
-) -> Varyings {
-    let corner: vec2f = vec2f(f32(index & 1u), f32(index >> 1u)) - 0.5;
-    return Varyings(vec4f(center + corner * size, 0.0, 1.0), color);
+// A cube as one strip of 14 vertices. Each mask has a bit for each of them.
+fn corner(vertex: u32, slot: u32) -> Corner {
+    let side: vec3f = vec3f((vec3u(0x287a, 0x02af, 0x31e3) >> vec3u(vertex)) & vec3u(1)) * 2.0 - 1.0;
+    let world: vec3f = places[slot].xyz + side * places[slot].w;
+    let color: vec4f = unpack4x8unorm(colors[slot]) * (0.8 + 0.2 * side.y);
+    return Corner(clip_from_world * vec4f(world, 1.0), color, vec2u(slot, generations[slot]));
 }
 
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    return in.color;
+@vertex fn every_slot(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slot: u32) -> Corner {
+    return corner(vertex, slot);
+}
+
+@vertex fn listed(@builtin(vertex_index) vertex: u32, @location(0) slot: u32) -> Corner { // FAST
+    return corner(vertex, slot); // FAST
+} // FAST
+
+@fragment fn color(in: Corner) -> @location(0) vec4f {
+    return vec4f(in.color.rgb, 1.0);
+}
+
+// With the generation as its tag, a hit cannot name the cube that took the slot since.
+@fragment fn id(in: Corner) -> @location(0) vec4u {
+    return pick_texel(pick_id(0u, in.handle.x), in.handle.y, in.position.z);
 }";
 
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const PIXELS: u32 = 256;
-const TILES_A_SIDE: u64 = 16;
+const CUBES: Source = Source::new(0);
+const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const PIXELS: u32 = 512;
+const SIDE: u64 = 100;
+/// The key of the cube in the middle of the floor.
+const JUMPER: u64 = SIDE * SIDE / 2 + SIDE / 2;
 
-/// The host's entities. In frame 2 the first one grows, and in frame 3 the second is gone.
-fn world(frame: u32) -> impl Iterator<Item = (u64, Tile)> {
-    let entities = (0..TILES_A_SIDE.pow(2)).filter(move |&entity| frame < 3 || entity != 1);
-    entities.map(move |entity| {
-        let [x, y] = [entity % TILES_A_SIDE, entity / TILES_A_SIDE];
-        let pitch = 2.0 / TILES_A_SIDE as f32;
-        let tile = Tile {
-            center: [(x as f32 + 0.5) * pitch - 1.0, 1.0 - (y as f32 + 0.5) * pitch],
-            size: if frame >= 2 && entity == 0 { pitch } else { pitch * 0.75 },
-            color: [x as u8 * 16, y as u8 * 16, 200, 255],
-        };
-        (entity, tile)
+/// A floor of cubes. The middle one rises with each frame, and from frame 3 it has another key.
+fn world(frame: u8) -> impl Iterator<Item = (u64, Cube)> {
+    (0..SIDE * SIDE).map(move |key| {
+        let [x, z] = [key % SIDE, key / SIDE].map(|cell| cell as f32 - SIDE as f32 / 2.0);
+        let y = if key == JUMPER { 2.0 * f32::from(frame + 1) } else { 0.0 };
+        let cube =
+            Cube { place: [x, y, z, 0.4], color: [(key * 25) as u8, (key / 4) as u8, 200, 255] };
+        (if key == JUMPER && frame >= 3 { SIDE * SIDE } else { key }, cube)
     })
 }
 
-/// Draws four frames, and gives what each uploaded and the pixels of the last.
-fn run() -> Result<(Vec<Counters>, Vec<u8>), Box<dyn Error>> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default());
-    let request = wgpu::DeviceDescriptor {
-        // Mirrors need no more than this. With compute shaders they can scatter too.
-        required_limits: wgpu::Limits::downlevel_webgl2_defaults(),
-        ..Default::default()
-    };
-    let (device, queue) =
-        pollster::block_on(pollster::block_on(adapter)?.request_device(&request))?;
-    let (pipeline, target) = (pipeline(&device), target(&device));
+struct Host {
+    camera: Mat4,
+    camera_uniform: Uniform,
+    cubes: Instances<Cube>,
+    mirror: Mirror<Cube>,
+    index: BoundsIndex, // FAST
+    layout: wgpu::BindGroupLayout,
+    group: Option<wgpu::BindGroup>,
+    visible: wgpu::RenderPipeline,
+    ids: wgpu::RenderPipeline,
+    attachments: [wgpu::TextureView; 2],
+}
 
-    let mut tiles = Instances::<Tile>::default();
-    let mut mirror = Mirror::new(&device, &queue, wgpu::BufferUsages::VERTEX)?;
-    let mut uploads = Vec::new();
-    for frame in 0..4 {
-        tiles.sync(world(frame))?;
-        // A host that keeps the buffers in a bind group remakes it if `buffers_replaced`.
-        let uploaded = mirror.upload(&mut tiles)?;
-        uploads.push(uploaded.counters);
+impl Pickable for Host {
+    fn uniforms(&self) -> &[u8] {
+        bytemuck::bytes_of(&self.camera)
+    }
+
+    fn revision(&self) -> u64 {
+        self.mirror.revision()
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        let slots = pick.search_bounds(CUBES, &self.index); // FAST
+        let slots = slots.unwrap_or_else(|| (0..self.cubes.slot_count()).collect()); // FAST
+        pick.bind_list(0, bytemuck::cast_slice(&slots))?; // FAST
+        if pick.includes(CUBES) && !slots.is_empty() {
+            pick.bind_uniforms(0, pick.snapshot())?;
+            pick.pass().set_bind_group(1, &self.group, &[]);
+            pick.pass().set_pipeline(&self.ids);
+            pick.pass().draw(0..14, 0..slots.len() as u32);
+        }
+        Ok(())
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        object.source == CUBES && self.cubes.contains(Handle::from_parts(object.index, object.tag))
+    }
+}
+
+impl Host {
+    /// Draws a frame of the world, and gives the bytes that it uploaded.
+    fn draw(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        frame: u8,
+    ) -> Result<u64, Box<dyn Error>> {
+        self.cubes.sync(world(frame))?;
+        // The index must follow the uploads, and the upload forgets which slots moved.
+        self.index.update(self.cubes.dirty_slots(Cube::PLACE).map(|slot| {
+            // FAST
+            let [x, y, z, half] = self.cubes.column(Cube::PLACE)[slot as usize]; // FAST
+            (slot, Bounds::of_sphere([x, y, z], half * 3f32.sqrt()).filter(|_| half > 0.0)) // FAST
+        })); // FAST
+        let uploaded = self.mirror.upload(&mut self.cubes)?;
+        if uploaded.buffers_replaced || self.group.is_none() {
+            let columns = [self.mirror.buffer(Cube::PLACE), self.mirror.buffer(Cube::COLOR)];
+            let buffers = columns.into_iter().chain(self.mirror.generations());
+            let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+            let entries: Vec<_> =
+                (0..).zip(buffers.map(wgpu::Buffer::as_entire_binding)).map(entry).collect();
+            let descriptor =
+                wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
+            self.group = Some(device.create_bind_group(&descriptor));
+        }
+        self.camera_uniform.write(queue, bytemuck::bytes_of(&self.camera));
 
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &target,
+                view: &self.attachments[0],
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-                    store: wgpu::StoreOp::Store,
-                },
+                ops: Default::default(),
             })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.attachments[1],
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(1.0),
+                    ..Default::default()
+                }),
+                stencil_ops: None,
+            }),
             ..Default::default()
         });
-        pass.set_pipeline(&pipeline);
-        pass.set_vertex_buffer(0, mirror.buffer(Tile::CENTER).slice(..));
-        pass.set_vertex_buffer(1, mirror.buffer(Tile::SIZE).slice(..));
-        pass.set_vertex_buffer(2, mirror.buffer(Tile::COLOR).slice(..));
-        pass.draw(0..4, 0..tiles.slot_count());
+        pass.set_pipeline(&self.visible);
+        pass.set_bind_group(0, self.camera_uniform.group(), &[]);
+        pass.set_bind_group(1, &self.group, &[]);
+        pass.draw(0..14, 0..self.cubes.slot_count());
         drop(pass);
         queue.submit([encoder.finish()]);
+        Ok(uploaded.counters.bytes_uploaded)
     }
-    Ok((uploads, read(&device, &queue, target.texture())?))
-}
 
-fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some("tiles"),
-        source: wgpu::ShaderSource::Wgsl(SHADER.into()),
-    });
-    // One buffer for each attribute, tightly packed.
-    let attributes = [
-        wgpu::vertex_attr_array![0 => Float32x2],
-        wgpu::vertex_attr_array![1 => Float32],
-        wgpu::vertex_attr_array![2 => Unorm8x4],
-    ];
-    let buffers = attributes.each_ref().map(|attributes| {
-        Some(wgpu::VertexBufferLayout {
-            array_stride: attributes[0].format.size(),
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes,
-        })
-    });
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("tiles"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers: &buffers,
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(FORMAT.into())],
-        }),
-        primitive: wgpu::PrimitiveState {
-            topology: wgpu::PrimitiveTopology::TriangleStrip,
+    fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        config: PickerConfig,
+    ) -> Result<Self, Box<dyn Error>> {
+        let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::VERTEX,
+            ty: wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage { read_only: true },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            count: None,
+        });
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        });
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&uniform_layout(device)), Some(&layout)],
             ..Default::default()
-        },
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+        });
+        let source = wgpu::ShaderSource::Wgsl((config.ids.wgsl() + SHADER).into());
+        let module =
+            &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let depth = pick_depth(config.depth);
+        let pipeline =
+            |[vertex, fragment]: [&str; 2], buffers: &[_], format: wgpu::TextureFormat| {
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(fragment),
+                    layout: Some(&pipeline_layout),
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: Some(vertex),
+                        compilation_options: Default::default(),
+                        buffers,
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: Some(fragment),
+                        compilation_options: Default::default(),
+                        targets: &[Some(format.into())],
+                    }),
+                    primitive: wgpu::PrimitiveState {
+                        topology: wgpu::PrimitiveTopology::TriangleStrip,
+                        ..Default::default()
+                    },
+                    depth_stencil: Some(depth.clone()),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            };
+        let (step_mode, slot) =
+            (wgpu::VertexStepMode::Instance, wgpu::vertex_attr_array![0 => Uint32]); // FAST
+        let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode, attributes: &slot }; // FAST
+        let attachment = |format| attachment(device, format);
+        let eye = Vec3::new(0.0, 12.0, 20.0);
+        Ok(Self {
+            camera: directx::perspective(1.0, 1.0, 0.5, 200.0)
+                * look_at_mat4(eye, Vec3::ZERO, Vec3::Y),
+            camera_uniform: Uniform::new(device, "camera", size_of::<Mat4>()),
+            cubes: Instances::default(),
+            mirror: Mirror::new(device, queue, wgpu::BufferUsages::STORAGE)?.with_generations(),
+            index: BoundsIndex::default(), // FAST
+            group: None,
+            visible: pipeline(["every_slot", "color"], &[], COLOR_FORMAT),
+            ids: pipeline(["listed", "id"], &[Some(list)], ID_FORMAT),
+            attachments: [COLOR_FORMAT, depth.format].map(attachment),
+            layout,
+        })
+    }
 }
 
-fn target(device: &wgpu::Device) -> wgpu::TextureView {
+fn attachment(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("target"),
+        label: None,
         size: wgpu::Extent3d { width: PIXELS, height: PIXELS, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
     });
     texture.create_view(&Default::default())
 }
 
-fn read(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    texture: &wgpu::Texture,
-) -> Result<Vec<u8>, Box<dyn Error>> {
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("pixels"),
-        size: (PIXELS * PIXELS * 4).into(),
-        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    });
-    let layout =
-        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(PIXELS * 4), ..Default::default() };
-    let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-    let mut encoder = device.create_command_encoder(&Default::default());
-    encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
-    queue.submit([encoder.finish()]);
-    buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-    device.poll(wgpu::PollType::wait_indefinitely())?;
-    Ok(buffer.get_mapped_range(..)?.to_vec())
+/// What a frame uploaded, and the key that a click on the rising cube found.
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    bytes: u64,
+    clicked: Option<u64>,
+}
+
+fn run() -> Result<Vec<Outcome>, Box<dyn Error>> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+    let mut picker = Picker::new(&device, &queue, PickerConfig::default())?;
+    let mut host = Host::new(&device, &queue, PickerConfig::default())?;
+    let view = View::new(host.camera, Viewport::whole(PIXELS, PIXELS), 1.0)?;
+
+    let mut outcomes = Vec::new();
+    for frame in 0..4 {
+        let bytes = host.draw(&device, &queue, frame)?;
+        picker.frame_drawn(view, &[&host])?;
+
+        let at: LogicalPos =
+            view.project([0.0, 2.0 * f32::from(frame + 1), 0.0]).ok_or("out of view")?;
+        picker.input(Input::Pressed(Button::Primary, at));
+        picker.input(Input::Released(Button::Primary, at));
+        picker.update(&[&host]);
+        // The world moves on while the click is in flight. After frame 2, its cube is replaced.
+        host.cubes.sync(world(frame + 1))?;
+        while picker.needs_poll() {
+            device.poll(wgpu::PollType::wait_indefinitely())?;
+            picker.update(&[&host]);
+        }
+        while let Some(event) = picker.next_event() {
+            if let Event::Click { hit, .. } = event {
+                let cube = hit.map(|hit| Handle::from_parts(hit.object.index, hit.object.tag));
+                outcomes.push(Outcome {
+                    bytes,
+                    clicked: cube.and_then(|cube| host.cubes.key_of(cube)),
+                });
+            }
+        }
+        if let Some((_, why)) = picker.slow_pick() {
+            return Err(format!("a pick drew every cube, because {why}").into());
+        }
+    }
+    Ok(outcomes)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (uploads, pixels) = run()?;
-    for (frame, counters) in uploads.iter().enumerate() {
-        let (bytes, calls) = (counters.bytes_uploaded, counters.upload_calls);
-        println!("frame {frame}: {bytes} bytes in {calls} calls");
-    }
-    if let Some(path) = std::env::args_os().nth(1) {
-        let mut encoder = png::Encoder::new(std::fs::File::create(path)?, PIXELS, PIXELS);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header()?.write_image_data(&pixels)?;
+    for (frame, Outcome { bytes, clicked }) in run()?.iter().enumerate() {
+        println!("frame {frame}: uploaded {bytes} bytes, and a click found {clicked:?}");
     }
     Ok(())
 }
 
 #[test]
-fn only_changes_are_uploaded_and_all_are_drawn() {
-    let (uploads, pixels) = run().expect("this test needs an adapter: run `./dev test`");
-    let bytes: Vec<u64> = uploads.iter().map(|counters| counters.bytes_uploaded).collect();
-    assert_eq!(bytes, [256 * 16, 0, 4, 16]);
-
-    for (index, pixel) in pixels.chunks(4).enumerate() {
-        let [x, y] = [index % 256, index / 256];
-        let covered = match [x / 16, y / 16] {
-            [0, 0] => true,
-            [1, 0] => false,
-            _ => (2..14).contains(&(x % 16)) && (2..14).contains(&(y % 16)),
-        };
-        let tile = [x as u8 & 0xF0, y as u8 & 0xF0, 200, 255];
-        assert_eq!(pixel, if covered { tile } else { [0, 0, 0, 255] }, "at {x}, {y}");
-    }
+fn only_changes_are_uploaded_and_a_click_follows_its_cube_until_that_is_replaced() {
+    // A cube is 20 bytes, and its generation 4.
+    let expected =
+        [(10_000 * 24, Some(JUMPER)), (16, Some(JUMPER)), (16, None), (24, Some(SIDE * SIDE))];
+    let outcomes = run().expect("this test needs an adapter: run `./dev test`");
+    assert_eq!(outcomes, expected.map(|(bytes, clicked)| Outcome { bytes, clicked }));
 }

@@ -6,12 +6,13 @@
 //! least the box's least `w`. Rounding adds to the numerator in the same way. This keeps what
 //! depth and `w` have in common, without which no two distant depths could be told apart.
 
+use core::iter;
+
 use glam::{Mat4, Vec2, Vec3A, Vec3Swizzles, Vec4};
 
 use super::capsule::{Bounds, ROUNDING};
 use super::frustum::{Frustum, half_viewport, rectangle};
-use crate::pixels::PhysicalPos;
-use crate::{DepthDirection, View, Window};
+use crate::{DepthDirection, LogicalPos, View, Window};
 
 /// A rasteriser snaps corners to a grid, which may be as coarse as 1/16 of a pixel.
 const SNAP_PX: f32 = 0.07;
@@ -36,26 +37,25 @@ impl Beam {
     /// The rays of `view` through the pixels of `window`.
     pub fn new(view: &View, window: Window, depth: DepthDirection) -> Self {
         let (matrix, half_viewport) = (view.clip_from_world(), half_viewport(view));
-        let sign = if depth == DepthDirection::Standard { 1.0 } else { -1.0 };
         let lens = Lens { matrix, magnitudes: matrix.abs(), half_viewport };
-        Self { view: *view, window, sign, circle: (Vec2::ZERO, f32::INFINITY), lens }
+        Self { view: *view, window, sign: depth.sign(), circle: (Vec2::ZERO, f32::INFINITY), lens }
     }
 
-    /// Those of its rays that are at most `radius_px` from pixel `[x, y]` of the viewport, unless
-    /// its window has no pixel in the square around them.
-    pub fn within(&self, [x, y]: [u32; 2], radius_px: u32) -> Option<Self> {
-        let span = |at: u32, first: u32, length: u32| {
-            let span = [
-                at.saturating_sub(radius_px).max(first),
-                at.saturating_add(radius_px).min(first + length - 1),
-            ];
-            (span[0] <= span[1]).then_some(span)
-        };
-        let [left, right] = span(x, self.window.x(), self.window.width())?;
-        let [top, bottom] = span(y, self.window.y(), self.window.height())?;
-        let window =
-            Window::spanning(PhysicalPos { x: left, y: top }, PhysicalPos { x: right, y: bottom });
-        Some(Self { window, circle: (Vec2::new(x as f32, y as f32), radius_px as f32), ..*self })
+    /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
+    /// so on while that is below `limit_px`. Each holds the viewport's pixels within its radius.
+    pub fn rings(
+        &self,
+        pointer: LogicalPos,
+        limit_px: f32,
+    ) -> impl Iterator<Item = (f32, Self)> + use<> {
+        let beam = *self;
+        let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
+        radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
+            let (pixel, window) =
+                (beam.view.pixel_at(pointer)?, beam.view.window_at(pointer, radius)?);
+            let circle = (Vec2::new(pixel.x as f32, pixel.y as f32), radius as f32);
+            Some((radius as f32, Self { window, circle, ..beam }))
+        })
     }
 
     /// The frustum of its window, by which to search a [`BoundsIndex`](crate::BoundsIndex).

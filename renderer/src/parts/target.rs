@@ -79,11 +79,6 @@ impl TargetFormat {
         }
     }
 
-    /// Whether a shader must encode its linear colour, because the target will not.
-    pub(crate) fn needs_srgb_encoding(&self) -> bool {
-        self.wgsl().contains("pow")
-    }
-
     /// A pipeline's colour target.
     pub fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
         wgpu::ColorTargetState { blend, ..self.color.into() }

@@ -1,42 +1,50 @@
-//! The last prepared frame: where each instance was, and which were in view. Edits do not reach
-//! it until the next is prepared, so picks can read it.
+//! The last prepared frame: where each instance was, how it was drawn, and in what order. Edits
+//! do not reach it until the next is prepared, so picks can read it.
+//!
+//! Each draw list holds exactly the slots whose style is listed in its phase. An edit, or a crossing
+//! of the view's edge, revises one slot: that leaves a list under its old rank and enters under its
+//! new one. When a large share is revised, or a new camera reorders the translucent instances,
+//! assigning the list anew is cheaper.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
-use becalm_instancing::Instance;
-use becalm_picking::{DepthDirection, View, Window};
-use glam::{Mat4, Vec3};
+use becalm_instancing::{DrawList, Handle, Instance, Rank};
+use becalm_picking::{Bounds, BoundsIndex, DepthDirection, Frustum};
+use glam::{DMat3, Mat4, Vec3};
 
 use super::{
-    MeshCounters,
-    bounds::{Frustum, Sphere, is_left_handed},
-    list::{DrawList, Record, Style},
+    counters::MeshCounters,
     models::Models,
+    pipelines::{ListEntry, MIRRORED},
     population::Population,
-    slot_set::SlotSet,
+    style::{Phase, Style, grow},
     textures::bank_of,
-    tree::Tree,
 };
+
+/// Revising a slot in a list costs about as much as assigning this many.
+const REVISION_COST: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Frame {
-    direction: DepthDirection,
-    clip_from_world: Mat4,
-    forward: Vec3,
-    frustum: Frustum,
-    spheres: Vec<Sphere>,
-    records: Vec<Record>,
-    tree: Tree,
-    list: DrawList,
-    drawn: usize,
+    pub(super) direction: DepthDirection,
+    pub(super) clip_from_world: Mat4,
+    pub(super) styles: Vec<Style>,
+    /// Of the instances that some camera could see.
+    pub(super) bounds: BoundsIndex,
+    /// Of the instances whose triangles are searched or whose submeshes are sorted.
+    pub(super) matrices: BTreeMap<u32, Mat4>,
+    pub(super) lists: [DrawList; 2],
+    /// How many instances each phase draws some of, in view or not.
+    pub(super) in_phase: [usize; 2],
+    in_view: usize,
 }
 
-/// What is left to do for the draw list.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Work {
-    Nothing,
-    Sort,
-    Build,
+/// What a slot is to become.
+struct Revision {
+    slot: u32,
+    old: Style,
+    new: Style,
+    bounds: Option<Bounds>,
 }
 
 impl Frame {
@@ -44,192 +52,202 @@ impl Frame {
         Self {
             direction,
             clip_from_world: Mat4::ZERO,
-            forward: Vec3::ZERO,
-            frustum: Frustum::whole(&Mat4::ZERO),
-            spheres: Vec::new(),
-            records: Vec::new(),
-            tree: Tree::default(),
-            list: DrawList::default(),
-            drawn: 0,
+            styles: Vec::new(),
+            bounds: BoundsIndex::default(),
+            matrices: BTreeMap::new(),
+            lists: Default::default(),
+            in_phase: [0; 2],
+            in_view: 0,
         }
     }
 
-    /// Takes in the touched slots and the camera. If the list was made again, returns the ranges
-    /// of its entries that differ.
+    /// Takes in the camera, and the touched slots, which are then touched no more.
     pub(super) fn advance(
         &mut self,
-        population: &Population,
+        population: &mut Population,
         models: &Models,
         clip_from_world: Mat4,
         counters: &mut MeshCounters,
-    ) -> Option<Vec<Range<usize>>> {
-        let instances = &population.instances;
-        let capacity = instances.capacity() as usize;
-        super::grow(&mut self.spheres, capacity, Sphere::default());
-        super::grow(&mut self.records, capacity, Record::default());
-        self.tree.grow(capacity);
-
-        let camera_moved =
-            std::mem::replace(&mut self.clip_from_world, clip_from_world) != clip_from_world;
-        if camera_moved {
-            self.forward = forward(&clip_from_world, self.direction);
-            self.frustum = Frustum::whole(&clip_from_world);
-        }
-        let (mut work, mut moving) = (Work::Nothing, 0);
-        let mut replaced = SlotSet::default();
-        for slot in population.touched() {
-            let old = self.records[slot as usize];
-            let new = self.read(population, models, slot).unwrap_or_default();
-            self.records[slot as usize] = new;
-            if old.generation == new.generation {
-                moving += 1;
-            } else if old.style.has(Style::IN_VIEW) && new.style.has(Style::IN_VIEW) {
-                replaced.insert(slot);
+    ) {
+        let (instances, camera_moved) =
+            (&population.instances, self.clip_from_world != clip_from_world);
+        if camera_moved || !population.touched.is_empty() {
+            grow(&mut self.styles, instances.capacity());
+            let frustum = Frustum::whole(clip_from_world);
+            let read = |slot| self.read(population, models, &frustum, slot);
+            let mut revisions: Vec<_> = population.touched.iter().map(read).collect();
+            counters.instances_tested = revisions.len() as u64;
+            if camera_moved {
+                counters.instances_tested = instances.len() as u64;
+                for (slot, &old) in (0..instances.slot_count()).zip(&self.styles) {
+                    let bounds = self.bounds.get(slot);
+                    let in_view = bounds.is_some_and(|bounds| frustum.reaches(&bounds));
+                    if in_view != old.has(Style::IN_VIEW) && !population.touched.contains(slot) {
+                        let new = Style { flags: old.flags ^ Style::IN_VIEW, ..old };
+                        revisions.push(Revision { slot, old, new, bounds });
+                    }
+                }
             }
-            counters.instances_tested += u64::from(!camera_moved);
-            if old != new && (old.style.has(Style::IN_VIEW) || new.style.has(Style::IN_VIEW)) {
-                work = Work::Build;
-            } else if new.style.has(Style::IN_VIEW) && new.style.has(Style::TRANSLUCENT) {
-                work = work.max(Work::Sort);
-            }
+            counters.instances_sorted = self.revise(&revisions, population, clip_from_world) as u64;
         }
-        let slots = instances.slot_count();
-        if camera_moved {
-            counters.instances_tested += instances.len() as u64;
-            work = work.max(self.cull(slots as usize));
-        }
-        if (camera_moved || counters.instances_tested > 0) && self.tree.is_worn(moving) {
-            let visible = |&slot: &u32| self.records[slot as usize].style.is_visible();
-            self.tree.rebuild(&self.spheres, (0..slots).filter(visible));
-        }
-
-        let differences = match work {
-            Work::Nothing => None,
-            Work::Sort => {
-                let distance = distance(self.forward, &self.spheres);
-                Some(self.list.resort(&self.records, distance))
-            }
-            Work::Build => {
-                let in_view = |&slot: &u32| self.records[slot as usize].style.has(Style::IN_VIEW);
-                let slots: Vec<_> = (0..slots).filter(in_view).collect();
-                let list = self.list_of(&slots, models);
-                self.drawn = slots.len();
-                let old = std::mem::replace(&mut self.list, list);
-                Some(self.list.differences_from(old, &replaced))
-            }
-        };
-        if differences.is_some() {
-            counters.instances_sorted = self.list.translucent_len() as u64;
-        }
-        counters.instances_drawn = self.drawn as u64;
-        counters.instances_culled = (instances.len() - self.drawn) as u64;
-        differences
+        counters.instances_drawn = self.in_view as u64;
+        counters.instances_culled = (instances.len() - self.in_view) as u64;
+        population.touched.clear();
+        population.replaced.clear();
     }
 
-    /// Updates a slot's sphere and returns its record, unless nothing in it can be seen.
-    fn read(&mut self, population: &Population, models: &Models, slot: u32) -> Option<Record> {
+    fn read(
+        &mut self,
+        population: &Population,
+        models: &Models,
+        frustum: &Frustum,
+        slot: u32,
+    ) -> Revision {
         let (instances, index) = (&population.instances, slot as usize);
-        let handle = instances.handle_at(slot)?;
-        let model = population.model(handle);
-        let (_, mesh) = models.get(model);
+        let unseen =
+            Revision { slot, old: self.styles[index], new: Style::default(), bounds: None };
+        self.matrices.remove(&slot);
+        let Some(handle) = instances.handle_at(slot) else { return unseen };
+        let (model, matrix) = (population.model(handle), instances.column(Instance::MATRIX)[index]);
+        let mesh = models.mesh(model);
         let mut flags = match instances.column(Instance::OPACITY)[index] {
-            opacity if opacity >= 1.0 => mesh.passes,
-            opacity if opacity > 0.0 => Style::TRANSLUCENT | Style::FADED,
-            _ => return None,
+            opacity if opacity >= 1.0 => mesh.phases,
+            opacity if opacity > 0.0 => Phase::Translucent.flag() | Style::FADED,
+            _ => return unseen,
         };
-        let matrix = &instances.column(Instance::MATRIX)[index];
-        let sphere = Sphere::of_instance(mesh.bounds, matrix)?;
+        let Some(bounds) = Bounds::of_box(mesh.bounds, matrix) else { return unseen };
         if is_left_handed([0, 1, 2].map(|axis| matrix.col(axis).truncate())) {
             flags |= Style::MIRRORED;
         }
-        if self.frustum.reaches(&sphere) {
+        if frustum.reaches(&bounds) {
             flags |= Style::IN_VIEW;
         }
-        self.spheres[index] = sphere;
-        self.tree.place(slot, &sphere);
-        let bank = instances.column(Instance::TEXTURE)[index].index().map_or(0, bank_of);
-        Some(Record { generation: handle.generation(), style: Style { model, bank, flags } })
-    }
-
-    /// Tests every slot against a camera that has moved.
-    fn cull(&mut self, slots: usize) -> Work {
-        let mut crossed = false;
-        for (Record { style, .. }, sphere) in self.records[..slots].iter_mut().zip(&self.spheres) {
-            let crosses =
-                (style.is_visible() & self.frustum.reaches(sphere)) != style.has(Style::IN_VIEW);
-            style.flags ^= Style::IN_VIEW * u8::from(crosses);
-            crossed |= crosses;
+        if mesh.is_sorted || mesh.triangles.is_some() {
+            self.matrices.insert(slot, matrix);
         }
-        if crossed { Work::Build } else { Work::Sort }
+        let bank = instances.column(Instance::TEXTURE)[index].index().map_or(0, bank_of);
+        Revision { new: Style { model, bank, flags }, bounds: Some(bounds), ..unseen }
     }
 
-    /// Whether the camera is left-handed or looks into a mirror.
+    /// Gives the number of translucent instances that were put in order.
+    fn revise(
+        &mut self,
+        revisions: &[Revision],
+        population: &Population,
+        clip_from_world: Mat4,
+    ) -> usize {
+        let mut lists = std::mem::take(&mut self.lists);
+        // An opaque instance that only moves keeps its rank and its entry.
+        let restamped =
+            |own: &Revision| own.old != own.new || population.replaced.contains(own.slot);
+        let concerning = |phase| {
+            let listed =
+                move |own: &&Revision| own.old.is_listed(phase) || own.new.is_listed(phase);
+            revisions
+                .iter()
+                .filter(listed)
+                .filter(move |own| phase == Phase::Translucent || restamped(own))
+        };
+        let anew = Phase::BOTH.map(|phase| {
+            (phase == Phase::Translucent && self.clip_from_world != clip_from_world)
+                || concerning(phase).count() * REVISION_COST > lists[phase as usize].len() + 1000
+        });
+
+        let old_forward = self.forward(&self.clip_from_world);
+        for phase in Phase::BOTH.into_iter().filter(|&phase| !anew[phase as usize]) {
+            let rank = self.rank(phase, old_forward);
+            for own in concerning(phase).filter(|own| own.old.is_listed(phase)) {
+                let new_order = order(phase, own.new, own.bounds, old_forward);
+                if !own.new.is_listed(phase) || new_order != rank(own.slot).order {
+                    lists[phase as usize].remove(own.slot, &rank);
+                }
+            }
+        }
+
+        self.clip_from_world = clip_from_world;
+        self.bounds.update(revisions.iter().map(|own| (own.slot, own.bounds)));
+        for &Revision { slot, old, new, .. } in revisions {
+            self.styles[slot as usize] = new;
+            let recount = |count: &mut usize, flag| {
+                *count = *count + usize::from(new.has(flag)) - usize::from(old.has(flag));
+            };
+            recount(&mut self.in_view, Style::IN_VIEW);
+            Phase::BOTH
+                .iter()
+                .zip(&mut self.in_phase)
+                .for_each(|(phase, count)| recount(count, phase.flag()));
+        }
+
+        let mut ordered = [0; 2];
+        for ((phase, list), anew) in Phase::BOTH.into_iter().zip(&mut lists).zip(anew) {
+            let rank = self.rank(phase, self.forward(&clip_from_world));
+            if anew {
+                let slots = 0..population.instances.slot_count();
+                list.assign(
+                    slots.filter(|&slot| self.styles[slot as usize].is_listed(phase)),
+                    &rank,
+                );
+                ordered[phase as usize] = list.len();
+            }
+            for own in concerning(phase).filter(|own| own.new.is_listed(phase)) {
+                // An assigned list cannot know that an entry changed while its slot stayed put.
+                if !anew || (own.old.is_listed(phase) && restamped(own)) {
+                    list.insert(own.slot, &rank);
+                    ordered[phase as usize] += usize::from(!anew);
+                }
+            }
+        }
+        self.lists = lists;
+        ordered[Phase::Translucent as usize]
+    }
+
+    /// What the shader reads for a slot. One that was removed since gets a generation that no
+    /// instance has, so it still hides what is behind it and is no hit.
+    pub(super) fn entry(&self, population: &Population, slot: u32) -> ListEntry {
+        let mirrored = self.styles[slot as usize].has(Style::MIRRORED);
+        let generation = population.drawn_at(slot).map_or(0, Handle::generation);
+        ListEntry { slot: slot | if mirrored { MIRRORED } else { 0 }, generation }
+    }
+
+    /// Ranks slots for a camera that looks along `forward`.
+    pub(super) fn rank(&self, phase: Phase, forward: Vec3) -> impl Fn(u32) -> Rank {
+        move |slot| {
+            let style = self.styles[slot as usize];
+            let bounds = if phase == Phase::Opaque { None } else { self.bounds.get(slot) };
+            Rank { order: order(phase, style, bounds, forward), group: bytemuck::cast(style) }
+        }
+    }
+
+    /// The direction in which a camera looks, of any length.
+    pub(super) fn forward(&self, clip_from_world: &Mat4) -> Vec3 {
+        let [z, w] = [2, 3].map(|row| clip_from_world.row(row).truncate());
+        // An orthographic camera's w is constant, as is the z of a reversed one with no far plane.
+        if w == Vec3::ZERO { z * self.direction.sign() } else { w }
+    }
+
+    /// Whether its camera is left-handed or looks into a mirror.
     pub(super) fn is_mirrored(&self) -> bool {
         let [right, up] = [0, 1].map(|row| self.clip_from_world.row(row).truncate());
-        is_left_handed([right, up, -self.forward])
-    }
-
-    pub(super) fn direction(&self) -> DepthDirection {
-        self.direction
-    }
-
-    pub(super) fn list(&self) -> &DrawList {
-        &self.list
-    }
-
-    pub(super) fn records(&self) -> &[Record] {
-        &self.records
-    }
-
-    /// The part of the list that may reach `window`, of the `included` models. `None` if that is
-    /// more than `limit` instances.
-    pub(super) fn candidates(
-        &self,
-        models: &Models,
-        included: &[bool],
-        view: &View,
-        window: Window,
-        limit: usize,
-    ) -> Option<DrawList> {
-        // Pixels are sampled at their centres, so the window's edges leave half a pixel to spare.
-        let span = |start: u32, length: u32, size: u32| {
-            [start, start + length].map(|edge| edge as f32 / size as f32 * 2.0 - 1.0)
-        };
-        let x = span(window.x(), window.width(), view.viewport().width);
-        let [top, bottom] = span(window.y(), window.height(), view.viewport().height);
-        let frustum = Frustum::new(&self.clip_from_world, x, [-bottom, -top]);
-        let wanted = |&slot: &u32| {
-            frustum.reaches(&self.spheres[slot as usize]) && {
-                let style = self.records[slot as usize].style;
-                style.has(Style::IN_VIEW) && included[usize::from(style.model)]
-            }
-        };
-        let mut slots: Vec<_> = self.tree.search(&frustum).filter(wanted).take(limit + 1).collect();
-        (slots.len() <= limit).then(|| {
-            slots.sort_unstable();
-            self.list_of(&slots, models)
-        })
-    }
-
-    fn list_of(&self, slots: &[u32], models: &Models) -> DrawList {
-        let distance = distance(self.forward, &self.spheres);
-        DrawList::new(slots, &self.records, models.sources().len(), distance)
+        is_left_handed([right, up, -self.forward(&self.clip_from_world)])
     }
 }
 
-/// The direction in which the camera looks, of any length.
-fn forward(clip_from_world: &Mat4, direction: DepthDirection) -> Vec3 {
-    let [z, w] = [2, 3].map(|row| clip_from_world.row(row).truncate());
-    // An orthographic camera's w is constant, as is the z of a reversed one with no far plane.
-    match direction {
-        _ if w != Vec3::ZERO => w,
-        DepthDirection::Standard => z,
-        DepthDirection::Reversed => -z,
-    }
+/// Opaque instances go by model. Translucent ones go from back to front, and then by model.
+fn order(phase: Phase, style: Style, bounds: Option<Bounds>, forward: Vec3) -> u64 {
+    let sorted_by = bounds.filter(|_| phase == Phase::Translucent);
+    let distance = sorted_by.map_or(0, |bounds| farthest_first(forward.dot(bounds.center())));
+    u64::from(distance) << u16::BITS | u64::from(style.model)
 }
 
-/// Orders slots by how far `forward` their centres lie.
-fn distance(forward: Vec3, spheres: &[Sphere]) -> impl Fn(u32) -> f32 {
-    // Adding zero makes -0 equal to 0.
-    move |slot| forward.dot(spheres[slot as usize].center) + 0.0
+/// An integer that falls as `distance` grows.
+pub(super) fn farthest_first(distance: f32) -> u32 {
+    // Adding zero makes -0 equal to 0. A float's other bits grow with its magnitude.
+    let bits = (distance + 0.0).to_bits();
+    if distance < 0.0 { bits } else { bits ^ (u32::MAX >> 1) }
+}
+
+/// In `f64`, no product of three `f32` overflows or vanishes.
+fn is_left_handed(axes: [Vec3; 3]) -> bool {
+    let [x, y, z] = axes.map(Vec3::as_dvec3);
+    DMat3::from_cols(x, y, z).determinant() < 0.0
 }

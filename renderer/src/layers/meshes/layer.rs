@@ -1,24 +1,29 @@
 //! The mesh layer's interface.
 
-use std::{borrow::Borrow, fmt};
+use std::{borrow::Borrow, convert::Infallible, fmt};
 
-use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
-use becalm_picking::{IdLayout, IntoMat4, Object, Source};
+use becalm_instancing::{
+    Attribute, AttributeSet, DrawList, Handle, Instance, Instances, TextureLayer,
+};
+use becalm_picking::{IdLayout, IntoMat4, Lasso, Object, Source, View, Window};
 use bytemuck::Pod;
 
 use super::{
-    MeshCounters, MeshError, ModelId,
-    buffers::Buffers,
-    draw::Painter,
+    counters::MeshCounters,
+    error::MeshError,
     frame::Frame,
-    list::{DrawList, Entry},
-    models::{Mesh, Models},
-    pipelines::{CAMERA_GROUP, Camera, LIST_SLOT, Pipelines, Variants},
+    mesh::Mesh,
+    models::Models,
+    painter::Painter,
+    picks::Viewpoint,
+    pipelines::{Camera, Pipelines},
     population::Population,
+    resident::Resident,
+    style::{ModelId, Phase},
     textures::Textures,
 };
 use crate::{
-    Model, Pick, Pickable, PickerConfig, PickerError, TargetFormat, Texture, parts::serial,
+    FrameLog, Model, Pick, Pickable, PickerConfig, PickerError, Probe, TargetFormat, Texture,
 };
 
 /// Draws and picks instances of models, and uploads only what changed.
@@ -59,9 +64,14 @@ use crate::{
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Instances that are translucent, or have a blend material, follow from back to front by
-/// their centres. Within one instance nothing is sorted: its primitives keep the model's order.
-/// Picks keep that order, and hit what is in front, translucent or not. They draw every instance
-/// whose bounds reach the pointer, hidden ones too.
+/// the centres of their bounding boxes. A model with 2 to 16 blended primitives draws them back to
+/// front in the same way, which takes a draw call for each primitive of each instance. Within an
+/// instance of any other model nothing is sorted: its primitives keep the model's order.
+///
+/// Picks keep that order. They name the opaque surface in front, or the blended one that is drawn
+/// on top, and a hit's `detail` is the index in [`Model::primitives`]. A lasso takes an instance by
+/// the centre of its bounding box. A model of more than 64 triangles keeps an index of them, under
+/// 32 bytes each, so that a pick draws only those at the pointer.
 ///
 /// A [`Handle`] or a [`TextureLayer`] does not know its `MeshLayer`, and in another may name
 /// something else. Layers that share a picker need different [`Source`]s.
@@ -75,8 +85,8 @@ pub struct MeshLayer {
     textures: Textures,
     population: Population,
     frame: Frame,
-    buffers: Buffers,
-    revision: u64,
+    resident: Resident,
+    log: FrameLog<Camera>,
     total: MeshCounters,
 }
 
@@ -92,16 +102,18 @@ impl MeshLayer {
         ids: IdLayout,
     ) -> Result<Self, MeshError> {
         let pipelines = Pipelines::new(device, target, ids)?;
-        let buffers = Buffers::new(device, queue, &pipelines.attribute_layout)?;
+        let resident = Resident::new(device, queue, &pipelines.attribute_layout)?;
         Ok(Self {
             ids,
             models: Models::default(),
             textures: Textures::new(device, queue, &pipelines.bank_layout),
-            population: Population::new(buffers.max_slots().min(ids.max_index() + 1) as usize),
+            population: Population::new(
+                resident.mirror.max_slots().min(ids.max_index() + 1) as usize
+            ),
             frame: Frame::new(target.direction()),
             pipelines,
-            buffers,
-            revision: serial::next(),
+            resident,
+            log: FrameLog::default(),
             total: MeshCounters::default(),
         })
     }
@@ -114,8 +126,8 @@ impl MeshLayer {
     /// device, or the layer is full.
     pub fn add_model(&mut self, model: &Model, source: Source) -> Result<ModelId, MeshError> {
         self.ids.check(source, 0)?;
-        let (Buffers { device, queue, .. }, layout) =
-            (&self.buffers, &self.pipelines.surface_layout);
+        let (Resident { device, queue, .. }, layout) =
+            (&self.resident, &self.pipelines.surface_layout);
         self.models.add(|| Mesh::new(device, queue, layout, &mut self.textures, model, source))
     }
 
@@ -128,7 +140,8 @@ impl MeshLayer {
     }
 
     /// Uploads a texture of any size for instances to wear. It lives as long as the layer.
-    /// The textures are numbered from 0, and each eight in a row share a draw call.
+    /// The textures are numbered from 0, and each eight in a row share a draw call. One with alpha
+    /// is held twice, since opaque materials need other mipmaps.
     ///
     /// # Errors
     /// If it is too large for the device, or the layer has 2,040 already.
@@ -163,7 +176,7 @@ impl MeshLayer {
         attribute: Attribute<Instance, T>,
         value: T,
     ) -> Result<(), MeshError> {
-        Ok(self.population.instances.set(handle, attribute, value)?)
+        Ok(self.population.set(handle, attribute, value)?)
     }
 
     /// Makes the keyed instances equal to a whole list, as [`Instances::sync`] does. A key may
@@ -205,14 +218,15 @@ impl MeshLayer {
     pub fn changed(&self) -> bool {
         self.population.changed()
             || self.models.any_removed()
-            || self.buffers.camera().texture_count != self.textures.custom_count()
+            || self.log.latest().texture_count != self.textures.custom_count()
     }
 
     /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
     /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing.
     ///
     /// The layer holds one frame. To draw from a second camera, submit the first one's draws
-    /// before preparing again.
+    /// before preparing again. Each view's picker answers for its own camera, so long as the layer
+    /// is not edited between that view's `prepare` and its `frame_drawn`.
     ///
     /// # Errors
     /// If the matrix is not finite.
@@ -221,53 +235,43 @@ impl MeshLayer {
         if !clip_from_world.is_finite() {
             return Err(MeshError::Camera(clip_from_world.to_cols_array()));
         }
+        self.resident.destroy_replaced();
+        let texture_count = self.textures.custom_count();
+        let edited = self.population.changed() || texture_count != self.log.latest().texture_count;
         let slots = self.instances().slot_count();
-        self.population.note_dirty_slots();
         let mut counters = MeshCounters {
-            attributes: self.buffers.upload_attributes(&mut self.population.instances)?,
+            attributes: self.resident.upload_attributes(&mut self.population.instances)?,
             full_upload_bytes: Instance::ATTRIBUTES
                 .iter()
                 .map(|column| column.buffer_size(slots))
                 .sum(),
             ..MeshCounters::default()
         };
-        let differences =
-            self.frame.advance(&self.population, &self.models, clip_from_world, &mut counters);
-        self.population.clear_touched();
+        self.frame.advance(&mut self.population, &self.models, clip_from_world, &mut counters);
         self.models.free_removed();
+        for (phase, list) in Phase::BOTH.into_iter().zip(&self.frame.lists) {
+            let entry = |slot| self.frame.entry(&self.population, slot);
+            self.resident.upload_list(phase, list, entry, &mut counters)?;
+        }
+        self.frame.lists.iter_mut().for_each(DrawList::clear_changes);
 
-        let relisted = differences.is_some();
-        if let Some(differences) = differences {
-            let (list, records) = (self.frame.list(), self.frame.records());
-            self.buffers.upload_list(list, records, differences, &mut counters);
-        }
-        let camera = Camera {
-            clip_from_world,
-            mirrored: self.frame.is_mirrored().into(),
-            texture_count: self.textures.custom_count(),
-            _pad: [0; 2],
-        };
-        self.buffers.upload_camera(camera, &mut counters);
-        let uploaded = counters.attributes.upload_calls + counters.view_upload_calls > 0;
-        if relisted || uploaded {
-            self.revision = serial::next();
-        }
+        let mirrored = self.frame.is_mirrored().into();
+        let camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };
+        self.resident.upload_camera(camera, &mut counters);
+        self.log.prepared(clip_from_world, None, camera, edited);
         self.total += counters;
         Ok(counters)
     }
 
     /// Draws the opaque surfaces of the last prepared frame.
     pub fn render_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.bind_frame(pass);
-        self.painter(pass, &self.pipelines.opaque).opaque(self.frame.list());
+        self.render(pass, Phase::Opaque);
     }
 
     /// Blends its translucent surfaces over what is drawn so far, and writes no depth. Points and
     /// the host's opaque geometry go before this.
     pub fn render_translucent(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.bind_frame(pass);
-        self.painter(pass, &self.pipelines.translucent)
-            .translucent(self.frame.list(), self.frame.records());
+        self.render(pass, Phase::Translucent);
     }
 
     /// The sum of all that [`prepare`](Self::prepare) has returned.
@@ -275,24 +279,38 @@ impl MeshLayer {
         self.total
     }
 
-    fn bind_frame(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.buffers.bind_camera(pass);
-        self.buffers.bind_instances(pass);
+    /// Frees all its buffers and textures now, so submit its draws first. In a browser, dropping it
+    /// frees them only when the garbage collector runs.
+    pub fn destroy(self) {
+        self.models.destroy();
+        self.textures.destroy();
+        self.resident.destroy();
     }
 
-    fn painter<'a, 'pass>(
-        &'a self,
-        pass: &'a mut wgpu::RenderPass<'pass>,
-        variants: &'a Variants,
-    ) -> Painter<'a, 'pass> {
-        Painter {
-            pass,
-            variants,
-            models: &self.models,
-            textures: &self.textures,
-            camera_mirrored: self.buffers.camera().mirrored != 0,
-            included: None,
-        }
+    fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
+        let Self { frame, models, textures, resident, pipelines, log, .. } = self;
+        log.rendered();
+        resident.bind_camera(pass);
+        resident.bind_instances(pass, phase);
+        let (variants, camera) = (&pipelines.visible[phase as usize], *log.latest());
+        let mut painter = Painter { frame, models, textures, variants, camera, bound: None };
+        let Ok(()) = painter.each_stroke(phase, &frame.lists[phase as usize], |painter, stroke| {
+            painter.draw(pass, stroke);
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    fn viewpoint(&self, snapshot: &[u8], view: &View) -> Viewpoint<'_> {
+        let Self { frame, models, population, resident, textures, log, .. } = self;
+        // A host that wraps the layer may snapshot a block of its own.
+        let camera: Camera = bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(*log.latest());
+        let view = View::new(camera.clip_from_world, view.viewport(), view.scale_factor()).ok();
+        Viewpoint { frame, models, population, resident, textures, camera, view }
+    }
+
+    fn draw_phase(&self, pick: &mut Pick<'_>, phase: Phase) -> Result<(), PickerError> {
+        let variants = &self.pipelines.ids[phase as usize];
+        self.viewpoint(pick.snapshot(), pick.view()).draw_phase(pick, phase, variants)
     }
 }
 
@@ -300,48 +318,71 @@ impl fmt::Debug for MeshLayer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("MeshLayer")
             .field("instances", self.instances())
-            .field("revision", &self.revision)
+            .field("revision", &self.revision())
             .finish_non_exhaustive()
     }
 }
 
 impl Pickable for MeshLayer {
     fn uniforms(&self) -> &[u8] {
-        bytemuck::bytes_of(self.buffers.camera())
+        self.log.uniforms()
+    }
+
+    fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
+        self.log.uniforms_for(view)
     }
 
     fn revision(&self) -> u64 {
-        self.revision
+        self.log.revision()
+    }
+
+    fn contents(&self) -> u64 {
+        self.log.contents()
+    }
+
+    fn identity(&self) -> u64 {
+        self.log.identity()
+    }
+
+    fn device(&self) -> Option<&wgpu::Device> {
+        Some(&self.resident.device)
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.frame.direction()) == (config.ids, config.depth)
-    }
-
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let includes = |source: Option<_>| source.is_some_and(|source| pick.includes(source));
-        let included: Vec<_> = self.models.sources().map(includes).collect();
-        let room = pick.candidate_room() / size_of::<Entry>();
-        let candidates =
-            self.frame.candidates(&self.models, &included, pick.view(), pick.window(), room);
-        if candidates.as_ref().is_some_and(|list| list.len() == 0) {
-            return Ok(());
-        }
-        pick.bind_uniforms(CAMERA_GROUP, pick.snapshot())?;
-        self.buffers.bind_instances(pick.pass());
-        let bind = |list: &&DrawList| {
-            let entries = list.entries(0..list.len(), self.frame.records());
-            pick.bind_candidates(LIST_SLOT, bytemuck::cast_slice(&entries)).is_ok()
-        };
-        let list = candidates.as_ref().filter(bind).unwrap_or(self.frame.list());
-        let mut painter = self.painter(pick.pass(), &self.pipelines.ids);
-        painter.included = Some(&included);
-        painter.opaque(list);
-        painter.translucent(list, self.frame.records());
-        Ok(())
+        (self.ids, self.frame.direction) == (config.ids, config.depth)
     }
 
     fn contains(&self, object: &Object) -> bool {
         self.handle_of(object).is_some()
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        self.draw_phase(pick, Phase::Opaque)
+    }
+
+    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        self.draw_phase(pick, Phase::Translucent)
+    }
+
+    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+        let variants = &self.pipelines.ids[Phase::Opaque as usize];
+        self.viewpoint(pick.snapshot(), pick.view()).draw_objects(pick, variants, objects)
+    }
+
+    fn objects_at(
+        &self,
+        probe: &Probe<'_>,
+        window: Window,
+        most: usize,
+    ) -> Option<Vec<(Object, f32)>> {
+        self.viewpoint(probe.snapshot(), probe.view()).objects_at(probe, window, most)
+    }
+
+    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
+        Some(self.viewpoint(probe.snapshot(), probe.view()).objects_in(probe, lasso))
+    }
+
+    fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
+        self.viewpoint(probe.snapshot(), probe.view()).window_of(probe, objects)
     }
 }

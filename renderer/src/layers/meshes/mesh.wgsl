@@ -1,4 +1,4 @@
-// Preceded by the `Camera` and `Surface` blocks, the id functions and constants from Rust.
+// Preceded by the `Camera` and `Surface` blocks, the id functions, `for_target` and constants from Rust.
 
 @group(0) @binding(0) var<uniform> camera: Camera;
 
@@ -39,6 +39,7 @@ struct Vertex {
     @location(3) color: vec4f,
     // Of the instance: its slot with the MIRRORED bit, and its generation.
     @location(4) entry: vec2u,
+    @location(5) primitive: u32,
 }
 
 struct Fragment {
@@ -50,7 +51,8 @@ struct Fragment {
     @location(3) @interpolate(flat, either) emissive: vec3f,
     @location(4) @interpolate(flat, either) opacity: f32,
     @location(5) @interpolate(flat, either) light: vec2f,
-    @location(6) @interpolate(flat, either) entry: vec2u,
+    // The entry of the list, and then the primitive.
+    @location(6) @interpolate(flat, either) entry: vec3u,
     @location(7) @interpolate(flat, either) layer: u32,
 }
 
@@ -86,7 +88,7 @@ fn vertex(in: Vertex) -> Fragment {
     out.emissive = surface.emissive + emissive.rgb * emissive.a;
     out.opacity = min(opacities[slot], 1.0);
     out.light = vec2f(lights[slot], sky_lights[slot]);
-    out.entry = in.entry;
+    out.entry = vec3u(in.entry, in.primitive);
     out.layer = layers[slot];
     return out;
 }
@@ -122,10 +124,6 @@ fn is_drawn(front: bool, alpha: f32) -> bool {
     return (front || surface.double_sided != 0u) && alpha >= surface.cutoff;
 }
 
-fn encode_srgb(color: vec3f) -> vec3f {
-    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
-}
-
 fn shade(in: Fragment, base: vec4f, front: bool) -> vec4f {
     var color: vec3f = base.rgb;
     if surface.unlit == 0u {
@@ -135,10 +133,7 @@ fn shade(in: Fragment, base: vec4f, front: bool) -> vec4f {
         let sky: vec3f = mix(GROUND, SKY, normal.y * 0.5 + 0.5);
         color *= key * in.light.x + sky * in.light.y;
     }
-    color = max(color + in.emissive, vec3f(0.0));
-    if ENCODE_SRGB {
-        color = encode_srgb(color);
-    }
+    color = for_target(max(color + in.emissive, vec3f(0.0)));
     return vec4f(color, in.opacity * select(1.0, saturate(base.a), surface.blend != 0u));
 }
 
@@ -163,5 +158,6 @@ fn id(in: Fragment, @builtin(front_facing) counter_clockwise: bool) -> @location
     if !is_drawn(is_front(in, counter_clockwise), base_color(in).a) {
         discard;
     }
-    return pick_texel(pick_id(surface.source, in.entry.x & ~MIRRORED), in.entry.y, in.position.z);
+    let object: u32 = pick_id(surface.source, in.entry.x & ~MIRRORED);
+    return pick_texel_detail(object, in.entry.y, in.position.z, in.entry.z);
 }

@@ -1,27 +1,35 @@
 //! The shader's interface, and the pipelines made from it.
 
-use std::task::{Context, Poll, Waker};
-
 use becalm_instancing::{AttributeSet, Instance};
 use becalm_picking::IdLayout;
 use becalm_uniforms::uniform_block;
 use glam::{Mat4, Vec3};
 use wgpu::{BindingType, ShaderStages};
 
-use super::{
-    MeshError,
-    list::{Entry, MIRRORED},
-    textures::BANK_SIZE,
-};
-use crate::{ID_FORMAT, TargetFormat, Vertex, pick_depth, uniform_layout};
+use super::error::MeshError;
+use crate::{ID_FORMAT, TargetFormat, Vertex, caught, pick_depth, uniform_layout};
 
 pub(super) const CAMERA_GROUP: u32 = 0;
 pub(super) const ATTRIBUTE_GROUP: u32 = 1;
 pub(super) const SURFACE_GROUP: u32 = 2;
 pub(super) const BANK_GROUP: u32 = 3;
 pub(super) const VERTEX_SLOT: u32 = 0;
-pub(super) const LIST_SLOT: u32 = 1;
+pub(super) const PRIMITIVE_SLOT: u32 = 1;
+pub(super) const LIST_SLOT: u32 = 2;
+/// Custom textures that are bound at once. They differ in size, so an array texture cannot hold them.
+pub(super) const BANK_SIZE: u32 = 8;
 pub(super) const ATTRIBUTE_COUNT: usize = Instance::ATTRIBUTES.len();
+
+/// Set in a [`ListEntry`]'s slot. The CPU decides, so that no pipeline can round to another answer.
+pub(super) const MIRRORED: u32 = 1 << 31;
+
+/// One element of the instance vertex buffer.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct ListEntry {
+    pub(super) slot: u32,
+    pub(super) generation: u32,
+}
 
 uniform_block! {
     /// What is the same throughout a frame.
@@ -66,9 +74,10 @@ pub(super) struct Pipelines {
     pub(super) attribute_layout: wgpu::BindGroupLayout,
     pub(super) surface_layout: wgpu::BindGroupLayout,
     pub(super) bank_layout: wgpu::BindGroupLayout,
-    pub(super) opaque: Variants,
-    pub(super) translucent: Variants,
-    pub(super) ids: Variants,
+    /// For each phase.
+    pub(super) visible: [Variants; 2],
+    /// For each phase. As in the picture, the second tests depth and writes none.
+    pub(super) ids: [Variants; 2],
 }
 
 impl Pipelines {
@@ -84,13 +93,8 @@ impl Pipelines {
             return Err(MeshError::StorageBuffers { needed, limit });
         }
         // Some GL devices count storage buffers that their vertex stage cannot read, and only
-        // trying tells. Outside WebGPU, the answer is there at once.
-        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let pipelines = Self::create(device, target, ids);
-        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Some(error)) => Err(MeshError::Unsupported(error.to_string())),
-            _ => Ok(pipelines),
-        }
+        // trying tells.
+        caught(device, || Self::create(device, target, ids)).map_err(MeshError::Unsupported)
     }
 
     fn create(device: &wgpu::Device, target: TargetFormat, ids: IdLayout) -> Self {
@@ -131,11 +135,16 @@ impl Pipelines {
             ],
         };
         let entry = wgpu::VertexBufferLayout {
-            array_stride: size_of::<Entry>() as u64,
+            array_stride: size_of::<ListEntry>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![4 => Uint32x2],
         };
-        let buffers = [Some(vertex), Some(entry)];
+        let primitive = wgpu::VertexBufferLayout {
+            array_stride: size_of::<u32>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![5 => Uint32],
+        };
+        let buffers = [vertex, primitive, entry].map(Some);
         let variants = |label,
                         [plain, general]: [&str; 2],
                         color: wgpu::ColorTargetState,
@@ -177,14 +186,17 @@ impl Pipelines {
             let (color, depth) = (target.color_state(blend), target.depth_state(blend.is_none()));
             variants(label, ["plain", "general"], color, depth, target.multisample_state())
         };
-        let (color, depth) = (ID_FORMAT.into(), pick_depth(target.direction()));
+        let ids = |write| {
+            let depth = pick_depth(target.direction());
+            let depth = wgpu::DepthStencilState { depth_write_enabled: Some(write), ..depth };
+            variants("becalm mesh ids", ["id"; 2], ID_FORMAT.into(), depth, Default::default())
+        };
         Self {
-            opaque: visible("becalm opaque meshes", None),
-            translucent: visible(
-                "becalm translucent meshes",
-                Some(wgpu::BlendState::ALPHA_BLENDING),
-            ),
-            ids: variants("becalm mesh ids", ["id"; 2], color, depth, Default::default()),
+            visible: [
+                visible("becalm opaque meshes", None),
+                visible("becalm translucent meshes", Some(wgpu::BlendState::ALPHA_BLENDING)),
+            ],
+            ids: [true, false].map(ids),
             attribute_layout,
             surface_layout,
             bank_layout,
@@ -199,7 +211,7 @@ fn source(target: TargetFormat, ids: IdLayout) -> String {
         ids.wgsl(),
         format!("const MIRRORED = {MIRRORED}u;"),
         format!("const BANK_SIZE = {BANK_SIZE}u;"),
-        format!("const ENCODE_SRGB = {};", target.needs_srgb_encoding()),
+        target.wgsl().to_owned(),
         include_str!("mesh.wgsl").to_owned(),
     ]
     .join("\n")
@@ -221,24 +233,6 @@ fn layout<const N: usize>(
         .collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some(label),
-        entries: &entries,
-    })
-}
-
-/// A group whose bindings count from 0.
-pub(super) fn bind<'a>(
-    device: &wgpu::Device,
-    label: &str,
-    layout: &wgpu::BindGroupLayout,
-    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
-) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..)
-        .zip(resources)
-        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-        .collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: Some(label),
-        layout,
         entries: &entries,
     })
 }

@@ -2,16 +2,24 @@
 
 use std::borrow::Borrow;
 
-use becalm_instancing::{Handle, Instance, Instances, StaleHandle};
+use becalm_instancing::{Attribute, Changes, Handle, Instance, Instances, StaleHandle};
+use bytemuck::Pod;
 
-use super::{MeshError, ModelId, models::Models, slot_set::SlotSet};
+use super::{
+    error::MeshError,
+    models::Models,
+    style::{ModelId, grow},
+};
 
 #[derive(Debug)]
 pub(super) struct Population {
     pub(super) instances: Instances,
     model_of_slot: Vec<u16>,
-    /// The slots whose occupant or model changed, which no column need show.
-    touched: SlotSet,
+    /// The slots whose occupant, model, matrix, opacity or texture changed since the last frame.
+    /// Each edit marks its own, so it does not matter when an upload clears the columns' marks.
+    pub(super) touched: Changes,
+    /// Those of them whose occupant changed.
+    pub(super) replaced: Changes,
     limit: usize,
     /// The instances that `sync` leaves alone.
     unkeyed: usize,
@@ -24,7 +32,8 @@ impl Population {
         Self {
             instances: Instances::default(),
             model_of_slot: Vec::new(),
-            touched: SlotSet::default(),
+            touched: Changes::default(),
+            replaced: Changes::default(),
             limit,
             unkeyed: 0,
             listed: Vec::new(),
@@ -34,9 +43,10 @@ impl Population {
     pub(super) fn insert(&mut self, model: u16, instance: Instance) -> Result<Handle, MeshError> {
         self.check_room(self.instances.len() + 1)?;
         let handle = self.instances.insert(instance);
-        super::grow(&mut self.model_of_slot, self.instances.capacity() as usize, 0);
+        grow(&mut self.model_of_slot, self.instances.capacity());
         self.model_of_slot[handle.slot() as usize] = model;
-        self.touched.insert(handle.slot());
+        self.touched.mark(handle.slot());
+        self.replaced.mark(handle.slot());
         self.unkeyed += 1;
         Ok(handle)
     }
@@ -44,9 +54,28 @@ impl Population {
     pub(super) fn remove(&mut self, handle: Handle) -> Result<Instance, StaleHandle> {
         let keyed = self.instances.key_of(handle).is_some();
         let instance = self.instances.remove(handle)?;
-        self.touched.insert(handle.slot());
+        self.touched.mark(handle.slot());
+        self.replaced.mark(handle.slot());
         self.unkeyed -= usize::from(!keyed);
         Ok(instance)
+    }
+
+    #[inline]
+    pub(super) fn set<T: Pod>(
+        &mut self,
+        handle: Handle,
+        attribute: Attribute<Instance, T>,
+        value: T,
+    ) -> Result<(), StaleHandle> {
+        let placing = [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
+        let differs = |held: &T| bytemuck::bytes_of(held) != bytemuck::bytes_of(&value);
+        let touches = placing.map(|info| info.index()).contains(&attribute.info().index())
+            && self.instances.column(attribute).get(handle.slot() as usize).is_some_and(differs);
+        self.instances.set(handle, attribute, value)?;
+        if touches {
+            self.touched.mark(handle.slot());
+        }
+        Ok(())
     }
 
     pub(super) fn remove_all_of(&mut self, model: u16) -> Result<(), StaleHandle> {
@@ -68,15 +97,22 @@ impl Population {
         let list = list.take(self.listed.len()).map(|(key, _, instance)| (key, instance));
         let synced = self.instances.sync(list)?;
         for handle in synced.departed.iter().chain(synced.arrived) {
-            self.touched.insert(handle.slot());
+            self.touched.mark(handle.slot());
+            self.replaced.mark(handle.slot());
         }
-        let slots = synced.arrived.iter().map(|handle| handle.slot() as usize + 1).max();
-        super::grow(&mut self.model_of_slot, slots.map_or(0, usize::next_power_of_two), 0);
+        let slots = synced.arrived.iter().map(|handle| handle.slot() + 1).max();
+        grow(&mut self.model_of_slot, slots.map_or(0, u32::next_power_of_two));
         for (handle, &model) in synced.handles.iter().zip(&self.listed) {
             if std::mem::replace(&mut self.model_of_slot[handle.slot() as usize], model) != model {
-                self.touched.insert(handle.slot());
+                self.touched.mark(handle.slot());
             }
         }
+        let instances = &self.instances;
+        instances
+            .dirty_slots(Instance::MATRIX)
+            .chain(instances.dirty_slots(Instance::OPACITY))
+            .chain(instances.dirty_slots(Instance::TEXTURE))
+            .for_each(|slot| self.touched.mark(slot));
         Ok(())
     }
 
@@ -96,22 +132,8 @@ impl Population {
         !self.touched.is_empty() || self.instances.is_dirty()
     }
 
-    /// Adds the slots whose attributes bear on culling or order to the touched ones. An upload
-    /// forgets which they are.
-    pub(super) fn note_dirty_slots(&mut self) {
-        let instances = &self.instances;
-        instances
-            .dirty_slots(Instance::MATRIX)
-            .chain(instances.dirty_slots(Instance::OPACITY))
-            .chain(instances.dirty_slots(Instance::TEXTURE))
-            .for_each(|slot| self.touched.insert(slot));
-    }
-
-    pub(super) fn touched(&self) -> impl Iterator<Item = u32> {
-        self.touched.iter()
-    }
-
-    pub(super) fn clear_touched(&mut self) {
-        self.touched.clear();
+    /// The instance that the last frame drew in a slot, unless it has been removed since.
+    pub(super) fn drawn_at(&self, slot: u32) -> Option<Handle> {
+        self.instances.handle_at(slot).filter(|_| !self.replaced.contains(slot))
     }
 }

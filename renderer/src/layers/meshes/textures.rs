@@ -9,12 +9,11 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::MeshError;
+use super::{error::MeshError, pipelines::BANK_SIZE};
 use crate::model::mipmap::{self, Averaging};
+use crate::parts::create::bind_group;
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
-/// Custom textures that are bound at once. They differ in size, so an array texture cannot hold them.
-pub(super) const BANK_SIZE: u32 = 8;
 const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;
 
 /// The bank of a texture layer, counted from 1. It is 0 for a layer that can never exist.
@@ -27,6 +26,13 @@ pub(super) struct Image {
     pub(super) view: wgpu::TextureView,
     /// Keeps the address by which the image is found from being used for another texture.
     _identity: Weak<Vec<u8>>,
+}
+
+impl Image {
+    /// Destroys it, unless something else in the layer still uses it.
+    pub(super) fn release(self: Arc<Self>) {
+        Arc::into_inner(self).inspect(|image| image.view.texture().destroy());
+    }
 }
 
 #[derive(Debug)]
@@ -148,6 +154,11 @@ impl Textures {
         &self.banks.get(usize::from(bank)).unwrap_or(&self.banks[0])[averaging as usize]
     }
 
+    pub(super) fn destroy(self) {
+        self.blank.texture().destroy();
+        self.custom.into_iter().flatten().for_each(Image::release);
+    }
+
     fn bind(&self, images: &[[Arc<Image>; 2]]) -> [wgpu::BindGroup; 2] {
         Averaging::BOTH.map(|averaging| {
             let entries: [_; BANK_SIZE as usize] = std::array::from_fn(|index| {
@@ -155,7 +166,7 @@ impl Textures {
                 wgpu::BindingResource::TextureView(image.map_or(&self.blank, |image| &image.view))
             });
             let label = "becalm mesh texture bank";
-            super::pipelines::bind(&self.device, label, &self.bank_layout, entries)
+            bind_group(&self.device, label, &self.bank_layout, entries)
         })
     }
 }

@@ -6,6 +6,7 @@
 //! while the parts hold what the snapshot drew, and removals are applied when the texels land. So an
 //! answer is always of a picture that was on screen, and never names what has gone.
 
+mod fast_bounds;
 mod fast_points;
 mod flights;
 mod image;

@@ -104,7 +104,11 @@ impl Pickable for Gauge {
         &[]
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+    fn draw_ids(&self, _: &mut Pick<'_>) -> Result<(), PickerError> {
+        Ok(())
+    }
+
+    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         self.0.set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
         Ok(())
     }

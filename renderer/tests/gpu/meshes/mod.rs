@@ -5,9 +5,11 @@ mod edits;
 mod history;
 mod looks;
 mod mipmaps;
+mod narrowing;
 mod order;
 mod picks;
 mod refusals;
+mod tools;
 
 use becalm_renderer::glam::{Mat4, Vec3, camera::rh::proj::directx};
 use becalm_renderer::instancing::{Handle, Instance};

@@ -1,0 +1,3 @@
+//! The hardest ordinary scenes.
+
+pub mod meshes;

@@ -1,0 +1,237 @@
+//! One model on the GPU. It takes four buffers, however many primitives it has.
+
+use std::{ops::Range, sync::Arc};
+
+use becalm_picking::{Source, TriangleIndex};
+use glam::{Vec3, Vec4};
+use wgpu::{BindingResource, BufferUsages};
+
+use super::{
+    error::MeshError,
+    pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT},
+    style::{Phase, Style},
+    textures::{Image, Textures},
+};
+use crate::parts::create::{bind_group, writable_buffer};
+use crate::{AlphaMode, Material, Model, Primitive, Vertex, model::mipmap::Averaging};
+
+/// A model with more triangles gets an index of them. Fewer are drawn in less time than a search takes.
+const SMALL_MODEL: usize = 64;
+/// Up to this many blended primitives are sorted, at the price of a draw each for every instance.
+const MAX_SORTED: usize = 16;
+
+/// Neighbouring primitives whose materials differ at most in their base colour: one draw.
+#[derive(Debug)]
+pub(super) struct Submesh {
+    pub(super) triangles: Range<u32>,
+    /// Of its bounding box.
+    pub(super) center: Vec3,
+    pub(super) group: wgpu::BindGroup,
+    pub(super) alpha_mode: AlphaMode,
+    pub(super) double_sided: bool,
+    image: Option<Arc<Image>>,
+}
+
+impl Submesh {
+    /// The phase that draws it for an instance of this style.
+    pub(super) fn phase(&self, style: Style) -> Phase {
+        let blends = self.alpha_mode == AlphaMode::Blend || style.has(Style::FADED);
+        if blends { Phase::Translucent } else { Phase::Opaque }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Mesh {
+    pub(super) source: Source,
+    pub(super) bounds: [Vec3; 2],
+    /// The flags of the phases that its materials ask for.
+    pub(super) phases: u8,
+    pub(super) submeshes: Vec<Submesh>,
+    /// Whether an instance's translucent submeshes go back to front.
+    pub(super) is_sorted: bool,
+    pub(super) triangle_count: usize,
+    pub(super) triangles: Option<Box<TriangleIndex>>,
+    vertices: wgpu::Buffer,
+    /// For each vertex, the index of its primitive.
+    primitives: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    surfaces: wgpu::Buffer,
+}
+
+impl Mesh {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        layout: &wgpu::BindGroupLayout,
+        textures: &mut Textures,
+        model: &Model,
+        source: Source,
+    ) -> Result<Self, MeshError> {
+        let primitives = model.primitives();
+        let blends = |primitive: &Primitive| primitive.material().alpha_mode == AlphaMode::Blend;
+        let is_sorted =
+            (2..=MAX_SORTED).contains(&primitives.iter().filter(|&own| blends(own)).count());
+        let look = |primitive: &Primitive| {
+            let material = primitive.material();
+            let texels = material.texture.as_ref().map(|texture| texture.identity().as_ptr());
+            (surface(material, source), texels, material.sampler)
+        };
+        let shares_draw =
+            |a: &Primitive, b: &Primitive| look(a) == look(b) && !(is_sorted && blends(a));
+        let draws: Vec<_> = primitives.chunk_by(shares_draw).collect();
+
+        let alignment = device.limits().min_uniform_buffer_offset_alignment as usize;
+        let stride = size_of::<Surface>().next_multiple_of(alignment);
+        check_size(model, draws.len() as u64 * stride as u64, device.limits().max_buffer_size)?;
+        let mut images =
+            primitives.iter().filter_map(|primitive| primitive.material().texture.as_ref());
+        images.try_for_each(|texture| textures.check(texture))?;
+
+        let buffer = |label, usage: BufferUsages, bytes: &[u8]| {
+            let buffer = writable_buffer(device, label, usage, bytes.len() as u64);
+            queue.write_buffer(&buffer, 0, bytes);
+            buffer
+        };
+        let mut blocks = vec![0; draws.len() * stride];
+        for (block, alike) in blocks.chunks_mut(stride).zip(&draws) {
+            let surface = surface(alike[0].material(), source);
+            block[..size_of::<Surface>()].copy_from_slice(bytemuck::bytes_of(&surface));
+        }
+        let surfaces = buffer("becalm mesh surfaces", BufferUsages::UNIFORM, &blocks);
+
+        let (mut geometry, mut submeshes) = (Geometry::default(), Vec::new());
+        for (alike, offset) in draws.into_iter().zip((0..).step_by(stride)) {
+            let (triangles, center) = geometry.append(alike);
+            let Material { ref texture, sampler, alpha_mode, double_sided, .. } =
+                *alike[0].material();
+            let image =
+                texture.as_ref().map(|own| textures.image(own, Averaging::for_mode(alpha_mode)));
+            let sampler = textures.sampler(sampler);
+            let size = wgpu::BufferSize::new(size_of::<Surface>() as u64);
+            let resources = [
+                BindingResource::Buffer(wgpu::BufferBinding { buffer: &surfaces, offset, size }),
+                BindingResource::TextureView(
+                    image.as_ref().map_or(textures.blank(), |image| &image.view),
+                ),
+                BindingResource::Sampler(&sampler),
+            ];
+            let group = bind_group(device, "becalm mesh surface", layout, resources);
+            submeshes.push(Submesh { triangles, center, group, alpha_mode, double_sided, image });
+        }
+        let Geometry { vertices, primitives, triangles } = &geometry;
+        let position = |index: u32| vertices[index as usize].position;
+        Ok(Self {
+            source,
+            bounds: model.bounds(),
+            phases: submeshes
+                .iter()
+                .fold(0, |flags, own| flags | own.phase(Style::default()).flag()),
+            submeshes,
+            is_sorted,
+            triangle_count: triangles.len(),
+            triangles: (triangles.len() > SMALL_MODEL)
+                .then(|| Box::new(TriangleIndex::new(triangles, position))),
+            vertices: buffer(
+                "becalm mesh vertices",
+                BufferUsages::VERTEX,
+                bytemuck::cast_slice(vertices),
+            ),
+            primitives: buffer(
+                "becalm mesh primitives",
+                BufferUsages::VERTEX,
+                bytemuck::cast_slice(primitives),
+            ),
+            indices: buffer(
+                "becalm mesh indices",
+                BufferUsages::INDEX,
+                bytemuck::cast_slice(triangles),
+            ),
+            surfaces,
+        })
+    }
+
+    /// The submesh that a triangle belongs to.
+    pub(super) fn submesh_of(&self, triangle: u32) -> &Submesh {
+        &self.submeshes[self.submeshes.partition_point(|own| own.triangles.end <= triangle)]
+    }
+
+    pub(super) fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_vertex_buffer(VERTEX_SLOT, self.vertices.slice(..));
+        pass.set_vertex_buffer(PRIMITIVE_SLOT, self.primitives.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
+
+    pub(super) fn destroy(self) {
+        [self.vertices, self.primitives, self.indices, self.surfaces]
+            .iter()
+            .for_each(wgpu::Buffer::destroy);
+        self.submeshes.into_iter().filter_map(|submesh| submesh.image).for_each(Image::release);
+    }
+}
+
+/// The primitives of a model, joined.
+#[derive(Default)]
+struct Geometry {
+    vertices: Vec<Vertex>,
+    primitives: Vec<u32>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl Geometry {
+    /// Gives the new triangles, and the centre of their bounding box.
+    fn append(&mut self, primitives: &[Primitive]) -> (Range<u32>, Vec3) {
+        let start = self.triangles.len();
+        for primitive in primitives {
+            // Indices are offset here, since not every GL has a base vertex.
+            let first = self.vertices.len() as u32;
+            let triangles = primitive.indices().as_chunks().0.iter();
+            self.triangles.extend(triangles.map(|triangle| triangle.map(|index| first + index)));
+            let base_color = Vec4::from(primitive.material().base_color);
+            let tinted = |&vertex: &Vertex| Vertex {
+                color: (Vec4::from(vertex.color) * base_color).into(),
+                ..vertex
+            };
+            self.vertices.extend(primitive.vertices().iter().map(tinted));
+            let number = self.primitives.last().map_or(0, |previous| previous + 1);
+            self.primitives.resize(self.vertices.len(), number);
+        }
+        let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        for &index in self.triangles[start..].as_flattened() {
+            let position = Vec3::from(self.vertices[index as usize].position);
+            (min, max) = (min.min(position), max.max(position));
+        }
+        (start as u32..self.triangles.len() as u32, min * 0.5 + max * 0.5)
+    }
+}
+
+fn check_size(model: &Model, surface_bytes: u64, max_buffer_size: u64) -> Result<(), MeshError> {
+    let total = |bytes: fn(&Primitive) -> usize| {
+        model.primitives().iter().map(|p| bytes(p) as u64).sum::<u64>()
+    };
+    let geometry_bytes =
+        total(|p| size_of_val(p.vertices())).max(total(|p| size_of_val(p.indices())));
+    // The second limit keeps every count within 32 bits.
+    let (bytes, limit) = (geometry_bytes.max(surface_bytes), max_buffer_size.min(u32::MAX.into()));
+    if bytes > limit {
+        return Err(MeshError::ModelTooLarge { bytes, limit });
+    }
+    Ok(())
+}
+
+fn surface(material: &Material, source: Source) -> Surface {
+    Surface {
+        emissive: material.emissive.into(),
+        cutoff: match material.alpha_mode {
+            AlphaMode::Opaque => f32::MIN,
+            AlphaMode::Mask { cutoff } => cutoff,
+            // Picks pass through where nothing shows.
+            AlphaMode::Blend => f32::MIN_POSITIVE,
+        },
+        source: source.get(),
+        textured: material.texture.is_some().into(),
+        blend: (material.alpha_mode == AlphaMode::Blend).into(),
+        double_sided: material.double_sided.into(),
+        unlit: material.unlit.into(),
+        _pad: [0; 3],
+    }
+}

@@ -1,0 +1,72 @@
+//! What the layer knows of an instance beside its attributes: its model, and how it is drawn.
+
+/// Names a model in one [`MeshLayer`](crate::MeshLayer) until it is removed. Afterwards, and in
+/// any other layer, it names nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModelId {
+    pub(super) index: u16,
+    pub(super) serial: u64,
+}
+
+/// The picture draws these one after the other, each from a list of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Opaque,
+    Translucent,
+}
+
+impl Phase {
+    pub(super) const BOTH: [Self; 2] = [Self::Opaque, Self::Translucent];
+
+    /// The [`Style`] flag of an instance that has something to draw in this phase.
+    pub(super) const fn flag(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// How an instance is drawn. The default is not at all. As a `u32` it is the instance's group in a
+/// draw list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Style {
+    pub(super) model: u16,
+    /// The bank that holds its custom texture, counted from 1.
+    pub(super) bank: u8,
+    /// Those below, and the flag of each [`Phase`] that draws some of it.
+    pub(super) flags: u8,
+}
+
+impl Style {
+    /// Its opacity is below 1, so all of it is translucent.
+    pub(super) const FADED: u8 = 4;
+    pub(super) const MIRRORED: u8 = 8;
+    /// The last prepared camera may see it.
+    pub(super) const IN_VIEW: u8 = 16;
+
+    pub(super) fn has(self, all_of: u8) -> bool {
+        self.flags & all_of == all_of
+    }
+
+    pub(super) fn is_listed(self, phase: Phase) -> bool {
+        self.has(Self::IN_VIEW | phase.flag())
+    }
+
+    /// The style of a draw that serves both, if one can.
+    pub(super) fn join(self, other: Self) -> Option<Self> {
+        let same_submeshes =
+            self.model == other.model && self.has(Self::FADED) == other.has(Self::FADED);
+        let one_bank = self.bank == other.bank || self.bank.min(other.bank) == 0;
+        (same_submeshes && one_bank).then_some(Self {
+            model: self.model,
+            bank: self.bank.max(other.bank),
+            flags: self.flags | other.flags,
+        })
+    }
+}
+
+/// Lengthens a table that has an element for each slot, with no spare capacity.
+pub(super) fn grow<T: Clone + Default>(table: &mut Vec<T>, slots: u32) {
+    let added = (slots as usize).saturating_sub(table.len());
+    table.reserve_exact(added);
+    table.resize(table.len() + added, T::default());
+}

@@ -1,0 +1,46 @@
+//! The search of an index of bounds for one pick, for a host's own meshes.
+
+use becalm_picking::{Beam, BoundsIndex, Source};
+
+use super::pick::{Pick, Slow};
+
+/// A search gives up at this many objects, which it finds in a few milliseconds.
+const MOST_FOUND: usize = 100_000;
+/// If this many objects may each cover a pixel, one is expected to.
+const SURE_CHANCES: usize = 32;
+
+impl Pick<'_> {
+    /// The objects of `source` to draw, in ascending order, or `None` if all must be drawn. `index`
+    /// must hold them as they were in the frame, which was drawn with the [`view`](Self::view)'s camera.
+    ///
+    /// It searches from the pointer outwards where it may, passes over what the pick leaves out, and
+    /// tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none. Bind what it gives with
+    /// [`bind_list`](Self::bind_list); `examples/host_instancing.rs` shows how.
+    pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
+        let room = self.candidate_room() / size_of::<u32>();
+        let (whole, aim) =
+            (Beam::new(self.view(), self.reach(), self.config().depth), self.aim(source));
+        let rings =
+            aim.into_iter().flat_map(|(pointer, radius_px)| whole.rings(pointer, radius_px));
+        let mut found = Vec::new();
+        for (radius_px, beam) in rings.chain([(f32::INFINITY, whole)]) {
+            found = index.search(&beam.frustum()).take(room.min(MOST_FOUND) + 1).collect();
+            if found.len() > room.min(MOST_FOUND) {
+                self.drew_everything(
+                    source,
+                    if room < MOST_FOUND { Slow::Overflow } else { Slow::GaveUp },
+                );
+                return None;
+            }
+            let shows =
+                |number| index.get(number).is_some_and(|bounds| beam.nearest(&bounds).is_some());
+            found.retain(|&number| shows(number) && !self.leaves_out(source, number));
+            if found.len() >= SURE_CHANCES {
+                self.narrow(radius_px);
+                break;
+            }
+        }
+        found.sort_unstable();
+        Some(found)
+    }
+}

@@ -1,0 +1,233 @@
+//! Blended picks, several views, and the questions of an editor.
+
+use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Question};
+use becalm_renderer::{AlphaMode, Pickable};
+
+use super::*;
+
+fn blended(color: [u8; 3]) -> Material {
+    let [r, g, b] = color.map(|code| f32::from(code) / 255.0);
+    material(|m| {
+        (m.alpha_mode, m.base_color, m.double_sided) = (AlphaMode::Blend, [r, g, b, 1.0], true)
+    })
+}
+
+fn position(x: f32, y: f32) -> LogicalPos {
+    let [x, y] = pixel(x, y);
+    LogicalPos::new(x, y)
+}
+
+/// The instances in the answer, in its order.
+fn ask(stage: &mut Stage, question: Question) -> Vec<Handle> {
+    stage.picker.ask(question).unwrap();
+    let events = stage.gpu.settle(&mut stage.picker, &[&stage.layer]);
+    let Some(Event::Answered { hits, objects, .. }) = events.last() else { panic!("{events:?}") };
+    let objects = hits.iter().map(|hit| &hit.object).chain(objects);
+    objects.map(|object| stage.layer.handle_of(object).unwrap()).collect()
+}
+
+#[test]
+fn of_blended_surfaces_a_pick_names_the_one_drawn_on_top() {
+    let mut stage = Stage::new();
+    let [red, green] = [RED, GREEN].map(|color| stage.add([square(blended(color))]));
+    let crossing = |angle| placed(at(4.0, 0.0, 0.0).matrix * Mat4::from_rotation_y(angle));
+    let [_, level, _, crossed] = [
+        (red, Instance::default()),
+        (green, Instance::default()),
+        (red, crossing(0.5)),
+        (green, crossing(-0.5)),
+    ]
+    .map(|(model, instance)| stage.layer.insert(model, instance).unwrap());
+    stage.frame();
+    for (x, handle) in [(0.0, level), (3.5, crossed), (4.5, crossed)] {
+        assert_eq!((stage.color(x, 0.0), stage.pick(x, 0.0)), (GREEN, Some(handle)));
+    }
+}
+
+#[test]
+fn up_to_16_blended_primitives_go_back_to_front_and_a_hit_names_its_primitive() {
+    let mut stage = Stage::new();
+    let turned = Mat4::from_rotation_y(std::f32::consts::PI);
+    for (count, matrix, camera, on_top) in [
+        (2, Mat4::IDENTITY, Mat4::IDENTITY, 0),
+        (16, Mat4::IDENTITY, Mat4::IDENTITY, 0),
+        (16, turned, Mat4::IDENTITY, 15),
+        (16, turned, turned, 0),
+        (17, Mat4::IDENTITY, Mat4::IDENTITY, 16),
+    ] {
+        let pane = |index: u8| {
+            square_at(
+                at(0.0, 0.0, -f32::from(index)).matrix,
+                blended(if index == 0 { RED } else { BLUE }),
+            )
+        };
+        let model = stage.add((0..count).map(pane));
+        stage.layer.sync([(0, model, placed(matrix))]).unwrap();
+        stage.camera = orthographic(stage.direction) * camera;
+        stage.frame();
+        assert_eq!(stage.color(0.0, 0.0), if on_top == 0 { RED } else { BLUE });
+        assert_eq!(stage.hit(0.0, 0.0).unwrap().detail, on_top);
+    }
+}
+
+#[test]
+fn a_hit_names_its_primitive_among_those_that_share_a_draw() {
+    let mut stage = Stage::new();
+    let places = [-6.0, -3.0, 0.0, 3.0];
+    let model = stage.add(
+        places.map(|x| square_at(at(x, 0.0, 0.0).matrix, material(|m| m.double_sided = x < -4.0))),
+    );
+    stage.layer.insert(model, Instance::default()).unwrap();
+    stage.frame();
+    assert_eq!(places.map(|x| stage.hit(x, 0.0).unwrap().detail), [0, 1, 2, 3]);
+}
+
+#[test]
+fn each_view_is_culled_and_sorted_by_its_own_camera() {
+    for bytes in [1024, 0] {
+        let mut stage = Stage::new();
+        let [front, back] = [1.0, -1.0].map(|z| {
+            let model = stage.add([square(blended(WHITE))]);
+            stage.layer.insert(model, at(0.0, 0.0, z)).unwrap()
+        });
+        let afar = stage.put(at(100.0, 0.0, 0.0));
+        let turns = [
+            Mat4::IDENTITY,
+            Mat4::from_rotation_y(std::f32::consts::PI),
+            at(-100.0, 0.0, 0.0).matrix,
+        ];
+        let mut pickers = turns.map(|turn| {
+            stage.camera = orthographic(stage.direction) * turn;
+            stage.frame();
+            let mut picker = picker(&stage.gpu, stage.direction, bytes);
+            picker.frame_drawn(stage.view(), &[&stage.layer]).unwrap();
+            (picker, stage.view())
+        });
+        let scene: [&dyn Pickable; 1] = [&stage.layer];
+        for ((picker, view), handle) in pickers.iter_mut().zip([front, back, afar]) {
+            // The second time, the host tells the picker only after preparing the other views.
+            for _ in 0..2 {
+                assert!(!picker.needs_frame(&scene));
+                let hit = stage.gpu.hover(picker, &scene, pixel(0.0, 0.0)).unwrap();
+                assert_eq!(stage.layer.handle_of(&hit.object), Some(handle));
+                picker.frame_drawn(*view, &scene).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_click_on_a_layer_that_is_replaced_meanwhile_is_no_hit() {
+    let mut stage = Stage::new();
+    let old = stage.put(Instance::default());
+    stage.frame();
+    stage.picker.input(Input::Pressed(Button::Primary, position(0.0, 0.0)));
+    stage.picker.input(Input::Released(Button::Primary, position(0.0, 0.0)));
+    stage.picker.update(&[&stage.layer]);
+    stage.layer = layer(&stage.gpu, &stage.canvas);
+    stage.square = stage.add([square(unlit())]);
+    assert_eq!(stage.put(Instance::default()), old);
+    let events = stage.gpu.settle(&mut stage.picker, &[&stage.layer]);
+    assert!(matches!(events[..], [Event::Click { hit: None, .. }]), "{events:?}");
+}
+
+#[test]
+fn a_question_finds_everything_at_a_position_or_what_is_behind_an_object() {
+    for (direction, bytes) in DIRECTIONS.into_iter().zip([0, 1024]) {
+        let mut stage = Stage::with_direction(direction);
+        stage.picker = picker(&stage.gpu, direction, bytes);
+        let [middle, front, tied, back, gone] =
+            [(0.0, 0.5), (2.0, 1.0), (2.0, 1.0), (-2.0, 1.0), (1.0, 1.0)]
+                .map(|(z, opacity)| stage.put(tinted(at(0.0, 0.0, z), WHITE, opacity)));
+        // Its bounds reach the position, and it does not.
+        stage.put(at(1.3, 0.0, 3.0));
+        stage.frame();
+        stage.layer.remove(gone).unwrap();
+        let [mut all, mut behind] = [(); 2].map(|()| Question::at(position(0.0, 0.0)));
+        all.through = true;
+        assert_eq!(ask(&mut stage, all), [front, tied, middle, back]);
+        behind.except.push(stage.hit(0.0, 0.0).unwrap().object);
+        assert_eq!(ask(&mut stage, behind), [tied]);
+    }
+}
+
+#[test]
+fn a_lasso_takes_instances_by_their_centres() {
+    let mut stage = Stage::new();
+    let [shown, hidden, _straddling, _faded_out] =
+        [(-3.0, 0.0, 1.0), (-3.0, -1.0, 1.0), (0.5, 0.0, 1.0), (-4.0, 2.0, 0.0)]
+            .map(|(x, z, opacity)| stage.put(tinted(at(x, 0.0, z), WHITE, opacity)));
+    stage.frame();
+    let mut lasso = Question::lasso([position(-7.0, 0.5), position(0.0, 7.0), position(0.0, -7.0)]);
+    assert_eq!(ask(&mut stage, lasso.clone()), [shown]);
+    lasso.through = true;
+    assert_eq!(ask(&mut stage, lasso), [shown, hidden]);
+}
+
+#[test]
+fn one_edit_of_a_large_list_uploads_a_few_kib() {
+    let mut stage = Stage::new();
+    let speck = |index: u32, opacity| {
+        let place = at(0.0, 0.0, index as f32 * 1e-3).matrix * Mat4::from_scale(Vec3::splat(1e-3));
+        tinted(placed(place), WHITE, opacity)
+    };
+    let handles: Vec<_> =
+        (0..40_000).map(|index| stage.put(speck(index, [1.0, 0.5][index as usize % 2]))).collect();
+    stage.frame();
+    let edits: [&dyn Fn(&mut Stage); 4] = [
+        &|stage| _ = stage.layer.remove(handles[0]).unwrap(),
+        &|stage| _ = stage.put(speck(0, 1.0)),
+        &|stage| stage.layer.set(handles[2], Instance::OPACITY, 0.0).unwrap(),
+        &|stage| stage.layer.set(handles[1], Instance::MATRIX, speck(30_000, 0.5).matrix).unwrap(),
+    ];
+    for edit in edits {
+        edit(&mut stage);
+        let counters = stage.layer.prepare(stage.camera).unwrap();
+        assert!((8..=16 << 10).contains(&counters.view_bytes_uploaded), "{counters:?}");
+        assert!(counters.instances_tested == 1 && counters.instances_sorted <= 1);
+    }
+}
+
+#[test]
+fn a_large_list_that_is_assigned_anew_still_uploads_its_new_generations() {
+    let mut stage = Stage::new();
+    stage.picker = picker(&stage.gpu, stage.direction, 0);
+    for first_key in [0, 1000] {
+        stage
+            .layer
+            .sync((0..200).map(|key| (first_key + key, stage.square, Instance::default())))
+            .unwrap();
+        stage.frame();
+        assert_eq!(stage.pick(0.0, 0.0), stage.layer.instances().handle_at(0));
+    }
+}
+
+#[test]
+fn a_model_takes_four_buffers_and_a_destroyed_layer_leaves_nothing() {
+    let mut stage = Stage::new();
+    let mut other = layer(&stage.gpu, &stage.canvas);
+    let parts = (0..50u8).map(|index| square(material(|m| m.emissive[0] = index.into())));
+    let (parts, single) = (model(parts), model([square(unlit())]));
+    let [few, many] = [single, parts].map(|model| {
+        let before = stage.gpu.live_resources();
+        other.add_model(&model, SOURCE).unwrap();
+        stage.gpu.live_resources() - before
+    });
+    // Outside a browser, each part's bind group counts too.
+    assert!(few <= 5 && many <= 4 + 50, "{few} {many}");
+
+    let mut cycle = |layer: MeshLayer| {
+        stage.frame();
+        layer.destroy();
+        stage.frame();
+        let mut next = super::layer(&stage.gpu, &stage.canvas);
+        let textured = model([square(material(|m| m.texture = Some(half_clear())))]);
+        let model = next.add_model(&textured, SOURCE).unwrap();
+        next.add_texture(&solid(2, 2, RED)).unwrap();
+        next.sync((0..100).map(|key| (key, model, Instance::default()))).unwrap();
+        next.prepare(stage.camera).unwrap();
+        (next, stage.gpu.live_resources())
+    };
+    let (second, resources) = cycle(other);
+    assert_eq!(cycle(second).1, resources);
+}
