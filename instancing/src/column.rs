@@ -54,8 +54,7 @@ impl Column {
     #[inline(always)]
     pub(crate) fn write(&mut self, slot: u32, value: &[u8]) {
         let start = slot as usize * value.len();
-        let held: &mut [u8] =
-            &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
+        let held = &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
         if !same_bits(held, value) {
             held.copy_from_slice(value);
             self.dirty.mark(slot);

@@ -31,19 +31,11 @@ impl Default for Costs {
 }
 
 impl Costs {
-    /// Whether to scatter blocks, in place of `calls` writes of `bytes` in all.
-    pub(crate) fn prefer_scatter(
-        &self,
-        blocks: usize,
-        block_size: usize,
-        calls: usize,
-        bytes: usize,
-    ) -> bool {
-        let Some(overhead) = self.scatter else {
-            return false;
-        };
-        let [blocks, block_size, calls, bytes] =
-            [blocks, block_size, calls, bytes].map(|n| n as u128);
+    /// Whether to scatter `[blocks, block_size]`, in place of writes of `[calls, bytes]` in all.
+    pub(crate) fn prefer_scatter(&self, scatter: [usize; 2], writes: [usize; 2]) -> bool {
+        let Some(overhead) = self.scatter else { return false };
+        let [blocks, block_size] = scatter.map(|n| n as u128);
+        let [calls, bytes] = writes.map(|n| n as u128);
         let scatter =
             u128::from(overhead) + blocks * (block_size + 4) * u128::from(self.scatter_byte);
         let writes = calls * u128::from(self.write) + bytes;

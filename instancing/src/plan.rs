@@ -91,7 +91,7 @@ impl Choice {
             0 => marks.count(),
             _ => Scatter { marks, blocking, left: usize::MAX }.count(),
         };
-        if costs.prefer_scatter(blocks, blocking.size, calls, bytes) {
+        if costs.prefer_scatter([blocks, blocking.size], [calls, bytes]) {
             return Self::Scatter { blocks };
         }
         // Some APIs replace a whole buffer without waiting for its readers, so a single range that

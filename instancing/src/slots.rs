@@ -70,11 +70,8 @@ impl Slots {
 
     #[inline]
     pub(crate) fn check(&self, handle: Handle) -> Result<u32, StaleHandle> {
-        if self.occupant(handle.slot) == Some(handle) {
-            Ok(handle.slot)
-        } else {
-            Err(StaleHandle { handle })
-        }
+        let lives = self.occupant(handle.slot) == Some(handle);
+        if lives { Ok(handle.slot) } else { Err(StaleHandle { handle }) }
     }
 
     /// Occupies the lowest free slot, which keeps the columns dense.
@@ -105,12 +102,9 @@ impl Slots {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[test]
     fn a_slot_retires_after_its_last_generation() {
-        let mut slots = Slots::default();
-        slots.grow(1);
+        let mut slots = super::Slots::default();
         let first = slots.push();
         slots.generations[0] = u32::MAX;
         slots.release(0);

@@ -6,12 +6,12 @@ mod uploader;
 
 use std::{fmt, marker::PhantomData};
 
-use becalm_instancing::{
-    Attribute, AttributeInfo, AttributeSet, Costs, Counters, Instance, Instances,
-};
+use becalm_instancing::{Attribute, AttributeInfo, AttributeSet, Costs, Counters};
+use becalm_instancing::{Instance, Instances};
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
+use super::{create::writable_buffer, serial};
 pub use error::MirrorError;
 pub use uploader::Uploader;
 
@@ -79,10 +79,8 @@ impl<S: AttributeSet> Mirror<S> {
         usages: BufferUsages,
     ) -> Result<Self, MirrorError> {
         let limits = device.limits();
-        let mut supported = BufferUsages::VERTEX
-            | BufferUsages::UNIFORM
-            | BufferUsages::COPY_SRC
-            | BufferUsages::COPY_DST;
+        let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let mut supported = BufferUsages::VERTEX | BufferUsages::UNIFORM | copies;
         if limits.max_storage_buffers_per_shader_stage > 0 {
             supported |= BufferUsages::STORAGE;
         }
@@ -160,7 +158,7 @@ impl<S: AttributeSet> Mirror<S> {
 
         self.holds = Some(instances.revision());
         if counters.attribute_uploads_made > 0 {
-            self.revision = crate::parts::serial::next();
+            self.revision = serial::next();
         }
         self.total += counters;
         Ok(Uploaded { counters, buffers_replaced })
@@ -220,12 +218,9 @@ impl<S: AttributeSet> Mirror<S> {
     fn allocate(&mut self, capacity: u32) {
         self.capacity = capacity.min(self.max_slots());
         let create = |attribute: &AttributeInfo| {
-            self.uploader.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some(&format!("becalm mirror of {}", attribute.name())),
-                size: attribute.buffer_size(self.capacity),
-                usage: self.usages,
-                mapped_at_creation: false,
-            })
+            let label = format!("becalm mirror of {}", attribute.name());
+            let size = attribute.buffer_size(self.capacity);
+            writable_buffer(&self.uploader.device, &label, self.usages, size)
         };
         self.buffers = self.columns.iter().map(create).collect();
         self.holds = None;
@@ -234,10 +229,6 @@ impl<S: AttributeSet> Mirror<S> {
 
 impl<S> fmt::Debug for Mirror<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mirror")
-            .field("usages", &self.usages)
-            .field("capacity", &self.capacity)
-            .field("revision", &self.revision)
-            .finish_non_exhaustive()
+        f.debug_struct("Mirror").field("capacity", &self.capacity).finish_non_exhaustive()
     }
 }

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use becalm_instancing::Scatter;
+use wgpu::BufferUsages;
+
+use crate::parts::create::{bind_group, writable_buffer};
 
 const WORKGROUP_SIZE: u32 = 64;
-const LABEL: Option<&str> = Some("becalm scatter");
+const LABEL: &str = "becalm scatter";
 
 #[derive(Debug)]
 pub(super) struct Scatterer {
@@ -42,7 +45,7 @@ impl Scatterer {
     pub(super) fn reaches(&self, buffer: &wgpu::Buffer) -> bool {
         buffer.size() <= self.max_binding
             && buffer.size().is_multiple_of(4)
-            && buffer.usage().contains(wgpu::BufferUsages::STORAGE)
+            && buffer.usage().contains(BufferUsages::STORAGE)
     }
 
     pub(super) fn fits(&self, layout: PacketLayout) -> bool {
@@ -53,12 +56,8 @@ impl Scatterer {
     /// A buffer for a packet, which no other scatter uses until [`recycle`](Self::recycle).
     pub(super) fn packet_buffer(&mut self, device: &wgpu::Device, size: u64) -> wgpu::Buffer {
         if self.packet_buffers.get(self.used).is_none_or(|buffer| buffer.size() < size) {
-            self.packet_buffers.push(device.create_buffer(&wgpu::BufferDescriptor {
-                label: LABEL,
-                size: size.next_power_of_two().min(self.max_binding),
-                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            }));
+            let size = size.next_power_of_two().min(self.max_binding);
+            self.packet_buffers.push(writable_buffer(device, LABEL, BufferUsages::STORAGE, size));
             if self.used + 1 < self.packet_buffers.len() {
                 // The new buffer takes the place of the outgrown one, whose work is all submitted.
                 let outgrown = self.packet_buffers.swap_remove(self.used);
@@ -92,18 +91,13 @@ impl Scatterer {
         let pipeline =
             self.pipelines.entry(layout.block_size).or_insert_with(|| layout.pipeline(device));
         // A kept bind group would keep the target alive after its owner had dropped it.
-        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: LABEL,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[(0, packet), (1, target), (2, packet)].map(|(binding, buffer)| {
-                wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
-            }),
-        });
+        let buffers = [packet, target, packet].map(wgpu::Buffer::as_entire_binding);
+        let group = bind_group(device, LABEL, &pipeline.get_bind_group_layout(0), buffers);
         let groups = layout.workgroups() as u32;
         let rows = groups.div_ceil(self.max_groups);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bind_group, &[]);
+        pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
     }
 }
@@ -174,12 +168,10 @@ impl PacketLayout {
             self.share,
             include_str!("scatter.wgsl"),
         );
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: LABEL,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        let (label, source) = (Some(LABEL), wgpu::ShaderSource::Wgsl(source.into()));
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: LABEL,
+            label,
             layout: None,
             module: &module,
             entry_point: None,

@@ -149,12 +149,9 @@ impl Uploader {
 
     /// The costs by which to plan for these buffers.
     pub(super) fn costs_for(&self, buffers: &[Buffer]) -> Costs {
+        let in_reach = |buffer| self.scatterer.as_ref().is_some_and(|it| it.reaches(buffer));
         let mut costs = self.costs;
-        let reaches =
-            |scatterer: &Scatterer| buffers.iter().all(|buffer| scatterer.reaches(buffer));
-        if !self.scatterer.as_ref().is_some_and(reaches) {
-            costs.scatter = None;
-        }
+        costs.scatter = costs.scatter.filter(|_| buffers.iter().all(in_reach));
         costs
     }
 
@@ -254,13 +251,8 @@ impl Uploader {
                 break;
             };
             view.copy_from_slice(piece);
-            encoder.copy_buffer_to_buffer(
-                staging.buffer(),
-                staging.offset(),
-                to,
-                offset,
-                size.get(),
-            );
+            let (from, from_offset) = (staging.buffer(), staging.offset());
+            encoder.copy_buffer_to_buffer(from, from_offset, to, offset, size.get());
         }
         bytes.len().div_ceil(CHUNK) as u64
     }
