@@ -4,6 +4,7 @@
 mod layers;
 mod model;
 mod parts;
+mod wgpu_major;
 
 pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_uniforms as uniforms};
 pub use {bytemuck, glam, wgpu};

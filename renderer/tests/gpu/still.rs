@@ -56,6 +56,7 @@ impl Pickable for Watched<'_> {
 }
 
 #[test]
+#[cfg_attr(wgpu31, ignore = "wgpu 31 does not number its resources")]
 fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     let mut stage = Stage::showing(&grid());
     let watched = Watched { points: &stage.points, pixels: Cell::new(0), bytes: Cell::new(0) };

@@ -34,8 +34,10 @@ pub(crate) fn plain_texture(
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Gpu {
-    pub(crate) instance: wgpu::Instance,
+    #[cfg_attr(wgpu31, expect(dead_code))]
+    instance: wgpu::Instance,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
 }
@@ -58,6 +60,7 @@ impl Gpu {
 
     /// How many buffers, textures, views and bind groups are alive. On WebGPU, where dropping frees
     /// nothing, it is how many buffers and textures have not been destroyed.
+    #[cfg(not(wgpu31))]
     pub(crate) fn live_resources(&self) -> usize {
         let Some(report) = self.instance.generate_report() else {
             return platform::undestroyed();
@@ -65,6 +68,16 @@ impl Gpu {
         let hub = report.hub;
         let kinds = [hub.buffers, hub.textures, hub.texture_views, hub.bind_groups];
         kinds.iter().map(|kind| kind.num_allocated).sum()
+    }
+
+    /// wgpu 31 counts only what the driver holds, which includes what queued work still uses.
+    #[cfg(wgpu31)]
+    pub(crate) fn live_resources(&self) -> usize {
+        self.queue.submit([]);
+        self.wait();
+        let held = self.device.get_internal_counters().hal;
+        let kinds = [held.buffers, held.textures, held.texture_views, held.bind_groups];
+        kinds.iter().map(|kind| kind.read() as usize).sum()
     }
 
     /// The bytes that `copy` puts into a new buffer of this size.
@@ -212,6 +225,12 @@ impl Canvas {
             ..Default::default()
         }));
         encoder.finish()
+    }
+
+    pub(crate) fn destroy(self) {
+        for view in [self.color, self.depth].into_iter().chain(self.multisampled) {
+            view.texture().destroy();
+        }
     }
 
     pub(crate) fn read(&self, gpu: &Gpu) -> Image {

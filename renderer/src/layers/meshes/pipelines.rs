@@ -88,7 +88,7 @@ impl Pipelines {
     ) -> Result<Self, MeshError> {
         target.check(device)?;
         let (needed, limit) =
-            (ATTRIBUTE_COUNT as u32, device.limits().max_storage_buffers_per_shader_stage);
+            (ATTRIBUTE_COUNT as u32, crate::wgpu_major::vertex_storage_buffers(&device.limits()));
         if limit < needed {
             return Err(MeshError::StorageBuffers { needed, limit });
         }

@@ -12,6 +12,7 @@ use std::{
 use super::{error::MeshError, pipelines::BANK_SIZE};
 use crate::model::mipmap::{self, Averaging};
 use crate::parts::create::bind_group;
+use crate::wgpu_major::plain_texture;
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;
@@ -178,19 +179,12 @@ fn upload(
     rgba: &[u8],
     averaging: Averaging,
 ) -> wgpu::TextureView {
-    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-    let dimension = wgpu::TextureDimension::D2;
-    let label = Some("becalm mesh texture");
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label,
-        size,
-        mip_level_count: size.max_mips(dimension),
-        sample_count: 1,
-        dimension,
-        format: wgpu::TextureFormat::Rgba8UnormSrgb,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let plain = plain_texture([width, height], wgpu::TextureFormat::Rgba8UnormSrgb, usage);
+    let (label, size, dimension) = (Some("becalm mesh texture"), plain.size, plain.dimension);
+    let mip_level_count = size.max_mips(dimension);
+    let texture =
+        device.create_texture(&wgpu::TextureDescriptor { label, mip_level_count, ..plain });
     let mut texels = std::borrow::Cow::Borrowed(rgba);
     for mip_level in 0..texture.mip_level_count() {
         let size = size.mip_level_size(mip_level, dimension);

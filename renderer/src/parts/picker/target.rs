@@ -3,6 +3,8 @@
 use becalm_picking::DepthDirection;
 use wgpu::{TextureFormat, TextureUsages};
 
+use crate::wgpu_major::plain_texture;
+
 /// The colour format of a pick pipeline. A texel holds an id, a depth and a tag.
 ///
 /// Depth goes here because GL cannot copy a depth attachment, and four channels are the only
@@ -23,18 +25,11 @@ pub(super) struct IdTarget {
 }
 
 impl IdTarget {
-    pub(super) fn new(device: &wgpu::Device, [width, height]: [u32; 2]) -> Self {
+    pub(super) fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
         let attachment = |label, format, usage| {
-            let texture = device.create_texture(&wgpu::TextureDescriptor {
-                label: Some(label),
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: TextureUsages::RENDER_ATTACHMENT | usage,
-                view_formats: &[],
-            });
+            let plain = plain_texture(size, format, TextureUsages::RENDER_ATTACHMENT | usage);
+            let texture =
+                device.create_texture(&wgpu::TextureDescriptor { label: Some(label), ..plain });
             texture.create_view(&wgpu::TextureViewDescriptor {
                 label: Some(label),
                 ..Default::default()

@@ -30,6 +30,7 @@ pub(crate) fn wait(device: &wgpu::Device, _: &wgpu::Queue) {
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
 }
 
+#[cfg(not(wgpu31))]
 pub(crate) fn undestroyed() -> usize {
     unreachable!("every native backend reports its resources")
 }
