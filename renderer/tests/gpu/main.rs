@@ -9,7 +9,10 @@ extern crate becalm_browser;
 #[cfg_attr(not(target_family = "wasm"), path = "platform/native.rs")]
 mod platform;
 
+#[cfg(target_family = "wasm")]
+mod browser;
 mod culling;
+mod freeing;
 mod heap;
 mod hits;
 mod hosts;

@@ -14,6 +14,7 @@ use becalm_picking::{
     Window,
 };
 
+use super::inputs::PassInputs;
 use super::pick::Aim;
 use super::pickable::Pickable;
 use super::recorder::{Draws, Recorder, Turn, picture};
@@ -234,16 +235,21 @@ impl Flights {
     /// A pick whose readback has finished, if there is one, with its answer unless it needs a second try.
     pub(super) fn land(
         &mut self,
-        device: &wgpu::Device,
+        inputs: &PassInputs,
         (config, settings): (&PickerConfig, &Settings),
         scene: &[&dyn Pickable],
     ) -> Option<(Request, Option<Answer>)> {
-        let at = self.flying.iter().position(|flight| flight.transfer.is_finished())?;
+        let at = match self.flying.iter().position(|flight| flight.transfer.is_finished()) {
+            Some(at) => at,
+            // A transfer that will never finish is read as one that failed.
+            None if !self.is_empty() && self.transfers.nudge(inputs) => 0,
+            None => return None,
+        };
         let Flight { request, view, window, cast, except, reading, transfer } =
             self.flying.swap_remove(at);
         let stride = transfer.stride();
         let mut texels = match self.transfers.finish(
-            device,
+            inputs,
             transfer,
             matches!(reading, Reading::Nearest { .. }),
         ) {

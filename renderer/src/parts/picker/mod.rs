@@ -195,9 +195,7 @@ impl Picker {
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
         let PickedFrame { config, settings, inputs, .. } = &self.frame;
-        while let Some((request, answer)) =
-            self.flights.land(&inputs.device, (config, settings), scene)
-        {
+        while let Some((request, answer)) = self.flights.land(inputs, (config, settings), scene) {
             match answer {
                 Some(answer) => self.pointer.answer(request.ticket, answer),
                 None => self.retries.push(request),

@@ -18,6 +18,8 @@ const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 const SEALS: [u32; 2] = [1, 2];
 /// The most picks at a position that can be in flight.
 const MOST_SPARES: usize = 9;
+/// WebGL2 is asked whether its context is lost after this many updates that found nothing finished.
+const WAITS_PER_PROBE: u64 = 64;
 
 /// What a host is woken by.
 pub(super) trait Wake: Fn() + wgpu::WasmNotSendSync {}
@@ -27,6 +29,10 @@ impl fmt::Debug for dyn Wake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Wake")
     }
+}
+
+fn is_webgl2(backend: wgpu::Backend) -> bool {
+    cfg!(target_family = "wasm") && backend == wgpu::Backend::Gl
 }
 
 fn row_bytes(width: u32) -> u32 {
@@ -44,6 +50,7 @@ pub(super) struct Transfers {
     seals: Option<wgpu::Buffer>,
     /// Each with the place in `SEALS` of its next seal.
     spares: Vec<(wgpu::Buffer, usize)>,
+    waits: u64,
     pub(super) wake: Option<Arc<dyn Wake>>,
 }
 
@@ -94,16 +101,36 @@ impl Transfers {
         })
     }
 
+    /// Call it when transfers are on their way and none has finished. It says whether they never will.
+    ///
+    /// Both of its cases are a browser's, and both need an empty submission. Firefox's WebGPU looks
+    /// for finished mappings at each one, and otherwise only every 100 ms. On a lost WebGL2 context
+    /// wgpu never ends a mapping, but a submission marks the device as lost, and new buffers are
+    /// then invalid.
+    pub(super) fn nudge(&mut self, PassInputs { device, queue, backend, .. }: &PassInputs) -> bool {
+        self.waits += 1;
+        let is_probe = is_webgl2(*backend) && self.waits.is_multiple_of(WAITS_PER_PROBE);
+        if is_probe || *backend == wgpu::Backend::BrowserWebGpu {
+            queue.submit([]);
+        }
+        is_probe && {
+            let probe = writable_buffer(device, "becalm probe", BufferUsages::empty(), 4);
+            caught(device, || queue.write_buffer(&probe, 0, &[0; 4])).is_err()
+        }
+    }
+
     /// The texels of a finished transfer, [`Transfer::stride`] to a row. Its buffer is kept for
     /// another pick if `keep` says so.
     pub(super) fn finish(
         &mut self,
-        device: &wgpu::Device,
+        inputs: &PassInputs,
         transfer: Transfer,
         keep: bool,
     ) -> Result<Vec<[u32; 4]>, String> {
-        let texels = transfer.read(device);
-        if keep && texels.is_ok() {
+        let texels = transfer.read(&inputs.device);
+        // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
+        // after a few dozen warnings it reports no more errors.
+        if keep && texels.is_ok() && !is_webgl2(inputs.backend) {
             self.spares.push((transfer.buffer, 1 - transfer.seal));
             if self.spares.len() > MOST_SPARES {
                 self.spares.remove(0).0.destroy();

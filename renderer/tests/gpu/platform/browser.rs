@@ -19,6 +19,9 @@ extern "C" {
     fn next_task() -> js_sys::Promise;
     #[wasm_bindgen(js_name = newCanvas)]
     fn new_canvas() -> web_sys::HtmlCanvasElement;
+    /// Loses the WebGL2 context of the device that was opened last.
+    #[wasm_bindgen(js_name = loseContext)]
+    pub(crate) fn lose_context();
 }
 
 thread_local! {
@@ -42,7 +45,7 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     }
 }
 
-fn let_the_browser_run() {
+pub(crate) fn let_the_browser_run() {
     #[expect(deprecated, reason = "this is how js-sys marks a function as experimental")]
     js_sys::futures::jspi_block_on_promise(&next_task()).unwrap();
 }
