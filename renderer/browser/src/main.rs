@@ -1,9 +1,12 @@
 //! The program behind `./dev web` and `./dev test-web`.
 
 mod chromium;
+mod example;
 mod gpu_tests;
 mod report;
 mod site;
+
+use std::time::Instant;
 
 use report::{Result, Tally};
 use site::Site;
@@ -30,7 +33,13 @@ fn test(site: &Site, filter: &str) -> Result<()> {
         std::fs::remove_dir_all(&site.scratch)?;
     }
     let tally = Tally::default();
-    let test_backend = |backend| gpu_tests::run(site, backend, filter, &tally);
+    let test_backend = |backend| {
+        if example::NAME.contains(filter) {
+            let start = Instant::now();
+            tally.report(backend, example::NAME, start, example::run(site, backend));
+        }
+        gpu_tests::run(site, backend, filter, &tally)
+    };
     std::thread::scope(|threads| {
         let webgpu = threads.spawn(|| test_backend("webgpu"));
         test_backend("webgl2").and(webgpu.join().expect("it does not panic"))
