@@ -1,14 +1,12 @@
 //! An orbiting camera with reversed depth.
 
-use becalm_renderer::glam::{
-    Mat4, Quat, Vec2, Vec3,
-    camera::rh::{proj::directx, view},
-};
+use becalm_renderer::glam::camera::rh::{proj::directx, view};
+use becalm_renderer::glam::{DVec3, Mat4, Quat, Vec2, Vec3};
 
 use crate::{Result, args::Args, framing::middle};
 
-/// From the target to the eye, unless the eye is given.
-const BACK: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
+/// From the target to the eye, for a scene that is not flat.
+pub(crate) const OBLIQUE: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
 
 pub(crate) struct Camera {
     pub(crate) eye: Vec3,
@@ -18,11 +16,14 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    /// What the command line leaves open is chosen so that `spots` fill the view.
-    pub(crate) fn new(args: &Args, spots: impl Iterator<Item = Vec3> + Clone) -> Result<Self> {
-        let mut target = args.target.unwrap_or_else(|| middle(spots.clone()));
-        let (fov, back) = (args.fov.to_radians(), BACK.normalize());
-        let eye = args.eye.unwrap_or_else(|| {
+    /// What the command line leaves open is chosen so that `spots` fill the view, seen from the
+    /// direction `back`. The command line is in the files' coordinates, and all else relative to `origin`.
+    pub(crate) fn new(args: &Args, origin: Vec3, back: Vec3, spots: &[Vec3]) -> Result<Self> {
+        let spots = spots.iter().copied();
+        let relative = |position: DVec3| (position - origin.as_dvec3()).as_vec3();
+        let mut target = args.target.map_or_else(|| middle(spots.clone()), relative);
+        let (fov, back) = (args.fov.to_radians(), back.normalize());
+        let eye = args.eye.map(relative).unwrap_or_else(|| {
             let (right, slope) = (Vec3::Y.cross(back).normalize(), (fov / 2.0).tan() * 0.9);
             let aspect = args.size.x as f32 / args.size.y as f32;
             let (up, mut distance) = (back.cross(right), 0.0f32);
@@ -45,7 +46,7 @@ impl Camera {
             target + offset
         });
         if eye.distance(target) == 0.0 {
-            if args.target.is_some() {
+            if let (Some(eye), Some(_)) = (args.eye, args.target) {
                 return Err(format!("--eye and --target are both {eye}").into());
             }
             target -= back * in_reach(1.0, eye);

@@ -16,9 +16,8 @@ use std::{io::Write, process::ExitCode};
 use becalm_renderer::wgpu;
 use clap::Parser;
 
-type AnyError = Box<dyn std::error::Error + Send + Sync>;
 /// Errors are only ever printed here, so they pass through boxed.
-type Result<T, E = AnyError> = std::result::Result<T, E>;
+type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
 
 fn main() -> ExitCode {
     let args = args::Args::parse();

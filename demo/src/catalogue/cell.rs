@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use eframe::egui::Color32;
-
 /// Reads numbers with either decimal mark, and remembers enough to tell afterwards whether
 /// `1,234` could have meant a thousand.
 #[derive(Debug, Default)]
@@ -53,12 +51,12 @@ impl Numbers {
     }
 
     /// A cell that was read as a fraction although the rest of the file suggests thousands.
-    pub(super) fn ambiguous(self, delimiter: u8) -> Option<(usize, String)> {
+    pub(super) fn ambiguous(&self, delimiter: u8) -> Option<(usize, String)> {
         let Self { point, comma } = self;
         let points =
             point.certain || point.doubtful.is_some() || (delimiter == b',' && !comma.certain);
-        let doubtful_comma = comma.doubtful.filter(|_| points);
-        if comma.certain { point.doubtful.or(doubtful_comma) } else { doubtful_comma }
+        let doubtful_comma = comma.doubtful.clone().filter(|_| points);
+        if comma.certain { point.doubtful.clone().or(doubtful_comma) } else { doubtful_comma }
     }
 }
 
@@ -107,22 +105,10 @@ pub(super) fn sexagesimal(cell: &str) -> Option<f64> {
     (count > 1).then_some(sign * sum)
 }
 
-/// A hexadecimal or named sRGB colour.
+/// A colour as CSS writes it, or six hexadecimal digits. Three bare digits are more likely a number.
 pub(super) fn color(cell: &str) -> Option<[u8; 3]> {
-    let cell = cell.to_ascii_lowercase();
-    let hex = match cell.as_str() {
-        "white" => "fff",
-        "red" => "f00",
-        "green" => "008000",
-        "blue" => "00f",
-        "yellow" => "ff0",
-        "orange" => "ffa500",
-        "cyan" => "0ff",
-        "magenta" => "f0f",
-        // Three bare digits are more likely a number.
-        bare if bare.len() == 6 => bare,
-        other => other.strip_prefix('#')?,
-    };
-    let color = Color32::from_hex(&format!("#{hex}")).ok()?;
-    Some([color.r(), color.g(), color.b()])
+    let is_bare = cell.len() == 6 && cell.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let css = color::parse_color(&format!("{}{cell}", if is_bare { "#" } else { "" })).ok()?;
+    let shown = css.to_alpha_color::<color::Srgb>().premultiply().to_rgba8();
+    Some([shown.r, shown.g, shown.b])
 }

@@ -1,244 +1,171 @@
-//! Finds the header among a file's first lines, and what its columns mean.
+//! Finds the header among a file's first lines, or makes one for a file that has none.
+//!
+//! A title may look like a header, the more so the less a header has to show. So a header with three
+//! coordinates is looked for first, then one with two, and last a row of numbers with no headings.
+
+use std::cmp::Reverse;
 
 use csv::StringRecord;
 
-use super::{CatalogueError, records};
+use super::columns::{Columns, Form};
+use super::error::{CatalogueError, Result};
+use super::role::{Choice, Role};
+use super::{cell::Numbers, heading, text::line_at, text::records};
 
 /// How far down a header is looked for.
 const MAX_PREAMBLE_LINES: usize = 2_000;
 const MAX_HEADER_BYTES: usize = 1 << 16;
-
-/// In brackets, these make a column another quantity: `Distance (modulus)` is no distance.
-const QUALIFIERS: [&str; 7] = ["err", "error", "sigma", "uncertainty", "modulus", "log", "log10"];
-
-/// The unit that a heading states.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Unit {
-    Unstated,
-    /// An angle of this many degrees.
-    Degrees(f64),
-    /// A length of this many parsecs.
-    Parsecs(f64),
-}
-
-impl Unit {
-    pub(super) const HOURS: Self = Self::Degrees(15.0);
-    const MPC: Self = Self::Parsecs(1e6);
-
-    fn parse(word: &str) -> Option<Self> {
-        Some(match word {
-            "d" | "dd" | "dms" | "deg" | "degree" | "degrees" | "°" => Self::Degrees(1.0),
-            "h" | "hh" | "hms" | "hr" | "hrs" | "hour" | "hours" => Self::HOURS,
-            "rad" | "radian" | "radians" => Self::Degrees(1f64.to_degrees()),
-            "arcmin" => Self::Degrees(1.0 / 60.0),
-            "arcsec" => Self::Degrees(1.0 / 3600.0),
-            "mas" => Self::Degrees(1.0 / 3.6e6),
-            "m" => Self::Parsecs(3.240_779e-17),
-            "km" => Self::Parsecs(3.240_779e-14),
-            "au" => Self::Parsecs(4.848_137e-6),
-            "ly" | "lyr" | "light" => Self::Parsecs(0.306_601),
-            "mly" => Self::Parsecs(306_601.0),
-            "pc" | "parsec" | "parsecs" => Self::Parsecs(1.0),
-            "kpc" => Self::Parsecs(1e3),
-            "mpc" => Self::MPC,
-            "gpc" => Self::Parsecs(1e9),
-            "j2000" | "2000" | "icrs" | "in" => Self::Unstated,
-            _ => return None,
-        })
-    }
-
-    fn differs_from(self, other: Self) -> bool {
-        self != other && self != Self::Unstated && other != Self::Unstated
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Column {
-    pub(super) index: usize,
-    pub(super) unit: Unit,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Position {
-    Cartesian([Column; 3]),
-    /// At least one of `distance` and `redshift` is there.
-    Sky {
-        ra: Column,
-        dec: Column,
-        distance: Option<Column>,
-        redshift: Option<Column>,
-    },
-}
+/// Comments start with one of these.
+const MARKS: [char; 3] = ['#', '/', '%'];
 
 #[derive(Debug)]
 pub(super) struct Header {
     pub(super) delimiter: u8,
     /// Byte offset of the first row.
     pub(super) end: usize,
-    pub(super) cells: StringRecord,
-    pub(super) position: Position,
-    pub(super) name: Option<Column>,
-    pub(super) absolute_magnitude: Option<Column>,
-    pub(super) magnitude: Option<Column>,
-    pub(super) blue_magnitude: Option<Column>,
-    pub(super) radius: Option<Column>,
-    pub(super) color: Option<Column>,
+    pub(super) columns: Columns,
 }
 
 impl Header {
+    /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
+    pub(super) fn is_restated_otherwise(&self, row: &StringRecord, cell: &str) -> bool {
+        let headings = &self.columns.cells;
+        // The first cell may carry a comment mark or a byte-order mark.
+        let differs = row.iter().zip(headings).skip(1).any(|(a, b)| !a.eq_ignore_ascii_case(b));
+        differs && headings.iter().any(|heading| heading.trim().eq_ignore_ascii_case(cell))
+    }
+
+    /// Takes the units from a row that has one for the first coordinate, and says whether it did.
+    pub(super) fn take_units(&mut self, row: &StringRecord, choices: &[Choice]) -> bool {
+        let unit = |cell: &str| heading::split(&format!("({cell})")).1;
+        let first = self.columns.position().next().and_then(|index| row.get(index));
+        let states_units =
+            first.is_some_and(|c| unit(c).is_known() && !c.contains(char::is_numeric));
+        if states_units {
+            let units = Vec::from_iter(row.iter().map(unit));
+            self.columns = Columns::new(self.columns.cells.clone(), &units, choices);
+        }
+        states_units
+    }
+
+    /// The refusal of a file with these headings.
+    pub(super) fn no_rows(columns: &Columns, notes: Vec<String>) -> CatalogueError {
+        let shown = columns.cells.iter().take(40).map(|cell| format!("{:.40}", cell.trim()));
+        CatalogueError::NoRows { found: Vec::from_iter(shown).join(", "), notes }
+    }
+}
+
+pub(super) struct HeaderSearch<'a> {
+    pub(super) text: &'a str,
+    pub(super) delimiters: &'a [u8],
+    pub(super) choices: &'a [Choice],
+}
+
+impl<'a> HeaderSearch<'a> {
+    pub(super) fn find(&self) -> Result<Header> {
+        // Where the command line numbers the position's columns, headings do not matter.
+        let first = self.choices.iter().find(|choice| matches!(choice.role, Role::X | Role::Ra));
+        let numbered = first.is_some_and(|c| heading::split(&c.heading).0.parse::<u8>().is_ok());
+        let kinds = [&[Form::Space, Form::Sky][..], &[Form::Plane]];
+        let headed = kinds.iter().filter(|_| !numbered).find_map(|forms| self.headed(forms));
+        if let Some(header) = headed.or_else(|| self.headless(numbered)) {
+            return Ok(header);
+        }
+        let is_word = |cell: &&str| cell.trim_start().starts_with(char::is_alphabetic);
+        let rows = self.lines().flat_map(|line| self.splits(line)).map(|(_, cells, _)| cells);
+        let wordiest = rows.min_by_key(|cells| Reverse(cells.iter().filter(is_word).count()));
+        let first_line = || self.text.trim_start().split(['\n', '\r']).take(1).collect();
+        let columns = Columns::new(wordiest.unwrap_or_else(first_line), &[], self.choices);
+        Err(Header::no_rows(&columns, columns.notes.iter().map(|note| note.1.clone()).collect()))
+    }
+
     /// Takes the last header before the data, since a title or a comment may name columns too. One
     /// in a comment gives way to one that is not.
-    pub(super) fn find(text: &str) -> Result<Self, CatalogueError> {
-        let (mut found, mut wordiest, mut start) = (None::<Self>, StringRecord::new(), 0);
-        let is_word = |cell: &&str| cell.trim_start().starts_with(char::is_alphabetic);
-        let words = |cells: &StringRecord| cells.iter().filter(is_word).count();
-        for line in text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES) {
-            let rest = &text[start..text.floor_char_boundary(start + MAX_HEADER_BYTES)];
-            let mut here = None;
-            for delimiter in b",;\t".iter().copied().filter(|&d| line.contains(char::from(d))) {
-                let (mut reader, mut cells) = (records(rest, delimiter), StringRecord::new());
-                reader.read_record(&mut cells)?;
-                let end = start + reader.position().byte() as usize;
-                here = here.or(Self::parse(&cells, delimiter, end)?);
-                if words(&cells) > words(&wordiest) {
-                    wordiest = cells;
-                }
-            }
-            let is_plain = found.as_ref().is_some_and(|header| !header.cells[0].starts_with('#'));
+    fn headed(&self, forms: &[Form]) -> Option<Header> {
+        let (mut found, mut is_plain, spaced) = (None::<Header>, false, self.delimiters == b" ");
+        for line in self.lines() {
+            let worded = line.contains(char::is_alphabetic).then(|| self.splits(line));
+            let here = worded.into_iter().flatten().find_map(|(delimiter, cells, end)| {
+                // Between spaces, a comment mark would count as a heading.
+                let cells = cells.iter().filter(|c| !(spaced && c.trim_matches(MARKS).is_empty()));
+                let columns = Columns::new(cells.collect(), &[], self.choices);
+                forms.contains(&columns.form?).then_some(Header { delimiter, end, columns })
+            });
             // Below a plain header, a row may start with a colour.
             let is_comment = line.starts_with(if is_plain { "# " } else { "#" });
             let is_data = !is_comment && line.contains(|c: char| c.is_ascii_digit());
             if here.is_none() && found.is_some() && is_data {
-                break;
+                // Between spaces, any comment that mentions x and y would pass for a header.
+                let count = self.splits(line).next().map(|(_, cells, _)| cells.len());
+                return found
+                    .filter(|h| is_plain || !spaced || count == Some(h.columns.cells.len()));
             }
-            found = here.filter(|_| !(is_plain && line.starts_with('#'))).or(found);
-            start += line.len();
+            if here.is_some() && !(is_plain && line.starts_with('#')) {
+                (found, is_plain) = (here, !line.starts_with('#'));
+            }
         }
-        if wordiest.is_empty() {
-            wordiest.extend(text.trim_start().split(['\n', '\r']).next());
-        }
-        found.ok_or_else(|| CatalogueError::NoHeader { found: list(&wordiest) })
+        found
     }
 
-    fn parse(
-        cells: &StringRecord,
-        delimiter: u8,
-        end: usize,
-    ) -> Result<Option<Self>, CatalogueError> {
-        let headings: Vec<_> = cells.iter().map(heading).collect();
-        // The earlier spelling wins.
-        let find = |spellings: &str| {
-            let position = |spelling| headings.iter().position(|heading| heading.0 == spelling);
-            let index = spellings.split(' ').find_map(position)?;
-            Some(Column { index, unit: headings[index].1 })
-        };
-        let (x, y, z) = (find("x"), find("y"), find("z"));
-        let ra = find("ra raj2000 ra2000 radeg rightascension");
-        let dec = find("dec de decj2000 dej2000 dec2000 dedeg decdeg decl declination");
-        let distance = find("distance dist d");
-        // With a unit it is a velocity or a height.
-        let redshift = (find("redshift redshiftz zspec").or(z.filter(|_| x.or(y).is_none())))
-            .filter(|column| column.unit == Unit::Unstated);
-        let (position, used) = match (x, y, z, ra, dec) {
-            (Some(x), Some(y), Some(z), ..) => {
-                let differ = |[a, b]: &[Column; 2]| a.unit.differs_from(b.unit);
-                if let Some(pair) = [[x, y], [y, z], [x, z]].into_iter().find(differ) {
-                    let [a, b] = pair.map(|column| cells[column.index].to_owned());
-                    return Err(CatalogueError::MixedUnits(a, b));
+    /// Numbers the columns of the first row of numbers, unless the words above may be its headings.
+    fn headless(&self, numbered: bool) -> Option<Header> {
+        let is_number = |cell: &&str| Numbers::default().parse(cell.trim(), 0).is_some();
+        let mut words_above = 0;
+        for line in self.lines().filter(|line| !line.starts_with(MARKS)) {
+            // A comma may be a decimal mark, so it is tried last. Tabs are left to the search
+            // between spaces, which may yet find headings for them.
+            for (delimiter, row, _) in self.splits(line).rev().filter(|s| numbered || s.0 != b'\t')
+            {
+                let count = row.iter().filter(is_number).count();
+                let leading = row.iter().take_while(is_number).count();
+                if count < 2 || (leading < count.min(3) && !numbered) {
+                    continue;
                 }
-                (Position::Cartesian([x, y, z]), vec![x, y, z])
+                let usual = match count {
+                    _ if numbered => "",
+                    _ if words_above >= count => return None,
+                    2 => "x=1 y=2",
+                    6 => "x=1 y=2 z=3 red=4 green=5 blue=6",
+                    // A .pts file has an intensity in the fourth.
+                    7 => "x=1 y=2 z=3 red=5 green=6 blue=7",
+                    _ => "x=1 y=2 z=3",
+                };
+                let choices = usual.split(' ').flat_map(str::parse).chain(self.choices.to_vec());
+                let cells = (1..=row.len()).map(|number| number.to_string()).collect();
+                let mut columns = Columns::new(cells, &[], &Vec::from_iter(choices));
+                let (end, hint) = (self.offset(line), "--column ROLE=NUMBER overrides");
+                let from = line_at(self.text, end);
+                let note = format!("No headings, so took {usual} from line {from} on; {hint}");
+                columns.notes.extend(self.choices.is_empty().then_some((Role::X, note)));
+                return columns.form.map(|_| Header { delimiter, end, columns });
             }
-            (.., Some(ra), Some(dec)) if distance.or(redshift).is_some() => (
-                Position::Sky { ra, dec, distance, redshift },
-                [ra, dec].into_iter().chain(distance).chain(redshift).collect(),
-            ),
-            _ => return Ok(None),
-        };
-        let is_minutes = |(name, unit): &(String, Unit)| match unit {
-            Unit::Parsecs(_) => name == "ra",
-            _ => name == "ram" || name == "ramin",
-        };
-        if let Position::Sky { ra: Column { unit: Unit::HOURS, .. }, .. } = position
-            && headings.iter().any(is_minutes)
-        {
-            return Err(CatalogueError::SplitAngle);
-        }
-        for Column { index, .. } in used {
-            if headings[index + 1..].contains(&headings[index]) {
-                return Err(CatalogueError::RepeatedColumn(cells[index].to_owned()));
+            // A line with numbers of its own is a damaged row, or a title.
+            let words = Vec::from_iter(line.split([',', ';', '\t', ' ', '\r', '\n']));
+            if line.contains(char::is_alphabetic)
+                && words.iter().copied().filter(is_number).count() < 2
+            {
+                words_above = words.iter().filter(|word| !word.is_empty()).count();
             }
         }
-        Ok(Some(Self {
-            delimiter,
-            end,
-            cells: cells.clone(),
-            position,
-            name: find("name objectname object designation label id"),
-            absolute_magnitude: find("absolutemagnitude absmagnitude absmag"),
-            magnitude: find("magnitude mag apparentmagnitude vmag gmag"),
-            blue_magnitude: find("bmag"),
-            radius: find("radius"),
-            color: find("color colour"),
-        }))
+        None
     }
 
-    /// Drops a radius that is not in the position's unit, and says so.
-    pub(super) fn drop_foreign_radius(&mut self) -> Option<String> {
-        let unit = match self.position {
-            Position::Cartesian([x, ..]) => x.unit,
-            Position::Sky { distance, .. } => distance.map_or(Unit::MPC, |column| column.unit),
-        };
-        let foreign = |own: Unit| own.differs_from(unit) || matches!(own, Unit::Degrees(_));
-        let heading = &self.cells[self.radius.take_if(|radius| foreign(radius.unit))?.index];
-        Some(format!("Ignored the column {heading:?}, which is not in the position's unit"))
+    fn lines(&self) -> impl Iterator<Item = &'a str> {
+        self.text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES)
     }
 
-    /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
-    pub(super) fn is_restated_otherwise(&self, row: &StringRecord, cell: &str) -> bool {
-        // The first cell may carry a comment mark or a byte-order mark.
-        let differs = row.iter().zip(&self.cells).skip(1).any(|(a, b)| !a.eq_ignore_ascii_case(b));
-        differs && self.cells.iter().any(|heading| heading.trim().eq_ignore_ascii_case(cell))
+    fn offset(&self, line: &str) -> usize {
+        line.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
-    /// Takes the units from a row that holds nothing else under RA, and says whether it did.
-    pub(super) fn take_units(&mut self, row: &StringRecord) -> bool {
-        let Position::Sky { ra, dec, distance, .. } = &mut self.position else {
-            return false;
-        };
-        let unit = |column: &Column| Some(heading(&format!("({})", row.get(column.index)?)).1);
-        if unit(ra).is_none_or(|unit| unit == Unit::Unstated)
-            || row[ra.index].contains(char::is_numeric)
-        {
-            return false;
-        }
-        for column in [ra, dec].into_iter().chain(distance) {
-            column.unit = unit(column).unwrap_or(column.unit);
-        }
-        true
+    /// For each delimiter in a line: the record that starts there, and the byte at which it ends.
+    fn splits(&self, line: &str) -> impl DoubleEndedIterator<Item = (u8, StringRecord, usize)> {
+        let start = self.offset(line);
+        let rest = &self.text[start..self.text.floor_char_boundary(start + MAX_HEADER_BYTES)];
+        self.delimiters.iter().filter(|&&d| line.contains(char::from(d))).filter_map(move |&d| {
+            let (mut reader, mut cells) = (records(rest, d), StringRecord::new());
+            reader.read_record(&mut cells).ok()?;
+            Some((d, cells, start + reader.position().byte() as usize))
+        })
     }
-}
-
-/// Splits a heading such as `RA_J2000 (deg)` into its bare name and its unit.
-fn heading(cell: &str) -> (String, Unit) {
-    fn words(text: &str) -> Vec<&str> {
-        text.split(|c: char| !c.is_alphanumeric() && c != '°').filter(|w| !w.is_empty()).collect()
-    }
-    let cell = cell.to_lowercase();
-    let (name, bracketed) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
-    let (mut name, bracketed) = (words(name), words(bracketed));
-    let mut units: Vec<_> = bracketed.iter().copied().filter_map(Unit::parse).collect();
-    while let [_, .., last] = name[..]
-        && let Some(unit) = Unit::parse(last)
-    {
-        units.push(unit);
-        name.pop();
-    }
-    name.extend(bracketed.iter().filter(|word| QUALIFIERS.contains(word)));
-    (name.concat(), units.into_iter().find(|&u| u != Unit::Unstated).unwrap_or(Unit::Unstated))
-}
-
-/// The headings, for a message.
-pub(super) fn list(cells: &StringRecord) -> String {
-    let shown: Vec<_> = cells.iter().take(40).map(|cell| format!("{:.40}", cell.trim())).collect();
-    shown.join(", ")
 }

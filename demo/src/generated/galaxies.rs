@@ -2,10 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use becalm_renderer::{
-    Point,
-    glam::{Affine3A, Quat, Vec3},
-};
+use becalm_renderer::Point;
+use becalm_renderer::glam::{Affine3A, Quat, Vec3};
 
 use super::Random;
 
@@ -27,7 +25,7 @@ fn tilt() -> Quat {
 }
 
 pub(crate) fn field(count: u32) -> Vec<Point> {
-    let random = &mut Random(7);
+    let random = &mut Random::new(7);
     let neighbours: Vec<_> = (0..NEIGHBOURS).map(|index| neighbour(random, index)).collect();
     let nodes: Vec<_> =
         neighbours.iter().map(|placement| Vec3::from(placement.translation)).collect();
@@ -81,7 +79,7 @@ fn spiral_star(random: &mut Random) -> (Vec3, Vec3) {
         ..0.92 => (on_arm(random, radius, 0.2) + random.ball() * 2.2 * flat, tint),
         _ => {
             // Star-forming knots: the same seed gives the same place.
-            let knot = &mut Random(random.below(420) as u64);
+            let knot = &mut Random::new(random.below(420) as u64);
             let radius = knot.between(22.0, 80.0);
             let color = if knot.unit() < 0.4 { PINK } else { BLUE.lerp(Vec3::ONE, 0.25) };
             (on_arm(knot, radius, 0.15) + random.ball() * knot.between(0.4, 1.6), color * 0.8)
@@ -97,11 +95,8 @@ fn neighbour(random: &mut Random, index: u32) -> Affine3A {
         Quat::from_rotation_y(angle) * Vec3::new((1.0 - height * height).sqrt(), height, 0.0);
     let tilt = Quat::from_rotation_arc(Vec3::Y, random.ball().normalize_or(Vec3::Y));
     let position = (direction + random.ball() * 0.08) * random.between(260.0, 420.0);
-    Affine3A::from_scale_rotation_translation(
-        Vec3::splat(random.between(0.14, 0.32)),
-        tilt,
-        position,
-    )
+    let scale = Vec3::splat(random.between(0.14, 0.32));
+    Affine3A::from_scale_rotation_translation(scale, tilt, position)
 }
 
 /// Joins each node to its three nearest.

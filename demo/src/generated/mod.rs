@@ -4,17 +4,20 @@ pub(crate) mod galaxies;
 pub(crate) mod props;
 
 use becalm_renderer::glam::Vec3;
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-/// SplitMix64.
-struct Random(u64);
+/// A named algorithm, so that no update of a library changes the scene.
+struct Random(SplitMix64);
 
 impl Random {
+    fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
     /// Strictly between 0 and 1.
     fn unit(&mut self) -> f32 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((z >> 41) as f32 + 0.5) / (1 << 23) as f32
+        ((self.0.next_u64() >> 41) as f32 + 0.5) / (1 << 23) as f32
     }
 
     fn between(&mut self, low: f32, high: f32) -> f32 {

@@ -2,10 +2,8 @@
 
 use std::f32::consts::{PI, TAU};
 
-use becalm_renderer::{
-    Material, Model, ModelError, Primitive, Texture, Vertex,
-    glam::{Mat4, Quat, Vec2, Vec3},
-};
+use becalm_renderer::glam::{Mat4, Quat, Vec2, Vec3};
+use becalm_renderer::{Material, Model, ModelError, Primitive, Texture, Vertex};
 
 use super::Random;
 
@@ -23,14 +21,9 @@ pub(crate) fn shapes() -> Result<[(&'static str, Model); 3], ModelError> {
     };
     let ring = faceted(&[[0.75, 0.0], [1.1, -0.02], [1.1, 0.02], [0.75, 0.0]]);
     let crystal = faceted(&[[0.0, -1.0], [0.5, 0.0], [0.42, 0.45], [0.0, 0.9]]);
-    Ok([
-        ("Planet", Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?),
-        ("Crystal", Model::new([lathe(&crystal, 6)?])?),
-        (
-            "Station",
-            Model::new([lathe(&arc(0.7, 0.2, TAU), 24)?, lathe(&arc(0.0, 0.25, PI), 12)?])?,
-        ),
-    ])
+    let planet = Model::new([lathe(&arc(0.0, 0.55, PI), 24)?, lathe(&ring, 32)?])?;
+    let station = Model::new([lathe(&arc(0.7, 0.2, TAU), 24)?, lathe(&arc(0.0, 0.25, PI), 12)?])?;
+    Ok([("Planet", planet), ("Crystal", Model::new([lathe(&crystal, 6)?])?), ("Station", station)])
 }
 
 /// Turns an outline of positions and normals around the Y axis.
@@ -46,11 +39,8 @@ fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> Result<Primitive, ModelError> 
     };
     let corners = (0..sides * rows).filter(|corner| (corner + 1) % rows != 0);
     let indices = corners.flat_map(|c| [c, c + rows, c + rows + 1, c, c + rows + 1, c + 1]);
-    Primitive::new(
-        (0..(sides + 1) * rows).map(vertex).collect(),
-        indices.collect(),
-        Material::default(),
-    )
+    let vertices = (0..(sides + 1) * rows).map(vertex).collect();
+    Primitive::new(vertices, indices.collect(), Material::default())
 }
 
 pub(crate) fn textures() -> Result<[(&'static str, Texture); 2], ModelError> {
@@ -65,7 +55,7 @@ pub(crate) fn textures() -> Result<[(&'static str, Texture); 2], ModelError> {
 
 /// Upright places on a disc around the origin, for things of radius 1 that should not touch.
 pub(crate) fn crowd(count: u32) -> impl Iterator<Item = Mat4> {
-    let mut random = Random(1);
+    let mut random = Random::new(1);
     (0..count).map(move |index| {
         let position = sunflower(index) * 1.3 * (index as f32 + 0.5).sqrt();
         Mat4::from_rotation_translation(Quat::from_rotation_y(random.between(0.0, TAU)), position)
@@ -74,7 +64,7 @@ pub(crate) fn crowd(count: u32) -> impl Iterator<Item = Mat4> {
 
 /// Tumbled places in a belt just outside the unit circle, for things of radius 1.
 pub(crate) fn belt(count: u32) -> impl Iterator<Item = Mat4> {
-    let mut random = Random(2);
+    let mut random = Random::new(2);
     let size = (0.42 / (count as f32).sqrt()).min(0.03);
     (0..count).map(move |index| {
         let position =

@@ -1,66 +1,86 @@
-//! Draws the layers into the scene's texture.
+//! Draws the layers into a kept texture, and the outlines over a copy of it.
 
-use becalm_renderer::{
-    Pickable,
-    glam::UVec2,
-    picking::{View, Viewport},
-    uniforms::PointSettings,
-    wgpu,
-};
+use becalm_renderer::picking::{View, Viewport};
+use becalm_renderer::{Pickable, glam::UVec2, uniforms::PointSettings, wgpu};
 
 use super::{COLOR, DEPTH, MESHES, Scene};
 use crate::Result;
 
 const SPACE: wgpu::Color = wgpu::Color { r: 0.016, g: 0.02, b: 0.045, a: 1.0 };
 
+/// Of what is lassoed, and of what is hovered.
+const OUTLINE_COLORS: [[f32; 4]; 2] = [[0.1, 1.0, 0.6, 1.0], [1.0, 0.8, 0.0, 1.0]];
+
 /// The last frame, and what it shows apart from the instances.
 pub(super) struct Frame {
     color: wgpu::TextureView,
+    /// `color` with the outlines and the overlay.
+    shown: wgpu::TextureView,
     depth: wgpu::TextureView,
     settings: PointSettings,
-    has_overlay: bool,
+    /// Whether `shown` has the overlay. `None` until `shown` is made from this frame.
+    has_overlay: Option<bool>,
 }
 
 impl Scene {
-    /// The last frame.
+    /// The last frame, as [`Self::decorate`] left it.
     pub(crate) fn picture(&self) -> Option<&wgpu::TextureView> {
-        self.last.as_ref().map(|frame| &frame.color)
+        self.last.as_ref().map(|frame| &frame.shown)
     }
 
     /// Whether a new frame would differ from the last.
     pub(crate) fn changed(&self, size: UVec2, scale: f32) -> bool {
-        let same = |last: &Frame| {
-            last.settings == self.settings(size, scale) && last.has_overlay == self.shows_overlay
-        };
-        self.meshes.changed() || !self.last.as_ref().is_some_and(same)
+        let settings = self.settings(size, scale);
+        self.meshes.changed() || self.last.as_ref().is_none_or(|last| last.settings != settings)
     }
 
     /// `size` is in physical pixels.
     pub(crate) fn draw(&mut self, size: UVec2, scale: f32) -> Result<()> {
         let settings = self.settings(size, scale);
         let view = View::new(settings.view_proj, Viewport::whole(size.x, size.y), scale)?;
-        let (color, depth) = match self.last.take() {
-            Some(last) if last.settings.viewport_px == settings.viewport_px => {
-                (last.color, last.depth)
-            }
-            _ => (self.target(size, COLOR)?, self.target(size, DEPTH)?),
+        let target = |format| self.target(size, format);
+        let same_size = |last: &&Frame| last.settings.viewport_px == settings.viewport_px;
+        let (color, shown, depth) = match self.last.as_ref().filter(same_size) {
+            Some(last) => (last.color.clone(), last.shown.clone(), last.depth.clone()),
+            None => (target(COLOR)?, target(COLOR)?, target(DEPTH)?),
         };
-        let frame = Frame { color, depth, settings, has_overlay: self.shows_overlay };
         self.points.prepare(&settings)?;
         self.stats.last_frame = self.meshes.prepare(settings.view_proj)?;
-        self.submit(&frame, wgpu::LoadOp::Clear(SPACE), |pass| {
+        self.submit(&color, &depth, None, |pass| {
             self.meshes.render_opaque(pass);
             self.points.render(pass);
             self.meshes.render_translucent(pass);
         });
-        let layers: &[&dyn Pickable] = &[&self.meshes, &self.points];
-        self.picker.frame_drawn(view, layers)?;
-        if frame.has_overlay {
-            self.overlay.prepare(&mut self.picker, layers);
-            self.submit(&frame, wgpu::LoadOp::Load, |pass| self.overlay.render(pass));
-        }
+        self.picker.frame_drawn(view, &[&self.meshes, &self.points])?;
         self.stats.frames += 1;
-        self.last = Some(frame);
+        self.last = Some(Frame { color, shown, depth, settings, has_overlay: None });
+        Ok(())
+    }
+
+    /// Brings the outlines and the overlay up to date, which draws no scene frame.
+    pub(crate) fn decorate(&mut self) -> Result<()> {
+        let frame = self.last.as_mut().ok_or("no frame has been drawn")?;
+        let layers: &[&dyn Pickable] = &[&self.meshes, &self.points];
+        let had_overlay = frame.has_overlay.replace(self.shows_overlay);
+        let mut is_stale = had_overlay != frame.has_overlay;
+        let hovered = self.picker.hover().map(|hit| hit.object);
+        let lassoed = self.lassoed.as_deref().unwrap_or_default();
+        let wanted = [lassoed, hovered.as_slice()].into_iter().zip(OUTLINE_COLORS);
+        for ((outline, outlined), (objects, color)) in self.outlines.iter_mut().zip(wanted) {
+            if had_overlay.is_none() || outlined != objects {
+                outline.prepare(&mut self.picker, layers, objects, color)?;
+                (*outlined, is_stale) = (objects.to_vec(), true);
+            }
+        }
+        if self.shows_overlay {
+            self.overlay.prepare(&mut self.picker, layers);
+        }
+        if let Some(Frame { color, shown, depth, .. }) = self.last.as_ref().filter(|_| is_stale) {
+            self.submit(shown, depth, Some(color.texture()), |pass| {
+                self.shows_overlay.then(|| self.overlay.render(pass));
+                self.outlines.iter().for_each(|(outline, _)| outline.render(pass));
+            });
+        }
         Ok(())
     }
 
@@ -82,7 +102,8 @@ impl Scene {
         if size.max_element() > max {
             return Err(format!("a size of {size} is over this adapter's limit of {max}").into());
         }
-        let read = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
+        use wgpu::TextureUsages as Usages;
+        let copied = Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST;
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("becalm demo scene"),
             size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
@@ -90,36 +111,40 @@ impl Scene {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT
-                | if format == COLOR { read } else { wgpu::TextureUsages::empty() },
+            usage: Usages::RENDER_ATTACHMENT
+                | if format == COLOR { copied } else { Usages::empty() },
             view_formats: &[],
         });
         Ok(texture.create_view(&Default::default()))
     }
 
+    /// Draws over a copy of `background`, or else over empty space.
     fn submit(
         &self,
-        frame: &Frame,
-        load: wgpu::LoadOp<wgpu::Color>,
+        color: &wgpu::TextureView,
+        depth: &wgpu::TextureView,
+        background: Option<&wgpu::Texture>,
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
-        let label = Some("becalm demo scene");
-        let mut encoder =
-            self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        if let Some(from) = background {
+            let to = color.texture().as_image_copy();
+            encoder.copy_texture_to_texture(from.as_image_copy(), to, from.size());
+        }
+        let load = background.map_or(wgpu::LoadOp::Clear(SPACE), |_| wgpu::LoadOp::Load);
+        let depth_ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard };
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label,
+            label: Some("becalm demo scene"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &frame.color,
+                view: color,
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &frame.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(0.0),
-                    store: wgpu::StoreOp::Discard,
-                }),
+                view: depth,
+                depth_ops: Some(depth_ops),
                 stencil_ops: None,
             }),
             ..Default::default()

@@ -5,19 +5,17 @@ mod objects;
 
 use std::time::{Duration, Instant};
 
-use becalm_renderer::{
-    MeshCounters, MeshLayer, PickOverlay, Picker, PickerConfig, PointLayer, PointStyle,
-    TargetFormat,
-    glam::Vec4,
-    instancing::{Handle, Instance, TextureLayer},
-    picking::{DepthDirection, Hit, Source},
-    wgpu,
-};
+use becalm_renderer::instancing::{Handle, Instance, TextureLayer};
+use becalm_renderer::picking::{DepthDirection, Hit, LogicalLength, Object, Source};
+use becalm_renderer::{MeshCounters, MeshLayer, PointLayer, PointStyle, TargetFormat, wgpu};
+use becalm_renderer::{Outline, PickOverlay, Picker, PickerConfig, glam::Vec4};
 
-use crate::{Result, camera::Camera, content::Content, generated::props};
+pub(crate) use self::objects::Found;
+use crate::{Result, camera::Camera, content::Content, generated::props, say};
 
 /// Catalogues take the sources after it, in order.
 const MESHES: Source = Source::new(0);
+const TOUCH_RADIUS: LogicalLength = LogicalLength(12.0);
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -39,10 +37,14 @@ pub(crate) struct Scene {
     pub(crate) shows_overlay: bool,
     pub(crate) stats: Stats,
     pub(crate) selected: Option<Hit>,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    /// What the last lasso caught, until the next click.
+    pub(crate) lassoed: Option<Vec<Object>>,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
     points: PointLayer,
     overlay: PickOverlay,
+    /// Of what is lassoed and of what is hovered, each with the objects that it was last given.
+    outlines: [(Outline, Vec<Object>); 2],
     /// One for each prop, in order.
     handles: Vec<Handle>,
     /// The selected instance's emissive without its glow.
@@ -54,9 +56,16 @@ impl Scene {
     pub(crate) fn new(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
-        content: Content,
-        camera: Camera,
+        (content, camera): (Content, Camera),
     ) -> Result<Self> {
+        // wgpu calls this on finding the device lost, and panics just after if that was in a poll.
+        // A loss cannot be recovered from here, so the program ends before it comes to that.
+        device.set_device_lost_callback(|reason, cause| {
+            if reason != wgpu::DeviceLostReason::Destroyed {
+                say(&format!("error: the graphics device was lost, so the demo ends: {cause}"));
+                std::process::exit(1);
+            }
+        });
         let mut config = PickerConfig::default();
         config.depth = DepthDirection::Reversed;
         let format = TargetFormat::new(COLOR, DEPTH, config.depth, 1);
@@ -80,10 +89,13 @@ impl Scene {
         for (name, texture) in props::textures()? {
             textures.push((name, meshes.add_texture(&texture)?));
         }
+        let mut picker = Picker::new(device, queue, config)?;
+        picker.set_touch_radius(TOUCH_RADIUS)?;
+        let outline = || Outline::new(device, queue, format).map(|outline| (outline, Vec::new()));
         Ok(Self {
             content,
             camera,
-            picker: Picker::new(device, queue, config)?,
+            picker,
             meshes,
             textures,
             shows_overlay: false,
@@ -92,6 +104,8 @@ impl Scene {
             queue: queue.clone(),
             points,
             overlay: PickOverlay::new(device, format)?,
+            outlines: [outline()?, outline()?],
+            lassoed: None,
             handles,
             selected: None,
             own_emissive: Vec4::ZERO,
@@ -123,7 +137,7 @@ impl Scene {
 
     pub(crate) fn picks_made(&self) -> u64 {
         let counters = self.picker.counters();
-        counters.hover_picks + counters.click_picks
+        counters.hover_picks + counters.click_picks + counters.question_picks
     }
 
     pub(crate) fn point_count(&self) -> usize {

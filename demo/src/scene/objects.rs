@@ -1,16 +1,27 @@
 //! Moves, selects and names the things in the scene.
 
-use becalm_renderer::{
-    Point,
-    glam::{Mat4, Quat, Vec3, Vec4},
-    instancing::{Handle, Instance},
-    picking::Hit,
-};
+use becalm_renderer::glam::{DVec3, Mat4, Quat, Vec3, Vec4};
+use becalm_renderer::instancing::{Handle, Instance};
+use becalm_renderer::picking::{Hit, Object};
 
 use super::{MESHES, Scene};
-use crate::{Result, report::Found};
+use crate::{Result, catalogue::Form, content::Field};
 
 const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
+
+/// What a hit names.
+pub(crate) struct Found {
+    /// `point` or `mesh`.
+    pub(crate) kind: &'static str,
+    pub(crate) index: u32,
+    pub(crate) name: String,
+    /// A point's centre, or the spot hit on a mesh, in the files' coordinates.
+    pub(crate) position: DVec3,
+    /// The name of a mesh's node.
+    pub(crate) part: Option<String>,
+    /// A point's magnitude, in words.
+    pub(crate) magnitude: Option<String>,
+}
 
 impl Scene {
     /// Spins and bobs the moving props. At time 0 they are where they were placed.
@@ -47,19 +58,35 @@ impl Scene {
         Ok(())
     }
 
+    /// An object's kind, and its index within its file.
+    pub(crate) fn identify(&self, &Object { source, index, .. }: &Object) -> (&'static str, u32) {
+        // Nothing is ever removed, so slots are in the order of the props.
+        let prop = self.content.props.get(index as usize).filter(|_| source == MESHES);
+        prop.map_or(("point", index), |prop| ("mesh", prop.index))
+    }
+
     pub(crate) fn describe(&self, hit: &Hit) -> Option<Found> {
-        let index = hit.object.index;
+        let ((kind, index), at) = (self.identify(&hit.object), hit.object.index as usize);
+        // By way of its digits, an `f32` of 0.1 widens to 0.1 and not to 0.10000000149.
+        let widen = |x: f32| x.to_string().parse().unwrap_or(f64::NAN);
+        let in_file =
+            |drawn: Vec3| self.content.origin.as_dvec3() + DVec3::from(drawn.to_array().map(widen));
         if hit.object.source == MESHES {
-            // Nothing is ever removed, so slots are in the order of the props.
-            let prop = self.content.props.get(index as usize)?;
-            let name = format!("{} #{}", self.content.shapes[prop.shape].label, prop.index);
-            let (kind, index, position) = ("mesh", prop.index, hit.position);
-            return Some(Found { kind, index, name, position, magnitude: f32::NAN });
+            let shape = &self.content.shapes[self.content.props.get(at)?.shape];
+            let part =
+                shape.node_names.get(hit.detail as usize).and_then(|n| Some(n.as_deref()?.into()));
+            let (name, position) = (format!("{} #{index}", shape.label), in_file(hit.position));
+            return Some(Found { kind, index, name, position, part, magnitude: None });
         }
-        let field = self.content.fields.get(hit.object.source.get() as usize - 1)?;
-        let &Point { position, magnitude, .. } = field.cloud.points().get(index as usize)?;
-        let name = field.names.get(index as usize).map(str::to_owned);
-        let name = name.unwrap_or_else(|| format!("{} #{index}", field.label));
-        Some(Found { kind: "point", index, name, position, magnitude })
+        let source = hit.object.source.get() as usize;
+        let Field { label, cloud, catalogue } = self.content.fields.get(source - 1)?;
+        let point = cloud.points().get(at)?;
+        // A position on the sky is computed, so its further digits are not the file's.
+        let exact = catalogue.positions.get(at).filter(|_| catalogue.form != Some(Form::Sky));
+        let position = exact.copied().unwrap_or_else(|| in_file(point.position));
+        let name = catalogue.names.get(at).map_or_else(|| format!("{label} #{index}"), Into::into);
+        let magnitude = Some(point.magnitude).filter(|magnitude| magnitude.is_finite());
+        let magnitude = magnitude.map(|value| format!("{} {value:.1}", catalogue.magnitude_label));
+        Some(Found { kind, index, name, position, part: None, magnitude })
     }
 }

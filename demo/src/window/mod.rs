@@ -1,23 +1,17 @@
 //! The window: it shows progress until the content is loaded, and then the viewer.
 
+mod hand;
 mod panels;
 mod viewer;
 
-use std::{
-    cell::Cell,
-    sync::{Arc, mpsc},
-};
+use std::sync::{Arc, Mutex, mpsc};
 
-use eframe::{
-    egui,
-    egui_wgpu::{RenderState, WgpuError, WgpuSetup},
-};
+use eframe::egui;
+use eframe::egui_wgpu::{RenderState, WgpuError, WgpuSetup};
 
 use self::viewer::Viewer;
-use crate::{
-    AnyError, Result, args::Args, camera::Camera, content::Content, device_descriptor, headless,
-    no_adapter, say, scene::Scene,
-};
+use crate::{Result, device_descriptor, headless, no_adapter, say};
+use crate::{args::Args, camera::Camera, content::Content, scene::Scene};
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
@@ -25,14 +19,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(device_descriptor);
     }
-    let failure = Cell::new(None);
-    let outcome = eframe::run_native(
-        "becalm",
-        options,
-        Box::new(|context| Ok(Box::new(App::new(args, context, &failure)?))),
-    );
-    match outcome {
-        Ok(()) => failure.take().map_or(Ok(()), Err),
+    let mut outcome = Ok(());
+    let create: eframe::AppCreator = Box::new(|cx| Ok(Box::new(App::new(args, cx, &mut outcome)?)));
+    match eframe::run_native("becalm", options, create) {
+        Ok(()) => outcome,
         Err(eframe::Error::WinitEventLoop(_)) => {
             say("there is no display, so this run is headless; --screenshot saves the picture");
             headless::run(args)
@@ -45,30 +35,23 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
 }
 
-enum News {
-    Progress(String, f32),
-    Loaded(Result<(Content, Camera)>),
-}
-
-enum Phase {
-    Loading { news: mpsc::Receiver<News>, step: String, done: f32 },
-    Viewing(Box<Viewer>),
-    Closing,
-}
-
 struct App<'a> {
     args: &'a Args,
     gpu: RenderState,
-    phase: Phase,
+    /// What the loading thread is doing, and the fraction of it that is done.
+    progress: Arc<Mutex<(String, f32)>>,
+    loaded: mpsc::Receiver<Result<(Content, Camera)>>,
+    scene: Option<Scene>,
+    viewer: Viewer,
     /// What `run` returns once the window has closed.
-    failure: &'a Cell<Option<AnyError>>,
+    outcome: &'a mut Result<()>,
 }
 
 impl<'a> App<'a> {
     fn new(
         args: &'a Args,
-        context: &eframe::CreationContext<'_>,
-        failure: &'a Cell<Option<AnyError>>,
+        context: &eframe::CreationContext,
+        outcome: &'a mut Result<()>,
     ) -> Result<Self> {
         let gpu = context.wgpu_render_state.clone().ok_or("eframe did not start wgpu")?;
         let egui = context.egui_ctx.clone();
@@ -80,20 +63,17 @@ impl<'a> App<'a> {
         let scale = args.scale.unwrap_or(native);
         egui.set_zoom_factor(scale / native);
 
-        let (sender, news) = mpsc::channel();
-        let (loading, adapter) = (args.clone(), gpu.adapter.get_info());
+        let ((sender, loaded), progress) = (mpsc::channel(), Arc::<Mutex<_>>::default());
+        let (loading, kind) = (args.clone(), gpu.adapter.get_info().device_type);
+        let (shared, viewer) = (Arc::clone(&progress), Viewer::new(args.json));
         std::thread::spawn(move || {
-            let send = |news| {
-                _ = sender.send(news);
+            _ = sender.send(Content::load(&loading, kind, &|step, done| {
+                _ = shared.lock().map(|mut progress| *progress = (step.to_owned(), done));
                 egui.request_repaint();
-            };
-            let content = Content::load(&loading, &adapter, &|step, done| {
-                send(News::Progress(step.to_owned(), done))
-            });
-            send(News::Loaded(content));
+            }));
+            egui.request_repaint();
         });
-        let phase = Phase::Loading { news, step: String::new(), done: 0.0 };
-        Ok(Self { args, gpu, phase, failure })
+        Ok(Self { args, gpu, progress, loaded, scene: None, viewer, outcome })
     }
 
     fn show(&mut self, ui: &mut egui::Ui) -> Result<()> {
@@ -101,34 +81,25 @@ impl<'a> App<'a> {
             let size = self.args.size.as_vec2() / ui.pixels_per_point();
             ui.send_viewport_cmd(egui::ViewportCommand::InnerSize(size.to_array().into()));
         }
-        while let Phase::Loading { news, step, done } = &mut self.phase {
-            match news.try_recv() {
-                Ok(News::Progress(new_step, new_done)) => (*step, *done) = (new_step, new_done),
-                Ok(News::Loaded(loaded)) => {
-                    let (content, camera) = loaded?;
-                    let scene = Scene::new(&self.gpu.device, &self.gpu.queue, content, camera)?;
-                    let viewer = Viewer::new(self.gpu.clone(), scene, self.args.json);
-                    self.phase = Phase::Viewing(Box::new(viewer));
-                }
-                Err(mpsc::TryRecvError::Empty) => {
-                    panels::progress(ui, step, *done);
-                    break;
-                }
-                Err(_) => return Err("loading stopped unexpectedly".into()),
+        let RenderState { device, queue, .. } = &self.gpu;
+        match self.loaded.try_recv() {
+            Ok(loaded) => self.scene = Some(Scene::new(device, queue, loaded?)?),
+            Err(_) if self.scene.is_some() => {}
+            Err(mpsc::TryRecvError::Empty) => {
+                _ = self.progress.lock().map(|p| panels::progress(ui, &p.0, p.1))
             }
+            Err(_) => return Err("loading stopped unexpectedly".into()),
         }
-        match &mut self.phase {
-            Phase::Viewing(viewer) => viewer.show(ui),
-            Phase::Loading { .. } | Phase::Closing => Ok(()),
-        }
+        self.scene.as_mut().map_or(Ok(()), |scene| self.viewer.show(ui, scene, &self.gpu))
     }
 }
 
 impl eframe::App for App<'_> {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        if let Err(error) = self.show(ui) {
-            self.failure.set(Some(error));
-            self.phase = Phase::Closing;
+        if self.outcome.is_ok() {
+            *self.outcome = self.show(ui);
+        }
+        if self.outcome.is_err() {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
     }

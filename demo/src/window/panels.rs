@@ -1,15 +1,13 @@
 //! What the interface draws over the scene.
 
 use becalm_renderer::{MeshCounters, instancing::Instance};
-use eframe::egui::{
-    self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui, vec2,
-};
+use eframe::egui::{self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui};
 
-use super::viewer::Viewer;
-use crate::{Result, generated::props::PALETTE, printable, report::Found, scene::Scene};
+use crate::scene::{Found, Scene};
+use crate::{Result, generated::props::PALETTE, printable};
 
 const MARGIN: f32 = 12.0;
-const AMBER: Color32 = Color32::from_rgb(255, 205, 130);
+pub(super) const AMBER: Color32 = Color32::from_rgb(255, 205, 130);
 
 fn panel(ui: &Ui, area: Area, contents: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::popup(ui.style())
@@ -69,23 +67,22 @@ pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
     let side = |axis| if pointer[axis] < limit[axis] { Align::Min } else { Align::Max };
     let pivot = Align2([0, 1].map(side));
     let area = Area::new(Id::unique("card")).order(egui::Order::Tooltip).interactable(false);
-    panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * vec2(16.0, 16.0)), |ui| {
+    panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * 16.0), |ui| {
         title(ui, &found.name);
-        let plain = |x: f32| x == 0.0 || (0.01..1e6).contains(&x.abs());
+        let plain = |x: f64| x == 0.0 || (0.01..1e9).contains(&x.abs());
         let number = |x| if plain(x) { format!("{x:.2}") } else { format!("{x:.2e}") };
         let position = found.position.to_array().map(number).join(", ");
         ui.label(format!("{} {} at {position}", found.kind, found.index));
-        if found.magnitude.is_finite() {
-            ui.label(format!("absolute magnitude {:.1}", found.magnitude));
+        for line in found.part.iter().chain(&found.magnitude) {
+            ui.label(printable(&format!("{line:.80}")));
         }
     });
 }
 
 /// The keys and, on request, the counters.
-pub(super) fn status(ui: &Ui, viewer: &Viewer) {
-    let scene = &viewer.scene;
+pub(super) fn status(ui: &Ui, scene: &Scene, paused: bool, shows_counters: bool) {
     let (frames, picks) = (scene.stats.frames, scene.picks_made());
-    let hint = match (viewer.paused, scene.content.moving) {
+    let hint = match (paused, scene.content.moving) {
         (false, 1..) => "Pause, then hover: the scene frames stand still.",
         (false, 0) => "Hovering draws no scene frame.",
         (true, _) => "Paused: hovering draws no scene frame.",
@@ -93,10 +90,15 @@ pub(super) fn status(ui: &Ui, viewer: &Viewer) {
     panel(ui, anchored("keys", Align2::LEFT_TOP).interactable(false), |ui| {
         ui.colored_label(AMBER, format!("Scene frames {frames}, picks {picks}.  {hint}"));
         ui.label("Drag: orbit  ·  Wheel: zoom  ·  Click: select  ·  Double click: centre");
-        ui.label("Space: pause  ·  O: pick overlay  ·  F3: counters");
+        ui.label(
+            "Shift-drag: lasso, with Alt: see through  ·  Space: pause  ·  O: ids  ·  F3: counters",
+        );
+        if let Some(objects) = &scene.lassoed {
+            title(ui, &format!("{} in the lasso", objects.len()));
+        }
     });
-    if viewer.shows_counters {
-        let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, 92.0]);
+    if shows_counters {
+        let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, 114.0]);
         panel(ui, area.interactable(false), |ui| counters(ui, scene));
     }
 }
@@ -116,11 +118,9 @@ fn counters(ui: &mut Ui, scene: &Scene) {
 }
 
 /// Controls for the selected instance. Says whether one was changed.
-pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
-    let scene = &mut viewer.scene;
-    let (Some((handle, old)), Some(found)) =
-        (scene.selected_instance(), scene.selected.and_then(|hit| scene.describe(&hit)))
-    else {
+pub(super) fn editor(ui: &Ui, scene: &mut Scene, edit_cost: Option<MeshCounters>) -> Result<bool> {
+    let found = scene.selected.and_then(|hit| scene.describe(&hit));
+    let Some(((handle, old), found)) = scene.selected_instance().zip(found) else {
         return Ok(false);
     };
     let mut new = old;
@@ -150,7 +150,7 @@ pub(super) fn editor(ui: &Ui, viewer: &mut Viewer) -> Result<bool> {
                 ui.selectable_value(&mut new.texture, layer, name);
             }
         });
-        if let Some(cost) = viewer.edit_cost {
+        if let Some(cost) = edit_cost {
             uploads(ui, "The frame of the last edit", cost);
         }
     });

@@ -248,6 +248,11 @@ fn bad_input_is_refused_with_its_name_and_cause() {
         ("--size 0x10", 2, "from 1 to 8192"),
         ("--fov 180", 2, "--fov"),
         ("--scale NaN", 2, "--scale"),
+        ("--lasso 1,2,3,4,5", 2, "3 to 4096 corners"),
+        ("--lasso 1,2,3,4,5,NaN", 2, "not a number"),
+        ("--through", 2, "--lasso"),
+        ("--column size=a", 2, "the roles are x, y, z, ra"),
+        ("--screenshot scan.xyz", 2, "written over"),
         ("--eye 1,2", 2, "expected 3 numbers"),
     ] {
         let (status, out, err) = run(folder.demo(&format!("{arguments} --headless --json")));
@@ -263,4 +268,85 @@ fn with_no_adapter_it_says_what_to_install() {
     command.env("WGPU_BACKEND", "webgpu");
     let (status, _, err) = run(command);
     assert!(status == 1 && err.contains("mesa-vulkan-drivers"), "{err}");
+}
+
+#[test]
+fn a_stack_lists_everything_at_a_pixel_and_a_lasso_what_it_holds() {
+    let folder = Folder::new("questions");
+    folder
+        .write("a.csv", "name,x,y,z\noutside,8,0,0\nbehind,0,0,-3\nbeside,-3,0,0\nbefore,0,0,1\n");
+    folder.write_squares("a.gltf", &[[8.0, 3.0, 0.0], [0.0; 3]]);
+    let scene = format!("a.csv a.gltf {CAMERA} --pick-all 100,50 --pick-all 5,5");
+    let seen = report(&folder, &format!("{scene} --lasso 50,20,130,20,130,80,50,80"));
+    let hits = seen["stacks"][0]["hits"].as_array().unwrap();
+    let names: Vec<_> = hits.iter().map(|hit| &hit["name"]).collect();
+    assert_eq!(names, ["before", "a.gltf #1", "behind"]);
+    assert_eq!(seen["stacks"][1], json!({"x": 5, "y": 5, "hits": []}));
+
+    let (mesh, point) =
+        (json!({"kind": "mesh", "index": 1}), |i| json!({"kind": "point", "index": i}));
+    assert_eq!(seen["selection"], json!([mesh, point(2), point(3)]));
+    let through = report(&folder, &format!("{scene} --lasso 50,20,130,20,130,80,50,80 --through"));
+    assert_eq!(through["selection"], json!([mesh, point(1), point(2), point(3)]));
+    assert_eq!(through["scene_frames"], 1);
+
+    for (question, line) in
+        [("--pick-all 70,50", "pick-all 70,50: beside"), ("--lasso 0,0,9,9,0,9", "lasso: 0")]
+    {
+        let (_, out, err) = run(folder.demo(&format!("a.csv {CAMERA} {question}")));
+        assert!(out.contains(line) && !err.contains("no display"), "{out}{err}");
+    }
+}
+
+#[test]
+fn a_mesh_hit_names_its_node_even_in_a_file_whose_textures_cannot_be_read() {
+    let folder = Folder::new("parts");
+    folder.write_squares("a.gltf", &[[0.0; 3]]);
+    let mut gltf: Value =
+        serde_json::from_slice(&std::fs::read(folder.0.join("a.gltf")).unwrap()).unwrap();
+    let node = |name: Value, x| json!({"name": name, "mesh": 0, "translation": [x, 0, 0]});
+    gltf["nodes"] =
+        json!([node(json!("door"), -4), node(json!(null), 0), node(json!("window"), 4)]);
+    gltf["scenes"][0]["nodes"] = json!([0, 1, 2]);
+    gltf["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    folder.write("a.gltf", gltf.to_string());
+    let arguments = format!("a.gltf {CAMERA} --pick 60,50 --pick 100,50 --pick 140,50");
+    let report = report(&folder, &arguments);
+    let parts = [0, 1, 2].map(|pick| report["picks"][pick]["hit"].get("part"));
+    assert_eq!(json!(parts.map(Option::unwrap)), json!(["door", null, "window"]));
+    assert!(run(folder.demo(&arguments)).2.contains("KTX2"));
+}
+
+#[test]
+fn a_centimetre_grid_far_from_zero_fills_the_view_and_keeps_its_coordinates() {
+    let folder = Folder::new("survey");
+    let row = |i| format!("500000.{:02},4000000.{:02},100\n", 3 + i / 10, 3 + i % 10);
+    folder.write("a.csv", format!("x,y,z\n{}", (0..100).map(row).collect::<String>()));
+    let all = report(&folder, "a.csv --size 200x200 --lasso 0,0,200,0,200,200,0,200");
+    let middle = report(&folder, "a.csv --size 200x200 --lasso 50,50,150,50,150,150,50,150");
+    assert_eq!(all["selection"].as_array().unwrap().len(), 100);
+    assert!((10..60).contains(&middle["selection"].as_array().unwrap().len()));
+
+    // A centimetre is 20 pixels. The square is behind the grid.
+    folder.write_squares("a.gltf", &[[500_000.0, 4_000_000.0, 99.0]]);
+    let camera = "--eye 500000.03,4000000.03,100.05 --target 500000.03,4000000.03,100 --fov 90";
+    let picks = "--pick 100,100 --pick 120,60 --pick 80,100";
+    let report = report(&folder, &format!("a.csv a.gltf --size 200x200 {camera} {picks}"));
+    let position = |pick: usize| &report["picks"][pick]["hit"]["position"];
+    assert_eq!(*position(0), json!([500_000.03, 4_000_000.03, 100]));
+    assert_eq!(*position(1), json!([500_000.04, 4_000_000.05, 100]));
+    assert!((position(2)[0].as_f64().unwrap() - 499_999.825).abs() < 0.01, "{report}");
+}
+
+#[test]
+fn a_flat_file_is_seen_face_on_with_the_columns_that_were_named() {
+    let folder = Folder::new("flat");
+    folder.write("a.txt", "word u v\na -1 -1\nb 1 -1\nc 1 1\nd -1 1\n");
+    let columns = "--column x=u --column y=v --column name=word";
+    let picks = "--pick 5,95 --pick 95,95 --pick 95,5 --pick 5,5";
+    let report = report(&folder, &format!("a.txt --size 100x100 {columns} {picks}"));
+    assert_eq!(
+        [0, 1, 2, 3].map(|pick| &report["picks"][pick]["hit"]["name"]),
+        ["a", "b", "c", "d"]
+    );
 }

@@ -1,6 +1,9 @@
 //! The built program, run as a user runs it.
 
+#[path = "../../src/window/hand.rs"]
+mod hand;
 mod headless;
+mod touch;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -260,3 +260,81 @@ fn a_bad_file_closes_the_window_with_its_name_and_cause() {
     assert!(err.contains("bad.csv: the file is empty") && !err.contains("no display"), "{err}");
     assert_eq!(output.status.code(), Some(1));
 }
+
+#[test]
+fn outlines_and_lassos_draw_no_scene_frame() {
+    let screen = Screen::new("lasso");
+    screen.folder.write("hidden.csv", "x,y,z\n0,0,-1\n");
+    let demo = Demo::open(&screen, "hidden.csv");
+    let is_yellow = |[red, green, blue]: [u8; 3]| red > 200 && green > 150 && blue < 60;
+    let is_green = |[red, green, _]: [u8; 3]| red < 130 && green > 200;
+
+    screen.xdotool("mousemove 400 260");
+    let hovered = demo.settle("a card", |window| window["card"]["kind"] == "mesh");
+    screen.wait_for_pixel(339, 300, is_yellow);
+    screen.xdotool("mousemove 100 200");
+    screen.wait_for_pixel(339, 300, is_dark);
+
+    // Around A and the square, and partly outside the window.
+    let around = "mousedown 1 mousemove 900 200 mousemove 900 400 mousemove 100 400";
+    for (keys, count) in [("shift", 2), ("shift+alt", 3)] {
+        screen.xdotool(&format!("mousemove 100 200 keydown {keys} {around}"));
+        screen.wait_for_pixel(250, 200, |rgb| !is_dark(rgb));
+        screen.xdotool(&format!("mouseup 1 keyup {keys}"));
+        let report = demo.settle("the count", |window| window["lassoed"] == count);
+        assert_eq!(report["scene_frames"], hovered["scene_frames"]);
+        screen.wait_for_pixel(339, 300, is_green);
+        screen.wait_for_pixel(250, 200, is_dark);
+    }
+    screen.xdotool("click 1");
+    demo.settle("no lasso", |window| window["lassoed"].is_null());
+    screen.wait_for_pixel(339, 300, is_dark);
+}
+
+#[test]
+fn an_orbit_goes_on_outside_the_window_and_ends_there() {
+    let screen = Screen::new("edge");
+    let demo = Demo::open(&screen, "");
+    screen.xdotool("mousemove 700 500 mousedown 1 mousemove 750 500 mousemove 850 500");
+    let left = demo.settle("a drag outside", |window| window["pointer"][0] == 850.0);
+    screen.xdotool("mousemove 950 500");
+    let farther = demo.settle("more of it", |window| window["pointer"][0] == 950.0);
+    assert_eq!(farther["window"]["dragging"], true);
+    assert!(farther["scene_frames"].as_u64() > left["scene_frames"].as_u64());
+    screen.xdotool("mouseup 1");
+    demo.settle("its end", |window| window["dragging"] == false);
+}
+
+#[test]
+fn a_lost_device_ends_the_demo_with_a_message_and_no_panic() {
+    let screen = Screen::new("loss");
+    let folder = &screen.folder;
+    folder.write("driver.rs", include_str!("failing_driver.rs"));
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "driver.rs"]).current_dir(&folder.0);
+    assert!(rustc.status().unwrap().success());
+    let driver = json!({"library_path": folder.0.join("libdriver.so"), "api_version": "1.2.0"});
+    folder.write("driver.json", json!({"file_format_version": "1.0.0", "ICD": driver}).to_string());
+    let start = |mut command: Command| {
+        for variable in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"] {
+            command.env(variable, folder.0.join("driver.json"));
+        }
+        command.env("WGPU_BACKEND", "vulkan").stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.spawn().unwrap()
+    };
+
+    let scene = "--points 10 --instances 1 --moving 1 --size 64x64";
+    let mut windowed = start(screen.demo(&format!("{scene} --json")));
+    // The first report follows a frame.
+    BufReader::new(windowed.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    folder.write("lose", "");
+    for demo in [windowed, start(folder.demo(&format!("{scene} --pick 1,1")))] {
+        let output = demo.wait_with_output().unwrap();
+        let err = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            err.contains("error: the graphics device was lost") && !err.contains("panic"),
+            "{err}"
+        );
+        assert_eq!(output.status.code(), Some(1));
+    }
+}

@@ -1,4 +1,5 @@
-//! Seeded mutations of small catalogues. `BECALM_FUZZ_CASES` raises their number.
+//! Seeded mutations of small catalogues. `BECALM_FUZZ_CASES` raises their number, and
+//! `BECALM_SEED` changes them.
 
 use proptest::{
     collection::vec,
@@ -7,18 +8,36 @@ use proptest::{
     test_runner::RngSeed,
 };
 
-use super::{CLEAN, SKY, read};
+use super::{CLEAN, SKY, read_with};
 
 const SEEDS: &[&str] = &[
     CLEAN,
     SKY,
     "# A title\r\nName;RA (h);Dec;z;B-Mag;V-Mag\r\n;h;deg\r\n\"a;\r\nb\";01:02:03,5;-00 30 00;0,01;9;8,5\r\n",
     "colour\tradius\tabsmag\tx\ty\tz\r#ff8000\t1,234.5\t-3\t1e3\t−2\t.5\rred\t0\t4\t1\t2\t3",
+    "3\n0 0  0 -9 255 0 0\n1\t0 0 4 0 255 0\r\n 0 1.5 0 7 0 0 255\n",
+    "# name X (m) Y (m) r g b\n\"a b\" 500000.03 4000000.03 1 0.5 0\n",
+    "id,ra,dec,parallax,cz,B-V\n,deg,deg,mas,km/s,mag\n--,--,--,--,--,--\na,9,0,10,700,0.6\n",
+    "1;2,5\n3;4\n",
+];
+const COLUMNS: &[&str] = &[
+    "x=1",
+    "y=2",
+    "z=",
+    "ra=1 (h)",
+    "dec=y",
+    "cz=z",
+    "distance=dec (Gpc)",
+    "parallax=3 (rad)",
+    "name=x",
+    "red=radius",
+    "radius=distance (mm)",
+    "redshift=",
 ];
 const TOKENS: &[&str] = &[
     ",", ";", "\t", "\n", "\r", "\"", " ", "#", ".", ":", "-", "−", "°", "(", "é", "\u{a0}",
     "\u{feff}", "\0", "0", "000", "e38", "e-320", "e308", "nan", "inf", "x", "z", "ra", "deg",
-    "(rad)", "(Gpc)", "(km)", "(mas)", "(err)", "total",
+    "(rad)", "(Gpc)", "(km)", "(mas)", "(err)", "total", "--", "[", "km/s", "y", "%",
 ];
 
 #[derive(Clone, Debug)]
@@ -43,7 +62,7 @@ fn edit() -> impl Strategy<Value = Edit> {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: std::env::var("BECALM_FUZZ_CASES").map_or(500, |cases| cases.parse().unwrap()),
-        rng_seed: RngSeed::Fixed(5),
+        rng_seed: RngSeed::Fixed(std::env::var("BECALM_SEED").map_or(5, |s| s.parse().unwrap())),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
@@ -52,6 +71,7 @@ proptest! {
     fn damaged_files_give_drawable_points_or_an_error(
         seed in select(SEEDS),
         edits in vec((any::<Index>(), edit()), 1..8),
+        columns in prop_oneof![Just(vec![]), vec(select(COLUMNS), 1..4)],
     ) {
         let mut bytes = seed.as_bytes().to_vec();
         for (at, edit) in edits {
@@ -66,9 +86,10 @@ proptest! {
             };
             bytes.splice(range, new);
         }
-        if let Ok(catalogue) = read(&bytes) {
+        if let Ok(catalogue) = read_with(&bytes, &columns) {
             prop_assert!(!catalogue.points.is_empty());
-            prop_assert!([0, catalogue.points.len()].contains(&catalogue.names.ends.len()));
+            prop_assert_eq!(catalogue.positions.len(), catalogue.points.len());
+            prop_assert_eq!(catalogue.names.get(catalogue.points.len()), None);
             for point in &catalogue.points {
                 prop_assert!(point.position.length().is_finite(), "{point:?}");
                 prop_assert!(point.radius >= 0.0 && !point.magnitude.is_infinite(), "{point:?}");

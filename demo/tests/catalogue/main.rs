@@ -1,12 +1,30 @@
-mod fuzz;
+//! The reader of point files. The demo is only a program, so its source is compiled here again.
 
-use super::{Catalogue, CatalogueError, MAX_ROWS};
+#[allow(dead_code, reason = "the rest of the demo uses more of it")]
+#[path = "../../src/catalogue/mod.rs"]
+mod catalogue;
+mod forms;
+mod fuzz;
+mod guesses;
+
+use catalogue::{Catalogue, CatalogueError, MAX_ROWS};
 
 const CLEAN: &str = "name,x,y,z\nCafé,1.5,-2.25,3\nB b,1234.5,0.125,-6\n";
 const SKY: &str = "name,ra,dec,distance\nA,187.5,-0.5,2\nB,15.25,30.125,10.5\n";
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Catalogue, CatalogueError> {
-    super::read(bytes.as_ref(), |_| {})
+    read_with(bytes, &[])
+}
+
+/// With these values of `--column`.
+fn read_with(bytes: impl AsRef<[u8]>, columns: &[&str]) -> Result<Catalogue, CatalogueError> {
+    let choices: Vec<_> = columns.iter().map(|text| text.parse().unwrap()).collect();
+    catalogue::read(bytes.as_ref(), &choices, |_| {})
+}
+
+/// The positions, to six decimals.
+fn positions(catalogue: &Catalogue) -> Vec<[f64; 3]> {
+    catalogue.positions.iter().map(|&at| ((at * 1e6).round() / 1e6).to_array()).collect()
 }
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
@@ -168,7 +186,8 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("x,y,z\n1e30,0,0", "out of range"),
         ("x,y,z\n", "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec"),
         ("Towns\nlat;lon\n1,5;2,5", "Columns found: lat, lon. Wanted"),
-        ("x y z\n1 2 3", "Columns found: x y z. Wanted"),
+        ("lat lon\n1 2", "Columns found: lat lon. Wanted"),
+        ("east,north\n1,2", "--column ROLE=HEADING"),
         (" \n", "empty"),
         ("PK\u{3}\u{4}", "not text"),
     ] {
@@ -188,7 +207,7 @@ fn three_decimals_are_a_fraction_where_nothing_says_otherwise() {
 #[test]
 fn too_many_rows_are_refused_before_any_is_read() {
     let text = format!("x,y,z\n{}", "1\n".repeat(MAX_ROWS + 1));
-    let result = super::read(text.as_bytes(), |_| panic!("rows were read"));
+    let result = catalogue::read(text.as_bytes(), &[], |_| panic!("rows were read"));
     assert!(matches!(result, Err(CatalogueError::TooLong(lines)) if lines == MAX_ROWS + 1));
 }
 

@@ -1,0 +1,32 @@
+//! The parts of a point's colour that depend on the whole file.
+
+use becalm_renderer::{Point, glam::Vec3};
+
+/// Colours the points by their red, green and blue, which are NaN where a row has none. Files
+/// count to 1, to 255 or to 65,535, and anything else is no colour. Returns a note if it guessed.
+pub(super) fn tint(points: &mut [Point], channels: &[Vec3]) -> Option<String> {
+    let known = channels.iter().filter(|rgb| rgb.is_finite());
+    let largest = known.clone().map(|rgb| rgb.max_element()).reduce(f32::max)?;
+    let full = [1.0, 255.0, 65_535.0].into_iter().find(|&full| largest <= full);
+    let is_color = |rgb: &Vec3| rgb.min_element() >= 0.0 && (largest <= 1.0 || *rgb == rgb.floor());
+    let Some(full) = full.filter(|_| largest > 0.0 && known.clone().all(is_color)) else {
+        return Some("Ignored the red, green and blue columns, which hold no colours".into());
+    };
+    for (point, rgb) in points.iter_mut().zip(channels).filter(|(_, rgb)| rgb.is_finite()) {
+        point.color = (*rgb * 255.0 / full).round().to_array().map(|channel| channel as u8);
+    }
+    (full != 255.0).then(|| format!("Took red, green and blue to run from 0 to {full}"))
+}
+
+/// A point's colour carries its brightness. Magnitudes are compressed around their mean, to fit a
+/// screen's range, and a crowd is dimmed, since its light adds up.
+pub(super) fn dim(points: &mut [Point]) {
+    let known = points.iter().map(|p| p.magnitude).filter(|m| m.is_finite());
+    let mean = (known.clone().map(f64::from).sum::<f64>() / known.count() as f64) as f32;
+    let crowd = (10_000.0 / points.len() as f32).powf(0.7).clamp(0.04, 1.0);
+    for point in points {
+        let own = (0.75 * 1.25f32.powf(mean - point.magnitude)).clamp(0.4, 1.0);
+        let gain = crowd * if own.is_nan() { 1.0 } else { own };
+        point.color = point.color.map(|channel| (f32::from(channel) * gain) as u8);
+    }
+}

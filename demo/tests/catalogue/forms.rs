@@ -1,0 +1,156 @@
+//! The ways in which files give positions and colours.
+
+use super::{catalogue::Form, *};
+
+const CORNERS: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [1.5, 0.0, -2.0], [0.0, 1.0, 0.0]];
+const ROWS: &str = "0 0 0\n1.5 0 -2\n0 1 0\n";
+
+fn colors(text: &str) -> Vec<[u8; 3]> {
+    read(text).unwrap().points.iter().map(|point| point.color).collect()
+}
+
+#[test]
+fn spaces_separate_columns_in_any_number() {
+    for header in [
+        "X Y Z\n",
+        "  x\ty   z \n",
+        "# x y z\n",
+        "//X Y Z\n",
+        "x (m) y (m) z [m]\n",
+        "x y z\n(m) (m) (m)\n--- --- ---\n",
+        "My scan, day 2\n\nx y z\n",
+    ] {
+        for line_end in ["\n", "\r\n", "\r"] {
+            let text = format!("{header}{}", ROWS.replace(' ', " \t ")).replace('\n', line_end);
+            let catalogue = read(&text).unwrap();
+            assert_eq!(
+                (positions(&catalogue), catalogue.notes),
+                (CORNERS.into(), vec![]),
+                "{text:?}"
+            );
+        }
+    }
+    assert_rows("name x y z\nCafé 1.5 -2.25 3\n\"B b\"  1234.5 0.125 -6", CLEAN_ROWS);
+}
+
+#[test]
+fn between_spaces_a_missing_cell_shifts_no_other() {
+    let catalogue = read("id x y z mag\n1 2 3 4 5\n\n  2 3 4 5\nNGC 1 2 3 4 5").unwrap();
+    assert_eq!(positions(&catalogue), [[2.0, 3.0, 4.0]]);
+    assert!(
+        catalogue.notes[0].starts_with("Skipped 2 rows") && catalogue.notes[0].ends_with("line 4")
+    );
+}
+
+#[test]
+fn a_file_without_headings_starts_with_x_y_and_z_and_says_so() {
+    for above in ["", "3\n", "My scan\n", "# made by a tool, with x and y in metres\n"] {
+        let commas = ROWS.replace('.', ",");
+        let separated = [",", ", ", ";", "\t"].map(|separator| ROWS.replace(' ', separator));
+        for rows in separated.into_iter().chain([ROWS.into(), commas.replace(' ', ";"), commas]) {
+            let catalogue = read(format!("{above}{rows}")).unwrap();
+            assert_eq!(positions(&catalogue), CORNERS, "{above}{rows}");
+            assert!(matches!(&catalogue.notes[..], [note] if note.contains("x=1 y=2 z=3 from")));
+        }
+    }
+    assert!(read(format!("NaN 1 2\n{ROWS}")).unwrap().notes[0].contains("from line 2 on"));
+    for headings in ["lat lon height", "lat,lon,height", "lat lon height\n--- --- ---"] {
+        assert!(refusal(format!("{headings}\n{ROWS}")).contains("Columns found: lat"));
+    }
+}
+
+#[test]
+fn a_title_does_not_outrank_a_header() {
+    for title in ["Map of x y z", "x, y", "2024 12", "1,2,3"] {
+        assert_rows(format!("{title}\nMade in 2024\n{CLEAN}"), CLEAN_ROWS);
+    }
+}
+
+#[test]
+fn two_coordinates_lie_flat_unless_the_sky_gives_three() {
+    let flat = read(",x,y,label\n0,1.5,2.5,a\n").unwrap();
+    assert_eq!((flat.form, flat.names.get(0)), (Some(Form::Plane), Some("a")));
+    assert_eq!((positions(&flat), flat.notes), (vec![[1.5, 2.5, 0.0]], vec![]));
+    assert_eq!(read("1 2\n3 4").unwrap().form, Some(Form::Plane));
+    assert!(read("x,y,height\n1,2,3").unwrap().notes[0].contains("--column z=HEADING"));
+    assert_rows("x,y,ra,dec,dist\n7,8,90,0,2", &[("", [0.0, 2.0, 0.0])]);
+}
+
+#[test]
+fn survey_coordinates_keep_their_digits() {
+    let catalogue = read("x,y,z\n500000.03,4000000.03,100.001").unwrap();
+    assert_eq!(catalogue.positions[0].to_array(), [500_000.03, 4_000_000.03, 100.001]);
+}
+
+#[test]
+fn a_parallax_gives_parsecs_and_cz_megaparsecs() {
+    for text in [
+        "ra,dec,parallax\n90,0,100",
+        "ra,dec,Plx (mas)\n90,0,100",
+        "ra,dec,parallax_arcsec\n90,0,0.1",
+        "RA,DEC,CZ\n90,0,700",
+        "ra dec cz (km/s)\n90 0 700",
+    ] {
+        assert_rows(text, &[("", [0.0, 10.0, 0.0])]);
+    }
+    let catalogue = read("ra,dec,parallax,mag\n90,0,10,7\n90,0,-1,7\n90,0,,7").unwrap();
+    assert_eq!(
+        (catalogue.points[0].magnitude, catalogue.magnitude_label),
+        (2.0, "absolute magnitude")
+    );
+    assert!(
+        catalogue.notes[0].contains("no parallax") && catalogue.notes[1].contains("parallax ≤ 0")
+    );
+}
+
+#[test]
+fn rows_of_units_and_dashes_are_no_points() {
+    assert_rows(
+        "ID\tX\tY\tZ\n \tkpc\tkpc\tkpc\n--\t---\t---\t---\na\t1\t2\t3",
+        &[("a", [1.0, 2.0, 3.0])],
+    );
+    assert!(refusal("x,y,z\nm,m,km\n1,2,3").contains("different units"));
+    assert!(
+        refusal("ra,dec,dist\ndeg,deg,arcmin\n1,2,3").contains("\"dist\", whose unit is wrong")
+    );
+    assert!(read("x,y,z\n1 m,2 m,3 m\n1,2,3").unwrap().notes[0].starts_with("Skipped 1 row"));
+}
+
+#[test]
+fn red_green_and_blue_count_to_1_or_255_or_65535() {
+    for text in [
+        "//X,Y,Z,R,G,B\n0,0,0,255,0,0\n0,0,0,0,1,0\n0,0,0,255,128,0",
+        "x,y,blue,green,red\n0,0,0,0,1\n0,0,0,0.004,0\n0,0,0,0.5,1",
+        "x,y,z,Red,Green,Blue\n0,0,0,65535,0,0\n0,0,0,0,257,0\n0,0,0,65535,32896,0",
+        "0 0 0 255 0 0\n0 0 0 0 1 0\n0 0 0 255 128 0",
+        "3\n0 0 0 -900 255 0 0\n0 0 0 7 0 1 0\n0 0 0 7 255 128 0",
+    ] {
+        assert_eq!(colors(text), [[255, 0, 0], [0, 1, 0], [255, 128, 0]], "{text}");
+    }
+    let plain = colors("x,y,z\n0,0,0");
+    // Normals, magnitudes, and a radius with a latitude.
+    for (text, notes) in
+        [("0 0 0 0.6 -0.8 0", 2), ("x,y,z,R,G,B\n0,0,0,9.5,10,11", 1), ("x,y,z,r,b\n0,0,0,9,9", 0)]
+    {
+        assert_eq!(
+            (colors(text), read(text).unwrap().notes.len()),
+            (plain.clone(), notes),
+            "{text}"
+        );
+    }
+    assert_eq!(colors("x,y,r,g,b,colour\n0,0,9,9,9,blue"), [[0, 0, 255]]);
+}
+
+#[test]
+fn b_minus_v_runs_from_blue_to_gold() {
+    assert_eq!(colors("x,y,z,B-V\n0,0,0,-0.2\n0,0,0,1.6"), [[130, 180, 255], [255, 190, 120]]);
+}
+
+#[test]
+fn a_magnitude_is_called_absolute_only_if_it_is() {
+    let label = |headings| read(format!("{headings}\n1,2,3,4")).unwrap().magnitude_label;
+    assert_eq!(label("x,y,z,mag"), "magnitude");
+    assert_eq!([label("x,y,z,absmag"), label("ra,dec,z,mag")], ["absolute magnitude"; 2]);
+    assert!(label("ra,dec,dist,mag").contains("Mpc"));
+    assert!(read("x,y,z,mag,absmag\n1,2,3,4,").unwrap().points[0].magnitude.is_nan());
+}

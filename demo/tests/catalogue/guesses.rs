@@ -1,0 +1,84 @@
+//! Every guess leaves a note, and `--column` replaces it.
+
+use super::{catalogue::Choice, *};
+
+/// The first position, and the notes.
+#[track_caller]
+fn outcome(text: &str, columns: &[&str]) -> ([f64; 3], String) {
+    let catalogue = read_with(text, columns).unwrap();
+    (positions(&catalogue)[0], catalogue.notes.join("\n"))
+}
+
+/// A point at this distance along y, with no note.
+fn quietly(distance: f64) -> ([f64; 3], String) {
+    ([0.0, distance, 0.0], String::new())
+}
+
+#[test]
+fn any_column_can_be_given_a_role_and_a_unit() {
+    let text = "pl_name,alpha,dec,sy_dist,m\nFirst b,6,0,100,7";
+    let columns = ["distance=SY_DIST (pc)", "Name=pl_name", "RA=alpha [h]", "V-Mag=m"];
+    assert_eq!(outcome(text, &columns), quietly(100.0));
+    let catalogue = read_with(text, &columns).unwrap();
+    assert_eq!((catalogue.names.get(0), catalogue.points[0].magnitude), (Some("First b"), 2.0));
+
+    assert_eq!(outcome("x,y,z\n0,0,5", &["y=z", "z=y"]), quietly(5.0));
+    assert_eq!(outcome("x,y,z\n0,5,9", &["z="]), quietly(5.0));
+    assert_eq!(outcome("x,y,z,ra,dec,r\n1,2,3,90,0,5", &["distance=r"]), quietly(5.0));
+    assert_eq!(outcome("e,n,ra,dec,d\n0,5,1,2,3", &["x=e", "y=n"]).0, [0.0, 5.0, 0.0]);
+    assert_eq!(outcome("a 6 0 5\nb 6 0 5", &["ra=2 (h)", "dec=3", "distance=4"]), quietly(5.0));
+    assert_eq!(outcome("0 5 9 0", &["z=4"]), quietly(5.0));
+    assert_eq!(outcome("x,y,z\n0,5,0", &["z=hieght"]).1, "No column is headed \"hieght\"");
+    for wrong in ["distance", "size=a", "distance (pc)=a"] {
+        assert!(wrong.parse::<Choice>().is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn of_two_columns_for_a_role_the_note_names_both_and_its_option_works() {
+    for (text, taken, option, other) in [
+        ("ra,dec,parallax,dist\n90,0,10,0.002", 0.002, "parallax=parallax", 100.0),
+        ("ra,dec,dist,z\n90,0,2,0.07", 2.0, "redshift=z", 299.792_458),
+        ("ra,dec,cz,redshift\n90,0,70,0.07", 299.792_458, "cz=cz", 1.0),
+        ("ra,dec,d,Distance\n90,0,1,2", 2.0, "distance=d", 1.0),
+    ] {
+        let (position, notes) = outcome(text, &[]);
+        assert_eq!(position, quietly(taken).0);
+        assert!(notes.contains(&format!("--column \"{option}\"")), "{notes}");
+        assert_eq!(outcome(text, &[option]), quietly(other));
+    }
+    // Only a redshift stands in for a missing distance, since the others have units of their own.
+    assert_eq!(read("ra,dec,dist,parallax\n90,0,1,1\n90,0,,1").unwrap().points.len(), 1);
+}
+
+#[test]
+fn a_unit_of_the_wrong_kind_or_an_unknown_one_is_told() {
+    let (position, notes) = outcome("RA,Dec,Dist (arcmin),redshift\n90,0,1.5,0.07", &[]);
+    assert_eq!(position, quietly(299.792_458).0);
+    assert_eq!(notes, "Ignored the column \"Dist (arcmin)\", whose unit is wrong for distance");
+    assert!(refusal("ra,dec,dist (km/s)\n90,0,1").contains("whose unit is wrong"));
+    assert!(refusal("ra,dec,z (mag)\n90,0,1").contains("Columns found"));
+    assert!(outcome("ra,dec,dist (furlongs)\n90,0,1", &[]).1.contains("its unit is unknown"));
+    for unit in ["mm", "ft", "in"] {
+        let catalogue = read(format!("x (m),y (m),z (m),radius ({unit})\n0,0,0,50")).unwrap();
+        assert_eq!((catalogue.points[0].radius, catalogue.notes.len()), (0.0, 1), "{unit}");
+    }
+    for heading in ["dist (Mpc/h)", "dist (h^-1 Mpc)", "dist_mpc_h"] {
+        assert_eq!(outcome(&format!("ra,dec,{heading},mag_h\n90,0,5,9"), &[]), quietly(5.0));
+    }
+    // These roles are not used, so their columns need no note.
+    assert_eq!(outcome("x,y,z,d (deg),dist,distance\n0,5,0,1,1,1", &[]), quietly(5.0));
+}
+
+#[test]
+fn values_that_make_the_default_unlikely_are_told() {
+    let text = "ra,dec,dist\n6,0,5\n0.5,0,5\n23.5,0,5\n";
+    assert!(outcome(text, &[]).1.contains("--column \"ra=ra (h)\""));
+    assert_eq!(outcome(text, &["ra=ra (h)"]), quietly(5.0));
+    assert_eq!(outcome(text, &["ra=ra (deg)"]).1, "");
+    for degrees in ["24.5", "01:00:00"] {
+        assert_eq!(outcome(&format!("{text}{degrees},0,5\n1,0,5"), &[]).1, "");
+    }
+    let notes = outcome("ra,dec,u,g,r,i,z\n150,2,19.5,18.1,17.4,17.1,16.9", &[]).1;
+    assert!(notes.starts_with("Took \"z\" as redshift") && notes.contains("magnitude"), "{notes}");
+}
