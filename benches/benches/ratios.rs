@@ -1,8 +1,8 @@
-//! The ratio report: `./dev ratios [pick|upload|frame]`.
+//! The ratio report: `./dev ratios [pick|hard|upload|frame]`.
 
 use std::process::ExitCode;
 
-use becalm_benches::{frame, gpu::Gpu, host_meshes, host_points, pick, upload};
+use becalm_benches::{frame, gpu::Gpu, hard, highlight, host_meshes, host_points, pick, upload};
 
 type Report = fn(&Gpu);
 
@@ -10,6 +10,8 @@ const REPORTS: &[(&str, Report)] = &[
     ("pick", pick::report),
     ("pick", host_points::report),
     ("pick", host_meshes::report),
+    ("pick", highlight::report),
+    ("hard", hard::report),
     ("upload", upload::report),
     ("frame", frame::report),
 ];
@@ -18,7 +20,7 @@ fn main() -> ExitCode {
     // Cargo adds `--bench`.
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if let Some(unknown) = wanted.iter().find(|word| REPORTS.iter().all(|(name, _)| name != word)) {
-        eprintln!("there is no report `{unknown}`: choose pick, upload, frame or peers");
+        eprintln!("there is no report `{unknown}`: choose pick, hard, upload, frame or peers");
         return ExitCode::FAILURE;
     }
     let gpu = Gpu::open();

@@ -32,7 +32,10 @@ impl Canvas {
             gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         Self {
-            color: attachment(format, wgpu::TextureUsages::COPY_SRC),
+            color: attachment(
+                format,
+                wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
+            ),
             depth: attachment(DEPTH_FORMAT, wgpu::TextureUsages::empty()),
             readback: gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("canvas"),
@@ -50,6 +53,26 @@ impl Canvas {
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) -> wgpu::CommandEncoder {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.record(&mut encoder, wgpu::LoadOp::default(), draw);
+        encoder
+    }
+
+    /// Copies a kept picture here, draws one pass over it, and waits.
+    pub fn draw_over(&self, gpu: &Gpu, kept: &Self, draw: impl FnOnce(&mut wgpu::RenderPass<'_>)) {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let [from, to] = [kept, self].map(|canvas| canvas.color.texture());
+        encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), to.size());
+        self.record(&mut encoder, wgpu::LoadOp::Load, draw);
+        gpu.queue.submit([encoder.finish()]);
+        gpu.wait();
+    }
+
+    fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        load: wgpu::LoadOp<wgpu::Color>,
+        draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
+    ) {
         let depth_ops =
             wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard };
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -57,7 +80,7 @@ impl Canvas {
                 view: &self.color,
                 depth_slice: None,
                 resolve_target: None,
-                ops: Default::default(),
+                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
@@ -66,7 +89,6 @@ impl Canvas {
             }),
             ..Default::default()
         }));
-        encoder
     }
 
     /// Draws one pass, and waits for it.

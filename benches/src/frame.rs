@@ -1,9 +1,9 @@
 //! A visible frame of points: ours, and bare quads.
 
-use becalm_renderer::picking::{IdLayout, Source};
+use becalm_renderer::picking::{Hit, IdLayout, Input, LogicalPos, Source, View, Viewport};
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::wgpu::{self, TextureFormat};
-use becalm_renderer::{Cloud, Point, PointLayer, PointStyle, TargetFormat};
+use becalm_renderer::{Cloud, Picker, PickerConfig, Point, PointLayer, PointStyle, TargetFormat};
 
 use crate::canvas::{Canvas, DEPTH_FORMAT};
 use crate::gpu::Gpu;
@@ -11,15 +11,15 @@ use crate::plain::Quads;
 use crate::scenes::{DEPTH, SIZE, Scene};
 use crate::timing::{medians, print_ratio, print_time};
 
-const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub(crate) const TARGET: TargetFormat = TargetFormat::new(COLOR_FORMAT, DEPTH_FORMAT, DEPTH, 1);
 
 /// A scene in our point layer.
 #[derive(Debug)]
 pub struct OurFrame {
     pub(crate) layer: PointLayer,
-    pub(crate) cloud: Cloud,
     settings: PointSettings,
-    canvas: Canvas,
+    pub(crate) canvas: Canvas,
 }
 
 impl OurFrame {
@@ -28,23 +28,64 @@ impl OurFrame {
     /// # Panics
     /// If they are more than an id counts.
     pub fn new(gpu: &Gpu, scene: Scene, count: usize) -> Self {
-        let target = TargetFormat::new(COLOR_FORMAT, DEPTH_FORMAT, DEPTH, 1);
-        let (ids, settings) = (IdLayout::default(), scene.settings());
-        let mut layer =
-            PointLayer::new(&gpu.device, &gpu.queue, target, ids, PointStyle::Solid).unwrap();
         let cloud = Cloud::new(scene.positions(count).into_iter().map(Point::new).collect());
-        layer.insert(Source::new(0), cloud.clone()).unwrap();
+        Self::of(gpu, &[cloud], scene.settings())
+    }
+
+    /// Uploads clouds, whose sources count from 0.
+    pub(crate) fn of(gpu: &Gpu, clouds: &[Cloud], settings: PointSettings) -> Self {
+        let mut layer = PointLayer::new(
+            &gpu.device,
+            &gpu.queue,
+            TARGET,
+            IdLayout::default(),
+            PointStyle::Solid,
+        )
+        .unwrap();
+        for (source, cloud) in (0..).zip(clouds) {
+            layer.insert(Source::new(source), cloud.clone()).unwrap();
+        }
         layer.prepare(&settings).unwrap();
         gpu.queue.submit([]);
-        Self { layer, cloud, settings, canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE) }
+        Self { layer, settings, canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE) }
+    }
+
+    pub(crate) fn build_index(&self) {
+        self.layer.cloud(Source::new(0)).unwrap().build_index().unwrap();
+    }
+
+    pub(crate) fn prepare(&mut self) {
+        self.layer.prepare(&self.settings).unwrap();
+    }
+
+    /// A picker over the prepared frame. One that does not cull draws every point.
+    pub(crate) fn picker(&self, gpu: &Gpu, culls: bool) -> Picker {
+        let mut config = PickerConfig::default();
+        config.depth = DEPTH;
+        config.candidate_bytes *= u64::from(culls);
+        let mut picker = Picker::new(&gpu.device, &gpu.queue, config).unwrap();
+        let view = View::new(self.settings.view_proj, Viewport::whole(SIZE[0], SIZE[1]), 1.0);
+        picker.frame_drawn(view.unwrap(), &[&self.layer]).unwrap();
+        picker
+    }
+
+    /// From a pointer event to what is under it.
+    pub(crate) fn hover(&self, gpu: &Gpu, picker: &mut Picker, pointer: LogicalPos) -> Option<Hit> {
+        picker.input(Input::Left);
+        picker.input(Input::Moved(pointer));
+        picker.update(&[&self.layer]);
+        assert!(picker.needs_poll(), "no pick was made at {pointer:?}");
+        while picker.needs_poll() {
+            gpu.wait();
+            picker.update(&[&self.layer]);
+        }
+        while picker.next_event().is_some() {}
+        picker.hover()
     }
 
     /// Prepares and draws a frame, and waits for it.
-    ///
-    /// # Panics
-    /// If the device fails.
     pub fn draw(&mut self, gpu: &Gpu) {
-        self.layer.prepare(&self.settings).unwrap();
+        self.prepare();
         self.canvas.draw(gpu, |pass| self.layer.render(pass));
     }
 }

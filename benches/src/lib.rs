@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod frame;
 pub mod gpu;
 pub mod hard;
+pub mod highlight;
 pub mod host_meshes;
 pub mod host_points;
 pub mod pick;

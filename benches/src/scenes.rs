@@ -4,6 +4,7 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
 use becalm_renderer::picking::{DepthDirection, LogicalPos, View, Viewport};
 use becalm_renderer::uniforms::PointSettings;
+use fastrand::Rng;
 
 /// The frame's width and height in pixels.
 pub const SIZE: [u32; 2] = [1920, 1080];
@@ -14,23 +15,21 @@ pub const NEAR: f32 = 0.1;
 /// The depth direction of every scene.
 pub const DEPTH: DepthDirection = DepthDirection::Reversed;
 
-/// Seeded random numbers (`SplitMix64`).
-#[derive(Clone, Debug)]
-pub struct Random(pub u64);
+/// A number from -1 to 1.
+pub fn signed(random: &mut Rng) -> f32 {
+    random.f32() * 2.0 - 1.0
+}
 
-impl Random {
-    /// The next 64 bits.
-    pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    /// A number from -1 to 1.
-    pub fn signed(&mut self) -> f32 {
-        (self.bits() >> 40) as f32 / (1 << 23) as f32 - 1.0
-    }
+/// Endless pointer positions at pixel centres, up to `reach` pixels each way from the frame's middle.
+/// No two in a row are the same.
+pub fn pointers_within(reach: f32) -> impl Iterator<Item = LogicalPos> {
+    let (mut random, mut last) = (Rng::with_seed(2), None);
+    std::iter::repeat_with(move || {
+        let [x, y] =
+            SIZE.map(|side| (side as f32 / 2.0 + signed(&mut random) * reach).floor() + 0.5);
+        LogicalPos::new(x, y)
+    })
+    .filter(move |&position| last.replace(position) != Some(position))
 }
 
 /// Points spread evenly through a shape of side 2, seen along the z axis.
@@ -52,8 +51,10 @@ impl Scene {
     /// The first `count` points.
     pub fn positions(self, count: usize) -> Vec<Vec3> {
         let depth = if self == Self::Sheet { 0.0 } else { 1.0 };
-        let mut random = Random(1);
-        let point = |_| Vec3::new(random.signed(), random.signed(), random.signed() * depth + 0.0);
+        let mut random = Rng::with_seed(1);
+        let point = |_| {
+            Vec3::new(signed(&mut random), signed(&mut random), signed(&mut random) * depth + 0.0)
+        };
         (0..count).map(point).collect()
     }
 
@@ -88,16 +89,8 @@ impl Scene {
         settings
     }
 
-    /// Endless pointer positions at pixel centres, spread over the shape's middle section. No two
-    /// in a row are the same.
+    /// Endless pointer positions, spread over the shape's middle section.
     pub fn pointers(self) -> impl Iterator<Item = LogicalPos> + use<> {
-        let reach = self.settings().px_per_rad / self.eye().z;
-        let (mut random, mut last) = (Random(2), None);
-        std::iter::repeat_with(move || {
-            let [x, y] =
-                SIZE.map(|side| (side as f32 / 2.0 + random.signed() * reach).floor() + 0.5);
-            LogicalPos::new(x, y)
-        })
-        .filter(move |&position| last.replace(position) != Some(position))
+        pointers_within(self.settings().px_per_rad / self.eye().z)
     }
 }
