@@ -156,9 +156,9 @@ impl PointIndex {
 
     /// The same, for a pick that wants the covered pixel nearest `pointer`, up to `radius_px` away.
     ///
-    /// It stops at the first pixel that is certainly covered, and gives that pixel's distance, or
-    /// else `radius_px`. The candidates serve only the pixels within that distance. If those turn
-    /// out to hold no hit, as behind an occluder, pick again with [`search`](Self::search).
+    /// If it finds a pixel that is certainly covered, it stops there and gives that pixel's distance.
+    /// The candidates then serve only the pixels within that distance. If those turn out to hold no
+    /// hit, as behind an occluder, pick again with [`search`](Self::search).
     ///
     /// # Errors
     /// As for `search`.
@@ -168,11 +168,11 @@ impl PointIndex {
         (pointer, radius_px): (LogicalPos, f32),
         mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
-    ) -> Result<(&'s [u32], f32), SearchError> {
+    ) -> Result<(&'s [u32], Option<f32>), SearchError> {
         query.size.check()?;
         let nearest = query.view.pixel_at(pointer).map(|pixel| (pixel, radius_px));
-        let served_px = search::search(&self.forest, query, nearest, &mut cover, scratch)?;
-        Ok((&scratch.indices, served_px.min(radius_px)))
+        let covered_px = search::search(&self.forest, query, nearest, &mut cover, scratch)?;
+        Ok((&scratch.indices, covered_px))
     }
 
     /// The points that may reach the window, hidden by others or not, in ascending order and each

@@ -32,7 +32,7 @@ pub struct SearchScratch {
     tiles: Vec<Window>,
 }
 
-/// Fills `scratch.indices`. Given a pointer and a radius, it returns the smaller radius within which
+/// Fills `scratch.indices`. Given a pointer and a radius, it returns the distance at which
 /// a pixel is certainly covered, if there is one, and the candidates serve only that far.
 pub(super) fn search(
     forest: &Forest,
@@ -40,9 +40,9 @@ pub(super) fn search(
     nearest: Option<(PhysicalPos, f32)>,
     cover: &mut dyn FnMut(Splat) -> Cover,
     scratch: &mut SearchScratch,
-) -> Result<f32, SearchError> {
+) -> Result<Option<f32>, SearchError> {
     let SearchScratch { walk: walked, indices, queue, tiles } = scratch;
-    let (pointer, mut radius_px) = nearest.unwrap_or((query.window.last(), f32::INFINITY));
+    let (pointer, radius_px) = nearest.unwrap_or((query.window.last(), f32::INFINITY));
     let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
     // A point of the least size can easily cover a tile of this side.
     let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
@@ -60,9 +60,9 @@ pub(super) fn search(
     let ranked = |at: usize, tile: &Window| Reverse((tile.distance(pointer).to_bits(), at));
     queue.extend(tiles.iter().enumerate().map(|(at, tile)| ranked(at, tile)));
 
-    let mut steps = query.steps;
+    let (mut steps, mut covered_px) = (query.steps, None);
     while let Some(Reverse((distance, at))) = queue.pop()
-        && f32::from_bits(distance) <= radius_px
+        && f32::from_bits(distance) <= covered_px.unwrap_or(radius_px)
     {
         let window = tiles[at];
         let allowance = match area(window) {
@@ -79,8 +79,8 @@ pub(super) fn search(
                     settle(indices, query.limit)?;
                 }
                 if is_covered && nearest.is_some() {
-                    radius_px = f32::from_bits(distance);
-                    if radius_px == 0.0 {
+                    covered_px = Some(f32::from_bits(distance));
+                    if distance == 0 {
                         break;
                     }
                 }
@@ -95,7 +95,7 @@ pub(super) fn search(
         }
     }
     settle(indices, query.limit)?;
-    Ok(radius_px)
+    Ok(covered_px)
 }
 
 fn settle(indices: &mut Vec<u32>, limit: usize) -> Result<(), SearchError> {

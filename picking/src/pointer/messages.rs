@@ -38,7 +38,7 @@ pub enum Input {
     Left,
 }
 
-/// Matches an [`Answer`] to its [`Request`].
+/// Matches an [`Answer`] to its [`Request`]. Two pointers' tickets can be equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(super) u64);
 
@@ -142,7 +142,7 @@ pub enum Event {
         /// What is there, if anything.
         hit: Option<Hit>,
     },
-    /// A press became a drag.
+    /// A press became a drag. It waits until the press has been answered.
     #[non_exhaustive]
     DragStart {
         /// Which button.

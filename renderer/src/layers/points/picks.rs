@@ -8,17 +8,22 @@ use becalm_picking::{
 use becalm_uniforms::PointBlock;
 use bytemuck::{bytes_of, pod_read_unaligned};
 
+use super::Point;
 use super::layer::{HeldCloud, PointLayer};
 use super::pipelines::LARGEST_PX;
 use super::record::PointRecord;
 use crate::{Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 impl HeldCloud {
-    /// A drawn point's record, unless the settings or the host hide it.
-    fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
+    /// A drawn point, unless the settings or the host hide it.
+    fn point(&self, index: u32, block: &PointBlock) -> Option<Point> {
         let (point, hidden) =
             (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index))?;
-        Some(PointRecord::new(&point, hidden, index)).filter(|record| !record.is_hidden(block))
+        (!hidden && !PointRecord::is_filtered(&point, block)).then_some(point)
+    }
+
+    fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
+        Some(PointRecord::new(&self.point(index, block)?, false, index))
     }
 
     fn with_index<T>(&self, search: impl FnOnce(&PointIndex) -> T) -> Option<T> {
@@ -44,7 +49,7 @@ impl HeldCloud {
             || !self.tracked.hidden.is_empty()
             || self.tracked.is_edited();
         let cover = |splat: Splat| {
-            if may_hide && self.record(splat.index, block).is_none() {
+            if may_hide && self.point(splat.index, block).is_none() {
                 Cover::Hidden
             } else {
                 Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
@@ -90,9 +95,11 @@ impl PointLayer {
     fn draw_records(
         &self,
         pick: &mut Pick<'_>,
+        block: &PointBlock,
         records: &[PointRecord],
     ) -> Result<(), PickerError> {
         if !records.is_empty() {
+            self.bind(pick, block)?;
             pick.bind_list(0, bytemuck::cast_slice(records))?;
             pick.pass().set_bind_group(1, self.no_cloud.group(), &[]);
             pick.pass().draw(0..3, 0..records.len() as u32);
@@ -100,11 +107,10 @@ impl PointLayer {
         Ok(())
     }
 
-    fn bind(&self, pick: &mut Pick<'_>, padding_px: f32) -> Result<PointBlock, PickerError> {
-        let block = self.block_in(pick.snapshot()).for_pick(padding_px);
-        pick.bind_uniforms(0, bytes_of(&block))?;
+    /// It is called only just before a draw, since the picker saves a pass that no part touches.
+    fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.pipelines.ids);
-        Ok(block)
+        pick.bind_uniforms(0, bytes_of(block))
     }
 }
 
@@ -146,7 +152,7 @@ impl Pickable for PointLayer {
         if !self.shown().any(|(source, ..)| pick.includes(source)) {
             return Ok(());
         }
-        let block = self.bind(pick, pick.padding_px())?;
+        let block = self.block_in(pick.snapshot()).for_pick(pick.padding_px());
         let mut records = Vec::new();
         for (source, held, buffers) in self.shown() {
             if !pick.includes(source) {
@@ -162,7 +168,8 @@ impl Pickable for PointLayer {
                 );
                 continue;
             }
-            self.draw_records(pick, &std::mem::take(&mut records))?;
+            self.draw_records(pick, &block, &std::mem::take(&mut records))?;
+            self.bind(pick, &block)?;
             let mut first = 0;
             for gap in pick.left_out().iter().filter(|object| object.source == source) {
                 buffers.draw(pick.pass(), first..gap.index);
@@ -170,14 +177,14 @@ impl Pickable for PointLayer {
             }
             buffers.draw(pick.pass(), first..u32::MAX);
         }
-        self.draw_records(pick, &records)
+        self.draw_records(pick, &block, &records)
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        let block = self.bind(pick, 0.0)?;
+        let block = self.block_in(pick.snapshot()).for_pick(0.0);
         let records: Vec<_> =
             objects.iter().filter_map(|object| self.record_of(object, &block)).collect();
-        self.draw_records(pick, &records)
+        self.draw_records(pick, &block, &records)
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
@@ -202,7 +209,7 @@ impl Pickable for PointLayer {
         let mut found = Vec::new();
         for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {
             let searched = held.with_index(|index| {
-                index.search_through(&query, |number| held.record(number, &block).is_some())
+                index.search_through(&query, |number| held.point(number, &block).is_some())
             });
             let points = searched.and_then(Result::ok).unwrap_or_else(|| {
                 let reaching = |index: u32| {
@@ -228,7 +235,7 @@ impl Pickable for PointLayer {
                     .filter(|&index| lasso.contains(held.tracked.drawn(index).0.position))
                     .collect()
             });
-            let drawn = inside.into_iter().filter(|&index| held.record(index, &block).is_some());
+            let drawn = inside.into_iter().filter(|&index| held.point(index, &block).is_some());
             found.extend(drawn.flat_map(|index| self.ids.name(source, index, held.tag)));
         }
         Some(found)

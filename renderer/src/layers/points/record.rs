@@ -78,10 +78,12 @@ impl PointRecord {
         block.real_only != 0 || block.bias_mode == 1
     }
 
-    /// The shader's `is_hidden`, in the same exact comparisons.
-    pub(super) fn is_hidden(&self, block: &PointBlock) -> bool {
-        self.color_and_flags & HIDDEN != 0
-            || (block.real_only != 0 && self.color_and_flags & ESTIMATED != 0)
-            || (block.bias_mode == 1 && self.magnitude > block.abs_mag_limit)
+    /// Whether the shader's `is_hidden` holds for a point's record, by the same exact comparisons.
+    pub(super) fn is_filtered(point: &Point, block: &PointBlock) -> bool {
+        !point.position.is_finite()
+            || (block.real_only != 0 && point.estimated)
+            || (block.bias_mode == 1
+                && point.magnitude.min(f32::MAX) > block.abs_mag_limit
+                && !point.magnitude.is_nan())
     }
 }

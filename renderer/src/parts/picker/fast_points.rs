@@ -13,13 +13,13 @@ impl Pick<'_> {
     /// A query for this pick, of points that are no larger than `size`.
     ///
     /// Its precision is that of the pick's float depth buffer. GL rounds depth more coarsely unless the
-    /// shader writes `frag_depth`, so there it is 24 bits.
+    /// shader writes `frag_depth`, so there it is 24 bits. Its limit is what fits in the
+    /// [room](Self::candidate_room) at 32 bytes each; bind larger candidates with [`bind_list`](Self::bind_list).
     pub fn point_query(&self, size: SizeBound) -> Query {
         let mut query = Query::new(*self.view(), self.reach(), self.config().depth, size);
         if self.inputs.backend != wgpu::Backend::Gl {
             query.precision = DepthPrecision::Float32;
         }
-        // A `PointLayer`'s candidates take 32 bytes each.
         (query.limit, query.steps, query.monotonic) = (self.candidate_room() / 32, STEPS, true);
         query
     }
@@ -36,17 +36,21 @@ impl Pick<'_> {
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
-        let (aim, probe, scratch) = (self.aim(source), self.probe, &mut self.inputs.search);
+        // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
+        let one_pixel = self.aim.filter(|aim| aim.radius_px == 0.0).map(|aim| (aim.pointer, 0.0));
+        let (aim, probe, scratch) =
+            (one_pixel.or(self.aim(source)), self.probe, &mut self.inputs.search);
         let cover = |splat: Splat| {
             if probe.leaves_out(source, splat.index) { Cover::Hidden } else { cover(splat) }
         };
         let found = match aim {
             Some(aim) => index.search_nearest(query, aim, cover, scratch),
-            None => index.search(query, cover, scratch).map(|found| (found, f32::INFINITY)),
+            None => index.search(query, cover, scratch).map(|found| (found, None)),
         };
-        match found.map(|(found, served_px)| (found.to_vec(), served_px)) {
-            Ok((found, served_px)) => {
-                self.narrow(served_px);
+        match found.map(|(found, covered_px)| (found.to_vec(), covered_px)) {
+            Ok((found, covered_px)) => {
+                self.narrow(covered_px.unwrap_or(f32::INFINITY));
+                self.report.point_covers_pointer |= covered_px == Some(0.0);
                 Some(found)
             }
             Err(error) => {

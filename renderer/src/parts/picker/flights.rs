@@ -1,7 +1,8 @@
 //! Picks from their request to their answer.
 //!
-//! A pick at a position draws its window with the padding. If any part read that, it draws the window
-//! again without, and at each pixel a point that shows in the second image replaces the first.
+//! A pick at a position draws its window as the picture shows it. If any part read the padding, it
+//! draws the window again with that, and this second image stands wherever the first shows no point.
+//! The second is left out when a point certainly shows under the pointer, and the first when it is empty.
 //!
 //! With a radius, the first try lets the parts narrow the pick to a smaller circle. A hit of the top
 //! priority within that circle is the answer, since nothing outside could beat it. Otherwise a second
@@ -51,7 +52,7 @@ struct Flight {
 /// How a flight's texels become its answer.
 #[derive(Debug)]
 enum Reading {
-    /// If there are `padded` parts, the image without padding follows the one with it.
+    /// If there are `padded` parts, the image with padding follows the one without.
     Nearest {
         pointer: LogicalPos,
         radius_px: u32,
@@ -116,7 +117,7 @@ impl Flights {
                 if through {
                     (window, Reading::Stack { pointer, radius_px, cells: Vec::new(), more: false })
                 } else {
-                    let may_narrow = attempt == Attempt::First && radius_px > 0;
+                    let may_narrow = attempt == Attempt::First;
                     let priority = settings.top_priority();
                     recorder.aim = may_narrow.then_some(Aim {
                         pointer,
@@ -172,18 +173,21 @@ impl Flights {
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let side = 2 * *radius_px + 1;
                 let target = self.targets.kept(&device, [side; 2]);
-                *padded = recorder.scene_pass(
-                    &mut encoder,
-                    target,
-                    window,
-                    recorder.settings.padding_px,
-                )?;
-                let images = if padded.is_empty() { 1 } else { 2 };
+                let shown = recorder.scene_pass(&mut encoder, target, window, 0.0)?;
+                let padding_px = recorder.settings.padding_px;
+                let is_settled = shown.point_covers_pointer && !shown.drew_surfaces;
+                let needs_padding = padding_px > 0.0 && !shown.padded.is_empty() && !is_settled;
+                if needs_padding && (shown.drew_points || shown.drew_surfaces) {
+                    *padded = shown.padded;
+                } else if needs_padding {
+                    encoder = recorder.inputs.start();
+                    recorder.scene_pass(&mut encoder, target, window, padding_px)?;
+                }
                 let transfer =
-                    self.transfers.open(recorder.inputs, &mut encoder, [side, images * side])?;
+                    self.transfers.open(recorder.inputs, &mut encoder, [side, 2 * side])?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
-                if images == 2 {
-                    recorder.scene_pass(&mut encoder, target, window, 0.0)?;
+                if !padded.is_empty() {
+                    recorder.scene_pass(&mut encoder, target, window, padding_px)?;
                     transfer.copy(&mut encoder, target.ids.texture(), height, height);
                 }
                 *narrowed = recorder.aim.filter(|aim| aim.radius_px < *radius_px as f32);
@@ -260,15 +264,11 @@ impl Flights {
         if let Reading::Nearest { padded, .. } = &reading
             && !padded.is_empty()
         {
-            let (with_padding, without) = texels.split_at_mut(stride * window.height() as usize);
-            for (texel, &shown) in with_padding.iter_mut().zip(&*without) {
-                if config
-                    .ids
-                    .object(shown)
-                    .and_then(|object| owner(&object))
-                    .is_some_and(|part| padded.contains(&part))
-                {
-                    *texel = shown;
+            let (shown, with_padding) = texels.split_at_mut(stride * window.height() as usize);
+            for (texel, &padded_texel) in shown.iter_mut().zip(&*with_padding) {
+                let part = config.ids.object(*texel).and_then(|object| owner(&object));
+                if !part.is_some_and(|part| padded.contains(&part)) {
+                    *texel = padded_texel;
                 }
             }
         }

@@ -93,9 +93,10 @@ impl FrameImage {
             return Some(&target.ids);
         }
         let mut encoder = recorder.inputs.start();
-        let padded =
-            recorder.scene_pass(&mut encoder, target, window, recorder.settings.padding_px).ok()?;
-        let unpadded = (!padded.is_empty()).then(|| [(); 2].map(|()| IdTarget::new(&device, size)));
+        let padding_px = recorder.settings.padding_px;
+        let padded = recorder.scene_pass(&mut encoder, target, window, padding_px).ok()?.padded;
+        let unpadded = (padding_px > 0.0 && !padded.is_empty())
+            .then(|| [(); 2].map(|()| IdTarget::new(&device, size)));
         if let Some([all, points]) = &unpadded {
             recorder.scene_pass(&mut encoder, all, window, 0.0).ok()?;
             recorder

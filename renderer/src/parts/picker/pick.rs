@@ -71,6 +71,17 @@ pub(super) struct Aim {
     pub(super) priority: i32,
 }
 
+/// What the parts did in one pass.
+#[derive(Debug, Default)]
+pub(super) struct PassReport {
+    /// The parts that read the padding, which are those that draw points.
+    pub(super) padded: Vec<usize>,
+    /// Whether such a part may have drawn, and whether another may.
+    pub(super) drew_points: bool,
+    pub(super) drew_surfaces: bool,
+    pub(super) point_covers_pointer: bool,
+}
+
 /// An id pass in progress.
 ///
 /// Its target is only as large as the [`window`](Self::window), and its viewport is already set so
@@ -83,6 +94,8 @@ pub struct Pick<'a> {
     pub(super) window: Window,
     pub(super) padding_px: f32,
     pub(super) padding_was_read: AtomicBool,
+    pub(super) pass_was_used: bool,
+    pub(super) report: PassReport,
     pub(super) aim: &'a mut Option<Aim>,
     pub(super) slow: &'a mut Option<(Source, Slow)>,
 }
@@ -92,6 +105,7 @@ impl<'a> Pick<'a> {
     /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is,
     /// and mind that a scissor is relative to the window.
     pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
+        self.pass_was_used = true;
         &mut self.pass
     }
 
@@ -123,7 +137,7 @@ impl<'a> Pick<'a> {
     pub fn aim(&self, source: Source) -> Option<(LogicalPos, f32)> {
         let priority = self.probe.settings.mode(source).priority();
         self.aim
-            .filter(|aim| priority == Some(aim.priority))
+            .filter(|aim| aim.radius_px > 0.0 && priority == Some(aim.priority))
             .map(|aim| (aim.pointer, aim.radius_px))
     }
 

@@ -15,8 +15,9 @@ use super::settings::{PickerConfig, PickerError};
 ///    [`contents`](Self::contents) and [`identity`](Self::identity).
 /// 2. [`Picker::update`](crate::Picker::update) makes picks while those last two stand. In one pass it
 ///    calls every part's [`draw_ids`](Self::draw_ids), then every part's
-///    [`draw_blended_ids`](Self::draw_blended_ids). If a part read [`Pick::padding_px`], a second pass
-///    repeats that with no padding. It submits the passes itself, after all that was submitted before.
+///    [`draw_blended_ids`](Self::draw_blended_ids). If a part read [`Pick::padding_px`], which is 0
+///    in that pass, a second pass may repeat both with the padding.
+///    It submits the passes itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
 ///
 /// The rest are for tools, and a part without them takes a lesser part:

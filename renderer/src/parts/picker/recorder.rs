@@ -3,7 +3,7 @@
 use becalm_picking::{Object, Source, Window};
 
 use super::inputs::PassInputs;
-use super::pick::{Aim, Pick, Probe, Slow};
+use super::pick::{Aim, PassReport, Pick, Probe, Slow};
 use super::pickable::Pickable;
 use super::settings::{PickerConfig, PickerError, Settings};
 use super::snapshot::Snapshot;
@@ -58,7 +58,7 @@ impl Recorder<'_> {
         }
     }
 
-    /// Records one pass, and gives the parts that read its padding, which are those that draw points.
+    /// Records one pass.
     pub(super) fn pass<'o>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -66,7 +66,7 @@ impl Recorder<'_> {
         window: Window,
         padding_px: f32,
         turns: impl Iterator<Item = Turn<'o>>,
-    ) -> Result<Vec<usize>, PickerError> {
+    ) -> Result<PassReport, PickerError> {
         let Self { scene, snapshot, config, settings, except, aim, slow, .. } = self;
         let (view, viewport) = (&snapshot.view, snapshot.view.viewport());
         let mut pick = Pick {
@@ -76,10 +76,11 @@ impl Recorder<'_> {
             window,
             padding_px,
             padding_was_read: false.into(),
+            pass_was_used: false,
+            report: PassReport::default(),
             aim,
             slow,
         };
-        let mut padded = Vec::new();
         for Turn { part, cell: [x, y], draws } in turns {
             // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
             // turn, so that none inherits another's.
@@ -99,14 +100,18 @@ impl Recorder<'_> {
                 Draws::Blended => scene[part].draw_blended_ids(&mut pick)?,
                 Draws::Objects(objects) => scene[part].draw_objects(&mut pick, objects)?,
             }
-            if std::mem::take(pick.padding_was_read.get_mut())
-                && padding_px > 0.0
-                && !padded.contains(&part)
-            {
-                padded.push(part);
+            let report = &mut pick.report;
+            if std::mem::take(pick.padding_was_read.get_mut()) && !report.padded.contains(&part) {
+                report.padded.push(part);
             }
+            let drew = if report.padded.contains(&part) {
+                &mut report.drew_points
+            } else {
+                &mut report.drew_surfaces
+            };
+            *drew |= std::mem::take(&mut pick.pass_was_used);
         }
-        Ok(padded)
+        Ok(pick.report)
     }
 
     /// Records the whole scene into the top left of `target`.
@@ -116,7 +121,7 @@ impl Recorder<'_> {
         target: &IdTarget,
         window: Window,
         padding_px: f32,
-    ) -> Result<Vec<usize>, PickerError> {
+    ) -> Result<PassReport, PickerError> {
         self.pass(encoder, target, window, padding_px, picture(0..self.scene.len(), [0, 0]))
     }
 }
