@@ -1,42 +1,15 @@
 //! What a search takes from the heap.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use becalm_picking::{Cover, LogicalPos, SearchScratch, glam::Vec3};
 
 use crate::{centre, index_of, spread};
-
-thread_local! {
-    /// Each test runs on a thread of its own.
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Tally;
-
-// SAFETY: the system's allocator does the work. Growing goes through `alloc`, by default.
-#[allow(unsafe_code)]
-unsafe impl GlobalAlloc for Tally {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static TALLY: Tally = Tally;
 
 #[test]
 fn a_warm_search_allocates_nothing() {
     let index = index_of(&spread(20_000, Vec3::ONE));
     let mut scratch = SearchScratch::default();
     // One pixel, tiles, and one large window; pruned, unpruned, and overflowing.
-    let mut allocations = || {
-        ALLOCATIONS.set(0);
+    let mut search = || {
         for radius_px in [0, 7, 100] {
             for (cover, limit) in [
                 (Cover::Solid { radius_px: 6.5 }, usize::MAX),
@@ -50,8 +23,8 @@ fn a_warm_search_allocates_nothing() {
                 assert_eq!(found.is_ok_and(|found| !found.is_empty()), limit > 10);
             }
         }
-        ALLOCATIONS.get()
     };
+    let mut allocations = || allocation_counter::measure(&mut search).count_total;
     assert!(allocations() > 0, "the scratch grows at first");
     assert_eq!(allocations(), 0);
 }

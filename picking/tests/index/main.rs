@@ -1,6 +1,7 @@
 //! The point index, against a software rasteriser.
 
 mod allocations;
+mod edits;
 mod random;
 mod rasteriser;
 
@@ -10,16 +11,16 @@ use becalm_picking::*;
 
 use rasteriser::{Gpu, Look, Point};
 
-struct Random(u64);
+/// Seeded numbers, in the shapes that these tests want.
+struct Random(fastrand::Rng);
 
 impl Random {
-    fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        self.0 >> 32
+    fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
     }
 
     fn below(&mut self, end: usize) -> usize {
-        self.bits() as usize % end
+        self.0.usize(..end)
     }
 
     fn pick<T: Copy>(&mut self, options: &[T]) -> T {
@@ -27,12 +28,17 @@ impl Random {
     }
 
     fn signed(&mut self) -> f32 {
-        (self.bits() as f64 / f64::from(1u32 << 31) - 1.0) as f32
+        (self.0.f64() * 2.0 - 1.0) as f32
     }
 
     fn vector(&mut self) -> Vec3 {
         Vec3::new(self.signed(), self.signed(), self.signed())
     }
+}
+
+/// The same in every run, unless `BECALM_SEED` gives another.
+fn seed() -> u64 {
+    std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().expect("BECALM_SEED is a u64"))
 }
 
 fn index_of(points: &[Point]) -> PointIndex {
@@ -62,7 +68,7 @@ fn centre() -> Query {
 }
 
 fn spread(count: usize, size: Vec3) -> Vec<Point> {
-    let mut random = Random(7);
+    let mut random = Random::new(7);
     (0..count).map(|_| Point::at(random.vector() * size)).collect()
 }
 
@@ -99,6 +105,58 @@ fn a_window_wider_than_the_points_is_pruned_too() {
     query.limit = found - 1;
     let overflow = index_of(&points).search(&query, solid, &mut scratch);
     assert_eq!(overflow, Err(SearchError::Overflow(found - 1)));
+}
+
+#[test]
+fn a_search_from_the_pointer_outwards_stops_at_the_first_covered_pixel() {
+    let (points, mut query) = (spread(100_000, Vec3::ONE), query(300.0, 0.0, 0.0));
+    let (index, mut scratch) = (index_of(&points), SearchScratch::default());
+    // The cloud is a third of a pixel wide, so its discs reach six pixels from the middle.
+    for (x, expected) in
+        [(100.0, Some(0.0)), (109.0, Some(3.0)), (116.0, Some(10.0)), (117.0, None)]
+    {
+        let pointer = LogicalPos::new(x, 100.0);
+        (query.window, query.steps) = (query.view.window_at(pointer, 10).unwrap(), 100_000);
+        let solid = |_| Cover::Solid { radius_px: 6.5 };
+        let (_, covered_px) =
+            index.search_nearest(&query, (pointer, 10.0), solid, &mut scratch).unwrap();
+        assert_eq!(covered_px, expected, "at {x}");
+    }
+}
+
+#[test]
+fn a_flat_cloud_that_is_almost_square_to_the_camera_is_pruned_if_rounding_keeps_order() {
+    let points = spread(100_000, Vec3::new(1.0, 0.0, 1.0));
+    let matrix = directx::orthographic(-20.0, 20.0, -20.0, 20.0, 10.0, -10.0)
+        * glam::Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2);
+    let mut query = centre();
+    query.view = View::new(matrix, query.view.viewport(), 1.0).unwrap();
+    assert!(checked(&points, &query).0.len() > 50_000);
+    query.monotonic = true;
+    let (found, asked) = checked(&points, &query);
+    assert!(found.len() < 100 && asked < 5000, "{} {asked}", found.len());
+}
+
+#[test]
+fn copies_of_a_point_on_the_very_rim_give_few_candidates() {
+    let (points, mut query) = (vec![Point::at(Vec3::ZERO); 50_000], query(3.0, 106.0, 100.0));
+    query.size.min_px = 6.0;
+    assert!((1..10).contains(&checked(&points, &query).0.len()));
+}
+
+#[test]
+fn a_search_that_cannot_prune_gives_up() {
+    let (index, mut query, mut asked) = (index_of(&spread(50_000, Vec3::splat(0.01))), centre(), 0);
+    query.steps = 1000;
+    let hidden = |_| {
+        asked += 1;
+        Cover::Hidden
+    };
+    assert_eq!(
+        index.search(&query, hidden, &mut SearchScratch::default()),
+        Err(SearchError::GaveUp(1000))
+    );
+    assert!(asked < 1000);
 }
 
 #[test]

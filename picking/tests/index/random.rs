@@ -18,7 +18,8 @@ struct Camera {
 
 /// Looks at a scene of size `scale` around `origin`.
 fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
-    let direction = if random.pick(&[true, false]) { Vec3::Z } else { random.vector().normalize() };
+    let direction =
+        (Vec3::Z + random.vector() * random.pick(&[0.0, 0.0, 1e-7, 1e3, 1e3])).normalize();
     let distance = scale * random.pick(&[0.3, 3.0, 3.0, 300.0]);
     let eye = origin + direction * distance;
     let (width, height) = random.pick(&[(64, 48), (333, 777), (1920, 1080)]);
@@ -90,12 +91,13 @@ fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
     let mut query = Query::new(view, window, camera.depth, size);
     query.shape = random.pick(&[Shape::Disc, Shape::Square]);
     query.precision = random.pick(&[DepthPrecision::Fixed24, DepthPrecision::Float32]);
+    query.monotonic = random.pick(&[true, false]);
     query
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
+        rng_seed: RngSeed::Fixed(crate::seed()),
         failure_persistence: None,
         max_shrink_iters: 0,
         ..ProptestConfig::default()
@@ -104,22 +106,45 @@ proptest! {
     #[test]
     fn candidates_draw_the_same_window_as_the_whole_cloud(seeds: [u64; 8]) {
         for seed in seeds {
-            let random = &mut Random(seed);
+            let random = &mut Random::new(seed);
             let scale = random.pick(&[1e-6, 1.0, 1.0, 1e9]);
             let origin = random.vector() * scale * random.pick(&[0.0, 0.0, 10.0, 1e4, 1e6]);
             let Some(camera) = camera(random, origin, scale) else { continue };
             let points = cloud(random, origin, scale, camera.eye);
             let index = index_of(&points);
             for _ in 0..6 {
-                let (query, gpu) = (query(random, &camera, &points), Gpu(random.bits()));
+                let (query, gpu) = (query(random, &camera, &points), Gpu(random.0.u64(..)));
                 let found = candidates(&index, &query, &points);
                 prop_assert!(found.is_sorted_by(|a, b| a < b));
-                prop_assert_eq!(
-                    gpu.draw(&query, &points, found.into_iter()),
-                    gpu.draw(&query, &points, 0..points.len() as u32),
-                    "seed {}, {:?}", seed, query
-                );
+                let whole = gpu.draw(&query, &points, 0..points.len() as u32);
+                prop_assert_eq!(&gpu.draw(&query, &points, found.into_iter()), &whole, "seed {}, {:?}", seed, query);
+                check_nearest(&index, &query, &points, gpu, &whole);
             }
         }
     }
+}
+
+/// From the window's first pixel outwards, the candidates draw the same as far as they claim to.
+fn check_nearest(
+    index: &PointIndex,
+    query: &Query,
+    points: &[Point],
+    gpu: Gpu,
+    whole: &[Option<u32>],
+) {
+    let (window, mut scratch) = (query.window, SearchScratch::default());
+    let pointer = LogicalPos::new(window.x() as f32 + 0.5, window.y() as f32 + 0.5);
+    let cover = |splat: Splat| points[splat.index as usize].cover(splat);
+    let (found, covered_px) =
+        index.search_nearest(query, (pointer, 5.0), cover, &mut scratch).unwrap();
+    let image = gpu.draw(query, points, found.iter().copied());
+    let distance = |at: &usize| {
+        becalm_picking::glam::UVec2::new(*at as u32 % window.width(), *at as u32 / window.width())
+            .as_vec2()
+            .length()
+    };
+    let served: Vec<_> =
+        (0..image.len()).filter(|at| distance(at) <= covered_px.unwrap_or(5.0)).collect();
+    assert!(served.iter().all(|&at| image[at] == whole[at]), "{query:?}");
+    assert!(covered_px.is_none() || served.iter().any(|&at| whole[at].is_some()), "{query:?}");
 }

@@ -47,30 +47,34 @@ impl Gpu {
     }
 
     /// To nearest, or to either neighbour as the value's own bits decide.
-    fn round(self, exact: f64) -> f32 {
+    fn round(self, exact: f64, monotonic: bool) -> f32 {
         let near = exact as f32;
-        let rounded = match f64::from(near).partial_cmp(&exact) {
-            _ if self.choose(1, 3) == 0 || self.choose(exact.to_bits(), 2) == 0 => near,
-            Some(std::cmp::Ordering::Less) => near.next_up(),
-            Some(std::cmp::Ordering::Greater) => near.next_down(),
-            _ => near,
+        let down = if f64::from(near) > exact { near.next_down() } else { near };
+        let up = if f64::from(near) < exact { near.next_up() } else { near };
+        // One that keeps order makes the same choice for every value.
+        let question = if monotonic { 5 } else { exact.to_bits() };
+        let rounded = if self.choose(1, 3) == 0 {
+            near
+        } else {
+            [down, up][self.choose(question, 2) as usize]
         };
         if rounded.is_subnormal() { 0.0 } else { rounded + 0.0 }
     }
 
-    fn dot(self, row: Vec4, position: Vec3) -> f32 {
+    fn dot(self, row: Vec4, position: Vec3, monotonic: bool) -> f32 {
         let mut terms =
             [0, 1, 2, 3].map(|i| f64::from(row[i]) * f64::from(position.extend(1.0)[i]));
         for i in 1..4 {
             terms.swap(i, self.choose(10 + i as u64, i as u64 + 1) as usize);
         }
-        let round = |exact| f64::from(self.round(exact));
+        let round = |exact| f64::from(self.round(exact, monotonic));
         let [a, b, c, d] = terms;
-        self.round(match self.choose(2, 3) {
+        let sum = match self.choose(2, 3) {
             0 => round(round(round(a) + b) + c) + d,
             1 => round(round(round(a) + round(b)) + round(c)) + round(d),
             _ => round(round(a) + round(b)) + round(round(c) + round(d)),
-        })
+        };
+        self.round(sum, monotonic)
     }
 
     /// Up to two and a half steps off.
@@ -86,13 +90,15 @@ impl Gpu {
     /// The centre in pixels, the radius and the stored depth.
     fn project(self, query: &Query, point: &Point) -> Option<([f64; 2], f64, f32)> {
         let (matrix, viewport) = (query.view.clip_from_world(), query.view.viewport());
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.dot(matrix.row(row), point.position));
-        let depth = self.divide(z, w);
+        let [x, y, z, w] =
+            [0, 1, 2, 3].map(|row| self.dot(matrix.row(row), point.position, query.monotonic));
+        let depth = if query.monotonic { z / w } else { self.divide(z, w) };
         if !(point.position.is_finite() && w > 0.0 && (0.0..=1.0).contains(&depth)) {
             return None;
         }
         let depth = match (query.precision, self.choose(3, 2)) {
             (DepthPrecision::Fixed24, 0) => (depth * 16_777_216.0).round() / 16_777_216.0,
+            (DepthPrecision::Fixed24, _) if query.monotonic => (2.0 * depth - 1.0) * 0.5 + 0.5,
             (DepthPrecision::Fixed24, _) => self.divide(2.0 * z - w, w) * 0.5 + 0.5,
             _ => depth,
         };

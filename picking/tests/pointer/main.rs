@@ -1,6 +1,7 @@
 //! The pointer state machine.
 
 mod random;
+mod tools;
 
 use becalm_picking::Button::{Primary, Secondary, Touch};
 use becalm_picking::Input::{Left, Moved, Pressed, Released};

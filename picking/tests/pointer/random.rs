@@ -168,7 +168,7 @@ impl Host {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
+        rng_seed: RngSeed::Fixed(std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().unwrap())),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]

@@ -1,6 +1,11 @@
 //! Scenes that a host has put together wrongly.
 
-use becalm_renderer::picking::{DepthDirection, Event, IdLayout, Input, LogicalPos, Object};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use becalm_renderer::picking::{
+    DepthDirection, Event, IdLayout, Input, LogicalPos, LogicalRect, Object,
+};
 use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError};
 
 use crate::stage::{STARS, Stage, named, point};
@@ -63,4 +68,32 @@ fn one_parts_scissor_and_viewport_do_not_reach_the_next() {
     let scene: [&dyn Pickable; 2] = [&meddler, &stage.points];
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
     assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [20.0, 20.0])), Some((STARS, 0)));
+}
+
+#[test]
+fn a_pass_that_wgpu_rejects_fails_and_its_error_is_not_swallowed() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let errors = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&errors);
+    stage
+        .gpu
+        .device
+        .on_uncaptured_error(Arc::new(move |_| _ = counter.fetch_add(1, Ordering::Relaxed)));
+    let meddler = Meddler(|pick| {
+        pick.pass().set_scissor_rect(0, 0, 9999, 9999);
+        Ok(())
+    });
+    // The readback buffer holds a hit each time, under one seal and then under the other.
+    for good_picks in 1..3 {
+        stage.frame();
+        (0..good_picks).for_each(|_| assert_eq!(stage.star_at(20.0, 20.0), Some(0)));
+        let scene: [&dyn Pickable; 2] = [&stage.points, &meddler];
+        stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+        stage
+            .picker
+            .select(LogicalRect::new(LogicalPos::new(0.0, 0.0), LogicalPos::new(50.0, 50.0)));
+        let events = stage.gpu.settle(&mut stage.picker, &scene);
+        assert!(matches!(events[..], [Event::Failed { .. }, Event::Failed { .. }]), "{events:?}");
+    }
+    assert!(errors.load(Ordering::Relaxed) >= 4);
 }

@@ -9,9 +9,18 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::platform;
 
-/// The same cases in every run.
+/// The same in every run, unless `BECALM_SEED` gives another.
+pub(crate) fn seed() -> u64 {
+    std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().expect("BECALM_SEED is a u64"))
+}
+
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed()),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// A 2D texture with one level and one sample. Tests start from this, as wgpu 31 has another field.
@@ -36,8 +45,7 @@ pub(crate) fn plain_texture(
 
 #[derive(Clone)]
 pub(crate) struct Gpu {
-    #[cfg_attr(wgpu31, expect(dead_code))]
-    instance: wgpu::Instance,
+    pub(crate) instance: wgpu::Instance,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
 }

@@ -1,8 +1,9 @@
 //! Picks from their request to their answer.
 //!
-//! A pick at a position draws its window as the picture shows it. If any part read the padding, it
-//! draws the window again with that, and this second image stands wherever the first shows no point.
-//! The second is left out when a point certainly shows under the pointer, and the first when it is empty.
+//! A pick at a position draws its window as the picture shows it. The parts that read the padding
+//! then draw again with it, and such a point stands wherever it is nearer than the picture and that
+//! shows no point. The second pass is left out when a point certainly shows under the pointer, and the
+//! first when it is empty.
 //!
 //! With a radius, the first try lets the parts narrow the pick to a smaller circle. A hit of the top
 //! priority within that circle is the answer, since nothing outside could beat it. Otherwise a second
@@ -10,14 +11,12 @@
 //!
 //! To find everything at a position, each candidate is drawn alone into a cell of one target.
 
-use becalm_picking::{
-    Answer, Button, Lasso, LogicalPos, Object, Purpose, Question, Readback, Region, Request, View,
-    Window,
-};
+use becalm_picking::{Answer, Button, Lasso, Object, Purpose, Question, Region, Request, Window};
 
 use super::inputs::PassInputs;
 use super::pick::Aim;
 use super::pickable::Pickable;
+use super::reading::{Reading, Wanted};
 use super::recorder::{Draws, Recorder, Turn, picture};
 use super::settings::{PickerConfig, Settings};
 use super::snapshot::Cast;
@@ -37,45 +36,10 @@ pub(super) enum Attempt {
     Second,
 }
 
-/// A submitted pick. It carries its own view, since frames may be drawn before it lands.
-#[derive(Debug)]
-struct Flight {
-    request: Request,
-    view: View,
-    window: Window,
-    cast: Cast,
-    except: Vec<Object>,
-    reading: Reading,
-    transfer: Transfer,
-}
-
-/// How a flight's texels become its answer.
-#[derive(Debug)]
-enum Reading {
-    /// If there are `padded` parts, the image with padding follows the one without.
-    Nearest {
-        pointer: LogicalPos,
-        radius_px: u32,
-        padded: Vec<usize>,
-        narrowed: Option<Aim>,
-    },
-    /// For each part that can tell, `centres` has its objects whose centre is in the lasso, sorted.
-    Visible {
-        lasso: Option<Lasso>,
-        centres: Vec<Option<Vec<Object>>>,
-    },
-    Stack {
-        pointer: LogicalPos,
-        radius_px: u32,
-        cells: Vec<[u32; 2]>,
-        more: bool,
-    },
-}
-
 /// The state machine bounds how many there are.
 #[derive(Debug, Default)]
 pub(super) struct Flights {
-    flying: Vec<Flight>,
+    flying: Vec<(Request, Reading, Transfer)>,
     targets: IdTargets,
     pub(super) transfers: Transfers,
 }
@@ -102,7 +66,7 @@ impl Flights {
         recorder.except.sort_unstable();
         let through = question.is_some_and(|question| question.through);
 
-        let (window, reading) = match (request.region, question) {
+        let (window, wanted) = match (request.region, question) {
             (Region::Point(pointer), _) => {
                 let radius_px = match (question, request.purpose) {
                     (Some(question), _) => question.radius_px,
@@ -115,7 +79,7 @@ impl Flights {
                     return Ok(Some(Answer::Hit(None)));
                 };
                 if through {
-                    (window, Reading::Stack { pointer, radius_px, cells: Vec::new(), more: false })
+                    (window, Wanted::Stack { pointer, radius_px, cells: Vec::new(), more: false })
                 } else {
                     let may_narrow = attempt == Attempt::First;
                     let priority = settings.top_priority();
@@ -126,12 +90,12 @@ impl Flights {
                     });
                     (
                         window,
-                        Reading::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None },
+                        Wanted::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None },
                     )
                 }
             }
             (Region::Area(rect), None) => match view.window_in(rect) {
-                Some(window) => (window, Reading::Visible { lasso: None, centres: Vec::new() }),
+                Some(window) => (window, Wanted::Visible { lasso: None, centres: Vec::new() }),
                 None => return Ok(Some(Answer::Area(Vec::new()))),
             },
             (Region::Area(_), Some(question)) => {
@@ -143,33 +107,34 @@ impl Flights {
                 if through {
                     let mut objects: Vec<_> = centres.into_iter().flatten().flatten().collect();
                     objects.retain(|object| {
-                        priority_of(settings, &cast, scene, &recorder.except, object).is_some()
+                        cast.priority(scene, settings, object).is_some()
+                            && recorder.except.binary_search(object).is_err()
                     });
                     objects.sort_unstable();
                     objects.dedup();
                     return Ok(Some(Answer::Area(objects)));
                 }
                 centres.iter_mut().flatten().for_each(|objects| objects.sort_unstable());
-                (lasso.window(), Reading::Visible { lasso: Some(lasso), centres })
+                (lasso.window(), Wanted::Visible { lasso: Some(lasso), centres })
             }
         };
-        let (reading, transfer) = self.submit(window, reading, recorder)?;
+        let (wanted, transfer) = self.submit(window, wanted, recorder)?;
         let except = std::mem::take(&mut recorder.except);
-        self.flying.push(Flight { request, view, window, cast, except, reading, transfer });
+        self.flying.push((request, Reading { view, window, cast, except, wanted }, transfer));
         Ok(None)
     }
 
-    /// Draws what `reading` needs, and fills in what only drawing tells.
+    /// Draws what is `wanted`, and fills in what only drawing tells.
     fn submit(
         &mut self,
         window: Window,
-        mut reading: Reading,
+        mut wanted: Wanted,
         recorder: &mut Recorder<'_>,
-    ) -> Result<(Reading, Transfer), Failure> {
+    ) -> Result<(Wanted, Transfer), Failure> {
         let (device, mut encoder) = (recorder.inputs.device.clone(), recorder.inputs.start());
         let [width, height] = [window.width(), window.height()];
-        let transfer = match &mut reading {
-            Reading::Nearest { radius_px, padded, narrowed, .. } => {
+        let transfer = match &mut wanted {
+            Wanted::Nearest { radius_px, padded, narrowed, .. } => {
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let side = 2 * *radius_px + 1;
                 let target = self.targets.kept(&device, [side; 2]);
@@ -187,13 +152,20 @@ impl Flights {
                     self.transfers.open(recorder.inputs, &mut encoder, [side, 2 * side])?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
                 if !padded.is_empty() {
-                    recorder.scene_pass(&mut encoder, target, window, padding_px)?;
+                    recorder.pass(
+                        &mut encoder,
+                        target,
+                        window,
+                        padding_px,
+                        picture(padded.iter().copied(), [0, 0]),
+                    )?;
                     transfer.copy(&mut encoder, target.ids.texture(), height, height);
                 }
-                *narrowed = recorder.aim.filter(|aim| aim.radius_px < *radius_px as f32);
+                *narrowed =
+                    recorder.aim.map(|aim| aim.radius_px).filter(|&px| px < *radius_px as f32);
                 transfer
             }
-            Reading::Visible { .. } => {
+            Wanted::Visible { .. } => {
                 let transfer =
                     self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
                 let target = self.targets.passing(&device, [width, height]);
@@ -201,7 +173,7 @@ impl Flights {
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
                 transfer
             }
-            Reading::Stack { cells, more, .. } => {
+            Wanted::Stack { cells, more, .. } => {
                 let most = MOST_CELLS.min(MOST_CELL_PIXELS / (width * height));
                 let candidates;
                 (candidates, *more) = stack_candidates(recorder, window, most as usize);
@@ -233,7 +205,7 @@ impl Flights {
         recorder.inputs.submit(encoder)?;
         self.targets.release();
         self.transfers.start(&device, &transfer)?;
-        Ok((reading, transfer))
+        Ok((wanted, transfer))
     }
 
     /// A pick whose readback has finished, if there is one, with its answer unless it needs a second try.
@@ -243,91 +215,26 @@ impl Flights {
         (config, settings): (&PickerConfig, &Settings),
         scene: &[&dyn Pickable],
     ) -> Option<(Request, Option<Answer>)> {
-        let at = match self.flying.iter().position(|flight| flight.transfer.is_finished()) {
+        let at = match self.flying.iter().position(|(.., transfer)| transfer.is_finished()) {
             Some(at) => at,
             // A transfer that will never finish is read as one that failed.
             None if !self.is_empty() && self.transfers.nudge(inputs) => 0,
             None => return None,
         };
-        let Flight { request, view, window, cast, except, reading, transfer } =
-            self.flying.swap_remove(at);
-        let stride = transfer.stride();
-        let mut texels = match self.transfers.finish(
-            inputs,
-            transfer,
-            matches!(reading, Reading::Nearest { .. }),
-        ) {
-            Ok(texels) => texels,
-            Err(reason) => return Some((request, Some(Answer::Failed(reason)))),
-        };
-        let owner = |object: &Object| cast.owner(scene, object);
-        if let Reading::Nearest { padded, .. } = &reading
-            && !padded.is_empty()
-        {
-            let (shown, with_padding) = texels.split_at_mut(stride * window.height() as usize);
-            for (texel, &padded_texel) in shown.iter_mut().zip(&*with_padding) {
-                let part = config.ids.object(*texel).and_then(|object| owner(&object));
-                if !part.is_some_and(|part| padded.contains(&part)) {
-                    *texel = padded_texel;
-                }
-            }
-        }
-        let image_at = |[x, y]: [u32; 2]| {
-            let texels = &texels[y as usize * stride + x as usize..];
-            Readback::new(&view, window, config.ids, texels, stride)
-                .expect("the transfer holds every cell")
-        };
-        let priority = |object: &Object| priority_of(settings, &cast, scene, &except, object);
-        let is_pickable = |object: &Object| priority(object).is_some();
-        let answer = match reading {
-            Reading::Nearest { pointer, radius_px, narrowed, .. } => {
-                let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
-                let is_settled = |aim: Aim| {
-                    hit.is_some_and(|hit| {
-                        hit.distance_px <= aim.radius_px
-                            && priority(&hit.object) >= Some(settings.top_priority())
-                    })
-                };
-                narrowed.is_none_or(is_settled).then_some(Answer::Hit(hit))
-            }
-            Reading::Visible { lasso: None, .. } => {
-                Some(Answer::Area(image_at([0, 0]).objects(is_pickable)))
-            }
-            Reading::Visible { lasso: Some(lasso), centres } => {
-                let has_centre_inside = |object: &Object| {
-                    let inside = owner(object).and_then(|part| centres[part].as_ref());
-                    inside.is_none_or(|inside| inside.binary_search(object).is_ok())
-                };
-                let keep = |object: &Object| is_pickable(object) && has_centre_inside(object);
-                Some(Answer::Area(image_at([0, 0]).objects_in(&lasso, keep)))
-            }
-            Reading::Stack { pointer, radius_px, cells, more } => {
-                let cells: Vec<_> = cells.into_iter().map(image_at).collect();
-                let hits = Readback::stack(&cells, pointer, radius_px, config.depth, is_pickable);
-                Some(Answer::Stack { hits, more })
-            }
+        let (request, reading, transfer) = self.flying.swap_remove(at);
+        let (stride, keep) = (transfer.stride(), matches!(reading.wanted, Wanted::Nearest { .. }));
+        let answer = match self.transfers.finish(inputs, transfer, keep) {
+            Ok(texels) => reading.answer((texels, stride), config, settings, scene),
+            Err(reason) => Some(Answer::Failed(reason)),
         };
         Some((request, answer))
     }
 
     pub(super) fn destroy(self) {
-        self.flying.into_iter().for_each(|flight| flight.transfer.destroy());
+        self.flying.into_iter().for_each(|(.., transfer)| transfer.destroy());
         self.targets.destroy();
         self.transfers.destroy();
     }
-}
-
-/// The priority of an object that can be hit. `except` is sorted.
-pub(super) fn priority_of(
-    settings: &Settings,
-    cast: &Cast,
-    scene: &[&dyn Pickable],
-    except: &[Object],
-    object: &Object,
-) -> Option<i32> {
-    let priority = settings.mode(object.source).priority();
-    priority
-        .filter(|_| except.binary_search(object).is_err() && cast.owner(scene, object).is_some())
 }
 
 /// The nearest `most` objects that may show in `window`, in the scene's order and each with its part,

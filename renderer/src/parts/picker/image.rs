@@ -94,37 +94,52 @@ impl FrameImage {
         }
         let mut encoder = recorder.inputs.start();
         let padding_px = recorder.settings.padding_px;
-        let padded = recorder.scene_pass(&mut encoder, target, window, padding_px).ok()?.padded;
-        let unpadded = (padding_px > 0.0 && !padded.is_empty())
-            .then(|| [(); 2].map(|()| IdTarget::new(&device, size)));
-        if let Some([all, points]) = &unpadded {
-            recorder.scene_pass(&mut encoder, all, window, 0.0).ok()?;
-            recorder
-                .pass(&mut encoder, points, window, 0.0, picture(padded.into_iter(), [0, 0]))
-                .ok()?;
-            let (label, depth) = ("becalm id image", pick_depth(recorder.config.depth));
+        let padded = recorder.scene_pass(&mut encoder, target, window, 0.0).ok()?.padded;
+        let images = (padding_px > 0.0 && !padded.is_empty())
+            .then(|| [(); 3].map(|()| IdTarget::new(&device, size)));
+        if let Some(images @ [scene, points, padded_points]) = &images {
+            let [from, to] = [&*target, scene].map(|image| image.ids.texture());
+            encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), to.size());
+            for (image, padding_px) in [(points, 0.0), (padded_points, padding_px)] {
+                recorder
+                    .pass(
+                        &mut encoder,
+                        image,
+                        window,
+                        padding_px,
+                        picture(padded.iter().copied(), [0, 0]),
+                    )
+                    .ok()?;
+            }
+            let (label, depth) = ("becalm id image", recorder.config.depth);
             let merge = self.merge.get_or_insert_with(|| {
+                let source = format!(
+                    "const FARTHER: f32 = {};\n{}",
+                    depth.sign(),
+                    include_str!("image.wgsl")
+                );
                 screen_pipeline(
                     &device,
                     label,
-                    include_str!("image.wgsl").into(),
+                    source,
                     ID_FORMAT.into(),
-                    depth,
+                    pick_depth(depth),
                     Default::default(),
                 )
             });
-            let images = [all, points].map(|image| wgpu::BindingResource::TextureView(&image.ids));
-            let mut pass = target.begin_pass(&mut encoder, None);
+            let images =
+                images.each_ref().map(|image| wgpu::BindingResource::TextureView(&image.ids));
+            let mut pass = target.begin_pass(&mut encoder, depth);
             pass.set_pipeline(merge);
             pass.set_bind_group(
                 0,
                 &bind_group(&device, label, &merge.get_bind_group_layout(0), images),
                 &[],
             );
-            pass.draw(0..3, 0..1);
+            pass.draw(if padded[0] == 0 { 3..6 } else { 0..3 }, 0..1);
         }
         self.is_current = recorder.inputs.submit(encoder).is_ok();
-        unpadded.iter().flatten().for_each(IdTarget::destroy);
+        images.iter().flatten().for_each(IdTarget::destroy);
         self.is_current.then_some(&target.ids)
     }
 }

@@ -13,6 +13,7 @@ mod image;
 mod inputs;
 mod pick;
 mod pickable;
+mod reading;
 mod recorder;
 mod settings;
 mod snapshot;
@@ -30,7 +31,7 @@ use becalm_picking::{
     Question, QuestionError, Request, Source, Ticket, View,
 };
 
-use flights::{Attempt, Flights, priority_of};
+use flights::{Attempt, Flights};
 use image::FrameImage;
 use inputs::PassInputs;
 use recorder::Recorder;
@@ -201,8 +202,7 @@ impl Picker {
                 None => self.retries.push(request),
             }
         }
-        let remains =
-            |object: &Object| priority_of(settings, &self.cast, scene, &[], object).is_some();
+        let remains = |object: &Object| self.cast.priority(scene, settings, object).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();

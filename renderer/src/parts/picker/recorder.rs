@@ -70,7 +70,7 @@ impl Recorder<'_> {
         let Self { scene, snapshot, config, settings, except, aim, slow, .. } = self;
         let (view, viewport) = (&snapshot.view, snapshot.view.viewport());
         let mut pick = Pick {
-            pass: target.begin_pass(encoder, Some(config.depth)),
+            pass: target.begin_pass(encoder, config.depth),
             inputs: self.inputs,
             probe: Probe { view, snapshot: &[], config, settings, except },
             window,

@@ -3,6 +3,7 @@
 use becalm_picking::{Object, View};
 
 use super::pickable::Pickable;
+use super::settings::Settings;
 
 #[derive(Debug, Default)]
 pub(super) struct DrawnPart {
@@ -50,6 +51,16 @@ impl Cast {
     pub(super) fn note(&mut self, scene: &[&dyn Pickable]) {
         self.0.clear();
         self.0.extend(scene.iter().map(|pickable| pickable.identity()));
+    }
+
+    /// The priority of an object that can still be hit.
+    pub(super) fn priority(
+        &self,
+        scene: &[&dyn Pickable],
+        settings: &Settings,
+        object: &Object,
+    ) -> Option<i32> {
+        settings.mode(object.source).priority().filter(|_| self.owner(scene, object).is_some())
     }
 
     /// The place that the part which contains `object` had then. There is none if that part is newer.

@@ -35,7 +35,8 @@ impl IdTarget {
                 ..Default::default()
             })
         };
-        let readable = TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;
+        let readable =
+            TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
         Self {
             ids: attachment("becalm pick ids", ID_FORMAT, readable),
             depth: attachment("becalm pick depth", DEPTH_FORMAT, TextureUsages::empty()),
@@ -52,13 +53,12 @@ impl IdTarget {
         self.depth.texture().destroy();
     }
 
-    /// A pass that starts clear, for this depth direction, or with none keeps the ids.
     pub(super) fn begin_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        clear: Option<DepthDirection>,
+        depth: DepthDirection,
     ) -> wgpu::RenderPass<'a> {
-        let farthest = if clear == Some(DepthDirection::Reversed) { 0.0 } else { 1.0 };
+        let farthest = if depth == DepthDirection::Reversed { 0.0 } else { 1.0 };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm pick"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -66,9 +66,7 @@ impl IdTarget {
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations {
-                    load: clear.map_or(wgpu::LoadOp::Load, |_| {
-                        wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
-                    }),
+                    load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
                     store: wgpu::StoreOp::Store,
                 },
             })],

@@ -27,8 +27,7 @@ fn sheet(side: u32, matrix: Mat4, material: Material) -> Primitive {
 
 #[test]
 fn a_narrowed_pick_equals_one_that_draws_everything() {
-    let mut rng =
-        Rng::with_seed(std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().unwrap()));
+    let mut rng = Rng::with_seed(crate::support::seed());
     let holes = material(|m| {
         (m.alpha_mode, m.texture) = (AlphaMode::Mask { cutoff: 0.5 }, Some(half_clear()))
     });

@@ -1,6 +1,9 @@
 //! Points, meshes and a host's own geometry in one frame and one pick.
 
+mod oracle;
+mod picture;
 mod soak;
+mod views;
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::Instance;

@@ -1,0 +1,98 @@
+//! From the texels of a pick to its answer.
+
+use becalm_picking::{Answer, Lasso, LogicalPos, Object, Readback, View, Window};
+
+use super::pickable::Pickable;
+use super::settings::{PickerConfig, Settings};
+use super::snapshot::Cast;
+
+/// A submitted pick. It carries its own view, since frames may be drawn before it lands.
+#[derive(Debug)]
+pub(super) struct Reading {
+    pub(super) view: View,
+    pub(super) window: Window,
+    pub(super) cast: Cast,
+    /// Sorted.
+    pub(super) except: Vec<Object>,
+    pub(super) wanted: Wanted,
+}
+
+#[derive(Debug)]
+pub(super) enum Wanted {
+    /// If there are `padded` parts, an image of them alone with the padding follows the first. If the
+    /// pick was `narrowed`, both are exact only within that radius.
+    Nearest { pointer: LogicalPos, radius_px: u32, padded: Vec<usize>, narrowed: Option<f32> },
+    /// For each part that can tell, `centres` has its objects whose centre is in the lasso, sorted.
+    Visible { lasso: Option<Lasso>, centres: Vec<Option<Vec<Object>>> },
+    /// `cells` are the top left corners of the windows in which one object each is drawn.
+    Stack { pointer: LogicalPos, radius_px: u32, cells: Vec<[u32; 2]>, more: bool },
+}
+
+impl Reading {
+    /// The answer in `texels`, which has `stride` to a row, unless the pick needs a second try.
+    pub(super) fn answer(
+        self,
+        (mut texels, stride): (Vec<[u32; 4]>, usize),
+        config: &PickerConfig,
+        settings: &Settings,
+        scene: &[&dyn Pickable],
+    ) -> Option<Answer> {
+        let Self { view, window, cast, except, wanted } = self;
+        if let Wanted::Nearest { padded, .. } = &wanted
+            && !padded.is_empty()
+        {
+            let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * config.depth.sign();
+            let (picture, with_padding) = texels.split_at_mut(stride * window.height() as usize);
+            for (shown, &point) in
+                picture.iter_mut().zip(&*with_padding).filter(|(_, point)| point[0] != 0)
+            {
+                let part = config.ids.object(*shown).and_then(|object| cast.owner(scene, &object));
+                // At equal depth, points win if they are drawn first.
+                let is_nearer =
+                    farness(point) < farness(*shown) || (point[1] == shown[1] && padded[0] == 0);
+                if shown[0] == 0 || (is_nearer && !part.is_some_and(|part| padded.contains(&part)))
+                {
+                    *shown = point;
+                }
+            }
+        }
+        let image_at = |[x, y]: [u32; 2]| {
+            let texels = &texels[y as usize * stride + x as usize..];
+            Readback::new(&view, window, config.ids, texels, stride).expect("every cell was copied")
+        };
+        let priority = |object: &Object| {
+            cast.priority(scene, settings, object).filter(|_| except.binary_search(object).is_err())
+        };
+        let is_pickable = |object: &Object| priority(object).is_some();
+        Some(match wanted {
+            Wanted::Nearest { pointer, radius_px, narrowed, .. } => {
+                let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
+                let best = hit.filter(|hit| priority(&hit.object) == Some(settings.top_priority()));
+                if narrowed
+                    .is_some_and(|exact_px| best.is_none_or(|hit| hit.distance_px > exact_px))
+                {
+                    return None;
+                }
+                Answer::Hit(hit)
+            }
+            Wanted::Visible { lasso: None, .. } => {
+                Answer::Area(image_at([0, 0]).objects(is_pickable))
+            }
+            Wanted::Visible { lasso: Some(lasso), centres } => {
+                let counts = |object: &Object| {
+                    let inside = cast.owner(scene, object).and_then(|part| centres[part].as_ref());
+                    is_pickable(object)
+                        && inside.is_none_or(|inside| inside.binary_search(object).is_ok())
+                };
+                Answer::Area(image_at([0, 0]).objects_in(&lasso, counts))
+            }
+            Wanted::Stack { pointer, radius_px, cells, more } => {
+                let cells: Vec<_> = cells.into_iter().map(image_at).collect();
+                Answer::Stack {
+                    hits: Readback::stack(&cells, pointer, radius_px, config.depth, is_pickable),
+                    more,
+                }
+            }
+        })
+    }
+}

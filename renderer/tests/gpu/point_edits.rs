@@ -1,0 +1,156 @@
+//! Clouds that are edited in place.
+
+use becalm_renderer::picking::Source;
+use becalm_renderer::{Cloud, Point, PointError, Slow};
+use fastrand::Rng;
+
+use crate::stage::{STARS, Stage, indexed, point};
+use crate::support::seed;
+
+/// 12 by 9, ten pixels apart.
+fn grid() -> Vec<Point> {
+    (0..108).map(|at| point(at % 12 * 10 + 5, at / 12 * 10 + 5, 50.0)).collect()
+}
+
+#[test]
+fn an_edit_sends_its_own_bytes_and_keeps_the_index_and_the_hosts_clone() {
+    let (mut stage, mut stars) = (Stage::new(), grid());
+    stars.resize(5000, point(-50, -50, 50.0));
+    let original = indexed(stars.clone());
+    stage.points.insert(STARS, original.clone()).unwrap();
+    stage.frame();
+    let mut red = stars[13];
+    red.color = [255, 0, 0];
+    // An edit, a position, and the star there before and after the next frame.
+    type Step<'a> =
+        (&'a dyn Fn(&mut Stage) -> Result<(), PointError>, [f32; 2], Option<u32>, Option<u32>);
+    let edits: [Step<'_>; 5] = [
+        (&|stage| stage.points.edit(STARS, &[(13, red)]), [15.0, 15.0], Some(13), Some(13)),
+        (
+            &|stage| {
+                stage
+                    .points
+                    .edit(STARS, &[(4000, point(25, 25, 50.0)), (4000, point(15, 15, 50.0))])
+            },
+            [15.0, 15.0],
+            Some(13),
+            Some(13),
+        ),
+        (&|stage| stage.points.set_hidden(STARS, &[13], true), [15.0, 15.0], Some(13), Some(4000)),
+        (
+            &|stage| stage.points.append(STARS, &[point(20, 20, 50.0)]).map(drop),
+            [20.0, 20.0],
+            None,
+            Some(5000),
+        ),
+        (&|stage| stage.points.set_hidden(STARS, &[13], false), [15.0, 15.0], Some(4000), Some(13)),
+    ];
+    for (edit, [x, y], before, after) in edits {
+        let sent = stage.points.counters().bytes_uploaded;
+        edit(&mut stage).unwrap();
+        assert!(stage.points.changed());
+        assert_eq!(stage.star_at(x, y), before, "it is not drawn yet");
+        stage.frame();
+        assert_eq!(stage.points.counters().bytes_uploaded - sent, 32);
+        assert_eq!((stage.star_at(x, y), stage.picker.slow_pick()), (after, None));
+    }
+    assert_eq!(stage.frame().at(15, 15), [255, 0, 0, 255]);
+    assert!(original.points() == stars);
+    stage.points.edit(STARS, &[(13, red)]).unwrap();
+    assert!(!stage.points.changed());
+}
+
+#[test]
+fn a_bad_edit_changes_nothing() {
+    let mut stage = Stage::showing(&grid());
+    let refused = Err(PointError::NoPoint { index: 108, count: 108 });
+    assert_eq!(
+        stage.points.edit(STARS, &[(0, point(1, 1, 1.0)), (108, point(1, 1, 1.0))]),
+        refused
+    );
+    assert_eq!(stage.points.set_hidden(STARS, &[0, 108], true), refused);
+    assert_eq!(stage.points.append(Source::new(9), &[]), Err(PointError::NoCloud(Source::new(9))));
+    assert!(!stage.points.changed() && stage.points.cloud(STARS).unwrap().points() == grid());
+}
+
+#[test]
+fn an_index_can_arrive_after_edits_in_every_way() {
+    for way in 0..3 {
+        let (mut stage, cloud) = (Stage::new(), Cloud::new(grid()));
+        stage.points.insert(STARS, cloud.clone()).unwrap();
+        stage.points.edit(STARS, &[(0, point(20, 20, 50.0))]).unwrap();
+        stage.frame();
+        stage.points.edit(STARS, &[(1, point(30, 30, 50.0))]).unwrap();
+        assert_eq!(
+            (stage.star_at(20.0, 20.0), stage.picker.slow_pick()),
+            (Some(0), Some((STARS, Slow::NoIndex)))
+        );
+        match way {
+            0 => cloud.build_index().unwrap(),
+            1 => stage.points.cloud(STARS).unwrap().build_index().unwrap(),
+            _ => assert!(
+                (10..200).contains(&(0..200).take_while(|_| !stage.points.index_step(10)).count())
+            ),
+        }
+        let stars = |stage: &mut Stage| {
+            [[20.0, 20.0], [15.0, 5.0], [30.0, 30.0], [5.0, 5.0]].map(|[x, y]| stage.star_at(x, y))
+        };
+        assert_eq!(
+            (stars(&mut stage), stage.picker.slow_pick()),
+            ([Some(0), Some(1), None, None], None)
+        );
+        stage.frame();
+        assert_eq!(
+            (stars(&mut stage), stage.picker.slow_pick()),
+            ([Some(0), None, Some(1), None], None)
+        );
+    }
+}
+
+#[test]
+fn random_edits_draw_and_pick_as_a_fresh_cloud_does() {
+    let (mut edited, mut fresh, mut random) =
+        (Stage::showing(&[]), Stage::new(), Rng::with_seed(seed()));
+    let star = |random: &mut Rng| {
+        let mut star = point(random.i32(..) % 140, random.i32(0..96), random.f32() * 99.0);
+        star.color = [random.u8(..), 255, random.u8(..)];
+        star
+    };
+    let (mut model, mut hits) = (Vec::<(Point, bool)>::new(), 0);
+    fresh.show(&[]);
+    for _ in 0..60 {
+        let count = [1, 5, 300][random.usize(..3)];
+        let indices: Vec<_> =
+            (0..count.min(model.len())).map(|_| random.u32(..model.len() as u32)).collect();
+        match random.u8(..4) {
+            0 => {
+                let hidden = random.bool();
+                indices.iter().for_each(|&index| model[index as usize].1 = hidden);
+                edited.points.set_hidden(STARS, &indices, hidden).unwrap();
+            }
+            1 => {
+                let moves: Vec<_> =
+                    indices.iter().map(|&index| (index, star(&mut random))).collect();
+                moves.iter().for_each(|&(index, star)| model[index as usize].0 = star);
+                edited.points.edit(STARS, &moves).unwrap();
+            }
+            _ => {
+                let new: Vec<_> = (0..count).map(|_| star(&mut random)).collect();
+                model.extend(new.iter().map(|&star| (star, false)));
+                edited.points.append(STARS, &new).unwrap();
+            }
+        }
+        if random.bool() {
+            let shown = model
+                .iter()
+                .map(|&(star, hidden)| if hidden { Point::new([f32::NAN; 3]) } else { star });
+            assert!(edited.frame() == fresh.show(&shown.collect::<Vec<_>>()));
+        }
+        for [x, y] in [(); 4].map(|()| [random.f32() * 128.0, random.f32() * 96.0]) {
+            let found = edited.star_at(x, y);
+            assert_eq!((found, edited.picker.slow_pick()), (fresh.star_at(x, y), None));
+            hits += usize::from(found.is_some());
+        }
+    }
+    assert!(hits > 100, "{hits}");
+}
