@@ -4,7 +4,7 @@
 //! The lines marked `FAST` make a pick draw only the cubes at the pointer. Without them,
 //! `draw_ids` would draw every slot as the frame does, for the same answers at the cost of a frame.
 
-use std::error::Error;
+mod common;
 
 use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::glam::{Mat4, Vec3};
@@ -12,7 +12,8 @@ use becalm_renderer::instancing::{Handle, Instances, attribute_set};
 use becalm_renderer::picking::{Bounds, BoundsIndex}; // FAST
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
-use becalm_renderer::{Uniform, pick_depth, uniform_layout, wgpu};
+use becalm_renderer::{pick_depth, uniform_layout, wgpu};
+use common::{COLOR, Gpu, Outcome};
 
 attribute_set! {
     /// The default has no size, so a freed slot draws nothing.
@@ -62,7 +63,6 @@ fn corner(vertex: u32, slot: u32) -> Corner {
 }";
 
 const CUBES: Source = Source::new(0);
-const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PIXELS: u32 = 512;
 const SIDE: u64 = 100;
 /// The key of the cube in the middle of the floor.
@@ -81,7 +81,6 @@ fn world(frame: u8) -> impl Iterator<Item = (u64, Cube)> {
 
 struct Host {
     camera: Mat4,
-    camera_uniform: Uniform,
     cubes: Instances<Cube>,
     mirror: Mirror<Cube>,
     index: BoundsIndex, // FAST
@@ -89,7 +88,6 @@ struct Host {
     group: Option<wgpu::BindGroup>,
     visible: wgpu::RenderPipeline,
     ids: wgpu::RenderPipeline,
-    attachments: [wgpu::TextureView; 2],
 }
 
 impl Pickable for Host {
@@ -121,12 +119,7 @@ impl Pickable for Host {
 
 impl Host {
     /// Draws a frame of the world, and gives the bytes that it uploaded.
-    fn draw(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        frame: u8,
-    ) -> Result<u64, Box<dyn Error>> {
+    fn draw(&mut self, gpu: &Gpu, frame: u8) -> Outcome<u64> {
         self.cubes.sync(world(frame))?;
         // The index must follow the uploads, and the upload forgets which slots moved.
         self.index.update(self.cubes.dirty_slots(Cube::PLACE).map(|slot| {
@@ -143,42 +136,19 @@ impl Host {
                 (0..).zip(buffers.map(wgpu::Buffer::as_entire_binding)).map(entry).collect();
             let descriptor =
                 wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
-            self.group = Some(device.create_bind_group(&descriptor));
+            self.group = Some(gpu.device.create_bind_group(&descriptor));
         }
-        self.camera_uniform.write(queue, bytemuck::bytes_of(&self.camera));
-
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.attachments[0],
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.attachments[1],
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(1.0),
-                    ..Default::default()
-                }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
+        let camera = gpu.uniform(bytemuck::bytes_of(&self.camera));
+        gpu.draw_frame([PIXELS; 2], 1.0, |pass| {
+            pass.set_pipeline(&self.visible);
+            pass.set_bind_group(0, &camera, &[]);
+            pass.set_bind_group(1, &self.group, &[]);
+            pass.draw(0..14, 0..self.cubes.slot_count());
         });
-        pass.set_pipeline(&self.visible);
-        pass.set_bind_group(0, self.camera_uniform.group(), &[]);
-        pass.set_bind_group(1, &self.group, &[]);
-        pass.draw(0..14, 0..self.cubes.slot_count());
-        drop(pass);
-        queue.submit([encoder.finish()]);
         Ok(uploaded.counters.bytes_uploaded)
     }
 
-    fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        config: PickerConfig,
-    ) -> Result<Self, Box<dyn Error>> {
+    fn new(Gpu { device, queue }: &Gpu, config: PickerConfig) -> Outcome<Self> {
         let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::VERTEX,
@@ -231,57 +201,36 @@ impl Host {
         let (step_mode, slot) =
             (wgpu::VertexStepMode::Instance, wgpu::vertex_attr_array![0 => Uint32]); // FAST
         let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode, attributes: &slot }; // FAST
-        let attachment = |format| attachment(device, format);
         let eye = Vec3::new(0.0, 12.0, 20.0);
         Ok(Self {
             camera: directx::perspective(1.0, 1.0, 0.5, 200.0)
                 * look_at_mat4(eye, Vec3::ZERO, Vec3::Y),
-            camera_uniform: Uniform::new(device, "camera", size_of::<Mat4>()),
             cubes: Instances::default(),
             mirror: Mirror::new(device, queue, wgpu::BufferUsages::STORAGE)?.with_generations(),
             index: BoundsIndex::default(), // FAST
             group: None,
-            visible: pipeline(["every_slot", "color"], &[], COLOR_FORMAT),
+            visible: pipeline(["every_slot", "color"], &[], COLOR),
             ids: pipeline(["listed", "id"], &[Some(list)], ID_FORMAT),
-            attachments: [COLOR_FORMAT, depth.format].map(attachment),
             layout,
         })
     }
 }
 
-fn attachment(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: PIXELS, height: PIXELS, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
-}
-
-/// What a frame uploaded, and the key that a click on the rising cube found.
-#[derive(Debug, PartialEq)]
-struct Outcome {
-    bytes: u64,
-    clicked: Option<u64>,
-}
-
-fn run() -> Result<Vec<Outcome>, Box<dyn Error>> {
+/// Gives the bytes that each frame uploaded, and the key that a click on the rising cube found.
+fn run() -> Outcome<Vec<(u64, Option<u64>)>> {
+    // The shader reads storage buffers, so this asks for more than WebGL2's limits.
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
-    let mut picker = Picker::new(&device, &queue, PickerConfig::default())?;
-    let mut host = Host::new(&device, &queue, PickerConfig::default())?;
+    let gpu = Gpu { device, queue };
+    let mut picker = Picker::new(&gpu.device, &gpu.queue, PickerConfig::default())?;
+    let mut host = Host::new(&gpu, PickerConfig::default())?;
     let view = View::new(host.camera, Viewport::whole(PIXELS, PIXELS), 1.0)?;
 
     let mut outcomes = Vec::new();
     for frame in 0..4 {
-        let bytes = host.draw(&device, &queue, frame)?;
+        let bytes = host.draw(&gpu, frame)?;
         picker.frame_drawn(view, &[&host])?;
 
         let at: LogicalPos =
@@ -292,16 +241,13 @@ fn run() -> Result<Vec<Outcome>, Box<dyn Error>> {
         // The world moves on while the click is in flight. After frame 2, its cube is replaced.
         host.cubes.sync(world(frame + 1))?;
         while picker.needs_poll() {
-            device.poll(wgpu::PollType::wait_indefinitely())?;
+            gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
             picker.update(&[&host]);
         }
         while let Some(event) = picker.next_event() {
             if let Event::Click { hit, .. } = event {
                 let cube = hit.map(|hit| Handle::from_parts(hit.object.index, hit.object.tag));
-                outcomes.push(Outcome {
-                    bytes,
-                    clicked: cube.and_then(|cube| host.cubes.key_of(cube)),
-                });
+                outcomes.push((bytes, cube.and_then(|cube| host.cubes.key_of(cube))));
             }
         }
         if let Some((_, why)) = picker.slow_pick() {
@@ -311,8 +257,8 @@ fn run() -> Result<Vec<Outcome>, Box<dyn Error>> {
     Ok(outcomes)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    for (frame, Outcome { bytes, clicked }) in run()?.iter().enumerate() {
+fn main() -> Outcome {
+    for (frame, (bytes, clicked)) in run()?.iter().enumerate() {
         println!("frame {frame}: uploaded {bytes} bytes, and a click found {clicked:?}");
     }
     Ok(())
@@ -324,5 +270,5 @@ fn only_changes_are_uploaded_and_a_click_follows_its_cube_until_that_is_replaced
     let expected =
         [(10_000 * 24, Some(JUMPER)), (16, Some(JUMPER)), (16, None), (24, Some(SIDE * SIDE))];
     let outcomes = run().expect("this test needs an adapter: run `./dev test`");
-    assert_eq!(outcomes, expected.map(|(bytes, clicked)| Outcome { bytes, clicked }));
+    assert_eq!(outcomes, expected);
 }

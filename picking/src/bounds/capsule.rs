@@ -40,7 +40,7 @@ impl Bounds {
     pub fn of_box(corners: [impl Into<Vec3>; 2], world_from_model: impl IntoMat4) -> Option<Self> {
         let (matrix, [min, max]) = (world_from_model.into_mat4(), corners.map(Into::into));
         let (linear, origin) = (Mat3A::from_mat4(matrix), Vec3A::from_vec4(matrix.w_axis));
-        let (middle, half) = Cuboid { min, max }.center_and_half();
+        let (middle, half) = Cuboid { min: min.into(), max: max.into() }.center_and_half();
         let center = linear * middle + origin;
         let error =
             ((linear.abs() * (middle.abs() + half.abs()) + origin.abs()) * ROUNDING).element_sum();
@@ -103,33 +103,28 @@ impl Bounds {
 
     pub(super) fn cuboid(&self) -> Cuboid {
         let (center, half) = (Vec3A::from(self.center), self.half_axis().abs() + self.radius());
-        Cuboid {
-            min: (center - half).max(Vec3A::MIN).into(),
-            max: (center + half).min(Vec3A::MAX).into(),
-        }
+        Cuboid { min: (center - half).max(Vec3A::MIN), max: (center + half).min(Vec3A::MAX) }
     }
 }
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cuboid {
-    pub(super) min: Vec3,
-    pub(super) max: Vec3,
+    pub(super) min: Vec3A,
+    pub(super) max: Vec3A,
 }
 
 impl Cuboid {
     pub(super) fn around(parts: impl IntoIterator<Item = Self>) -> Self {
-        parts.into_iter().fold(Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY }, Self::union)
+        parts.into_iter().fold(Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY }, Self::union)
     }
 
-    pub(super) fn of_point(point: Vec3) -> Self {
+    pub(super) fn of_point(point: Vec3A) -> Self {
         Self { min: point, max: point }
     }
 
     pub(super) fn union(self, other: Self) -> Self {
-        let [min, max, other_min, other_max] =
-            [self.min, self.max, other.min, other.max].map(Vec3A::from);
-        Self { min: min.min(other_min).into(), max: max.max(other_max).into() }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The sum of its sides. Unlike a volume, it tells flat boxes apart.
@@ -139,7 +134,7 @@ impl Cuboid {
 
     /// Halving first keeps the largest boxes finite.
     pub(super) fn center_and_half(self) -> (Vec3A, Vec3A) {
-        let [min, max] = [self.min, self.max].map(|corner| Vec3A::from(corner) * 0.5);
+        let [min, max] = [self.min, self.max].map(|corner| corner * 0.5);
         (min + max, max - min)
     }
 }

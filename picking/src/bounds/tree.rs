@@ -20,7 +20,7 @@ const FAN_OUT: usize = 32;
 /// Objects are stored by number, in pages of this many.
 const PAGE: usize = 1024;
 /// Placing a stray costs about as much as this many objects do in a new tree.
-const STRAY_COST: usize = 16;
+const STRAY_COST: usize = 20;
 /// In place of a node's number.
 const NO_NODE: u32 = u32::MAX;
 
@@ -96,7 +96,13 @@ impl BoundsIndex {
         // All leave before any box is fitted, or a box would take in the new place of a later one.
         let left: Vec<_> = strays.iter().filter_map(|&number| self.leave_leaf(number)).collect();
         left.into_iter().for_each(|leaf| self.refit_upwards(leaf));
-        for number in strays {
+        let mut arriving: Vec<_> = strays
+            .into_iter()
+            .filter_map(|number| Some((self.get(number)?.center(), number)))
+            .collect();
+        // Neighbours in space descend through the same nodes, which are then in the cache.
+        split(&mut arriving, FAN_OUT);
+        for (_, number) in arriving {
             if let Member { bounds: Some(bounds), leaf: NO_NODE } = self.member(number) {
                 let leaf = self.descend(bounds.cuboid());
                 self.add_child(leaf, number);
@@ -203,28 +209,45 @@ impl BoundsIndex {
         }
     }
 
-    /// Chooses the leaf for a new object, and enlarges the boxes on the way to hold it.
+    /// Chooses the leaf that a new object enlarges least, and enlarges the boxes above to hold it.
+    ///
+    /// Where two boxes overlap, only one may have a leaf near the object. Taking the other would
+    /// stretch one of its leaves and so add to the overlap, until nothing could be pruned. So the
+    /// runner-up is followed too, unless the object lies well outside it.
     fn descend(&mut self, cuboid: Cuboid) -> u32 {
-        let mut at = self.root.unwrap_or_else(|| self.new_node(true, &[]));
-        self.root = Some(at);
-        loop {
-            self.boxes[at as usize] = self.boxes[at as usize].union(cuboid);
-            let node = &self.nodes[at as usize];
-            if node.is_leaf {
-                return at;
-            }
-            // The cost is the enlargement plus a tenth of the size. Without that tenth, the box
-            // of one huge object would attract every other.
-            let mut best = (f32::INFINITY, node.children[0]);
-            for &child in node.children() {
-                let held = self.boxes[child as usize];
-                let cost = held.union(cuboid).size() - 0.9 * held.size();
-                if cost < best.0 {
-                    best = (cost, child);
+        let root = self.root.unwrap_or_else(|| self.new_node(true, &[]));
+        self.root = Some(root);
+        let mut best = [(0.0, root), (f32::INFINITY, NO_NODE)];
+        while !self.nodes[best[0].1 as usize].is_leaf {
+            let first_child = self.nodes[best[0].1 as usize].children[0];
+            let parents = core::mem::replace(
+                &mut best,
+                [(f32::INFINITY, first_child), (f32::INFINITY, NO_NODE)],
+            );
+            for parent in parents.iter().filter_map(|&(_, at)| self.nodes.get(at as usize)) {
+                for &child in parent.children() {
+                    // Of boxes that hold it already, the small share of the size prefers the smallest.
+                    let held = self.boxes[child as usize];
+                    let cost = held.union(cuboid).size() - 0.99 * held.size();
+                    if cost < best[1].0 {
+                        best = if cost < best[0].0 {
+                            [(cost, child), best[0]]
+                        } else {
+                            [best[0], (cost, child)]
+                        };
+                    }
                 }
             }
-            at = best.1;
+            if best[1].0 > 2.0 * best[0].0 {
+                best[1].1 = NO_NODE;
+            }
         }
+        let mut at = best[0].1;
+        while let Some(held) = self.boxes.get_mut(at as usize) {
+            *held = held.union(cuboid);
+            at = self.nodes[at as usize].parent;
+        }
+        best[0].1
     }
 
     /// The node's box must hold the child already.

@@ -8,7 +8,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use glam::{Vec3, Vec3A, Vec3Swizzles};
+use glam::{Vec3A, Vec3Swizzles};
 
 use super::beam::{Beam, Spot};
 use super::capsule::{Cuboid, split};
@@ -17,7 +17,7 @@ use crate::IntoMat4;
 /// Triangles in a leaf, and boxes under each box above.
 const RUN: usize = 8;
 
-/// The triangles of one model, for drawing only those under the pointer. It takes under 29 bytes
+/// The triangles of one model, for drawing only those under the pointer. It takes under 30 bytes
 /// a triangle, and keeps no reference to the model.
 ///
 /// ```
@@ -63,12 +63,12 @@ impl TriangleIndex {
     /// Indexes triangles, given the position for each of their indices. Those with a corner that is
     /// not finite are left out.
     pub fn new(triangles: &[[u32; 3]], position: impl Fn(u32) -> [f32; 3]) -> Self {
-        let corners_of = |indices: [u32; 3]| indices.map(|index| Vec3::from(position(index)));
+        let corners_of = |indices: [u32; 3]| indices.map(|index| Vec3A::from(position(index)));
         let mut placed = Vec::with_capacity(triangles.len());
         for (number, &indices) in (0..=u32::MAX).zip(triangles) {
-            let middle: Vec3 = corners_of(indices).iter().map(|corner| corner / 4.0).sum();
+            let middle: Vec3A = corners_of(indices).iter().map(|corner| corner / 4.0).sum();
             if middle.is_finite() {
-                placed.push((middle, number));
+                placed.push((middle.into(), number));
             }
         }
         split(&mut placed, RUN);
@@ -80,7 +80,7 @@ impl TriangleIndex {
         for leaf in triangles.chunks(RUN) {
             let exact = leaf.iter().map(|&(_, indices)| corners_of(indices));
             let cuboid = Cuboid::around(exact.clone().flatten().map(Cuboid::of_point));
-            let code = |corner: Vec3| ((corner - cuboid.min) / step(cuboid) + 0.5).to_array();
+            let code = |corner: Vec3A| ((corner - cuboid.min) / step(cuboid) + 0.5).to_array();
             corners.extend(exact.map(|exact| exact.map(|corner| code(corner).map(|at| at as u8))));
             boxes.push(cuboid);
         }
@@ -113,7 +113,7 @@ impl TriangleIndex {
                 continue;
             }
             let cuboid = self.levels[0][parent];
-            let (origin, step) = (Vec3A::from(cuboid.min), Vec3A::from(step(cuboid)));
+            let (origin, step) = (cuboid.min, step(cuboid));
             // Half a step is lost to the bytes, and a little more to decoding them.
             let error = step * 0.51;
             for at in parent * RUN..self.triangles.len().min((parent + 1) * RUN) {
@@ -130,7 +130,7 @@ impl TriangleIndex {
     }
 }
 
-fn step(leaf: Cuboid) -> Vec3 {
+fn step(leaf: Cuboid) -> Vec3A {
     (leaf.max - leaf.min) / 255.0
 }
 

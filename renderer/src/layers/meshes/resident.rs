@@ -1,6 +1,6 @@
 //! What the GPU holds of the last prepared frame: attributes, camera and draw lists.
 
-use becalm_instancing::{Changes, Counters, DrawList, Instance, Instances};
+use becalm_instancing::{Costs, Counters, DrawList, Instance, Instances};
 use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
@@ -33,8 +33,11 @@ impl Resident {
         queue: &wgpu::Queue,
         attribute_layout: &wgpu::BindGroupLayout,
     ) -> Result<Self, MirrorError> {
-        let (mirror, uploader) =
-            (Mirror::new(device, queue, BufferUsages::STORAGE)?, Uploader::new(device, queue));
+        let mirror = Mirror::new(device, queue, BufferUsages::STORAGE)?;
+        let (mut uploader, mut costs) = (Uploader::new(device, queue), Costs::default());
+        // An edit changes up to three chunks. With the gaps that are bridged, they stay under 64 KiB.
+        costs.write = 16 << 10;
+        uploader.set_costs(costs);
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -79,17 +82,17 @@ impl Resident {
         counters: &mut MeshCounters,
     ) -> Result<(), MirrorError> {
         let (buffer, len) = (&mut self.lists[phase as usize], list.buffer_len());
-        let (mut changes, mut everything) = (list.changes(), Changes::default());
         if u64::from(len) * size_of::<ListEntry>() as u64 > buffer.size() {
-            // The spare quarter takes the chunks that edits split off.
-            let larger = list_buffer(&self.device, &self.uploader, len + len / 4);
-            let old = std::mem::replace(buffer, larger);
+            // One edit can split off the chunk that no longer fits, and must not send the rest again.
+            let old =
+                std::mem::replace(buffer, list_buffer(&self.device, &self.uploader, len + len / 4));
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, old.size());
+            self.queue.submit([encoder.finish()]);
             self.replaced.extend(cfg!(target_family = "wasm").then_some(old));
-            everything.mark_range(0..len);
-            changes = &everything;
         }
         let entry_at = |position| list.slot_at(position).map_or(ListEntry::zeroed(), &entry);
-        let sent = self.uploader.upload(buffer, changes, len, entry_at)?;
+        let sent = self.uploader.upload(buffer, list.changes(), len, entry_at)?;
         counters.view_upload_calls += sent.upload_calls;
         counters.view_bytes_uploaded += sent.bytes_uploaded;
         Ok(())
@@ -137,7 +140,7 @@ fn attribute_group(
 
 fn list_buffer(device: &wgpu::Device, uploader: &Uploader, entries: u32) -> wgpu::Buffer {
     let (usage, bytes) = (
-        BufferUsages::VERTEX | uploader.usages(),
+        BufferUsages::VERTEX | BufferUsages::COPY_SRC | uploader.usages(),
         u64::from(entries) * size_of::<ListEntry>() as u64,
     );
     writable_buffer(device, "becalm mesh draw list", usage, bytes)
