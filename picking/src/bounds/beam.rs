@@ -43,18 +43,17 @@ impl Beam {
 
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
     /// so on while that is below `limit_px`. Each holds the viewport's pixels within its radius.
+    /// The pair is what the renderer's `Pick::aim` gives.
     pub fn rings(
-        &self,
-        pointer: LogicalPos,
-        limit_px: f32,
-    ) -> impl Iterator<Item = (f32, Self)> + use<> {
-        let beam = *self;
+        self,
+        (pointer, limit_px): (LogicalPos, f32),
+    ) -> impl Iterator<Item = (f32, Self)> {
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
             let (pixel, window) =
-                (beam.view.pixel_at(pointer)?, beam.view.window_at(pointer, radius)?);
+                (self.view.pixel_at(pointer)?, self.view.window_at(pointer, radius)?);
             let circle = (Vec2::new(pixel.x as f32, pixel.y as f32), radius as f32);
-            Some((radius as f32, Self { window, circle, ..beam }))
+            Some((radius as f32, Self { window, circle, ..self }))
         })
     }
 

@@ -11,8 +11,6 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
-use glam::Vec3;
-
 use super::capsule::{Bounds, Cuboid, split};
 use super::frustum::Frustum;
 
@@ -71,6 +69,10 @@ impl Branch {
     fn children(&self) -> &[u32] {
         &self.children[..self.len.into()]
     }
+
+    fn is_full(&self) -> bool {
+        self.children().len() == FAN_OUT
+    }
 }
 
 impl BoundsIndex {
@@ -104,8 +106,7 @@ impl BoundsIndex {
         split(&mut arriving, FAN_OUT);
         for (_, number) in arriving {
             if let Member { bounds: Some(bounds), leaf: NO_NODE } = self.member(number) {
-                let leaf = self.descend(bounds.cuboid());
-                self.add_child(leaf, number);
+                self.place(number, bounds.cuboid());
             }
         }
     }
@@ -209,75 +210,70 @@ impl BoundsIndex {
         }
     }
 
-    /// Chooses the leaf that a new object enlarges least, and enlarges the boxes above to hold it.
+    fn place(&mut self, number: u32, cuboid: Cuboid) {
+        let mut at = self.best_leaf(cuboid);
+        while self.nodes[at as usize].is_full() {
+            self.halve(at);
+            at = self.best_leaf(cuboid);
+        }
+        self.adopt(at, number);
+        while let Some(held) = self.boxes.get_mut(at as usize) {
+            *held = held.union(cuboid);
+            at = self.nodes[at as usize].parent;
+        }
+    }
+
+    /// The leaf that a new object enlarges least.
     ///
     /// Where two boxes overlap, only one may have a leaf near the object. Taking the other would
     /// stretch one of its leaves and so add to the overlap, until nothing could be pruned. So the
     /// runner-up is followed too, unless the object lies well outside it.
-    fn descend(&mut self, cuboid: Cuboid) -> u32 {
+    fn best_leaf(&mut self, cuboid: Cuboid) -> u32 {
+        const NO_CHOICE: (f32, u32) = (f32::INFINITY, NO_NODE);
         let root = self.root.unwrap_or_else(|| self.new_node(true, &[]));
         self.root = Some(root);
-        let mut best = [(0.0, root), (f32::INFINITY, NO_NODE)];
+        let mut best = [(0.0, root), NO_CHOICE];
         while !self.nodes[best[0].1 as usize].is_leaf {
-            let first_child = self.nodes[best[0].1 as usize].children[0];
-            let parents = core::mem::replace(
-                &mut best,
-                [(f32::INFINITY, first_child), (f32::INFINITY, NO_NODE)],
-            );
-            for parent in parents.iter().filter_map(|&(_, at)| self.nodes.get(at as usize)) {
+            let parents = best.map(|(_, at)| self.nodes.get(at as usize));
+            // Where every cost overflows, any child will do.
+            best = [(f32::INFINITY, self.nodes[best[0].1 as usize].children[0]), NO_CHOICE];
+            for parent in parents.into_iter().flatten() {
                 for &child in parent.children() {
                     // Of boxes that hold it already, the small share of the size prefers the smallest.
                     let held = self.boxes[child as usize];
                     let cost = held.union(cuboid).size() - 0.99 * held.size();
                     if cost < best[1].0 {
-                        best = if cost < best[0].0 {
-                            [(cost, child), best[0]]
-                        } else {
-                            [best[0], (cost, child)]
-                        };
+                        best[1] = (cost, child);
+                        if cost < best[0].0 {
+                            best.swap(0, 1);
+                        }
                     }
                 }
             }
             if best[1].0 > 2.0 * best[0].0 {
-                best[1].1 = NO_NODE;
+                best[1] = NO_CHOICE;
             }
-        }
-        let mut at = best[0].1;
-        while let Some(held) = self.boxes.get_mut(at as usize) {
-            *held = held.union(cuboid);
-            at = self.nodes[at as usize].parent;
         }
         best[0].1
     }
 
-    /// The node's box must hold the child already.
-    fn add_child(&mut self, at: u32, child: u32) {
-        let Branch { children, len, is_leaf, parent } = self.nodes[at as usize];
-        if usize::from(len) < FAN_OUT {
-            return self.adopt(at, child);
+    /// Moves half of a full node's children to a new sibling.
+    fn halve(&mut self, at: u32) {
+        match self.nodes[at as usize].parent {
+            NO_NODE => self.root = Some(self.new_node(false, &[at])),
+            parent if self.nodes[parent as usize].is_full() => self.halve(parent),
+            _ => {}
         }
+        let Branch { children, is_leaf, parent, .. } = self.nodes[at as usize];
         let center = |child| self.box_of(is_leaf, child).center_and_half().0.into();
-        let mut placed: Vec<(Vec3, u32)> =
-            children.iter().map(|&child| (center(child), child)).collect();
+        let mut placed = children.map(|child| (center(child), child));
         split(&mut placed, FAN_OUT / 2);
-        let mut halves = [0, FAN_OUT / 2].map(|first| {
-            placed[first..first + FAN_OUT / 2].iter().map(|&(_, child)| child).collect::<Vec<_>>()
-        });
-        let distance = |half: &Vec<u32>| {
-            center(child).distance_squared(
-                half.iter().map(|&held| center(held)).sum::<Vec3>() / half.len() as f32,
-            )
-        };
-        halves[usize::from(distance(&halves[1]) < distance(&halves[0]))].push(child);
-
-        self.nodes[at as usize].len = 0;
-        halves[0].iter().for_each(|&child| self.adopt(at, child));
-        self.boxes[at as usize] = self.fit(is_leaf, &halves[0]);
-        let sibling = self.new_node(is_leaf, &halves[1]);
-        match parent {
-            NO_NODE => self.root = Some(self.new_node(false, &[at, sibling])),
-            _ => self.add_child(parent, sibling),
-        }
+        let children = placed.map(|(_, child)| child);
+        let (kept, moved) = children.split_at(FAN_OUT / 2);
+        self.nodes[at as usize] = Branch { children, len: kept.len() as u8, is_leaf, parent };
+        self.boxes[at as usize] = self.fit(is_leaf, kept);
+        let sibling = self.new_node(is_leaf, moved);
+        self.adopt(parent, sibling);
     }
 
     fn new_node(&mut self, is_leaf: bool, children: &[u32]) -> u32 {

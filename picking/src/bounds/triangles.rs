@@ -104,11 +104,17 @@ impl TriangleIndex {
     ) -> Option<Vec<SeenTriangle>> {
         let (lens, frustum) = beam.in_model(world_from_model.into_mat4());
         let (mut seen, mut pending) = (Vec::new(), vec![(self.levels.len(), 0)]);
+        // The frustum is square, and says nothing of what falls between its pixels.
+        let is_seen = |cuboid: Cuboid| {
+            let (center, half) = cuboid.center_and_half();
+            frustum.reaches_cuboid(cuboid)
+                && lens.project(center, half).is_none_or(|spot| beam.depths(&[spot]).is_some())
+        };
         while let Some((level, parent)) = pending.pop() {
             *budget = budget.checked_sub(RUN)?;
             if level > 0 {
                 let boxes = self.levels[level - 1].iter().enumerate().skip(parent * RUN).take(RUN);
-                let reached = boxes.filter(|(_, cuboid)| frustum.reaches_cuboid(**cuboid));
+                let reached = boxes.filter(|(_, cuboid)| is_seen(**cuboid));
                 pending.extend(reached.map(|(child, _)| (level - 1, child)));
                 continue;
             }

@@ -8,17 +8,16 @@
 
 use std::collections::BTreeMap;
 
-use becalm_picking::{Beam, SeenTriangle};
+use becalm_picking::{Beam, SeenTriangle, TriangleIndex};
 
-use super::{
-    frame::Frame,
-    models::Models,
-    style::{Phase, Style},
-};
+use super::painter::Painter;
+use super::style::Style;
 use crate::AlphaMode;
 
 /// Drawing an instance by itself takes as long as this many triangles.
 const DRAW_COST: usize = 64;
+/// If this many instances and triangles may each cover a pixel, one is expected to.
+const SURE_CHANCES: usize = 32;
 /// The triangles and boxes that one search may look at, in a few milliseconds.
 pub(super) const SEARCH_BUDGET: usize = 50_000;
 
@@ -28,19 +27,22 @@ pub(super) struct Candidates {
     /// For the slots of which only some triangles need drawing, those triangles by ascending number.
     pub(super) triangles: BTreeMap<u32, Vec<SeenTriangle>>,
     /// Whether a triangle certainly covers the pixels.
-    pub(super) covered: bool,
+    covered: bool,
 }
 
 impl Candidates {
-    /// Of `slots`, what can show in `beam`. A mirrored camera shows front faces as clockwise.
+    pub(super) fn whole(slots: Vec<u32>) -> Self {
+        Self { slots, ..Self::default() }
+    }
+
+    /// Of `slots`, what can show in `beam`.
     pub(super) fn sift(
-        frame: &Frame,
-        models: &Models,
+        painter: &Painter,
         beam: &Beam,
-        camera_mirrored: bool,
-        slots: &[u32],
+        slots: Vec<u32>,
         budget: &mut usize,
     ) -> Self {
+        let Painter { frame, models, camera, .. } = *painter;
         let with_depth = |&slot: &u32| Some((beam.nearest(&frame.bounds.get(slot)?)?, slot));
         let mut by_depth: Vec<_> = slots.iter().filter_map(with_depth).collect();
         by_depth.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -52,20 +54,17 @@ impl Candidates {
             }
             let style = frame.styles[slot as usize];
             let mesh = models.mesh(style.model);
-            let index = mesh.triangles.as_ref();
-            let Some(mut seen) =
-                index.and_then(|index| index.search(beam, frame.matrices[&slot], budget))
-            else {
+            let search = |index: &TriangleIndex| index.search(beam, frame.matrices[&slot], budget);
+            let Some(mut seen) = mesh.triangles.as_deref().and_then(search) else {
                 found.slots.push(slot);
                 continue;
             };
             for triangle in seen.iter().filter(|triangle| triangle.covers_at.is_finite()) {
                 let submesh = mesh.submesh_of(triangle.number);
-                let solid = submesh.alpha_mode == AlphaMode::Opaque
-                    && submesh.phase(style) == Phase::Opaque;
-                let front =
-                    triangle.counter_clockwise == (style.has(Style::MIRRORED) == camera_mirrored);
-                if solid && (front || submesh.double_sided) {
+                let solid = submesh.alpha_mode == AlphaMode::Opaque && !style.has(Style::FADED);
+                // A mirrored instance or camera shows front faces as clockwise.
+                let turned = style.has(Style::MIRRORED) != (camera.mirrored != 0);
+                if solid && (triangle.counter_clockwise != turned || submesh.double_sided) {
                     hidden_beyond = hidden_beyond.min(triangle.covers_at);
                 }
             }
@@ -82,10 +81,10 @@ impl Candidates {
         found
     }
 
-    /// How many things may each cover a pixel, among the slots that `count`: the triangles of the
-    /// narrowed instances, and the other instances.
-    pub(super) fn chances(&self, count: impl Fn(u32) -> bool) -> usize {
+    /// Whether one of the slots that `count` is expected to cover a pixel.
+    pub(super) fn promises_hit(&self, count: impl Fn(u32) -> bool) -> bool {
         let counted = self.slots.iter().filter(|&&slot| count(slot));
-        counted.map(|slot| self.triangles.get(slot).map_or(1, Vec::len)).sum()
+        let chances: usize = counted.map(|slot| self.triangles.get(slot).map_or(1, Vec::len)).sum();
+        chances >= if self.covered { 1 } else { SURE_CHANCES }
     }
 }

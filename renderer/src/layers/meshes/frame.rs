@@ -12,19 +12,14 @@ use becalm_instancing::{DrawList, Handle, Instance, Rank};
 use becalm_picking::{Bounds, BoundsIndex, DepthDirection, Frustum};
 use glam::{DMat3, Mat4, Vec3};
 
-use super::{
-    counters::MeshCounters,
-    models::Models,
-    pipelines::{ListEntry, MIRRORED},
-    population::Population,
-    style::{Phase, Style, grow},
-    textures::bank_of,
-};
+use super::pipelines::{ListEntry, MIRRORED};
+use super::style::{Phase, Style, grow};
+use super::{counters::MeshCounters, models::Models, population::Population, textures::bank_of};
 
 /// Revising a slot in a list costs about as much as assigning this many.
 const REVISION_COST: usize = 16;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Frame {
     pub(super) direction: DepthDirection,
     pub(super) clip_from_world: Mat4,
@@ -49,16 +44,7 @@ struct Revision {
 
 impl Frame {
     pub(super) fn new(direction: DepthDirection) -> Self {
-        Self {
-            direction,
-            clip_from_world: Mat4::ZERO,
-            styles: Vec::new(),
-            bounds: BoundsIndex::default(),
-            matrices: BTreeMap::new(),
-            lists: Default::default(),
-            in_phase: [0; 2],
-            in_view: 0,
-        }
+        Self { direction, ..Self::default() }
     }
 
     /// Takes in the camera, and the touched slots, which are then touched no more.
@@ -141,12 +127,10 @@ impl Frame {
         let restamped =
             |own: &Revision| own.old != own.new || population.replaced.contains(own.slot);
         let concerning = |phase| {
-            let listed =
-                move |own: &&Revision| own.old.is_listed(phase) || own.new.is_listed(phase);
-            revisions
-                .iter()
-                .filter(listed)
-                .filter(move |own| phase == Phase::Translucent || restamped(own))
+            revisions.iter().filter(move |own| {
+                let listed = own.old.is_listed(phase) || own.new.is_listed(phase);
+                listed && (phase == Phase::Translucent || restamped(own))
+            })
         };
         let anew = Phase::BOTH.map(|phase| {
             (phase == Phase::Translucent && self.clip_from_world != clip_from_world)
@@ -172,21 +156,17 @@ impl Frame {
                 *count = *count + usize::from(new.has(flag)) - usize::from(old.has(flag));
             };
             recount(&mut self.in_view, Style::IN_VIEW);
-            Phase::BOTH
-                .iter()
-                .zip(&mut self.in_phase)
-                .for_each(|(phase, count)| recount(count, phase.flag()));
+            for phase in Phase::BOTH {
+                recount(&mut self.in_phase[phase as usize], phase.flag());
+            }
         }
 
         let mut ordered = [0; 2];
         for ((phase, list), anew) in Phase::BOTH.into_iter().zip(&mut lists).zip(anew) {
             let rank = self.rank(phase, self.forward(&clip_from_world));
             if anew {
-                let slots = 0..population.instances.slot_count();
-                list.assign(
-                    slots.filter(|&slot| self.styles[slot as usize].is_listed(phase)),
-                    &rank,
-                );
+                let listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
+                list.assign((0..population.instances.slot_count()).filter(listed), &rank);
                 ordered[phase as usize] = list.len();
             }
             for own in concerning(phase).filter(|own| own.new.is_listed(phase)) {

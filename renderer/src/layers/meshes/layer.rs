@@ -1,6 +1,6 @@
 //! The mesh layer's interface.
 
-use std::{borrow::Borrow, convert::Infallible, fmt};
+use std::{borrow::Borrow, fmt};
 
 use becalm_instancing::{
     Attribute, AttributeSet, DrawList, Handle, Instance, Instances, TextureLayer,
@@ -8,20 +8,11 @@ use becalm_instancing::{
 use becalm_picking::{IdLayout, IntoMat4, Lasso, Object, Source, View, Window};
 use bytemuck::Pod;
 
-use super::{
-    counters::MeshCounters,
-    error::MeshError,
-    frame::Frame,
-    mesh::Mesh,
-    models::Models,
-    painter::Painter,
-    picks::Viewpoint,
-    pipelines::{Camera, Pipelines},
-    population::Population,
-    resident::Resident,
-    style::{ModelId, Phase},
-    textures::Textures,
-};
+use super::pipelines::{Camera, Pipelines, Variants};
+use super::style::{ModelId, Phase};
+use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh, models::Models};
+use super::{painter::Painter, picks::Viewpoint, population::Population};
+use super::{resident::Resident, textures::Textures};
 use crate::{
     FrameLog, Model, Pick, Pickable, PickerConfig, PickerError, Probe, TargetFormat, Texture,
 };
@@ -103,13 +94,12 @@ impl MeshLayer {
     ) -> Result<Self, MeshError> {
         let pipelines = Pipelines::new(device, target, ids)?;
         let resident = Resident::new(device, queue, &pipelines.attribute_layout)?;
+        let max_slots = resident.mirror.max_slots().min(ids.max_index() + 1);
         Ok(Self {
             ids,
             models: Models::default(),
             textures: Textures::new(device, queue, &pipelines.bank_layout),
-            population: Population::new(
-                resident.mirror.max_slots().min(ids.max_index() + 1) as usize
-            ),
+            population: Population::new(max_slots as usize),
             frame: Frame::new(target.direction()),
             pipelines,
             resident,
@@ -239,14 +229,9 @@ impl MeshLayer {
         let texture_count = self.textures.custom_count();
         let edited = self.population.changed() || texture_count != self.log.latest().texture_count;
         let slots = self.instances().slot_count();
-        let mut counters = MeshCounters {
-            attributes: self.resident.upload_attributes(&mut self.population.instances)?,
-            full_upload_bytes: Instance::ATTRIBUTES
-                .iter()
-                .map(|column| column.buffer_size(slots))
-                .sum(),
-            ..MeshCounters::default()
-        };
+        let full_upload_bytes = Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
+        let attributes = self.resident.upload_attributes(&mut self.population.instances)?;
+        let mut counters = MeshCounters { attributes, full_upload_bytes, ..Default::default() };
         self.frame.advance(&mut self.population, &self.models, clip_from_world, &mut counters);
         self.models.free_removed();
         for (phase, list) in Phase::BOTH.into_iter().zip(&self.frame.lists) {
@@ -288,29 +273,26 @@ impl MeshLayer {
     }
 
     fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
-        let Self { frame, models, textures, resident, pipelines, log, .. } = self;
-        log.rendered();
-        resident.bind_camera(pass);
-        resident.bind_instances(pass, phase);
-        let (variants, camera) = (&pipelines.visible[phase as usize], *log.latest());
-        let mut painter = Painter { frame, models, textures, variants, camera, bound: None };
-        let Ok(()) = painter.each_stroke(phase, &frame.lists[phase as usize], |painter, stroke| {
+        self.log.rendered();
+        self.resident.bind_camera(pass);
+        self.resident.bind_instances(pass, phase);
+        let mut painter = self.painter(&self.pipelines.visible, *self.log.latest(), phase);
+        for stroke in painter.strokes(&self.frame.lists[phase as usize]) {
             painter.draw(pass, stroke);
-            Ok::<_, Infallible>(())
-        });
+        }
     }
 
-    fn viewpoint(&self, snapshot: &[u8], view: &View) -> Viewpoint<'_> {
-        let Self { frame, models, population, resident, textures, log, .. } = self;
+    fn painter<'a>(&'a self, both: &'a [Variants; 2], camera: Camera, phase: Phase) -> Painter<'a> {
+        let (Self { frame, models, textures, .. }, variants) = (self, &both[phase as usize]);
+        Painter { frame, models, textures, variants, camera, phase, bound: None }
+    }
+
+    fn viewpoint(&self, snapshot: &[u8], view: &View, phase: Phase) -> Viewpoint<'_> {
         // A host that wraps the layer may snapshot a block of its own.
-        let camera: Camera = bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(*log.latest());
+        let camera = bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(*self.log.latest());
+        let painter = self.painter(&self.pipelines.ids, camera, phase);
         let view = View::new(camera.clip_from_world, view.viewport(), view.scale_factor()).ok();
-        Viewpoint { frame, models, population, resident, textures, camera, view }
-    }
-
-    fn draw_phase(&self, pick: &mut Pick<'_>, phase: Phase) -> Result<(), PickerError> {
-        let variants = &self.pipelines.ids[phase as usize];
-        self.viewpoint(pick.snapshot(), pick.view()).draw_phase(pick, phase, variants)
+        Viewpoint { painter, population: &self.population, resident: &self.resident, view }
     }
 }
 
@@ -357,16 +339,15 @@ impl Pickable for MeshLayer {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.draw_phase(pick, Phase::Opaque)
+        self.viewpoint(pick.snapshot(), pick.view(), Phase::Opaque).draw_ids(pick)
     }
 
     fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.draw_phase(pick, Phase::Translucent)
+        self.viewpoint(pick.snapshot(), pick.view(), Phase::Translucent).draw_ids(pick)
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        let variants = &self.pipelines.ids[Phase::Opaque as usize];
-        self.viewpoint(pick.snapshot(), pick.view()).draw_objects(pick, variants, objects)
+        self.viewpoint(pick.snapshot(), pick.view(), Phase::Opaque).draw_objects(pick, objects)
     }
 
     fn objects_at(
@@ -375,14 +356,15 @@ impl Pickable for MeshLayer {
         window: Window,
         most: usize,
     ) -> Option<Vec<(Object, f32)>> {
-        self.viewpoint(probe.snapshot(), probe.view()).objects_at(probe, window, most)
+        self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque)
+            .objects_at(probe, window, most)
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
-        Some(self.viewpoint(probe.snapshot(), probe.view()).objects_in(probe, lasso))
+        Some(self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque).objects_in(probe, lasso))
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        self.viewpoint(probe.snapshot(), probe.view()).window_of(probe, objects)
+        self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque).window_of(probe, objects)
     }
 }

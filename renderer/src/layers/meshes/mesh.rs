@@ -3,15 +3,14 @@
 use std::{ops::Range, sync::Arc};
 
 use becalm_picking::{Source, TriangleIndex};
+use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::{
-    error::MeshError,
-    pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT},
-    style::{Phase, Style},
-    textures::{Image, Textures},
-};
+use super::error::MeshError;
+use super::pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT};
+use super::style::{Phase, Style};
+use super::textures::{Image, Textures};
 use crate::parts::create::{bind_group, writable_buffer};
 use crate::{AlphaMode, Material, Model, Primitive, Vertex, model::mipmap::Averaging};
 
@@ -120,32 +119,19 @@ impl Mesh {
         }
         let Geometry { vertices, primitives, triangles } = &geometry;
         let position = |index: u32| vertices[index as usize].position;
+        let index = || Box::new(TriangleIndex::new(triangles, position));
+        let phase_flags = submeshes.iter().map(|own| own.phase(Style::default()).flag());
         Ok(Self {
             source,
             bounds: model.bounds(),
-            phases: submeshes
-                .iter()
-                .fold(0, |flags, own| flags | own.phase(Style::default()).flag()),
+            phases: phase_flags.fold(0, |flags, flag| flags | flag),
             submeshes,
             is_sorted,
             triangle_count: triangles.len(),
-            triangles: (triangles.len() > SMALL_MODEL)
-                .then(|| Box::new(TriangleIndex::new(triangles, position))),
-            vertices: buffer(
-                "becalm mesh vertices",
-                BufferUsages::VERTEX,
-                bytemuck::cast_slice(vertices),
-            ),
-            primitives: buffer(
-                "becalm mesh primitives",
-                BufferUsages::VERTEX,
-                bytemuck::cast_slice(primitives),
-            ),
-            indices: buffer(
-                "becalm mesh indices",
-                BufferUsages::INDEX,
-                bytemuck::cast_slice(triangles),
-            ),
+            triangles: (triangles.len() > SMALL_MODEL).then(index),
+            vertices: buffer("becalm mesh vertices", BufferUsages::VERTEX, cast_slice(vertices)),
+            primitives: buffer("becalm primitives", BufferUsages::VERTEX, cast_slice(primitives)),
+            indices: buffer("becalm mesh indices", BufferUsages::INDEX, cast_slice(triangles)),
             surfaces,
         })
     }

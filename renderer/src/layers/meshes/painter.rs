@@ -3,16 +3,11 @@
 use std::ops::Range;
 
 use becalm_instancing::DrawList;
-use glam::Vec3;
 
-use super::{
-    frame::{Frame, farthest_first},
-    mesh::Submesh,
-    models::Models,
-    pipelines::{BANK_GROUP, Camera, SURFACE_GROUP, Variants},
-    style::{Phase, Style},
-    textures::Textures,
-};
+use super::frame::{Frame, farthest_first};
+use super::pipelines::{BANK_GROUP, Camera, SURFACE_GROUP, Variants};
+use super::style::{Phase, Style};
+use super::{mesh::Submesh, models::Models, textures::Textures};
 use crate::{AlphaMode, model::mipmap::Averaging};
 
 /// One submesh, for a range of a list's entries.
@@ -22,25 +17,23 @@ pub(super) struct Stroke<'a> {
     pub(super) entries: Range<u32>,
 }
 
+/// Draws one phase of a frame for one camera.
+#[derive(Clone, Copy)]
 pub(super) struct Painter<'a> {
     pub(super) frame: &'a Frame,
     pub(super) models: &'a Models,
     pub(super) textures: &'a Textures,
     pub(super) variants: &'a Variants,
     pub(super) camera: Camera,
+    pub(super) phase: Phase,
     /// The model whose buffers the pass has bound.
     pub(super) bound: Option<u16>,
 }
 
 impl<'a> Painter<'a> {
-    /// Hands each stroke of `list` to `paint`, in the order of drawing.
-    pub(super) fn each_stroke<E>(
-        &mut self,
-        phase: Phase,
-        list: &DrawList,
-        mut paint: impl FnMut(&mut Self, Stroke<'a>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (frame, models) = (self.frame, self.models);
+    /// The strokes of `list`, in the order of drawing.
+    pub(super) fn strokes(&self, list: &DrawList) -> Vec<Stroke<'a>> {
+        let Self { frame, models, phase, .. } = *self;
         let forward = frame.forward(&self.camera.clip_from_world);
         // Runs that differ only in ways that one pipeline and bank can serve are joined.
         let mut runs: Vec<(Style, Range<u32>)> = Vec::new();
@@ -53,10 +46,8 @@ impl<'a> Painter<'a> {
                 _ => runs.push((style, entries)),
             }
         }
-        let mut submeshes = Vec::new();
-        let same_model =
-            |a: &(Style, _), b: &(Style, _)| phase == Phase::Opaque && a.0.model == b.0.model;
-        for runs in runs.chunk_by(same_model) {
+        let (mut strokes, mut submeshes) = (Vec::new(), Vec::new());
+        for runs in runs.chunk_by(|a, b| phase == Phase::Opaque && a.0.model == b.0.model) {
             let (style, entries) = runs[0].clone();
             let mesh = models.mesh(style.model);
             submeshes.clear();
@@ -64,27 +55,23 @@ impl<'a> Painter<'a> {
             if phase == Phase::Opaque || submeshes.len() == 1 {
                 // Submeshes go outermost, so that the order is the same however culling splits the runs.
                 for &submesh in &submeshes {
-                    for (style, entries) in runs.iter().cloned() {
-                        paint(self, Stroke { submesh, style, entries })?;
-                    }
+                    let stroke = |(style, entries)| Stroke { submesh, style, entries };
+                    strokes.extend(runs.iter().cloned().map(stroke));
                 }
                 continue;
             }
             // Each translucent instance must be complete before a nearer one starts.
             for entry in entries {
-                let slot = list.slot_at(entry).filter(|_| mesh.is_sorted);
-                if let Some(matrix) = slot.and_then(|slot| frame.matrices.get(&slot)) {
-                    let distance = |center: Vec3| forward.dot(matrix.transform_vector3(center));
-                    submeshes.sort_by_key(|own| {
-                        (farthest_first(distance(own.center)), own.triangles.start)
-                    });
+                if let Some(slot) = list.slot_at(entry).filter(|_| mesh.is_sorted) {
+                    let forward = frame.matrices[&slot].transpose().transform_vector3(forward);
+                    let rank = |own: &&Submesh| farthest_first(forward.dot(own.center));
+                    submeshes.sort_by_key(|own| (rank(own), own.triangles.start));
                 }
-                for &submesh in &submeshes {
-                    paint(self, Stroke { submesh, style, entries: entry..entry + 1 })?;
-                }
+                let stroke = |&submesh| Stroke { submesh, style, entries: entry..entry + 1 };
+                strokes.extend(submeshes.iter().map(stroke));
             }
         }
-        Ok(())
+        strokes
     }
 
     /// The pass must have the camera, the attributes and the list's entries bound.
@@ -97,11 +84,8 @@ impl<'a> Painter<'a> {
     }
 
     /// wgpu drops the pipelines and groups that are set already, but not the buffers.
-    pub(super) fn bind(
-        &mut self,
-        pass: &mut wgpu::RenderPass<'_>,
-        &Stroke { submesh, style, .. }: &Stroke<'_>,
-    ) {
+    pub(super) fn bind(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>) {
+        let Stroke { submesh, style, .. } = *stroke;
         if self.bound.replace(style.model) != Some(style.model) {
             self.models.mesh(style.model).bind(pass);
         }

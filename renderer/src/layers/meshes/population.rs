@@ -11,7 +11,7 @@ use super::{
     style::{ModelId, grow},
 };
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Population {
     pub(super) instances: Instances,
     model_of_slot: Vec<u16>,
@@ -29,15 +29,7 @@ pub(super) struct Population {
 
 impl Population {
     pub(super) fn new(limit: usize) -> Self {
-        Self {
-            instances: Instances::default(),
-            model_of_slot: Vec::new(),
-            touched: Changes::default(),
-            replaced: Changes::default(),
-            limit,
-            unkeyed: 0,
-            listed: Vec::new(),
-        }
+        Self { limit, ..Self::default() }
     }
 
     pub(super) fn insert(&mut self, model: u16, instance: Instance) -> Result<Handle, MeshError> {

@@ -17,19 +17,15 @@ impl Pick<'_> {
     /// tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none. Bind what it gives with
     /// [`bind_list`](Self::bind_list); `examples/host_instancing.rs` shows how.
     pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
-        let room = self.candidate_room() / size_of::<u32>();
-        let (whole, aim) =
-            (Beam::new(self.view(), self.reach(), self.config().depth), self.aim(source));
-        let rings =
-            aim.into_iter().flat_map(|(pointer, radius_px)| whole.rings(pointer, radius_px));
-        let mut found = Vec::new();
+        let whole = Beam::new(self.view(), self.reach(), self.config().depth);
+        let rings = self.aim(source).into_iter().flat_map(|aim| whole.rings(aim));
+        let (most, mut found) =
+            (MOST_FOUND.min(self.candidate_room() / size_of::<u32>()), Vec::new());
         for (radius_px, beam) in rings.chain([(f32::INFINITY, whole)]) {
-            found = index.search(&beam.frustum()).take(room.min(MOST_FOUND) + 1).collect();
-            if found.len() > room.min(MOST_FOUND) {
-                self.drew_everything(
-                    source,
-                    if room < MOST_FOUND { Slow::Overflow } else { Slow::GaveUp },
-                );
+            found = index.search(&beam.frustum()).take(most + 1).collect();
+            if found.len() > most {
+                let why = if most < MOST_FOUND { Slow::Overflow } else { Slow::GaveUp };
+                self.drew_everything(source, why);
                 return None;
             }
             let shows =

@@ -153,12 +153,13 @@ fn a_models_index_takes_32_bytes_a_triangle_and_a_small_model_has_none() {
     let mut stage = Stage::new();
     let [tiny, small, large] = [1, 5, 100].map(|side| {
         let model = model([sheet(side, Mat4::IDENTITY, unlit())]);
-        let (_, usage) = heap::measure(|| {
+        let mut add = || {
             stage.layer.add_model(&model, SOURCE).unwrap();
             stage.gpu.queue.submit([]);
             stage.gpu.wait();
-        });
-        usage.bytes
+        };
+        // Now and then one of wgpu's own tables grows too.
+        (0..4).map(|_| heap::measure(&mut add).1.bytes).min().unwrap()
     });
     assert!(small < tiny + 50 * 16 && large < tiny + 20_000 * 32, "{tiny} {small} {large}");
 }
