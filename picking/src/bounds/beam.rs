@@ -62,6 +62,14 @@ impl Beam {
         Frustum::of_window(&self.view, self.window)
     }
 
+    /// How many finds a search of that frustum is worth: one a pixel, and 20,000 more, which take a
+    /// few milliseconds. Past that it prunes little, and should give up.
+    pub fn search_limit(&self) -> usize {
+        (self.window.width() as usize)
+            .saturating_mul(self.window.height() as usize)
+            .saturating_add(20_000)
+    }
+
     /// A signed depth that nothing within `bounds` is nearer than, unless their rectangle on
     /// screen holds none of its pixels. Bounds that reach behind the eye give negative infinity.
     pub fn nearest(&self, bounds: &Bounds) -> Option<f32> {

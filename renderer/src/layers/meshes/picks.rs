@@ -14,8 +14,6 @@ type Drawn = Result<(), PickerError>;
 
 /// So few triangles are drawn in about the time of an empty pick.
 const CHEAP_TRIANGLES: usize = 1024;
-/// A search gives up at this many instances, which it finds in a few milliseconds.
-const MOST_CANDIDATES: usize = 100_000;
 
 /// The last frame, as the camera of one snapshot saw it.
 #[derive(Clone, Copy)]
@@ -115,7 +113,7 @@ impl Viewpoint<'_> {
     fn search(&self, pick: &mut Pick<'_>) -> Result<Candidates, Slow> {
         let whole = self.beam(pick.reach()).ok_or(Slow::GaveUp)?;
         let room = pick.candidate_room() / size_of::<ListEntry>();
-        let (most, mut budget) = (room.min(MOST_CANDIDATES), SEARCH_BUDGET);
+        let (most, mut budget) = (room.min(whole.search_limit()), SEARCH_BUDGET);
         let why = if most == room { Slow::Overflow } else { Slow::GaveUp };
         let bounded = |slots: Vec<u32>| if slots.len() > most { Err(why) } else { Ok(slots) };
         // The search of the whole reach pauses once its finds are no longer cheap.

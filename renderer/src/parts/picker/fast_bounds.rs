@@ -4,8 +4,6 @@ use becalm_picking::{Beam, BoundsIndex, Source};
 
 use super::pick::{Pick, Slow};
 
-/// A search gives up at this many objects, which it finds in a few milliseconds.
-const MOST_FOUND: usize = 100_000;
 /// If this many objects may each cover a pixel, one is expected to.
 const SURE_CHANCES: usize = 32;
 
@@ -19,12 +17,12 @@ impl Pick<'_> {
     pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
         let whole = Beam::new(self.view(), self.reach(), self.config().depth);
         let rings = self.aim(source).into_iter().flat_map(|aim| whole.rings(aim));
-        let (most, mut found) =
-            (MOST_FOUND.min(self.candidate_room() / size_of::<u32>()), Vec::new());
+        let room = self.candidate_room() / size_of::<u32>();
+        let (most, mut found) = (room.min(whole.search_limit()), Vec::new());
         for (radius_px, beam) in rings.chain([(f32::INFINITY, whole)]) {
             found = index.search(&beam.frustum()).take(most + 1).collect();
             if found.len() > most {
-                let why = if most < MOST_FOUND { Slow::Overflow } else { Slow::GaveUp };
+                let why = if most == room { Slow::Overflow } else { Slow::GaveUp };
                 self.drew_everything(source, why);
                 return None;
             }

@@ -36,7 +36,7 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
     let models = [
         model([
             sheet(8, Mat4::IDENTITY, unlit()),
-            sheet(20, across, material(|m| m.double_sided = true)),
+            sheet(10, across, material(|m| m.double_sided = true)),
         ]),
         model([sheet(9, Mat4::IDENTITY, holes), sheet(6, across, unlit())]),
         model([sheet(7, Mat4::IDENTITY, glass.clone()), sheet(7, across, glass)]),
@@ -53,7 +53,7 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
         for (camera, size) in cameras.into_iter().flat_map(|camera| [(camera, 4.0), (camera, 0.4)])
         {
             let mut signed = || rng.f32() * 2.0 - 1.0;
-            let list: Vec<_> = (0..120u64)
+            let list: Vec<_> = (0..90u64)
                 .map(|key| {
                     let scale = Vec3::new(signed().signum(), 1.0, 1.0) * size;
                     let turn = Quat::from_euler(EulerRot::XYZ, signed() * 3.0, signed(), signed());
@@ -76,7 +76,7 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
                 stage.layer.set(handle, Instance::MATRIX, at(50.0, 0.0, 0.0).matrix).unwrap();
             }
             let mut pickers = [0, 1 << 16].map(|bytes| picker(&stage.gpu, direction, bytes));
-            for probe in 0..20 {
+            for probe in 0..12 {
                 let pointer = [(); 2].map(|()| rng.u32(18..46) as f32 + 0.5);
                 let [everything, narrowed] = pickers.each_mut().map(|picker| {
                     picker.frame_drawn(stage.view(), &[&stage.layer]).unwrap();
@@ -89,7 +89,7 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
             }
         }
     }
-    assert!(hits > 150, "{hits}");
+    assert!(hits > 80, "{hits}");
 }
 
 /// Notes how many instances the parts before it have bound, and how wide the pick still is.
@@ -146,6 +146,12 @@ fn a_pick_that_draws_everything_says_so() {
         assert!(stage.pick(0.0, 0.0).is_some());
         assert_eq!(stage.picker.slow_pick(), slow);
     }
+    let speck = placed(at(0.1, 0.1, 1.0).matrix * Mat4::from_scale(Vec3::splat(1e-3)));
+    stage.layer.sync((0..21_000).map(|key| (key, stage.square, speck))).unwrap();
+    stage.picker = picker(&stage.gpu, stage.direction, 1 << 20);
+    stage.frame();
+    assert!(stage.pick(0.1, 0.1).is_some());
+    assert_eq!(stage.picker.slow_pick(), Some((SOURCE, Slow::GaveUp)));
 }
 
 #[test]

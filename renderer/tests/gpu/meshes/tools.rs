@@ -1,7 +1,7 @@
 //! Blended picks, several views, and the questions of an editor.
 
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Question};
-use becalm_renderer::{AlphaMode, Pickable};
+use becalm_renderer::{AlphaMode, Outline, Pickable};
 
 use super::*;
 
@@ -230,4 +230,41 @@ fn a_model_takes_four_buffers_and_a_destroyed_layer_leaves_nothing() {
     };
     let (second, resources) = cycle(other);
     assert_eq!(cycle(second).1, resources);
+}
+
+#[test]
+fn a_list_whose_chunks_split_and_whose_buffer_grows_draws_each_instance_once() {
+    let mut stage = Stage::new();
+    let speck = |pixel: u32, z| {
+        let [x, y] = [pixel % SIZE, pixel / SIZE].map(|at| at as f32 / 4.0 - 7.875);
+        at(x, y, z).matrix * Mat4::from_scale(Vec3::splat(0.1))
+    };
+    let put = |pixel| stage.put(tinted(placed(speck(pixel, pixel as f32 / 100.0)), WHITE, 0.5));
+    let handles: Vec<_> = (0..SIZE * SIZE).map(put).collect();
+    stage.frame();
+    let first = stage.picture.clone();
+    for pixel in 0..8 {
+        let matrix = speck(pixel, pixel as f32 * 5.0 + 3.0);
+        stage.layer.set(handles[pixel as usize], Instance::MATRIX, matrix).unwrap();
+        assert!(stage.frame().view_bytes_uploaded <= 64 << 10);
+        assert!(stage.picture == first, "after {pixel} moves");
+    }
+}
+
+#[test]
+fn an_outline_goes_round_an_instance_even_if_it_is_hidden() {
+    let mut stage = Stage::new();
+    stage.put(tinted(at(2.0, 2.0, 0.0), WHITE, 0.5));
+    stage.frame();
+    let object = stage.hit(2.0, 2.0).unwrap().object;
+    stage.put(placed(at(0.0, 0.0, 1.0).matrix * Mat4::from_scale(Vec3::splat(8.0))));
+    stage.frame();
+    let Gpu { device, queue, .. } = &stage.gpu;
+    let mut outline = Outline::new(device, queue, stage.canvas.format).unwrap();
+    outline.prepare(&mut stage.picker, &[&stage.layer], &[object], [1.0, 0.0, 0.0, 1.0]).unwrap();
+    stage.picture = stage.canvas.draw(&stage.gpu, |pass| outline.render(pass));
+    let across = [-1.0, 0.875, 2.0, 3.125, 5.0];
+    for shown in [across.map(|x| stage.color(x, 2.0)), across.map(|y| stage.color(2.0, y))] {
+        assert_eq!(shown, [BLACK, RED, BLACK, RED, BLACK]);
+    }
 }
