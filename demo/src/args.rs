@@ -7,7 +7,7 @@ use becalm_renderer::picking::{LogicalPos, Question};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, value_parser};
 
-use crate::catalogue::{Choice, MAX_ROWS};
+use crate::catalogue::{MAX_ROWS, RoleChoice};
 
 /// Hover millions of points and a crowd of glTF models without redrawing them. Y is up, and the
 /// world is right-handed.
@@ -19,7 +19,7 @@ pub(crate) struct Args {
     pub(crate) files: Vec<PathBuf>,
     /// Give a column a role, and perhaps a unit: "distance=sy_dist (pc)"; repeatable
     #[arg(long, value_name = "ROLE=HEADING")]
-    pub(crate) column: Vec<Choice>,
+    pub(crate) column: Vec<RoleChoice>,
     /// Add a generated galaxy field [default with no files: 2500000, or 100000 on a software adapter]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_ROWS as i64))]
     pub(crate) points: Option<u32>,

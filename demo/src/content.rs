@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 4 << 30;
 type Progress<'a> = &'a dyn Fn(&str, f32);
 
 /// One catalogue, or the generated points.
-pub(crate) struct Field {
+pub(crate) struct PointSet {
     /// What its unnamed points are called.
     pub(crate) label: String,
     pub(crate) cloud: Cloud,
@@ -54,7 +54,7 @@ pub(crate) struct Prop {
 
 #[derive(Default)]
 pub(crate) struct Content {
-    pub(crate) fields: Vec<Field>,
+    pub(crate) fields: Vec<PointSet>,
     pub(crate) shapes: Vec<PropModel>,
     pub(crate) props: Vec<Prop>,
     /// How many of the first props move.
@@ -82,7 +82,7 @@ impl Content {
             content.add_field("Star", Catalogue { points, magnitude_label, ..Default::default() });
         }
         let mut spots = Vec::new();
-        for Field { cloud, catalogue, .. } in &mut content.fields {
+        for PointSet { cloud, catalogue, .. } in &mut content.fields {
             progress("Indexing the points", 1.0);
             let mut points = std::mem::take(&mut catalogue.points);
             for (index, point) in points.iter_mut().enumerate() {
@@ -119,7 +119,11 @@ impl Content {
     }
 
     fn add_field(&mut self, label: &str, catalogue: Catalogue) {
-        self.fields.push(Field { label: label.into(), cloud: Cloud::new(Vec::new()), catalogue });
+        self.fields.push(PointSet {
+            label: label.into(),
+            cloud: Cloud::new(Vec::new()),
+            catalogue,
+        });
     }
 
     /// Tells the terminal what was left out.

@@ -3,19 +3,19 @@
 use becalm_renderer::glam::Vec2;
 use serde_json::{Value, json};
 
-use crate::scene::{Found, Scene};
+use crate::scene::{HitInfo, Scene};
 use crate::{escape, printable};
 
 /// What the command line asked of the last frame.
 #[derive(Default)]
 pub(crate) struct Answers {
-    pub(crate) picks: Vec<(Vec2, Option<Found>)>,
-    pub(crate) stacks: Vec<(Vec2, Vec<Found>)>,
+    pub(crate) picks: Vec<(Vec2, Option<HitInfo>)>,
+    pub(crate) stacks: Vec<(Vec2, Vec<HitInfo>)>,
     /// The kind and index of each object in the lasso.
     pub(crate) selection: Option<Vec<(&'static str, u32)>>,
 }
 
-pub(crate) fn hit(Found { kind, index, name, position, part, .. }: &Found) -> Value {
+pub(crate) fn hit(HitInfo { kind, index, name, position, part, .. }: &HitInfo) -> Value {
     let position = position.to_array().map(short);
     let mut hit = json!({"kind": kind, "index": index, "name": name, "position": position});
     if *kind == "mesh" {
@@ -75,7 +75,7 @@ pub(crate) fn text(adapter: &str, scene: &Scene, answers: &Answers) -> String {
     ];
     let picks = answers.picks.iter().map(|(at, found)| ("pick", at, found.as_slice()));
     for (asked, at, all) in picks.chain(answers.stacks.iter().map(|s| ("pick-all", &s.0, &*s.1))) {
-        let name = |Found { kind, index, name, position, .. }: &Found| {
+        let name = |HitInfo { kind, index, name, position, .. }: &HitInfo| {
             format!("{} ({kind} {index}) at {position}", printable(name))
         };
         let hits = all.iter().map(name).reduce(|a, b| a + "; " + &b).unwrap_or("nothing".into());

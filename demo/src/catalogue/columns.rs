@@ -9,7 +9,7 @@ use csv::StringRecord;
 
 use super::error::{CatalogueError, Result};
 use super::heading::{self, Unit};
-use super::role::{AXES, CHANNELS, Choice, DISTANCES, ROLES, Role, Role::*};
+use super::role::{AXES, CHANNELS, DISTANCES, ROLES, Role, Role::*, RoleChoice};
 
 const SKY: [Role; 6] = [Ra, Dec, Distance, Redshift, Parallax, Cz];
 
@@ -38,7 +38,7 @@ pub(super) struct Columns {
 
 impl Columns {
     /// `units` is a row below the headings that states them, or empty.
-    pub(super) fn new(cells: StringRecord, units: &[Unit], choices: &[Choice]) -> Self {
+    pub(super) fn new(cells: StringRecord, units: &[Unit], choices: &[RoleChoice]) -> Self {
         let headings = cells.iter().map(heading::split).collect();
         let mut columns = Self { cells, headings, ..Self::default() };
         for ((_, unit), stated) in columns.headings.iter_mut().zip(units) {
@@ -99,9 +99,9 @@ impl Columns {
     }
 
     /// A choice names the column with exactly its heading, or else with its bare name.
-    fn rename(&mut self, choices: &[Choice]) {
+    fn rename(&mut self, choices: &[RoleChoice]) {
         let (own, mut chosen) = (self.headings.clone(), Vec::new());
-        for Choice { role, heading } in choices {
+        for RoleChoice { role, heading } in choices {
             let (name, unit) = heading::split(heading);
             let exact = self.cells.iter().position(|c| c.trim().eq_ignore_ascii_case(heading));
             let index = exact.or_else(|| own.iter().position(|(other, _)| *other == name));

@@ -9,7 +9,7 @@ use csv::StringRecord;
 
 use super::columns::{Columns, Form};
 use super::error::{CatalogueError, Result};
-use super::role::{Choice, Role};
+use super::role::{Role, RoleChoice};
 use super::{cell::Numbers, heading, text::line_at, text::records};
 
 /// How far down a header is looked for.
@@ -36,7 +36,7 @@ impl Header {
     }
 
     /// Takes the units from a row that has one for the first coordinate, and says whether it did.
-    pub(super) fn take_units(&mut self, row: &StringRecord, choices: &[Choice]) -> bool {
+    pub(super) fn take_units(&mut self, row: &StringRecord, choices: &[RoleChoice]) -> bool {
         let unit = |cell: &str| heading::split(&format!("({cell})")).1;
         let first = self.columns.position().next().and_then(|index| row.get(index));
         let states_units =
@@ -58,7 +58,7 @@ impl Header {
 pub(super) struct HeaderSearch<'a> {
     pub(super) text: &'a str,
     pub(super) delimiters: &'a [u8],
-    pub(super) choices: &'a [Choice],
+    pub(super) choices: &'a [RoleChoice],
 }
 
 impl<'a> HeaderSearch<'a> {

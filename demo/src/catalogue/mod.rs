@@ -20,10 +20,10 @@ use becalm_renderer::{Point, glam::DVec3};
 use csv::StringRecord;
 
 use self::header::{Header, HeaderSearch};
-use self::row::{Evidence, Flaw, Row};
+use self::row::{Evidence, Flaw, RowReader};
 use self::text::{decode, line_at, line_ends, records, squeeze, swallows_rows};
 use self::{columns::Columns, error::Result, role::Role};
-pub(crate) use self::{columns::Form, error::CatalogueError, error::MAX_ROWS, role::Choice};
+pub(crate) use self::{columns::Form, error::CatalogueError, error::MAX_ROWS, role::RoleChoice};
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
@@ -55,7 +55,11 @@ impl Names {
 }
 
 /// Reads a whole file. `progress` is told the fraction done.
-pub(crate) fn read(bytes: &[u8], choices: &[Choice], progress: impl Fn(f32)) -> Result<Catalogue> {
+pub(crate) fn read(
+    bytes: &[u8],
+    choices: &[RoleChoice],
+    progress: impl Fn(f32),
+) -> Result<Catalogue> {
     let mut text = decode(bytes)?;
     let punctuated = HeaderSearch { text: &text, delimiters: b",;\t", choices }.find();
     let mut header = punctuated.or_else(|refusal| {
@@ -86,7 +90,7 @@ pub(crate) fn read(bytes: &[u8], choices: &[Choice], progress: impl Fn(f32)) -> 
         if is_blank || (catalogue.points.is_empty() && header.take_units(&cells, choices)) {
             continue;
         }
-        let mut row = Row { header: &header, cells: &cells, start, evidence: &mut evidence };
+        let mut row = RowReader { header: &header, cells: &cells, start, evidence: &mut evidence };
         let flaw = match row.point() {
             Ok((position, point, unreadable)) => {
                 catalogue.positions.push(position);

@@ -91,13 +91,13 @@ impl Role {
 
 /// One `--column ROLE=HEADING`.
 #[derive(Clone, Debug)]
-pub(crate) struct Choice {
+pub(crate) struct RoleChoice {
     pub(super) role: Role,
     /// It may state a unit. Empty leaves the role without a column.
     pub(super) heading: String,
 }
 
-impl FromStr for Choice {
+impl FromStr for RoleChoice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {

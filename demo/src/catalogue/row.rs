@@ -61,7 +61,7 @@ pub(super) struct Evidence {
     pub(super) channels: Vec<Vec3>,
 }
 
-pub(super) struct Row<'a, 'e> {
+pub(super) struct RowReader<'a, 'e> {
     pub(super) header: &'a Header,
     pub(super) cells: &'a StringRecord,
     /// Byte offset in the text.
@@ -69,7 +69,7 @@ pub(super) struct Row<'a, 'e> {
     pub(super) evidence: &'e mut Evidence,
 }
 
-impl<'a> Row<'a, '_> {
+impl<'a> RowReader<'a, '_> {
     /// The exact position, the point, and a cell that was ignored as unreadable, if any.
     pub(super) fn point(&mut self) -> Result<(DVec3, Point, Option<&'a str>), Flawed<'a>> {
         let (columns, count) = (&self.header.columns, self.header.columns.cells.len());

@@ -12,7 +12,7 @@ const SPACE: wgpu::Color = wgpu::Color { r: 0.016, g: 0.02, b: 0.045, a: 1.0 };
 const OUTLINE_COLORS: [[f32; 4]; 2] = [[0.1, 1.0, 0.6, 1.0], [1.0, 0.8, 0.0, 1.0]];
 
 /// The last frame, and what it shows apart from the instances.
-pub(super) struct Frame {
+pub(super) struct KeptFrame {
     color: wgpu::TextureView,
     /// `color` with the outlines and the overlay.
     shown: wgpu::TextureView,
@@ -39,7 +39,7 @@ impl Scene {
         let settings = self.settings(size, scale);
         let view = View::new(settings.view_proj, Viewport::whole(size.x, size.y), scale)?;
         let target = |format| self.target(size, format);
-        let same_size = |last: &&Frame| last.settings.viewport_px == settings.viewport_px;
+        let same_size = |last: &&KeptFrame| last.settings.viewport_px == settings.viewport_px;
         let (color, shown, depth) = match self.last.as_ref().filter(same_size) {
             Some(last) => (last.color.clone(), last.shown.clone(), last.depth.clone()),
             None => (target(COLOR)?, target(COLOR)?, target(DEPTH)?),
@@ -53,7 +53,7 @@ impl Scene {
         });
         self.picker.frame_drawn(view, &[&self.meshes, &self.points])?;
         self.stats.frames += 1;
-        self.last = Some(Frame { color, shown, depth, settings, has_overlay: None });
+        self.last = Some(KeptFrame { color, shown, depth, settings, has_overlay: None });
         Ok(())
     }
 
@@ -75,7 +75,8 @@ impl Scene {
         if self.shows_overlay {
             self.overlay.prepare(&mut self.picker, layers);
         }
-        if let Some(Frame { color, shown, depth, .. }) = self.last.as_ref().filter(|_| is_stale) {
+        if let Some(KeptFrame { color, shown, depth, .. }) = self.last.as_ref().filter(|_| is_stale)
+        {
             self.submit(shown, depth, Some(color.texture()), |pass| {
                 self.shows_overlay.then(|| self.overlay.render(pass));
                 self.outlines.iter().for_each(|(outline, _)| outline.render(pass));

@@ -10,7 +10,7 @@ use becalm_renderer::picking::{DepthDirection, Hit, LogicalLength, Object, Sourc
 use becalm_renderer::{MeshCounters, MeshLayer, PointLayer, PointStyle, TargetFormat, wgpu};
 use becalm_renderer::{Outline, PickOverlay, Picker, PickerConfig, glam::Vec4};
 
-pub(crate) use self::objects::Found;
+pub(crate) use self::objects::HitInfo;
 use crate::{Result, camera::Camera, content::Content, generated::props, say};
 
 /// Catalogues take the sources after it, in order.
@@ -49,7 +49,7 @@ pub(crate) struct Scene {
     handles: Vec<Handle>,
     /// The selected instance's emissive without its glow.
     own_emissive: Vec4,
-    last: Option<frame::Frame>,
+    last: Option<frame::KeptFrame>,
 }
 
 impl Scene {

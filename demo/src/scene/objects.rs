@@ -5,12 +5,12 @@ use becalm_renderer::instancing::{Handle, Instance};
 use becalm_renderer::picking::{Hit, Object};
 
 use super::{MESHES, Scene};
-use crate::{Result, catalogue::Form, content::Field};
+use crate::{Result, catalogue::Form, content::PointSet};
 
 const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 
 /// What a hit names.
-pub(crate) struct Found {
+pub(crate) struct HitInfo {
     /// `point` or `mesh`.
     pub(crate) kind: &'static str,
     pub(crate) index: u32,
@@ -65,7 +65,7 @@ impl Scene {
         prop.map_or(("point", index), |prop| ("mesh", prop.index))
     }
 
-    pub(crate) fn describe(&self, hit: &Hit) -> Option<Found> {
+    pub(crate) fn describe(&self, hit: &Hit) -> Option<HitInfo> {
         let ((kind, index), at) = (self.identify(&hit.object), hit.object.index as usize);
         // By way of its digits, an `f32` of 0.1 widens to 0.1 and not to 0.10000000149.
         let widen = |x: f32| x.to_string().parse().unwrap_or(f64::NAN);
@@ -76,10 +76,10 @@ impl Scene {
             let part =
                 shape.node_names.get(hit.detail as usize).and_then(|n| Some(n.as_deref()?.into()));
             let (name, position) = (format!("{} #{index}", shape.label), in_file(hit.position));
-            return Some(Found { kind, index, name, position, part, magnitude: None });
+            return Some(HitInfo { kind, index, name, position, part, magnitude: None });
         }
         let source = hit.object.source.get() as usize;
-        let Field { label, cloud, catalogue } = self.content.fields.get(source - 1)?;
+        let PointSet { label, cloud, catalogue } = self.content.fields.get(source - 1)?;
         let point = cloud.points().get(at)?;
         // A position on the sky is computed, so its further digits are not the file's.
         let exact = catalogue.positions.get(at).filter(|_| catalogue.form != Some(Form::Sky));
@@ -87,6 +87,6 @@ impl Scene {
         let name = catalogue.names.get(at).map_or_else(|| format!("{label} #{index}"), Into::into);
         let magnitude = Some(point.magnitude).filter(|magnitude| magnitude.is_finite());
         let magnitude = magnitude.map(|value| format!("{} {value:.1}", catalogue.magnitude_label));
-        Some(Found { kind, index, name, position, part: None, magnitude })
+        Some(HitInfo { kind, index, name, position, part: None, magnitude })
     }
 }

@@ -3,7 +3,7 @@
 use becalm_renderer::{MeshCounters, instancing::Instance};
 use eframe::egui::{self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui};
 
-use crate::scene::{Found, Scene};
+use crate::scene::{HitInfo, Scene};
 use crate::{Result, generated::props::PALETTE, printable};
 
 const MARGIN: f32 = 12.0;
@@ -61,7 +61,7 @@ pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
     });
 }
 
-pub(super) fn card(ui: &Ui, pointer: Pos2, found: &Found) {
+pub(super) fn card(ui: &Ui, pointer: Pos2, found: &HitInfo) {
     // Toward the middle of the window, so that it never covers what it describes.
     let limit = ui.viewport_rect().center() * 1.4;
     let side = |axis| if pointer[axis] < limit[axis] { Align::Min } else { Align::Max };

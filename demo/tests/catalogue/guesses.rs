@@ -1,6 +1,6 @@
 //! Every guess leaves a note, and `--column` replaces it.
 
-use super::{catalogue::Choice, *};
+use super::{catalogue::RoleChoice, *};
 
 /// The first position, and the notes.
 #[track_caller]
@@ -27,10 +27,12 @@ fn any_column_can_be_given_a_role_and_a_unit() {
     assert_eq!(outcome("x,y,z,ra,dec,r\n1,2,3,90,0,5", &["distance=r"]), quietly(5.0));
     assert_eq!(outcome("e,n,ra,dec,d\n0,5,1,2,3", &["x=e", "y=n"]).0, [0.0, 5.0, 0.0]);
     assert_eq!(outcome("a 6 0 5\nb 6 0 5", &["ra=2 (h)", "dec=3", "distance=4"]), quietly(5.0));
+    let both = ["distance=a (Mpc)", "redshift=b"];
+    assert_eq!(outcome("ra,dec,a,b\n90,0,5,1\n90,0,,1", &both), quietly(5.0));
     assert_eq!(outcome("0 5 9 0", &["z=4"]), quietly(5.0));
     assert_eq!(outcome("x,y,z\n0,5,0", &["z=hieght"]).1, "No column is headed \"hieght\"");
     for wrong in ["distance", "size=a", "distance (pc)=a"] {
-        assert!(wrong.parse::<Choice>().is_err(), "{wrong}");
+        assert!(wrong.parse::<RoleChoice>().is_err(), "{wrong}");
     }
 }
 

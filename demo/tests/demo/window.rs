@@ -289,6 +289,12 @@ fn outlines_and_lassos_draw_no_scene_frame() {
     screen.xdotool("click 1");
     demo.settle("no lasso", |window| window["lassoed"].is_null());
     screen.wait_for_pixel(339, 300, is_dark);
+
+    // The square moves to 440..560 and stays hovered, so only the new frame moves its outline.
+    screen.xdotool("mousemove 450 260");
+    screen.wait_for_pixel(339, 300, is_yellow);
+    screen.xdotool("search --name ^becalm$ windowsize 1000 600");
+    screen.wait_for_pixel(439, 340, is_yellow);
 }
 
 #[test]
