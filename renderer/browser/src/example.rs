@@ -11,6 +11,11 @@ pub(crate) const NAME: &str = "example::hover_lasso_and_turn";
 
 const STATUS: &str = "document.getElementById('status')?.textContent";
 const CARD: &str = "document.getElementById('card').textContent";
+const LOSE_CONTEXT: &str = "new Promise((lost) => {
+    const canvas = document.getElementById('canvas');
+    canvas.addEventListener('webglcontextlost', () => lost());
+    canvas.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext();
+})";
 const SIZE: [u32; 2] = [900, 600];
 /// The camera looks at the sun, which is point 0 and about 24 pixels in radius.
 const SUN: [u32; 2] = [450, 300];
@@ -52,7 +57,14 @@ pub(crate) fn run(site: &Site, backend: &str) -> Result<()> {
     let screenshot = browser.call("Page.captureScreenshot", json!({}))?;
     let png = BASE64_STANDARD.decode(screenshot["data"].as_str().unwrap_or_default())?;
     std::fs::write(site.scratch.join(format!("{backend}.png")), png)?;
-    browser.check_console()
+    browser.check_console()?;
+
+    if backend == "webgl2" {
+        browser.evaluate(LOSE_CONTEXT)?;
+        let noticed = browser.evaluate(&format!("{STATUS}.includes('lost')"))? == true;
+        ensure(noticed, "the page missed the loss of its context")?;
+    }
+    Ok(())
 }
 
 fn ensure(holds: bool, fault: &str) -> Result<()> {

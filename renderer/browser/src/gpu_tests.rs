@@ -13,8 +13,7 @@ const WEBGL2: &[&str] = &["webgl2"];
 /// What is left out: on which backends, why, and parts of the names of those tests.
 const LEFT_OUT: &[(&[&str], &str, &[&str])] = &[
     (WEBGL2, "the mesh layer needs storage buffers", &["meshes::", "mixed::"]),
-    (WEBGPU, "it is about WebGL2", &["a_lost_webgl2_context"]),
-    (WEBGL2, "it is about WebGPU", &["wakes_the_host_with_no_poll"]),
+    (WEBGL2, "it is about WebGPU", &["webgpu::"]),
     (BOTH, "a page has no threads", &["odd_points_spoil_no_other_pick"]),
     (
         WEBGPU,

@@ -53,7 +53,7 @@ pub(crate) async fn start() {
     scene.device.set_device_lost_callback(|_, _| js_sys::futures::spawn_local(async { lost() }));
     PAGE.set(Some(Page { scene, count, drag: None, pointer: LogicalPos::default() }));
 
-    // wgpu does not report that a WebGL2 context is lost, so the canvas must.
+    // wgpu does not notice that a WebGL2 context is lost, and picks on one never end.
     listen(&canvas, "webglcontextlost", |_| lost());
     listen(&window(), "resize", |_| tick());
     for kind in ["pointermove", "pointerdown", "pointerup", "pointerleave", "pointercancel"] {
@@ -179,7 +179,7 @@ fn with_page<T>(work: impl FnOnce(&mut Page) -> Result<T>) -> Option<T> {
 }
 
 fn lost() {
-    stop("The GPU was lost. Reload the page.");
+    with_page::<()>(|_| Err("The GPU was lost. Reload the page.".into()));
 }
 
 fn stop(reason: &str) {

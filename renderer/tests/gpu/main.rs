@@ -9,8 +9,6 @@ extern crate becalm_browser;
 #[cfg_attr(not(target_family = "wasm"), path = "platform/native.rs")]
 mod platform;
 
-#[cfg(target_family = "wasm")]
-mod browser;
 mod culling;
 mod freeing;
 mod heap;
@@ -27,3 +25,5 @@ mod questions;
 mod stage;
 mod still;
 mod support;
+#[cfg(target_family = "wasm")]
+mod webgpu;

@@ -215,12 +215,7 @@ impl Flights {
         (config, settings): (&PickerConfig, &Settings),
         scene: &[&dyn Pickable],
     ) -> Option<(Request, Option<Answer>)> {
-        let at = match self.flying.iter().position(|(.., transfer)| transfer.is_finished()) {
-            Some(at) => at,
-            // A transfer that will never finish is read as one that failed.
-            None if !self.is_empty() && self.transfers.nudge(inputs) => 0,
-            None => return None,
-        };
+        let at = self.flying.iter().position(|(.., transfer)| transfer.is_finished())?;
         let (request, reading, transfer) = self.flying.swap_remove(at);
         let (stride, keep) = (transfer.stride(), matches!(reading.wanted, Wanted::Nearest { .. }));
         let answer = match self.transfers.finish(inputs, transfer, keep) {

@@ -202,6 +202,9 @@ impl Picker {
                 None => self.retries.push(request),
             }
         }
+        if self.needs_poll() {
+            transfer::hurry(inputs);
+        }
         let remains = |object: &Object| self.cast.priority(scene, settings, object).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
@@ -229,6 +232,9 @@ impl Picker {
     /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
     /// [`update`](Self::update) on a later turn of the event loop. If not, nothing is needed until the
     /// next input or frame.
+    ///
+    /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
+    /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
         !self.flights.is_empty()
     }

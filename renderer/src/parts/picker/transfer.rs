@@ -18,8 +18,6 @@ const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 const SEALS: [u32; 2] = [1, 2];
 /// The most picks at a position that can be in flight.
 const MOST_SPARES: usize = 9;
-/// WebGL2 is asked whether its context is lost after this many updates that found nothing finished.
-const WAITS_PER_PROBE: u64 = 64;
 
 /// What a host is woken by.
 pub(super) trait Wake: Fn() + wgpu::WasmNotSendSync {}
@@ -31,8 +29,12 @@ impl fmt::Debug for dyn Wake {
     }
 }
 
-fn is_webgl2(backend: wgpu::Backend) -> bool {
-    cfg!(target_family = "wasm") && backend == wgpu::Backend::Gl
+/// Hurries the transfers that are on their way. Firefox's WebGPU looks for finished mappings at each
+/// submission, and otherwise only every 100 ms.
+pub(super) fn hurry(inputs: &PassInputs) {
+    if inputs.backend == wgpu::Backend::BrowserWebGpu {
+        inputs.queue.submit([]);
+    }
 }
 
 fn row_bytes(width: u32) -> u32 {
@@ -50,7 +52,6 @@ pub(super) struct Transfers {
     seals: Option<wgpu::Buffer>,
     /// Each with the place in `SEALS` of its next seal.
     spares: Vec<(wgpu::Buffer, usize)>,
-    waits: u64,
     pub(super) wake: Option<Arc<dyn Wake>>,
 }
 
@@ -101,24 +102,6 @@ impl Transfers {
         })
     }
 
-    /// Call it when transfers are on their way and none has finished. It says whether they never will.
-    ///
-    /// Both of its cases are a browser's, and both need an empty submission. Firefox's WebGPU looks
-    /// for finished mappings at each one, and otherwise only every 100 ms. On a lost WebGL2 context
-    /// wgpu never ends a mapping, but a submission marks the device as lost, and new buffers are
-    /// then invalid.
-    pub(super) fn nudge(&mut self, PassInputs { device, queue, backend, .. }: &PassInputs) -> bool {
-        self.waits += 1;
-        let is_probe = is_webgl2(*backend) && self.waits.is_multiple_of(WAITS_PER_PROBE);
-        if is_probe || *backend == wgpu::Backend::BrowserWebGpu {
-            queue.submit([]);
-        }
-        is_probe && {
-            let probe = writable_buffer(device, "becalm probe", BufferUsages::empty(), 4);
-            caught(device, || queue.write_buffer(&probe, 0, &[0; 4])).is_err()
-        }
-    }
-
     /// The texels of a finished transfer, [`Transfer::stride`] to a row. Its buffer is kept for
     /// another pick if `keep` says so.
     pub(super) fn finish(
@@ -129,8 +112,9 @@ impl Transfers {
     ) -> Result<Vec<[u32; 4]>, String> {
         let texels = transfer.read(&inputs.device);
         // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
-        // after a few dozen warnings it reports no more errors.
-        if keep && texels.is_ok() && !is_webgl2(inputs.backend) {
+        // after many warnings it reports no more errors.
+        let is_webgl2 = cfg!(target_family = "wasm") && inputs.backend == wgpu::Backend::Gl;
+        if keep && texels.is_ok() && !is_webgl2 {
             self.spares.push((transfer.buffer, 1 - transfer.seal));
             if self.spares.len() > MOST_SPARES {
                 self.spares.remove(0).0.destroy();

@@ -19,9 +19,8 @@ extern "C" {
     fn next_task() -> js_sys::Promise;
     #[wasm_bindgen(js_name = newCanvas)]
     fn new_canvas() -> web_sys::HtmlCanvasElement;
-    /// Loses the WebGL2 context of the device that was opened last.
-    #[wasm_bindgen(js_name = loseContext)]
-    pub(crate) fn lose_context();
+    /// How many times the page has submitted to a WebGPU queue.
+    pub(crate) fn submissions() -> u32;
 }
 
 thread_local! {
