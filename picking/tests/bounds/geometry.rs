@@ -138,3 +138,16 @@ fn a_windows_planes_are_its_edges() {
     let mut pairs = planes.as_flattened().iter().zip(expected.as_flattened());
     assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-6), "{planes:?}");
 }
+
+#[test]
+fn packed_bounds_hold_the_outermost_corner_of_a_rod() {
+    let mut rng = seeded();
+    for _ in 0..5000 {
+        let matrix =
+            turn(&mut rng) * Mat4::from_scale(Vec3::new(3.0 + rng.f32() * 9.0, 1.0, rng.f32()));
+        let outermost = matrix.row(0).truncate().abs().element_sum();
+        let beyond =
+            Frustum::whole(directx::orthographic(outermost, 99.0, -99.0, 99.0, -99.0, 99.0));
+        assert!(beyond.reaches(&Bounds::of_box(UNIT_BOX, matrix).unwrap()), "{matrix}");
+    }
+}

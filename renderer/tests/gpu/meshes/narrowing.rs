@@ -169,3 +169,23 @@ fn a_models_index_takes_32_bytes_a_triangle_and_a_small_model_has_none() {
     });
     assert!(small < tiny + 50 * 16 && large < tiny + 20_000 * 32, "{tiny} {small} {large}");
 }
+
+#[test]
+fn a_detailed_model_that_does_not_show_hides_nothing_from_a_pick() {
+    let mut stage = Stage::new();
+    let wide = Mat4::from_scale(Vec3::new(8.0, 8.0, 1.0));
+    let clear =
+        material(|m| (m.alpha_mode, m.base_color[3]) = (AlphaMode::Mask { cutoff: 0.5 }, 0.0));
+    let [solid, cut_out] = [unlit(), clear].map(|material| stage.add([sheet(24, wide, material)]));
+    let behind = stage.put(placed(at(0.0, 0.0, -40.0).matrix * wide));
+    let (mirror, back) =
+        (Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)), Mat4::from_rotation_y(std::f32::consts::PI));
+    for camera in [Mat4::IDENTITY, mirror] {
+        stage.camera = camera * orthographic(stage.direction);
+        for (model, matrix) in [(solid, back), (solid, back * mirror), (cut_out, Mat4::IDENTITY)] {
+            stage.layer.sync([(0, model, placed(matrix))]).unwrap();
+            stage.frame();
+            assert_eq!([0.125, 0.375, 0.875].map(|x| stage.pick(x, 0.375)), [Some(behind); 3]);
+        }
+    }
+}
