@@ -42,7 +42,6 @@ impl Forest {
         Self { first: Sapling::new(balls, 0).finish(), ..Self::default() }
     }
 
-    /// The larger and older ones come first, since they most likely hold a point that hides the rest.
     pub(super) fn trees(&self) -> impl Iterator<Item = &Tree> {
         let merging = self.merges.iter().flat_map(|merge| &merge.sources);
         core::iter::once(&self.first).chain(&self.resting).chain(merging)

@@ -181,6 +181,10 @@ impl Pickable for Cubes {
     }
 
     /// For a lasso.
+    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
+        Some(self.centre(object).into())
+    }
+
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
         Some(self.objects(probe.config()).filter(|it| lasso.contains(self.centre(it))).collect())
     }

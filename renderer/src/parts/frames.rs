@@ -87,17 +87,13 @@ impl<T: Pod> FrameLog<T> {
         bytemuck::bytes_of(self.latest())
     }
 
-    /// The block that was prepared for this very camera, or else the latest for a nearly equal one,
-    /// or else the latest. There is none if the layer has been edited since that block.
+    /// The latest block whose camera is this view's or nearly so, as with jitter, and for choice of
+    /// its size. Failing that, it is the latest. There is none if the layer has been edited since.
     pub fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
-        let (camera, viewport) = (view.clip_from_world(), view.viewport());
-        let fits = |frame: &&Logged<T>| {
-            frame.size_px.is_none_or(|size| size == [viewport.width, viewport.height])
-        };
-        let mut fitting = self.frames.iter().filter(fits);
-        let frame = (fitting.clone().find(|frame| frame.clip_from_world == camera))
-            .or_else(|| fitting.find(|frame| is_near(&frame.clip_from_world, view)))
-            .unwrap_or(&self.frames[0]);
+        let size_px = [view.viewport().width, view.viewport().height];
+        let mut near = self.frames.iter().filter(|frame| is_near(&frame.clip_from_world, view));
+        let sized = near.clone().find(|frame| frame.size_px.is_none_or(|own| own == size_px));
+        let frame = sized.or_else(|| near.next()).unwrap_or(&self.frames[0]);
         (frame.contents == self.frames[0].contents).then(|| bytemuck::bytes_of(&frame.block))
     }
 
@@ -122,8 +118,9 @@ fn is_near(clip_from_world: &Mat4, view: &View) -> bool {
     let clip_from_view = clip_from_world.as_dmat4() * view.clip_from_world().as_dmat4().inverse();
     let viewport = view.viewport();
     let slack = DVec3::new(4.0 / f64::from(viewport.width), 4.0 / f64::from(viewport.height), 0.01);
-    [[-1.0, -1.0, 0.25], [1.0, -1.0, 0.75], [-1.0, 1.0, 0.75], [1.0, 1.0, 0.25]]
-        .map(DVec3::from)
-        .into_iter()
-        .all(|corner| (clip_from_view.project_point3(corner) - corner).abs().cmple(slack).all())
+    *clip_from_world == view.clip_from_world()
+        || [[-1.0, -1.0, 0.25], [1.0, -1.0, 0.75], [-1.0, 1.0, 0.75], [1.0, 1.0, 0.25]]
+            .map(DVec3::from)
+            .into_iter()
+            .all(|corner| (clip_from_view.project_point3(corner) - corner).abs().cmple(slack).all())
 }

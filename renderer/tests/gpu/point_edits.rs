@@ -61,6 +61,18 @@ fn an_edit_sends_its_own_bytes_and_keeps_the_index_and_the_hosts_clone() {
 }
 
 #[test]
+fn a_whole_new_cloud_keeps_the_index_only_if_no_point_moved() {
+    let (mut stage, mut stars) = (Stage::showing(&grid()), grid());
+    for (x, slow) in [(5, None), (20, Some((STARS, Slow::NoIndex)))] {
+        stars[0] = point(x, x, 50.0);
+        stars[1].color = [x as u8; 3];
+        stage.points.set_points(STARS, Cloud::new(stars.clone())).unwrap();
+        stage.frame();
+        assert_eq!((stage.star_at(x as f32, x as f32), stage.picker.slow_pick()), (Some(0), slow));
+    }
+}
+
+#[test]
 fn a_bad_edit_changes_nothing() {
     let mut stage = Stage::showing(&grid());
     let refused = Err(PointError::NoPoint { index: 108, count: 108 });
@@ -75,7 +87,7 @@ fn a_bad_edit_changes_nothing() {
 
 #[test]
 fn an_index_can_arrive_after_edits_in_every_way() {
-    for way in 0..3 {
+    for way in 0..4 {
         let (mut stage, cloud) = (Stage::new(), Cloud::new(grid()));
         stage.points.insert(STARS, cloud.clone()).unwrap();
         stage.points.edit(STARS, &[(0, point(20, 20, 50.0))]).unwrap();
@@ -88,6 +100,10 @@ fn an_index_can_arrive_after_edits_in_every_way() {
         match way {
             0 => cloud.build_index().unwrap(),
             1 => stage.points.cloud(STARS).unwrap().build_index().unwrap(),
+            2 => {
+                assert!(!stage.points.index_step(10));
+                stage.points.cloud(STARS).unwrap().build_index().unwrap();
+            }
             _ => assert!(
                 (10..200).contains(&(0..200).take_while(|_| !stage.points.index_step(10)).count())
             ),

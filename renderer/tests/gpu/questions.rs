@@ -7,7 +7,9 @@ use becalm_renderer::picking::{
     Button, DepthDirection, Event, Hit, Input, LogicalLength, LogicalPos, LogicalRect, Mode,
     Object, Question,
 };
-use becalm_renderer::{Cloud, Outline, PickOverlay, Pickable, Picker, PickerError, Slow, wgpu};
+use becalm_renderer::{
+    Cloud, Outline, PickOverlay, Pickable, Picker, PickerError, Point, Slow, wgpu,
+};
 
 use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
 use crate::support::{Canvas, Gpu};
@@ -202,6 +204,46 @@ fn a_narrowed_pick_that_an_occluder_spoils_is_answered_by_the_second_try_in_a_mo
         stage.update();
         assert_eq!(named(stage.picker.hover()), expected);
     }
+}
+
+#[test]
+fn a_source_of_higher_priority_brings_back_no_cliff_and_still_wins() {
+    let mut stage = Stage::new();
+    stage.walls.add(
+        &stage.gpu,
+        WALL,
+        0,
+        [[70.0, 0.0], [99.0, 0.0], [70.0, 96.0]].map(|[x, y]| [x, y, -90.0].into()),
+    );
+    let speck = |index: i32| {
+        Point::new([
+            50.0 + (index % 200) as f32 / 99.0,
+            20.0 + (index / 200) as f32 / 99.0,
+            -1.0 - (index % 977) as f32 / 20.0,
+        ])
+    };
+    stage.show(&(0..40_000).map(speck).collect::<Vec<_>>());
+    stage.picker.set_radius_px(15).unwrap();
+    stage.picker.set_mode(WALL, Mode::Pickable { priority: 1 });
+    stage.start_hover(51.0, 21.0);
+    stage.gpu.wait();
+    stage.update();
+    assert_eq!(
+        (stage.picker.hover().map(|hit| hit.object.source), stage.picker.slow_pick()),
+        (Some(STARS), None)
+    );
+    assert_eq!(named(stage.hover(56.0, 21.0)), Some((WALL, 0)));
+}
+
+#[test]
+fn a_wide_stack_in_a_low_viewport_fits_the_smallest_devices() {
+    let mut stage = Stage::new();
+    stage.viewport.height = 12;
+    stage.show(&vec![point(64, 48, 50.0); 3000]);
+    let (found, more) = ask(&mut stage, at(64.0, 6.0), |question| {
+        (question.through, question.radius_px) = (true, 31)
+    });
+    assert!(more && found.into_iter().eq(0..256));
 }
 
 #[test]

@@ -339,11 +339,8 @@ impl Pickable for MeshLayer {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.viewpoint(pick.snapshot(), pick.view(), Phase::Opaque).draw_ids(pick)
-    }
-
-    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.viewpoint(pick.snapshot(), pick.view(), Phase::Translucent).draw_ids(pick)
+        let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
+        self.viewpoint(pick.snapshot(), pick.view(), phase).draw_ids(pick)
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
@@ -362,6 +359,10 @@ impl Pickable for MeshLayer {
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
         Some(self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque).objects_in(probe, lasso))
+    }
+
+    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
+        Some(self.frame.bounds.get(object.index)?.center().into())
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {

@@ -124,13 +124,20 @@ impl Viewpoint<'_> {
             triangles += self.mesh(slot).triangle_count;
             slots.push(slot);
         }
-        let aim = self.painter.models.sources.iter().find_map(|&source| pick.aim(source));
+        let Some(&top) =
+            self.painter.models.sources.iter().max_by_key(|&&source| pick.priority(source))
+        else {
+            return Ok(Candidates::default());
+        };
+        let aim = pick.aim(top);
         for (radius_px, ring) in aim.into_iter().flat_map(|aim| whole.rings(aim)) {
             let slots = bounded(self.wanted(pick, ring.frustum()).take(most + 1).collect())?;
             let found = Candidates::sift(&self.painter, &ring, slots, &mut budget);
-            if found.promises_hit(|slot| pick.aim(self.mesh(slot).source).is_some()) {
+            if found
+                .promises_hit(|slot| pick.priority(self.mesh(slot).source) == pick.priority(top))
+            {
                 drop(rest);
-                pick.narrow(radius_px);
+                pick.narrow(top, radius_px);
                 return Ok(found);
             }
         }

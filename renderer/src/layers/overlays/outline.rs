@@ -60,7 +60,7 @@ impl Outline {
     /// they change, and after each [`Picker::frame_drawn`]. Removed ones get no line.
     ///
     /// # Errors
-    /// As [`Picker::draw_objects`]. The outline then stays as it was.
+    /// As [`Picker::draw_objects`]. While a frame is needed, the outline stays as it was.
     pub fn prepare(
         &mut self,
         picker: &mut Picker,

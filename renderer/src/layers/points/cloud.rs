@@ -96,6 +96,18 @@ impl Cloud {
         Arc::make_mut(&mut self.points)
     }
 
+    pub(super) fn inherit_index(&mut self, old: &Self) {
+        let is_in_place =
+            || self.points.iter().zip(old.points()).all(|(new, old)| new.has_place_of(old));
+        if self.index.get().is_none()
+            && old.index.get().is_some()
+            && self.points.len() == old.points.len()
+            && is_in_place()
+        {
+            self.index = Arc::clone(&old.index);
+        }
+    }
+
     pub(super) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.points, &other.points)
     }

@@ -26,18 +26,12 @@ impl Indexing {
         Self { shared: Arc::clone(&tracked.cloud.index), own, behind: Changes::default() }
     }
 
-    /// Switches to an index that the host has built, or may be building, of the edited cloud. Call it
-    /// before an edit too, which would lose that index.
+    /// Switches to an index that the host has built of the cloud as it is now, if there is no other.
+    /// Call it before an edit too, which would lose that index.
     pub(super) fn follow(&mut self, tracked: &TrackedCloud) {
         let newer = &tracked.cloud.index;
-        let has_none = self.own.is_none() && self.shared.get().is_none();
-        let only_newer_can_come =
-            Arc::strong_count(&self.shared) == 1 && Arc::strong_count(newer) > 1;
-        if has_none
-            && (newer.get().is_some() || only_newer_can_come)
-            && !Arc::ptr_eq(newer, &self.shared)
-        {
-            self.shared = Arc::clone(newer);
+        if newer.get().is_some() && self.complete(tracked).is_none() {
+            (self.shared, self.own) = (Arc::clone(newer), None);
             self.behind.clear();
             // That index has these where they will be drawn next.
             tracked.before.keys().for_each(|&index| self.behind.mark(index));
@@ -73,6 +67,10 @@ impl Indexing {
             add(own, tracked, reached);
             self.behind.clear();
         }
+        self.complete(tracked)
+    }
+
+    fn complete(&self, tracked: &TrackedCloud) -> Option<&PointIndex> {
         self.own.as_ref().or(self.shared.get()).filter(|index| index.count() >= tracked.drawn_len)
     }
 

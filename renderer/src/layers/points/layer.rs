@@ -178,14 +178,16 @@ impl PointLayer {
     }
 
     /// Gives all of a cloud's points new values. Each index stays the same object, so hover and picks
-    /// in flight carry on. To change a few, [`edit`](Self::edit) them.
+    /// in flight carry on. If none has moved, the old cloud's index serves the new one. To change a few,
+    /// [`edit`](Self::edit) them.
     ///
     /// # Errors
     /// If no cloud has this source, or the number of points does not fit in an id.
-    pub fn set_points(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
+    pub fn set_points(&mut self, source: Source, mut cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
         let old = self.held(source)?;
         if !old.tracked.cloud.is(&cloud) {
+            cloud.inherit_index(&old.tracked.cloud);
             let mut hidden = old.tracked.hidden.clone();
             hidden.truncate(cloud.points().len());
             let new = HeldCloud::new(TrackedCloud::new(cloud, hidden), old.tag, old.visible);

@@ -227,6 +227,12 @@ impl Pickable for PointLayer {
         Some(found)
     }
 
+    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
+        let (held, _) = self.slots.get(&object.source)?.shown()?;
+        (object.index < held.tracked.drawn_len)
+            .then(|| held.tracked.drawn(object.index).0.position.into())
+    }
+
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
         let (block, mut found) = (self.block_in(probe.snapshot()), Vec::new());
         for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {

@@ -30,7 +30,7 @@ impl Pick<'_> {
                 |number| index.get(number).is_some_and(|bounds| beam.nearest(&bounds).is_some());
             found.retain(|&number| shows(number) && !self.leaves_out(source, number));
             if found.len() >= SURE_CHANCES {
-                self.narrow(radius_px);
+                self.narrow(source, radius_px);
                 break;
             }
         }

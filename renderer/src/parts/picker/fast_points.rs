@@ -37,7 +37,7 @@ impl Pick<'_> {
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
         // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
-        let one_pixel = self.aim.filter(|aim| aim.radius_px == 0.0).map(|aim| (aim.pointer, 0.0));
+        let one_pixel = self.narrowed().filter(|&(_, radius_px)| radius_px == 0.0);
         let (aim, probe, scratch) =
             (one_pixel.or(self.aim(source)), self.probe, &mut self.inputs.search);
         let cover = |splat: Splat| {
@@ -49,8 +49,9 @@ impl Pick<'_> {
         };
         match found.map(|(found, covered_px)| (found.to_vec(), covered_px)) {
             Ok((found, covered_px)) => {
-                self.narrow(covered_px.unwrap_or(f32::INFINITY));
-                self.report.point_covers_pointer |= covered_px == Some(0.0);
+                self.narrow(source, covered_px.unwrap_or(f32::INFINITY));
+                let is_one_pixel = self.narrowed().is_some_and(|(_, radius_px)| radius_px == 0.0);
+                self.conduct.point_covers_pointer |= is_one_pixel && covered_px.is_some();
                 Some(found)
             }
             Err(error) => {

@@ -5,19 +5,20 @@
 //! shows no point. The second pass is left out when a point certainly shows under the pointer, and the
 //! first when it is empty.
 //!
-//! With a radius, the first try lets the parts narrow the pick to a smaller circle. A hit of the top
-//! priority within that circle is the answer, since nothing outside could beat it. Otherwise a second
+//! With a radius, the first try lets the parts narrow the pick to a smaller circle. A hit within that
+//! circle, of the priority that they expected, is the answer: what was left undrawn could not beat it.
+//! Otherwise a second
 //! try draws the whole window, and is final whatever frames came between.
 //!
 //! To find everything at a position, each candidate is drawn alone into a cell of one target.
 
 use becalm_picking::{Answer, Button, Lasso, Object, Purpose, Question, Region, Request, Window};
 
+use super::conduct::Aim;
 use super::inputs::PassInputs;
-use super::pick::Aim;
 use super::pickable::Pickable;
 use super::reading::{Reading, Wanted};
-use super::recorder::{Draws, Recorder, Turn, picture};
+use super::recorder::{Recorder, Turn, picture};
 use super::settings::{PickerConfig, Settings};
 use super::snapshot::Cast;
 use super::target::IdTargets;
@@ -81,31 +82,25 @@ impl Flights {
                 if through {
                     (window, Wanted::Stack { pointer, radius_px, cells: Vec::new(), more: false })
                 } else {
-                    let may_narrow = attempt == Attempt::First;
-                    let priority = settings.top_priority();
-                    recorder.aim = may_narrow.then_some(Aim {
-                        pointer,
-                        radius_px: radius_px as f32,
-                        priority,
-                    });
-                    (
-                        window,
-                        Wanted::Nearest { pointer, radius_px, padded: Vec::new(), narrowed: None },
-                    )
+                    let aim = Aim { pointer, radius_px: radius_px as f32, narrowed: Vec::new() };
+                    recorder.aim = (attempt == Attempt::First).then_some(aim);
+                    let (conduct, narrowed) = Default::default();
+                    (window, Wanted::Nearest { pointer, radius_px, conduct, narrowed })
                 }
             }
             (Region::Area(rect), None) => match view.window_in(rect) {
-                Some(window) => (window, Wanted::Visible { lasso: None, centres: Vec::new() }),
+                Some(window) => (window, Wanted::Visible(None)),
                 None => return Ok(Some(Answer::Area(Vec::new()))),
             },
             (Region::Area(_), Some(question)) => {
                 let Some(lasso) = Lasso::new(&view, question.corners()) else {
                     return Ok(Some(Answer::Area(Vec::new())));
                 };
-                let inside = |part: usize| scene[part].objects_in(&recorder.probe(part), &lasso);
-                let mut centres: Vec<_> = (0..scene.len()).map(inside).collect();
                 if through {
-                    let mut objects: Vec<_> = centres.into_iter().flatten().flatten().collect();
+                    let inside =
+                        |part: usize| scene[part].objects_in(&recorder.probe(part), &lasso);
+                    let mut objects: Vec<_> =
+                        (0..scene.len()).filter_map(inside).flatten().collect();
                     objects.retain(|object| {
                         cast.priority(scene, settings, object).is_some()
                             && recorder.except.binary_search(object).is_err()
@@ -114,8 +109,7 @@ impl Flights {
                     objects.dedup();
                     return Ok(Some(Answer::Area(objects)));
                 }
-                centres.iter_mut().flatten().for_each(|objects| objects.sort_unstable());
-                (lasso.window(), Wanted::Visible { lasso: Some(lasso), centres })
+                (lasso.window(), Wanted::Visible(Some(lasso)))
             }
         };
         let (wanted, transfer) = self.submit(window, wanted, recorder)?;
@@ -134,7 +128,7 @@ impl Flights {
         let (device, mut encoder) = (recorder.inputs.device.clone(), recorder.inputs.start());
         let [width, height] = [window.width(), window.height()];
         let transfer = match &mut wanted {
-            Wanted::Nearest { radius_px, padded, narrowed, .. } => {
+            Wanted::Nearest { radius_px, conduct, narrowed, .. } => {
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let side = 2 * *radius_px + 1;
                 let target = self.targets.kept(&device, [side; 2]);
@@ -143,7 +137,7 @@ impl Flights {
                 let is_settled = shown.point_covers_pointer && !shown.drew_surfaces;
                 let needs_padding = padding_px > 0.0 && !shown.padded.is_empty() && !is_settled;
                 if needs_padding && (shown.drew_points || shown.drew_surfaces) {
-                    *padded = shown.padded;
+                    *conduct = shown;
                 } else if needs_padding {
                     encoder = recorder.inputs.start();
                     recorder.scene_pass(&mut encoder, target, window, padding_px)?;
@@ -151,21 +145,15 @@ impl Flights {
                 let transfer =
                     self.transfers.open(recorder.inputs, &mut encoder, [side, 2 * side])?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
-                if !padded.is_empty() {
-                    recorder.pass(
-                        &mut encoder,
-                        target,
-                        window,
-                        padding_px,
-                        picture(padded.iter().copied(), [0, 0]),
-                    )?;
+                if !conduct.padded.is_empty() {
+                    let turns = picture(conduct.padded.iter().copied());
+                    recorder.pass(&mut encoder, target, window, padding_px, turns)?;
                     transfer.copy(&mut encoder, target.ids.texture(), height, height);
                 }
-                *narrowed =
-                    recorder.aim.map(|aim| aim.radius_px).filter(|&px| px < *radius_px as f32);
+                *narrowed = recorder.aim.take().map(|aim| aim.narrowed).unwrap_or_default();
                 transfer
             }
-            Wanted::Visible { .. } => {
+            Wanted::Visible(_) => {
                 let transfer =
                     self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
                 let target = self.targets.passing(&device, [width, height]);
@@ -178,27 +166,34 @@ impl Flights {
                 let candidates;
                 (candidates, *more) = stack_candidates(recorder, window, most as usize);
                 let count = candidates.len().max(1) as u32;
-                let columns = count.isqrt();
+                let columns = (count * height / width).isqrt().clamp(1, count);
                 let size = [columns * width, count.div_ceil(columns) * height];
-                cells.extend(
-                    (0..candidates.len() as u32)
-                        .map(|at| [at % columns * width, at / columns * height]),
-                );
-                let mut turns = Vec::new();
-                for ((part, object), &cell) in candidates.iter().zip(&*cells) {
+                let (mut turns, mut wholes) = (Vec::new(), Vec::new());
+                for ((part, object), at) in candidates.iter().zip(0..) {
+                    let mut cell = [at % columns * width, at / columns * height];
                     match object {
-                        Some(object) => turns.push(Turn {
-                            part: *part,
-                            cell,
-                            draws: Draws::Objects(std::slice::from_ref(object)),
-                        }),
-                        None => turns.extend(picture(*part..*part + 1, cell)),
+                        Some(object) => {
+                            turns.push((*part, Turn::Objects(std::slice::from_ref(object), cell)))
+                        }
+                        // `draw_ids` counts on the window being at the top left, so it gets a pass
+                        // of its own, which is copied to the rows below the grid.
+                        None => {
+                            cell = [0, size[1] + wholes.len() as u32 * height];
+                            wholes.push((*part, cell[1]));
+                        }
                     }
+                    cells.push(cell);
                 }
-                let transfer = self.transfers.open(recorder.inputs, &mut encoder, size)?;
+                let rows = size[1] + wholes.len() as u32 * height;
+                let transfer =
+                    self.transfers.open(recorder.inputs, &mut encoder, [size[0], rows])?;
                 let target = self.targets.passing(&device, size);
                 recorder.pass(&mut encoder, target, window, 0.0, turns.into_iter())?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, size[1]);
+                for (part, row) in wholes {
+                    recorder.pass(&mut encoder, target, window, 0.0, picture(part..part + 1))?;
+                    transfer.copy(&mut encoder, target.ids.texture(), row, height);
+                }
                 transfer
             }
         };

@@ -2,8 +2,9 @@
 
 use becalm_picking::{Object, Window};
 
+use super::conduct::Conduct;
 use super::pickable::Pickable;
-use super::recorder::{Draws, Recorder, Turn, picture};
+use super::recorder::{Recorder, Turn, picture};
 use super::settings::PickerError;
 use super::target::{ID_FORMAT, IdTarget, pick_depth};
 use crate::parts::create::{bind_group, screen_pipeline};
@@ -61,11 +62,7 @@ impl IdImage {
         self.retired = self.target.take_if(|old| old.size() != size);
         let target =
             self.target.get_or_insert_with(|| IdTarget::new(&recorder.inputs.device, size));
-        let turns = by_part.iter().map(|(part, objects)| Turn {
-            part: *part,
-            cell: [0, 0],
-            draws: Draws::Objects(objects),
-        });
+        let turns = by_part.iter().map(|(part, objects)| (*part, Turn::Objects(objects, [0, 0])));
         let mut encoder = recorder.inputs.start();
         recorder.pass(&mut encoder, target, window, 0.0, turns)?;
         self.window = recorder.inputs.submit(encoder).ok().map(|()| window);
@@ -94,7 +91,9 @@ impl FrameImage {
         }
         let mut encoder = recorder.inputs.start();
         let padding_px = recorder.settings.padding_px;
-        let padded = recorder.scene_pass(&mut encoder, target, window, 0.0).ok()?.padded;
+        let Conduct { padded, surfaces, .. } =
+            recorder.scene_pass(&mut encoder, target, window, 0.0).ok()?;
+        recorder.omitted = surfaces;
         let images = (padding_px > 0.0 && !padded.is_empty())
             .then(|| [(); 3].map(|()| IdTarget::new(&device, size)));
         if let Some(images @ [scene, points, padded_points]) = &images {
@@ -102,13 +101,7 @@ impl FrameImage {
             encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), to.size());
             for (image, padding_px) in [(points, 0.0), (padded_points, padding_px)] {
                 recorder
-                    .pass(
-                        &mut encoder,
-                        image,
-                        window,
-                        padding_px,
-                        picture(padded.iter().copied(), [0, 0]),
-                    )
+                    .pass(&mut encoder, image, window, padding_px, picture(padded.iter().copied()))
                     .ok()?;
             }
             let (label, depth) = ("becalm id image", recorder.config.depth);

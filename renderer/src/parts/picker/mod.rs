@@ -6,6 +6,7 @@
 //! while the parts hold what the snapshot drew, and removals are applied when the texels land. So an
 //! answer is always of a picture that was on screen, and never names what has gone.
 
+mod conduct;
 mod fast_bounds;
 mod fast_points;
 mod flights;
@@ -99,6 +100,7 @@ impl PickedFrame {
             settings,
             inputs,
             except: Vec::new(),
+            omitted: Vec::new(),
             aim: None,
             slow: None,
         })
@@ -347,7 +349,7 @@ impl Picker {
     }
 
     /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
-    /// to hide them. It submits that itself, and costs only their pixels.
+    /// to hide them. It submits that itself, and costs only the box around them.
     ///
     /// # Errors
     /// If the picker [needs a frame](Self::needs_frame), or a part of `scene` fails to draw.

@@ -1,10 +1,11 @@
 //! What a part of the scene is handed while it is picked.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use becalm_picking::{LogicalPos, Mode, Object, Source, View, Window};
 use wgpu::BufferUsages;
 
+use super::conduct::{Aim, Conduct};
 use super::inputs::PassInputs;
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
 
@@ -35,6 +36,7 @@ pub struct Probe<'a> {
     pub(super) settings: &'a Settings,
     /// Sorted.
     pub(super) except: &'a [Object],
+    pub(super) omitted: &'a [Source],
 }
 
 impl<'a> Probe<'a> {
@@ -55,31 +57,12 @@ impl<'a> Probe<'a> {
 
     /// Whether `source` takes part: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
-        self.settings.mode(source) != Mode::Ignored
+        self.settings.mode(source) != Mode::Ignored && !self.omitted.contains(&source)
     }
 
     pub(super) fn leaves_out(&self, source: Source, index: u32) -> bool {
         self.except.binary_search_by_key(&(source, index), |it| (it.source, it.index)).is_ok()
     }
-}
-
-/// The circle to which a pick has been narrowed so far, and the priority that may narrow it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Aim {
-    pub(super) pointer: LogicalPos,
-    pub(super) radius_px: f32,
-    pub(super) priority: i32,
-}
-
-/// What the parts did in one pass.
-#[derive(Debug, Default)]
-pub(super) struct PassReport {
-    /// The parts that read the padding, which are those that draw points.
-    pub(super) padded: Vec<usize>,
-    /// Whether such a part may have drawn, and whether another may.
-    pub(super) drew_points: bool,
-    pub(super) drew_surfaces: bool,
-    pub(super) point_covers_pointer: bool,
 }
 
 /// An id pass in progress.
@@ -93,9 +76,9 @@ pub struct Pick<'a> {
     pub(super) probe: Probe<'a>,
     pub(super) window: Window,
     pub(super) padding_px: f32,
-    pub(super) padding_was_read: AtomicBool,
-    pub(super) pass_was_used: bool,
-    pub(super) report: PassReport,
+    /// The part whose turn it is, and whether that is for its blended surfaces.
+    pub(super) turn: (usize, bool),
+    pub(super) conduct: Conduct,
     pub(super) aim: &'a mut Option<Aim>,
     pub(super) slow: &'a mut Option<(Source, Slow)>,
 }
@@ -105,7 +88,7 @@ impl<'a> Pick<'a> {
     /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is,
     /// and mind that a scissor is relative to the window.
     pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
-        self.pass_was_used = true;
+        self.conduct.note_drawing();
         &mut self.pass
     }
 
@@ -127,41 +110,64 @@ impl<'a> Pick<'a> {
     /// The part of the window that still matters, now that other parts may have narrowed the pick.
     /// Search this for candidates.
     pub fn reach(&self) -> Window {
-        let narrowed =
-            self.aim.and_then(|aim| self.view().window_at(aim.pointer, aim.radius_px as u32));
+        let narrowed = self
+            .narrowed()
+            .and_then(|(pointer, radius_px)| self.view().window_at(pointer, radius_px as u32));
         narrowed.unwrap_or(self.window)
     }
 
-    /// The pointer and the radius in physical pixels, if `source` may [`narrow`](Self::narrow) this
-    /// pick: it has the top priority, and the pick has a radius and is on its first try.
-    pub fn aim(&self, source: Source) -> Option<(LogicalPos, f32)> {
-        let priority = self.probe.settings.mode(source).priority();
+    pub(super) fn narrowed(&self) -> Option<(LogicalPos, f32)> {
         self.aim
-            .filter(|aim| aim.radius_px > 0.0 && priority == Some(aim.priority))
-            .map(|aim| (aim.pointer, aim.radius_px))
+            .as_ref()
+            .map(|aim| (aim.pointer, aim.radius_for(self.probe.settings.top_priority())))
     }
 
-    /// After [`aim`](Self::aim), says that a hit is expected within this distance of the pointer's
-    /// pixel, and that what lies farther may be left undrawn. If there is none, the picker tries once
-    /// more with no aim, so a wrong guess costs time and never the answer.
-    pub fn narrow(&mut self, radius_px: f32) {
-        if let Some(aim) = self.aim {
-            aim.radius_px = aim.radius_px.min(radius_px);
+    /// The priority of `source`, if it can be hit.
+    pub fn priority(&self, source: Source) -> Option<i32> {
+        self.probe.settings.mode(source).priority()
+    }
+
+    /// The pointer, and the radius in physical pixels within which `source` can still win, if it may
+    /// [`narrow`](Self::narrow) this pick: it can be hit, and the pick is at a position and on its first try.
+    pub fn aim(&self, source: Source) -> Option<(LogicalPos, f32)> {
+        let aim = self.aim.as_ref()?;
+        Some((aim.pointer, aim.radius_for(self.priority(source)?)))
+    }
+
+    /// After [`aim`](Self::aim), says that a hit on `source` is expected within this distance of the
+    /// pointer's pixel. Farther out, what has no higher priority may then be left undrawn. If there is
+    /// no such hit, the picker tries once more with no aim, so a wrong guess costs only time.
+    pub fn narrow(&mut self, source: Source, radius_px: f32) {
+        if let (Some(priority), Some(aim)) = (self.priority(source), &mut *self.aim)
+            && radius_px < aim.radius_for(priority)
+        {
+            aim.narrowed.push((radius_px, priority));
         }
     }
 
     /// Physical pixels to add to the least radius of points. It is 0 for a region.
     ///
-    /// Reading it marks all of this part as points, which where they show beat a point that reaches
-    /// there only by padding. So keep points and surfaces in `Pickable`s of their own.
+    /// A point that shows beats one that reaches there only by padding, and reading this is what marks
+    /// points: all that the part draws from then on. A part that has surfaces too must draw them first,
+    /// each source after asking whether the pick [`includes`](Self::includes) it.
     pub fn padding_px(&self) -> f32 {
-        self.padding_was_read.store(true, Ordering::Relaxed);
+        self.conduct.turn.read_padding.store(true, Ordering::Relaxed);
         self.padding_px
     }
 
     /// Whether to draw `source`: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
+        self.conduct.turn.source.store(source.get(), Ordering::Relaxed);
+        self.conduct.turn.asked.store(true, Ordering::Relaxed);
         self.probe.includes(source)
+    }
+
+    /// Whether this is the phase for blended surfaces. Once a part has asked, the default
+    /// [`draw_blended_ids`](crate::Pickable::draw_blended_ids) calls its `draw_ids` again. That keeps
+    /// a layer whole behind a wrapper that forwards only `draw_ids`.
+    pub fn is_blended_phase(&mut self) -> bool {
+        self.conduct.phased.push(self.turn.0);
+        self.turn.1
     }
 
     /// Whether a question leaves this object out, so that it should not be drawn.

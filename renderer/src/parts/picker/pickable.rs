@@ -26,7 +26,8 @@ use super::settings::{PickerConfig, PickerError};
 /// |---|---|---|
 /// | Leaving objects out | Ask [`Pick::leaves_out`] | They are no hit, but hide what is behind them |
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | Its front-most object only |
-/// | Seeing through a lasso | [`objects_in`](Self::objects_in) | None of its objects; a visible one counts by any pixel |
+/// | Seeing through a lasso | [`objects_in`](Self::objects_in) | None of its objects |
+/// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
 /// | An [`Outline`](crate::Outline) | `draw_objects`, and [`window_of`](Self::window_of) for speed | No outline |
 pub trait Pickable {
     /// The uniform block of the frame just drawn. The picker copies it, so later changes do not move
@@ -50,8 +51,8 @@ pub trait Pickable {
     ///
     /// # Errors
     /// As for `draw_ids`.
-    fn draw_blended_ids(&self, _pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        Ok(())
+    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        if pick.conduct.phased.contains(&pick.turn.0) { self.draw_ids(pick) } else { Ok(()) }
     }
 
     /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
@@ -103,6 +104,12 @@ pub trait Pickable {
 
     /// The drawn objects whose centre `lasso` [contains](Lasso::contains), hidden or not.
     fn objects_in(&self, _probe: &Probe<'_>, _lasso: &Lasso) -> Option<Vec<Object>> {
+        None
+    }
+
+    /// The world position by which a lasso judges an object that it contains. It is asked when the
+    /// pixels come back, so in a moving scene it may be a frame newer than they are.
+    fn centre_of(&self, _object: &Object) -> Option<[f32; 3]> {
         None
     }
 

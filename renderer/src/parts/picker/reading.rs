@@ -2,6 +2,7 @@
 
 use becalm_picking::{Answer, Lasso, LogicalPos, Object, Readback, View, Window};
 
+use super::conduct::Conduct;
 use super::pickable::Pickable;
 use super::settings::{PickerConfig, Settings};
 use super::snapshot::Cast;
@@ -19,13 +20,22 @@ pub(super) struct Reading {
 
 #[derive(Debug)]
 pub(super) enum Wanted {
-    /// If there are `padded` parts, an image of them alone with the padding follows the first. If the
-    /// pick was `narrowed`, both are exact only within that radius.
-    Nearest { pointer: LogicalPos, radius_px: u32, padded: Vec<usize>, narrowed: Option<f32> },
-    /// For each part that can tell, `centres` has its objects whose centre is in the lasso, sorted.
-    Visible { lasso: Option<Lasso>, centres: Vec<Option<Vec<Object>>> },
+    /// If the `conduct` has padded parts, an image of them alone with the padding follows the first.
+    /// A hit stands only if it is as near, and of as high a priority, as each of `narrowed` expected.
+    Nearest {
+        pointer: LogicalPos,
+        radius_px: u32,
+        conduct: Conduct,
+        narrowed: Vec<(f32, i32)>,
+    },
+    Visible(Option<Lasso>),
     /// `cells` are the top left corners of the windows in which one object each is drawn.
-    Stack { pointer: LogicalPos, radius_px: u32, cells: Vec<[u32; 2]>, more: bool },
+    Stack {
+        pointer: LogicalPos,
+        radius_px: u32,
+        cells: Vec<[u32; 2]>,
+        more: bool,
+    },
 }
 
 impl Reading {
@@ -38,7 +48,7 @@ impl Reading {
         scene: &[&dyn Pickable],
     ) -> Option<Answer> {
         let Self { view, window, cast, except, wanted } = self;
-        if let Wanted::Nearest { padded, .. } = &wanted
+        if let Wanted::Nearest { conduct: Conduct { padded, surfaces, .. }, .. } = &wanted
             && !padded.is_empty()
         {
             let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * config.depth.sign();
@@ -46,7 +56,8 @@ impl Reading {
             for (shown, &point) in
                 picture.iter_mut().zip(&*with_padding).filter(|(_, point)| point[0] != 0)
             {
-                let part = config.ids.object(*shown).and_then(|object| cast.owner(scene, &object));
+                let object = config.ids.object(*shown).filter(|it| !surfaces.contains(&it.source));
+                let part = object.and_then(|object| cast.owner(scene, &object));
                 // At equal depth, points win if they are drawn first.
                 let is_nearer =
                     farness(point) < farness(*shown) || (point[1] == shown[1] && padded[0] == 0);
@@ -67,22 +78,19 @@ impl Reading {
         Some(match wanted {
             Wanted::Nearest { pointer, radius_px, narrowed, .. } => {
                 let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
-                let best = hit.filter(|hit| priority(&hit.object) == Some(settings.top_priority()));
-                if narrowed
-                    .is_some_and(|exact_px| best.is_none_or(|hit| hit.distance_px > exact_px))
-                {
-                    return None;
-                }
-                Answer::Hit(hit)
+                let is_as_expected = |&(within_px, least): &(f32, i32)| {
+                    hit.is_some_and(|hit| {
+                        hit.distance_px <= within_px && priority(&hit.object) >= Some(least)
+                    })
+                };
+                narrowed.iter().all(is_as_expected).then_some(Answer::Hit(hit))?
             }
-            Wanted::Visible { lasso: None, .. } => {
-                Answer::Area(image_at([0, 0]).objects(is_pickable))
-            }
-            Wanted::Visible { lasso: Some(lasso), centres } => {
+            Wanted::Visible(None) => Answer::Area(image_at([0, 0]).objects(is_pickable)),
+            Wanted::Visible(Some(lasso)) => {
                 let counts = |object: &Object| {
-                    let inside = cast.owner(scene, object).and_then(|part| centres[part].as_ref());
-                    is_pickable(object)
-                        && inside.is_none_or(|inside| inside.binary_search(object).is_ok())
+                    let owner = scene.iter().find(|part| part.contains(object));
+                    let centre = owner.and_then(|part| part.centre_of(object));
+                    is_pickable(object) && centre.is_none_or(|centre| lasso.contains(centre))
                 };
                 Answer::Area(image_at([0, 0]).objects_in(&lasso, counts))
             }

@@ -2,8 +2,9 @@
 
 use becalm_picking::{Object, Source, Window};
 
+use super::conduct::{Aim, Conduct};
 use super::inputs::PassInputs;
-use super::pick::{Aim, PassReport, Pick, Probe, Slow};
+use super::pick::{Pick, Probe, Slow};
 use super::pickable::Pickable;
 use super::settings::{PickerConfig, PickerError, Settings};
 use super::snapshot::Snapshot;
@@ -18,44 +19,35 @@ pub(super) struct Recorder<'a> {
     pub(super) inputs: &'a mut PassInputs,
     /// Sorted.
     pub(super) except: Vec<Object>,
+    /// Sources to treat as ignored.
+    pub(super) omitted: Vec<Source>,
     pub(super) aim: Option<Aim>,
     pub(super) slow: Option<(Source, Slow)>,
 }
 
-/// What one part draws, with the window's top left at `cell` in the target.
-pub(super) struct Turn<'a> {
-    pub(super) part: usize,
-    pub(super) cell: [u32; 2],
-    pub(super) draws: Draws<'a>,
-}
-
+/// What one part draws in a pass.
 #[derive(Clone, Copy)]
-pub(super) enum Draws<'a> {
+pub(super) enum Turn<'a> {
     Opaque,
     Blended,
-    Objects(&'a [Object]),
+    /// The window's top left is at this place in the target.
+    Objects(&'a [Object], [u32; 2]),
 }
 
 /// These parts' turns in the order of a picture.
 pub(super) fn picture<'a>(
     parts: impl Iterator<Item = usize> + Clone,
-    cell: [u32; 2],
-) -> impl Iterator<Item = Turn<'a>> {
-    [Draws::Opaque, Draws::Blended]
+) -> impl Iterator<Item = (usize, Turn<'a>)> {
+    [Turn::Opaque, Turn::Blended]
         .into_iter()
-        .flat_map(move |draws| parts.clone().map(move |part| Turn { part, cell, draws }))
+        .flat_map(move |turn| parts.clone().map(move |part| (part, turn)))
 }
 
 impl Recorder<'_> {
     pub(super) fn probe(&self, part: usize) -> Probe<'_> {
-        let Self { snapshot, config, settings, except, .. } = self;
-        Probe {
-            view: &snapshot.view,
-            snapshot: &snapshot.parts[part].uniforms,
-            config,
-            settings,
-            except,
-        }
+        let Self { config, settings, except, omitted, .. } = self;
+        let (view, snapshot) = (&self.snapshot.view, &self.snapshot.parts[part].uniforms);
+        Probe { view, snapshot, config, settings, except, omitted }
     }
 
     /// Records one pass.
@@ -65,53 +57,39 @@ impl Recorder<'_> {
         target: &IdTarget,
         window: Window,
         padding_px: f32,
-        turns: impl Iterator<Item = Turn<'o>>,
-    ) -> Result<PassReport, PickerError> {
-        let Self { scene, snapshot, config, settings, except, aim, slow, .. } = self;
+        turns: impl Iterator<Item = (usize, Turn<'o>)>,
+    ) -> Result<Conduct, PickerError> {
+        let Self { scene, snapshot, config, settings, except, omitted, aim, slow, .. } = self;
         let (view, viewport) = (&snapshot.view, snapshot.view.viewport());
         let mut pick = Pick {
             pass: target.begin_pass(encoder, config.depth),
             inputs: self.inputs,
-            probe: Probe { view, snapshot: &[], config, settings, except },
+            probe: Probe { view, snapshot: &[], config, settings, except, omitted },
             window,
             padding_px,
-            padding_was_read: false.into(),
-            pass_was_used: false,
-            report: PassReport::default(),
+            turn: (0, false),
+            conduct: Conduct::default(),
             aim,
             slow,
         };
-        for Turn { part, cell: [x, y], draws } in turns {
+        let [width, height] = [viewport.width, viewport.height].map(|side| side as f32);
+        for (part, turn) in turns {
             // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
             // turn, so that none inherits another's.
+            let [x, y] = if let Turn::Objects(_, cell) = turn { cell } else { [0, 0] };
             let (left, top) = (x as f32 - window.x() as f32, y as f32 - window.y() as f32);
-            pick.pass.set_viewport(
-                left,
-                top,
-                viewport.width as f32,
-                viewport.height as f32,
-                0.0,
-                1.0,
-            );
+            pick.pass.set_viewport(left, top, width, height, 0.0, 1.0);
             pick.pass.set_scissor_rect(x, y, window.width(), window.height());
             pick.probe.snapshot = &snapshot.parts[part].uniforms;
-            match draws {
-                Draws::Opaque => scene[part].draw_ids(&mut pick)?,
-                Draws::Blended => scene[part].draw_blended_ids(&mut pick)?,
-                Draws::Objects(objects) => scene[part].draw_objects(&mut pick, objects)?,
+            pick.turn = (part, matches!(turn, Turn::Blended));
+            match turn {
+                Turn::Opaque => scene[part].draw_ids(&mut pick)?,
+                Turn::Blended => scene[part].draw_blended_ids(&mut pick)?,
+                Turn::Objects(objects, _) => scene[part].draw_objects(&mut pick, objects)?,
             }
-            let report = &mut pick.report;
-            if std::mem::take(pick.padding_was_read.get_mut()) && !report.padded.contains(&part) {
-                report.padded.push(part);
-            }
-            let drew = if report.padded.contains(&part) {
-                &mut report.drew_points
-            } else {
-                &mut report.drew_surfaces
-            };
-            *drew |= std::mem::take(&mut pick.pass_was_used);
+            pick.conduct.end_turn(part);
         }
-        Ok(pick.report)
+        Ok(pick.conduct)
     }
 
     /// Records the whole scene into the top left of `target`.
@@ -121,7 +99,7 @@ impl Recorder<'_> {
         target: &IdTarget,
         window: Window,
         padding_px: f32,
-    ) -> Result<PassReport, PickerError> {
-        self.pass(encoder, target, window, padding_px, picture(0..self.scene.len(), [0, 0]))
+    ) -> Result<Conduct, PickerError> {
+        self.pass(encoder, target, window, padding_px, picture(0..self.scene.len()))
     }
 }

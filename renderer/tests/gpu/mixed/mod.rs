@@ -4,6 +4,7 @@ mod oracle;
 mod picture;
 mod soak;
 mod views;
+mod wrapped;
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::Instance;

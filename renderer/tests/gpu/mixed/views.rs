@@ -77,6 +77,21 @@ fn a_jittered_view_finds_its_own_frame_and_stays_fast() {
 }
 
 #[test]
+fn a_jittered_frame_beats_an_older_one_with_the_very_camera() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let mut meshes = props(&stage);
+    let steady = draw(&mut stage, &mut meshes, 0.0);
+    stage.settings.point_size_px = 12.0;
+    stage.points.append(STARS, &[point(60, 70, 50.0)]).unwrap();
+    draw(&mut stage, &mut meshes, 0.3);
+    stage.picker.frame_drawn(steady, &[&stage.points]).unwrap();
+    assert_eq!(
+        named(stage.gpu.hover(&mut stage.picker, &[&stage.points], [30.0, 20.0])),
+        Some((STARS, 0))
+    );
+}
+
+#[test]
 fn a_view_whose_contents_have_been_replaced_is_refused() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let mut meshes = props(&stage);

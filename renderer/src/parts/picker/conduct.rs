@@ -1,0 +1,78 @@
+//! What the picker learns of a scene by watching how its parts use a `Pick`.
+//!
+//! Nothing declares what is a point. But only points depend on the padding, so a part that reads it
+//! draws points, and a source that it had finished drawing by then is a surface.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use becalm_picking::{LogicalPos, Source};
+
+/// What the parts did in one pass.
+#[derive(Debug, Default)]
+pub(super) struct Conduct {
+    /// The parts that read the padding.
+    pub(super) padded: Vec<usize>,
+    /// The sources of those parts that are not points.
+    pub(super) surfaces: Vec<Source>,
+    pub(super) drew_points: bool,
+    pub(super) drew_surfaces: bool,
+    /// Whether a point certainly covers the only pixel that matters.
+    pub(super) point_covers_pointer: bool,
+    /// The parts whose `draw_ids` asked which phase it is in.
+    pub(super) phased: Vec<usize>,
+    pub(super) turn: TurnConduct,
+}
+
+/// What the part whose turn it is has done. Some of it is noted through a shared reference.
+#[derive(Debug, Default)]
+pub(super) struct TurnConduct {
+    pub(super) read_padding: AtomicBool,
+    /// The number of the source that it last asked about, which it is taken to be drawing.
+    pub(super) source: AtomicU32,
+    pub(super) asked: AtomicBool,
+    drew: bool,
+    drew_unpadded: Vec<Source>,
+}
+
+impl Conduct {
+    pub(super) fn note_drawing(&mut self) {
+        let turn = &mut self.turn;
+        turn.drew = true;
+        let source = Source::new(turn.source.load(Relaxed));
+        if turn.read_padding.load(Relaxed) {
+            turn.drew_unpadded.retain(|&earlier| earlier != source);
+        } else if turn.asked.load(Relaxed) && turn.drew_unpadded.last() != Some(&source) {
+            turn.drew_unpadded.push(source);
+        }
+    }
+
+    pub(super) fn end_turn(&mut self, part: usize) {
+        let turn = std::mem::take(&mut self.turn);
+        let read_padding = turn.read_padding.into_inner();
+        self.drew_points |= turn.drew && read_padding;
+        self.drew_surfaces |= (turn.drew && !read_padding) || !turn.drew_unpadded.is_empty();
+        if read_padding || self.padded.contains(&part) {
+            self.surfaces.extend(turn.drew_unpadded);
+        }
+        if read_padding && !self.padded.contains(&part) {
+            self.padded.push(part);
+        }
+    }
+}
+
+/// How far from the pointer a pick still looks.
+#[derive(Debug)]
+pub(super) struct Aim {
+    pub(super) pointer: LogicalPos,
+    pub(super) radius_px: f32,
+    /// Each smaller radius within which a hit is expected, with the priority of that hit.
+    pub(super) narrowed: Vec<(f32, i32)>,
+}
+
+impl Aim {
+    /// Beyond this radius, a source of this priority is expected to lose.
+    pub(super) fn radius_for(&self, priority: i32) -> f32 {
+        let rivals = self.narrowed.iter().filter(|&&(_, rival)| rival >= priority);
+        rivals.map(|&(radius_px, _)| radius_px).fold(self.radius_px, f32::min)
+    }
+}

@@ -1,0 +1,81 @@
+//! Hosts that put several things behind one `Pickable`, with only its required methods.
+
+use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::instancing::Instance;
+use becalm_renderer::picking::{IdLayout, LogicalPos, Object, Question, Source};
+use becalm_renderer::{MeshLayer, Pick, Pickable, PickerError};
+
+use super::{PROPS, square};
+use crate::questions::answer;
+use crate::stage::{STARS, Stage, WALL, indexed, named, point};
+
+/// The parts share the first one's uniforms.
+struct Together<'a>(&'a [&'a dyn Pickable]);
+
+impl Pickable for Together<'_> {
+    fn uniforms(&self) -> &[u8] {
+        self.0[0].uniforms()
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        let window = pick.window();
+        pick.pass().set_scissor_rect(0, 0, window.width(), window.height());
+        self.0.iter().try_for_each(|part| part.draw_ids(pick))
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        self.0.iter().any(|part| part.contains(object))
+    }
+}
+
+#[test]
+fn a_wrapped_mesh_layer_keeps_its_translucent_instances() {
+    let mut stage = Stage::showing(&[]);
+    let mut meshes = MeshLayer::new(
+        &stage.gpu.device,
+        &stage.gpu.queue,
+        stage.canvas.format,
+        IdLayout::default(),
+    )
+    .unwrap();
+    let model = meshes.add_model(&square([1.0; 4]), PROPS).unwrap();
+    let matrix =
+        Mat4::from_translation(Vec3::new(90.0, 48.0, -50.0)) * Mat4::from_scale(Vec3::splat(10.0));
+    meshes.insert(model, Instance { matrix, opacity: 0.5, ..Instance::default() }).unwrap();
+    meshes.prepare(stage.settings.view_proj).unwrap();
+    let wrapped = Together(&[&meshes]);
+    stage.picker.frame_drawn(stage.view(), &[&wrapped]).unwrap();
+    assert_eq!(
+        named(stage.gpu.hover(&mut stage.picker, &[&wrapped], [90.0, 48.0])),
+        Some((PROPS, 0))
+    );
+}
+
+#[test]
+fn in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points() {
+    let (mut stage, others) = (Stage::new(), Source::new(0));
+    stage.add_wall(WALL, 0, 90.0);
+    stage.points.insert(others, indexed(vec![point(26, 20, 60.0)])).unwrap();
+    stage.show(&[point(20, 20, 50.0)]);
+    let both = Together(&[&stage.walls, &stage.points]);
+    stage.picker.frame_drawn(stage.view(), &[&both]).unwrap();
+    let image = stage.gpu.read_texture(stage.picker.id_image(&[&both]).unwrap().texture());
+    for (x, source) in [(10, WALL), (15, STARS), (25, others)] {
+        let hit = stage.gpu.hover(&mut stage.picker, &[&both], [x as f32, 20.0]);
+        assert_eq!(named(hit), Some((source, 0)));
+        assert_eq!(IdLayout::default().object(image.at(x, 20)), hit.map(|hit| hit.object));
+    }
+}
+
+#[test]
+fn a_part_that_sets_its_scissor_spoils_no_stack() {
+    let mut stage = Stage::new();
+    stage.add_wall(WALL, 70, 5.0);
+    stage.show(&[point(20, 20, 10.0), point(20, 20, 20.0)]);
+    let scene: [&dyn Pickable; 2] = [&stage.points, &Together(&[&stage.walls])];
+    stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+    let mut question = Question::at(LogicalPos::new(20.0, 20.0));
+    question.through = true;
+    let (hits, ..) = answer(&stage.gpu, &mut stage.picker, &scene, question);
+    assert_eq!(hits.iter().map(|hit| hit.object.index).collect::<Vec<_>>(), [70, 0, 1]);
+}
