@@ -263,8 +263,13 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     let mut bytes = 0;
     let peaks = [(); 10].map(|()| {
         (0..steps / 10).fold((0, 0), |(most_bytes, most_resources), _| {
-            bytes += heap::measure(|| world.step()).1.bytes;
-            (bytes.max(most_bytes), world.gpu.live_resources().max(most_resources))
+            // Counting resources may wait for the GPU, which frees some of what the step took.
+            let (resources, usage) = heap::measure(|| {
+                world.step();
+                world.gpu.live_resources()
+            });
+            bytes += usage.bytes;
+            (bytes.max(most_bytes), resources.max(most_resources))
         })
     });
     println!("{} hits; most heap bytes and live resources: {peaks:?}", world.hits);
