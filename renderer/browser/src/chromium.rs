@@ -14,7 +14,7 @@ use crate::report::Result;
 use crate::site::Site;
 
 /// Only a hang should reach this, even on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(150);
 
 /// Chromium reads file descriptor 3 and writes 4. As root it starts only without its sandbox.
 const LAUNCH: &str = r#"[ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
@@ -31,6 +31,30 @@ const HARMLESS: &[&str] = &[
     // Each test opens a device, and wgpu leaves its context to the garbage collector.
     "Too many active WebGL contexts",
 ];
+
+/// The page or the browser has crashed, or does not answer.
+#[derive(Debug)]
+struct Gone(String);
+
+impl std::fmt::Display for Gone {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Gone {}
+
+/// Chromium's page process sometimes crashes in a test that otherwise passes. So a test gets a second
+/// try after a crash or a hang, and after no other failure.
+pub(crate) fn despite_one_crash(mut test: impl FnMut() -> Result<()>) -> Result<()> {
+    match test() {
+        Err(error) if error.is::<Gone>() => {
+            println!("{error}; trying again in a new browser");
+            test()
+        }
+        outcome => outcome,
+    }
+}
 
 pub(crate) struct Chromium {
     process: Child,
@@ -70,6 +94,7 @@ impl Chromium {
         this.session = Some(this.call("Target.attachToTarget", attach)?["sessionId"].take());
         this.call("Runtime.enable", json!({}))?;
         this.call("Log.enable", json!({}))?;
+        this.call("Inspector.enable", json!({}))?;
         this.call("Page.navigate", json!({ "url": format!("{}/{page}", site.url) }))?;
         this.wait_for(ready)?;
         Ok(this)
@@ -86,7 +111,11 @@ impl Chromium {
         input.write_all(format!("{command}\0").as_bytes())?;
         loop {
             let received = self.messages.recv_timeout(PATIENCE);
-            let mut message = received.map_err(|why| format!("no reply to {method}: {why}"))?;
+            let mut message =
+                received.map_err(|why| Gone(format!("no reply to {method}: {why}")))?;
+            if message["method"] == "Inspector.targetCrashed" {
+                return Err(Gone("the page crashed".into()).into());
+            }
             if message["id"] != self.calls {
                 self.complaints.extend(complaint(&message));
             } else if let Some(error) = message.get("error") {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::chromium::Chromium;
+use crate::chromium::{Chromium, despite_one_crash};
 use crate::report::{Result, Tally};
 use crate::site::Site;
 
@@ -43,6 +43,7 @@ pub(crate) fn run(site: &Site, backend: &str, filter: &str, tally: &Tally) -> Re
     if exports.is_empty() {
         return Err("the page has no tests".into());
     }
+    let mut healthy = Some(browser);
     for export in exports {
         let name = export.trim_start_matches("test__").replace("__", "::");
         if !name.contains(filter) {
@@ -56,15 +57,16 @@ pub(crate) fn run(site: &Site, backend: &str, filter: &str, tally: &Tally) -> Re
             continue;
         }
         let start = Instant::now();
-        let ran = browser.evaluate(&format!("run('{export}')"));
-        // A panic's message is in the console, and says more than the exception that follows it.
-        let outcome = browser.check_console().and(ran.map(drop));
-        let failed = outcome.is_err();
+        let outcome = despite_one_crash(|| {
+            // After a failure the browser is dropped, since its page is in no state to go on.
+            let mut browser = healthy.take().map_or_else(open, Ok)?;
+            let ran = browser.evaluate(&format!("run('{export}')"));
+            // A panic's message is in the console, and says more than the exception that follows it.
+            browser.check_console().and(ran)?;
+            healthy = Some(browser);
+            Ok(())
+        });
         tally.report(backend, &name, start, outcome);
-        if failed {
-            // After a panic or a hang, the page is in no state to go on.
-            browser = open()?;
-        }
     }
     Ok(())
 }

@@ -36,7 +36,12 @@ fn test(site: &Site, filter: &str) -> Result<()> {
     let test_backend = |backend| {
         if example::NAME.contains(filter) {
             let start = Instant::now();
-            tally.report(backend, example::NAME, start, example::run(site, backend));
+            tally.report(
+                backend,
+                example::NAME,
+                start,
+                chromium::despite_one_crash(|| example::run(site, backend)),
+            );
         }
         gpu_tests::run(site, backend, filter, &tally)
     };
