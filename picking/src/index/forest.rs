@@ -75,11 +75,14 @@ impl Forest {
         self.tidy(edits);
     }
 
-    /// Advances each merge by what `edits` pay for, and says whether none is left.
+    /// Advances the merges by what `edits` pay for, and says whether none is left.
     pub(super) fn tidy(&mut self, edits: usize) -> bool {
         let mut at = 0;
         while let Some(merge) = self.merges.get_mut(at) {
-            if merge.step(&self.moved_in, edits) {
+            // A point is looked at about once on each level. At this pace a merge ends about when the
+            // next of its size begins, so every update does a like amount of work.
+            let levels = merge.sapling.tree.balls.capacity().max(2).ilog2() as usize;
+            if merge.step(&self.moved_in, &mut edits.max(1).saturating_mul(levels)) {
                 self.resting.push(self.merges.remove(at).sapling.finish());
             } else {
                 at += 1;
@@ -109,24 +112,20 @@ impl Forest {
 
 impl Merge {
     /// Says whether the new tree is complete.
-    fn step(&mut self, moved_in: &[u64], edits: usize) -> bool {
-        // An entry is looked at up to twice on each level. Three times that number for each edit
-        // completes a merge before as many new points have come, so merges never pile up.
-        let levels = self.sapling.tree.balls.capacity().max(2).ilog2() as usize;
-        let mut budget = edits.max(1).saturating_mul(3 * levels);
+    fn step(&mut self, moved_in: &[u64], budget: &mut usize) -> bool {
         let mut skipped = self.gathered;
         for tree in &self.sources {
             let rest = tree.balls.get(skipped..).unwrap_or_default();
-            let batch = &rest[..rest.len().min(budget)];
+            let batch = &rest[..rest.len().min(*budget)];
             self.sapling
                 .tree
                 .balls
                 .extend(batch.iter().filter(|ball| !is_stale(moved_in, tree, ball)));
             skipped = skipped.saturating_sub(tree.balls.len());
             self.gathered += batch.len();
-            budget -= batch.len();
+            *budget -= batch.len();
         }
-        budget > 0 && self.sapling.step(budget)
+        *budget > 0 && self.sapling.step(budget)
     }
 }
 

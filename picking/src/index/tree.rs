@@ -128,10 +128,10 @@ impl Sapling {
     }
 
     /// Goes on until it has looked at about `budget` points, and says whether it is complete.
-    pub(super) fn step(&mut self, mut budget: usize) -> bool {
+    pub(super) fn step(&mut self, budget: &mut usize) -> bool {
         let Tree { balls, levels, has_radii, .. } = &mut self.tree;
         let split = self.split.get_or_insert_with(|| Split::new(balls.len(), LEAF));
-        if !split.step(balls, Ball::position, &mut budget) {
+        if !split.step(balls, Ball::position, budget) {
             return false;
         }
         let mut leaf = |at: usize| {
@@ -143,10 +143,10 @@ impl Sapling {
             leaf(0);
         }
         while let last @ 1.. = (balls.len().saturating_sub(1) / LEAF) >> (2 * levels.len()) {
-            if budget == 0 {
+            if *budget == 0 {
                 return false;
             }
-            budget = budget.saturating_sub(2 * LEAF);
+            *budget = budget.saturating_sub(2 * LEAF);
             let at = self.nodes.len();
             // A node with fewer than four children repeats its last.
             let children = [0, 1, 2, 3].map(|lane| last.min(4 * at + lane));
@@ -168,7 +168,8 @@ impl Sapling {
     }
 
     pub(super) fn finish(mut self) -> Tree {
-        self.step(usize::MAX);
+        let mut unlimited = usize::MAX;
+        self.step(&mut unlimited);
         self.tree.balls.shrink_to_fit();
         self.tree.levels.shrink_to_fit();
         self.tree

@@ -6,7 +6,7 @@ use becalm_picking::{
 
 use super::pick::{Pick, Slow};
 
-/// A few milliseconds of searching. Past that, drawing everything is the quicker way.
+/// From 4 ms of searching, to 20 where most points are hidden. Past that, drawing everything is the quicker way.
 const STEPS: usize = 150_000;
 
 impl Pick<'_> {
@@ -36,6 +36,10 @@ impl Pick<'_> {
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
+        if *self.slow == Some((source, Slow::GaveUp)) {
+            // That was in the pick's other pass, and this one would fare no better.
+            return None;
+        }
         // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
         let one_pixel = self.narrowed().filter(|&(_, radius_px)| radius_px == 0.0);
         let (aim, probe, scratch) =

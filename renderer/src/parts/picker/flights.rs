@@ -42,6 +42,8 @@ pub(super) enum Attempt {
 pub(super) struct Flights {
     flying: Vec<(Request, Reading, Transfer)>,
     targets: IdTargets,
+    /// The parts that read the padding in the last pick.
+    padded: Vec<usize>,
     pub(super) transfers: Transfers,
 }
 
@@ -132,30 +134,47 @@ impl Flights {
                 // A window is smaller at the viewport's edge, but the same resources serve it.
                 let side = 2 * *radius_px + 1;
                 let target = self.targets.kept(&device, [side; 2]);
+                let transfer = self.transfers.open(recorder.inputs, [side, 2 * side])?;
+                let (ids, padding_px) = (target.ids.texture(), recorder.settings.padding_px);
+                let padded_pass =
+                    |recorder: &mut Recorder<'_>, encoder: &mut _, parts: &[usize]| {
+                        recorder.pass(
+                            encoder,
+                            target,
+                            window,
+                            padding_px,
+                            picture(parts.iter().copied()),
+                        )?;
+                        transfer.copy(encoder, ids, height, height);
+                        Ok::<_, Failure>(())
+                    };
+                // Padded points are nearer the pointer, so with a radius they narrow the pick most.
+                self.padded.retain(|&part| {
+                    part < recorder.scene.len() && *radius_px > 0 && padding_px > 0.0
+                });
+                if !self.padded.is_empty() {
+                    padded_pass(recorder, &mut encoder, &self.padded)?;
+                }
                 let shown = recorder.scene_pass(&mut encoder, target, window, 0.0)?;
-                let padding_px = recorder.settings.padding_px;
+                let is_drawn =
+                    std::mem::replace(&mut self.padded, shown.padded.clone()) == shown.padded;
                 let is_settled = shown.point_covers_pointer && !shown.drew_surfaces;
                 let needs_padding = padding_px > 0.0 && !shown.padded.is_empty() && !is_settled;
-                if needs_padding && (shown.drew_points || shown.drew_surfaces) {
-                    *conduct = shown;
-                } else if needs_padding {
+                if needs_padding && !(is_drawn || shown.drew_points || shown.drew_surfaces) {
                     encoder = recorder.inputs.start();
                     recorder.scene_pass(&mut encoder, target, window, padding_px)?;
+                } else if needs_padding {
+                    *conduct = shown;
                 }
-                let transfer =
-                    self.transfers.open(recorder.inputs, &mut encoder, [side, 2 * side])?;
-                transfer.copy(&mut encoder, target.ids.texture(), 0, height);
-                if !conduct.padded.is_empty() {
-                    let turns = picture(conduct.padded.iter().copied());
-                    recorder.pass(&mut encoder, target, window, padding_px, turns)?;
-                    transfer.copy(&mut encoder, target.ids.texture(), height, height);
+                transfer.copy(&mut encoder, ids, 0, height);
+                if !(is_drawn || conduct.padded.is_empty()) {
+                    padded_pass(recorder, &mut encoder, &conduct.padded)?;
                 }
                 *narrowed = recorder.aim.take().map(|aim| aim.narrowed).unwrap_or_default();
                 transfer
             }
             Wanted::Visible(_) => {
-                let transfer =
-                    self.transfers.open(recorder.inputs, &mut encoder, [width, height])?;
+                let transfer = self.transfers.open(recorder.inputs, [width, height])?;
                 let target = self.targets.passing(&device, [width, height]);
                 recorder.scene_pass(&mut encoder, target, window, 0.0)?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, height);
@@ -185,8 +204,7 @@ impl Flights {
                     cells.push(cell);
                 }
                 let rows = size[1] + wholes.len() as u32 * height;
-                let transfer =
-                    self.transfers.open(recorder.inputs, &mut encoder, [size[0], rows])?;
+                let transfer = self.transfers.open(recorder.inputs, [size[0], rows])?;
                 let target = self.targets.passing(&device, size);
                 recorder.pass(&mut encoder, target, window, 0.0, turns.into_iter())?;
                 transfer.copy(&mut encoder, target.ids.texture(), 0, size[1]);
@@ -197,6 +215,7 @@ impl Flights {
                 transfer
             }
         };
+        self.transfers.seal(recorder.inputs, &mut encoder, &transfer);
         recorder.inputs.submit(encoder)?;
         self.targets.release();
         self.transfers.start(&device, &transfer)?;

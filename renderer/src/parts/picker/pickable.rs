@@ -16,7 +16,7 @@ use super::settings::{PickerConfig, PickerError};
 /// 2. [`Picker::update`](crate::Picker::update) makes picks while those last two stand. In one pass it
 ///    calls every part's [`draw_ids`](Self::draw_ids), then every part's
 ///    [`draw_blended_ids`](Self::draw_blended_ids). If a part read [`Pick::padding_px`], which is 0
-///    in that pass, it may be drawn again with the padding.
+///    in that pass, it may be drawn in another pass with the padding.
 ///    It submits the passes itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
 ///

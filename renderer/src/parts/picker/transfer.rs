@@ -65,11 +65,10 @@ pub(super) struct Transfer {
 }
 
 impl Transfers {
-    /// Takes a buffer for this many pixels, and records its seal.
+    /// Takes a buffer for this many pixels.
     pub(super) fn open(
         &mut self,
         inputs: &PassInputs,
-        encoder: &mut wgpu::CommandEncoder,
         size: [u32; 2],
     ) -> Result<Transfer, PickerError> {
         let (device, bytes) = (&inputs.device, transfer_bytes(size));
@@ -81,14 +80,24 @@ impl Transfers {
                 (writable_buffer(device, "becalm pick readback", BufferUsages::MAP_READ, bytes), 0)
             }
         };
+        Ok(Transfer { buffer, seal, width: size[0], mapped: Arc::default() })
+    }
+
+    /// Records the copy of a transfer's seal.
+    pub(super) fn seal(
+        &mut self,
+        inputs: &PassInputs,
+        encoder: &mut wgpu::CommandEncoder,
+        transfer: &Transfer,
+    ) {
+        let (device, Transfer { buffer, seal, .. }) = (&inputs.device, transfer);
         let seals = self.seals.get_or_insert_with(|| {
             let seals = writable_buffer(device, "becalm pick seals", BufferUsages::COPY_SRC, 8);
             // If this fails, so does the pick, for want of its seal.
             _ = caught(device, || inputs.queue.write_buffer(&seals, 0, bytemuck::bytes_of(&SEALS)));
             seals
         });
-        encoder.copy_buffer_to_buffer(seals, 4 * seal as u64, &buffer, bytes - 4, 4);
-        Ok(Transfer { buffer, seal, width: size[0], mapped: Arc::default() })
+        encoder.copy_buffer_to_buffer(seals, 4 * *seal as u64, buffer, buffer.size() - 4, 4);
     }
 
     /// Starts mapping, once the copies have been submitted.
