@@ -42,7 +42,7 @@ const NO_NODE: u32 = u32::MAX;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct BoundsIndex {
-    pages: Vec<Option<Box<[Member; PAGE]>>>,
+    pages: Vec<Option<Box<[Indexed; PAGE]>>>,
     nodes: Vec<Branch>,
     /// The box of each node. Kept apart, the boxes of siblings share cache lines.
     boxes: Vec<Cuboid>,
@@ -51,7 +51,7 @@ pub struct BoundsIndex {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Member {
+struct Indexed {
     bounds: Option<Bounds>,
     leaf: u32,
 }
@@ -82,7 +82,7 @@ impl BoundsIndex {
     pub fn update(&mut self, edits: impl IntoIterator<Item = (u32, Option<Bounds>)>) {
         let mut strays = Vec::new();
         for (number, bounds) in edits {
-            let Member { bounds: old, leaf } = self.member(number);
+            let Indexed { bounds: old, leaf } = self.member(number);
             if old != bounds {
                 self.member_mut(number).bounds = bounds;
                 let home = self.boxes.get(leaf as usize);
@@ -105,7 +105,7 @@ impl BoundsIndex {
         // Neighbours in space descend through the same nodes, which are then in the cache.
         split(&mut arriving, FAN_OUT);
         for (_, number) in arriving {
-            if let Member { bounds: Some(bounds), leaf: NO_NODE } = self.member(number) {
+            if let Indexed { bounds: Some(bounds), leaf: NO_NODE } = self.member(number) {
                 self.place(number, bounds.cuboid());
             }
         }
@@ -141,12 +141,12 @@ impl BoundsIndex {
     }
 
     #[inline]
-    fn member(&self, number: u32) -> Member {
+    fn member(&self, number: u32) -> Indexed {
         let page = self.pages.get(number as usize / PAGE).and_then(Option::as_ref);
         page.map_or(ABSENT, |page| page[number as usize % PAGE])
     }
 
-    fn member_mut(&mut self, number: u32) -> &mut Member {
+    fn member_mut(&mut self, number: u32) -> &mut Indexed {
         let page = number as usize / PAGE;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
@@ -311,7 +311,7 @@ impl BoundsIndex {
     }
 }
 
-const ABSENT: Member = Member { bounds: None, leaf: NO_NODE };
+const ABSENT: Indexed = Indexed { bounds: None, leaf: NO_NODE };
 
 /// Whether an object that changed can stay in its leaf. One whose size passes a power of two
 /// cannot, or objects that shrink would be left scattered in the large box that they once filled.

@@ -49,13 +49,13 @@ pub(super) struct Node {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Bounds {
+struct Enclosure {
     low: Vec4,
     high: Vec4,
     least_index: u32,
 }
 
-impl Bounds {
+impl Enclosure {
     fn of(ball: &Ball) -> Self {
         let sphere = ball.bounding_sphere();
         Self { low: sphere, high: sphere, least_index: ball.index }
@@ -78,7 +78,7 @@ pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
 }
 
 impl Node {
-    fn new(children: [Bounds; 4]) -> Self {
+    fn new(children: [Enclosure; 4]) -> Self {
         let low = transpose(children.map(|child| child.low));
         let high = transpose(children.map(|child| child.high));
         let centre: [Vec4; 3] = array::from_fn(|axis| low[axis] * 0.5 + high[axis] * 0.5);
@@ -118,7 +118,7 @@ pub(super) struct Sapling {
     /// The level that is being made.
     nodes: Vec<Node>,
     /// Those of its nodes, then those of the level below that it has yet to read.
-    bounds: Vec<Bounds>,
+    bounds: Vec<Enclosure>,
 }
 
 impl Sapling {
@@ -135,7 +135,7 @@ impl Sapling {
             return false;
         }
         let mut leaf = |at: usize| {
-            let bounds = Bounds::around(balls[at * LEAF..].iter().take(LEAF).map(Bounds::of));
+            let bounds = Enclosure::around(balls[at * LEAF..].iter().take(LEAF).map(Enclosure::of));
             *has_radii |= bounds.high.w > 0.0;
             bounds
         };
@@ -154,7 +154,7 @@ impl Sapling {
                 .map(|child| if levels.is_empty() { leaf(child) } else { self.bounds[child] });
             self.nodes.reserve_exact(last / 4 + 1 - at);
             self.nodes.push(Node::new(children));
-            let around = Bounds::around(children.into_iter());
+            let around = Enclosure::around(children.into_iter());
             if levels.is_empty() {
                 self.bounds.push(around);
             } else {

@@ -4,7 +4,7 @@ use super::{Answer, Event, Purpose, Ticket};
 use crate::{Hit, LogicalPos, Object};
 
 #[derive(Clone, Copy, Debug, Default)]
-enum Phase {
+enum Progress {
     #[default]
     Idle,
     InFlight(Ticket, LogicalPos),
@@ -17,7 +17,7 @@ pub(super) struct Hover {
     position: Option<LogicalPos>,
     /// The position or the picture has changed since the last request.
     stale: bool,
-    phase: Phase,
+    progress: Progress,
     hit: Option<Hit>,
     reported: Option<Object>,
     failure: Option<Event>,
@@ -29,7 +29,7 @@ impl Hover {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        matches!(self.phase, Phase::Idle) && !(self.stale && self.position.is_some())
+        matches!(self.progress, Progress::Idle) && !(self.stale && self.position.is_some())
     }
 
     pub(super) fn move_to(&mut self, position: Option<LogicalPos>) {
@@ -37,8 +37,8 @@ impl Hover {
         self.position = position;
         if position.is_none() {
             self.hit = None;
-            if let Phase::InFlight(ticket, _) = self.phase {
-                self.phase = Phase::Abandoned(ticket);
+            if let Progress::InFlight(ticket, _) = self.progress {
+                self.progress = Progress::Abandoned(ticket);
             }
         }
     }
@@ -48,20 +48,21 @@ impl Hover {
     }
 
     pub(super) fn request(&mut self, ticket: Ticket) -> Option<Purpose> {
-        let position = self.position.filter(|_| self.stale && matches!(self.phase, Phase::Idle))?;
+        let position =
+            self.position.filter(|_| self.stale && matches!(self.progress, Progress::Idle))?;
         self.stale = false;
-        self.phase = Phase::InFlight(ticket, position);
+        self.progress = Progress::InFlight(ticket, position);
         Some(Purpose::Hover(position))
     }
 
     pub(super) fn awaits(&self, ticket: Ticket) -> bool {
-        matches!(self.phase, Phase::InFlight(own, _) | Phase::Abandoned(own) if own == ticket)
+        matches!(self.progress, Progress::InFlight(own, _) | Progress::Abandoned(own) if own == ticket)
     }
 
     /// An answer counts even if it is stale. Otherwise hover would starve while the pointer or
     /// the scene keeps moving.
     pub(super) fn answer(&mut self, answer: Answer) {
-        let Phase::InFlight(_, position) = core::mem::take(&mut self.phase) else {
+        let Progress::InFlight(_, position) = core::mem::take(&mut self.progress) else {
             return;
         };
         match Purpose::Hover(position).outcome(answer) {

@@ -11,7 +11,7 @@ use bytemuck::bytes_of;
 
 use super::buffers::{CloudBuffers, Sender};
 use super::indexing::Indexing;
-use super::pipelines::{CloudBlock, Pipelines, PointStyle};
+use super::pipelines::{CloudBlock, PointPipelines, PointStyle};
 use super::tracked::TrackedCloud;
 use super::{Cloud, Point};
 use crate::{FrameLog, TargetError, TargetFormat, Uniform, Uploader, parts::serial};
@@ -77,7 +77,7 @@ pub struct PointLayer {
     pub(super) sender: Sender,
     pub(super) ids: IdLayout,
     pub(super) target: TargetFormat,
-    pub(super) pipelines: Pipelines,
+    pub(super) pipelines: PointPipelines,
     pub(super) slots: BTreeMap<Source, CloudSlot>,
     pub(super) frames: FrameLog<PointBlock>,
     /// A `CloudBlock` of zeroes.
@@ -154,7 +154,7 @@ impl PointLayer {
             },
             ids,
             target,
-            pipelines: Pipelines::new(device, target, ids, style),
+            pipelines: PointPipelines::new(device, target, ids, style),
             slots: BTreeMap::new(),
             frames: FrameLog::default(),
             no_cloud: Uniform::new(device, "becalm cloud", size_of::<CloudBlock>()),

@@ -32,13 +32,13 @@ uniform_block! {
 }
 
 #[derive(Debug)]
-pub(super) struct Pipelines {
+pub(super) struct PointPipelines {
     pub(super) visible: wgpu::RenderPipeline,
     pub(super) ring: wgpu::RenderPipeline,
     pub(super) ids: wgpu::RenderPipeline,
 }
 
-impl Pipelines {
+impl PointPipelines {
     pub(super) fn new(
         device: &wgpu::Device,
         target: TargetFormat,

@@ -9,7 +9,7 @@ use super::{PROPS, square};
 use crate::stage::{STARS, Stage, named, point};
 
 /// One square, of side 20 around (90, 48).
-fn props(stage: &Stage) -> MeshLayer {
+pub(super) fn props(stage: &Stage) -> MeshLayer {
     let mut meshes = MeshLayer::new(
         &stage.gpu.device,
         &stage.gpu.queue,

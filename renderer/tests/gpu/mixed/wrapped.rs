@@ -1,11 +1,10 @@
 //! Hosts that put several things behind one `Pickable`, with only its required methods.
 
-use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{IdLayout, LogicalPos, Object, Question, Source};
-use becalm_renderer::{MeshLayer, Pick, Pickable, PickerError};
+use becalm_renderer::{Pick, Pickable, PickerError};
 
-use super::{PROPS, square};
+use super::{PROPS, views::props};
 use crate::questions::answer;
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
 
@@ -31,17 +30,9 @@ impl Pickable for Together<'_> {
 #[test]
 fn a_wrapped_mesh_layer_keeps_its_translucent_instances() {
     let mut stage = Stage::showing(&[]);
-    let mut meshes = MeshLayer::new(
-        &stage.gpu.device,
-        &stage.gpu.queue,
-        stage.canvas.format,
-        IdLayout::default(),
-    )
-    .unwrap();
-    let model = meshes.add_model(&square([1.0; 4]), PROPS).unwrap();
-    let matrix =
-        Mat4::from_translation(Vec3::new(90.0, 48.0, -50.0)) * Mat4::from_scale(Vec3::splat(10.0));
-    meshes.insert(model, Instance { matrix, opacity: 0.5, ..Instance::default() }).unwrap();
+    let mut meshes = props(&stage);
+    let prop = meshes.instances().handle_at(0).unwrap();
+    meshes.set(prop, Instance::OPACITY, 0.5).unwrap();
     meshes.prepare(stage.settings.view_proj).unwrap();
     let wrapped = Together(&[&meshes]);
     stage.picker.frame_drawn(stage.view(), &[&wrapped]).unwrap();
