@@ -1,4 +1,4 @@
-//! The point layer. It uses only the public interface of the parts.
+//! The point layer.
 //!
 //! The host edits a `TrackedCloud`, which remembers what the last frame drew of each edited point.
 //! `prepare` carries the edits into the cloud's `buffers` and its index, and `picks` read only what
