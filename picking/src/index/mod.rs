@@ -232,6 +232,7 @@ impl PointIndex {
     }
 
     /// The heap memory that it holds. As built, that is about 23 bytes a point and never over 32.
+    /// While all its points keep moving, it can be five times that.
     pub fn heap_bytes(&self) -> usize {
         self.forest.heap_bytes()
     }

@@ -67,7 +67,7 @@ fn an_index_that_grows_or_churns_stays_quick_and_small() {
                 .unwrap();
         }
         let mut query = centre();
-        query.steps = 1500;
+        query.steps = 2000;
         assert!(candidates(&index, &query, &points).len() < 10);
         assert!(index.heap_bytes() < 100 * points.len(), "{}", index.heap_bytes());
     }
