@@ -16,6 +16,7 @@ pub(super) struct Conduct {
     pub(super) surfaces: Vec<Source>,
     pub(super) drew_points: bool,
     pub(super) drew_surfaces: bool,
+    pub(super) drew_blended: bool,
     /// Whether a point certainly covers the only pixel that matters.
     pub(super) point_covers_pointer: bool,
     /// The parts whose `draw_ids` asked which phase it is in.
@@ -46,9 +47,10 @@ impl Conduct {
         }
     }
 
-    pub(super) fn end_turn(&mut self, part: usize) {
+    pub(super) fn end_turn(&mut self, (part, is_blended): (usize, bool)) {
         let turn = std::mem::take(&mut self.turn);
         let read_padding = turn.read_padding.into_inner();
+        self.drew_blended |= turn.drew && is_blended;
         self.drew_points |= turn.drew && read_padding;
         self.drew_surfaces |= (turn.drew && !read_padding) || !turn.drew_unpadded.is_empty();
         if read_padding || self.padded.contains(&part) {

@@ -156,6 +156,7 @@ impl Flights {
                     padded_pass(recorder, &mut encoder, &self.padded)?;
                 }
                 let shown = recorder.scene_pass(&mut encoder, target, window, 0.0)?;
+                conduct.drew_blended = shown.drew_blended;
                 let is_drawn =
                     std::mem::replace(&mut self.padded, shown.padded.clone()) == shown.padded;
                 let is_settled = shown.point_covers_pointer && !shown.drew_surfaces;

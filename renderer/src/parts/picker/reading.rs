@@ -48,6 +48,26 @@ impl Reading {
         scene: &[&dyn Pickable],
     ) -> Option<Answer> {
         let Self { view, window, cast, except, wanted } = self;
+        // Leaving something undrawn mostly uncovers what is behind it. But what it uncovers may then be
+        // blended over a rival, or be a point that beats the rival's padding. So in a narrowed pick, a
+        // hit stands only if no higher priority can have been there at all.
+        let rival = match &wanted {
+            Wanted::Nearest { narrowed, .. } if narrowed.is_empty() => None,
+            Wanted::Nearest { conduct, .. } if conduct.drew_blended => {
+                Some(settings.top_priority())
+            }
+            Wanted::Nearest { conduct, .. } => {
+                let rows = window.height() as usize * if conduct.padded.is_empty() { 1 } else { 2 };
+                let drawn = texels
+                    .chunks(stride)
+                    .take(rows)
+                    .flat_map(|row| &row[..window.width() as usize]);
+                drawn
+                    .filter_map(|&texel| settings.mode(config.ids.object(texel)?.source).priority())
+                    .max()
+            }
+            _ => None,
+        };
         if let Wanted::Nearest { conduct: Conduct { padded, surfaces, .. }, .. } = &wanted
             && !padded.is_empty()
         {
@@ -80,7 +100,8 @@ impl Reading {
                 let hit = image_at([0, 0]).hit(pointer, radius_px, priority);
                 let is_as_expected = |&(within_px, least): &(f32, i32)| {
                     hit.is_some_and(|hit| {
-                        hit.distance_px <= within_px && priority(&hit.object) >= Some(least)
+                        hit.distance_px <= within_px
+                            && priority(&hit.object) >= Some(least).max(rival)
                     })
                 };
                 narrowed.iter().all(is_as_expected).then_some(Answer::Hit(hit))?

@@ -87,7 +87,7 @@ impl Recorder<'_> {
                 Turn::Blended => scene[part].draw_blended_ids(&mut pick)?,
                 Turn::Objects(objects, _) => scene[part].draw_objects(&mut pick, objects)?,
             }
-            pick.conduct.end_turn(part);
+            pick.conduct.end_turn(pick.turn);
         }
         Ok(pick.conduct)
     }

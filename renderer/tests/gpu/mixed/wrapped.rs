@@ -1,10 +1,11 @@
 //! Hosts that put several things behind one `Pickable`, with only its required methods.
 
+use becalm_renderer::glam::{Mat4, Vec4};
 use becalm_renderer::instancing::Instance;
-use becalm_renderer::picking::{IdLayout, LogicalPos, Object, Question, Source};
+use becalm_renderer::picking::{IdLayout, LogicalPos, Mode, Object, Question, Source};
 use becalm_renderer::{Pick, Pickable, PickerError};
 
-use super::{PROPS, views::props};
+use super::{PROPS, square, views::props};
 use crate::questions::answer;
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
 
@@ -56,6 +57,28 @@ fn in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points() {
         assert_eq!(named(hit), Some((source, 0)));
         assert_eq!(IdLayout::default().object(image.at(x, 20)), hit.map(|hit| hit.object));
     }
+}
+
+#[test]
+fn a_point_left_undrawn_by_narrowing_lets_no_pane_hide_one_of_higher_priority() {
+    let (mut stage, plain) =
+        (Stage::showing(&[point(20, 48, 30.0), point(40, 48, 50.0)]), Source::new(6));
+    let mut meshes = props(&stage);
+    // Two small panes over the second point. The plain one is behind it there, but is drawn last.
+    for (source, centre, slope) in [(PROPS, -40.0, 0.0), (plain, -30.0, -30.0)] {
+        let model = meshes.add_model(&square([1.0; 4]), source).unwrap();
+        let along = Vec4::new(if source == plain { 30.0 } else { 1.0 }, 0.0, slope, 0.0);
+        let x = if source == plain { 15.0 } else { 40.0 };
+        let matrix =
+            Mat4::from_cols(along, Vec4::Y, Vec4::Z, Vec4::new(x, 48.0, centre - 1.0, 1.0));
+        meshes.insert(model, Instance { matrix, opacity: 0.5, ..Instance::default() }).unwrap();
+    }
+    meshes.prepare(stage.settings.view_proj).unwrap();
+    let scene: [&dyn Pickable; 2] = [&meshes, &stage.points];
+    stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+    stage.picker.set_radius_px(25).unwrap();
+    stage.picker.set_mode(PROPS, Mode::Pickable { priority: 1 });
+    assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [20.0, 48.0])), Some((PROPS, 1)));
 }
 
 #[test]
