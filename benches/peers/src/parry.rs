@@ -70,7 +70,10 @@ impl Balls {
         for pointer in SCENE.pointers().take(10_000) {
             let (disc, disc_depth) = self.nearest_disc(bvh, pointer).expect("the cube is dense");
             let (_, ball_depth) = self.nearest_ball(bvh, pointer).expect("the cube is dense");
-            assert!(ours.candidates(pointer).contains(&disc), "parry differs at {pointer:?}");
+            // Of two points at the very same depth parry may take either, and we take the first.
+            let z = |index: u32| self.balls[index as usize].0.z;
+            let agrees = |&index: &u32| index <= disc && z(index) == z(disc);
+            assert!(ours.candidates(pointer).iter().any(agrees), "parry differs at {pointer:?}");
             assert!(ball_depth <= disc_depth + 1e-3, "a ball holds its disc");
         }
     }
