@@ -4,7 +4,6 @@
 mod layers;
 mod model;
 mod parts;
-mod wgpu_major;
 
 pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_uniforms as uniforms};
 pub use {bytemuck, glam, wgpu};
@@ -23,5 +22,4 @@ pub use parts::picker::{
     ID_FORMAT, IdImage, Pick, Pickable, Picker, PickerConfig, PickerError, Probe, Slow, pick_depth,
 };
 pub use parts::target::{TargetError, TargetFormat};
-pub use parts::uniform::{Uniform, uniform_layout};
-pub use parts::{device_loss::caught, frames::FrameLog};
+pub use parts::{device_loss::caught, frames::FrameLog, uniform::uniform_layout};

@@ -43,11 +43,7 @@ impl Beam {
 
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
     /// so on while that is below `limit_px`. Each holds the viewport's pixels within its radius.
-    /// The pair is what the renderer's `Pick::aim` gives.
-    pub fn rings(
-        self,
-        (pointer, limit_px): (LogicalPos, f32),
-    ) -> impl Iterator<Item = (f32, Self)> {
+    pub fn rings(self, pointer: LogicalPos, limit_px: f32) -> impl Iterator<Item = (f32, Self)> {
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
             let (pixel, window) =
@@ -60,14 +56,6 @@ impl Beam {
     /// The frustum of its window, by which to search a [`BoundsIndex`](crate::BoundsIndex).
     pub fn frustum(&self) -> Frustum {
         Frustum::of_window(&self.view, self.window)
-    }
-
-    /// How many finds a search of that frustum is worth: one a pixel, and 20,000 more, which take a
-    /// few milliseconds. Past that it prunes little, and should give up.
-    pub fn search_limit(&self) -> usize {
-        (self.window.width() as usize)
-            .saturating_mul(self.window.height() as usize)
-            .saturating_add(20_000)
     }
 
     /// A signed depth that nothing within `bounds` is nearer than, unless their rectangle on

@@ -40,25 +40,26 @@ impl Group {
     }
 }
 
-/// A point that certainly covers the tile.
+/// A point that may show in the tile.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Blocker {
-    ball: Ball,
-    nearest: f64,
+pub(super) struct Found {
+    pub(super) ball: Ball,
+    /// The least signed depth that it can have.
+    pub(super) nearest: f64,
 }
 
 pub(super) struct Blockers<'a> {
     /// What is certainly beyond this signed depth is hidden.
     pub(super) farthest: f64,
     sides: [Side; 3],
-    /// None of these hides another.
-    covering: &'a mut Vec<Blocker>,
+    /// Points that certainly cover the tile. None of them hides another.
+    pub(super) covering: &'a mut Vec<Found>,
     /// The last point that is solid but may not cover. It still hides later copies of itself.
     original: Option<Ball>,
 }
 
 impl<'a> Blockers<'a> {
-    pub(super) fn new(projection: &Projection<'_>, covering: &'a mut Vec<Blocker>) -> Self {
+    pub(super) fn new(projection: &Projection<'_>, covering: &'a mut Vec<Found>) -> Self {
         let side = |axis: usize| {
             // Along the axis, each of these is positive if it alone moves a point away.
             let by_z = projection.sign * projection.z.value[axis];
@@ -74,17 +75,12 @@ impl<'a> Blockers<'a> {
         Self { farthest: f64::MAX, sides: core::array::from_fn(side), covering, original: None }
     }
 
-    pub(super) fn cover_the_tile(&self) -> bool {
-        !self.covering.is_empty()
-    }
-
     pub(super) fn add_covering(&mut self, ball: &Ball, footprint: &Footprint) {
         self.farthest = self.farthest.min(footprint.farthest);
-        let (farthest, sides) = (self.farthest, &self.sides);
-        self.covering
-            .retain(|old| old.nearest <= farthest && !wins(ball, sides, &Group::of(&old.ball)));
+        let loses = |old: &Found| wins(ball, &self.sides, &Group::of(&old.ball));
+        self.covering.retain(|old| old.nearest <= self.farthest && !loses(old));
         if self.covering.len() < MOST {
-            self.covering.push(Blocker { ball: *ball, nearest: footprint.nearest });
+            self.covering.push(Found { ball: *ball, nearest: footprint.nearest });
         }
     }
 

@@ -24,7 +24,7 @@ pub(super) struct Forest {
     /// The number of the last update.
     updates: u64,
     /// For each point up to the last that moved, the number of the update that moved it.
-    moved_in: Vec<u64>,
+    pub(super) moved_in: Vec<u64>,
     /// Moves since all the trees were last merged.
     moves: usize,
 }
@@ -45,10 +45,6 @@ impl Forest {
     pub(super) fn trees(&self) -> impl Iterator<Item = &Tree> {
         let merging = self.merges.iter().flat_map(|merge| &merge.sources);
         core::iter::once(&self.first).chain(&self.resting).chain(merging)
-    }
-
-    pub(super) fn is_stale(&self, tree: &Tree, ball: &Ball) -> bool {
-        is_stale(&self.moved_in, tree, ball)
     }
 
     /// Takes distinct points in ascending order. Those below `known` have moved.
@@ -117,18 +113,12 @@ impl Merge {
         for tree in &self.sources {
             let rest = tree.balls.get(skipped..).unwrap_or_default();
             let batch = &rest[..rest.len().min(*budget)];
-            self.sapling
-                .tree
-                .balls
-                .extend(batch.iter().filter(|ball| !is_stale(moved_in, tree, ball)));
+            let fresh = batch.iter().filter(|ball| !tree.is_stale(ball, moved_in));
+            self.sapling.tree.balls.extend(fresh);
             skipped = skipped.saturating_sub(tree.balls.len());
             self.gathered += batch.len();
             *budget -= batch.len();
         }
         *budget > 0 && self.sapling.step(budget)
     }
-}
-
-fn is_stale(moved_in: &[u64], tree: &Tree, ball: &Ball) -> bool {
-    moved_in.get(ball.index as usize).is_some_and(|&update| update > tree.update)
 }

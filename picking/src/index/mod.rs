@@ -23,7 +23,7 @@ use glam::Vec3;
 use crate::{DepthDirection, Lasso, LogicalPos};
 use forest::Forest;
 use tree::Ball;
-use walk::{Allowance, Stop, walk};
+use walk::{Allowance, Stop, WalkScratch, walk};
 
 /// There are more points than a `u32` can count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -149,9 +149,7 @@ impl PointIndex {
         mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
     ) -> Result<&'s [u32], SearchError> {
-        query.size.check()?;
-        search::search(&self.forest, query, None, &mut cover, scratch)?;
-        Ok(&scratch.indices)
+        Ok(search::search(&self.forest, query, None, &mut cover, scratch)?.0)
     }
 
     /// The same, for a pick that wants the covered pixel nearest `pointer`, up to `radius_px` away.
@@ -169,10 +167,8 @@ impl PointIndex {
         mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
     ) -> Result<(&'s [u32], Option<f32>), SearchError> {
-        query.size.check()?;
         let nearest = query.view.pixel_at(pointer).map(|pixel| (pixel, radius_px));
-        let covered_px = search::search(&self.forest, query, nearest, &mut cover, scratch)?;
-        Ok((&scratch.indices, covered_px))
+        search::search(&self.forest, query, nearest, &mut cover, scratch)
     }
 
     /// The points that may reach the window, hidden by others or not, in ascending order and each
@@ -185,46 +181,30 @@ impl PointIndex {
         query: &Query,
         mut is_drawn: impl FnMut(u32) -> bool,
     ) -> Result<Vec<(u32, f32)>, SearchError> {
-        query.size.check()?;
         let cover =
-            &mut |splat: Splat| if is_drawn(splat.index) { Cover::Unknown } else { Cover::Hidden };
-        let (mut steps, mut scratch) = (query.steps, Default::default());
-        if let Err(Stop::Failed(error)) =
-            walk(&self.forest, query, Allowance::Nearest, &mut steps, cover, &mut scratch)
-        {
+            &mut |it: Splat| if is_drawn(it.index) { Cover::Unknown } else { Cover::Hidden };
+        let mut walked = WalkScratch::default();
+        let outcome = walk(&self.forest, query, Allowance::Nearest, cover, &mut walked);
+        if let Err(Stop::Failed(error)) = outcome {
             return Err(error);
         }
-        scratch.found.sort_unstable_by_key(|found| found.index);
-        Ok(scratch
-            .found
-            .iter()
-            .map(|found| (found.index, found.nearest as f32 * query.depth.sign()))
-            .collect())
+        walked.found.sort_unstable_by_key(|found| found.ball.index);
+        let sign = query.depth.sign();
+        Ok(walked.found.iter().map(|it| (it.ball.index, it.nearest as f32 * sign)).collect())
     }
 
     /// The points whose position is inside a lasso, in ascending order.
     pub fn search_lasso(&self, lasso: &Lasso) -> Vec<u32> {
-        let (mut inside, mut scratch) = (Vec::new(), Default::default());
-        let note = &mut |splat: Splat| {
-            if lasso.contains(splat.position) {
-                inside.push(splat.index);
-            }
-            Cover::Hidden
-        };
+        // A square of one pixel reaches a pixel's centre from anywhere in that pixel.
+        let (shape, size) = (Shape::Square, SizeBound::fixed(0.5));
+        let whole = Query::new(*lasso.view(), lasso.window(), DepthDirection::Standard, size);
+        let (mut inside, mut walked) = (Vec::new(), WalkScratch::default());
         for window in lasso.windows() {
-            // A square of one pixel reaches a pixel's centre from anywhere in that pixel.
-            let mut query =
-                Query::new(*lasso.view(), window, DepthDirection::Standard, SizeBound::fixed(0.5));
-            query.shape = Shape::Square;
+            let query = Query { window, shape, ..whole };
             // With no limit and no end of steps, a walk cannot stop.
-            _ = walk(
-                &self.forest,
-                &query,
-                Allowance::Whole,
-                &mut query.steps.clone(),
-                note,
-                &mut scratch,
-            );
+            _ = walk(&self.forest, &query, Allowance::Whole, &mut |_| Cover::Unknown, &mut walked);
+            let found = walked.found.iter().filter(|found| lasso.contains(found.ball.position()));
+            inside.extend(found.map(|found| found.ball.index));
         }
         inside.sort_unstable();
         inside.dedup();

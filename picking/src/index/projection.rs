@@ -17,8 +17,6 @@
 
 use core::array;
 
-use glam::Vec3;
-
 use super::{DepthPrecision, Query, Shape, tree::Ball};
 
 /// The relative error of one `f32` operation, in any rounding mode.
@@ -143,7 +141,7 @@ impl<'a> Projection<'a> {
     /// `None` if the point certainly draws nothing in the window.
     pub(super) fn footprint(&self, ball: &Ball) -> Option<Footprint> {
         let position = ball.position();
-        let (radius_px, size_is_certain) = self.radius_px(position, ball.sphere[3]);
+        let (radius_px, size_is_certain) = self.radius_px(ball);
         let (nearest, farthest, span_px) = (-f64::INFINITY, f64::INFINITY, [f64::INFINITY; 2]);
         let unknown = Footprint { radius_px, nearest, farthest, span_px };
         if position.abs().max_element() > self.max_coordinate {
@@ -201,10 +199,11 @@ impl<'a> Projection<'a> {
     }
 
     /// The bound on a point's radius, and whether the GPU is certain to work out the same.
-    fn radius_px(&self, position: Vec3, radius: f32) -> (f32, bool) {
-        let size = &self.query.size;
+    #[inline]
+    pub(super) fn radius_px(&self, ball: &Ball) -> (f32, bool) {
+        let (size, radius) = (&self.query.size, ball.sphere[3]);
         if radius > 0.0 && size.px_per_rad > 0.0 {
-            let distance = position.distance(size.eye);
+            let distance = ball.position().distance(size.eye);
             let [least, most] = DISTANCES;
             let trusted = if distance < least { 0.0 } else { distance.min(most) };
             (size.min_px.max(radius / trusted * size.px_per_rad), trusted == distance)

@@ -52,9 +52,8 @@ impl SizeBound {
     }
 
     pub(super) fn check(self) -> Result<(), SearchError> {
-        let lengths = [self.min_px, self.px_per_rad];
-        let is_valid =
-            self.eye.is_finite() && lengths.iter().all(|px| (0.0..f32::INFINITY).contains(px));
+        let is_length = |px| (0.0..f32::INFINITY).contains(&px);
+        let is_valid = self.eye.is_finite() && is_length(self.min_px) && is_length(self.px_per_rad);
         if is_valid { Ok(()) } else { Err(SearchError::Size(self)) }
     }
 }
@@ -88,18 +87,8 @@ pub struct Query {
 impl Query {
     /// A query with the default shape, precision and limits.
     pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
-        let (shape, precision) = Default::default();
-        Self {
-            view,
-            window,
-            depth,
-            size,
-            shape,
-            precision,
-            limit: usize::MAX,
-            steps: usize::MAX,
-            monotonic: false,
-        }
+        let ((shape, precision), [limit, steps]) = (Default::default(), [usize::MAX; 2]);
+        Self { view, window, depth, size, shape, precision, limit, steps, monotonic: false }
     }
 }
 

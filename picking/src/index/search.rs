@@ -25,23 +25,29 @@ const ALWAYS_TILED_PX: u64 = 1024;
 /// allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct SearchScratch {
-    pub(super) walk: WalkScratch,
-    pub(super) indices: Vec<u32>,
+    walk: WalkScratch,
+    indices: Vec<u32>,
     /// The bits of a tile's distance, which order as it does, and its place in `tiles`.
     queue: BinaryHeap<Reverse<(u32, usize)>>,
     tiles: Vec<Window>,
 }
 
-/// Fills `scratch.indices`. Given a pointer and a radius, it returns the distance at which
-/// a pixel is certainly covered, if there is one, and the candidates serve only that far.
-pub(super) fn search(
+impl SearchScratch {
+    /// The [steps](Query::steps) that its last search took, so that several can share a budget.
+    pub fn steps_taken(&self) -> usize {
+        self.walk.steps
+    }
+}
+
+/// Given a pointer and a radius, it also returns the distance at which a pixel is certainly covered,
+/// if there is one, and the candidates then serve only that far.
+pub(super) fn search<'s>(
     forest: &Forest,
     query: &Query,
     nearest: Option<(PhysicalPos, f32)>,
     cover: &mut dyn FnMut(Splat) -> Cover,
-    scratch: &mut SearchScratch,
-) -> Result<Option<f32>, SearchError> {
-    let SearchScratch { walk: walked, indices, queue, tiles } = scratch;
+    SearchScratch { walk: walked, indices, queue, tiles }: &'s mut SearchScratch,
+) -> Result<(&'s [u32], Option<f32>), SearchError> {
     let (pointer, radius_px) = nearest.unwrap_or((query.window.last(), f32::INFINITY));
     let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
     // A point of the least size can easily cover a tile of this side.
@@ -50,6 +56,7 @@ pub(super) fn search(
     let is_tiled =
         nearest.is_some() || area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable);
 
+    walked.steps = 0;
     indices.clear();
     queue.clear();
     tiles.clear();
@@ -60,7 +67,7 @@ pub(super) fn search(
     let ranked = |at: usize, tile: &Window| Reverse((tile.distance(pointer).to_bits(), at));
     queue.extend(tiles.iter().enumerate().map(|(at, tile)| ranked(at, tile)));
 
-    let (mut steps, mut covered_px) = (query.steps, None);
+    let mut covered_px = None;
     while let Some(Reverse((distance, at))) = queue.pop()
         && f32::from_bits(distance) <= covered_px.unwrap_or(radius_px)
     {
@@ -71,11 +78,11 @@ pub(super) fn search(
             pixels if pixels <= coverable && nearest.is_none() => Allowance::FewDrawn,
             _ => Allowance::Few,
         };
-        match walk(forest, &Query { window, ..*query }, allowance, &mut steps, cover, walked) {
+        match walk(forest, &Query { window, ..*query }, allowance, cover, walked) {
             Ok(is_covered) => {
-                indices.extend(walked.found.iter().map(|found| found.index));
+                indices.extend(walked.found.iter().map(|found| found.ball.index));
                 if indices.len() > query.limit {
-                    steps = steps.saturating_sub(indices.len());
+                    walked.steps += indices.len();
                     settle(indices, query.limit)?;
                 }
                 if is_covered && nearest.is_some() {
@@ -95,7 +102,7 @@ pub(super) fn search(
         }
     }
     settle(indices, query.limit)?;
-    Ok(covered_px)
+    Ok((indices, covered_px))
 }
 
 fn settle(indices: &mut Vec<u32>, limit: usize) -> Result<(), SearchError> {

@@ -12,10 +12,8 @@ use core::array;
 
 use glam::Vec4;
 
-use super::{
-    Shape,
-    projection::{DEPTH_STEPS, DISTANCES, EPSILON, PIXEL_ERROR, Projection, Row},
-};
+use super::Shape;
+use super::projection::{DEPTH_STEPS, DISTANCES, EPSILON, PIXEL_ERROR, Projection, Row};
 
 /// A [`Row`] in `f32` lanes, whose error also allows for the sieve's own rounding.
 #[derive(Debug)]

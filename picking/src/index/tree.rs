@@ -30,11 +30,6 @@ impl Ball {
     pub(super) fn position(&self) -> Vec3 {
         Vec4::from(self.sphere).truncate()
     }
-
-    /// The sphere, with a negative or NaN radius as 0.
-    fn bounding_sphere(&self) -> Vec4 {
-        Vec4::from(self.sphere).with_w(self.sphere[3].max(0.0))
-    }
 }
 
 /// The bounds of up to four children, one in each lane.
@@ -57,7 +52,8 @@ struct Enclosure {
 
 impl Enclosure {
     fn of(ball: &Ball) -> Self {
-        let sphere = ball.bounding_sphere();
+        // A negative or NaN radius counts as 0.
+        let sphere = Vec4::from(ball.sphere).with_w(ball.sphere[3].max(0.0));
         Self { low: sphere, high: sphere, least_index: ball.index }
     }
 
@@ -102,6 +98,11 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    /// `moved_in` has the number of the update in which each point last moved.
+    pub(super) fn is_stale(&self, ball: &Ball, moved_in: &[u64]) -> bool {
+        moved_in.get(ball.index as usize).is_some_and(|&update| update > self.update)
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         fn bytes<T>(items: &Vec<T>) -> usize {
             items.capacity() * size_of::<T>()

@@ -3,20 +3,20 @@
 //! The sieve rejects four boxes or points at a time. A point that passes is projected exactly, and
 //! the host is asked what its shader does with it. One that certainly covers the tile becomes a
 //! blocker, and from then on nothing behind it is visited.
+//!
+//! To answer, the host may have to read the point's attributes, which are rarely in the cache. Once it
+//! has hidden one point it is likely to hide many, so it is then asked about a whole leaf at once. Its
+//! reads overlap, and the hidden points are never projected.
 
 use alloc::vec::Vec;
 use core::array;
 
 use glam::{Vec3, Vec4};
 
-use super::{
-    Cover, Query, SearchError, Splat,
-    blockers::{Blocker, Blockers, Group},
-    forest::Forest,
-    projection::Projection,
-    sieve::{Boxes, Sieve},
-    tree::{self, Ball, LEAF, Node, Tree},
-};
+use super::blockers::{Blockers, Found, Group};
+use super::sieve::{Boxes, Sieve};
+use super::tree::{self, Ball, LEAF, Node, Tree};
+use super::{Cover, Query, SearchError, Splat, forest::Forest, projection::Projection};
 
 const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 /// A tile in which more points than this are met is crowded.
@@ -25,15 +25,9 @@ const FEW: usize = 32;
 #[derive(Clone, Debug, Default)]
 pub(super) struct WalkScratch {
     pub(super) found: Vec<Found>,
-    covering: Vec<Blocker>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Found {
-    pub(super) index: u32,
-    sphere: [f32; 4],
-    /// The least signed depth that it can have.
-    pub(super) nearest: f64,
+    /// The sum of all walks since it was last reset.
+    pub(super) steps: usize,
+    covering: Vec<Found>,
 }
 
 /// How much a walk may meet.
@@ -56,7 +50,7 @@ pub(super) enum Stop {
 }
 
 struct Walk<'a> {
-    forest: &'a Forest,
+    moved_in: &'a [u64],
     projection: Projection<'a>,
     sieve: Sieve,
     blockers: Blockers<'a>,
@@ -64,25 +58,28 @@ struct Walk<'a> {
     found: &'a mut Vec<Found>,
     allowance: Allowance,
     met: usize,
+    /// Whether the host has hidden a point.
+    hides: bool,
     steps: &'a mut usize,
 }
 
 /// Fills `scratch.found` with the candidates for the query's window, in no order, and says whether
-/// one of them certainly covers it. It takes what it spends from `steps`.
+/// one of them certainly covers it.
 pub(super) fn walk(
     forest: &Forest,
     query: &Query,
     allowance: Allowance,
-    steps: &mut usize,
     cover: &mut dyn FnMut(Splat) -> Cover,
-    WalkScratch { found, covering }: &mut WalkScratch,
+    WalkScratch { found, steps, covering }: &mut WalkScratch,
 ) -> Result<bool, Stop> {
+    query.size.check().map_err(Stop::Failed)?;
     found.clear();
     let projection = Projection::new(query);
     let sieve = Sieve::new(&projection, forest.trees().any(|tree| tree.has_radii));
     let blockers = Blockers::new(&projection, covering);
+    let (moved_in, (met, hides)) = (&forest.moved_in, Default::default());
     let mut walk =
-        Walk { forest, projection, sieve, blockers, cover, found, allowance, met: 0, steps };
+        Walk { moved_in, projection, sieve, blockers, cover, found, allowance, met, hides, steps };
     walk.spend(LEAF)?;
     for tree in forest.trees() {
         match tree.levels.len().checked_sub(1) {
@@ -91,15 +88,15 @@ pub(super) fn walk(
         }
     }
     walk.drop_hidden()?;
-    Ok(walk.blockers.cover_the_tile())
+    Ok(!walk.blockers.covering.is_empty())
 }
 
 impl Walk<'_> {
     #[inline]
     fn spend(&mut self, steps: usize) -> Result<(), Stop> {
-        let gave_up = Stop::Failed(SearchError::GaveUp(self.projection.query.steps));
-        *self.steps = self.steps.checked_sub(steps).ok_or(gave_up)?;
-        Ok(())
+        *self.steps += steps;
+        let most = self.projection.query.steps;
+        if *self.steps > most { Err(Stop::Failed(SearchError::GaveUp(most))) } else { Ok(()) }
     }
 
     /// Visits node `at` of `level`, and its children from near to far.
@@ -115,19 +112,17 @@ impl Walk<'_> {
         let mut keys = Vec4::select(absent, Vec4::INFINITY, keys);
         while let Some(lane) = self.nearest_child(node, keys) {
             keys = Vec4::select(LANES.cmpeq(Vec4::splat(lane as f32)), Vec4::INFINITY, keys);
-            let [centre, extent] =
-                [node.centre, node.extent].map(|axes| Vec3::from(axes.map(|axis| axis[lane])));
-            let child = Group {
-                centre,
-                extent,
-                max_radius: max_radius[lane],
-                least_index: node.least_index[lane],
-            };
+            let in_lane = |axes: [Vec4; 3]| Vec3::from(axes.map(|axis| axis[lane]));
+            let (centre, extent) = (in_lane(node.centre), in_lane(node.extent));
+            let (max_radius, least_index) = (max_radius[lane], node.least_index[lane]);
             match level {
-                _ if self.blockers.win_against(&child) => {}
-                0 => {
-                    self.leaf(tree, 4 * at + lane, magnitude.map(|axis| Vec4::splat(axis[lane])))?
-                }
+                _ if self.blockers.win_against(&Group {
+                    centre,
+                    extent,
+                    max_radius,
+                    least_index,
+                }) => {}
+                0 => self.leaf(tree, 4 * at + lane, in_lane(magnitude))?,
                 _ => self.node(tree, level - 1, 4 * at + lane)?,
             }
         }
@@ -145,13 +140,14 @@ impl Walk<'_> {
     }
 
     /// Visits the points of leaf `at`, whose coordinates are within `magnitude`, from near to far.
-    fn leaf(&mut self, tree: &Tree, at: usize, magnitude: [Vec4; 3]) -> Result<(), Stop> {
+    fn leaf(&mut self, tree: &Tree, at: usize, magnitude: Vec3) -> Result<(), Stop> {
         self.spend(2)?;
+        let magnitude = magnitude.to_array().map(Vec4::splat);
         let balls = &tree.balls[at * LEAF..];
         let balls = &balls[..balls.len().min(LEAF)];
         // The last leaf can have points that do not make up a four. They skip the sieve.
         let mut keys = [f32::NEG_INFINITY; LEAF];
-        let mut passed = (1 << balls.len()) - 1;
+        let mut passed: u32 = (1 << balls.len()) - 1;
         for (first, four) in (0..LEAF).step_by(4).zip(balls.as_chunks::<4>().0) {
             let [x, y, z, max_radius] = tree::transpose(four.map(|ball| ball.sphere.into()));
             let four =
@@ -159,11 +155,20 @@ impl Walk<'_> {
             four.write_to_slice(&mut keys[first..]);
             passed &= !(four.cmpeq(Vec4::INFINITY).bitmask() << first);
         }
+        if self.hides {
+            self.spend(passed.count_ones() as usize)?;
+            for at in set_bits(passed) {
+                passed &= !(u32::from(self.ask(&balls[at]) == Cover::Hidden) << at);
+            }
+        }
         while let Some(next) = set_bits(passed).reduce(|a, b| if keys[b] < keys[a] { b } else { a })
             && !self.sieve.is_behind(keys[next])
         {
             passed &= !(1 << next);
             self.point(tree, &balls[next])?;
+        }
+        if self.met > FEW {
+            return Err(Stop::Crowded);
         }
         // A later blocker may yet hide some, so let the list outgrow the limit for a while.
         if self.found.len() / 2 > self.projection.query.limit.saturating_add(LEAF) {
@@ -180,22 +185,13 @@ impl Walk<'_> {
         let Some(footprint) = self.projection.footprint(ball) else {
             return Ok(());
         };
-        if footprint.nearest > self.blockers.farthest || self.forest.is_stale(tree, ball) {
+        if footprint.nearest > self.blockers.farthest || tree.is_stale(ball, self.moved_in) {
             return Ok(());
         }
-        let Ball { index, sphere } = *ball;
-        let cover = (self.cover)(Splat {
-            index,
-            position: ball.position(),
-            radius_px: footprint.radius_px,
-        });
-        match (cover, self.allowance) {
-            (Cover::Solid { .. }, Allowance::Few | Allowance::FewDrawn)
-            | (Cover::Hidden, Allowance::Few) => self.met += 1,
-            _ => {}
-        }
+        let cover = self.ask(ball);
+        let counts_solid = matches!(self.allowance, Allowance::Few | Allowance::FewDrawn);
+        self.met += usize::from(counts_solid && matches!(cover, Cover::Solid { .. }));
         match cover {
-            _ if self.met > FEW => return Err(Stop::Crowded),
             Cover::Hidden => return Ok(()),
             Cover::Solid { radius_px } if self.projection.covers(&footprint, radius_px) => {
                 self.blockers.add_covering(ball, &footprint);
@@ -206,14 +202,22 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        self.found.push(Found { index, sphere, nearest: footprint.nearest });
+        self.found.push(Found { ball: *ball, nearest: footprint.nearest });
         Ok(())
     }
 
+    #[inline]
+    fn ask(&mut self, ball: &Ball) -> Cover {
+        let (radius_px, _) = self.projection.radius_px(ball);
+        let cover = (self.cover)(Splat { index: ball.index, position: ball.position(), radius_px });
+        self.hides |= cover == Cover::Hidden;
+        self.met += usize::from(cover == Cover::Hidden && self.allowance == Allowance::Few);
+        cover
+    }
+
     fn drop_hidden(&mut self) -> Result<(), Stop> {
-        self.found.retain(|&Found { index, sphere, nearest }| {
-            nearest <= self.blockers.farthest
-                && !self.blockers.win_against(&Group::of(&Ball { sphere, index }))
+        self.found.retain(|Found { ball, nearest }| {
+            *nearest <= self.blockers.farthest && !self.blockers.win_against(&Group::of(ball))
         });
         let limit = self.projection.query.limit;
         if self.found.len() <= limit {
@@ -222,10 +226,10 @@ impl Walk<'_> {
         if self.allowance != Allowance::Nearest {
             return Err(Stop::Failed(SearchError::Overflow(limit)));
         }
-        let order =
-            |a: &Found, b: &Found| a.nearest.total_cmp(&b.nearest).then(a.index.cmp(&b.index));
-        self.blockers.farthest =
-            self.found.select_nth_unstable_by(limit, order).1.nearest.max(-1.0);
+        let (_, first_dropped, _) = self.found.select_nth_unstable_by(limit, |a, b| {
+            a.nearest.total_cmp(&b.nearest).then(a.ball.index.cmp(&b.ball.index))
+        });
+        self.blockers.farthest = first_dropped.nearest.max(-1.0);
         self.sieve.stop_at(self.blockers.farthest);
         self.found.truncate(limit);
         Ok(())

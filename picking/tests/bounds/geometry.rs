@@ -47,7 +47,7 @@ fn a_beam_keeps_what_covers_a_centre_and_knows_its_nearest_depth() {
         let beam = Beam::new(&view, window(&view, pixel, 2), depth);
         let signed = if depth == DepthDirection::Standard { z } else { -z };
         let ring =
-            |[x, y]: [u32; 2], nth| beam.rings((LogicalPos::new(x as f32, y as f32), 2.0)).nth(nth);
+            |[x, y]: [u32; 2], nth| beam.rings(LogicalPos::new(x as f32, y as f32), 2.0).nth(nth);
         assert!(ring(pixel, 0).unwrap().1.nearest(&bounds).unwrap() <= signed);
         // The diagonal neighbour's circle of radius 1 does not hold the pixel.
         let (_, beside) = ring(pixel.map(|at| at ^ 1), 1).unwrap();

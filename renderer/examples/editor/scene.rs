@@ -153,7 +153,8 @@ impl Pickable for Cubes {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let takes_part = |it: &Object| pick.includes(CUBES) && !pick.leaves_out(CUBES, it.index);
+        let takes_part =
+            |it: &Object| pick.includes(CUBES) && !pick.left_out(CUBES).contains(&it.index);
         let objects: Vec<_> = self.objects(pick.config()).filter(takes_part).collect();
         self.draw_objects(pick, &objects)
     }
@@ -176,7 +177,7 @@ impl Pickable for Cubes {
 
     /// For everything under the pointer. The GPU decides which of these are really there, so a few
     /// cubes need no culling, and 0 is a bound on every depth.
-    fn objects_at(&self, probe: &Probe<'_>, _: Window, _: usize) -> Option<Vec<(Object, f32)>> {
+    fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Option<Vec<(Object, f32)>> {
         Some(self.objects(probe.config()).map(|object| (object, 0.0)).collect())
     }
 
@@ -185,7 +186,7 @@ impl Pickable for Cubes {
         Some(self.centre(object).into())
     }
 
-    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
-        Some(self.objects(probe.config()).filter(|it| lasso.contains(self.centre(it))).collect())
+    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
+        self.objects(probe.config()).filter(|it| lasso.contains(self.centre(it))).collect()
     }
 }

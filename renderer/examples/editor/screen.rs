@@ -6,7 +6,7 @@ use becalm_renderer::glam::Vec3;
 use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::picking::{Object, View, Viewport};
 use becalm_renderer::wgpu::{self, CurrentSurfaceTexture, LoadOp, util::TextureBlitter};
-use becalm_renderer::{Outline, Picker, PickerConfig, TargetFormat, Uniform, bytemuck};
+use becalm_renderer::{Outline, Picker, PickerConfig, TargetFormat, bytemuck};
 use winit::{dpi::LogicalSize, event_loop::ActiveEventLoop, window::Window};
 
 use super::scene::Cubes;
@@ -15,7 +15,6 @@ use crate::common::{DEPTH, Gpu, Outcome, begin_pass};
 /// One view of the scene. Each has a picker of its own.
 pub(crate) struct Pane {
     pub(crate) picker: Picker,
-    camera: Uniform,
     hovered: Outline,
     selected: Outline,
 }
@@ -56,7 +55,6 @@ impl Screen {
         for _ in 0..2 {
             panes.push(Pane {
                 picker: Picker::new(device, queue, picking)?,
-                camera: Uniform::new(device, "camera", 64),
                 hovered: Outline::new(device, queue, target)?,
                 selected: Outline::new(device, queue, target)?,
             });
@@ -125,10 +123,10 @@ impl Screen {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let grey = LoadOp::Clear(wgpu::Color { r: 0.02, g: 0.02, b: 0.025, a: 1.0 });
         let mut pass = begin_pass(&mut encoder, (&picture, grey), (&depth, 1.0));
-        for (pane, view) in self.panes.iter_mut().zip(views) {
-            pane.camera.write(&self.gpu.queue, bytemuck::bytes_of(&view.clip_from_world()));
+        for view in views {
+            let camera = self.gpu.uniform(bytemuck::bytes_of(&view.clip_from_world()));
             set_viewport(&mut pass, view);
-            pass.set_bind_group(0, pane.camera.group(), &[]);
+            pass.set_bind_group(0, &camera, &[]);
             cubes.render(&mut pass);
         }
         drop(pass);

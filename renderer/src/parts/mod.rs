@@ -3,6 +3,7 @@
 pub(crate) mod create;
 pub(crate) mod device_loss;
 pub(crate) mod frames;
+pub(crate) mod gpu;
 pub(crate) mod mirror;
 pub(crate) mod picker;
 pub(crate) mod serial;

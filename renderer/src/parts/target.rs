@@ -86,7 +86,16 @@ impl TargetFormat {
 
     /// A pipeline's depth state. At equal depth, the first drawn wins.
     pub fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
-        depth_state(self.depth, self.direction, write)
+        wgpu::DepthStencilState {
+            format: self.depth,
+            depth_write_enabled: Some(write),
+            depth_compare: Some(match self.direction {
+                DepthDirection::Standard => wgpu::CompareFunction::Less,
+                DepthDirection::Reversed => wgpu::CompareFunction::Greater,
+            }),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }
     }
 
     /// A pipeline's multisample state.
@@ -97,23 +106,5 @@ impl TargetFormat {
     /// Which end of the depth range is near.
     pub fn direction(&self) -> DepthDirection {
         self.direction
-    }
-}
-
-/// The comparison is strict, so that the first drawn wins at equal depth.
-pub(crate) fn depth_state(
-    format: TextureFormat,
-    direction: DepthDirection,
-    write: bool,
-) -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format,
-        depth_write_enabled: Some(write),
-        depth_compare: Some(match direction {
-            DepthDirection::Standard => wgpu::CompareFunction::Less,
-            DepthDirection::Reversed => wgpu::CompareFunction::Greater,
-        }),
-        stencil: Default::default(),
-        bias: Default::default(),
     }
 }

@@ -1,10 +1,9 @@
 //! Cuts a frame down to what can show at some pixels.
 //!
-//! The index of bounds gives the instances near the pixels. If those are cheap to draw, that is
-//! all. Otherwise they are taken from front to back. One that falls between the pixels' centres is
-//! dropped, and a large model is searched for its triangles there. An opaque triangle that certainly
-//! covers all the pixels hides whatever starts beyond it, which ends the search. So a ray through a
-//! crowd of detailed models stops at the first one that it hits.
+//! The index of bounds gives the instances near the pixels, which are taken from front to back. One
+//! that falls between the pixels' centres is dropped, and a large model is searched for its triangles
+//! there. An opaque triangle that certainly covers all the pixels hides whatever starts beyond it,
+//! which ends the search. So a ray through a crowd of detailed models stops at the first that it hits.
 
 use std::collections::BTreeMap;
 
@@ -36,13 +35,8 @@ impl Candidates {
     }
 
     /// Of `slots`, what can show in `beam`.
-    pub(super) fn sift(
-        painter: &Painter,
-        beam: &Beam,
-        slots: Vec<u32>,
-        budget: &mut usize,
-    ) -> Self {
-        let Painter { frame, models, camera, .. } = *painter;
+    pub(super) fn sift(by: &Painter, beam: &Beam, slots: Vec<u32>, budget: &mut usize) -> Self {
+        let (frame, camera) = (&by.layer.frame, by.camera);
         let with_depth = |&slot: &u32| Some((beam.nearest(&frame.bounds.get(slot)?)?, slot));
         let mut by_depth: Vec<_> = slots.iter().filter_map(with_depth).collect();
         by_depth.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -53,7 +47,7 @@ impl Candidates {
                 break;
             }
             let style = frame.styles[slot as usize];
-            let mesh = models.mesh(style.model);
+            let mesh = by.layer.drawn_mesh(slot);
             let search = |index: &TriangleIndex| index.search(beam, frame.matrices[&slot], budget);
             let Some(mut seen) = mesh.triangles.as_deref().and_then(search) else {
                 found.slots.push(slot);

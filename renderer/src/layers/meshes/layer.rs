@@ -2,20 +2,15 @@
 
 use std::{borrow::Borrow, fmt};
 
-use becalm_instancing::{
-    Attribute, AttributeSet, DrawList, Handle, Instance, Instances, TextureLayer,
-};
-use becalm_picking::{IdLayout, IntoMat4, Lasso, Object, Source, View, Window};
-use bytemuck::Pod;
+use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
+use becalm_picking::{IdLayout, IntoMat4, Object, Source};
+use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::pipelines::{Camera, Pipelines, Variants};
+use super::pipelines::{Camera, Pipelines};
 use super::style::{ModelId, Phase};
 use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh, models::Models};
-use super::{painter::Painter, picks::Viewpoint, population::Population};
-use super::{resident::Resident, textures::Textures};
-use crate::{
-    FrameLog, Model, Pick, Pickable, PickerConfig, PickerError, Probe, TargetFormat, Texture,
-};
+use super::{population::Population, resident::Resident, textures::Textures};
+use crate::{FrameLog, Model, TargetFormat, Texture, parts::gpu::Gpu};
 
 /// Draws and picks instances of models, and uploads only what changed.
 ///
@@ -70,14 +65,16 @@ use crate::{
 /// The device needs 7 storage buffers in the vertex stage. wgpu's default limits allow 2,097,152
 /// instances, and a layer holds up to 65,536 models.
 pub struct MeshLayer {
-    ids: IdLayout,
-    pipelines: Pipelines,
-    models: Models,
-    textures: Textures,
-    population: Population,
-    frame: Frame,
-    resident: Resident,
-    log: FrameLog<Camera>,
+    pub(super) ids: IdLayout,
+    pub(super) pipelines: Pipelines,
+    pub(super) models: Models,
+    pub(super) textures: Textures,
+    pub(super) population: Population,
+    pub(super) frame: Frame,
+    pub(super) resident: Resident,
+    pub(super) log: FrameLog,
+    /// The last that was prepared.
+    pub(super) camera: Camera,
     total: MeshCounters,
 }
 
@@ -92,18 +89,20 @@ impl MeshLayer {
         target: TargetFormat,
         ids: IdLayout,
     ) -> Result<Self, MeshError> {
-        let pipelines = Pipelines::new(device, target, ids)?;
-        let resident = Resident::new(device, queue, &pipelines.attribute_layout)?;
+        let gpu = Gpu::new(device, queue);
+        let pipelines = Pipelines::new(&gpu, target, ids)?;
+        let resident = Resident::new(gpu, &pipelines.attribute_layout)?;
         let max_slots = resident.mirror.max_slots().min(ids.max_index() + 1);
         Ok(Self {
             ids,
             models: Models::default(),
-            textures: Textures::new(device, queue, &pipelines.bank_layout),
+            textures: Textures::new(&resident.gpu, &pipelines.bank_layout),
             population: Population::new(max_slots as usize),
             frame: Frame::new(target.direction()),
             pipelines,
             resident,
-            log: FrameLog::default(),
+            log: FrameLog::new(device, bytes_of(&Camera::zeroed())),
+            camera: Camera::zeroed(),
             total: MeshCounters::default(),
         })
     }
@@ -116,9 +115,8 @@ impl MeshLayer {
     /// device, or the layer is full.
     pub fn add_model(&mut self, model: &Model, source: Source) -> Result<ModelId, MeshError> {
         self.ids.check(source, 0)?;
-        let (Resident { device, queue, .. }, layout) =
-            (&self.resident, &self.pipelines.surface_layout);
-        self.models.add(|| Mesh::new(device, queue, layout, &mut self.textures, model, source))
+        let layout = &self.pipelines.surface_layout;
+        self.models.add(|| Mesh::new(layout, &mut self.textures, model, source))
     }
 
     /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
@@ -203,12 +201,19 @@ impl MeshLayer {
         lives.then(|| self.models.get(self.population.model(handle)))
     }
 
+    /// The model that the last frame drew in a slot.
+    pub(super) fn drawn_mesh(&self, slot: u32) -> &Mesh {
+        self.models.mesh(self.frame.styles[slot as usize].model)
+    }
+
     /// Whether an edit waits for [`prepare`](Self::prepare). If none does and the camera is where
     /// it was, the frame can be skipped.
     pub fn changed(&self) -> bool {
-        self.population.changed()
-            || self.models.any_removed()
-            || self.log.latest().texture_count != self.textures.custom_count()
+        self.is_edited() || !self.models.removed.is_empty()
+    }
+
+    fn is_edited(&self) -> bool {
+        self.population.changed() || self.camera.texture_count != self.textures.custom_count()
     }
 
     /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
@@ -225,38 +230,30 @@ impl MeshLayer {
         if !clip_from_world.is_finite() {
             return Err(MeshError::Camera(clip_from_world.to_cols_array()));
         }
-        self.resident.destroy_replaced();
-        let texture_count = self.textures.custom_count();
-        let edited = self.population.changed() || texture_count != self.log.latest().texture_count;
+        self.resident.gpu.sweep();
+        let (edited, texture_count) = (self.is_edited(), self.textures.custom_count());
         let slots = self.instances().slot_count();
         let full_upload_bytes = Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
         let attributes = self.resident.upload_attributes(&mut self.population.instances)?;
         let mut counters = MeshCounters { attributes, full_upload_bytes, ..Default::default() };
         self.frame.advance(&mut self.population, &self.models, clip_from_world, &mut counters);
         self.models.free_removed();
-        for (phase, list) in Phase::BOTH.into_iter().zip(&self.frame.lists) {
-            let entry = |slot| self.frame.entry(&self.population, slot);
-            self.resident.upload_list(phase, list, entry, &mut counters)?;
-        }
-        self.frame.lists.iter_mut().for_each(DrawList::clear_changes);
 
         let mirrored = self.frame.is_mirrored().into();
-        let camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };
-        self.resident.upload_camera(camera, &mut counters);
-        self.log.prepared(clip_from_world, None, camera, edited);
+        self.camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };
+        self.log.prepared(clip_from_world, None, bytes_of(&self.camera), edited);
+        let sent = self.resident.camera.write(&self.resident.gpu, bytes_of(&self.camera));
+        (counters.view_bytes_uploaded, counters.view_upload_calls) = (sent, u64::from(sent > 0));
+        for phase in Phase::BOTH {
+            let entry = |slot| self.frame.entry(&self.population, slot);
+            let sent =
+                self.resident.upload_list(phase, &self.frame.lists[phase as usize], entry)?;
+            counters.view_bytes_uploaded += sent.bytes_uploaded;
+            counters.view_upload_calls += sent.upload_calls;
+            self.frame.lists[phase as usize].clear_changes();
+        }
         self.total += counters;
         Ok(counters)
-    }
-
-    /// Draws the opaque surfaces of the last prepared frame.
-    pub fn render_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.render(pass, Phase::Opaque);
-    }
-
-    /// Blends its translucent surfaces over what is drawn so far, and writes no depth. Points and
-    /// the host's opaque geometry go before this.
-    pub fn render_translucent(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.render(pass, Phase::Translucent);
     }
 
     /// The sum of all that [`prepare`](Self::prepare) has returned.
@@ -267,105 +264,12 @@ impl MeshLayer {
     /// Frees all its buffers and textures now, so submit its draws first. In a browser, dropping it
     /// frees them only when the garbage collector runs.
     pub fn destroy(self) {
-        self.models.destroy();
-        self.textures.destroy();
-        self.resident.destroy();
-    }
-
-    fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
-        self.log.rendered();
-        self.resident.bind_camera(pass);
-        self.resident.bind_instances(pass, phase);
-        let mut painter = self.painter(&self.pipelines.visible, *self.log.latest(), phase);
-        for stroke in painter.strokes(&self.frame.lists[phase as usize]) {
-            painter.draw(pass, stroke);
-        }
-    }
-
-    fn painter<'a>(&'a self, both: &'a [Variants; 2], camera: Camera, phase: Phase) -> Painter<'a> {
-        let (Self { frame, models, textures, .. }, variants) = (self, &both[phase as usize]);
-        Painter { frame, models, textures, variants, camera, phase, bound: None }
-    }
-
-    fn viewpoint(&self, snapshot: &[u8], view: &View, phase: Phase) -> Viewpoint<'_> {
-        // A host that wraps the layer may snapshot a block of its own.
-        let camera = bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(*self.log.latest());
-        let painter = self.painter(&self.pipelines.ids, camera, phase);
-        let view = View::new(camera.clip_from_world, view.viewport(), view.scale_factor()).ok();
-        Viewpoint { painter, population: &self.population, resident: &self.resident, view }
+        self.resident.destroy((self.models, self.textures));
     }
 }
 
 impl fmt::Debug for MeshLayer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MeshLayer")
-            .field("instances", self.instances())
-            .field("revision", &self.revision())
-            .finish_non_exhaustive()
-    }
-}
-
-impl Pickable for MeshLayer {
-    fn uniforms(&self) -> &[u8] {
-        self.log.uniforms()
-    }
-
-    fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
-        self.log.uniforms_for(view)
-    }
-
-    fn revision(&self) -> u64 {
-        self.log.revision()
-    }
-
-    fn contents(&self) -> u64 {
-        self.log.contents()
-    }
-
-    fn identity(&self) -> u64 {
-        self.log.identity()
-    }
-
-    fn device(&self) -> Option<&wgpu::Device> {
-        Some(&self.resident.device)
-    }
-
-    fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.frame.direction) == (config.ids, config.depth)
-    }
-
-    fn contains(&self, object: &Object) -> bool {
-        self.handle_of(object).is_some()
-    }
-
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
-        self.viewpoint(pick.snapshot(), pick.view(), phase).draw_ids(pick)
-    }
-
-    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        self.viewpoint(pick.snapshot(), pick.view(), Phase::Opaque).draw_objects(pick, objects)
-    }
-
-    fn objects_at(
-        &self,
-        probe: &Probe<'_>,
-        window: Window,
-        most: usize,
-    ) -> Option<Vec<(Object, f32)>> {
-        self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque)
-            .objects_at(probe, window, most)
-    }
-
-    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
-        Some(self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque).objects_in(probe, lasso))
-    }
-
-    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
-        Some(self.frame.bounds.get(object.index)?.center().into())
-    }
-
-    fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        self.viewpoint(probe.snapshot(), probe.view(), Phase::Opaque).window_of(probe, objects)
+        f.debug_struct("MeshLayer").field("instances", self.instances()).finish_non_exhaustive()
     }
 }

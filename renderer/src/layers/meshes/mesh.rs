@@ -11,7 +11,7 @@ use super::error::MeshError;
 use super::pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT};
 use super::style::{Phase, Style};
 use super::textures::{Image, Textures};
-use crate::parts::create::{bind_group, writable_buffer};
+use crate::parts::{create::bind_group, gpu::Owned};
 use crate::{AlphaMode, Material, Model, Primitive, Vertex, model::mipmap::Averaging};
 
 /// A model with more triangles gets an index of them. Fewer are drawn in less time than a search takes.
@@ -28,7 +28,8 @@ pub(super) struct Submesh {
     pub(super) group: wgpu::BindGroup,
     pub(super) alpha_mode: AlphaMode,
     pub(super) double_sided: bool,
-    image: Option<Arc<Image>>,
+    /// The layer shares it for as long as a submesh holds it.
+    _image: Option<Arc<Image>>,
 }
 
 impl Submesh {
@@ -50,45 +51,41 @@ pub(super) struct Mesh {
     pub(super) is_sorted: bool,
     pub(super) triangle_count: usize,
     pub(super) triangles: Option<Box<TriangleIndex>>,
-    vertices: wgpu::Buffer,
+    vertices: Owned<wgpu::Buffer>,
     /// For each vertex, the index of its primitive.
-    primitives: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    surfaces: wgpu::Buffer,
+    primitives: Owned<wgpu::Buffer>,
+    indices: Owned<wgpu::Buffer>,
+    _surfaces: Owned<wgpu::Buffer>,
 }
 
 impl Mesh {
     pub(super) fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
         layout: &wgpu::BindGroupLayout,
         textures: &mut Textures,
         model: &Model,
         source: Source,
     ) -> Result<Self, MeshError> {
-        let primitives = model.primitives();
+        let (gpu, primitives) = (textures.gpu.clone(), model.primitives());
         let blends = |primitive: &Primitive| primitive.material().alpha_mode == AlphaMode::Blend;
-        let is_sorted =
-            (2..=MAX_SORTED).contains(&primitives.iter().filter(|&own| blends(own)).count());
+        let blended = primitives.iter().filter(|&own| blends(own)).count();
+        let is_sorted = (2..=MAX_SORTED).contains(&blended);
         let look = |primitive: &Primitive| {
             let material = primitive.material();
             let texels = material.texture.as_ref().map(|texture| texture.identity().as_ptr());
             (surface(material, source), texels, material.sampler)
         };
-        let shares_draw =
-            |a: &Primitive, b: &Primitive| look(a) == look(b) && !(is_sorted && blends(a));
-        let draws: Vec<_> = primitives.chunk_by(shares_draw).collect();
+        let draws = primitives.chunk_by(|a, b| look(a) == look(b) && !(is_sorted && blends(a)));
+        let draws: Vec<_> = draws.collect();
 
-        let alignment = device.limits().min_uniform_buffer_offset_alignment as usize;
+        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
         let stride = size_of::<Surface>().next_multiple_of(alignment);
-        check_size(model, draws.len() as u64 * stride as u64, device.limits().max_buffer_size)?;
-        let mut images =
-            primitives.iter().filter_map(|primitive| primitive.material().texture.as_ref());
+        check_size(model, draws.len() as u64 * stride as u64, gpu.device.limits().max_buffer_size)?;
+        let mut images = primitives.iter().filter_map(|own| own.material().texture.as_ref());
         images.try_for_each(|texture| textures.check(texture))?;
 
         let buffer = |label, usage: BufferUsages, bytes: &[u8]| {
-            let buffer = writable_buffer(device, label, usage, bytes.len() as u64);
-            queue.write_buffer(&buffer, 0, bytes);
+            let buffer = gpu.buffer(label, usage, bytes.len() as u64);
+            gpu.queue.write_buffer(&buffer, 0, bytes);
             buffer
         };
         let mut blocks = vec![0; draws.len() * stride];
@@ -101,21 +98,21 @@ impl Mesh {
         let (mut geometry, mut submeshes) = (Geometry::default(), Vec::new());
         for (alike, offset) in draws.into_iter().zip((0..).step_by(stride)) {
             let (triangles, center) = geometry.append(alike);
-            let Material { ref texture, sampler, alpha_mode, double_sided, .. } =
-                *alike[0].material();
-            let image =
-                texture.as_ref().map(|own| textures.image(own, Averaging::for_mode(alpha_mode)));
-            let sampler = textures.sampler(sampler);
+            let material @ &Material { alpha_mode, double_sided, .. } = alike[0].material();
+            let averaging = Averaging::for_mode(alpha_mode);
+            let _image =
+                material.texture.as_ref().map(|texture| textures.image(texture, averaging));
+            let sampler = textures.sampler(material.sampler);
             let size = wgpu::BufferSize::new(size_of::<Surface>() as u64);
             let resources = [
                 BindingResource::Buffer(wgpu::BufferBinding { buffer: &surfaces, offset, size }),
                 BindingResource::TextureView(
-                    image.as_ref().map_or(textures.blank(), |image| &image.view),
+                    _image.as_ref().map_or(&textures.blank, |it| &it.view),
                 ),
                 BindingResource::Sampler(&sampler),
             ];
-            let group = bind_group(device, "becalm mesh surface", layout, resources);
-            submeshes.push(Submesh { triangles, center, group, alpha_mode, double_sided, image });
+            let group = bind_group(&gpu.device, "becalm mesh surface", layout, resources);
+            submeshes.push(Submesh { triangles, center, group, alpha_mode, double_sided, _image });
         }
         let Geometry { vertices, primitives, triangles } = &geometry;
         let position = |index: u32| vertices[index as usize].position;
@@ -132,7 +129,7 @@ impl Mesh {
             vertices: buffer("becalm mesh vertices", BufferUsages::VERTEX, cast_slice(vertices)),
             primitives: buffer("becalm primitives", BufferUsages::VERTEX, cast_slice(primitives)),
             indices: buffer("becalm mesh indices", BufferUsages::INDEX, cast_slice(triangles)),
-            surfaces,
+            _surfaces: surfaces,
         })
     }
 
@@ -145,13 +142,6 @@ impl Mesh {
         pass.set_vertex_buffer(VERTEX_SLOT, self.vertices.slice(..));
         pass.set_vertex_buffer(PRIMITIVE_SLOT, self.primitives.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-    }
-
-    pub(super) fn destroy(self) {
-        [self.vertices, self.primitives, self.indices, self.surfaces]
-            .iter()
-            .for_each(wgpu::Buffer::destroy);
-        self.submeshes.into_iter().filter_map(|submesh| submesh.image).for_each(Image::release);
     }
 }
 
@@ -173,11 +163,10 @@ impl Geometry {
             let triangles = primitive.indices().as_chunks().0.iter();
             self.triangles.extend(triangles.map(|triangle| triangle.map(|index| first + index)));
             let base_color = Vec4::from(primitive.material().base_color);
-            let tinted = |&vertex: &Vertex| Vertex {
-                color: (Vec4::from(vertex.color) * base_color).into(),
-                ..vertex
-            };
-            self.vertices.extend(primitive.vertices().iter().map(tinted));
+            for &vertex in primitive.vertices() {
+                let color = (Vec4::from(vertex.color) * base_color).into();
+                self.vertices.push(Vertex { color, ..vertex });
+            }
             let number = self.primitives.last().map_or(0, |previous| previous + 1);
             self.primitives.resize(self.vertices.len(), number);
         }
@@ -191,11 +180,9 @@ impl Geometry {
 }
 
 fn check_size(model: &Model, surface_bytes: u64, max_buffer_size: u64) -> Result<(), MeshError> {
-    let total = |bytes: fn(&Primitive) -> usize| {
-        model.primitives().iter().map(|p| bytes(p) as u64).sum::<u64>()
-    };
-    let geometry_bytes =
-        total(|p| size_of_val(p.vertices())).max(total(|p| size_of_val(p.indices())));
+    let vertices = model.primitives().iter().map(|own| size_of_val(own.vertices()) as u64);
+    let indices = model.primitives().iter().map(|own| size_of_val(own.indices()) as u64);
+    let geometry_bytes = u64::max(vertices.sum(), indices.sum());
     // The second limit keeps every count within 32 bits.
     let (bytes, limit) = (geometry_bytes.max(surface_bytes), max_buffer_size.min(u32::MAX.into()));
     if bytes > limit {

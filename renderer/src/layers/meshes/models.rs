@@ -10,7 +10,7 @@ use super::{error::MeshError, mesh::Mesh, style::ModelId};
 #[derive(Debug, Default)]
 pub(super) struct Models {
     table: Vec<Option<(ModelId, Mesh)>>,
-    removed: Vec<ModelId>,
+    pub(super) removed: Vec<ModelId>,
     /// Every source that a model has had.
     pub(super) sources: BTreeSet<Source>,
 }
@@ -48,19 +48,8 @@ impl Models {
         Ok(index)
     }
 
-    pub(super) fn any_removed(&self) -> bool {
-        !self.removed.is_empty()
-    }
-
     pub(super) fn free_removed(&mut self) {
-        let removed =
-            self.removed.drain(..).filter_map(|id| self.table[usize::from(id.index)].take());
-        // Elsewhere dropping frees them, and waits for a pass that the host has yet to submit.
-        removed.filter(|_| cfg!(target_family = "wasm")).for_each(|(_, mesh)| mesh.destroy());
-    }
-
-    pub(super) fn destroy(self) {
-        self.table.into_iter().flatten().for_each(|(_, mesh)| mesh.destroy());
+        self.removed.drain(..).for_each(|id| self.table[usize::from(id.index)] = None);
     }
 
     /// `index` is that of a living instance's model, or of one in the last frame.

@@ -4,11 +4,35 @@ use std::ops::Range;
 
 use becalm_instancing::DrawList;
 
-use super::frame::{Frame, farthest_first};
-use super::pipelines::{BANK_GROUP, Camera, SURFACE_GROUP, Variants};
+use super::pipelines::{BANK_GROUP, CAMERA_GROUP, Camera, SURFACE_GROUP, Variants};
 use super::style::{Phase, Style};
-use super::{mesh::Submesh, models::Models, textures::Textures};
+use super::{frame::farthest_first, layer::MeshLayer, mesh::Submesh};
 use crate::{AlphaMode, model::mipmap::Averaging};
+
+impl MeshLayer {
+    /// Draws the opaque surfaces of the last prepared frame.
+    pub fn render_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.render(pass, Phase::Opaque);
+    }
+
+    /// Blends its translucent surfaces over what is drawn so far, and writes no depth. Points and
+    /// the host's opaque geometry go before this.
+    pub fn render_translucent(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.render(pass, Phase::Translucent);
+    }
+
+    fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
+        self.log.rendered();
+        pass.set_bind_group(CAMERA_GROUP, &self.resident.camera.group, &[]);
+        self.resident.bind_instances(pass, phase);
+        let variants = &self.pipelines.visible[phase as usize];
+        let mut painter =
+            Painter { layer: self, variants, camera: self.camera, phase, bound: None };
+        for stroke in painter.strokes(&self.frame.lists[phase as usize]) {
+            painter.draw(pass, stroke);
+        }
+    }
+}
 
 /// One submesh, for a range of a list's entries.
 pub(super) struct Stroke<'a> {
@@ -20,9 +44,7 @@ pub(super) struct Stroke<'a> {
 /// Draws one phase of a frame for one camera.
 #[derive(Clone, Copy)]
 pub(super) struct Painter<'a> {
-    pub(super) frame: &'a Frame,
-    pub(super) models: &'a Models,
-    pub(super) textures: &'a Textures,
+    pub(super) layer: &'a MeshLayer,
     pub(super) variants: &'a Variants,
     pub(super) camera: Camera,
     pub(super) phase: Phase,
@@ -31,19 +53,24 @@ pub(super) struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
+    pub(super) fn forward(&self) -> glam::Vec3 {
+        self.layer.frame.forward(&self.camera.clip_from_world)
+    }
+
     /// The strokes of `list`, in the order of drawing.
     pub(super) fn strokes(&self, list: &DrawList) -> Vec<Stroke<'a>> {
-        let Self { frame, models, phase, .. } = *self;
-        let forward = frame.forward(&self.camera.clip_from_world);
+        let (MeshLayer { frame, models, .. }, phase, forward) =
+            (self.layer, self.phase, self.forward());
         // Runs that differ only in ways that one pipeline and bank can serve are joined.
         let mut runs: Vec<(Style, Range<u32>)> = Vec::new();
         for (group, entries) in list.runs(frame.rank(phase, forward)) {
             let style: Style = bytemuck::cast(group);
-            match runs.last_mut().and_then(|last| Some((last.0.join(style)?, last))) {
-                Some((joined, last)) if last.1.end == entries.start => {
-                    *last = (joined, last.1.start..entries.end)
-                }
-                _ => runs.push((style, entries)),
+            if let Some((last, so_far)) = runs.last_mut()
+                && let Some(joined) = last.join(style).filter(|_| so_far.end == entries.start)
+            {
+                (*last, so_far.end) = (joined, entries.end);
+            } else {
+                runs.push((style, entries));
             }
         }
         let (mut strokes, mut submeshes) = (Vec::new(), Vec::new());
@@ -87,7 +114,7 @@ impl<'a> Painter<'a> {
     pub(super) fn bind(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>) {
         let Stroke { submesh, style, .. } = *stroke;
         if self.bound.replace(style.model) != Some(style.model) {
-            self.models.mesh(style.model).bind(pass);
+            self.layer.models.mesh(style.model).bind(pass);
         }
         let mirrored = style.has(Style::MIRRORED) || self.camera.mirrored != 0;
         let plain = submesh.alpha_mode == AlphaMode::Opaque && !submesh.double_sided && !mirrored;
@@ -97,7 +124,7 @@ impl<'a> Painter<'a> {
             _ => &self.variants.custom,
         });
         pass.set_bind_group(SURFACE_GROUP, &submesh.group, &[]);
-        let bank = self.textures.bank(style.bank, Averaging::for_mode(submesh.alpha_mode));
+        let bank = self.layer.textures.bank(style.bank, Averaging::for_mode(submesh.alpha_mode));
         pass.set_bind_group(BANK_GROUP, bank, &[]);
     }
 }

@@ -4,11 +4,14 @@ use becalm_instancing::{AttributeSet, Instance};
 use becalm_picking::IdLayout;
 use becalm_uniforms::uniform_block;
 use glam::{Mat4, Vec3};
-use wgpu::{BindingType, ShaderStages};
+use wgpu::{BindingType, BufferBindingType, ShaderStages, VertexStepMode, vertex_attr_array};
 
 use super::error::MeshError;
-use crate::{ID_FORMAT, TargetFormat, Vertex, caught, pick_depth, uniform_layout};
+use crate::parts::create::{Depth, Shader, Variant, buffer_binding, group_layout};
+use crate::parts::{gpu::Gpu, picker::id_pass};
+use crate::{TargetFormat, Vertex, caught, uniform_layout};
 
+const LABEL: &str = "becalm meshes";
 pub(super) const CAMERA_GROUP: u32 = 0;
 pub(super) const ATTRIBUTE_GROUP: u32 = 1;
 pub(super) const SURFACE_GROUP: u32 = 2;
@@ -81,158 +84,66 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        target: TargetFormat,
-        ids: IdLayout,
-    ) -> Result<Self, MeshError> {
-        target.check(device)?;
-        let (needed, limit) =
-            (ATTRIBUTE_COUNT as u32, crate::wgpu_major::vertex_storage_buffers(&device.limits()));
+    pub(super) fn new(gpu: &Gpu, target: TargetFormat, ids: IdLayout) -> Result<Self, MeshError> {
+        target.check(&gpu.device)?;
+        let (needed, limit) = (ATTRIBUTE_COUNT as u32, gpu.vertex_storage_buffers());
         if limit < needed {
             return Err(MeshError::StorageBuffers { needed, limit });
         }
         // Some GL devices count storage buffers that their vertex stage cannot read, and only
         // trying tells.
-        caught(device, || Self::create(device, target, ids)).map_err(MeshError::Unsupported)
+        caught(&gpu.device, || Self::create(&gpu.device, target, ids))
+            .map_err(MeshError::Unsupported)
     }
 
     fn create(device: &wgpu::Device, target: TargetFormat, ids: IdLayout) -> Self {
-        let buffer =
-            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let column = buffer_binding(BufferBindingType::Storage { read_only: true });
+        let columns = [(ShaderStages::VERTEX, column); ATTRIBUTE_COUNT];
+        let attribute_layout = group_layout(device, LABEL, &columns);
         let texture = BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let column =
-            (ShaderStages::VERTEX, buffer(wgpu::BufferBindingType::Storage { read_only: true }));
-        let attribute_layout = layout(device, "becalm mesh attributes", [column; ATTRIBUTE_COUNT]);
         let surface = [
-            (ShaderStages::VERTEX_FRAGMENT, buffer(wgpu::BufferBindingType::Uniform)),
+            (ShaderStages::VERTEX_FRAGMENT, buffer_binding(BufferBindingType::Uniform)),
             (ShaderStages::FRAGMENT, texture),
             (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
         ];
-        let surface_layout = layout(device, "becalm mesh surface", surface);
-        let bank = [(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize];
-        let bank_layout = layout(device, "becalm mesh texture bank", bank);
+        let surface_layout = group_layout(device, LABEL, &surface);
+        let bank_layout = group_layout(device, LABEL, &[surface[1]; BANK_SIZE as usize]);
         let groups = [&uniform_layout(device), &attribute_layout, &surface_layout, &bank_layout];
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("becalm meshes"),
-            bind_group_layouts: &groups.map(Some),
-            immediate_size: 0,
-        });
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("becalm meshes"),
-            source: wgpu::ShaderSource::Wgsl(source(target, ids).into()),
+
+        let vertex =
+            vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
+        let buffers = [
+            (size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),
+            (size_of::<u32>(), VertexStepMode::Vertex, &vertex_attr_array![5 => Uint32]),
+            (size_of::<ListEntry>(), VertexStepMode::Instance, &vertex_attr_array![4 => Uint32x2]),
+        ];
+        let buffers = &buffers.map(|(stride, step_mode, attributes)| {
+            Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         });
 
-        let vertex = wgpu::VertexBufferLayout {
-            array_stride: size_of::<Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![
-                0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4,
-            ],
+        let constants = format!("const MIRRORED = {MIRRORED}u;\nconst BANK_SIZE = {BANK_SIZE}u;\n");
+        let body = include_str!("mesh.wgsl").to_owned() + target.wgsl();
+        let source = [Camera::wgsl(), Surface::wgsl(), ids.wgsl(), constants, body].concat();
+        let shader =
+            Shader { groups: &groups.map(Some), buffers, ..Shader::new(device, LABEL, &source) };
+        let variants = |target, [plain, general]: [&str; 2], blend, depth| {
+            let any = Variant { fragment: Some(general), blend, depth, ..Variant::default() };
+            let plain = Variant { fragment: Some(plain), cull_mode: Some(wgpu::Face::Back), ..any };
+            let custom = Variant { constants: &[("CUSTOM_TEXTURES", 1.0)], ..any };
+            let [plain, general, custom] =
+                [plain, any, custom].map(|it| shader.pipeline(target, it));
+            Variants { plain, general, custom }
         };
-        let entry = wgpu::VertexBufferLayout {
-            array_stride: size_of::<ListEntry>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![4 => Uint32x2],
-        };
-        let primitive = wgpu::VertexBufferLayout {
-            array_stride: size_of::<u32>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![5 => Uint32],
-        };
-        let buffers = [vertex, primitive, entry].map(Some);
-        let variants = |label,
-                        [plain, general]: [&str; 2],
-                        color: wgpu::ColorTargetState,
-                        depth: wgpu::DepthStencilState,
-                        multisample| {
-            let variant = |entry_point, cull_mode, custom_textures: bool| {
-                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                    label: Some(label),
-                    layout: Some(&layout),
-                    vertex: wgpu::VertexState {
-                        module: &module,
-                        entry_point: Some("vertex"),
-                        compilation_options: Default::default(),
-                        buffers: &buffers,
-                    },
-                    primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
-                    depth_stencil: Some(depth.clone()),
-                    multisample,
-                    fragment: Some(wgpu::FragmentState {
-                        module: &module,
-                        entry_point: Some(entry_point),
-                        compilation_options: wgpu::PipelineCompilationOptions {
-                            constants: &[("CUSTOM_TEXTURES", custom_textures.into())],
-                            ..Default::default()
-                        },
-                        targets: &[Some(color.clone())],
-                    }),
-                    multiview_mask: None,
-                    cache: None,
-                })
-            };
-            Variants {
-                plain: variant(plain, Some(wgpu::Face::Back), false),
-                general: variant(general, None, false),
-                custom: variant(general, None, true),
-            }
-        };
-        let visible = |label, blend: Option<_>| {
-            let (color, depth) = (target.color_state(blend), target.depth_state(blend.is_none()));
-            variants(label, ["plain", "general"], color, depth, target.multisample_state())
-        };
-        let ids = |write| {
-            let depth = pick_depth(target.direction());
-            let depth = wgpu::DepthStencilState { depth_write_enabled: Some(write), ..depth };
-            variants("becalm mesh ids", ["id"; 2], ID_FORMAT.into(), depth, Default::default())
-        };
-        Self {
-            visible: [
-                visible("becalm opaque meshes", None),
-                visible("becalm translucent meshes", Some(wgpu::BlendState::ALPHA_BLENDING)),
-            ],
-            ids: [true, false].map(ids),
-            attribute_layout,
-            surface_layout,
-            bank_layout,
-        }
+        let blend = Some(wgpu::BlendState::ALPHA_BLENDING);
+        let phases = [(None, Depth::TestAndWrite), (blend, Depth::Test)];
+        let visible =
+            phases.map(|(blend, depth)| variants(target, ["plain", "general"], blend, depth));
+        let id_target = id_pass(target.direction());
+        let ids = phases.map(|(_, depth)| variants(id_target, ["id"; 2], None, depth));
+        Self { attribute_layout, surface_layout, bank_layout, visible, ids }
     }
-}
-
-fn source(target: TargetFormat, ids: IdLayout) -> String {
-    [
-        Camera::wgsl(),
-        Surface::wgsl(),
-        ids.wgsl(),
-        format!("const MIRRORED = {MIRRORED}u;"),
-        format!("const BANK_SIZE = {BANK_SIZE}u;"),
-        target.wgsl().to_owned(),
-        include_str!("mesh.wgsl").to_owned(),
-    ]
-    .join("\n")
-}
-
-fn layout<const N: usize>(
-    device: &wgpu::Device,
-    label: &str,
-    bindings: [(ShaderStages, BindingType); N],
-) -> wgpu::BindGroupLayout {
-    let entries: Vec<_> = (0..)
-        .zip(bindings)
-        .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty,
-            count: None,
-        })
-        .collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: Some(label),
-        entries: &entries,
-    })
 }

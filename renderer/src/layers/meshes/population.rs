@@ -5,11 +5,8 @@ use std::borrow::Borrow;
 use becalm_instancing::{Attribute, Changes, Handle, Instance, Instances, StaleHandle};
 use bytemuck::Pod;
 
-use super::{
-    error::MeshError,
-    models::Models,
-    style::{ModelId, grow},
-};
+use super::style::{ModelId, grow};
+use super::{error::MeshError, models::Models};
 
 #[derive(Debug, Default)]
 pub(super) struct Population {

@@ -4,15 +4,13 @@
 //! only for an image with alpha. An instance's own texture may be worn over any material, so it
 //! has both, and each bank has a bind group for either.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-};
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 
 use super::{error::MeshError, pipelines::BANK_SIZE};
 use crate::model::mipmap::{self, Averaging};
 use crate::parts::create::bind_group;
-use crate::wgpu_major::plain_texture;
+use crate::parts::gpu::{Gpu, Owned};
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;
@@ -24,26 +22,18 @@ pub(super) fn bank_of(layer: u32) -> u8 {
 
 #[derive(Debug)]
 pub(super) struct Image {
-    pub(super) view: wgpu::TextureView,
+    pub(super) view: Owned<wgpu::TextureView>,
     /// Keeps the address by which the image is found from being used for another texture.
     _identity: Weak<Vec<u8>>,
 }
 
-impl Image {
-    /// Destroys it, unless something else in the layer still uses it.
-    pub(super) fn release(self: Arc<Self>) {
-        Arc::into_inner(self).inspect(|image| image.view.texture().destroy());
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct Textures {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    pub(super) gpu: Gpu,
     images: HashMap<(usize, Averaging), Weak<Image>>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// Fills bindings that are never read.
-    blank: wgpu::TextureView,
+    pub(super) blank: Owned<wgpu::TextureView>,
     /// Like `banks`, this holds one for each [`Averaging`].
     custom: Vec<[Arc<Image>; 2]>,
     bank_layout: wgpu::BindGroupLayout,
@@ -52,17 +42,12 @@ pub(super) struct Textures {
 }
 
 impl Textures {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        bank_layout: &wgpu::BindGroupLayout,
-    ) -> Self {
+    pub(super) fn new(gpu: &Gpu, bank_layout: &wgpu::BindGroupLayout) -> Self {
         let mut textures = Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            gpu: gpu.clone(),
             images: HashMap::new(),
             samplers: HashMap::new(),
-            blank: upload(device, queue, [1, 1], &[u8::MAX; 4], Averaging::Plain),
+            blank: upload(gpu, [1, 1], &[u8::MAX; 4], Averaging::Plain),
             custom: Vec::new(),
             bank_layout: bank_layout.clone(),
             banks: Vec::new(),
@@ -73,7 +58,7 @@ impl Textures {
 
     pub(super) fn check(&self, texture: &Texture) -> Result<(), MeshError> {
         let (width, height) = (texture.width(), texture.height());
-        let limit = self.device.limits().max_texture_dimension_2d;
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
         if width.max(height) > limit {
             return Err(MeshError::TextureTooLarge { width, height, limit });
         }
@@ -88,16 +73,12 @@ impl Textures {
             return image;
         }
         let size = [texture.width(), texture.height()];
-        let view = upload(&self.device, &self.queue, size, texture.rgba(), averaging);
+        let view = upload(&self.gpu, size, texture.rgba(), averaging);
         #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
         let image = Arc::new(Image { view, _identity: identity });
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(key, Arc::downgrade(&image));
         image
-    }
-
-    pub(super) fn blank(&self) -> &wgpu::TextureView {
-        &self.blank
     }
 
     pub(super) fn sampler(&mut self, sampler: Sampler) -> wgpu::Sampler {
@@ -117,7 +98,7 @@ impl Textures {
             Mipmaps::Off => (wgpu::MipmapFilterMode::Nearest, 0.25),
         };
         let create = || {
-            self.device.create_sampler(&wgpu::SamplerDescriptor {
+            self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("becalm mesh sampler"),
                 address_mode_u: wrap(sampler.wrap_u),
                 address_mode_v: wrap(sampler.wrap_v),
@@ -155,49 +136,34 @@ impl Textures {
         &self.banks.get(usize::from(bank)).unwrap_or(&self.banks[0])[averaging as usize]
     }
 
-    pub(super) fn destroy(self) {
-        self.blank.texture().destroy();
-        self.custom.into_iter().flatten().for_each(Image::release);
-    }
-
     fn bind(&self, images: &[[Arc<Image>; 2]]) -> [wgpu::BindGroup; 2] {
         Averaging::BOTH.map(|averaging| {
-            let entries: [_; BANK_SIZE as usize] = std::array::from_fn(|index| {
-                let image = images.get(index).map(|both| &both[averaging as usize]);
-                wgpu::BindingResource::TextureView(image.map_or(&self.blank, |image| &image.view))
-            });
-            let label = "becalm mesh texture bank";
-            bind_group(&self.device, label, &self.bank_layout, entries)
+            let views = images.iter().map(|both| &both[averaging as usize].view);
+            let views = views.chain(std::iter::repeat(&self.blank)).take(BANK_SIZE as usize);
+            let entries = views.map(|view| wgpu::BindingResource::TextureView(view));
+            bind_group(&self.gpu.device, "becalm mesh texture bank", &self.bank_layout, entries)
         })
     }
 }
 
 fn upload(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    [width, height]: [u32; 2],
+    gpu: &Gpu,
+    size: [u32; 2],
     rgba: &[u8],
     averaging: Averaging,
-) -> wgpu::TextureView {
+) -> Owned<wgpu::TextureView> {
+    let size = wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 };
+    let (format, flat) = (wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureDimension::D2);
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let plain = plain_texture([width, height], wgpu::TextureFormat::Rgba8UnormSrgb, usage);
-    let (label, size, dimension) = (Some("becalm mesh texture"), plain.size, plain.dimension);
-    let mip_level_count = size.max_mips(dimension);
-    let texture =
-        device.create_texture(&wgpu::TextureDescriptor { label, mip_level_count, ..plain });
+    let view = gpu.texture("becalm mesh texture", (size, size.max_mips(flat)), format, usage);
     let mut texels = std::borrow::Cow::Borrowed(rgba);
-    for mip_level in 0..texture.mip_level_count() {
-        let size = size.mip_level_size(mip_level, dimension);
-        queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
-            &texels,
-            wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(size.width * 4),
-                ..Default::default()
-            },
-            size,
-        );
+    for mip_level in 0..size.max_mips(flat) {
+        let size = size.mip_level_size(mip_level, flat);
+        let level = wgpu::TexelCopyTextureInfo { mip_level, ..view.texture().as_image_copy() };
+        let bytes_per_row = Some(size.width * 4);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+        gpu.queue.write_texture(level, &texels, layout, size);
         texels = mipmap::halve(&texels, size.width as usize, averaging).into();
     }
-    texture.create_view(&wgpu::TextureViewDescriptor { label, ..Default::default() })
+    view
 }

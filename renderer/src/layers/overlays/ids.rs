@@ -31,13 +31,9 @@ impl PickOverlay {
             && self.image.as_ref().is_none_or(|(bound, _)| bound != image)
         {
             let resource = wgpu::BindingResource::TextureView(image);
-            let group = bind_group(
-                &self.device,
-                LABEL,
-                &self.pipeline.get_bind_group_layout(0),
-                [resource],
-            );
-            self.image = Some((image.clone(), group));
+            let layout = self.pipeline.get_bind_group_layout(0);
+            self.image =
+                Some((image.clone(), bind_group(&self.device, LABEL, &layout, [resource])));
         }
     }
 

@@ -6,7 +6,7 @@ mod outline;
 pub use ids::PickOverlay;
 pub use outline::Outline;
 
-use crate::parts::create::screen_pipeline;
+use crate::parts::create::{Shader, Variant};
 use crate::{TargetError, TargetFormat};
 
 /// A pipeline that blends premultiplied colours over the picture.
@@ -17,14 +17,7 @@ fn overlay_pipeline(
     source: &str,
 ) -> Result<wgpu::RenderPipeline, TargetError> {
     target.check(device)?;
-    let color = target.color_state(Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-    let source = [source, target.wgsl()].concat();
-    Ok(screen_pipeline(
-        device,
-        label,
-        source,
-        color,
-        target.depth_state(false),
-        target.multisample_state(),
-    ))
+    let shader = Shader::new(device, label, &[source, target.wgsl()].concat());
+    let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    Ok(shader.pipeline(target, Variant { blend, ..Variant::default() }))
 }

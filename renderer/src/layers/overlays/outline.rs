@@ -3,10 +3,11 @@
 use becalm_picking::Object;
 use becalm_uniforms::uniform_block;
 use glam::{Vec2, Vec4};
+use wgpu::BindingResource::TextureView;
 
 use super::overlay_pipeline;
-use crate::parts::create::bind_group;
-use crate::{IdImage, Pickable, Picker, PickerError, TargetError, TargetFormat, Uniform};
+use crate::parts::{create::bind_group, gpu::Gpu, uniform::Uniform};
+use crate::{IdImage, Pickable, Picker, PickerError, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm outline";
 
@@ -27,8 +28,7 @@ uniform_block! {
 /// also where something hides them. Use one `Outline` for each colour.
 #[derive(Debug)]
 pub struct Outline {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
     uniform: Uniform,
     image: IdImage,
@@ -46,14 +46,10 @@ impl Outline {
         target: TargetFormat,
     ) -> Result<Self, TargetError> {
         let source = OutlineBlock::wgsl() + include_str!("outline.wgsl");
-        Ok(Self {
-            pipeline: overlay_pipeline(device, LABEL, target, &source)?,
-            uniform: Uniform::new(device, LABEL, size_of::<OutlineBlock>()),
-            device: device.clone(),
-            queue: queue.clone(),
-            image: IdImage::default(),
-            group: None,
-        })
+        let pipeline = overlay_pipeline(device, LABEL, target, &source)?;
+        let gpu = Gpu::new(device, queue);
+        let uniform = Uniform::new(&gpu, LABEL, size_of::<OutlineBlock>());
+        Ok(Self { gpu, pipeline, uniform, image: IdImage::new(device, queue), group: None })
     }
 
     /// Outlines `objects` as the picker's last frame shows them, in a linear RGBA colour. Call it when
@@ -78,9 +74,9 @@ impl Outline {
                 viewport_px: pair(view.viewport().width, view.viewport().height),
                 _pad: [0; 2],
             };
-            self.uniform.write(&self.queue, bytemuck::bytes_of(&block));
-            let resources = [self.uniform.binding(), wgpu::BindingResource::TextureView(ids)];
-            bind_group(&self.device, LABEL, &self.pipeline.get_bind_group_layout(0), resources)
+            self.uniform.write(&self.gpu, bytemuck::bytes_of(&block));
+            let resources = [self.uniform.buffer.as_entire_binding(), TextureView(ids)];
+            bind_group(&self.gpu.device, LABEL, &self.pipeline.get_bind_group_layout(0), resources)
         });
         Ok(())
     }
@@ -97,6 +93,6 @@ impl Outline {
     /// Frees its memory at once, which on the web dropping does not.
     pub fn destroy(self) {
         self.image.destroy();
-        self.uniform.destroy();
+        self.gpu.destroy(self.uniform);
     }
 }

@@ -44,9 +44,8 @@ impl Point {
 
     /// Whether an index would have the two in the same place.
     pub(super) fn has_place_of(&self, other: &Self) -> bool {
-        let place = |point: &Self| {
-            point.position.is_finite().then_some((point.position, point.usable_radius()))
-        };
+        let place =
+            |it: &Self| it.position.is_finite().then_some((it.position, it.usable_radius()));
         place(self) == place(other)
     }
 }
@@ -97,12 +96,11 @@ impl Cloud {
     }
 
     pub(super) fn inherit_index(&mut self, old: &Self) {
-        let is_in_place =
-            || self.points.iter().zip(old.points()).all(|(new, old)| new.has_place_of(old));
-        if self.index.get().is_none()
-            && old.index.get().is_some()
+        let lacks_it = self.index.get().is_none() && old.index.get().is_some();
+        let mut pairs = self.points.iter().zip(old.points());
+        if lacks_it
             && self.points.len() == old.points.len()
-            && is_in_place()
+            && pairs.all(|(a, b)| a.has_place_of(b))
         {
             self.index = Arc::clone(&old.index);
         }

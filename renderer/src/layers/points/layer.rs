@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use becalm_instancing::{Changes, Counters};
+use becalm_instancing::Counters;
 use becalm_picking::{IdError, IdLayout, Source};
 use becalm_uniforms::{PointBlock, PointSettings};
-use bytemuck::bytes_of;
+use bytemuck::{Zeroable, bytes_of};
 
 use super::buffers::{CloudBuffers, Sender};
 use super::indexing::Indexing;
 use super::pipelines::{CloudBlock, PointPipelines, PointStyle};
 use super::tracked::TrackedCloud;
 use super::{Cloud, Point};
-use crate::{FrameLog, TargetError, TargetFormat, Uniform, Uploader, parts::serial};
+use crate::parts::{gpu::Gpu, serial, uniform::Uniform};
+use crate::{FrameLog, TargetError, TargetFormat, Uploader};
 
 /// Something that a [`PointLayer`] refuses. It has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -74,18 +75,18 @@ pub enum PointError {
 /// diagonal of the cloud's bounds, which edits only widen. The fade band is of the drawn radius.
 #[derive(Debug)]
 pub struct PointLayer {
-    pub(super) sender: Sender,
+    sender: Sender,
     pub(super) ids: IdLayout,
     pub(super) target: TargetFormat,
     pub(super) pipelines: PointPipelines,
     pub(super) slots: BTreeMap<Source, CloudSlot>,
-    pub(super) frames: FrameLog<PointBlock>,
+    pub(super) frames: FrameLog,
+    /// The last that was prepared.
+    pub(super) block: PointBlock,
     /// A `CloudBlock` of zeroes.
     pub(super) no_cloud: Uniform,
     uniform: Uniform,
     edited: bool,
-    /// On the web, what the last `prepare` stopped using. A pass recorded before that may need it.
-    retired: Vec<CloudBuffers>,
 }
 
 /// What the layer has for one source.
@@ -103,16 +104,10 @@ pub(super) struct HeldCloud {
     pub(super) tracked: TrackedCloud,
     /// A pick may be the first to find that the index has been built.
     pub(super) indexing: Mutex<Indexing>,
-    /// Tells this cloud from others that have had its source.
-    pub(super) tag: u32,
     visible: bool,
 }
 
 impl HeldCloud {
-    fn new(tracked: TrackedCloud, tag: u32, visible: bool) -> Self {
-        Self { indexing: Mutex::new(Indexing::new(&tracked)), tracked, tag, visible }
-    }
-
     fn split(&mut self) -> (&mut TrackedCloud, &mut Indexing) {
         (&mut self.tracked, self.indexing.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
@@ -123,11 +118,6 @@ impl CloudSlot {
     pub(super) fn shown(&self) -> Option<(&HeldCloud, &CloudBuffers)> {
         let drawn = self.departed.as_ref().or(self.held.as_ref());
         drawn.zip(self.buffers.as_ref()).filter(|_| self.was_visible)
-    }
-
-    fn replace(&mut self, new: Option<HeldCloud>) {
-        let old = std::mem::replace(&mut self.held, new);
-        self.departed = self.departed.take().or(old);
     }
 }
 
@@ -144,23 +134,23 @@ impl PointLayer {
         style: PointStyle,
     ) -> Result<Self, PointError> {
         target.check(device)?;
+        let (gpu, uploader) = (Gpu::new(device, queue), Uploader::new(device, queue));
         Ok(Self {
-            sender: Sender {
-                device: device.clone(),
-                queue: queue.clone(),
-                uploader: Uploader::new(device, queue),
-                changes: Changes::default(),
-                total: Counters::default(),
-            },
             ids,
             target,
-            pipelines: PointPipelines::new(device, target, ids, style),
+            pipelines: PointPipelines::new(&gpu, target, ids, style),
             slots: BTreeMap::new(),
-            frames: FrameLog::default(),
-            no_cloud: Uniform::new(device, "becalm cloud", size_of::<CloudBlock>()),
-            uniform: Uniform::new(device, "becalm point block", size_of::<PointBlock>()),
+            frames: FrameLog::new(device, bytes_of(&PointBlock::zeroed())),
+            block: PointBlock::zeroed(),
+            no_cloud: Uniform::new(&gpu, "becalm cloud", size_of::<CloudBlock>()),
+            uniform: Uniform::new(&gpu, "becalm point block", size_of::<PointBlock>()),
             edited: false,
-            retired: Vec::new(),
+            sender: Sender {
+                gpu,
+                uploader,
+                changes: Default::default(),
+                total: Default::default(),
+            },
         })
     }
 
@@ -170,10 +160,7 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let held =
-            HeldCloud::new(TrackedCloud::new(cloud, Vec::new()), serial::next() as u32, true);
-        self.slots.entry(source).or_default().replace(Some(held));
-        self.edited = true;
+        self.replace(source, Some(TrackedCloud::new(cloud, source, serial::next() as u32)), true);
         Ok(())
     }
 
@@ -185,16 +172,23 @@ impl PointLayer {
     /// If no cloud has this source, or the number of points does not fit in an id.
     pub fn set_points(&mut self, source: Source, mut cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let old = self.held(source)?;
-        if !old.tracked.cloud.is(&cloud) {
-            cloud.inherit_index(&old.tracked.cloud);
-            let mut hidden = old.tracked.hidden.clone();
-            hidden.truncate(cloud.points().len());
-            let new = HeldCloud::new(TrackedCloud::new(cloud, hidden), old.tag, old.visible);
-            self.slots.entry(source).or_default().replace(Some(new));
-            self.edited = true;
+        let HeldCloud { tracked: ref old, visible, .. } = *self.held(source)?;
+        if !old.cloud.is(&cloud) {
+            cloud.inherit_index(&old.cloud);
+            let hidden = old.hidden.iter().copied().take(cloud.points().len()).collect();
+            let new = TrackedCloud { hidden, ..TrackedCloud::new(cloud, source, old.tag) };
+            self.replace(source, Some(new), visible);
         }
         Ok(())
+    }
+
+    fn replace(&mut self, source: Source, new: Option<TrackedCloud>, visible: bool) {
+        let hold =
+            |tracked| HeldCloud { indexing: Indexing::new(&tracked).into(), tracked, visible };
+        let slot = self.slots.entry(source).or_default();
+        let old = std::mem::replace(&mut slot.held, new.map(hold));
+        slot.departed = slot.departed.take().or(old);
+        self.edited = true;
     }
 
     /// Gives some points new values, each by its index. Only those that differ are uploaded, and the
@@ -236,9 +230,7 @@ impl PointLayer {
         let first = self.held(source)?.tracked.len();
         self.ids.check(source, first as usize + points.len())?;
         if !points.is_empty() {
-            self.change(source, [], |tracked| {
-                tracked.cloud.points_mut(true).extend_from_slice(points)
-            })?;
+            self.change(source, [], |tracked| tracked.cloud.points_mut(true).extend(points))?;
         }
         Ok(first..first + points.len() as u32)
     }
@@ -261,10 +253,8 @@ impl PointLayer {
     }
 
     fn held(&mut self, source: Source) -> Result<&mut HeldCloud, PointError> {
-        self.slots
-            .get_mut(&source)
-            .and_then(|slot| slot.held.as_mut())
-            .ok_or(PointError::NoCloud(source))
+        let held = self.slots.get_mut(&source).and_then(|slot| slot.held.as_mut());
+        held.ok_or(PointError::NoCloud(source))
     }
 
     /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
@@ -288,8 +278,7 @@ impl PointLayer {
     /// Removes the cloud with this source and gives it back, if there is one.
     pub fn remove(&mut self, source: Source) -> Option<Cloud> {
         let cloud = self.cloud(source)?.clone();
-        self.slots.get_mut(&source)?.replace(None);
-        self.edited = true;
+        self.replace(source, None, false);
         Some(cloud)
     }
 
@@ -319,24 +308,23 @@ impl PointLayer {
     pub fn prepare(&mut self, settings: &PointSettings) -> Result<(), PointError> {
         let block = PointBlock::pack(settings);
         check(&block)?;
-        self.retired.drain(..).for_each(CloudBuffers::destroy);
+        self.sender.gpu.sweep();
+        self.block = block;
         let size_px = block.viewport_px.as_uvec2().to_array();
-        self.frames.prepared(block.view_proj, Some(size_px), block, self.edited);
-        self.uniform.write(&self.sender.queue, bytes_of(&block));
+        self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), self.edited);
+        self.uniform.write(&self.sender.gpu, bytes_of(&block));
         if !std::mem::take(&mut self.edited) {
             return Ok(());
         }
-        for (&source, slot) in &mut self.slots {
-            let len = slot.held.as_ref().map(|held| held.tracked.len());
-            if slot.departed.take().is_some() {
-                let unfit =
-                    slot.buffers.take_if(|buffers| len.is_none_or(|len| !buffers.reuse_for(len)));
-                self.retired.extend(unfit.filter(|_| cfg!(target_family = "wasm")));
-            }
+        self.slots.retain(|_, slot| slot.held.is_some());
+        for slot in self.slots.values_mut() {
             if let Some(held) = &mut slot.held {
+                if slot.departed.take().is_some() {
+                    slot.buffers.take_if(|buffers| !buffers.reuse_for(held.tracked.len()));
+                }
                 let buffers =
-                    slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.device));
-                buffers.upload(&mut self.sender, &held.tracked, source, held.tag);
+                    slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.gpu));
+                buffers.upload(&mut self.sender, &held.tracked);
                 slot.was_visible = held.visible;
                 let (tracked, indexing) = held.split();
                 indexing.note(tracked);
@@ -344,7 +332,6 @@ impl PointLayer {
                 indexing.get(tracked);
             }
         }
-        self.slots.retain(|_, slot| slot.held.is_some());
         Ok(())
     }
 
@@ -352,13 +339,12 @@ impl PointLayer {
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.frames.rendered();
         pass.set_pipeline(&self.pipelines.visible);
-        pass.set_bind_group(0, self.uniform.group(), &[]);
-        for (.., buffers) in self.shown() {
+        pass.set_bind_group(0, &self.uniform.group, &[]);
+        for (_, buffers) in self.shown() {
             buffers.draw(pass, 0..u32::MAX);
         }
         // The ring is a draw of its own, so that the other points do not pay for it.
-        if let Some(selected) =
-            self.ids.object([self.frames.latest().selected.wrapping_add(1), 0, 0, 0])
+        if let Some(selected) = self.ids.object([self.block.selected.wrapping_add(1), 0, 0, 0])
             && let Some((_, buffers)) = self.slots.get(&selected.source).and_then(CloudSlot::shown)
         {
             pass.set_pipeline(&self.pipelines.ring);
@@ -368,16 +354,12 @@ impl PointLayer {
 
     /// Frees its memory at once, which on the web dropping does not. Submit its draws first.
     pub fn destroy(self) {
-        let buffers = self.slots.into_values().filter_map(|slot| slot.buffers);
-        buffers.chain(self.retired).for_each(CloudBuffers::destroy);
-        [self.uniform, self.no_cloud].into_iter().for_each(Uniform::destroy);
         self.sender.uploader.destroy();
+        self.sender.gpu.destroy((self.slots, self.uniform, self.no_cloud));
     }
 
-    pub(super) fn shown(&self) -> impl Iterator<Item = (Source, &HeldCloud, &CloudBuffers)> {
-        self.slots.iter().filter_map(|(&source, slot)| {
-            slot.shown().map(|(held, buffers)| (source, held, buffers))
-        })
+    pub(super) fn shown(&self) -> impl Iterator<Item = (&HeldCloud, &CloudBuffers)> {
+        self.slots.values().filter_map(CloudSlot::shown)
     }
 }
 

@@ -2,28 +2,24 @@
 
 use std::sync::PoisonError;
 
-use becalm_picking::{
-    Cover, DepthPrecision, Lasso, Object, PointIndex, Query, SizeBound, Source, Splat, View, Window,
-};
+use becalm_picking::{Cover, DepthPrecision, Lasso, Object, PointIndex, Query, SizeBound, Splat};
+use becalm_picking::{View, Window};
 use becalm_uniforms::PointBlock;
-use bytemuck::{bytes_of, pod_read_unaligned};
 
-use super::Point;
 use super::layer::{HeldCloud, PointLayer};
-use super::pipelines::LARGEST_PX;
-use super::record::PointRecord;
-use crate::{Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
+use super::{pipelines::LARGEST_PX, record::PointRecord};
+use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 impl HeldCloud {
-    /// A drawn point, unless the settings or the host hide it.
-    fn point(&self, index: u32, block: &PointBlock) -> Option<Point> {
-        let (point, hidden) =
-            (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index))?;
-        (!hidden && !PointRecord::is_filtered(&point, block)).then_some(point)
+    /// Whether a point was drawn, and not hidden by the settings or the host.
+    fn shows(&self, index: u32, block: &PointBlock) -> bool {
+        let drawn = (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index));
+        drawn.is_some_and(|(point, hidden)| !hidden && !PointRecord::is_filtered(&point, block))
     }
 
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
-        Some(PointRecord::new(&self.point(index, block)?, false, index))
+        self.shows(index, block)
+            .then(|| PointRecord::new(&self.tracked.drawn(index).0, false, index))
     }
 
     fn with_index<T>(&self, search: impl FnOnce(&PointIndex) -> T) -> Option<T> {
@@ -31,12 +27,8 @@ impl HeldCloud {
     }
 
     /// The points to draw, in order, or `None` if all must be.
-    fn candidates(
-        &self,
-        source: Source,
-        block: &PointBlock,
-        pick: &mut Pick<'_>,
-    ) -> Option<Vec<u32>> {
+    fn candidates(&self, block: &PointBlock, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
+        let (tracked, source) = (&self.tracked, self.tracked.source);
         let Some(view) = own_view(block, pick.view()) else {
             pick.drew_everything(source, Slow::OtherView);
             return None;
@@ -45,21 +37,16 @@ impl HeldCloud {
         // The shader writes depth itself, so this holds on GL too.
         (query.view, query.precision) = (view, DepthPrecision::Float32);
         // Most frames hide nothing, and then the search need not touch the points' memory.
-        let may_hide = PointRecord::may_be_hidden(block)
-            || !self.tracked.hidden.is_empty()
-            || self.tracked.is_edited();
-        let cover = |splat: Splat| {
-            if may_hide && self.point(splat.index, block).is_none() {
-                Cover::Hidden
-            } else {
-                Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
-            }
+        let filters = block.real_only != 0 || block.bias_mode == 1;
+        let may_hide = filters || !tracked.hidden.is_empty() || tracked.is_edited();
+        let cover = |splat: Splat| match may_hide && !self.shows(splat.index, block) {
+            true => Cover::Hidden,
+            false => Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) },
         };
-        let searched = self.with_index(|index| pick.search_points(source, index, &query, cover));
-        if searched.is_none() {
+        self.with_index(|index| pick.search_points(source, index, &query, cover)).or_else(|| {
             pick.drew_everything(source, Slow::NoIndex);
-        }
-        searched.flatten()
+            None
+        })?
     }
 }
 
@@ -78,30 +65,31 @@ fn own_view(block: &PointBlock, view: &View) -> Option<View> {
 impl PointLayer {
     /// The block in a snapshot. A host that wraps the layer may have given the picker another.
     fn block_in(&self, snapshot: &[u8]) -> PointBlock {
-        if snapshot.len() == size_of::<PointBlock>() {
-            pod_read_unaligned(snapshot)
-        } else {
-            *self.frames.latest()
-        }
+        bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(self.block)
+    }
+
+    fn name(&self, held: &HeldCloud, index: u32) -> Option<Object> {
+        self.ids.name(held.tracked.source, index, held.tracked.tag).ok()
     }
 
     fn record_of(&self, object: &Object, block: &PointBlock) -> Option<PointRecord> {
-        let (held, _) =
-            self.slots.get(&object.source)?.shown().filter(|(held, _)| held.tag == object.tag)?;
-        Some(held.record(object.index, block)?.naming(object))
+        let (held, _) = self.slots.get(&object.source)?.shown()?;
+        let record = held.record(object.index, block).filter(|_| held.tracked.tag == object.tag);
+        record.map(|record| record.naming(object))
     }
 
-    /// Draws records that name their own objects, so that one draw serves any number of clouds.
-    fn draw_records(
+    /// Each record names its own object, so that one draw serves any number of clouds.
+    fn draw_some(
         &self,
-        pick: &mut Pick<'_>,
+        pick: &mut Pick,
         block: &PointBlock,
-        records: &[PointRecord],
+        all: &[Object],
     ) -> Result<(), PickerError> {
+        let records: Vec<_> = all.iter().filter_map(|it| self.record_of(it, block)).collect();
         if !records.is_empty() {
             self.bind(pick, block)?;
-            pick.bind_list(0, bytemuck::cast_slice(records))?;
-            pick.pass().set_bind_group(1, self.no_cloud.group(), &[]);
+            pick.bind_list(0, bytemuck::cast_slice(&records))?;
+            pick.pass().set_bind_group(1, &self.no_cloud.group, &[]);
             pick.pass().draw(0..3, 0..records.len() as u32);
         }
         Ok(())
@@ -110,7 +98,7 @@ impl PointLayer {
     /// It is called only just before a draw, since the picker saves a pass that no part touches.
     fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.pipelines.ids);
-        pick.bind_uniforms(0, bytes_of(block))
+        pick.bind_uniforms(0, bytemuck::bytes_of(block))
     }
 }
 
@@ -119,131 +107,98 @@ impl Pickable for PointLayer {
         self.frames.uniforms()
     }
 
-    fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
-        self.frames.uniforms_for(view)
-    }
-
     fn revision(&self) -> u64 {
         self.frames.revision()
     }
 
-    fn contents(&self) -> u64 {
-        self.frames.contents()
-    }
-
-    fn identity(&self) -> u64 {
-        self.frames.identity()
+    fn frames(&self) -> Option<&FrameLog> {
+        Some(&self.frames)
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
         (self.ids, self.target.direction()) == (config.ids, config.depth)
     }
 
-    fn device(&self) -> Option<&wgpu::Device> {
-        Some(&self.sender.device)
-    }
-
     fn contains(&self, object: &Object) -> bool {
         let held = self.slots.get(&object.source).and_then(|slot| slot.held.as_ref());
-        held.is_some_and(|held| held.tag == object.tag && object.index < held.tracked.len())
+        held.is_some_and(|held| held.tracked.tag == object.tag && object.index < held.tracked.len())
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        if !self.shown().any(|(source, ..)| pick.includes(source)) {
+        if !self.shown().any(|(held, _)| pick.includes(held.tracked.source)) {
             return Ok(());
         }
         let block = self.block_in(pick.snapshot()).for_pick(pick.padding_px());
-        let mut records = Vec::new();
-        for (source, held, buffers) in self.shown() {
-            if !pick.includes(source) {
+        let mut waiting = Vec::new();
+        for (held, buffers) in self.shown() {
+            if !pick.includes(held.tracked.source) {
                 continue;
             }
-            if let Some(found) = held.candidates(source, &block, pick) {
-                let objects =
-                    found.into_iter().flat_map(|index| self.ids.name(source, index, held.tag));
-                records.extend(
-                    objects.filter_map(|object| {
-                        Some(held.record(object.index, &block)?.naming(&object))
-                    }),
-                );
+            if let Some(found) = held.candidates(&block, pick) {
+                waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
                 continue;
             }
-            self.draw_records(pick, &block, &std::mem::take(&mut records))?;
+            self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
             self.bind(pick, &block)?;
             let mut first = 0;
-            for gap in pick.left_out().iter().filter(|object| object.source == source) {
-                buffers.draw(pick.pass(), first..gap.index);
-                first = gap.index + 1;
+            for &gap in pick.left_out(held.tracked.source) {
+                buffers.draw(pick.pass(), first..gap);
+                first = gap + 1;
             }
             buffers.draw(pick.pass(), first..u32::MAX);
         }
-        self.draw_records(pick, &block, &records)
+        self.draw_some(pick, &block, &waiting)
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        let block = self.block_in(pick.snapshot()).for_pick(0.0);
-        let records: Vec<_> =
-            objects.iter().filter_map(|object| self.record_of(object, &block)).collect();
-        self.draw_records(pick, &block, &records)
+        self.draw_some(pick, &self.block_in(pick.snapshot()).for_pick(0.0), objects)
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
         let block = self.block_in(probe.snapshot());
-        let Some(view) = own_view(&block, probe.view()) else {
-            return Some(probe.view().full_window());
-        };
+        let Some(view) = own_view(&block, probe.view()) else { return Some(probe.window()) };
         let records = objects.iter().filter_map(|object| self.record_of(object, &block));
         records.filter_map(|record| record.window(&block, &view)).reduce(Window::union)
     }
 
-    fn objects_at(
-        &self,
-        probe: &Probe<'_>,
-        window: Window,
-        most: usize,
-    ) -> Option<Vec<(Object, f32)>> {
-        let block = self.block_in(probe.snapshot());
-        let view = own_view(&block, probe.view())?;
-        let mut query = Query::new(view, window, probe.config().depth, size_bound(&block));
+    fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
+        let (block, window) = (&self.block_in(probe.snapshot()), probe.window());
+        let view = own_view(block, probe.view())?;
+        let mut query = Query::new(view, window, self.target.direction(), size_bound(block));
         (query.precision, query.limit) = (DepthPrecision::Float32, most);
         let mut found = Vec::new();
-        for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {
-            let searched = held.with_index(|index| {
-                index.search_through(&query, |number| held.point(number, &block).is_some())
-            });
-            let points = searched.and_then(Result::ok).unwrap_or_else(|| {
-                let reaching = |index: u32| {
-                    let record = held.record(index, &block)?;
-                    let depth = block.view_proj.project_point3(record.position()).z;
-                    (record.window(&block, &view)?.overlaps(window) && (0.0..=1.0).contains(&depth))
-                        .then_some((index, depth))
-                };
-                (0..held.tracked.drawn_len).filter_map(reaching).collect()
-            });
-            found.extend(points.into_iter().filter_map(|(index, depth)| {
-                Some((self.ids.name(source, index, held.tag).ok()?, depth))
-            }));
+        for (held, _) in self.shown().filter(|(held, _)| probe.includes(held.tracked.source)) {
+            let search =
+                |index: &PointIndex| index.search_through(&query, |at| held.shows(at, block));
+            let reaching = |index: u32| {
+                let record = held.record(index, block)?;
+                let depth = block.view_proj.project_point3(record.position.into()).z;
+                let overlaps = record.window(block, &view)?.overlaps(window);
+                (overlaps && (0.0..=1.0).contains(&depth)).then_some((index, depth))
+            };
+            let scan = || (0..held.tracked.drawn_len).filter_map(reaching).collect();
+            for (index, depth) in held.with_index(search).and_then(Result::ok).unwrap_or_else(scan)
+            {
+                found.push((self.name(held, index)?, depth));
+            }
         }
         Some(found)
     }
 
     fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
-        let (held, _) = self.slots.get(&object.source)?.shown()?;
-        (object.index < held.tracked.drawn_len)
-            .then(|| held.tracked.drawn(object.index).0.position.into())
+        let tracked = &self.slots.get(&object.source)?.shown()?.0.tracked;
+        (object.index < tracked.drawn_len).then(|| tracked.drawn(object.index).0.position.into())
     }
 
-    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Option<Vec<Object>> {
+    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
         let (block, mut found) = (self.block_in(probe.snapshot()), Vec::new());
-        for (source, held, _) in self.shown().filter(|(source, ..)| probe.includes(*source)) {
-            let inside = held.with_index(|index| index.search_lasso(lasso)).unwrap_or_else(|| {
-                (0..held.tracked.drawn_len)
-                    .filter(|&index| lasso.contains(held.tracked.drawn(index).0.position))
-                    .collect()
-            });
-            let drawn = inside.into_iter().filter(|&index| held.point(index, &block).is_some());
-            found.extend(drawn.flat_map(|index| self.ids.name(source, index, held.tag)));
+        for (held, _) in self.shown().filter(|(held, _)| probe.includes(held.tracked.source)) {
+            let is_inside = |&index: &u32| lasso.contains(held.tracked.drawn(index).0.position);
+            let scan = || (0..held.tracked.drawn_len).filter(is_inside).collect();
+            let inside = held.with_index(|index| index.search_lasso(lasso)).unwrap_or_else(scan);
+            let shown = inside.into_iter().filter(|&index| held.shows(index, &block));
+            found.extend(shown.filter_map(|index| self.name(held, index)));
         }
-        Some(found)
+        found
     }
 }

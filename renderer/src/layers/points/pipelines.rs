@@ -4,7 +4,9 @@ use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
 use super::record::{ESTIMATED, HIDDEN, PointRecord};
-use crate::{ID_FORMAT, TargetFormat, pick_depth, uniform_layout};
+use crate::parts::create::{Depth, Shader, Variant};
+use crate::parts::{gpu::Gpu, picker::id_pass};
+use crate::{TargetFormat, uniform_layout};
 
 /// No disc is drawn larger, which keeps the shader's arithmetic finite.
 pub(super) const LARGEST_PX: f32 = 1e9;
@@ -39,70 +41,32 @@ pub(super) struct PointPipelines {
 }
 
 impl PointPipelines {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        target: TargetFormat,
-        ids: IdLayout,
-        style: PointStyle,
-    ) -> Self {
+    pub(super) fn new(gpu: &Gpu, target: TargetFormat, ids: IdLayout, style: PointStyle) -> Self {
         let constants = format!(
             "const ESTIMATED: u32 = {ESTIMATED};\nconst HIDDEN: u32 = {HIDDEN};\n\
              const LARGEST_PX: f32 = {LARGEST_PX:e};\n"
         );
         let body = include_str!("points.wgsl").to_owned() + target.wgsl();
         let source = [PointBlock::wgsl(), CloudBlock::wgsl(), ids.wgsl(), constants, body].concat();
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("becalm points"),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
-        let uniforms = uniform_layout(device);
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("becalm points"),
-            bind_group_layouts: &[Some(&uniforms), Some(&uniforms)],
-            immediate_size: 0,
-        });
-        let pipeline = |vertex, fragment, color, depth, multisample| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(&format!("becalm points {fragment}")),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers: &[Some(PointRecord::LAYOUT)],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(color)],
-                }),
-                primitive: Default::default(),
-                depth_stencil: Some(depth),
-                multisample,
-                multiview_mask: None,
-                cache: None,
-            })
+        let uniforms = uniform_layout(&gpu.device);
+        let (groups, buffers) = (&[Some(&uniforms); 2], &[Some(PointRecord::LAYOUT)]);
+        let shader =
+            Shader { groups, buffers, ..Shader::new(&gpu.device, "becalm points", &source) };
+        let pipeline = |target, blend, [vertex, fragment]: [&str; 2], depth| {
+            let (vertex, fragment) = (Some(vertex), Some(fragment));
+            shader
+                .pipeline(target, Variant { vertex, fragment, blend, depth, ..Variant::default() })
         };
-        let blended = |vertex, fragment, write_depth| {
-            let color = target.color_state(Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-            let depth = target.depth_state(write_depth);
-            pipeline(vertex, fragment, color, depth, target.multisample_state())
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let (fragment, depth) = match style {
+            PointStyle::Solid => ("solid_fragment", Depth::TestAndWrite),
+            PointStyle::Glow => ("glow_fragment", Depth::Test),
         };
-        let id_depth = pick_depth(target.direction());
+        let id_target = id_pass(target.direction());
         Self {
-            visible: match style {
-                PointStyle::Solid => blended("visible_vertex", "solid_fragment", true),
-                PointStyle::Glow => blended("visible_vertex", "glow_fragment", false),
-            },
-            ring: blended("ring_vertex", "ring_fragment", false),
-            ids: pipeline(
-                "id_vertex",
-                "id_fragment",
-                ID_FORMAT.into(),
-                id_depth,
-                Default::default(),
-            ),
+            visible: pipeline(target, blend, ["visible_vertex", fragment], depth),
+            ring: pipeline(target, blend, ["ring_vertex", "ring_fragment"], Depth::Test),
+            ids: pipeline(id_target, None, ["id_vertex", "id_fragment"], Depth::TestAndWrite),
         }
     }
 }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use becalm_picking::{Object, View, Window};
 use becalm_uniforms::PointBlock;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
 use super::Point;
 use crate::model::srgb;
@@ -24,7 +23,7 @@ static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PointRecord {
-    position: [f32; 3],
+    pub(super) position: [f32; 3],
     radius: f32,
     magnitude: f32,
     /// The bits of a float, or a tag: see `naming`.
@@ -42,9 +41,7 @@ impl PointRecord {
 
     /// WGSL promises nothing about NaN or infinity, so none reaches the shader.
     pub(super) fn new(point: &Point, hidden: bool, index: u32) -> Self {
-        let finite = |value: f32, or| {
-            if value.is_nan() { or } else { value.clamp(f32::MIN, f32::MAX) }
-        };
+        let finite = |x: f32, or| if x.is_nan() { or } else { x.clamp(f32::MIN, f32::MAX) };
         let placed = point.position.is_finite();
         let flags = u32::from(point.estimated) * ESTIMATED + u32::from(hidden || !placed) * HIDDEN;
         let [red, green, blue] = point.color.map(|code| ROOTS[usize::from(code)]);
@@ -63,27 +60,19 @@ impl PointRecord {
         Self { weight: object.tag, index: object.id.get(), ..self }
     }
 
-    pub(super) fn position(&self) -> Vec3 {
-        self.position.into()
-    }
-
     /// The pixels that its disc may cover.
     pub(super) fn window(&self, block: &PointBlock, view: &View) -> Option<Window> {
-        let natural_px =
-            self.radius / self.position().distance(block.camera_position) * block.px_per_rad;
+        let distance = block.camera_position.distance(self.position.into());
+        let natural_px = self.radius / distance * block.px_per_rad;
         view.window_of(&[self.position], block.point_size_px.max(natural_px) + 1.0)
-    }
-
-    pub(super) fn may_be_hidden(block: &PointBlock) -> bool {
-        block.real_only != 0 || block.bias_mode == 1
     }
 
     /// Whether the shader's `is_hidden` holds for a point's record, by the same exact comparisons.
     pub(super) fn is_filtered(point: &Point, block: &PointBlock) -> bool {
+        // A NaN magnitude stays one, and so is never too faint.
+        let is_too_faint = point.magnitude.clamp(f32::MIN, f32::MAX) > block.abs_mag_limit;
         !point.position.is_finite()
             || (block.real_only != 0 && point.estimated)
-            || (block.bias_mode == 1
-                && point.magnitude.min(f32::MAX) > block.abs_mag_limit
-                && !point.magnitude.is_nan())
+            || (block.bias_mode == 1 && is_too_faint)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use becalm_picking::Source;
+
 use super::record::PointRecord;
 use super::{Cloud, Point};
 
@@ -11,6 +13,9 @@ pub(super) type Shown = (Point, bool);
 #[derive(Debug)]
 pub(super) struct TrackedCloud {
     pub(super) cloud: Cloud,
+    pub(super) source: Source,
+    /// Tells this cloud from others that have had its source.
+    pub(super) tag: u32,
     /// It is only as long as the last point that was ever hidden.
     pub(super) hidden: Vec<bool>,
     /// How many points the last frame had. Those after them are appended since.
@@ -20,8 +25,9 @@ pub(super) struct TrackedCloud {
 }
 
 impl TrackedCloud {
-    pub(super) fn new(cloud: Cloud, hidden: Vec<bool>) -> Self {
-        Self { drawn_len: cloud.points().len() as u32, cloud, hidden, before: BTreeMap::new() }
+    pub(super) fn new(cloud: Cloud, source: Source, tag: u32) -> Self {
+        let drawn_len = cloud.points().len() as u32;
+        Self { cloud, source, tag, hidden: Vec::new(), drawn_len, before: BTreeMap::new() }
     }
 
     pub(super) fn len(&self) -> u32 {

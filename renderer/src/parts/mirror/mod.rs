@@ -11,7 +11,7 @@ use becalm_instancing::{Instance, Instances};
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::{create::writable_buffer, serial};
+use super::serial;
 pub use error::MirrorError;
 pub use uploader::Uploader;
 
@@ -218,9 +218,11 @@ impl<S: AttributeSet> Mirror<S> {
     fn allocate(&mut self, capacity: u32) {
         self.capacity = capacity.min(self.max_slots());
         let create = |attribute: &AttributeInfo| {
-            let label = format!("becalm mirror of {}", attribute.name());
-            let size = attribute.buffer_size(self.capacity);
-            writable_buffer(&self.uploader.device, &label, self.usages, size)
+            let label = Some(&*format!("becalm mirror of {}", attribute.name()));
+            let (size, usage) = (attribute.buffer_size(self.capacity), self.usages);
+            let descriptor =
+                wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+            self.uploader.gpu.device.create_buffer(&descriptor)
         };
         self.buffers = self.columns.iter().map(create).collect();
         self.holds = None;

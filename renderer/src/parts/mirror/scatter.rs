@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use becalm_instancing::Scatter;
 use wgpu::BufferUsages;
 
-use crate::parts::create::{bind_group, writable_buffer};
+use crate::parts::create::{Shader, bind_group};
+use crate::parts::gpu::{Gpu, Owned};
 
 const WORKGROUP_SIZE: u32 = 64;
 const LABEL: &str = "becalm scatter";
@@ -17,9 +18,9 @@ pub(super) struct Scatterer {
     /// By block size, made on first use: small scenes never scatter.
     pipelines: BTreeMap<usize, wgpu::ComputePipeline>,
     /// One for each scatter of a submission, since queue writes all run ahead of its passes.
-    packet_buffers: Vec<wgpu::Buffer>,
+    packet_buffers: Vec<Owned<wgpu::Buffer>>,
     /// How many of those the coming submission uses.
-    used: usize,
+    pub(super) used: usize,
 }
 
 impl Scatterer {
@@ -53,31 +54,15 @@ impl Scatterer {
             && layout.workgroups() <= u64::from(self.max_groups).pow(2)
     }
 
-    /// A buffer for a packet, which no other scatter uses until [`recycle`](Self::recycle).
-    pub(super) fn packet_buffer(&mut self, device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    /// A buffer for a packet, which no other scatter of this submission uses.
+    pub(super) fn packet_buffer(&mut self, gpu: &Gpu, size: u64) -> wgpu::Buffer {
         if self.packet_buffers.get(self.used).is_none_or(|buffer| buffer.size() < size) {
             let size = size.next_power_of_two().min(self.max_binding);
-            self.packet_buffers.push(writable_buffer(device, LABEL, BufferUsages::STORAGE, size));
-            if self.used + 1 < self.packet_buffers.len() {
-                // The new buffer takes the place of the outgrown one, whose work is all submitted.
-                let outgrown = self.packet_buffers.swap_remove(self.used);
-                // A browser would keep it until the garbage collector runs.
-                if cfg!(target_family = "wasm") {
-                    outgrown.destroy();
-                }
-            }
+            self.packet_buffers.truncate(self.used);
+            self.packet_buffers.push(gpu.buffer(LABEL, BufferUsages::STORAGE, size));
         }
         self.used += 1;
         self.packet_buffers[self.used - 1].clone()
-    }
-
-    /// Call it once the recorded scatters are submitted.
-    pub(super) fn recycle(&mut self) {
-        self.used = 0;
-    }
-
-    pub(super) fn destroy(&self) {
-        self.packet_buffers.iter().for_each(wgpu::Buffer::destroy);
     }
 
     /// Records the pass that copies the blocks of `packet` to their places in `target`.
@@ -168,12 +153,10 @@ impl PacketLayout {
             self.share,
             include_str!("scatter.wgsl"),
         );
-        let (label, source) = (Some(LABEL), wgpu::ShaderSource::Wgsl(source.into()));
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
+            label: Some(LABEL),
             layout: None,
-            module: &module,
+            module: &Shader::new(device, LABEL, &source).module,
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,

@@ -14,7 +14,9 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
 use super::error::MirrorError;
 use super::scatter::{PacketLayout, Scatterer};
+use crate::parts::gpu::Gpu;
 
+const LABEL: &str = "becalm upload";
 /// Computed elements are sent this many bytes at a time, so that their copy stays small.
 const BATCH: usize = 1 << 20;
 /// `write_buffer` allocates its staging each time. From this size on that is fresh memory, whose
@@ -48,8 +50,7 @@ const WRITE_OVERHEAD: usize = 4 << 10;
 /// ```
 #[derive(Debug)]
 pub struct Uploader {
-    pub(super) device: Device,
-    queue: wgpu::Queue,
+    pub(super) gpu: Gpu,
     costs: Costs,
     /// `None` on a device without compute shaders.
     scatterer: Option<Scatterer>,
@@ -76,8 +77,7 @@ impl Uploader {
             (costs.write, costs.scatter, costs.scatter_byte) = (20 << 10, Some(704 << 10), 12);
         }
         Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            gpu: Gpu::new(device, queue),
             costs,
             scatterer: Scatterer::new(&device.limits()),
             maps_directly: matches!(adapter.backend, Vulkan | Metal | Dx12),
@@ -144,7 +144,7 @@ impl Uploader {
     /// Frees the uploader's own buffers now. In a browser, dropping it frees them only when the
     /// garbage collector runs.
     pub fn destroy(self) {
-        self.scatterer.iter().for_each(Scatterer::destroy);
+        self.gpu.destroy(self.scatterer);
     }
 
     /// The costs by which to plan for these buffers.
@@ -208,14 +208,15 @@ impl Uploader {
             belt.finish_and_recall_on_submit(encoder);
         }
         if encoder.is_some() || self.unsubmitted >= MAX_UNSUBMITTED {
-            self.queue.submit(encoder.map(CommandEncoder::finish));
+            self.gpu.queue.submit(encoder.map(CommandEncoder::finish));
             self.unsubmitted = 0;
-            self.scatterer.iter_mut().for_each(Scatterer::recycle);
+            self.scatterer.iter_mut().for_each(|scatterer| scatterer.used = 0);
+            self.gpu.sweep();
         }
         if !std::mem::take(&mut self.saw_large) {
             self.belt = None;
         } else if self.belt.is_none() {
-            self.belt = Some(StagingBelt::new(self.device.clone(), CHUNK as u64));
+            self.belt = Some(StagingBelt::new(self.gpu.device.clone(), CHUNK as u64));
         }
     }
 
@@ -224,9 +225,10 @@ impl Uploader {
         let mut scatterer = self.scatterer.take().expect("only a device that can is asked to");
         let (layout, mut packet) = (PacketLayout::of(&blocks), std::mem::take(&mut self.packet));
         layout.pack(&mut packet, blocks, copy);
-        let from = scatterer.packet_buffer(&self.device, layout.bytes());
+        let from = scatterer.packet_buffer(&self.gpu, layout.bytes());
         let calls = self.write(&from, 0, &packet);
-        scatterer.record(&self.device, open(&mut self.encoder, &self.device), layout, [&from, to]);
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
+        scatterer.record(&self.gpu.device, encoder, layout, [&from, to]);
         (self.scatterer, self.packet) = (Some(scatterer), packet);
         calls + 1
     }
@@ -236,11 +238,11 @@ impl Uploader {
         let large = self.maps_directly && bytes.len() >= LARGE;
         self.saw_large |= large;
         let Some(belt) = self.belt.as_mut().filter(|_| large) else {
-            self.queue.write_buffer(to, offset as u64, bytes);
+            self.gpu.queue.write_buffer(to, offset as u64, bytes);
             self.unsubmitted += bytes.len() + WRITE_OVERHEAD;
             return 1;
         };
-        let encoder = open(&mut self.encoder, &self.device);
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
         for (piece, offset) in bytes.chunks(CHUNK).zip((offset as u64..).step_by(CHUNK)) {
             let size = wgpu::BufferSize::new(piece.len() as u64).expect("a chunk is never empty");
             let staging = belt.allocate(size, wgpu::BufferSize::MIN);
@@ -256,9 +258,4 @@ impl Uploader {
         }
         bytes.len().div_ceil(CHUNK) as u64
     }
-}
-
-fn open<'a>(encoder: &'a mut Option<CommandEncoder>, device: &Device) -> &'a mut CommandEncoder {
-    let descriptor = wgpu::CommandEncoderDescriptor { label: Some("becalm upload") };
-    encoder.get_or_insert_with(|| device.create_command_encoder(&descriptor))
 }

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use becalm_picking::{LogicalPos, Source};
+use becalm_picking::Source;
 
 /// What the parts did in one pass.
 #[derive(Debug, Default)]
@@ -28,9 +28,10 @@ pub(super) struct Conduct {
 #[derive(Debug, Default)]
 pub(super) struct TurnConduct {
     pub(super) read_padding: AtomicBool,
-    /// The number of the source that it last asked about, which it is taken to be drawing.
+    /// One more than the source that it last asked about, which it is taken to be drawing.
     pub(super) source: AtomicU32,
-    pub(super) asked: AtomicBool,
+    pub(super) is_blended: bool,
+    pub(super) asked_phase: bool,
     drew: bool,
     drew_unpadded: Vec<Source>,
 }
@@ -39,42 +40,28 @@ impl Conduct {
     pub(super) fn note_drawing(&mut self) {
         let turn = &mut self.turn;
         turn.drew = true;
-        let source = Source::new(turn.source.load(Relaxed));
+        let Some(source) = turn.source.load(Relaxed).checked_sub(1).map(Source::new) else {
+            return;
+        };
         if turn.read_padding.load(Relaxed) {
             turn.drew_unpadded.retain(|&earlier| earlier != source);
-        } else if turn.asked.load(Relaxed) && turn.drew_unpadded.last() != Some(&source) {
+        } else if turn.drew_unpadded.last() != Some(&source) {
             turn.drew_unpadded.push(source);
         }
     }
 
-    pub(super) fn end_turn(&mut self, (part, is_blended): (usize, bool)) {
+    pub(super) fn end_turn(&mut self, part: usize) {
         let turn = std::mem::take(&mut self.turn);
         let read_padding = turn.read_padding.into_inner();
-        self.drew_blended |= turn.drew && is_blended;
+        self.drew_blended |= turn.drew && turn.is_blended;
         self.drew_points |= turn.drew && read_padding;
         self.drew_surfaces |= (turn.drew && !read_padding) || !turn.drew_unpadded.is_empty();
-        if read_padding || self.padded.contains(&part) {
-            self.surfaces.extend(turn.drew_unpadded);
-        }
+        self.phased.extend(turn.asked_phase.then_some(part));
         if read_padding && !self.padded.contains(&part) {
             self.padded.push(part);
         }
-    }
-}
-
-/// How far from the pointer a pick still looks.
-#[derive(Debug)]
-pub(super) struct Aim {
-    pub(super) pointer: LogicalPos,
-    pub(super) radius_px: f32,
-    /// Each smaller radius within which a hit is expected, with the priority of that hit.
-    pub(super) narrowed: Vec<(f32, i32)>,
-}
-
-impl Aim {
-    /// Beyond this radius, a source of this priority is expected to lose.
-    pub(super) fn radius_for(&self, priority: i32) -> f32 {
-        let rivals = self.narrowed.iter().filter(|&&(_, rival)| rival >= priority);
-        rivals.map(|&(radius_px, _)| radius_px).fold(self.radius_px, f32::min)
+        if self.padded.contains(&part) {
+            self.surfaces.extend(turn.drew_unpadded);
+        }
     }
 }

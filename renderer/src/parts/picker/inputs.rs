@@ -3,19 +3,21 @@
 //! Each pick is a submission of its own, and `write_buffer` runs just ahead of the next submission,
 //! so one set serves any number of picks in flight.
 
-use becalm_picking::SearchScratch;
 use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT};
 
+use super::search::Searches;
 use super::settings::{PickerError, check_bytes};
-use crate::parts::{create::writable_buffer, device_loss::caught, uniform::Uniform};
+use crate::parts::gpu::{Gpu, Owned};
+use crate::parts::{device_loss::caught, uniform::Uniform};
+
+const LABEL: &str = "becalm pick";
 
 #[derive(Debug)]
 pub(super) struct PassInputs {
-    pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(super) gpu: Gpu,
     pub(super) limits: wgpu::Limits,
     pub(super) backend: wgpu::Backend,
-    pub(super) search: SearchScratch,
+    pub(super) searches: Searches,
     candidate_bytes: usize,
     /// The n-th distinct block of a pick goes to the n-th buffer, which in a still scene holds it.
     uniforms: Vec<(Uniform, Vec<u8>)>,
@@ -28,18 +30,17 @@ pub(super) struct PassInputs {
 
 #[derive(Debug)]
 struct Staged {
-    buffer: wgpu::Buffer,
+    buffer: Owned<wgpu::Buffer>,
     bytes: Vec<u8>,
 }
 
 impl PassInputs {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, candidate_bytes: u64) -> Self {
         Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            gpu: Gpu::new(device, queue),
             limits: device.limits(),
             backend: device.adapter_info().backend,
-            search: SearchScratch::default(),
+            searches: Searches::default(),
             candidate_bytes: (candidate_bytes & !(COPY_BUFFER_ALIGNMENT - 1)) as usize,
             uniforms: Vec::new(),
             uniforms_bound: 0,
@@ -57,9 +58,8 @@ impl PassInputs {
     pub(super) fn start(&mut self) -> wgpu::CommandEncoder {
         self.uniforms_bound = 0;
         self.kept.iter_mut().flatten().for_each(|staged| staged.bytes.clear());
-        self.oversized.drain(..).for_each(|staged| staged.buffer.destroy());
-        self.device
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("becalm pick") })
+        self.oversized.clear();
+        self.gpu.encoder(LABEL)
     }
 
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
@@ -67,18 +67,16 @@ impl PassInputs {
         let bound = &self.uniforms[..self.uniforms_bound];
         // Looking back only a little keeps a host with a block for each object linear.
         if let Some(back) = bound.iter().rev().take(8).position(|(_, staged)| staged == bytes) {
-            return self.uniforms[self.uniforms_bound - 1 - back].0.group();
+            return &self.uniforms[self.uniforms_bound - 1 - back].0.group;
         }
         let at = self.uniforms_bound;
         self.uniforms_bound += 1;
-        let new = || Uniform::new(&self.device, "becalm pick uniforms", bytes.len());
-        match self.uniforms.get_mut(at) {
-            None => self.uniforms.push((new(), Vec::new())),
-            Some((small, _)) if !small.fits(bytes) => std::mem::replace(small, new()).destroy(),
-            Some(_) => {}
+        if self.uniforms.get(at).is_none_or(|(kept, _)| kept.buffer.size() < bytes.len() as u64) {
+            self.uniforms.truncate(at);
+            self.uniforms.push((Uniform::new(&self.gpu, LABEL, bytes.len()), Vec::new()));
         }
         bytes.clone_into(&mut self.uniforms[at].1);
-        self.uniforms[at].0.group()
+        &self.uniforms[at].0.group
     }
 
     pub(super) fn candidate_room(&self) -> usize {
@@ -93,10 +91,8 @@ impl PassInputs {
     ) -> Result<wgpu::BufferSlice<'_>, PickerError> {
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);
         check_bytes(padded as u64, self.limits.max_buffer_size)?;
-        let new = |size: usize| Staged {
-            buffer: writable_buffer(&self.device, "becalm pick candidates", usage, size as u64),
-            bytes: Vec::new(),
-        };
+        let new =
+            |size| Staged { buffer: self.gpu.buffer(LABEL, usage, size as u64), bytes: vec![] };
         let kept = &mut self.kept[usize::from(usage == BufferUsages::INDEX)];
         let start = kept.as_ref().map_or(0, |staged| staged.bytes.len());
         let (staged, start) = if start + padded <= self.candidate_bytes {
@@ -111,27 +107,19 @@ impl PassInputs {
 
     /// Submits one pick with all that it staged, unless that cannot be written, as on a lost device.
     pub(super) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
-        caught(&self.device, || {
+        caught(&self.gpu.device, || {
             for (uniform, bytes) in &mut self.uniforms[..self.uniforms_bound] {
-                uniform.write(&self.queue, bytes);
+                uniform.write(&self.gpu, bytes);
             }
             let staged = self.kept.iter().flatten().chain(&self.oversized);
             for Staged { buffer, bytes } in staged.filter(|staged| !staged.bytes.is_empty()) {
-                self.queue.write_buffer(buffer, 0, bytes);
+                self.gpu.queue.write_buffer(buffer, 0, bytes);
             }
         })?;
         // An error in a host's pass goes to the host's handler.
-        self.queue.submit([encoder.finish()]);
-        self.oversized.drain(..).for_each(|staged| staged.buffer.destroy());
+        self.gpu.queue.submit([encoder.finish()]);
+        self.oversized.clear();
+        self.gpu.sweep();
         Ok(())
-    }
-
-    pub(super) fn destroy(self) {
-        self.uniforms.into_iter().for_each(|(uniform, _)| uniform.destroy());
-        self.kept
-            .iter()
-            .flatten()
-            .chain(&self.oversized)
-            .for_each(|staged| staged.buffer.destroy());
     }
 }

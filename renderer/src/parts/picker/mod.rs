@@ -7,24 +7,27 @@
 //! answer is always of a picture that was on screen, and never names what has gone.
 
 mod conduct;
-mod fast_bounds;
-mod fast_points;
 mod flights;
 mod image;
 mod inputs;
+mod nearest;
 mod pick;
 mod pickable;
-mod reading;
 mod recorder;
+mod region;
+mod search;
 mod settings;
 mod snapshot;
+mod stack;
 mod target;
 mod transfer;
 
 pub use image::IdImage;
-pub use pick::{Pick, Probe, Slow};
+pub use pick::{Pick, Probe};
 pub use pickable::Pickable;
+pub use search::Slow;
 pub use settings::{PickerConfig, PickerError};
+pub(crate) use target::id_pass;
 pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
@@ -35,9 +38,9 @@ use becalm_picking::{
 use flights::{Attempt, Flights};
 use image::FrameImage;
 use inputs::PassInputs;
-use recorder::Recorder;
+use recorder::{Recorder, Scope};
 use settings::{MAX_RADIUS_PX, Settings, check_bytes};
-use snapshot::{Cast, Snapshot};
+use snapshot::{Cast, Snapshot, uniforms_for};
 use transfer::transfer_bytes;
 
 /// Turns pointer input into hover, click and selection events, for the picture on screen.
@@ -66,7 +69,6 @@ use transfer::transfer_bytes;
 ///     picker.needs_poll()
 /// }
 /// ```
-#[derive(Debug)]
 pub struct Picker {
     pointer: Pointer,
     frame: PickedFrame,
@@ -80,30 +82,28 @@ pub struct Picker {
 }
 
 /// All that an id pass is drawn from, but the scene.
-#[derive(Debug)]
 struct PickedFrame {
-    config: PickerConfig,
     settings: Settings,
     snapshot: Option<Snapshot>,
     inputs: PassInputs,
 }
 
 impl PickedFrame {
-    /// There is none while the picker needs a frame.
+    /// A recorder for the whole view. There is none while the picker needs a frame.
     fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Option<Recorder<'a>> {
-        let Self { config, settings, snapshot, inputs } = self;
+        let Self { settings, snapshot, inputs } = self;
         let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene))?;
-        Some(Recorder {
-            scene,
-            snapshot,
-            config,
-            settings,
-            inputs,
-            except: Vec::new(),
-            omitted: Vec::new(),
-            aim: None,
-            slow: None,
-        })
+        let (view, (cast, left_out, omitted)) = (snapshot.view, Default::default());
+        let mut scope = Scope { view, window: view.full_window(), cast, left_out, omitted };
+        scope.cast.note(scene);
+        inputs.searches.restart();
+        Some(Recorder { encoder: inputs.start(), scene, snapshot, settings, inputs, scope })
+    }
+}
+
+impl std::fmt::Debug for Picker {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Picker").field("pointer", &self.pointer).finish_non_exhaustive()
     }
 }
 
@@ -119,9 +119,10 @@ impl Picker {
     ) -> Result<Self, PickerError> {
         check_bytes(config.candidate_bytes, device.limits().max_buffer_size)?;
         let inputs = PassInputs::new(device, queue, config.candidate_bytes);
+        let settings = Settings { config, padding_px: 4.0, ..Settings::default() };
         Ok(Self {
             pointer: Pointer::new(),
-            frame: PickedFrame { config, settings: Settings::default(), snapshot: None, inputs },
+            frame: PickedFrame { settings, snapshot: None, inputs },
             flights: Flights::default(),
             retries: Vec::new(),
             cast: Cast::default(),
@@ -137,21 +138,20 @@ impl Picker {
     /// does not [suit](Pickable::suits) this picker, is of another device, or no longer holds what it
     /// drew for `view`. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
-        let PickedFrame { config, snapshot, inputs, .. } = &mut self.frame;
+        let PickedFrame { settings, snapshot, inputs } = &mut self.frame;
         let (viewport, max) = (view.viewport(), inputs.limits.max_texture_dimension_2d);
         if viewport.width.max(viewport.height) > max {
             return Err(PickerError::Viewport { viewport, max });
         }
         for (position, pickable) in scene.iter().enumerate() {
-            if !pickable.suits(config) {
+            if !pickable.suits(&settings.config) {
                 return Err(PickerError::Unsuited(position));
             }
-            if pickable.device().is_some_and(|device| *device != inputs.device) {
+            if pickable.frames().is_some_and(|log| log.device != inputs.gpu.device) {
                 return Err(PickerError::OtherDevice(position));
             }
-            inputs.check_uniforms(
-                pickable.uniforms_for(&view).ok_or(PickerError::OtherView(position))?,
-            )?;
+            let block = uniforms_for(*pickable, &view).ok_or(PickerError::OtherView(position))?;
+            inputs.check_uniforms(block)?;
         }
         *snapshot = Some(Snapshot::take(snapshot.take(), view, scene));
         self.image.is_current = false;
@@ -197,15 +197,17 @@ impl Picker {
     /// Collects the picks that have finished, forgets removed objects, and submits the picks that
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
-        let PickedFrame { config, settings, inputs, .. } = &self.frame;
-        while let Some((request, answer)) = self.flights.land(inputs, (config, settings), scene) {
+        let PickedFrame { settings, inputs, .. } = &self.frame;
+        while let Some((request, answer)) = self.flights.land(inputs, settings, scene) {
             match answer {
                 Some(answer) => self.pointer.answer(request.ticket, answer),
                 None => self.retries.push(request),
             }
         }
-        if self.needs_poll() {
-            transfer::hurry(inputs);
+        inputs.gpu.sweep();
+        // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
+        if self.needs_poll() && inputs.backend == wgpu::Backend::BrowserWebGpu {
+            inputs.gpu.queue.submit([]);
         }
         let remains = |object: &Object| self.cast.priority(scene, settings, object).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
@@ -215,20 +217,22 @@ impl Picker {
         self.pointer.retain(remains);
         self.cast.note(scene);
 
-        while let Some(mut recorder) = self.frame.recorder(scene)
-            && let Some(due @ (request, _)) =
-                (self.retries.pop().map(|request| (request, Attempt::Second)))
-                    .or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
+        while !self.needs_frame(scene)
+            && let Some(due @ (Request { ticket, .. }, _)) = self.next_due()
+            && let Some(recorder) = self.frame.recorder(scene)
         {
-            let launched =
-                self.flights.launch(due, self.pointer.question(request.ticket), &mut recorder);
-            self.slow = recorder.slow;
-            if let Some(answer) =
-                launched.unwrap_or_else(|error| Some(Answer::Failed(error.to_string())))
-            {
-                self.pointer.answer(request.ticket, answer);
+            match self.flights.launch(due, self.pointer.question(ticket), recorder) {
+                Ok(None) => {}
+                Ok(Some(answer)) => self.pointer.answer(ticket, answer),
+                Err(error) => self.pointer.answer(ticket, Answer::Failed(error.to_string())),
             }
+            self.slow = self.frame.inputs.searches.slow;
         }
+    }
+
+    fn next_due(&mut self) -> Option<(Request, Attempt)> {
+        let retry = self.retries.pop().map(|request| (request, Attempt::Second));
+        retry.or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
     }
 
     /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
@@ -238,7 +242,7 @@ impl Picker {
     /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
     /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
-        !self.flights.is_empty()
+        !self.flights.flying.is_empty()
     }
 
     /// Has `wake` called whenever a pick comes back, so that a host can schedule an
@@ -297,10 +301,8 @@ impl Picker {
         if radius_px > MAX_RADIUS_PX {
             return Err(PickerError::Radius(radius_px));
         }
-        check_bytes(
-            transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]),
-            self.frame.inputs.limits.max_buffer_size,
-        )?;
+        let bytes = transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]);
+        check_bytes(bytes, self.frame.inputs.limits.max_buffer_size)?;
         if std::mem::replace(&mut self.frame.settings.radius_px, radius_px) != radius_px {
             self.settings_changed();
         }
@@ -345,7 +347,7 @@ impl Picker {
     /// cost of up to three frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
     /// `scene` fails to draw.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
-        self.image.get(&mut self.frame.recorder(scene)?)
+        self.image.get(self.frame.recorder(scene)?)
     }
 
     /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
@@ -359,13 +361,12 @@ impl Picker {
         objects: &[Object],
         image: &mut IdImage,
     ) -> Result<(), PickerError> {
-        image.draw(&mut self.frame.recorder(scene).ok_or(PickerError::NeedsFrame)?, objects)
+        image.draw(self.frame.recorder(scene).ok_or(PickerError::NeedsFrame)?, objects)
     }
 
     /// Frees its memory at once, which on the web dropping does not. Destroy an
     /// [`id_image`](Self::id_image)'s texture yourself.
     pub fn destroy(self) {
-        self.flights.destroy();
-        self.frame.inputs.destroy();
+        self.frame.inputs.gpu.clone().destroy(self);
     }
 }

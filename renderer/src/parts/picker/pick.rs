@@ -1,48 +1,31 @@
 //! What a part of the scene is handed while it is picked.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
-use becalm_picking::{LogicalPos, Mode, Object, Source, View, Window};
+use becalm_picking::{Mode, Source, View, Window};
 use wgpu::BufferUsages;
 
-use super::conduct::{Aim, Conduct};
-use super::inputs::PassInputs;
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
-
-/// Why a pick drew all of a source, at about the cost of a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Slow {
-    /// It has no index yet. See [`Cloud::build_index`](crate::Cloud::build_index).
-    #[error("it has no index")]
-    NoIndex,
-    /// Its candidates do not fit in [`PickerConfig::candidate_bytes`].
-    #[error("its candidates do not fit")]
-    Overflow,
-    /// Its search could prune too little, and gave up.
-    #[error("its search gave up")]
-    GaveUp,
-    /// It was prepared for a viewport of another size than the picker's `View` has.
-    #[error("it was prepared for another viewport")]
-    OtherView,
-}
+use super::{conduct::Conduct, inputs::PassInputs, recorder::Scope};
 
 /// The last drawn frame, for a question that draws nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<'a> {
-    pub(super) view: &'a View,
-    pub(super) snapshot: &'a [u8],
-    pub(super) config: &'a PickerConfig,
+    pub(super) scope: &'a Scope,
     pub(super) settings: &'a Settings,
-    /// Sorted.
-    pub(super) except: &'a [Object],
-    pub(super) omitted: &'a [Source],
+    pub(super) snapshot: &'a [u8],
 }
 
 impl<'a> Probe<'a> {
     /// The camera and size of the frame.
     pub fn view(&self) -> &'a View {
-        self.view
+        &self.scope.view
+    }
+
+    /// The pixels that the question is about.
+    pub fn window(&self) -> Window {
+        self.scope.window
     }
 
     /// The part's uniform block in that frame.
@@ -52,16 +35,12 @@ impl<'a> Probe<'a> {
 
     /// The picker's id layout and depth direction.
     pub fn config(&self) -> &'a PickerConfig {
-        self.config
+        &self.settings.config
     }
 
     /// Whether `source` takes part: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
-        self.settings.mode(source) != Mode::Ignored && !self.omitted.contains(&source)
-    }
-
-    pub(super) fn leaves_out(&self, source: Source, index: u32) -> bool {
-        self.except.binary_search_by_key(&(source, index), |it| (it.source, it.index)).is_ok()
+        self.settings.mode(source) != Mode::Ignored && !self.scope.omitted.contains(&source)
     }
 }
 
@@ -74,13 +53,8 @@ pub struct Pick<'a> {
     pub(super) pass: wgpu::RenderPass<'a>,
     pub(super) inputs: &'a mut PassInputs,
     pub(super) probe: Probe<'a>,
-    pub(super) window: Window,
     pub(super) padding_px: f32,
-    /// The part whose turn it is, and whether that is for its blended surfaces.
-    pub(super) turn: (usize, bool),
     pub(super) conduct: Conduct,
-    pub(super) aim: &'a mut Option<Aim>,
-    pub(super) slow: &'a mut Option<(Source, Slow)>,
 }
 
 impl<'a> Pick<'a> {
@@ -94,55 +68,22 @@ impl<'a> Pick<'a> {
 
     /// The picker's id layout and depth direction.
     pub fn config(&self) -> &'a PickerConfig {
-        self.probe.config
+        self.probe.config()
     }
 
     /// The camera and size of the frame.
     pub fn view(&self) -> &'a View {
-        self.probe.view
+        self.probe.view()
     }
 
     /// The pixels that this pick looks at.
     pub fn window(&self) -> Window {
-        self.window
-    }
-
-    /// The part of the window that still matters, now that other parts may have narrowed the pick.
-    /// Search this for candidates.
-    pub fn reach(&self) -> Window {
-        let narrowed = self
-            .narrowed()
-            .and_then(|(pointer, radius_px)| self.view().window_at(pointer, radius_px as u32));
-        narrowed.unwrap_or(self.window)
-    }
-
-    pub(super) fn narrowed(&self) -> Option<(LogicalPos, f32)> {
-        self.aim
-            .as_ref()
-            .map(|aim| (aim.pointer, aim.radius_for(self.probe.settings.top_priority())))
+        self.probe.window()
     }
 
     /// The priority of `source`, if it can be hit.
     pub fn priority(&self, source: Source) -> Option<i32> {
         self.probe.settings.mode(source).priority()
-    }
-
-    /// The pointer, and the radius in physical pixels within which `source` can still win, if it may
-    /// [`narrow`](Self::narrow) this pick: it can be hit, and the pick is at a position and on its first try.
-    pub fn aim(&self, source: Source) -> Option<(LogicalPos, f32)> {
-        let aim = self.aim.as_ref()?;
-        Some((aim.pointer, aim.radius_for(self.priority(source)?)))
-    }
-
-    /// After [`aim`](Self::aim), says that a hit on `source` is expected within this distance of the
-    /// pointer's pixel. Farther out, what has no higher priority may then be left undrawn. If there is
-    /// no such hit, the picker tries once more with no aim, so a wrong guess costs only time.
-    pub fn narrow(&mut self, source: Source, radius_px: f32) {
-        if let (Some(priority), Some(aim)) = (self.priority(source), &mut *self.aim)
-            && radius_px < aim.radius_for(priority)
-        {
-            aim.narrowed.push((radius_px, priority));
-        }
     }
 
     /// Physical pixels to add to the least radius of points. It is 0 for a region.
@@ -157,32 +98,23 @@ impl<'a> Pick<'a> {
 
     /// Whether to draw `source`: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
-        self.conduct.turn.source.store(source.get(), Ordering::Relaxed);
-        self.conduct.turn.asked.store(true, Ordering::Relaxed);
+        self.conduct.turn.source.store(source.get().wrapping_add(1), Ordering::Relaxed);
         self.probe.includes(source)
     }
 
-    /// Whether this is the phase for blended surfaces. Once a part has asked, the default
-    /// [`draw_blended_ids`](crate::Pickable::draw_blended_ids) calls its `draw_ids` again. That keeps
-    /// a layer whole behind a wrapper that forwards only `draw_ids`.
+    /// Whether this is the phase for blended surfaces, which follows every part's opaque ones.
+    ///
+    /// Only a part that asks has that phase, as a second call of its `draw_ids`. As in the picture,
+    /// blended surfaces test depth and write none, so the one drawn on top is picked: turn
+    /// `depth_write_enabled` off in [`pick_depth`](crate::pick_depth).
     pub fn is_blended_phase(&mut self) -> bool {
-        self.conduct.phased.push(self.turn.0);
-        self.turn.1
+        self.conduct.turn.asked_phase = true;
+        self.conduct.turn.is_blended
     }
 
-    /// Whether a question leaves this object out, so that it should not be drawn.
-    pub fn leaves_out(&self, source: Source, index: u32) -> bool {
-        self.probe.leaves_out(source, index)
-    }
-
-    /// All that it leaves out, in order.
-    pub fn left_out(&self) -> &'a [Object] {
-        self.probe.except
-    }
-
-    /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn.
-    pub fn drew_everything(&mut self, source: Source, why: Slow) {
-        self.slow.get_or_insert((source, why));
+    /// The indices of `source` that a question leaves out, and that should not be drawn.
+    pub fn left_out(&self, source: Source) -> &'a BTreeSet<u32> {
+        self.probe.scope.left_out.get(&source).unwrap_or(const { &BTreeSet::new() })
     }
 
     /// What [`Pickable::uniforms`](crate::Pickable::uniforms) gave when the frame was drawn.

@@ -1,30 +1,31 @@
 //! How geometry takes part in picks.
 
-use becalm_picking::{Lasso, Object, View, Window};
+use becalm_picking::{Lasso, Object, Window};
 
 use super::pick::{Pick, Probe};
 use super::settings::{PickerConfig, PickerError};
+use crate::FrameLog;
 
 /// Geometry that can draw its ids. The layers implement it, and so does a host with its own shaders.
 ///
 /// A [`Source`](becalm_picking::Source) belongs to one `Pickable`. Three methods are required, and
 /// give hover, clicks, presses and what is visible in a region. The picker calls them in this order:
 ///
-/// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) asks [`suits`](Self::suits) and
-///    [`device`](Self::device), then keeps [`uniforms_for`](Self::uniforms_for),
-///    [`contents`](Self::contents) and [`identity`](Self::identity).
-/// 2. [`Picker::update`](crate::Picker::update) makes picks while those last two stand. In one pass it
-///    calls every part's [`draw_ids`](Self::draw_ids), then every part's
-///    [`draw_blended_ids`](Self::draw_blended_ids). If a part read [`Pick::padding_px`], which is 0
-///    in that pass, it may be drawn in another pass with the padding.
-///    It submits the passes itself, after all that was submitted before.
+/// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) asks [`suits`](Self::suits), and then keeps
+///    a copy of the [`uniforms`](Self::uniforms) and the [`revision`](Self::revision).
+/// 2. [`Picker::update`](crate::Picker::update) makes picks for as long as the revision stands. In one
+///    pass it calls every part's [`draw_ids`](Self::draw_ids), and calls it again for the parts that
+///    asked [`Pick::is_blended_phase`]. A part that reads [`Pick::padding_px`] gets 0 in that pass,
+///    and may be drawn in another with the padding. The picker submits the passes itself, after all
+///    that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
 ///
-/// The rest are for tools, and a part without them takes a lesser part:
+/// Everything else is optional:
 ///
 /// | For | Implement | Without |
 /// |---|---|---|
-/// | Leaving objects out | Ask [`Pick::leaves_out`] | They are no hit, but hide what is behind them |
+/// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
+/// | Leaving objects out | Ask [`Pick::left_out`] | They are no hit, but hide what is behind them |
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | Its front-most object only |
 /// | Seeing through a lasso | [`objects_in`](Self::objects_in) | None of its objects |
 /// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
@@ -45,37 +46,9 @@ pub trait Pickable {
     /// hides what is behind it and is no hit.
     fn contains(&self, object: &Object) -> bool;
 
-    /// Draws the ids of blended surfaces, in the picture's order. As there, they test depth and write
-    /// none, so the one drawn on top is picked: turn `depth_write_enabled` off in
-    /// [`pick_depth`](crate::pick_depth).
-    ///
-    /// # Errors
-    /// As for `draw_ids`.
-    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        if pick.conduct.phased.contains(&pick.turn.0) { self.draw_ids(pick) } else { Ok(()) }
-    }
-
     /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
-    /// The default suits geometry that stays still.
+    /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still.
     fn revision(&self) -> u64 {
-        0
-    }
-
-    /// Picks wait until a frame has been drawn with this number. The default is the revision. A part
-    /// that is drawn in several views must leave its camera out; a [`FrameLog`](crate::FrameLog) does.
-    fn contents(&self) -> u64 {
-        self.revision()
-    }
-
-    /// The uniform block with which `view` was drawn, if other cameras may have been prepared since.
-    /// `None` refuses the frame. The default is [`uniforms`](Self::uniforms).
-    fn uniforms_for(&self, _view: &View) -> Option<&[u8]> {
-        Some(self.uniforms())
-    }
-
-    /// A number that differs in a part that replaces this one, so that a pick of the old one names
-    /// nothing in the new. The default suits a part that is never replaced.
-    fn identity(&self) -> u64 {
         0
     }
 
@@ -85,26 +58,22 @@ pub trait Pickable {
         true
     }
 
-    /// The device that it was made on, so that another's picker can refuse it. wgpu tells devices
-    /// apart only within one `Instance`.
-    fn device(&self) -> Option<&wgpu::Device> {
+    /// The log of its prepared frames, if it keeps one. The picker then reads that in place of
+    /// `uniforms` and `revision`, and refuses a part that was made on another device. wgpu tells
+    /// devices apart only within one `Instance`.
+    fn frames(&self) -> Option<&FrameLog> {
         None
     }
 
-    /// The objects that may show in `window`, hidden or not, each with the nearest depth that it can
-    /// have. The nearest `most` are enough. Of two at one depth, the one that shows comes first.
-    fn objects_at(
-        &self,
-        _probe: &Probe<'_>,
-        _window: Window,
-        _most: usize,
-    ) -> Option<Vec<(Object, f32)>> {
+    /// The objects that may show in [`Probe::window`], hidden or not, each with the nearest depth that
+    /// it can have. The nearest `most` are enough. Of two at one depth, the one that shows comes first.
+    fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Option<Vec<(Object, f32)>> {
         None
     }
 
     /// The drawn objects whose centre `lasso` [contains](Lasso::contains), hidden or not.
-    fn objects_in(&self, _probe: &Probe<'_>, _lasso: &Lasso) -> Option<Vec<Object>> {
-        None
+    fn objects_in(&self, _probe: &Probe<'_>, _lasso: &Lasso) -> Vec<Object> {
+        Vec::new()
     }
 
     /// The world position by which a lasso judges an object that it contains. It is asked when the
@@ -122,9 +91,10 @@ pub trait Pickable {
         Ok(())
     }
 
-    /// The pixels that these, which it contains, may cover: see [`View::window_of`]. `None` means that
+    /// The pixels that these, which it contains, may cover: see
+    /// [`View::window_of`](becalm_picking::View::window_of). `None` means that
     /// they are out of view. The default is the whole view.
     fn window_of(&self, probe: &Probe<'_>, _objects: &[Object]) -> Option<Window> {
-        Some(probe.view().full_window())
+        Some(probe.window())
     }
 }

@@ -1,28 +1,50 @@
 //! Id passes over the snapshot of a frame.
 
-use becalm_picking::{Object, Source, Window};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::conduct::{Aim, Conduct};
-use super::inputs::PassInputs;
-use super::pick::{Pick, Probe, Slow};
-use super::pickable::Pickable;
-use super::settings::{PickerConfig, PickerError, Settings};
-use super::snapshot::Snapshot;
-use super::target::IdTarget;
+use becalm_picking::{Object, Source, View, Viewport, Window};
 
-/// One submission's passes, and what the parts said in them.
+use super::pick::{Pick, Probe};
+use super::settings::{PickerError, Settings};
+use super::snapshot::{Cast, Snapshot};
+use super::{conduct::Conduct, inputs::PassInputs, pickable::Pickable, target::IdTarget};
+
+/// What one pick is about. It stays with the pick, since frames may be drawn before that lands.
+#[derive(Debug)]
+pub(super) struct Scope {
+    pub(super) view: View,
+    pub(super) window: Window,
+    pub(super) cast: Cast,
+    /// For each source, the indices that a question leaves out.
+    pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
+    /// Sources to treat as ignored.
+    pub(super) omitted: Vec<Source>,
+}
+
+impl Scope {
+    pub(super) fn leaves_out(&self, object: &Object) -> bool {
+        self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
+    }
+
+    /// The priority of an object that this pick can hit.
+    pub(super) fn priority(
+        &self,
+        scene: &[&dyn Pickable],
+        now: &Settings,
+        it: &Object,
+    ) -> Option<i32> {
+        self.cast.priority(scene, now, it).filter(|_| !self.leaves_out(it))
+    }
+}
+
+/// The passes of one submission.
 pub(super) struct Recorder<'a> {
     pub(super) scene: &'a [&'a dyn Pickable],
     pub(super) snapshot: &'a Snapshot,
-    pub(super) config: &'a PickerConfig,
     pub(super) settings: &'a Settings,
     pub(super) inputs: &'a mut PassInputs,
-    /// Sorted.
-    pub(super) except: Vec<Object>,
-    /// Sources to treat as ignored.
-    pub(super) omitted: Vec<Source>,
-    pub(super) aim: Option<Aim>,
-    pub(super) slow: Option<(Source, Slow)>,
+    pub(super) encoder: wgpu::CommandEncoder,
+    pub(super) scope: Scope,
 }
 
 /// What one part draws in a pass.
@@ -34,72 +56,57 @@ pub(super) enum Turn<'a> {
     Objects(&'a [Object], [u32; 2]),
 }
 
-/// These parts' turns in the order of a picture.
-pub(super) fn picture<'a>(
-    parts: impl Iterator<Item = usize> + Clone,
-) -> impl Iterator<Item = (usize, Turn<'a>)> {
-    [Turn::Opaque, Turn::Blended]
-        .into_iter()
-        .flat_map(move |turn| parts.clone().map(move |part| (part, turn)))
-}
-
 impl Recorder<'_> {
-    pub(super) fn probe(&self, part: usize) -> Probe<'_> {
-        let Self { config, settings, except, omitted, .. } = self;
-        let (view, snapshot) = (&self.snapshot.view, &self.snapshot.parts[part].uniforms);
-        Probe { view, snapshot, config, settings, except, omitted }
+    pub(super) fn leave_out(&mut self, objects: &[Object]) {
+        // An object that has gone must not take the one that has its index now with it.
+        for object in objects.iter().filter(|it| self.scene.iter().any(|part| part.contains(it))) {
+            self.scope.left_out.entry(object.source).or_default().insert(object.index);
+        }
     }
 
-    /// Records one pass.
+    pub(super) fn probe(&self, part: usize) -> Probe<'_> {
+        let snapshot = &self.snapshot.parts[part].uniforms;
+        Probe { scope: &self.scope, settings: self.settings, snapshot }
+    }
+
+    /// Records a pass of these parts into the top left of `target`, in the order of a picture.
+    pub(super) fn picture(
+        &mut self,
+        target: &IdTarget,
+        padding_px: f32,
+        parts: impl Iterator<Item = usize> + Clone,
+    ) -> Result<Conduct, PickerError> {
+        let opaque = parts.clone().map(|part| (part, Turn::Opaque));
+        self.pass(target, padding_px, opaque.chain(parts.map(|part| (part, Turn::Blended))))
+    }
+
     pub(super) fn pass<'o>(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
         target: &IdTarget,
-        window: Window,
         padding_px: f32,
         turns: impl Iterator<Item = (usize, Turn<'o>)>,
     ) -> Result<Conduct, PickerError> {
-        let Self { scene, snapshot, config, settings, except, omitted, aim, slow, .. } = self;
-        let (view, viewport) = (&snapshot.view, snapshot.view.viewport());
-        let mut pick = Pick {
-            pass: target.begin_pass(encoder, config.depth),
-            inputs: self.inputs,
-            probe: Probe { view, snapshot: &[], config, settings, except, omitted },
-            window,
-            padding_px,
-            turn: (0, false),
-            conduct: Conduct::default(),
-            aim,
-            slow,
-        };
-        let [width, height] = [viewport.width, viewport.height].map(|side| side as f32);
+        let (settings, scope, window) = (self.settings, &self.scope, self.scope.window);
+        let pass = target.begin_pass(&mut self.encoder, settings.config.depth);
+        let (probe, conduct) = (Probe { scope, settings, snapshot: &[] }, Conduct::default());
+        let mut pick = Pick { pass, inputs: self.inputs, probe, padding_px, conduct };
+        let Viewport { width, height, .. } = scope.view.viewport();
         for (part, turn) in turns {
             // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
             // turn, so that none inherits another's.
             let [x, y] = if let Turn::Objects(_, cell) = turn { cell } else { [0, 0] };
             let (left, top) = (x as f32 - window.x() as f32, y as f32 - window.y() as f32);
-            pick.pass.set_viewport(left, top, width, height, 0.0, 1.0);
+            pick.pass.set_viewport(left, top, width as f32, height as f32, 0.0, 1.0);
             pick.pass.set_scissor_rect(x, y, window.width(), window.height());
-            pick.probe.snapshot = &snapshot.parts[part].uniforms;
-            pick.turn = (part, matches!(turn, Turn::Blended));
+            pick.probe.snapshot = &self.snapshot.parts[part].uniforms;
+            pick.conduct.turn.is_blended = matches!(turn, Turn::Blended);
             match turn {
-                Turn::Opaque => scene[part].draw_ids(&mut pick)?,
-                Turn::Blended => scene[part].draw_blended_ids(&mut pick)?,
-                Turn::Objects(objects, _) => scene[part].draw_objects(&mut pick, objects)?,
+                Turn::Blended if !pick.conduct.phased.contains(&part) => {}
+                Turn::Opaque | Turn::Blended => self.scene[part].draw_ids(&mut pick)?,
+                Turn::Objects(objects, _) => self.scene[part].draw_objects(&mut pick, objects)?,
             }
-            pick.conduct.end_turn(pick.turn);
+            pick.conduct.end_turn(part);
         }
         Ok(pick.conduct)
-    }
-
-    /// Records the whole scene into the top left of `target`.
-    pub(super) fn scene_pass(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        target: &IdTarget,
-        window: Window,
-        padding_px: f32,
-    ) -> Result<Conduct, PickerError> {
-        self.pass(encoder, target, window, padding_px, picture(0..self.scene.len()))
     }
 }

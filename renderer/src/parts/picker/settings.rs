@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use becalm_picking::{DepthDirection, IdLayout, LogicalLength, Mode, Source, View, Viewport};
+use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Purpose};
+use becalm_picking::{Source, View, Viewport};
 
 pub(super) const MAX_RADIUS_PX: u32 = 255;
 
@@ -21,32 +22,19 @@ pub struct PickerConfig {
 
 impl Default for PickerConfig {
     fn default() -> Self {
-        Self {
-            ids: IdLayout::default(),
-            depth: DepthDirection::default(),
-            candidate_bytes: 2 << 20,
-        }
+        let (ids, depth) = Default::default();
+        Self { ids, depth, candidate_bytes: 2 << 20 }
     }
 }
 
-/// What is read live, at each pick.
-#[derive(Debug)]
+/// All but the `config` can change, and is read at each pick.
+#[derive(Debug, Default)]
 pub(super) struct Settings {
+    pub(super) config: PickerConfig,
     pub(super) radius_px: u32,
     pub(super) touch_radius: LogicalLength,
     pub(super) padding_px: f32,
     pub(super) modes: BTreeMap<Source, Mode>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            radius_px: 0,
-            touch_radius: LogicalLength(0.0),
-            padding_px: 4.0,
-            modes: BTreeMap::new(),
-        }
-    }
 }
 
 impl Settings {
@@ -59,7 +47,10 @@ impl Settings {
         self.modes.values().filter_map(|mode| mode.priority()).fold(0, i32::max)
     }
 
-    pub(super) fn touch_radius_px(&self, view: &View) -> u32 {
+    pub(super) fn radius_for(&self, purpose: Purpose, view: &View) -> u32 {
+        let (Purpose::Click(Button::Touch, _) | Purpose::Press(Button::Touch, _)) = purpose else {
+            return self.radius_px;
+        };
         let scaled = (self.touch_radius.0 * view.scale_factor().get()).round() as u32;
         scaled.clamp(self.radius_px, MAX_RADIUS_PX)
     }
@@ -93,9 +84,7 @@ pub enum PickerError {
     #[error("part {0} of the scene was made on another device than the picker")]
     OtherDevice(usize),
     /// The `Pickable` at this position in the scene no longer holds what it drew for this view.
-    #[error(
-        "part {0} of the scene was edited and prepared for another camera since this view was drawn"
-    )]
+    #[error("part {0} of the scene was edited and prepared again since this view was drawn")]
     OtherView(usize),
     /// The picker [needs a frame](crate::Picker::needs_frame).
     #[error("the scene has changed since the last frame was drawn")]

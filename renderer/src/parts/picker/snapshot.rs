@@ -2,19 +2,15 @@
 
 use becalm_picking::{Object, View};
 
-use super::pickable::Pickable;
 use super::settings::Settings;
+use crate::{FrameLog, Pickable};
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct DrawnPart {
-    identity: u64,
-    contents: u64,
-    /// The length of its `uniforms`, which tells two kinds of part apart that have the defaults.
-    block_size: usize,
+    marks: [u64; 3],
     pub(super) uniforms: Vec<u8>,
 }
 
-#[derive(Debug)]
 pub(super) struct Snapshot {
     pub(super) view: View,
     pub(super) parts: Vec<DrawnPart>,
@@ -26,21 +22,31 @@ impl Snapshot {
         let mut parts = old.map(|old| old.parts).unwrap_or_default();
         parts.resize_with(scene.len(), DrawnPart::default);
         for (part, pickable) in parts.iter_mut().zip(scene) {
-            (part.identity, part.contents, part.block_size) = marks(pickable);
-            pickable.uniforms_for(&view).unwrap_or_default().clone_into(&mut part.uniforms);
+            part.marks = marks(pickable);
+            uniforms_for(*pickable, &view).unwrap_or_default().clone_into(&mut part.uniforms);
         }
         Self { view, parts }
     }
 
     /// Whether the GPU still holds what this frame drew.
     pub(super) fn is_of(&self, scene: &[&dyn Pickable]) -> bool {
-        let drawn = self.parts.iter().map(|part| (part.identity, part.contents, part.block_size));
-        drawn.eq(scene.iter().map(marks))
+        self.parts.iter().map(|part| part.marks).eq(scene.iter().map(marks))
     }
 }
 
-fn marks(pickable: &&dyn Pickable) -> (u64, u64, usize) {
-    (pickable.identity(), pickable.contents(), pickable.uniforms().len())
+/// The block with which a part drew `view`, unless it has been edited since.
+pub(super) fn uniforms_for<'a>(pickable: &'a dyn Pickable, view: &View) -> Option<&'a [u8]> {
+    pickable.frames().map_or(Some(pickable.uniforms()), |log| log.uniforms_for(view))
+}
+
+/// Which part it is, and what it holds. The size of its block tells apart two kinds that have no log.
+fn marks(pickable: &&dyn Pickable) -> [u64; 3] {
+    let contents = pickable.frames().map_or(pickable.revision(), FrameLog::contents);
+    [identity(pickable), contents, pickable.uniforms().len() as u64]
+}
+
+fn identity(pickable: &&dyn Pickable) -> u64 {
+    pickable.frames().map_or(0, |log| log.identity)
 }
 
 /// The identities of a scene's parts at some earlier time.
@@ -50,7 +56,7 @@ pub(super) struct Cast(Vec<u64>);
 impl Cast {
     pub(super) fn note(&mut self, scene: &[&dyn Pickable]) {
         self.0.clear();
-        self.0.extend(scene.iter().map(|pickable| pickable.identity()));
+        self.0.extend(scene.iter().map(identity));
     }
 
     /// The priority of an object that can still be hit.
@@ -66,7 +72,7 @@ impl Cast {
     /// The place that the part which contains `object` had then. There is none if that part is newer.
     pub(super) fn owner(&self, scene: &[&dyn Pickable], object: &Object) -> Option<usize> {
         let now = scene.iter().position(|pickable| pickable.contains(object))?;
-        let identity = scene[now].identity();
+        let identity = identity(&scene[now]);
         if self.0.get(now) == Some(&identity) {
             return Some(now);
         }

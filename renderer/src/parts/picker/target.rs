@@ -1,11 +1,12 @@
 //! The attachments of an id pass.
 
 use becalm_picking::DepthDirection;
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::{Color, LoadOp, Operations, StoreOp, TextureFormat, TextureUsages};
 
-use crate::wgpu_major::plain_texture;
+use crate::TargetFormat;
+use crate::parts::gpu::{Gpu, Owned};
 
-/// The colour format of a pick pipeline. A texel holds an id, a depth and a tag.
+/// The colour format of a pick pipeline. A texel holds an id, a depth, a tag and a detail.
 ///
 /// Depth goes here because GL cannot copy a depth attachment, and four channels are the only
 /// integer readback that WebGL2 guarantees.
@@ -15,42 +16,34 @@ const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// The depth state of a pick pipeline. At equal depth, the first drawn wins.
 pub fn pick_depth(direction: DepthDirection) -> wgpu::DepthStencilState {
-    crate::parts::target::depth_state(DEPTH_FORMAT, direction, true)
+    id_pass(direction).depth_state(true)
+}
+
+pub(crate) fn id_pass(direction: DepthDirection) -> TargetFormat {
+    TargetFormat::new(ID_FORMAT, DEPTH_FORMAT, direction, 1)
 }
 
 #[derive(Debug)]
 pub(super) struct IdTarget {
-    pub(super) ids: wgpu::TextureView,
-    depth: wgpu::TextureView,
+    pub(super) ids: Owned<wgpu::TextureView>,
+    depth: Owned<wgpu::TextureView>,
+    size: [u32; 2],
 }
 
 impl IdTarget {
-    pub(super) fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
-        let attachment = |label, format, usage| {
-            let plain = plain_texture(size, format, TextureUsages::RENDER_ATTACHMENT | usage);
-            let texture =
-                device.create_texture(&wgpu::TextureDescriptor { label: Some(label), ..plain });
-            texture.create_view(&wgpu::TextureViewDescriptor {
-                label: Some(label),
-                ..Default::default()
-            })
-        };
-        let readable =
-            TextureUsages::COPY_SRC | TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING;
-        Self {
-            ids: attachment("becalm pick ids", ID_FORMAT, readable),
-            depth: attachment("becalm pick depth", DEPTH_FORMAT, TextureUsages::empty()),
-        }
+    pub(super) fn new(gpu: &Gpu, size @ [width, height]: [u32; 2]) -> Self {
+        let extent = (wgpu::Extent3d { width, height, depth_or_array_layers: 1 }, 1);
+        let drawn = TextureUsages::RENDER_ATTACHMENT;
+        let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
+        let ids = gpu.texture("becalm pick ids", extent, ID_FORMAT, usage);
+        Self { ids, depth: gpu.texture("becalm pick depth", extent, DEPTH_FORMAT, drawn), size }
     }
 
-    pub(super) fn size(&self) -> [u32; 2] {
-        [self.ids.texture().width(), self.ids.texture().height()]
-    }
-
-    /// Work that is submitted already still completes.
-    pub(super) fn destroy(&self) {
-        self.ids.texture().destroy();
-        self.depth.texture().destroy();
+    /// The target that is `kept`, after replacing one of another size.
+    pub(super) fn reuse<'a>(kept: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> &'a Self {
+        kept.take_if(|old| old.size != size);
+        kept.get_or_insert_with(|| Self::new(gpu, size))
     }
 
     pub(super) fn begin_pass<'a>(
@@ -59,60 +52,21 @@ impl IdTarget {
         depth: DepthDirection,
     ) -> wgpu::RenderPass<'a> {
         let farthest = if depth == DepthDirection::Reversed { 0.0 } else { 1.0 };
+        let depth_ops = Some(Operations { load: LoadOp::Clear(farthest), store: StoreOp::Discard });
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm pick"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &self.ids,
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
-                    store: wgpu::StoreOp::Store,
-                },
+                ops: Operations { load: LoadOp::Clear(Color::TRANSPARENT), store: StoreOp::Store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(farthest),
-                    store: wgpu::StoreOp::Discard,
-                }),
+                depth_ops,
                 stencil_ops: None,
             }),
             ..Default::default()
         })
-    }
-}
-
-/// The targets of picks.
-#[derive(Debug, Default)]
-pub(super) struct IdTargets {
-    /// For picks at a position: the mouse, a finger and questions may each have their own radius.
-    kept: Vec<IdTarget>,
-    /// A region's may be large, so it lasts for one submission.
-    passing: Option<IdTarget>,
-}
-
-impl IdTargets {
-    pub(super) fn kept(&mut self, device: &wgpu::Device, size: [u32; 2]) -> &IdTarget {
-        let found = self.kept.iter().position(|target| target.size() == size);
-        let target = found.map_or_else(|| IdTarget::new(device, size), |at| self.kept.remove(at));
-        if self.kept.len() == 3 {
-            self.kept.remove(0).destroy();
-        }
-        self.kept.push_mut(target)
-    }
-
-    pub(super) fn passing(&mut self, device: &wgpu::Device, size: [u32; 2]) -> &IdTarget {
-        self.release();
-        self.passing.insert(IdTarget::new(device, size))
-    }
-
-    /// Destroys the passing target, once its pass is submitted.
-    pub(super) fn release(&mut self) {
-        self.passing.take().inspect(IdTarget::destroy);
-    }
-
-    pub(super) fn destroy(self) {
-        self.kept.iter().chain(&self.passing).for_each(IdTarget::destroy);
     }
 }

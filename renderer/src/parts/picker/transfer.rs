@@ -4,38 +4,24 @@
 //! each submission also copies a *seal* to the end of the buffer: one of two words, whichever the
 //! buffer does not hold. Texels without the right seal are stale.
 
-use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use wgpu::BufferUsages;
+use bytemuck::cast_slice;
+use wgpu::{BufferUsages, CommandEncoder};
 
-use super::inputs::PassInputs;
 use super::settings::{PickerError, check_bytes};
-use crate::parts::{create::writable_buffer, device_loss::caught};
+use super::{inputs::PassInputs, target::IdTarget};
+use crate::caught;
+use crate::parts::gpu::{Gpu, Owned};
 
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 /// A new buffer holds neither.
 const SEALS: [u32; 2] = [1, 2];
-/// The most picks at a position that can be in flight.
-const MOST_SPARES: usize = 9;
 
 /// What a host is woken by.
 pub(super) trait Wake: Fn() + wgpu::WasmNotSendSync {}
 impl<T: Fn() + wgpu::WasmNotSendSync> Wake for T {}
-
-impl fmt::Debug for dyn Wake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Wake")
-    }
-}
-
-/// Hurries the transfers that are on their way. Firefox's WebGPU looks for finished mappings at each
-/// submission, and otherwise only every 100 ms.
-pub(super) fn hurry(inputs: &PassInputs) {
-    if inputs.backend == wgpu::Backend::BrowserWebGpu {
-        inputs.queue.submit([]);
-    }
-}
 
 fn row_bytes(width: u32) -> u32 {
     (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
@@ -47,99 +33,76 @@ pub(super) fn transfer_bytes([width, height]: [u32; 2]) -> u64 {
 }
 
 /// The readback buffers that are not in use.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Transfers {
-    seals: Option<wgpu::Buffer>,
-    /// Each with the place in `SEALS` of its next seal.
-    spares: Vec<(wgpu::Buffer, usize)>,
+    seals: Option<Owned<wgpu::Buffer>>,
+    /// All of one size, each with the place in `SEALS` of its next seal.
+    spares: Vec<(Owned<wgpu::Buffer>, usize)>,
     pub(super) wake: Option<Arc<dyn Wake>>,
 }
 
 /// Rows of texels on their way back.
-#[derive(Debug)]
 pub(super) struct Transfer {
-    buffer: wgpu::Buffer,
+    buffer: Owned<wgpu::Buffer>,
     seal: usize,
     width: u32,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+    /// Whether its buffer is kept for another pick.
+    pub(super) is_reused: bool,
 }
 
 impl Transfers {
     /// Takes a buffer for this many pixels.
     pub(super) fn open(
         &mut self,
-        inputs: &PassInputs,
+        on: &PassInputs,
         size: [u32; 2],
     ) -> Result<Transfer, PickerError> {
-        let (device, bytes) = (&inputs.device, transfer_bytes(size));
-        check_bytes(bytes, inputs.limits.max_buffer_size)?;
-        let (buffer, seal) = match self.spares.iter().rposition(|(spare, _)| spare.size() == bytes)
-        {
-            Some(at) => self.spares.remove(at),
-            None => {
-                (writable_buffer(device, "becalm pick readback", BufferUsages::MAP_READ, bytes), 0)
-            }
-        };
-        Ok(Transfer { buffer, seal, width: size[0], mapped: Arc::default() })
+        let bytes = transfer_bytes(size);
+        check_bytes(bytes, on.limits.max_buffer_size)?;
+        let new = || (on.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes), 0);
+        let spare = self.spares.pop_if(|(spare, _)| spare.size() == bytes);
+        let (buffer, seal) = spare.unwrap_or_else(new);
+        Ok(Transfer { buffer, seal, width: size[0], mapped: Arc::default(), is_reused: false })
     }
 
     /// Records the copy of a transfer's seal.
-    pub(super) fn seal(
-        &mut self,
-        inputs: &PassInputs,
-        encoder: &mut wgpu::CommandEncoder,
-        transfer: &Transfer,
-    ) {
-        let (device, Transfer { buffer, seal, .. }) = (&inputs.device, transfer);
+    pub(super) fn seal(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, transfer: &Transfer) {
         let seals = self.seals.get_or_insert_with(|| {
-            let seals = writable_buffer(device, "becalm pick seals", BufferUsages::COPY_SRC, 8);
+            let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, 8);
             // If this fails, so does the pick, for want of its seal.
-            _ = caught(device, || inputs.queue.write_buffer(&seals, 0, bytemuck::bytes_of(&SEALS)));
+            _ = caught(&gpu.device, || gpu.queue.write_buffer(&seals, 0, cast_slice(&SEALS)));
             seals
         });
+        let Transfer { buffer, seal, .. } = transfer;
         encoder.copy_buffer_to_buffer(seals, 4 * *seal as u64, buffer, buffer.size() - 4, 4);
     }
 
     /// Starts mapping, once the copies have been submitted.
-    pub(super) fn start(&self, device: &wgpu::Device, transfer: &Transfer) -> Result<(), String> {
+    pub(super) fn start(&self, gpu: &Gpu, transfer: &Transfer) -> Result<(), String> {
         let (mapped, wake) = (Arc::clone(&transfer.mapped), self.wake.clone());
-        caught(device, || {
-            transfer.buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
-                mapped.get_or_init(|| outcome);
-                wake.inspect(|wake| wake());
-            });
-        })
+        let finish = move |outcome| {
+            mapped.get_or_init(|| outcome);
+            wake.inspect(|wake| wake());
+        };
+        caught(&gpu.device, || transfer.buffer.map_async(wgpu::MapMode::Read, .., finish))
     }
 
-    /// The texels of a finished transfer, [`Transfer::stride`] to a row. Its buffer is kept for
-    /// another pick if `keep` says so.
+    /// The texels of a finished transfer, [`Transfer::stride`] to a row.
     pub(super) fn finish(
         &mut self,
-        inputs: &PassInputs,
-        transfer: Transfer,
-        keep: bool,
+        on: &PassInputs,
+        done: Transfer,
     ) -> Result<Vec<[u32; 4]>, String> {
-        let texels = transfer.read(&inputs.device);
+        let texels = done.read(&on.gpu.device)?;
         // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
         // after many warnings it reports no more errors.
-        let is_webgl2 = cfg!(target_family = "wasm") && inputs.backend == wgpu::Backend::Gl;
-        if keep && texels.is_ok() && !is_webgl2 {
-            self.spares.push((transfer.buffer, 1 - transfer.seal));
-            if self.spares.len() > MOST_SPARES {
-                self.spares.remove(0).0.destroy();
-            }
-        } else {
-            transfer.destroy();
+        let is_webgl2 = cfg!(target_family = "wasm") && on.backend == wgpu::Backend::Gl;
+        if done.is_reused && !is_webgl2 {
+            self.spares.retain(|(spare, _)| spare.size() == done.buffer.size());
+            self.spares.push((done.buffer, 1 - done.seal));
         }
-        texels
-    }
-
-    pub(super) fn destroy(self) {
-        self.spares
-            .iter()
-            .map(|(spare, _)| spare)
-            .chain(&self.seals)
-            .for_each(wgpu::Buffer::destroy);
+        Ok(texels)
     }
 }
 
@@ -149,22 +112,15 @@ impl Transfer {
         (row_bytes(self.width) / TEXEL_BYTES) as usize
     }
 
-    /// Records the copy of the top `height` rows of `ids` to this one's rows from `first_row` on.
-    pub(super) fn copy(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        ids: &wgpu::Texture,
-        first_row: u32,
-        height: u32,
-    ) {
-        let row = row_bytes(self.width);
-        let offset = u64::from(first_row) * u64::from(row);
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(row), rows_per_image: None };
+    /// Records the copy of the top of `target` to these rows.
+    pub(super) fn copy(&self, encoder: &mut CommandEncoder, target: &IdTarget, rows: Range<u32>) {
+        let bytes_per_row = Some(row_bytes(self.width));
+        let offset = u64::from(rows.start) * u64::from(row_bytes(self.width));
+        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image: None };
         encoder.copy_texture_to_buffer(
-            ids.as_image_copy(),
+            target.ids.texture().as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout },
-            wgpu::Extent3d { width: self.width, height, depth_or_array_layers: 1 },
+            wgpu::Extent3d { width: self.width, height: rows.len() as u32, ..Default::default() },
         );
     }
 
@@ -173,26 +129,17 @@ impl Transfer {
     }
 
     fn read(&self, device: &wgpu::Device) -> Result<Vec<[u32; 4]>, String> {
-        let mapped = self
-            .mapped
-            .get()
-            .is_some_and(Result::is_ok)
-            .then(|| self.buffer.get_mapped_range(..).ok());
-        let bytes = mapped.flatten().ok_or("the readback failed; the device may have been lost")?;
+        let is_mapped = self.mapped.get().is_some_and(Result::is_ok);
+        let Some(Ok(bytes)) = is_mapped.then(|| self.buffer.get_mapped_range(..)) else {
+            return Err("the readback failed; the device may have been lost".into());
+        };
         // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
         let mut texels = vec![[0; 4]; bytes.len() / TEXEL_BYTES as usize];
         bytemuck::cast_slice_mut(&mut texels).copy_from_slice(&bytes);
         drop(bytes);
         caught(device, || self.buffer.unmap())?;
-        if texels.pop().is_none_or(|last| last[3] != SEALS[self.seal]) {
-            return Err(
-                "wgpu rejected the id pass; the device's error handler has the reason".into()
-            );
-        }
-        Ok(texels)
-    }
-
-    pub(super) fn destroy(self) {
-        self.buffer.destroy();
+        let is_sealed = texels.pop().is_some_and(|last| last[3] == SEALS[self.seal]);
+        let rejected = "wgpu rejected the id pass; the device's error handler has the reason";
+        if is_sealed { Ok(texels) } else { Err(rejected.into()) }
     }
 }

@@ -104,12 +104,10 @@ impl Pickable for Gauge {
         &[]
     }
 
-    fn draw_ids(&self, _: &mut Pick<'_>) -> Result<(), PickerError> {
-        Ok(())
-    }
-
-    fn draw_blended_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        self.0.set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        if pick.is_blended_phase() {
+            self.0.set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
+        }
         Ok(())
     }
 

@@ -1,0 +1,120 @@
+//! A device with its queue, and the memory that is allocated on it.
+//!
+//! Natively, dropping a buffer or a texture frees it once the GPU is done with it. A browser frees it
+//! only when its garbage collector runs, so there it must be destroyed. That cannot happen in `Drop`,
+//! since a pass that uses it may have yet to be submitted. So dropping an [`Owned`] only *retires* its
+//! memory, and the picker or layer that made it sweeps at a moment when that is safe.
+//!
+//! All that differs between the majors of wgpu is here. The package for wgpu 31 sets `cfg(wgpu31)`.
+
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+
+use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages};
+
+/// Clones share what has been retired.
+#[derive(Clone, Debug)]
+pub(crate) struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    retired: Arc<Mutex<Vec<Memory>>>,
+}
+
+#[derive(Clone, Debug)]
+enum Memory {
+    Buffer(Buffer),
+    Texture(wgpu::Texture),
+}
+
+/// A buffer or a texture's view that no host has been handed.
+#[derive(Debug)]
+pub(crate) struct Owned<T> {
+    value: T,
+    memory: Memory,
+    retired: Arc<Mutex<Vec<Memory>>>,
+}
+
+impl Gpu {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { device: device.clone(), queue: queue.clone(), retired: Arc::default() }
+    }
+
+    /// A buffer that the queue can write.
+    pub(crate) fn buffer(&self, label: &str, usage: BufferUsages, size: u64) -> Owned<Buffer> {
+        let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        self.own(self.device.create_buffer(&descriptor))
+    }
+
+    pub(crate) fn own(&self, value: Buffer) -> Owned<Buffer> {
+        Owned { memory: Memory::Buffer(value.clone()), value, retired: self.retired.clone() }
+    }
+
+    /// A 2D texture of this size and number of levels.
+    pub(crate) fn texture(
+        &self,
+        label: &str,
+        (size, mip_level_count): (wgpu::Extent3d, u32),
+        format: TextureFormat,
+        usage: TextureUsages,
+    ) -> Owned<wgpu::TextureView> {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size,
+            mip_level_count,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+            #[cfg(wgpu31)]
+            texture_binding_view_dimension: None,
+        });
+        let value = texture.create_view(&Default::default());
+        Owned { value, memory: Memory::Texture(texture), retired: self.retired.clone() }
+    }
+
+    pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    /// How many storage buffers a vertex shader may read.
+    pub(crate) fn vertex_storage_buffers(&self) -> u32 {
+        cfg_select! {
+            wgpu31 => self.device.limits().max_storage_buffers_in_vertex_stage,
+            _ => self.device.limits().max_storage_buffers_per_shader_stage,
+        }
+    }
+
+    /// Destroys what has been retired. All work that uses it must have been submitted.
+    pub(crate) fn sweep(&self) {
+        for memory in self.retired.lock().iter_mut().flat_map(|retired| retired.drain(..)) {
+            match memory {
+                Memory::Buffer(buffer) => buffer.destroy(),
+                Memory::Texture(texture) => texture.destroy(),
+            }
+        }
+    }
+
+    /// Drops `owner`, and destroys all that it owned.
+    pub(crate) fn destroy(self, owner: impl Sized) {
+        drop(owner);
+        self.sweep();
+    }
+}
+
+impl<T> Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        if let (true, Ok(mut retired)) = (cfg!(target_family = "wasm"), self.retired.lock()) {
+            retired.push(self.memory.clone());
+        }
+    }
+}

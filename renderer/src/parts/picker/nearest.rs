@@ -1,0 +1,110 @@
+//! The hit at a position, or the nearest within a radius.
+//!
+//! The pick draws its window as the picture shows it. The parts that read the padding then draw again
+//! with it, and such a point stands wherever it is nearer than the picture and that shows no point.
+//! The padded pass is left out when a point certainly shows under the pointer, and the other one when
+//! it is empty.
+//!
+//! If searches narrowed the pick, a hit within their circle and of the priority that they expected is
+//! the answer: what was left undrawn could not beat it. Otherwise a second try draws the whole window,
+//! and is final whatever frames came between.
+
+use becalm_picking::{Answer, LogicalPos};
+
+use super::conduct::Conduct;
+use super::flights::{Flights, Landing, Recorded};
+use super::{recorder::Recorder, settings::PickerError, target::IdTarget};
+
+impl Flights {
+    pub(super) fn nearest(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        pointer: LogicalPos,
+        radius_px: u32,
+    ) -> Result<Recorded, PickerError> {
+        // A window is smaller at the viewport's edge, but the same resources serve it.
+        let (side, height) = (2 * radius_px + 1, recorder.scope.window.height());
+        let target = IdTarget::reuse(&mut self.target, &recorder.inputs.gpu, [side; 2]);
+        let mut transfer = self.transfers.open(recorder.inputs, [side, 2 * side])?;
+        transfer.is_reused = true;
+        let (parts, padding_px) = (0..recorder.scene.len(), recorder.settings.padding_px);
+        let padded_pass = |recorder: &mut Recorder<'_>, parts: &[usize]| {
+            recorder.picture(target, padding_px, parts.iter().copied())?;
+            transfer.copy(&mut recorder.encoder, target, height..2 * height);
+            Ok(())
+        };
+
+        // Padded points come nearer to the pointer, so with a radius they narrow the pick most and go
+        // first. Which parts have them is a guess from the last pick.
+        self.padded.retain(|part| parts.contains(part) && radius_px > 0 && padding_px > 0.0);
+        if !self.padded.is_empty() {
+            padded_pass(recorder, &self.padded)?;
+        }
+        let mut shown = recorder.picture(target, 0.0, parts.clone())?;
+        let guessed_right = self.padded == shown.padded;
+        self.padded.clone_from(&shown.padded);
+        if padding_px == 0.0 || (shown.point_covers_pointer && !shown.drew_surfaces) {
+            shown.padded.clear();
+        } else if !(guessed_right || shown.drew_points || shown.drew_surfaces) {
+            // Nothing shows, so one pass with the padding takes the place of both.
+            recorder.encoder = recorder.inputs.start();
+            shown = Conduct { padded: Vec::new(), ..recorder.picture(target, padding_px, parts)? };
+        }
+        transfer.copy(&mut recorder.encoder, target, 0..height);
+        if !guessed_right && !shown.padded.is_empty() {
+            padded_pass(recorder, &shown.padded)?;
+        }
+
+        let narrowed = std::mem::take(&mut recorder.inputs.searches.narrowed);
+        let read = move |mut landing: Landing<'_>| {
+            let rival = narrowed.first().and_then(|_| highest_possible(&landing, &shown));
+            if !shown.padded.is_empty() {
+                add_padded_points(&mut landing, &shown);
+            }
+            let hit = landing.image_at([0, 0]).hit(pointer, radius_px, |it| landing.priority(it));
+            let is_as_expected = |&(within_px, least): &(f32, i32)| {
+                let near = hit.filter(|hit| hit.distance_px <= within_px);
+                near.and_then(|hit| landing.priority(&hit.object)) >= Some(least).max(rival)
+            };
+            narrowed.iter().all(is_as_expected).then_some(Answer::Hit(hit))
+        };
+        Ok(Recorded::Drawn(transfer, Box::new(read)))
+    }
+}
+
+/// The highest priority that the whole window may hold.
+///
+/// Leaving something undrawn mostly uncovers what is behind it. But what it uncovers may then be
+/// blended over a rival, or be a point that beats the rival's padding. So in a narrowed pick, a hit
+/// stands only if no higher priority can have been there at all.
+fn highest_possible(landing: &Landing<'_>, shown: &Conduct) -> Option<i32> {
+    if shown.drew_blended {
+        return Some(landing.settings.top_priority());
+    }
+    let padded_row =
+        if shown.padded.is_empty() { None } else { Some(landing.scope.window.height()) };
+    let rows = [0].into_iter().chain(padded_row);
+    let drawn = rows.flat_map(|row| landing.image_at([0, row]).objects(|_| true));
+    drawn.filter_map(|object| landing.settings.mode(object.source).priority()).max()
+}
+
+/// Merges the image of the padded parts into that of the picture, which lies above it.
+fn add_padded_points(landing: &mut Landing<'_>, Conduct { padded, surfaces, .. }: &Conduct) {
+    let Landing { scene, settings, scope, texels, stride } = landing;
+    let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * settings.config.depth.sign();
+    let is_point = |texel: [u32; 4]| {
+        let object = settings.config.ids.object(texel).filter(|it| !surfaces.contains(&it.source));
+        object
+            .and_then(|it| scope.cast.owner(scene, &it))
+            .is_some_and(|part| padded.contains(&part))
+    };
+    let (picture, with_padding) = texels.split_at_mut(*stride * scope.window.height() as usize);
+    for (shown, &point) in picture.iter_mut().zip(&*with_padding) {
+        // At equal depth, points win if they are drawn first.
+        let is_nearer =
+            farness(point) < farness(*shown) || (point[1] == shown[1] && padded[0] == 0);
+        if point[0] != 0 && (shown[0] == 0 || (is_nearer && !is_point(*shown))) {
+            *shown = point;
+        }
+    }
+}
