@@ -1,12 +1,9 @@
 //! A set of changed elements whose scans cost in proportion to its members.
 //!
-//! There are three levels: a bit for each element, a flag for each *word* of 64 elements, and a
-//! flag for each *page* of 64 words. A flag is set exactly when something below it is, so a scan
-//! skips clean pages and words without reading them. Finding one change among a million elements
-//! reads 245 page flags and the 64 word flags of one page.
-//!
-//! A flag takes a whole byte so that marking can overwrite it. Modifying a summary bit or a count
-//! would make each mark of a run wait for the store of the one before.
+//! Each element has a bit. The bits lie in *words* of 64, and the words in *pages* of 64. Each page
+//! has a summary, with a bit that is set exactly when its word is not zero. So a scan skips clean pages
+//! and words without reading them: to find one change among a million elements, it reads 245
+//! summaries and one word.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -32,10 +29,8 @@ const PAGE: usize = 64 * WORD;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
-    words: Vec<[u8; 8]>,
-    /// In groups of eight, which a scan reads at once.
-    word_flags: Vec<[u8; 8]>,
-    page_flags: Vec<bool>,
+    pages: Vec<[u64; 64]>,
+    summaries: Vec<u64>,
     any: bool,
 }
 
@@ -43,12 +38,7 @@ impl Changes {
     /// Marks one element as changed.
     #[inline]
     pub fn mark(&mut self, index: u32) {
-        let index = index as usize;
-        if index / WORD >= self.words.len() {
-            self.make_room(index as u32);
-        }
-        self.words[index / WORD][index / 8 % 8] |= 1 << (index % 8);
-        self.flag(index / WORD);
+        self.mark_word(index as usize / WORD, 1 << (index as usize % WORD));
     }
 
     /// Marks a run of elements as changed, 64 at a time.
@@ -56,22 +46,19 @@ impl Changes {
         if range.is_empty() {
             return;
         }
-        self.make_room(range.end - 1);
         let (first, last) = (range.start as usize, range.end as usize - 1);
         for word in first / WORD..=last / WORD {
             let below = first.saturating_sub(word * WORD);
             let above = (word * WORD + WORD - 1).saturating_sub(last);
-            let bits = (u64::MAX << below) & (u64::MAX >> above);
-            self.words[word] = (u64::from_le_bytes(self.words[word]) | bits).to_le_bytes();
-            self.flag(word);
+            self.mark_word(word, (u64::MAX << below) & (u64::MAX >> above));
         }
     }
 
     /// Whether an element is marked.
     #[inline]
     pub fn contains(&self, index: u32) -> bool {
-        let byte = self.words.as_flattened().get(index as usize / 8);
-        byte.is_some_and(|byte| byte & 1 << (index % 8) != 0)
+        let word = self.pages.as_flattened().get(index as usize / WORD);
+        word.is_some_and(|word| word >> (index as usize % WORD) & 1 != 0)
     }
 
     /// Whether no element is marked.
@@ -86,36 +73,34 @@ impl Changes {
 
     /// Unmarks everything, and keeps the memory.
     pub fn clear(&mut self) {
-        if !core::mem::take(&mut self.any) {
-            return;
-        }
-        for (page, flag) in self.page_flags.iter_mut().enumerate() {
-            if core::mem::take(flag) {
-                self.word_flags[page * 8..][..8].fill([0; 8]);
-                self.words[page * 64..][..64].fill([0; 8]);
+        if core::mem::take(&mut self.any) {
+            let pages = self.pages.iter_mut().zip(&mut self.summaries);
+            for (page, summary) in pages.filter(|(_, summary)| **summary != 0) {
+                (*page, *summary) = ([0; 64], 0);
             }
         }
     }
 
-    /// Allocates now what marks up to `last` will need.
+    /// Allocates now what the marks of this many elements will need.
     #[cold]
-    pub(crate) fn make_room(&mut self, last: u32) {
-        let pages = self.page_flags.len().max(last as usize / PAGE + 1);
-        self.page_flags.resize(pages, false);
-        self.word_flags.resize(pages * 8, [0; 8]);
-        self.words.resize(pages * 64, [0; 8]);
+    pub(crate) fn make_room(&mut self, len: usize) {
+        self.pages.resize(self.pages.len().max(len.div_ceil(PAGE)), [0; 64]);
+        self.summaries.resize(self.pages.len(), 0);
     }
 
     /// Reads the marks below `end`.
     pub(crate) fn cursor(&self, end: usize) -> Cursor<'_> {
-        let end = if self.any { end } else { 0 };
-        Cursor { changes: self, end, next_group: 0, unread_words: 0, base: 0, word: 0 }
+        let next_page = if self.any { 0 } else { self.pages.len() };
+        Cursor { changes: self, end, next_page, unread_words: 0, base: 0, word: 0 }
     }
 
     #[inline]
-    fn flag(&mut self, word: usize) {
-        self.word_flags.as_flattened_mut()[word] = 1;
-        self.page_flags[word / 64] = true;
+    fn mark_word(&mut self, word: usize, bits: u64) {
+        if word / 64 >= self.pages.len() {
+            self.make_room(word * WORD + 1);
+        }
+        self.pages[word / 64][word % 64] |= bits;
+        self.summaries[word / 64] |= 1 << (word % 64);
         self.any = true;
     }
 }
@@ -124,9 +109,8 @@ impl Changes {
 pub(crate) struct Cursor<'a> {
     changes: &'a Changes,
     end: usize,
-    /// The next group of eight word flags to read.
-    next_group: usize,
-    /// The flags of the last group, without those whose words have been loaded.
+    next_page: usize,
+    /// The summary of the page before that, without the words that have been loaded.
     unread_words: u64,
     /// The element that bit 0 of `word` stands for.
     base: usize,
@@ -138,9 +122,18 @@ impl Cursor<'_> {
     #[inline]
     pub(crate) fn peek(&mut self) -> Option<usize> {
         if self.word == 0 {
-            self.load_word()?;
+            while self.unread_words == 0 {
+                self.unread_words = *self.changes.summaries.get(self.next_page)?;
+                self.next_page += 1;
+            }
+            let (page, word) = (self.next_page - 1, self.unread_words.trailing_zeros() as usize);
+            self.unread_words &= self.unread_words - 1;
+            (self.base, self.word) = (page * PAGE + word * WORD, self.changes.pages[page][word]);
+            if let before_end @ 0..WORD = self.end.saturating_sub(self.base) {
+                self.word &= (1 << before_end) - 1;
+            }
         }
-        Some(self.base + self.word.trailing_zeros() as usize)
+        (self.word != 0).then_some(self.base + self.word.trailing_zeros() as usize)
     }
 
     /// Reads the next run of marks, bridging holes of at most `hole` elements.
@@ -148,41 +141,16 @@ impl Cursor<'_> {
     pub(crate) fn next_run(&mut self, hole: usize) -> Option<Range<usize>> {
         let start = self.peek()?;
         loop {
+            // Adding the lowest set bit carries through the lowest run, and so clears it.
+            let later_runs = self.word & self.word.wrapping_add(1 << self.word.trailing_zeros());
             // No hole inside a word is wider than 62, so the word can go at once.
-            let read = if hole >= 62 {
-                self.word
-            } else {
-                // Adding the lowest set bit carries through the lowest run, and so clears it.
-                let lowest = self.word & self.word.wrapping_neg();
-                self.word & !self.word.wrapping_add(lowest)
-            };
+            let read = if hole >= 62 { self.word } else { self.word ^ later_runs };
             self.word ^= read;
             let end = self.base + WORD - read.leading_zeros() as usize;
             if self.peek().is_none_or(|next| next - end > hole) {
                 return Some(start..end);
             }
         }
-    }
-
-    #[inline]
-    fn load_word(&mut self) -> Option<()> {
-        let Changes { words, word_flags, page_flags, .. } = self.changes;
-        while self.unread_words == 0 {
-            if self.next_group.is_multiple_of(8) {
-                let pages = page_flags.get(self.next_group / 8..).filter(|_| self.end > 0)?;
-                self.next_group += 8 * pages.iter().position(|&flag| flag)?;
-            }
-            self.unread_words = u64::from_le_bytes(word_flags[self.next_group]);
-            self.next_group += 1;
-        }
-        let index = (self.next_group - 1) * 8 + self.unread_words.trailing_zeros() as usize / 8;
-        self.unread_words &= self.unread_words - 1;
-        (self.base, self.word) = (index * WORD, u64::from_le_bytes(words[index]));
-        let before_end = self.end.saturating_sub(self.base);
-        if before_end < WORD {
-            self.word &= (1 << before_end) - 1;
-        }
-        (self.word != 0).then_some(())
     }
 }
 

@@ -21,7 +21,7 @@ impl Column {
 
     pub(crate) fn grow(&mut self, capacity: u32) {
         self.lines.reserve_exact(self.lines_for(capacity) - self.lines.len());
-        self.dirty.make_room(capacity.saturating_sub(1));
+        self.dirty.make_room(capacity as usize);
     }
 
     /// Fills a slot, which may be the one after the last. No mirror has that one yet, so the slot
@@ -55,7 +55,10 @@ impl Column {
     pub(crate) fn write(&mut self, slot: u32, value: &[u8]) {
         let start = slot as usize * value.len();
         let held = &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
-        if !same_bits(held, value) {
+        // The fewer instructions a setter has, the more of them wait for memory together. So this
+        // stops at the first difference, and starts from the end, where a matrix has its translation.
+        let mut pieces = held.chunks(16).zip(value.chunks(16)).rev();
+        if !pieces.all(|(held, value)| held == value) {
             held.copy_from_slice(value);
             self.dirty.mark(slot);
         }

@@ -178,7 +178,7 @@ impl Roster {
             self.handles.push(handle);
         }
         // Room for the next comparison, so that a list that repeats allocates nothing.
-        self.diff.kept.make_room(self.keys.len() as u32);
+        self.diff.kept.make_room(self.keys.len());
         let Diff { departed, arrived, .. } = &self.diff;
         Synced { handles: &self.handles, departed, arrived }
     }

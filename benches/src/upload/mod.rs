@@ -183,7 +183,9 @@ mod tests {
         let strategies = [Ours, Scatter, Always, Whole, Kept, Ranges, Copies];
         let sides = checked_sides(&gpu, 500, &Moves::new(500, 30, 3), &strategies);
         assert!(sides[0].contents(500) != Side::new(&gpu, Ours, 500).contents(500));
-        // With this many moving, ours edits a slice.
-        checked_sides(&gpu, 500, &Moves::new(500, 200, 3), &[Ours, Whole]);
+        // With this many moving, ours edits slices.
+        for run in [1, 3] {
+            checked_sides(&gpu, 500, &Moves::new(500, 200, run), &[Ours, Whole]);
+        }
     }
 }

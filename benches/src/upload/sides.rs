@@ -1,5 +1,7 @@
 //! Ways to bring the instance buffers of a device up to date: ours, and the baselines.
 
+use std::ops::Range;
+
 use becalm_renderer::Mirror;
 use becalm_renderer::glam::Mat4;
 use becalm_renderer::instancing::{AttributeSet, Costs, Counters, Handle, Instance, Instances};
@@ -17,8 +19,8 @@ const CHUNK: usize = 4 << 20;
 /// How a [`Side`] uploads. The baselines are told what moved, so they pay for no tracking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
-    /// A mirror with the default costs. It edits by setters, or through a slice of the column if a
-    /// quarter or more of the instances move.
+    /// A mirror with the default costs. It edits by setters. If a quarter or more of the instances
+    /// move it edits slices: one for each run of movers, or the whole column if they are scattered.
     Ours,
     /// Setters, and a mirror with costs that make it always scatter.
     Scatter,
@@ -92,7 +94,7 @@ impl<'a> Side<'a> {
         self.frame += 1;
         let movers = moves.in_frame(self.frame);
         match &mut self.state {
-            State::Tracked(tracked) => tracked.edit(movers, self.frame),
+            State::Tracked(tracked) => tracked.edit(movers, moves.run, self.frame),
             State::Plain(strategy, plain) => plain.edit(*strategy, movers, self.frame),
         }
     }
@@ -143,15 +145,23 @@ impl Tracked {
         Self { instances, mirror, uses_slices: strategy == Strategy::Ours }
     }
 
-    fn edit(&mut self, movers: &[Handle], frame: u32) {
+    fn edit(&mut self, movers: &[Handle], run: u32, frame: u32) {
         let count = self.instances.slot_count();
-        if self.uses_slices && movers.len() >= count as usize / 4 {
-            let column = self.instances.column_mut(Instance::MATRIX, 0..count).expect("all exist");
+        if !self.uses_slices || movers.len() < count as usize / 4 {
+            return set_matrices(&mut self.instances, movers, frame);
+        }
+        let mut edit_slice = |slots: Range<u32>, movers: &[Handle]| {
+            let first = slots.start;
+            let slice = self.instances.column_mut(Instance::MATRIX, slots).expect("all exist");
             for slot in movers.iter().map(|handle| handle.slot()) {
-                column[slot as usize] = matrix(slot, frame);
+                slice[(slot - first) as usize] = matrix(slot, frame);
             }
-        } else {
-            set_matrices(&mut self.instances, movers, frame);
+        };
+        if run == 1 {
+            return edit_slice(0..count, movers);
+        }
+        for run in runs(movers) {
+            edit_slice(run[0].slot()..run[0].slot() + run.len() as u32, run);
         }
     }
 
@@ -256,7 +266,7 @@ impl Plain {
 /// What our side issues for a frame with these movers.
 pub(super) fn count_frame(gpu: &Gpu, count: u32, movers: &[Handle]) -> Counters {
     let mut tracked = Tracked::new(gpu, Strategy::Ours, count);
-    tracked.edit(movers, 1);
+    tracked.edit(movers, 1, 1);
     tracked.upload()
 }
 

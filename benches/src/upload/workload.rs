@@ -27,6 +27,8 @@ pub fn instances(count: u32) -> Instances {
 #[derive(Debug)]
 pub struct Moves {
     frames: Vec<Vec<Handle>>,
+    /// How many neighbours move together.
+    pub(super) run: u32,
 }
 
 impl Moves {
@@ -46,7 +48,7 @@ impl Moves {
             slots.sort_unstable();
             slots.iter().map(|&slot| handles[slot as usize]).collect()
         });
-        Self { frames: frames.collect() }
+        Self { frames: frames.collect(), run }
     }
 
     /// The instances that move in a frame, by ascending slot.

@@ -150,8 +150,8 @@ impl<S: AttributeSet> Mirror<S> {
         let mut counters = Counters::default();
         for (column, buffer) in plans.iter().zip(&self.buffers) {
             let (bytes, shape) = (column.bytes, (column.attribute.size(), slots));
-            let copy = |at: usize, to: &mut [u8]| to.copy_from_slice(&bytes[at..at + to.len()]);
-            counters += self.uploader.send(buffer, column.plan, shape, Some(bytes), copy);
+            let append = |range, to: &mut Vec<u8>| to.extend_from_slice(&bytes[range]);
+            counters += self.uploader.send(buffer, column.plan, shape, Some(bytes), append);
         }
         self.uploader.submit();
         plans.finish();

@@ -1,158 +1,145 @@
-//! Scatter plans: one write of packed blocks, and a compute pass that puts them in place.
+//! Scatter plans: one write of a *packet*, and a compute pass that puts its blocks in place.
+//!
+//! A packet holds the blocks, then the index of each, and as its last word their number. The shader
+//! copies in *units* of 16 bytes if the block size allows, and of 4 otherwise. It reads a small packet's
+//! blocks through a uniform binding, which halves the pass's time on a software adapter.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use becalm_instancing::Scatter;
-use wgpu::BufferUsages;
+use wgpu::{BindingResource, Buffer, BufferSize, BufferUsages};
 
 use crate::parts::create::{Shader, bind_group};
 use crate::parts::gpu::{Gpu, Owned};
 
 const WORKGROUP_SIZE: u32 = 64;
 const LABEL: &str = "becalm scatter";
+const PACKET_USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::UNIFORM);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Scatterer {
-    max_binding: u64,
+    /// It is 0 if the device cannot run the shader.
+    pub(super) max_binding: u64,
+    uniform_size: u64,
     max_groups: u32,
-    /// By block size, made on first use: small scenes never scatter.
-    pipelines: BTreeMap<usize, wgpu::ComputePipeline>,
+    /// Each is made on first use: small scenes never scatter.
+    pipelines: BTreeMap<Kernel, wgpu::ComputePipeline>,
     /// One for each scatter of a submission, since queue writes all run ahead of its passes.
-    packet_buffers: Vec<Owned<wgpu::Buffer>>,
+    packets: Vec<Owned<Buffer>>,
     /// How many of those the coming submission uses.
     pub(super) used: usize,
 }
 
+/// One version of the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Kernel {
+    block_size: usize,
+    unit_size: usize,
+    /// The units that one invocation copies.
+    share: usize,
+    /// The size of the binding, if it reads the blocks as a uniform.
+    uniform_size: Option<u64>,
+}
+
 impl Scatterer {
-    /// `None` if the device cannot run the shader.
-    pub(super) fn new(limits: &wgpu::Limits) -> Option<Self> {
+    pub(super) fn new(limits: &wgpu::Limits) -> Self {
         let able = limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
             && limits.max_compute_workgroups_per_dimension > 0
+            && limits.max_uniform_buffers_per_shader_stage > 0
             && limits.max_storage_buffers_per_shader_stage >= 3;
+        let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         // The shader counts in `u32`, and binds whole units.
-        let max_binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        able.then(|| Self {
-            max_binding: max_binding.min(u32::MAX.into()) / 16 * 16,
-            max_groups: limits.max_compute_workgroups_per_dimension,
-            pipelines: BTreeMap::new(),
-            packet_buffers: Vec::new(),
-            used: 0,
-        })
+        let max_binding = if able { largest.min(u32::MAX.into()) / 16 * 16 } else { 0 };
+        let uniform_size = limits.max_uniform_buffer_binding_size.min(max_binding).min(64 << 10);
+        let max_groups = limits.max_compute_workgroups_per_dimension;
+        Self { max_binding, uniform_size, max_groups, ..Self::default() }
     }
 
     /// Whether the shader can bind this buffer.
-    pub(super) fn reaches(&self, buffer: &wgpu::Buffer) -> bool {
+    pub(super) fn reaches(&self, buffer: &Buffer) -> bool {
         buffer.size() <= self.max_binding
             && buffer.size().is_multiple_of(4)
             && buffer.usage().contains(BufferUsages::STORAGE)
     }
 
-    pub(super) fn fits(&self, layout: PacketLayout) -> bool {
-        layout.bytes() <= self.max_binding
-            && layout.workgroups() <= u64::from(self.max_groups).pow(2)
-    }
-
-    /// A buffer for a packet, which no other scatter of this submission uses.
-    pub(super) fn packet_buffer(&mut self, gpu: &Gpu, size: u64) -> wgpu::Buffer {
-        if self.packet_buffers.get(self.used).is_none_or(|buffer| buffer.size() < size) {
-            let size = size.next_power_of_two().min(self.max_binding);
-            self.packet_buffers.truncate(self.used);
-            self.packet_buffers.push(gpu.buffer(LABEL, BufferUsages::STORAGE, size));
-        }
-        self.used += 1;
-        self.packet_buffers[self.used - 1].clone()
-    }
-
-    /// Records the pass that copies the blocks of `packet` to their places in `target`.
-    pub(super) fn record(
+    /// Sends `blocks` to `target`, and gives the size of their packet. It does nothing if that is too
+    /// large for the device. `append` adds a byte range of the array to the packet.
+    pub(super) fn scatter(
         &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        layout: PacketLayout,
-        [packet, target]: [&wgpu::Buffer; 2],
-    ) {
-        let pipeline =
-            self.pipelines.entry(layout.block_size).or_insert_with(|| layout.pipeline(device));
-        // A kept bind group would keep the target alive after its owner had dropped it.
-        let buffers = [packet, target, packet].map(wgpu::Buffer::as_entire_binding);
-        let group = bind_group(device, LABEL, &pipeline.get_bind_group_layout(0), buffers);
-        let groups = layout.workgroups() as u32;
+        (gpu, encoder): (&Gpu, &mut wgpu::CommandEncoder),
+        (blocks, target): (Scatter<'_>, &Buffer),
+        mut append: impl FnMut(Range<usize>, &mut Vec<u8>),
+    ) -> Option<u64> {
+        let (count, size) = (blocks.len(), blocks.block_size());
+        let kernel = Kernel::new(count, size, self.uniform_size);
+        let invocations = count * size / (kernel.unit_size * kernel.share);
+        let groups = invocations.div_ceil(WORKGROUP_SIZE as usize) as u32;
         let rows = groups.div_ceil(self.max_groups);
+        let bytes = (count * (size + 4) + 4).next_multiple_of(kernel.unit_size) as u64;
+        if bytes > self.max_binding || rows > self.max_groups {
+            return None;
+        }
+
+        // Indices first: in a loop with nothing else, the cache misses of the values overlap.
+        let (indices, mut packet) = (Vec::from_iter(blocks), Vec::with_capacity(bytes as usize));
+        for &index in &indices {
+            append(index as usize * size..(index as usize + 1) * size, &mut packet);
+        }
+        packet.extend_from_slice(bytemuck::cast_slice(&indices));
+        packet.resize(bytes as usize - 4, 0);
+        packet.extend((count as u32).to_ne_bytes());
+
+        if self.packets.get(self.used).is_none_or(|buffer| buffer.size() < bytes) {
+            let room = bytes.next_power_of_two().clamp(self.uniform_size, self.max_binding);
+            self.packets.truncate(self.used);
+            self.packets.push(gpu.buffer(LABEL, PACKET_USAGES, room));
+        }
+        let buffer = &self.packets[self.used];
+        self.used += 1;
+        gpu.queue.write_buffer(buffer, 0, &packet);
+
+        let pipeline = self.pipelines.entry(kernel).or_insert_with(|| kernel.pipeline(&gpu.device));
+        let first = |size| wgpu::BufferBinding { buffer, offset: 0, size: BufferSize::new(size) };
+        let values = first(kernel.uniform_size.unwrap_or(bytes));
+        let buffers = [values, target.as_entire_buffer_binding(), first(bytes)];
+        // A kept bind group would keep the target alive after its owner had dropped it.
+        let layout = pipeline.get_bind_group_layout(0);
+        let group = bind_group(&gpu.device, LABEL, &layout, buffers.map(BindingResource::Buffer));
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+        Some(bytes)
     }
 }
 
-/// The layout of a packet, and how the shader divides it. `scatter.wgsl` explains the terms.
-#[derive(Clone, Copy)]
-pub(super) struct PacketLayout {
-    blocks: usize,
-    block_size: usize,
-    unit_size: usize,
-    share: usize,
-}
-
-impl PacketLayout {
-    pub(super) fn of(blocks: &Scatter<'_>) -> Self {
-        let block_size = blocks.block_size();
+impl Kernel {
+    fn new(blocks: usize, block_size: usize, uniform_size: u64) -> Self {
         let unit_size = if block_size.is_multiple_of(16) { 16 } else { 4 };
         let divides = |share: &usize| block_size.is_multiple_of(share * unit_size);
         let share = [4, 3, 2].into_iter().find(divides).unwrap_or(1);
-        Self { blocks: blocks.len(), block_size, unit_size, share }
+        let is_uniform = unit_size == 16 && (blocks * block_size) as u64 <= uniform_size;
+        Self { block_size, unit_size, share, uniform_size: is_uniform.then_some(uniform_size) }
     }
 
-    fn header_bytes(self) -> usize {
-        (4 + 4 * self.blocks).next_multiple_of(self.unit_size)
-    }
-
-    /// Makes the packet, with `copy` supplying the block at each byte offset.
-    pub(super) fn pack(
-        self,
-        packet: &mut Vec<u8>,
-        blocks: Scatter<'_>,
-        mut copy: impl FnMut(usize, &mut [u8]),
-    ) {
-        packet.resize(self.bytes() as usize, 0);
-        let (header, values) = packet.split_at_mut(self.header_bytes());
-        let (words, _) = header.as_chunks_mut();
-        words[0] = (self.blocks as u32).to_ne_bytes();
-        // Indices first: in a loop with nothing else, the cache misses of the values overlap.
-        for (word, block) in words[1..].iter_mut().zip(blocks) {
-            *word = block.to_ne_bytes();
-        }
-        for (value, word) in values.chunks_exact_mut(self.block_size).zip(&words[1..]) {
-            copy(u32::from_ne_bytes(*word) as usize * self.block_size, value);
-        }
-    }
-
-    pub(super) fn bytes(self) -> u64 {
-        self.header_bytes() as u64 + (self.blocks * self.block_size) as u64
-    }
-
-    fn workgroups(self) -> u64 {
-        let invocations = self.blocks * self.block_size / (self.unit_size * self.share);
-        (invocations as u64).div_ceil(WORKGROUP_SIZE.into())
-    }
-
-    /// It suits any number of blocks.
     fn pipeline(self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        let Self { block_size, unit_size, share, uniform_size } = self;
+        let unit = if unit_size == 16 { "vec4u" } else { "u32" };
+        let values = match uniform_size {
+            Some(size) => format!("var<uniform> values: array<Unit, {}>", size / 16),
+            None => "var<storage> values: array<Unit>".into(),
+        };
         let source = format!(
-            "alias Unit = {};
-            const UNIT_WORDS: u32 = {};
-            const BLOCK_UNITS: u32 = {};
-            const SHARE: u32 = {};
+            "alias Unit = {unit};
+            const BLOCK_UNITS: u32 = {block_size} / {unit_size};
+            const BLOCK_WORDS: u32 = {block_size} / 4;
+            const SHARE: u32 = {share};
             const WORKGROUP_SIZE: u32 = {WORKGROUP_SIZE};
-            {}",
-            if self.unit_size == 16 { "vec4u" } else { "u32" },
-            self.unit_size / 4,
-            self.block_size / self.unit_size,
-            self.share,
-            include_str!("scatter.wgsl"),
-        );
+            @group(0) @binding(0) {values};"
+        ) + include_str!("scatter.wgsl");
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(LABEL),
             layout: None,

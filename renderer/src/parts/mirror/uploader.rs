@@ -8,12 +8,11 @@
 
 use std::ops::Range;
 
-use becalm_instancing::{Changes, Costs, Counters, Plan, Scatter};
+use becalm_instancing::{Changes, Costs, Counters, Plan};
 use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
-use super::error::MirrorError;
-use super::scatter::{PacketLayout, Scatterer};
+use super::{error::MirrorError, scatter::Scatterer};
 use crate::parts::gpu::Gpu;
 
 const LABEL: &str = "becalm upload";
@@ -52,8 +51,7 @@ const WRITE_OVERHEAD: usize = 4 << 10;
 pub struct Uploader {
     pub(super) gpu: Gpu,
     costs: Costs,
-    /// `None` on a device without compute shaders.
-    scatterer: Option<Scatterer>,
+    scatterer: Scatterer,
     /// GL and browsers emulate mapping with a further copy, so a belt would not help them.
     maps_directly: bool,
     /// Present if the last upload had a large write. A single one, such as the first, leaves the
@@ -62,9 +60,6 @@ pub struct Uploader {
     saw_large: bool,
     encoder: Option<CommandEncoder>,
     unsubmitted: usize,
-    /// Where a scatter is packed. A mirror keeps it; an upload of computed elements frees it,
-    /// since their owner may keep no copy of them.
-    packet: Vec<u8>,
 }
 
 impl Uploader {
@@ -74,7 +69,7 @@ impl Uploader {
         let (adapter, mut costs) = (device.adapter_info(), Costs::default());
         // A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
         if adapter.device_type == wgpu::DeviceType::Cpu {
-            (costs.write, costs.scatter, costs.scatter_byte) = (20 << 10, Some(704 << 10), 12);
+            (costs.write, costs.scatter, costs.scatter_byte) = (32 << 10, Some(704 << 10), 12);
         }
         Self {
             gpu: Gpu::new(device, queue),
@@ -85,17 +80,15 @@ impl Uploader {
             saw_large: false,
             encoder: None,
             unsubmitted: 0,
-            packet: Vec::new(),
         }
     }
 
     /// The usages to add to a buffer's own: `COPY_DST`, and `STORAGE` if the device can scatter.
     /// A buffer without `STORAGE`, or too large to bind, is sent ranges instead.
     pub fn usages(&self) -> BufferUsages {
-        match self.scatterer {
-            Some(_) => BufferUsages::COPY_DST | BufferUsages::STORAGE,
-            None => BufferUsages::COPY_DST,
-        }
+        let can_scatter = self.scatterer.max_binding > 0;
+        BufferUsages::COPY_DST
+            | if can_scatter { BufferUsages::STORAGE } else { BufferUsages::empty() }
     }
 
     /// Replaces the cost model, which starts as the default one, or one fitted to lavapipe on a
@@ -131,12 +124,11 @@ impl Uploader {
             return Err(MirrorError::NotWritable);
         }
         let plan = changes.plan(size, len, &self.costs_for(std::slice::from_ref(buffer)));
-        let counters = self.send(buffer, plan, (size, len), None, |offset, to| {
-            for (to, index) in to.chunks_exact_mut(size_of::<T>()).zip(offset / size_of::<T>()..) {
-                to.copy_from_slice(bytemuck::bytes_of(&element(index as u32)));
+        let counters = self.send(buffer, plan, (size, len), None, |bytes, to| {
+            for index in bytes.start / size..bytes.end / size {
+                to.extend_from_slice(bytemuck::bytes_of(&element(index as u32)));
             }
         });
-        self.packet = Vec::new();
         self.submit();
         Ok(counters)
     }
@@ -149,55 +141,50 @@ impl Uploader {
 
     /// The costs by which to plan for these buffers.
     pub(super) fn costs_for(&self, buffers: &[Buffer]) -> Costs {
-        let in_reach = |buffer| self.scatterer.as_ref().is_some_and(|it| it.reaches(buffer));
         let mut costs = self.costs;
-        costs.scatter = costs.scatter.filter(|_| buffers.iter().all(in_reach));
+        costs.scatter.take_if(|_| !buffers.iter().all(|buffer| self.scatterer.reaches(buffer)));
         costs
     }
 
     /// Carries out a plan for `len` elements of `size` bytes. [`submit`](Self::submit) must follow.
     ///
-    /// `copy` fills a slice with the elements from a byte offset on. If the caller holds the whole
-    /// array as `bytes`, ranges are sent straight from there.
+    /// `append` adds a byte range of the array to a list. If the caller holds the whole array as
+    /// `bytes`, ranges are sent straight from there.
     pub(super) fn send(
         &mut self,
         buffer: &Buffer,
-        mut plan: Plan<'_>,
+        plan: Plan<'_>,
         (size, len): (usize, u32),
         bytes: Option<&[u8]>,
-        mut copy: impl FnMut(usize, &mut [u8]),
+        mut append: impl FnMut(Range<usize>, &mut Vec<u8>),
     ) -> Counters {
-        // A scatter too large for the device changes most of its array, which is then sent whole.
-        if let (Plan::Scatter(blocks), Some(scatterer)) = (&plan, &self.scatterer)
-            && !scatterer.fits(PacketLayout::of(blocks))
-        {
-            plan = Plan::Whole;
-        }
         let mut counters = plan.counters(size, len);
-        let (whole, mut batch) = (counters.bytes_uploaded as usize, Vec::new());
-        let mut send_range = |range: Range<usize>| match bytes {
-            Some(bytes) => self.write(buffer, range.start, &bytes[range]),
-            None => {
-                let (step, mut calls) = (BATCH.next_multiple_of(size), 0);
-                for start in range.clone().step_by(step) {
-                    batch.resize(step.min(range.end - start), 0);
-                    copy(start, &mut batch);
-                    calls += self.write(buffer, start, &batch);
-                }
-                calls
+        let mut send_range = |range: Range<usize>| {
+            if let Some(bytes) = bytes {
+                return self.write(buffer, range.start, &bytes[range]);
             }
+            let (step, mut calls) = (BATCH.next_multiple_of(size), 0);
+            for start in range.clone().step_by(step) {
+                let mut batch = Vec::with_capacity(step.min(range.len()));
+                append(start..range.end.min(start + step), &mut batch);
+                calls += self.write(buffer, start, &batch);
+            }
+            calls
         };
         // A plan counts a range as one call, but it may take several.
-        counters.upload_calls = match plan {
-            Plan::Nothing => 0,
-            Plan::Ranges(ranges) => ranges.map(send_range).sum(),
-            Plan::Whole => send_range(0..whole),
+        match plan {
+            Plan::Nothing => {}
+            Plan::Ranges(ranges) => counters.upload_calls = ranges.map(send_range).sum(),
+            Plan::Whole => counters.upload_calls = send_range(0..counters.bytes_uploaded as usize),
             Plan::Scatter(blocks) => {
-                // A packet has a few bytes beside the plan's blocks and indices.
-                counters.bytes_uploaded = PacketLayout::of(&blocks).bytes();
-                self.scatter(buffer, blocks, copy)
+                let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
+                match self.scatterer.scatter((&self.gpu, encoder), (blocks, buffer), &mut append) {
+                    Some(packet_size) => counters.bytes_uploaded = packet_size,
+                    // So large a scatter changes most of its array.
+                    None => return self.send(buffer, Plan::Whole, (size, len), bytes, append),
+                }
             }
-        };
+        }
         counters
     }
 
@@ -210,7 +197,7 @@ impl Uploader {
         if encoder.is_some() || self.unsubmitted >= MAX_UNSUBMITTED {
             self.gpu.queue.submit(encoder.map(CommandEncoder::finish));
             self.unsubmitted = 0;
-            self.scatterer.iter_mut().for_each(|scatterer| scatterer.used = 0);
+            self.scatterer.used = 0;
             self.gpu.sweep();
         }
         if !std::mem::take(&mut self.saw_large) {
@@ -218,19 +205,6 @@ impl Uploader {
         } else if self.belt.is_none() {
             self.belt = Some(StagingBelt::new(self.gpu.device.clone(), CHUNK as u64));
         }
-    }
-
-    /// Returns the number of calls.
-    fn scatter(&mut self, to: &Buffer, blocks: Scatter, copy: impl FnMut(usize, &mut [u8])) -> u64 {
-        let mut scatterer = self.scatterer.take().expect("only a device that can is asked to");
-        let (layout, mut packet) = (PacketLayout::of(&blocks), std::mem::take(&mut self.packet));
-        layout.pack(&mut packet, blocks, copy);
-        let from = scatterer.packet_buffer(&self.gpu, layout.bytes());
-        let calls = self.write(&from, 0, &packet);
-        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
-        scatterer.record(&self.gpu.device, encoder, layout, [&from, to]);
-        (self.scatterer, self.packet) = (Some(scatterer), packet);
-        calls + 1
     }
 
     /// Returns the number of calls.
