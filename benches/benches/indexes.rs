@@ -54,9 +54,7 @@ fn draw_list(criterion: &mut Criterion) {
                 list.clear_changes();
             });
         });
-        group.bench_function(BenchmarkId::new("runs", count), |b| {
-            b.iter(|| list.runs(rank).count())
-        });
+        group.bench_function(BenchmarkId::new("runs", count), |b| b.iter(|| list.runs(rank).len()));
     }
 }
 

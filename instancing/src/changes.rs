@@ -29,7 +29,8 @@ const PAGE: usize = 64 * WORD;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
-    pages: Vec<[u64; 64]>,
+    words: Vec<u64>,
+    /// One for each page.
     summaries: Vec<u64>,
     any: bool,
 }
@@ -57,7 +58,7 @@ impl Changes {
     /// Whether an element is marked.
     #[inline]
     pub fn contains(&self, index: u32) -> bool {
-        let word = self.pages.as_flattened().get(index as usize / WORD);
+        let word = self.words.get(index as usize / WORD);
         word.is_some_and(|word| word >> (index as usize % WORD) & 1 != 0)
     }
 
@@ -74,9 +75,10 @@ impl Changes {
     /// Unmarks everything, and keeps the memory.
     pub fn clear(&mut self) {
         if core::mem::take(&mut self.any) {
-            let pages = self.pages.iter_mut().zip(&mut self.summaries);
+            let pages = self.words.chunks_mut(64).zip(&mut self.summaries);
             for (page, summary) in pages.filter(|(_, summary)| **summary != 0) {
-                (*page, *summary) = ([0; 64], 0);
+                page.fill(0);
+                *summary = 0;
             }
         }
     }
@@ -84,22 +86,22 @@ impl Changes {
     /// Allocates now what the marks of this many elements will need.
     #[cold]
     pub(crate) fn make_room(&mut self, len: usize) {
-        self.pages.resize(self.pages.len().max(len.div_ceil(PAGE)), [0; 64]);
-        self.summaries.resize(self.pages.len(), 0);
+        self.summaries.resize(self.summaries.len().max(len.div_ceil(PAGE)), 0);
+        self.words.resize(self.summaries.len() * 64, 0);
     }
 
     /// Reads the marks below `end`.
     pub(crate) fn cursor(&self, end: usize) -> Cursor<'_> {
-        let next_page = if self.any { 0 } else { self.pages.len() };
+        let next_page = if self.any { 0 } else { self.summaries.len() };
         Cursor { changes: self, end, next_page, unread_words: 0, base: 0, word: 0 }
     }
 
     #[inline]
     fn mark_word(&mut self, word: usize, bits: u64) {
-        if word / 64 >= self.pages.len() {
+        if word >= self.words.len() {
             self.make_room(word * WORD + 1);
         }
-        self.pages[word / 64][word % 64] |= bits;
+        self.words[word] |= bits;
         self.summaries[word / 64] |= 1 << (word % 64);
         self.any = true;
     }
@@ -126,9 +128,9 @@ impl Cursor<'_> {
                 self.unread_words = *self.changes.summaries.get(self.next_page)?;
                 self.next_page += 1;
             }
-            let (page, word) = (self.next_page - 1, self.unread_words.trailing_zeros() as usize);
+            let word = (self.next_page - 1) * 64 + self.unread_words.trailing_zeros() as usize;
             self.unread_words &= self.unread_words - 1;
-            (self.base, self.word) = (page * PAGE + word * WORD, self.changes.pages[page][word]);
+            (self.base, self.word) = (word * WORD, self.changes.words[word]);
             if let before_end @ 0..WORD = self.end.saturating_sub(self.base) {
                 self.word &= (1 << before_end) - 1;
             }

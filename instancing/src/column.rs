@@ -5,18 +5,20 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::{AttributeInfo, Changes, attribute::Line};
+use crate::{AttributeInfo, Changes, attribute::Line, plan::Choice};
 
 #[derive(Debug)]
 pub(crate) struct Column {
     pub(crate) info: AttributeInfo,
     pub(crate) dirty: Changes,
+    /// How the last plan chose to send it.
+    pub(crate) choice: Choice,
     lines: Vec<Line>,
 }
 
 impl Column {
     pub(crate) fn new(info: AttributeInfo) -> Self {
-        Self { info, dirty: Changes::default(), lines: Vec::new() }
+        Self { info, dirty: Changes::default(), choice: Choice::Nothing, lines: Vec::new() }
     }
 
     pub(crate) fn grow(&mut self, capacity: u32) {

@@ -48,7 +48,7 @@ pub struct Rank {
 ///
 /// let buffer: Vec<_> = (0..list.buffer_len()).map(|at| list.slot_at(at).unwrap_or(0)).collect();
 /// assert_eq!(buffer, [1, 3, 0, 2]);
-/// assert!(list.runs(rank).eq([(3, 0..2), (7, 2..4)])); // A mesh and its range of instances.
+/// assert_eq!(list.runs(rank), [(3, 0..2), (7, 2..4)]); // A mesh and its range of instances.
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct DrawList {
@@ -87,8 +87,8 @@ impl DrawList {
         self.chunks.resize_with(self.len.div_ceil(CHUNK), Chunk::default);
         self.sequence = (0..self.chunks.len()).collect();
         self.unused.clear();
-        for (place, (chunk, ranked)) in self.chunks.iter_mut().zip(ranked.chunks(CHUNK)).enumerate()
-        {
+        for (place, ranked) in ranked.chunks(CHUNK).enumerate() {
+            let chunk = &mut self.chunks[place];
             let differs = |&at: &usize| chunk.slots.get(at) != Some(&ranked[at].1);
             if let Some(first) = (0..ranked.len()).find(differs) {
                 let last = (0..ranked.len()).rfind(differs).unwrap_or(first);
@@ -105,10 +105,10 @@ impl DrawList {
     /// that its group is another, or something else that the buffer holds beside it.
     pub fn insert(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
         let group = Some(rank(slot).group);
+        let (mut step, found) = self.find(slot, &rank).unwrap_or((0, Err(0)));
         if self.sequence.is_empty() {
             self.add_chunk(0, Chunk { slots: Vec::new(), group });
         }
-        let (mut step, found) = self.find(slot, &rank);
         let (Ok(mut at) | Err(mut at)) = found;
         let chunk = &mut self.chunks[self.sequence[step]];
         if found.is_err() && chunk.slots.len() == CHUNK {
@@ -134,10 +134,7 @@ impl DrawList {
 
     /// Removes a slot, if it is listed.
     pub fn remove(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
-        if self.is_empty() {
-            return;
-        }
-        let (step, Ok(at)) = self.find(slot, &rank) else { return };
+        let Some((step, Ok(at))) = self.find(slot, &rank) else { return };
         let place = self.sequence[step];
         let slots = &mut self.chunks[place].slots;
         slots.remove(at);
@@ -165,28 +162,20 @@ impl DrawList {
 
     /// The draws, in order: a group, and the positions in the buffer that hold its slots.
     /// Its time follows the number of chunks, and the length of those that mix groups.
-    pub fn runs(&self, rank: impl Fn(u32) -> Rank) -> impl Iterator<Item = (u32, Range<u32>)> {
-        let (mut step, mut at) = (0, 0);
-        core::iter::from_fn(move || {
-            let mut run: Option<(u32, Range<u32>)> = None;
-            while let Some(&place) = self.sequence.get(step) {
-                let chunk = &self.chunks[place];
-                let (group, end) = match chunk.group {
-                    Some(group) => (group, chunk.slots.len()),
-                    None => (rank(chunk.slots[at]).group, at + 1),
-                };
-                let next = positions(place, at..end);
-                match &mut run {
-                    None => run = Some((group, next)),
-                    Some((open, so_far)) if (*open, so_far.end) == (group, next.start) => {
-                        so_far.end = next.end
-                    }
-                    Some(_) => break,
-                }
-                (step, at) = if end == chunk.slots.len() { (step + 1, 0) } else { (step, end) };
+    pub fn runs(&self, rank: impl Fn(u32) -> Rank) -> Vec<(u32, Range<u32>)> {
+        let mut runs: Vec<(u32, Range<u32>)> = Vec::new();
+        for &place in &self.sequence {
+            let Chunk { slots, group } = &self.chunks[place];
+            // A chunk that is known to be of one group is taken in one step.
+            let step = if group.is_some() { slots.len() } else { 1 };
+            for at in (0..slots.len()).step_by(step) {
+                let group = group.unwrap_or_else(|| rank(slots[at]).group);
+                let Range { start, end } = positions(place, at..at + step);
+                let open = runs.pop_if(|(last, so_far)| (*last, so_far.end) == (group, start));
+                runs.push((group, open.map_or(start, |(_, so_far)| so_far.start)..end));
             }
-            run
-        })
+        }
+        runs
     }
 
     /// The entries that the buffer must have room for. Right after [`assign`](Self::assign) that is
@@ -215,18 +204,14 @@ impl DrawList {
     }
 
     /// The step of the sequence at which a slot belongs, and where it is or would be in that chunk.
-    /// The sequence must have a chunk, and only the last may be empty.
-    fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> (usize, Result<usize, usize>) {
+    /// There is none in an empty list.
+    fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> Option<(usize, Result<usize, usize>)> {
         let key = |slot| (rank(slot).order, slot);
         let wanted = key(slot);
-        let ends_before = |&place: &usize| {
-            self.chunks[place].slots.last().is_some_and(|&last| key(last) < wanted)
-        };
-        let step = self.sequence[..self.sequence.len() - 1].partition_point(ends_before);
-        (
-            step,
-            self.chunks[self.sequence[step]].slots.binary_search_by_key(&wanted, |&held| key(held)),
-        )
+        let slots = |&place: &usize| &self.chunks[place].slots;
+        let ends_before = |place: &usize| slots(place).last().is_some_and(|&it| key(it) < wanted);
+        let step = self.sequence.split_last()?.1.partition_point(ends_before);
+        Some((step, slots(&self.sequence[step]).binary_search_by_key(&wanted, |&held| key(held))))
     }
 
     fn add_chunk(&mut self, step: usize, chunk: Chunk) {

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use crate::sync::{DuplicateKey, Roster, Synced};
 use crate::{Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle};
-use crate::{column::Column, slots::Slots, upload::Backlog};
+use crate::{column::Column, plan::Choice, slots::Slots, upload::Backlog};
 
 const FIRST_CAPACITY: u32 = 16;
 
@@ -247,9 +247,14 @@ impl<S: AttributeSet> Instances<S> {
         self.backlog.revision
     }
 
-    /// Plans the cheapest upload of what changed. This allocates nothing once warm.
+    /// Plans the cheapest upload of what changed. This allocates nothing.
     pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
-        self.backlog.plan(&mut self.columns, self.slots.count(), costs)
+        let (slots, backlog) = (self.slots.count(), &mut self.backlog);
+        for Column { info, dirty, choice, .. } in &mut self.columns {
+            let cheapest = || Choice::cheapest(dirty, info.size(), slots, costs);
+            *choice = if backlog.everything { Choice::Whole } else { cheapest() };
+        }
+        Plans { columns: &mut self.columns, backlog, slots }
     }
 
     #[inline(always)]

@@ -1,9 +1,8 @@
 //! One upload of all the columns of a set of instances.
 
-use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{AttributeInfo, Costs, Counters, Plan, column::Column, plan::Choice};
+use crate::{AttributeInfo, Counters, Plan, column::Column};
 
 /// Shared by all `Instances`, so that a mirror cannot take one for another.
 static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
@@ -13,7 +12,6 @@ static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
 pub(crate) struct Backlog {
     pub(crate) everything: bool,
     pub(crate) revision: u64,
-    choices: Vec<Choice>,
 }
 
 /// The plans of one upload, one for each column.
@@ -23,35 +21,18 @@ pub(crate) struct Backlog {
 #[derive(Debug)]
 #[must_use = "changes stay dirty until the plans are finished"]
 pub struct Plans<'a> {
-    columns: &'a mut [Column],
-    backlog: &'a mut Backlog,
-    slots: u32,
-}
-
-impl Backlog {
-    pub(crate) fn plan<'a>(
-        &'a mut self,
-        columns: &'a mut [Column],
-        slots: u32,
-        costs: &Costs,
-    ) -> Plans<'a> {
-        self.choices.clear();
-        self.choices.extend(columns.iter().map(|column| match self.everything {
-            true => Choice::Whole,
-            false => Choice::cheapest(&column.dirty, column.info.size(), slots, costs),
-        }));
-        Plans { columns, backlog: self, slots }
-    }
+    pub(crate) columns: &'a mut [Column],
+    pub(crate) backlog: &'a mut Backlog,
+    pub(crate) slots: u32,
 }
 
 impl Plans<'_> {
     /// The plan of every column, in the order of declaration.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = ColumnPlan<'_>> + Clone {
-        let choices = self.columns.iter().zip(&self.backlog.choices);
-        choices.map(|(column, choice)| ColumnPlan {
+        self.columns.iter().map(|column| ColumnPlan {
             attribute: column.info,
             bytes: column.bytes(self.slots),
-            plan: choice.plan(&column.dirty, column.info.size(), self.slots),
+            plan: column.choice.plan(&column.dirty, column.info.size(), self.slots),
         })
     }
 
@@ -65,9 +46,7 @@ impl Plans<'_> {
         if self.columns.iter().any(|column| !column.dirty.is_empty()) {
             self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         }
-        for column in self.columns {
-            column.dirty.clear();
-        }
+        self.columns.iter_mut().for_each(|column| column.dirty.clear());
         self.backlog.everything = false;
         counters
     }

@@ -43,7 +43,7 @@ impl Host {
 
     /// Checks what the draws would show, and gives their number.
     fn draw(&self) -> usize {
-        let runs: Vec<_> = self.list.runs(|slot| self.ranks[&slot]).collect();
+        let runs = self.list.runs(|slot| self.ranks[&slot]);
         let drawn = runs
             .iter()
             .flat_map(|(group, run)| run.clone().map(|at| (self.buffer[at as usize], *group)));

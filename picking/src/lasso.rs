@@ -6,18 +6,18 @@
 
 use alloc::{vec, vec::Vec};
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, UVec2, Vec3};
 
-use crate::pixels::PhysicalPos;
-use crate::{LogicalPos, View, Window};
+use crate::{LogicalPos, LogicalRect, View, Window};
 
 const BAND_ROWS: u32 = 32;
 
 /// A closed polygon in one [`View`]. Where it crosses itself, what it encircles twice is outside.
 #[derive(Clone, Debug)]
 pub struct Lasso {
-    view: View,
-    window: Window,
+    pub(crate) view: View,
+    /// The pixels of its bounding box.
+    pub(crate) window: Window,
     /// From the window's top down. Ends are in pixels of the viewport, the upper one first.
     bands: Vec<Vec<[DVec2; 2]>>,
 }
@@ -25,13 +25,10 @@ pub struct Lasso {
 impl Lasso {
     /// The polygon with these corners, unless it misses the viewport or a corner is not finite.
     pub fn new(view: &View, corners: &[LogicalPos]) -> Option<Self> {
+        let window = view.window_in(LogicalRect::around(corners)?)?;
         let corners: Vec<_> = corners.iter().map(|&corner| view.physical(corner)).collect();
-        let window = view.window_around(corners.iter().copied(), 0.0)?;
         let mut bands = vec![Vec::new(); window.height().div_ceil(BAND_ROWS) as usize];
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            if !from.is_finite() {
-                return None;
-            }
             let edge = if from.y < to.y { [from, to] } else { [to, from] };
             let [first, last] = edge.map(|end| band_at(window, end.y));
             for band in bands.iter_mut().take(last.saturating_add(1)).skip(first) {
@@ -39,16 +36,6 @@ impl Lasso {
             }
         }
         Some(Self { view: *view, window, bands })
-    }
-
-    /// The frame that it was drawn over.
-    pub fn view(&self) -> &View {
-        &self.view
-    }
-
-    /// The pixels of its bounding box.
-    pub fn window(&self) -> Window {
-        self.window
     }
 
     /// Whether a world position shows inside it, between the near and far planes.
@@ -60,7 +47,7 @@ impl Lasso {
     /// Windows that do not overlap, and together hold every pixel that the polygon touches.
     pub fn windows(&self) -> Vec<Window> {
         let mut windows: Vec<Window> = Vec::new();
-        let PhysicalPos { x: last_x, y: last_y } = self.window.last();
+        let UVec2 { x: last_x, y: last_y } = self.window.last;
         for (top, edges) in (self.window.y()..).step_by(BAND_ROWS as usize).zip(&self.bands) {
             let bottom = top.saturating_add(BAND_ROWS - 1).min(last_y);
             let rows = [f64::from(top), f64::from(bottom) + 1.0];
@@ -69,13 +56,11 @@ impl Lasso {
             let band_start = windows.len();
             for [left, right] in spans {
                 let [left, right] = [left, right].map(|x| x.clamp(self.window.x(), last_x));
-                let (first, last) =
-                    (PhysicalPos { x: left, y: top }, PhysicalPos { x: right, y: bottom });
-                let span = Window::spanning(first, last);
+                let span = Window { first: UVec2::new(left, top), last: UVec2::new(right, bottom) };
                 // No edge lies between two spans, so the gap is wholly inside or wholly outside.
                 let in_gap = DVec2::new(f64::from(left) - 0.5, rows[0] + 0.5);
                 match windows[band_start..].last_mut() {
-                    Some(open) if left <= open.last().x + 1 || self.encircles(in_gap) => {
+                    Some(open) if left <= open.last.x + 1 || self.encircles(in_gap) => {
                         *open = open.union(span);
                     }
                     _ => windows.push(span),
@@ -87,15 +72,11 @@ impl Lasso {
 
     /// Counts the edges to the left of a position, which is in pixels of the viewport.
     pub(crate) fn encircles(&self, at: DVec2) -> bool {
-        let spans =
-            |at: f64, first: u32, size: u32| (0.0..size.into()).contains(&(at - f64::from(first)));
-        let window = self.window;
-        if !(spans(at.x, window.x(), window.width()) && spans(at.y, window.y(), window.height())) {
-            return false;
-        }
+        let Window { first, last } = self.window;
+        let is_in_box = (at.cmpge(first.as_dvec2()) & at.cmplt(last.as_dvec2() + 1.0)).all();
         let crosses =
             |edge: &&[DVec2; 2]| (edge[0].y..edge[1].y).contains(&at.y) && x_at(edge, at.y) <= at.x;
-        self.bands[band_at(window, at.y)].iter().filter(crosses).count() % 2 == 1
+        is_in_box && self.bands[band_at(self.window, at.y)].iter().filter(crosses).count() % 2 == 1
     }
 }
 

@@ -5,6 +5,7 @@
 extern crate alloc;
 
 mod bounds;
+mod cuboid;
 mod hit;
 mod id;
 mod index;

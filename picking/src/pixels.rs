@@ -1,6 +1,6 @@
 //! Logical and physical pixels. All count from the top left, with y down.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 
 /// A position in logical pixels, relative to the host's target. One that is not finite lies
 /// outside every viewport.
@@ -37,23 +37,28 @@ impl LogicalRect {
     pub const fn new(from: LogicalPos, to: LogicalPos) -> Self {
         Self { from, to }
     }
+
+    /// The box around some positions, unless there are none or one is not finite.
+    pub(crate) fn around(positions: &[LogicalPos]) -> Option<Self> {
+        let all = positions.iter().map(|at| Vec2::new(at.x, at.y));
+        let corners = [all.clone().reduce(Vec2::min)?, all.clone().reduce(Vec2::max)?];
+        let [from, to] = corners.map(|corner| LogicalPos::new(corner.x, corner.y));
+        all.into_iter().all(Vec2::is_finite).then_some(Self { from, to })
+    }
 }
 
 /// A physical pixel, relative to the viewport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct PhysicalPos {
-    pub(crate) x: u32,
-    pub(crate) y: u32,
-}
+pub(crate) struct PhysicalPos(pub(crate) UVec2);
 
 impl PhysicalPos {
     /// Equal offsets give equal distances, so these can be compared exactly.
     pub(crate) fn distance(self, other: Self) -> f32 {
-        Vec2::new(self.x.abs_diff(other.x) as f32, self.y.abs_diff(other.y) as f32).length()
+        (self.0.max(other.0) - self.0.min(other.0)).as_vec2().length()
     }
 
     pub(crate) fn centre(self) -> DVec2 {
-        DVec2::new(self.x.into(), self.y.into()) + 0.5
+        self.0.as_dvec2() + 0.5
     }
 }
 
@@ -99,15 +104,11 @@ impl Viewport {
 /// host's target here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
-    first: PhysicalPos,
-    last: PhysicalPos,
+    pub(crate) first: UVec2,
+    pub(crate) last: UVec2,
 }
 
 impl Window {
-    pub(crate) const fn spanning(first: PhysicalPos, last: PhysicalPos) -> Self {
-        Self { first, last }
-    }
-
     /// Its left edge in the viewport.
     pub const fn x(self) -> u32 {
         self.first.x
@@ -131,39 +132,24 @@ impl Window {
     /// The smallest window that holds both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        let first = PhysicalPos { x: self.x().min(other.x()), y: self.y().min(other.y()) };
-        let (x, y) = (self.last.x.max(other.last.x), self.last.y.max(other.last.y));
-        Self::spanning(first, PhysicalPos { x, y })
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
     /// Whether they have a pixel in common.
-    pub const fn overlaps(self, other: Self) -> bool {
-        self.x() <= other.last.x
-            && other.x() <= self.last.x
-            && self.y() <= other.last.y
-            && other.y() <= self.last.y
-    }
-
-    pub(crate) const fn last(self) -> PhysicalPos {
-        self.last
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first.max(other.first).cmple(self.last.min(other.last)).all()
     }
 
     /// From `pixel` to the nearest of its own.
     pub(crate) fn distance(self, pixel: PhysicalPos) -> f32 {
-        let (x, y) = (pixel.x.clamp(self.x(), self.last.x), pixel.y.clamp(self.y(), self.last.y));
-        pixel.distance(PhysicalPos { x, y })
+        pixel.distance(PhysicalPos(pixel.0.clamp(self.first, self.last)))
     }
 
     /// Its two halves, cut across its longer side. It must have more than one pixel.
     pub(crate) fn halves(self) -> [Self; 2] {
-        let [mut low, mut high] = [self; 2];
-        if self.width() > self.height() {
-            high.first.x += self.width() / 2;
-            low.last.x = high.first.x - 1;
-        } else {
-            high.first.y += self.height() / 2;
-            low.last.y = high.first.y - 1;
-        }
+        let (axis, [mut low, mut high]) = (usize::from(self.width() <= self.height()), [self; 2]);
+        high.first[axis] += (self.last - self.first)[axis].div_ceil(2);
+        low.last[axis] = high.first[axis] - 1;
         [low, high]
     }
 }

@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use glam::UVec2;
+
 use crate::pixels::PhysicalPos;
 use crate::{DepthDirection, Hit, IdLayout, Lasso, LogicalPos, Object, View, Window};
 
@@ -57,9 +59,19 @@ impl<'a> Readback<'a> {
         &self,
         pointer: LogicalPos,
         radius_px: u32,
-        priority: impl FnMut(&Object) -> Option<i32>,
+        mut priority: impl FnMut(&Object) -> Option<i32>,
     ) -> Option<Hit> {
-        self.nearest(self.pixels(), pointer, radius_px, priority)
+        let centre = self.view.pixel_at(pointer)?;
+        let ranked = self.pixels().filter_map(|(pixel, texel)| {
+            let square = pixel.centre().distance_squared(centre.centre()) as u64;
+            let object =
+                self.ids.object(texel).filter(|_| square <= u64::from(radius_px).pow(2))?;
+            Some(((Reverse(priority(&object)?), square), pixel, object, texel))
+        });
+        let (_, pixel, object, [_, depth, _, detail]) = ranked.min_by_key(|&(rank, ..)| rank)?;
+        let depth = f32::from_bits(depth);
+        let position = self.view.world(pixel.centre(), depth).as_vec3();
+        Some(Hit { object, position, distance_px: pixel.distance(centre), depth, detail })
     }
 
     /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
@@ -77,71 +89,39 @@ impl<'a> Readback<'a> {
         for (number, cell) in cells.iter().enumerate() {
             walls.resize(cell.pixels().count(), (f32::INFINITY, 0));
             for (wall, (_, texel)) in walls.iter_mut().zip(cell.pixels()) {
-                let hides =
-                    texel[0] != 0 && !cell.ids.object(texel).is_some_and(|it| pickable(&it));
-                if hides && farness(texel) < wall.0 {
+                let is_pickable = cell.ids.object(texel).is_some_and(|object| pickable(&object));
+                if texel[0] != 0 && !is_pickable && farness(texel) < wall.0 {
                     *wall = (farness(texel), number);
                 }
             }
         }
         let mut hits = Vec::new();
         for (number, cell) in cells.iter().enumerate() {
-            let in_front = cell
-                .pixels()
-                .zip(&walls)
-                .filter(|&((_, texel), &wall)| (farness(texel), number) < wall);
-            hits.extend(
-                cell.nearest(in_front.map(|(pixel, _)| pixel), pointer, radius_px, |_| Some(0)),
-            );
+            let shows = |texel, wall| (farness(texel), number) < wall;
+            let kept = |((_, texel), &wall)| if shows(texel, wall) { texel } else { [0; 4] };
+            let texels: &Vec<_> = &cell.pixels().zip(&walls).map(kept).collect();
+            let in_front = Readback { texels, stride: cell.window.width() as usize, ..*cell };
+            hits.extend(in_front.hit(pointer, radius_px, |_| Some(0)));
         }
         hits.sort_by(|a, b| (a.depth * depth.sign()).total_cmp(&(b.depth * depth.sign())));
         hits
     }
 
-    fn nearest(
-        &self,
-        pixels: impl Iterator<Item = (PhysicalPos, [u32; 4])>,
-        pointer: LogicalPos,
-        radius_px: u32,
-        mut priority: impl FnMut(&Object) -> Option<i32>,
-    ) -> Option<Hit> {
-        let centre = self.view.pixel_at(pointer)?;
-        let square = |length: u32| u64::from(length).pow(2);
-        let (_, pixel, object, [_, depth, _, detail]) = pixels
-            .filter_map(|(pixel, texel)| {
-                let [dx, dy] = [pixel.x.abs_diff(centre.x), pixel.y.abs_diff(centre.y)];
-                let distance = square(dx).saturating_add(square(dy));
-                let object = self.ids.object(texel).filter(|_| distance <= square(radius_px))?;
-                Some(((Reverse(priority(&object)?), distance), pixel, object, texel))
-            })
-            .min_by_key(|&(rank, ..)| rank)?;
-        let depth = f32::from_bits(depth);
-        let position = self.view.world(pixel.centre(), depth).as_vec3();
-        Some(Hit { object, position, distance_px: pixel.distance(centre), depth, detail })
-    }
-
     /// The distinct objects in the window that `keep` accepts, in order.
     pub fn objects(&self, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
-        self.distinct(self.pixels(), keep)
+        self.distinct(None, keep)
     }
 
     /// The same, of the pixels whose centre is inside `lasso`.
     pub fn objects_in(&self, lasso: &Lasso, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
-        let inside =
-            self.pixels().filter(|(pixel, texel)| texel[0] != 0 && lasso.encircles(pixel.centre()));
-        self.distinct(inside, keep)
+        self.distinct(Some(lasso), keep)
     }
 
-    fn distinct(
-        &self,
-        pixels: impl Iterator<Item = (PhysicalPos, [u32; 4])>,
-        keep: impl FnMut(&Object) -> bool,
-    ) -> Vec<Object> {
+    fn distinct(&self, lasso: Option<&Lasso>, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
         let mut objects = Vec::new();
-        for object in pixels.filter_map(|(_, texel)| self.ids.object(texel)) {
-            if objects.last() != Some(&object) {
-                objects.push(object);
-            }
+        for (pixel, texel) in self.pixels() {
+            let new = self.ids.object(texel).filter(|object| objects.last() != Some(object));
+            objects.extend(new.filter(|_| lasso.is_none_or(|it| it.encircles(pixel.centre()))));
         }
         objects.sort_unstable();
         objects.dedup();
@@ -150,12 +130,9 @@ impl<'a> Readback<'a> {
     }
 
     fn pixels(&self) -> impl Iterator<Item = (PhysicalPos, [u32; 4])> {
-        let window = self.window;
-        let rows = (0..window.height()).zip(self.texels.chunks(self.stride));
-        rows.flat_map(move |(y, row)| {
-            (0..window.width()).zip(row).map(move |(x, &texel)| {
-                (PhysicalPos { x: window.x() + x, y: window.y() + y }, texel)
-            })
+        let Window { first, last } = self.window;
+        (first.y..=last.y).zip(self.texels.chunks(self.stride)).flat_map(move |(y, row)| {
+            (first.x..=last.x).map(move |x| PhysicalPos(UVec2::new(x, y))).zip(row.iter().copied())
         })
     }
 }

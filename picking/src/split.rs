@@ -12,6 +12,8 @@ use core::{cmp::Ordering, ops::Range};
 
 use glam::Vec3;
 
+use crate::cuboid::Cuboid;
+
 /// Items looked at to choose an axis or a pivot.
 const SAMPLES: usize = 16;
 /// A run this short is cut at once, whatever is left of the budget.
@@ -38,6 +40,12 @@ struct Cut {
     unread: Range<usize>,
 }
 
+/// Orders numbered positions at once, down to runs of `leaf`.
+pub(crate) fn split(placed: &mut [(Vec3, u32)], leaf: usize) {
+    let mut unlimited = usize::MAX;
+    Split::new(placed.len(), leaf).step(placed, |&(position, _)| position, &mut unlimited);
+}
+
 impl Split {
     /// For `len` items, down to runs of `leaf`, which is a power of two.
     pub(crate) fn new(len: usize, leaf: usize) -> Self {
@@ -60,13 +68,14 @@ impl Split {
                 }
                 continue;
             }
-            let Some(run) = self.uncut.pop() else {
-                return true;
-            };
+            let Some(run) = self.uncut.pop() else { return true };
             if run.len() > self.leaf {
                 let middle = run.start + run.len().next_power_of_two() / 2;
                 self.uncut.extend([middle..run.end, run.start..middle]);
-                let axis = longest_axis(sample(&items[run.clone()]).map(&position));
+                // A sample is quick to judge by, and mostly blind to far outliers.
+                let places = sample(&items[run.clone()]).map(|item| position(item).into());
+                let Cuboid { min, max } = Cuboid::around(places.map(Cuboid::of_point));
+                let axis = (max - min).max_position();
                 self.cutting =
                     Some(Cut { axis, middle, open: run, pivot: 0.0, equal: 0, unread: 0..0 });
             }
@@ -122,13 +131,4 @@ impl Cut {
 fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
     // An odd step does not fall in with the rows of a grid whose width is a power of two.
     items.iter().step_by((items.len() / SAMPLES) | 1)
-}
-
-/// A sample is quick to judge by, and mostly blind to far outliers.
-fn longest_axis(sample: impl Iterator<Item = Vec3>) -> usize {
-    let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-    for position in sample {
-        (low, high) = (low.min(position), high.max(position));
-    }
-    (high - low).max_position()
 }

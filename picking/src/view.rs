@@ -1,6 +1,6 @@
 //! The camera and size of a drawn frame.
 
-use glam::{DVec2, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
+use glam::{DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4Swizzles};
 
 use crate::pixels::PhysicalPos;
 use crate::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
@@ -94,15 +94,12 @@ impl View {
         scale_factor: impl Into<ScaleFactor>,
     ) -> Result<Self, ViewError> {
         let (clip_from_world, scale_factor) = (clip_from_world.into_mat4(), scale_factor.into());
+        let inverse = clip_from_world.as_dmat4().try_inverse();
         if viewport.width == 0 || viewport.height == 0 {
             Err(ViewError::Viewport(viewport))
         } else if !(scale_factor.get().is_finite() && scale_factor.get() > 0.0) {
             Err(ViewError::ScaleFactor(scale_factor.get()))
-        } else if !clip_from_world
-            .as_dmat4()
-            .try_inverse()
-            .is_some_and(|inverse| inverse.is_finite())
-        {
+        } else if !inverse.is_some_and(|inverse| inverse.is_finite()) {
             Err(ViewError::Matrix(clip_from_world.to_cols_array()))
         } else {
             Ok(Self { clip_from_world, viewport, scale_factor })
@@ -159,60 +156,49 @@ impl View {
 
     /// The pixel under `position`, unless that is outside the viewport.
     pub(crate) fn pixel_at(&self, position: LogicalPos) -> Option<PhysicalPos> {
-        let DVec2 { x, y } = self.physical(position);
-        let inside = |at: f64, size: u32| (0.0..size.into()).contains(&at).then_some(at as u32);
-        Some(PhysicalPos {
-            x: inside(x, self.viewport.width)?,
-            y: inside(y, self.viewport.height)?,
-        })
+        let at = self.physical(position);
+        let is_inside = (at.cmpge(DVec2::ZERO) & at.cmplt(self.size().as_dvec2())).all();
+        is_inside.then_some(PhysicalPos(at.as_uvec2()))
     }
 
     /// The pixels up to `radius_px` each way from the one under `position`, unless that one is
     /// outside the viewport.
     pub fn window_at(&self, position: LogicalPos, radius_px: u32) -> Option<Window> {
-        let PhysicalPos { x, y } = self.pixel_at(position)?;
-        let first = PhysicalPos { x: x.saturating_sub(radius_px), y: y.saturating_sub(radius_px) };
-        let last = self.clamp(x.saturating_add(radius_px), y.saturating_add(radius_px));
-        Some(Window::spanning(first, last))
+        let (PhysicalPos(middle), radius) = (self.pixel_at(position)?, UVec2::splat(radius_px));
+        let last = middle.saturating_add(radius).min(self.size() - 1);
+        Some(Window { first: middle.saturating_sub(radius), last })
     }
 
     /// The pixels from the one under one corner to the one under the other, both included, unless
     /// none of them is in the viewport.
     pub fn window_in(&self, rect: LogicalRect) -> Option<Window> {
         let corners = [rect.from, rect.to].map(|corner| self.physical(corner));
-        self.window_around(corners, 0.0).filter(|_| !corners.iter().any(|corner| corner.is_nan()))
+        self.window_around(corners.into_iter(), 0.0)
+            .filter(|_| !corners.iter().any(|corner| corner.is_nan()))
     }
 
     /// The bounding box of places in the viewport's pixels.
-    pub(crate) fn window_around(
-        &self,
-        places: impl IntoIterator<Item = DVec2>,
-        margin_px: f64,
-    ) -> Option<Window> {
+    fn window_around(&self, places: impl Iterator<Item = DVec2>, margin_px: f64) -> Option<Window> {
         let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
         for place in places {
             (low, high) = (low.min(place - margin_px), high.max(place + margin_px));
         }
-        let overlaps = high.cmpge(low.max(DVec2::ZERO)).all() && low.cmplt(self.size()).all();
-        let [first, last] = [low, high].map(|corner| self.clamp(corner.x as u32, corner.y as u32));
-        overlaps.then(|| Window::spanning(first, last))
+        let overlaps = high.cmpge(low.max(DVec2::ZERO)) & low.cmplt(self.size().as_dvec2());
+        let [first, last] = [low, high].map(|corner| corner.as_uvec2().min(self.size() - 1));
+        overlaps.all().then_some(Window { first, last })
     }
 
     /// Every pixel of the viewport.
     pub fn full_window(&self) -> Window {
-        Window::spanning(PhysicalPos { x: 0, y: 0 }, self.clamp(u32::MAX, u32::MAX))
-    }
-
-    fn clamp(&self, x: u32, y: u32) -> PhysicalPos {
-        PhysicalPos { x: x.min(self.viewport.width - 1), y: y.min(self.viewport.height - 1) }
+        Window { first: UVec2::ZERO, last: self.size() - 1 }
     }
 
     fn origin(&self) -> DVec2 {
         DVec2::new(self.viewport.x.into(), self.viewport.y.into())
     }
 
-    fn size(&self) -> DVec2 {
-        DVec2::new(self.viewport.width.into(), self.viewport.height.into())
+    pub(crate) fn size(&self) -> UVec2 {
+        UVec2::new(self.viewport.width, self.viewport.height)
     }
 
     /// A position in pixels of the viewport.
@@ -227,13 +213,13 @@ impl View {
     pub(crate) fn place(&self, world: Vec3) -> Option<DVec3> {
         let clip = self.clip_from_world.as_dmat4() * world.as_dvec3().extend(1.0);
         let ndc = clip.xyz() / clip.w;
-        let at = (DVec2::new(ndc.x, -ndc.y) + 1.0) * 0.5 * self.size();
+        let at = (DVec2::new(ndc.x, -ndc.y) + 1.0) * 0.5 * self.size().as_dvec2();
         (clip.w > 0.0 && ndc.is_finite()).then_some(at.extend(ndc.z))
     }
 
     /// The world position at `depth` behind a place in pixels of the viewport.
     pub(crate) fn world(&self, at: DVec2, depth: f32) -> DVec3 {
-        let ndc = at / self.size() * 2.0 - 1.0;
+        let ndc = at / self.size().as_dvec2() * 2.0 - 1.0;
         let world = self.clip_from_world.as_dmat4().inverse()
             * DVec4::new(ndc.x, -ndc.y, depth.into(), 1.0);
         // On an infinite far plane w is 0, or rounds to below it.

@@ -11,7 +11,7 @@ use core::iter;
 use glam::{Mat4, Vec2, Vec3A, Vec3Swizzles, Vec4};
 
 use super::capsule::{Bounds, ROUNDING};
-use super::frustum::{Frustum, half_viewport, rectangle};
+use super::frustum::{Frustum, rectangle};
 use crate::{DepthDirection, LogicalPos, View, Window};
 
 /// A rasteriser snaps corners to a grid, which may be as coarse as 1/16 of a pixel.
@@ -36,7 +36,7 @@ pub struct Beam {
 impl Beam {
     /// The rays of `view` through the pixels of `window`.
     pub fn new(view: &View, window: Window, depth: DepthDirection) -> Self {
-        let (matrix, half_viewport) = (view.clip_from_world(), half_viewport(view));
+        let (matrix, half_viewport) = (view.clip_from_world(), view.size().as_vec2() * 0.5);
         let lens = Lens { matrix, magnitudes: matrix.abs(), half_viewport };
         Self { view: *view, window, sign: depth.sign(), circle: (Vec2::ZERO, f32::INFINITY), lens }
     }
@@ -46,9 +46,8 @@ impl Beam {
     pub fn rings(self, pointer: LogicalPos, limit_px: f32) -> impl Iterator<Item = (f32, Self)> {
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
-            let (pixel, window) =
-                (self.view.pixel_at(pointer)?, self.view.window_at(pointer, radius)?);
-            let circle = (Vec2::new(pixel.x as f32, pixel.y as f32), radius as f32);
+            let window = self.view.window_at(pointer, radius)?;
+            let circle = (self.view.pixel_at(pointer)?.0.as_vec2(), radius as f32);
             Some((radius as f32, Self { window, circle, ..self }))
         })
     }
@@ -88,8 +87,7 @@ impl Beam {
 
     /// Its first and last pixel.
     pub(super) fn corners(&self) -> [Vec2; 2] {
-        let first = Vec2::new(self.window.x() as f32, self.window.y() as f32);
-        [first, first + Vec2::new(self.window.width() as f32, self.window.height() as f32) - 1.0]
+        [self.window.first.as_vec2(), self.window.last.as_vec2()]
     }
 
     /// How it sees a model, and a frustum in the model's space that just holds its rays.
@@ -100,9 +98,8 @@ impl Beam {
         }
         let matrix = self.lens.matrix * world_from_model;
         let magnitudes = self.lens.magnitudes * world_from_model.abs();
-        let frustum =
-            Frustum::new(&matrix, &magnitudes, rectangle(&self.view, self.window, SNAP_PX));
-        (Lens { matrix, magnitudes, ..self.lens }, frustum)
+        let corners = rectangle(&self.view, self.window, SNAP_PX);
+        (Lens { matrix, magnitudes, ..self.lens }, Frustum::new(&matrix, &magnitudes, corners))
     }
 }
 

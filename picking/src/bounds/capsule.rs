@@ -1,10 +1,10 @@
-//! The bounds of one object, and the boxes that hold many.
+//! The bounds of one object.
 
 use core::num::NonZeroU16;
 
-use glam::{Mat3A, Vec3, Vec3A};
+use glam::{BVec3A, Mat3A, Vec3, Vec3A};
 
-use crate::{IntoMat4, split::Split};
+use crate::{IntoMat4, cuboid::Cuboid};
 
 /// The relative error allowed for the GPU's arithmetic and ours together. Either makes at most
 /// eight roundings of half an epsilon on the way to a clip coordinate, which leaves half to spare.
@@ -62,8 +62,8 @@ impl Bounds {
     }
 
     fn pack(center: Vec3, half_axis: Vec3, mut radius: f32) -> Option<Self> {
-        if !(center.is_finite() && half_axis.is_finite() && (0.0..f32::MAX / 2.0).contains(&radius))
-        {
+        let is_finite = center.is_finite() && half_axis.is_finite();
+        if !is_finite || !(0.0..f32::MAX / 2.0).contains(&radius) {
             return None;
         }
         if half_axis != Vec3::ZERO {
@@ -71,12 +71,9 @@ impl Bounds {
             radius = (radius * 1.06).max(half_axis.abs().max_element() / (32_000.0 * AXIS_STEP));
         }
         let radius = NonZeroU16::new(radius.max(1e-30).to_bits().div_ceil(1 << 16) as u16)?;
-        let mut bounds = Self { center, half_axis: [0; 3], radius };
-        if half_axis != Vec3::ZERO {
-            let steps = (half_axis / (bounds.radius() * AXIS_STEP)).round();
-            bounds.half_axis = steps.to_array().map(|steps| steps as i16);
-        }
-        Some(bounds)
+        let ball = Self { center, half_axis: [0; 3], radius };
+        let steps = (half_axis / (ball.radius() * AXIS_STEP)).round();
+        Some(Self { half_axis: steps.to_array().map(|steps| steps as i16), ..ball })
     }
 
     /// Its middle: the centre of the sphere or box that it was made from.
@@ -87,9 +84,9 @@ impl Bounds {
     /// The corners of a box around it, as [`View::window_of`](crate::View::window_of) takes them.
     pub fn corners(&self) -> [Vec3; 8] {
         let Cuboid { min, max } = self.cuboid();
-        core::array::from_fn(|corner| {
-            Vec3::from([0, 1, 2].map(|axis| [min, max][corner >> axis & 1][axis]))
-        })
+        let is_high =
+            |corner: usize| BVec3A::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        core::array::from_fn(|corner| Vec3A::select(is_high(corner), max, min).into())
     }
 
     pub(super) fn radius(&self) -> f32 {
@@ -105,42 +102,4 @@ impl Bounds {
         let (center, half) = (Vec3A::from(self.center), self.half_axis().abs() + self.radius());
         Cuboid { min: (center - half).max(Vec3A::MIN), max: (center + half).min(Vec3A::MAX) }
     }
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cuboid {
-    pub(super) min: Vec3A,
-    pub(super) max: Vec3A,
-}
-
-impl Cuboid {
-    pub(super) fn around(parts: impl IntoIterator<Item = Self>) -> Self {
-        parts.into_iter().fold(Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY }, Self::union)
-    }
-
-    pub(super) fn of_point(point: Vec3A) -> Self {
-        Self { min: point, max: point }
-    }
-
-    pub(super) fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// The sum of its sides. Unlike a volume, it tells flat boxes apart.
-    pub(super) fn size(self) -> f32 {
-        (self.max - self.min).element_sum()
-    }
-
-    /// Halving first keeps the largest boxes finite.
-    pub(super) fn center_and_half(self) -> (Vec3A, Vec3A) {
-        let [min, max] = [self.min, self.max].map(|corner| corner * 0.5);
-        (min + max, max - min)
-    }
-}
-
-/// Orders numbered positions so that each aligned run of a power of two, down to `run`, is compact.
-pub(super) fn split(placed: &mut [(Vec3, u32)], run: usize) {
-    let mut unlimited = usize::MAX;
-    Split::new(placed.len(), run).step(placed, |&(position, _)| position, &mut unlimited);
 }

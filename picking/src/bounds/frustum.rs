@@ -2,8 +2,8 @@
 
 use glam::{Mat4, Vec2, Vec3A, Vec4};
 
-use super::capsule::{Bounds, Cuboid, ROUNDING};
-use crate::{IntoMat4, View, Window};
+use super::capsule::{Bounds, ROUNDING};
+use crate::{IntoMat4, View, Window, cuboid::Cuboid};
 
 /// The part of the world that a camera draws, into its whole viewport or into a window of it.
 ///
@@ -56,12 +56,8 @@ impl Frustum {
             // In `f64` no square overflows or vanishes.
             let length = |lane| planes.row(lane).truncate().as_dvec3().length() as f32;
             let error = in_clip_space.abs() * *magnitudes * ROUNDING;
-            FourPlanes {
-                normal,
-                normal_length: [0, 1, 2, 3].map(length).into(),
-                offset: planes.w_axis,
-                error,
-            }
+            let normal_length = [0, 1, 2, 3].map(length).into();
+            FourPlanes { normal, normal_length, offset: planes.w_axis, error }
         });
         Self { sides, ends }
     }
@@ -125,13 +121,8 @@ fn along([x, y, z]: [Vec4; 3], vector: Vec3A) -> Vec4 {
 /// The least and greatest corner, in normalised device coordinates, of the centres of a window's
 /// pixels with `margin_px` around them.
 pub(super) fn rectangle(view: &View, window: Window, margin_px: f32) -> [Vec2; 2] {
-    let first = Vec2::new(window.x() as f32, window.y() as f32) + 0.5;
-    let last = first + Vec2::new(window.width() as f32, window.height() as f32) - 1.0;
-    let [top_left, bottom_right] =
-        [first - margin_px, last + margin_px].map(|place| place / half_viewport(view) - 1.0);
+    let (first, last) = (window.first.as_vec2() - margin_px, window.last.as_vec2() + margin_px);
+    let in_ndc = |pixel: Vec2| (pixel + 0.5) / (view.size().as_vec2() * 0.5) - 1.0;
+    let (top_left, bottom_right) = (in_ndc(first), in_ndc(last));
     [Vec2::new(top_left.x, -bottom_right.y), Vec2::new(bottom_right.x, -top_left.y)]
-}
-
-pub(super) fn half_viewport(view: &View) -> Vec2 {
-    Vec2::new(view.viewport().width as f32, view.viewport().height as f32) * 0.5
 }

@@ -11,8 +11,10 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
-use super::capsule::{Bounds, Cuboid, split};
-use super::frustum::Frustum;
+use glam::Vec3;
+
+use super::{capsule::Bounds, frustum::Frustum};
+use crate::{cuboid::Cuboid, split::split};
 
 const FAN_OUT: usize = 32;
 /// Objects are stored by number, in pages of this many.
@@ -69,10 +71,6 @@ impl Branch {
     fn children(&self) -> &[u32] {
         &self.children[..self.len.into()]
     }
-
-    fn is_full(&self) -> bool {
-        self.children().len() == FAN_OUT
-    }
 }
 
 impl BoundsIndex {
@@ -85,23 +83,20 @@ impl BoundsIndex {
             let Indexed { bounds: old, leaf } = self.member(number);
             if old != bounds {
                 self.member_mut(number).bounds = bounds;
-                let home = self.boxes.get(leaf as usize);
-                if !matches!((old, bounds, home), (Some(old), Some(new), Some(&home)) if stays(old, new, home))
-                {
+                let moved = old.zip(bounds).zip(self.boxes.get(leaf as usize));
+                if !moved.is_some_and(|((old, new), &home)| stays(old, new, home)) {
                     strays.push(number);
                 }
             }
         }
         if strays.len() * STRAY_COST > self.pages.len() * PAGE {
+            strays.iter().for_each(|&number| self.member_mut(number).leaf = NO_NODE);
             return self.rebuild();
         }
         // All leave before any box is fitted, or a box would take in the new place of a later one.
         let left: Vec<_> = strays.iter().filter_map(|&number| self.leave_leaf(number)).collect();
         left.into_iter().for_each(|leaf| self.refit_upwards(leaf));
-        let mut arriving: Vec<_> = strays
-            .into_iter()
-            .filter_map(|number| Some((self.get(number)?.center(), number)))
-            .collect();
+        let mut arriving = self.centers(strays.into_iter());
         // Neighbours in space descend through the same nodes, which are then in the cache.
         split(&mut arriving, FAN_OUT);
         for (_, number) in arriving {
@@ -124,16 +119,13 @@ impl BoundsIndex {
         core::iter::from_fn(move || {
             while found.is_empty() {
                 let node = &self.nodes[pending.pop()? as usize];
-                let children = node.children().iter().copied();
-                if node.is_leaf {
-                    let reached =
-                        |&child: &u32| self.get(child).is_some_and(|own| frustum.reaches(&own));
-                    found.extend(children.filter(reached));
-                } else {
-                    pending.extend(
-                        children
-                            .filter(|&child| frustum.reaches_cuboid(self.boxes[child as usize])),
-                    );
+                for &child in node.children() {
+                    if node.is_leaf {
+                        let reaches = self.get(child).is_some_and(|own| frustum.reaches(&own));
+                        found.extend(reaches.then_some(child));
+                    } else if frustum.reaches_cuboid(self.boxes[child as usize]) {
+                        pending.push(child);
+                    }
                 }
             }
             found.pop()
@@ -147,24 +139,18 @@ impl BoundsIndex {
     }
 
     fn member_mut(&mut self, number: u32) -> &mut Indexed {
-        let page = number as usize / PAGE;
-        if page >= self.pages.len() {
-            self.pages.resize(page + 1, None);
-        }
-        &mut self.pages[page].get_or_insert_with(|| Box::new([ABSENT; PAGE]))
-            [number as usize % PAGE]
+        let (page, at) = (number as usize / PAGE, number as usize % PAGE);
+        self.pages.resize(self.pages.len().max(page + 1), None);
+        &mut self.pages[page].get_or_insert_with(|| Box::new([ABSENT; PAGE]))[at]
+    }
+
+    /// Those of these objects that exist, each after its centre.
+    fn centers(&self, numbers: impl Iterator<Item = u32>) -> Vec<(Vec3, u32)> {
+        numbers.filter_map(|number| Some((self.get(number)?.center(), number))).collect()
     }
 
     fn rebuild(&mut self) {
-        let mut placed = Vec::new();
-        for (page, members) in self.pages.iter_mut().enumerate() {
-            for (at, member) in members.iter_mut().flat_map(|page| page.iter_mut().enumerate()) {
-                member.leaf = NO_NODE;
-                placed.extend(
-                    member.bounds.map(|bounds| (bounds.center(), (page * PAGE + at) as u32)),
-                );
-            }
-        }
+        let mut placed = self.centers((0..self.pages.len() * PAGE).map(|number| number as u32));
         split(&mut placed, FAN_OUT);
         // Each level has a 32nd as many nodes as the one below, rounded up.
         let count = placed.len() / (FAN_OUT - 1) + 8;
@@ -212,7 +198,7 @@ impl BoundsIndex {
 
     fn place(&mut self, number: u32, cuboid: Cuboid) {
         let mut at = self.best_leaf(cuboid);
-        while self.nodes[at as usize].is_full() {
+        while self.nodes[at as usize].children().len() == FAN_OUT {
             self.halve(at);
             at = self.best_leaf(cuboid);
         }
@@ -237,17 +223,14 @@ impl BoundsIndex {
             let parents = best.map(|(_, at)| self.nodes.get(at as usize));
             // Where every cost overflows, any child will do.
             best = [(f32::INFINITY, self.nodes[best[0].1 as usize].children[0]), NO_CHOICE];
-            for parent in parents.into_iter().flatten() {
-                for &child in parent.children() {
-                    // Of boxes that hold it already, the small share of the size prefers the smallest.
-                    let held = self.boxes[child as usize];
-                    let cost = held.union(cuboid).size() - 0.99 * held.size();
-                    if cost < best[1].0 {
-                        best[1] = (cost, child);
-                        if cost < best[0].0 {
-                            best.swap(0, 1);
-                        }
-                    }
+            for &child in parents.into_iter().flatten().flat_map(Branch::children) {
+                // Of boxes that hold it already, the small share of the size prefers the smallest.
+                let held = self.boxes[child as usize];
+                let cost = held.union(cuboid).size() - 0.99 * held.size();
+                if cost < best[0].0 {
+                    best = [(cost, child), best[0]];
+                } else if cost < best[1].0 {
+                    best[1] = (cost, child);
                 }
             }
             if best[1].0 > 2.0 * best[0].0 {
@@ -261,7 +244,7 @@ impl BoundsIndex {
     fn halve(&mut self, at: u32) {
         match self.nodes[at as usize].parent {
             NO_NODE => self.root = Some(self.new_node(false, &[at])),
-            parent if self.nodes[parent as usize].is_full() => self.halve(parent),
+            parent if self.nodes[parent as usize].children().len() == FAN_OUT => self.halve(parent),
             _ => {}
         }
         let Branch { children, is_leaf, parent, .. } = self.nodes[at as usize];

@@ -11,8 +11,7 @@ use alloc::{vec, vec::Vec};
 use glam::{Vec3A, Vec3Swizzles};
 
 use super::beam::{Beam, Spot};
-use super::capsule::{Cuboid, split};
-use crate::IntoMat4;
+use crate::{IntoMat4, cuboid::Cuboid, split::split};
 
 /// Triangles in a leaf, and boxes under each box above.
 const RUN: usize = 8;
@@ -123,13 +122,9 @@ impl TriangleIndex {
             // Half a step is lost to the bytes, and a little more to decoding them.
             let error = step * 0.51;
             for at in parent * RUN..self.triangles.len().min((parent + 1) * RUN) {
-                let corners =
-                    self.corners[at].map(|code| origin + Vec3A::from(code.map(f32::from)) * step);
-                seen.extend(see(
-                    beam,
-                    self.triangles[at],
-                    corners.map(|at| lens.project(at, error)),
-                ));
+                let decode = |code: [u8; 3]| origin + Vec3A::from(code.map(f32::from)) * step;
+                let spots = self.corners[at].map(|code| lens.project(decode(code), error));
+                seen.extend(see(beam, spots, self.triangles[at]));
             }
         }
         Some(seen)
@@ -140,11 +135,8 @@ fn step(leaf: Cuboid) -> Vec3A {
     (leaf.max - leaf.min) / 255.0
 }
 
-fn see(
-    beam: &Beam,
-    (number, indices): (u32, [u32; 3]),
-    spots: [Option<Spot>; 3],
-) -> Option<SeenTriangle> {
+fn see(beam: &Beam, spots: [Option<Spot>; 3], triangle: (u32, [u32; 3])) -> Option<SeenTriangle> {
+    let (number, indices) = triangle;
     let (nearest, covers_at) = (f32::NEG_INFINITY, f32::INFINITY);
     let mut seen = SeenTriangle { number, indices, nearest, covers_at, counter_clockwise: false };
     let [Some(a), Some(b), Some(c)] = spots else { return Some(seen) };

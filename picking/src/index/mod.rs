@@ -197,7 +197,7 @@ impl PointIndex {
     pub fn search_lasso(&self, lasso: &Lasso) -> Vec<u32> {
         // A square of one pixel reaches a pixel's centre from anywhere in that pixel.
         let (shape, size) = (Shape::Square, SizeBound::fixed(0.5));
-        let whole = Query::new(*lasso.view(), lasso.window(), DepthDirection::Standard, size);
+        let whole = Query::new(lasso.view, lasso.window, DepthDirection::Standard, size);
         let (mut inside, mut walked) = (Vec::new(), WalkScratch::default());
         for window in lasso.windows() {
             let query = Query { window, shape, ..whole };

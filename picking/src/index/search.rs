@@ -48,7 +48,7 @@ pub(super) fn search<'s>(
     cover: &mut dyn FnMut(Splat) -> Cover,
     SearchScratch { walk: walked, indices, queue, tiles }: &'s mut SearchScratch,
 ) -> Result<(&'s [u32], Option<f32>), SearchError> {
-    let (pointer, radius_px) = nearest.unwrap_or((query.window.last(), f32::INFINITY));
+    let (pointer, radius_px) = nearest.unwrap_or((PhysicalPos(query.window.last), f32::INFINITY));
     let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
     // A point of the least size can easily cover a tile of this side.
     let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
@@ -61,7 +61,7 @@ pub(super) fn search<'s>(
     queue.clear();
     tiles.clear();
     if nearest.is_some() && area(query.window) > 1 && query.window.distance(pointer) == 0.0 {
-        tiles.push(Window::spanning(pointer, pointer));
+        tiles.push(Window { first: pointer.0, last: pointer.0 });
     }
     tiles.push(query.window);
     let ranked = |at: usize, tile: &Window| Reverse((tile.distance(pointer).to_bits(), at));

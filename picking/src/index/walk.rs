@@ -115,13 +115,9 @@ impl Walk<'_> {
             let in_lane = |axes: [Vec4; 3]| Vec3::from(axes.map(|axis| axis[lane]));
             let (centre, extent) = (in_lane(node.centre), in_lane(node.extent));
             let (max_radius, least_index) = (max_radius[lane], node.least_index[lane]);
+            let child = Group { centre, extent, max_radius, least_index };
             match level {
-                _ if self.blockers.win_against(&Group {
-                    centre,
-                    extent,
-                    max_radius,
-                    least_index,
-                }) => {}
+                _ if self.blockers.win_against(&child) => {}
                 0 => self.leaf(tree, 4 * at + lane, in_lane(magnitude))?,
                 _ => self.node(tree, level - 1, 4 * at + lane)?,
             }

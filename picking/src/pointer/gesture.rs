@@ -3,14 +3,6 @@
 use super::{Button, Input};
 use crate::LogicalPos;
 
-/// How far a press may wander and still be a click, in logical pixels. Fingers are less steady.
-const fn slop(button: Button) -> f32 {
-    match button {
-        Button::Touch => 10.0,
-        _ => 5.0,
-    }
-}
-
 /// The number of buttons. `Touch` is the last.
 pub(super) const BUTTONS: usize = Button::Touch as usize + 1;
 
@@ -23,6 +15,9 @@ pub(super) enum Act {
     DragEnd { cancelled: bool },
 }
 
+/// It is told each act, with its button and position.
+type Report<'a> = &'a mut dyn FnMut(Act, Button, LogicalPos);
+
 #[derive(Clone, Copy, Debug)]
 struct Press {
     button: Button,
@@ -32,9 +27,11 @@ struct Press {
 }
 
 impl Press {
+    /// Whether it is still a click. It may wander 5 logical pixels, or 10 since fingers are less steady.
     fn stays_at(self, position: LogicalPos) -> bool {
+        let slop = if self.button == Button::Touch { 10.0 } else { 5.0 };
         let (dx, dy) = (position.x - self.origin.x, position.y - self.origin.y);
-        dx * dx + dy * dy <= slop(self.button) * slop(self.button)
+        dx * dx + dy * dy <= slop * slop
     }
 }
 
@@ -49,7 +46,7 @@ pub(super) struct Gesture {
 
 impl Gesture {
     /// Takes one input, and tells `report` what it amounts to.
-    pub(super) fn input(&mut self, input: Input, report: &mut impl FnMut(Act, Button, LogicalPos)) {
+    pub(super) fn input(&mut self, input: Input, report: Report<'_>) {
         match input {
             Input::Moved(position) => self.move_to(position, report),
             Input::Pressed(Button::Touch, _) if self.fingers > 0 => {
@@ -91,26 +88,21 @@ impl Gesture {
         self.dragging
     }
 
-    fn move_to(&mut self, position: LogicalPos, report: &mut impl FnMut(Act, Button, LogicalPos)) {
+    fn move_to(&mut self, position: LogicalPos, report: Report<'_>) {
         self.position = Some(position);
         self.dragging |= self.presses.iter().flatten().any(|press| !press.stays_at(position));
         self.start_drags(report);
     }
 
-    fn start_drags(&mut self, report: &mut impl FnMut(Act, Button, LogicalPos)) {
-        for press in self.presses.iter_mut().flatten().filter(|press| self.dragging && !press.drags)
-        {
+    fn start_drags(&mut self, report: Report<'_>) {
+        let presses = self.presses.iter_mut().flatten();
+        for press in presses.filter(|press| self.dragging && !press.drags) {
             press.drags = true;
             report(Act::DragStart, press.button, press.origin);
         }
     }
 
-    fn lift(
-        &mut self,
-        button: Button,
-        cancelled: bool,
-        report: &mut impl FnMut(Act, Button, LogicalPos),
-    ) {
+    fn lift(&mut self, button: Button, cancelled: bool, report: Report<'_>) {
         match self.presses[button as usize].take() {
             Some(Press { drags: true, origin, .. }) => {
                 report(Act::DragEnd { cancelled }, button, self.position.unwrap_or(origin));

@@ -1,6 +1,6 @@
 //! What goes into the state machine, and what comes out.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, vec, vec::Vec};
 
 use crate::{Hit, LogicalPos, LogicalRect, Object, Question};
 
@@ -226,31 +226,28 @@ impl Purpose {
 
     /// The event that `answer` makes of this pick. `None` if it was cancelled.
     pub(super) fn outcome(self, answer: Answer) -> Option<Event> {
+        let answered =
+            |ticket, hits, more, objects| Event::Answered { ticket, hits, more, objects };
         Some(match (self, answer) {
             (_, Answer::Cancelled) => return None,
+            (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
             (Self::Hover(_), Answer::Hit(hit)) => Event::Hover(hit),
             (Self::Click(button, position), Answer::Hit(hit)) => {
                 Event::Click { button, position, hit }
             }
-            (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
             (Self::Press(button, position), Answer::Hit(hit)) => {
                 Event::Press { button, position, hit }
             }
-            (Self::Question(ticket), Answer::Hit(hit)) => Event::Answered {
-                ticket,
-                hits: hit.into_iter().collect(),
-                more: false,
-                objects: Vec::new(),
-            },
-            (Self::Question(ticket), Answer::Stack { mut hits, more }) => {
+            (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
+            (Self::Question(own), Answer::Area(objects)) => answered(own, vec![], false, objects),
+            (Self::Question(own), Answer::Hit(hit)) => {
+                answered(own, Vec::from_iter(hit), false, vec![])
+            }
+            (Self::Question(own), Answer::Stack { mut hits, more }) => {
                 let more = more || hits.len() > Question::MAX_HITS;
                 hits.truncate(Question::MAX_HITS);
-                Event::Answered { ticket, hits, more, objects: Vec::new() }
+                answered(own, hits, more, vec![])
             }
-            (Self::Question(ticket), Answer::Area(objects)) => {
-                Event::Answered { ticket, hits: Vec::new(), more: false, objects }
-            }
-            (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
             (purpose, Answer::Hit(_) | Answer::Area(_) | Answer::Stack { .. }) => {
                 Event::Failed { purpose, reason: "the answer is for another kind of region".into() }
             }

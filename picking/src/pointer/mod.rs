@@ -12,6 +12,7 @@ pub use messages::{
 pub use question::{Question, QuestionError};
 
 use alloc::collections::BTreeMap;
+use core::mem::take;
 
 use crate::{Hit, LogicalRect, Object};
 use gesture::{Act, BUTTONS, Gesture};
@@ -65,21 +66,16 @@ impl Pointer {
         let moved = u64::from(matches!(input, Input::Moved(_)));
         self.counters.moves += moved;
         self.gesture.input(input, &mut |act, button, position| {
-            let (queued, hit) = (&mut self.press_queued[button as usize], None);
+            let (clicks, queued) = (&mut self.clicks, &mut self.press_queued[button as usize]);
             match act {
                 Act::Press => {
-                    *queued =
-                        self.reports_presses && self.clicks.push(Purpose::Press(button, position));
-                    self.counters.refused += u64::from(self.reports_presses && !*queued);
+                    *queued = self.reports_presses && clicks.push(Purpose::Press(button, position));
                 }
-                Act::Click => {
-                    self.counters.refused +=
-                        u64::from(!self.clicks.push(Purpose::Click(button, position)));
-                }
+                Act::Click => _ = clicks.push(Purpose::Click(button, position)),
                 _ if !*queued => {}
-                Act::DragStart => self.clicks.tell(Event::DragStart { button, position, hit }),
+                Act::DragStart => clicks.tell(Event::DragStart { button, position, hit: None }),
                 Act::DragEnd { cancelled } => {
-                    self.clicks.tell(Event::DragEnd { button, position, hit, cancelled })
+                    clicks.tell(Event::DragEnd { button, position, hit: None, cancelled });
                 }
             }
         });
@@ -90,7 +86,7 @@ impl Pointer {
 
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.
     pub fn select(&mut self, rect: LogicalRect) {
-        self.counters.refused += u64::from(!self.selections.push(Purpose::Select(rect)));
+        self.selections.push(Purpose::Select(rect));
     }
 
     /// Turns the events [`Press`](Event::Press), [`DragStart`](Event::DragStart) and
@@ -143,25 +139,16 @@ impl Pointer {
             .or_else(|| self.clicks.request(ticket, CLICKS_IN_FLIGHT))
             .or_else(|| self.questions.request(ticket, QUESTIONS_IN_FLIGHT))
             .or_else(|| self.selections.request(ticket, SELECTIONS_IN_FLIGHT))?;
+        let counters = &mut self.counters;
         let (counter, region) = match purpose {
-            Purpose::Hover(position) => {
-                self.counters.moves_coalesced +=
-                    core::mem::take(&mut self.unpicked_moves).saturating_sub(1);
-                (&mut self.counters.hover_picks, Region::Point(position))
+            Purpose::Hover(at) => {
+                counters.moves_coalesced += take(&mut self.unpicked_moves).saturating_sub(1);
+                (&mut counters.hover_picks, Region::Point(at))
             }
-            Purpose::Click(_, position) => {
-                (&mut self.counters.click_picks, Region::Point(position))
-            }
-            Purpose::Select(rect) => (&mut self.counters.selection_picks, Region::Area(rect)),
-            Purpose::Press(_, position) => {
-                (&mut self.counters.press_picks, Region::Point(position))
-            }
-            Purpose::Question(own) => {
-                let question = self.unanswered.get(&own)?;
-                let region =
-                    question.position().map_or(Region::Area(question.bounds()), Region::Point);
-                (&mut self.counters.question_picks, region)
-            }
+            Purpose::Click(_, at) => (&mut counters.click_picks, Region::Point(at)),
+            Purpose::Select(rect) => (&mut counters.selection_picks, Region::Area(rect)),
+            Purpose::Press(_, at) => (&mut counters.press_picks, Region::Point(at)),
+            Purpose::Question(own) => (&mut counters.question_picks, self.unanswered[&own].region),
         };
         *counter += 1;
         self.tickets += 1;
@@ -171,17 +158,13 @@ impl Pointer {
     /// Ends the request with this ticket. A second answer to it is ignored.
     pub fn answer(&mut self, ticket: Ticket, answer: Answer) {
         let failed = matches!(answer, Answer::Failed(_));
+        let ends = !matches!(answer, Answer::Cancelled);
+        let queues = [&mut self.clicks, &mut self.selections, &mut self.questions];
         if self.hover.awaits(ticket) {
             self.hover.answer(answer);
-        } else if self.clicks.awaits(ticket) {
-            self.clicks.answer(ticket, answer);
-        } else if self.selections.awaits(ticket) {
-            self.selections.answer(ticket, answer);
-        } else if self.questions.awaits(ticket) {
-            if !matches!(answer, Answer::Cancelled) {
-                self.unanswered.remove(&ticket);
-            }
-            self.questions.answer(ticket, answer);
+        } else if let Some(stage) = queues.into_iter().find_map(|queue| queue.awaiting(ticket)) {
+            stage.answer(answer);
+            self.unanswered.retain(|&own, _| !(own == ticket && ends));
         } else {
             return;
         }
@@ -192,10 +175,10 @@ impl Pointer {
     /// removing objects.
     pub fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {
         self.hover.retain(&mut keep);
-        self.clicks.retain(&mut keep);
-        self.questions.retain(&mut keep);
         self.pressed = self.pressed.map(|hit| hit.filter(|hit| keep(&hit.object)));
-        self.selections.retain(keep);
+        for queue in [&mut self.clicks, &mut self.questions, &mut self.selections] {
+            queue.retain(&mut keep);
+        }
     }
 
     /// The next piece of news. Changes of hover since the last call are merged into one, and so
@@ -237,6 +220,6 @@ impl Pointer {
 
     /// Totals so far.
     pub fn counters(&self) -> PointerCounters {
-        self.counters
+        PointerCounters { refused: self.clicks.refused + self.selections.refused, ..self.counters }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use crate::{LogicalPos, LogicalRect, Object};
+use crate::{LogicalPos, LogicalRect, Object, Region};
 
 /// What is at a position, or inside a polygon? It disturbs no hover, and works during a drag.
 ///
@@ -15,7 +15,8 @@ use crate::{LogicalPos, LogicalRect, Object};
 pub struct Question {
     /// One position, or the corners of a polygon.
     corners: Vec<LogicalPos>,
-    is_position: bool,
+    /// For a polygon it is the box around it.
+    pub(super) region: Region,
     /// How many physical pixels to look around a position. The default is 0.
     pub radius_px: u32,
     /// Whether to find what is hidden too. The default is no.
@@ -55,7 +56,7 @@ impl Question {
 
     /// Asks what is at a position.
     pub fn at(position: LogicalPos) -> Self {
-        Self { is_position: true, ..Self::lasso([position]) }
+        Self { region: Region::Point(position), ..Self::lasso([position]) }
     }
 
     /// Asks what is inside a rectangle.
@@ -66,7 +67,9 @@ impl Question {
     /// Asks what is inside the polygon with these corners. One with no area holds nothing.
     pub fn lasso(corners: impl Into<Vec<LogicalPos>>) -> Self {
         let corners = corners.into();
-        Self { corners, is_position: false, radius_px: 0, through: false, except: vec![] }
+        let nowhere = LogicalRect::new(LogicalPos::default(), LogicalPos::default());
+        let region = Region::Area(LogicalRect::around(&corners).unwrap_or(nowhere));
+        Self { corners, region, radius_px: 0, through: false, except: vec![] }
     }
 
     /// The polygon's corners, or the one position.
@@ -81,24 +84,10 @@ impl Question {
             Err(QuestionError::Corners(self.corners.len()))
         } else if !self.corners.iter().all(|at| at.x.is_finite() && at.y.is_finite()) {
             Err(QuestionError::NotFinite)
-        } else if self.is_position && radius_px > max {
+        } else if matches!(self.region, Region::Point(_)) && radius_px > max {
             Err(QuestionError::Radius { radius_px, max })
         } else {
             Ok(())
         }
-    }
-
-    pub(super) fn position(&self) -> Option<LogicalPos> {
-        self.corners.first().copied().filter(|_| self.is_position)
-    }
-
-    pub(super) fn bounds(&self) -> LogicalRect {
-        let first = self.corners.first().copied().unwrap_or_default();
-        let mut rect = LogicalRect::new(first, first);
-        for corner in &self.corners {
-            rect.from = LogicalPos::new(rect.from.x.min(corner.x), rect.from.y.min(corner.y));
-            rect.to = LogicalPos::new(rect.to.x.max(corner.x), rect.to.y.max(corner.y));
-        }
-        rect
     }
 }

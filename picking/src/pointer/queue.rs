@@ -10,16 +10,24 @@ use crate::Object;
 const CAPACITY: usize = 64;
 
 #[derive(Clone, Debug)]
-enum Stage {
+pub(super) enum Stage {
     Waiting(Purpose),
     InFlight(Purpose, Ticket),
     Done(Event),
 }
 
+impl Stage {
+    pub(super) fn answer(&mut self, answer: Answer) {
+        if let Self::InFlight(purpose, _) = *self {
+            *self = purpose.outcome(answer).map_or(Self::Waiting(purpose), Self::Done);
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
     entries: VecDeque<Stage>,
-    in_flight: usize,
+    pub(super) refused: u64,
 }
 
 impl Queue {
@@ -42,6 +50,7 @@ impl Queue {
             self.entries.push_back(Stage::Waiting(purpose));
             return true;
         }
+        self.refused += 1;
         // Refusals in a row share an entry, so that a flood takes no memory.
         if !matches!(self.entries.back(), Some(Stage::Done(Event::Refused { .. }))) {
             self.entries.push_back(Stage::Done(Event::Refused { clicks: 0, selections: 0 }));
@@ -53,33 +62,18 @@ impl Queue {
     }
 
     pub(super) fn request(&mut self, ticket: Ticket, max_in_flight: usize) -> Option<Purpose> {
-        if self.in_flight >= max_in_flight {
-            return None;
-        }
-        for entry in &mut self.entries {
-            if let Stage::Waiting(purpose) = *entry {
-                *entry = Stage::InFlight(purpose, purpose.own_ticket().unwrap_or(ticket));
-                self.in_flight += 1;
-                return Some(purpose);
-            }
-        }
-        None
+        let in_flight = self.entries.iter().filter(|stage| matches!(stage, Stage::InFlight(..)));
+        let has_room = in_flight.count() < max_in_flight;
+        self.entries.iter_mut().filter(|_| has_room).find_map(|stage| {
+            let Stage::Waiting(purpose) = *stage else { return None };
+            *stage = Stage::InFlight(purpose, purpose.own_ticket().unwrap_or(ticket));
+            Some(purpose)
+        })
     }
 
-    pub(super) fn awaits(&self, ticket: Ticket) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Stage::InFlight(_, own) if *own == ticket))
-    }
-
-    pub(super) fn answer(&mut self, ticket: Ticket, answer: Answer) {
-        for entry in &mut self.entries {
-            if let Stage::InFlight(purpose, own) = *entry
-                && own == ticket
-            {
-                *entry = purpose.outcome(answer).map_or(Stage::Waiting(purpose), Stage::Done);
-                self.in_flight -= 1;
-                return;
-            }
-        }
+    pub(super) fn awaiting(&mut self, ticket: Ticket) -> Option<&mut Stage> {
+        let mut stages = self.entries.iter_mut();
+        stages.find(|stage| matches!(stage, Stage::InFlight(_, own) if *own == ticket))
     }
 
     pub(super) fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {

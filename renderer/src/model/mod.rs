@@ -29,12 +29,7 @@ impl Model {
     /// [`ModelError::Empty`] if there are none.
     pub fn new(primitives: impl IntoIterator<Item = Primitive>) -> Result<Self, ModelError> {
         let primitives: Arc<[Primitive]> = primitives.into_iter().collect();
-        let bounds = primitives
-            .iter()
-            .flat_map(|p| p.indices.iter().map(|&i| p.vertices[i as usize].position))
-            .map(|position| [Vec3::from(position); 2])
-            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            .ok_or(ModelError::Empty)?;
+        let bounds = union(primitives.iter().map(|own| own.bounds)).ok_or(ModelError::Empty)?;
         Ok(Self { primitives, bounds })
     }
 
@@ -55,6 +50,7 @@ pub struct Primitive {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
     material: Material,
+    pub(crate) bounds: [Vec3; 2],
 }
 
 impl Primitive {
@@ -71,9 +67,6 @@ impl Primitive {
     ) -> Result<Self, ModelError> {
         material.check()?;
         let count = indices.len();
-        if count == 0 {
-            return Err(ModelError::Empty);
-        }
         if !count.is_multiple_of(3) || u32::try_from(count).is_err() {
             return Err(ModelError::IndexCount { count });
         }
@@ -81,6 +74,8 @@ impl Primitive {
             let vertices = vertices.len();
             return Err(ModelError::IndexOutOfRange { index, vertices });
         }
+        let corners = indices.iter().map(|&i| [vertices[i as usize].position.into(); 2]);
+        let bounds = union(corners).ok_or(ModelError::Empty)?;
         for (index, vertex) in vertices.iter_mut().enumerate() {
             if let Some(value) = first_non_finite(bytemuck::cast_ref::<_, [f32; 12]>(vertex)) {
                 return Err(ModelError::VertexNotFinite { index, value });
@@ -91,7 +86,7 @@ impl Primitive {
             vertices = with_face_normals(&vertices, &indices);
             indices = (0..count as u32).collect();
         }
-        Ok(Self { vertices, indices, material })
+        Ok(Self { vertices, indices, material, bounds })
     }
 
     /// The vertices: all finite, with unit normals.
@@ -132,6 +127,11 @@ fn with_face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vertex> {
         }
     }
     corners
+}
+
+/// The box around some boxes, each given by its least and its greatest corner.
+pub(crate) fn union(boxes: impl Iterator<Item = [Vec3; 2]>) -> Option<[Vec3; 2]> {
+    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 /// In f64 no product of a few f32 overflows or vanishes.

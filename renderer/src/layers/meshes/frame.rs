@@ -14,7 +14,7 @@ use glam::{DMat3, Mat4, Vec3};
 
 use super::pipelines::{ListEntry, MIRRORED};
 use super::style::{Phase, Style, grow};
-use super::{counters::MeshCounters, models::Models, population::Population, textures::bank_of};
+use super::{counters::MeshCounters, population::Population, textures::bank_of};
 
 /// Revising a slot in a list costs about as much as assigning this many.
 const REVISION_COST: usize = 16;
@@ -31,7 +31,7 @@ pub(super) struct Frame {
     pub(super) lists: [DrawList; 2],
     /// How many instances each phase draws some of, in view or not.
     pub(super) in_phase: [usize; 2],
-    in_view: usize,
+    pub(super) in_view: usize,
 }
 
 /// What a slot is to become.
@@ -43,24 +43,14 @@ struct Revision {
 }
 
 impl Frame {
-    pub(super) fn new(direction: DepthDirection) -> Self {
-        Self { direction, ..Self::default() }
-    }
-
     /// Takes in the camera, and the touched slots, which are then touched no more.
-    pub(super) fn advance(
-        &mut self,
-        population: &mut Population,
-        models: &Models,
-        clip_from_world: Mat4,
-        counters: &mut MeshCounters,
-    ) {
-        let (instances, camera_moved) =
-            (&population.instances, self.clip_from_world != clip_from_world);
+    pub(super) fn advance(&mut self, population: &mut Population, camera: Mat4) -> MeshCounters {
+        let (instances, mut counters) = (&population.instances, MeshCounters::default());
+        let camera_moved = self.clip_from_world != camera;
         if camera_moved || !population.touched.is_empty() {
             grow(&mut self.styles, instances.capacity());
-            let frustum = Frustum::whole(clip_from_world);
-            let read = |slot| self.read(population, models, &frustum, slot);
+            let frustum = Frustum::whole(camera);
+            let read = |slot| self.read(population, &frustum, slot);
             let mut revisions: Vec<_> = population.touched.iter().map(read).collect();
             counters.instances_tested = revisions.len() as u64;
             if camera_moved {
@@ -74,28 +64,23 @@ impl Frame {
                     }
                 }
             }
-            counters.instances_sorted = self.revise(&revisions, population, clip_from_world) as u64;
+            counters.instances_sorted = self.revise(&revisions, population, camera) as u64;
         }
         counters.instances_drawn = self.in_view as u64;
         counters.instances_culled = (instances.len() - self.in_view) as u64;
         population.touched.clear();
         population.replaced.clear();
+        counters
     }
 
-    fn read(
-        &mut self,
-        population: &Population,
-        models: &Models,
-        frustum: &Frustum,
-        slot: u32,
-    ) -> Revision {
+    fn read(&mut self, population: &Population, frustum: &Frustum, slot: u32) -> Revision {
         let (instances, index) = (&population.instances, slot as usize);
         let unseen =
             Revision { slot, old: self.styles[index], new: Style::default(), bounds: None };
         self.matrices.remove(&slot);
         let Some(handle) = instances.handle_at(slot) else { return unseen };
         let (model, matrix) = (population.model(handle), instances.column(Instance::MATRIX)[index]);
-        let mesh = models.mesh(model);
+        let mesh = population.models.mesh(model);
         let mut flags = match instances.column(Instance::OPACITY)[index] {
             opacity if opacity >= 1.0 => mesh.phases,
             opacity if opacity > 0.0 => Phase::Translucent.flag() | Style::FADED,
@@ -116,12 +101,7 @@ impl Frame {
     }
 
     /// Gives the number of translucent instances that were put in order.
-    fn revise(
-        &mut self,
-        revisions: &[Revision],
-        population: &Population,
-        clip_from_world: Mat4,
-    ) -> usize {
+    fn revise(&mut self, revisions: &[Revision], population: &Population, camera: Mat4) -> usize {
         let mut lists = std::mem::take(&mut self.lists);
         // An opaque instance that only moves keeps its rank and its entry.
         let restamped =
@@ -133,7 +113,7 @@ impl Frame {
             })
         };
         let anew = Phase::BOTH.map(|phase| {
-            (phase == Phase::Translucent && self.clip_from_world != clip_from_world)
+            (phase == Phase::Translucent && self.clip_from_world != camera)
                 || concerning(phase).count() * REVISION_COST > lists[phase as usize].len() + 1000
         });
 
@@ -148,7 +128,7 @@ impl Frame {
             }
         }
 
-        self.clip_from_world = clip_from_world;
+        self.clip_from_world = camera;
         self.bounds.update(revisions.iter().map(|own| (own.slot, own.bounds)));
         for &Revision { slot, old, new, .. } in revisions {
             self.styles[slot as usize] = new;
@@ -163,7 +143,7 @@ impl Frame {
 
         let mut ordered = [0; 2];
         for ((phase, list), anew) in Phase::BOTH.into_iter().zip(&mut lists).zip(anew) {
-            let rank = self.rank(phase, self.forward(&clip_from_world));
+            let rank = self.rank(phase, self.forward(&camera));
             if anew {
                 let listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
                 list.assign((0..population.instances.slot_count()).filter(listed), &rank);

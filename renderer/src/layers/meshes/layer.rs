@@ -1,14 +1,14 @@
 //! The mesh layer's interface.
 
-use std::{borrow::Borrow, fmt};
+use std::fmt;
 
-use becalm_instancing::{Attribute, AttributeSet, Handle, Instance, Instances, TextureLayer};
+use becalm_instancing::{AttributeSet, Handle, Instance, Instances, TextureLayer};
 use becalm_picking::{IdLayout, IntoMat4, Object, Source};
-use bytemuck::{Pod, Zeroable, bytes_of};
+use bytemuck::{Zeroable, bytes_of};
 
 use super::pipelines::{Camera, Pipelines};
 use super::style::{ModelId, Phase};
-use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh, models::Models};
+use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh};
 use super::{population::Population, resident::Resident, textures::Textures};
 use crate::{FrameLog, Model, TargetFormat, Texture, parts::gpu::Gpu};
 
@@ -67,7 +67,7 @@ use crate::{FrameLog, Model, TargetFormat, Texture, parts::gpu::Gpu};
 pub struct MeshLayer {
     pub(super) ids: IdLayout,
     pub(super) pipelines: Pipelines,
-    pub(super) models: Models,
+    pub(super) max_instances: usize,
     pub(super) textures: Textures,
     pub(super) population: Population,
     pub(super) frame: Frame,
@@ -92,13 +92,12 @@ impl MeshLayer {
         let gpu = Gpu::new(device, queue);
         let pipelines = Pipelines::new(&gpu, target, ids)?;
         let resident = Resident::new(gpu, &pipelines.attribute_layout)?;
-        let max_slots = resident.mirror.max_slots().min(ids.max_index() + 1);
         Ok(Self {
             ids,
-            models: Models::default(),
+            max_instances: resident.mirror.max_slots().min(ids.max_index() + 1) as usize,
             textures: Textures::new(&resident.gpu, &pipelines.bank_layout),
-            population: Population::new(max_slots as usize),
-            frame: Frame::new(target.direction()),
+            population: Population::default(),
+            frame: Frame { direction: target.direction(), ..Frame::default() },
             pipelines,
             resident,
             log: FrameLog::new(device, bytes_of(&Camera::zeroed())),
@@ -115,16 +114,9 @@ impl MeshLayer {
     /// device, or the layer is full.
     pub fn add_model(&mut self, model: &Model, source: Source) -> Result<ModelId, MeshError> {
         self.ids.check(source, 0)?;
-        let layout = &self.pipelines.surface_layout;
-        self.models.add(|| Mesh::new(layout, &mut self.textures, model, source))
-    }
-
-    /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
-    ///
-    /// # Errors
-    /// If it was removed already, or is another layer's.
-    pub fn remove_model(&mut self, model: ModelId) -> Result<(), MeshError> {
-        Ok(self.population.remove_all_of(self.models.remove(model)?)?)
+        let index = self.population.models.free_index()?;
+        let mesh = Mesh::new(&self.pipelines.surface_layout, &mut self.textures, model, source)?;
+        Ok(self.population.models.add(index, mesh))
     }
 
     /// Uploads a texture of any size for instances to wear. It lives as long as the layer.
@@ -137,48 +129,6 @@ impl MeshLayer {
         self.textures.add_custom(texture).map(TextureLayer::new)
     }
 
-    /// Adds an instance of a model.
-    ///
-    /// # Errors
-    /// If the model was removed or is another layer's, or the layer is full.
-    pub fn insert(&mut self, model: ModelId, instance: Instance) -> Result<Handle, MeshError> {
-        self.population.insert(self.models.check(model)?, instance)
-    }
-
-    /// Removes an instance and returns its attributes.
-    ///
-    /// # Errors
-    /// If it was removed already.
-    pub fn remove(&mut self, handle: Handle) -> Result<Instance, MeshError> {
-        Ok(self.population.remove(handle)?)
-    }
-
-    /// Sets one attribute of one instance, in constant time. The same value again changes nothing.
-    ///
-    /// # Errors
-    /// If the instance was removed.
-    #[inline]
-    pub fn set<T: Pod>(
-        &mut self,
-        handle: Handle,
-        attribute: Attribute<Instance, T>,
-        value: T,
-    ) -> Result<(), MeshError> {
-        Ok(self.population.set(handle, attribute, value)?)
-    }
-
-    /// Makes the keyed instances equal to a whole list, as [`Instances::sync`] does. A key may
-    /// change its model. The list is read twice.
-    ///
-    /// # Errors
-    /// If a key is in the list twice, a model is not in this layer, or the list is too long.
-    pub fn sync(
-        &mut self,
-        list: impl IntoIterator<Item = (u64, ModelId, impl Borrow<Instance>), IntoIter: Clone>,
-    ) -> Result<(), MeshError> {
-        self.population.sync(&self.models, list.into_iter())
-    }
-
     /// The instances as edited so far: their attributes, handles and keys.
     pub fn instances(&self) -> &Instances {
         &self.population.instances
@@ -186,7 +136,7 @@ impl MeshLayer {
 
     /// The model of a living instance.
     pub fn model_of(&self, handle: Handle) -> Option<ModelId> {
-        self.mesh_of(handle).map(|(model, _)| model)
+        self.mesh_of(handle).map(|&(model, _)| model)
     }
 
     /// The instance that a pick found, if it is this layer's and still lives.
@@ -196,24 +146,27 @@ impl MeshLayer {
         (mesh.source == object.source).then_some(handle)
     }
 
-    fn mesh_of(&self, handle: Handle) -> Option<(ModelId, &Mesh)> {
+    fn mesh_of(&self, handle: Handle) -> Option<&(ModelId, Mesh)> {
         let lives = self.instances().contains(handle);
-        lives.then(|| self.models.get(self.population.model(handle)))
+        lives.then(|| self.population.models.get(self.population.model(handle)))
     }
 
     /// The model that the last frame drew in a slot.
     pub(super) fn drawn_mesh(&self, slot: u32) -> &Mesh {
-        self.models.mesh(self.frame.styles[slot as usize].model)
+        self.population.models.mesh(self.frame.styles[slot as usize].model)
     }
 
     /// Whether an edit waits for [`prepare`](Self::prepare). If none does and the camera is where
     /// it was, the frame can be skipped.
     pub fn changed(&self) -> bool {
-        self.is_edited() || !self.models.removed.is_empty()
+        self.is_edited() || !self.population.models.removed.is_empty()
     }
 
     fn is_edited(&self) -> bool {
-        self.population.changed() || self.camera.texture_count != self.textures.custom_count()
+        let Population { instances, touched, .. } = &self.population;
+        !touched.is_empty()
+            || instances.is_dirty()
+            || self.camera.texture_count != self.textures.custom_count()
     }
 
     /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
@@ -234,10 +187,13 @@ impl MeshLayer {
         let (edited, texture_count) = (self.is_edited(), self.textures.custom_count());
         let slots = self.instances().slot_count();
         let full_upload_bytes = Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
-        let attributes = self.resident.upload_attributes(&mut self.population.instances)?;
-        let mut counters = MeshCounters { attributes, full_upload_bytes, ..Default::default() };
-        self.frame.advance(&mut self.population, &self.models, clip_from_world, &mut counters);
-        self.models.free_removed();
+        let uploaded = self.resident.mirror.upload(&mut self.population.instances)?;
+        if uploaded.buffers_replaced {
+            self.resident.bind_attributes(&self.pipelines.attribute_layout);
+        }
+        let mut counters = self.frame.advance(&mut self.population, clip_from_world);
+        (counters.attributes, counters.full_upload_bytes) = (uploaded.counters, full_upload_bytes);
+        self.population.models.free_removed();
 
         let mirrored = self.frame.is_mirrored().into();
         self.camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };
@@ -245,9 +201,7 @@ impl MeshLayer {
         let sent = self.resident.camera.write(&self.resident.gpu, bytes_of(&self.camera));
         (counters.view_bytes_uploaded, counters.view_upload_calls) = (sent, u64::from(sent > 0));
         for phase in Phase::BOTH {
-            let entry = |slot| self.frame.entry(&self.population, slot);
-            let sent =
-                self.resident.upload_list(phase, &self.frame.lists[phase as usize], entry)?;
+            let sent = self.resident.upload_list(phase, &self.frame, &self.population)?;
             counters.view_bytes_uploaded += sent.bytes_uploaded;
             counters.view_upload_calls += sent.upload_calls;
             self.frame.lists[phase as usize].clear_changes();
@@ -264,7 +218,7 @@ impl MeshLayer {
     /// Frees all its buffers and textures now, so submit its draws first. In a browser, dropping it
     /// frees them only when the garbage collector runs.
     pub fn destroy(self) {
-        self.resident.destroy((self.models, self.textures));
+        self.resident.destroy((self.population, self.textures));
     }
 }
 

@@ -11,8 +11,8 @@ use super::error::MeshError;
 use super::pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT};
 use super::style::{Phase, Style};
 use super::textures::{Image, Textures};
+use crate::model::{AlphaMode, Material, Model, Primitive, Vertex, mipmap::Averaging, union};
 use crate::parts::{create::bind_group, gpu::Owned};
-use crate::{AlphaMode, Material, Model, Primitive, Vertex, model::mipmap::Averaging};
 
 /// A model with more triangles gets an index of them. Fewer are drawn in less time than a search takes.
 const SMALL_MODEL: usize = 64;
@@ -97,18 +97,18 @@ impl Mesh {
 
         let (mut geometry, mut submeshes) = (Geometry::default(), Vec::new());
         for (alike, offset) in draws.into_iter().zip((0..).step_by(stride)) {
-            let (triangles, center) = geometry.append(alike);
+            let [min, max] = union(alike.iter().map(|own| own.bounds)).unwrap_or_default();
+            let (triangles, center) = (geometry.append(alike), min * 0.5 + max * 0.5);
             let material @ &Material { alpha_mode, double_sided, .. } = alike[0].material();
             let averaging = Averaging::for_mode(alpha_mode);
             let _image =
                 material.texture.as_ref().map(|texture| textures.image(texture, averaging));
             let sampler = textures.sampler(material.sampler);
+            let view = _image.as_ref().map_or(&textures.blank, |image| &image.view);
             let size = wgpu::BufferSize::new(size_of::<Surface>() as u64);
             let resources = [
                 BindingResource::Buffer(wgpu::BufferBinding { buffer: &surfaces, offset, size }),
-                BindingResource::TextureView(
-                    _image.as_ref().map_or(&textures.blank, |it| &it.view),
-                ),
+                BindingResource::TextureView(view),
                 BindingResource::Sampler(&sampler),
             ];
             let group = bind_group(&gpu.device, "becalm mesh surface", layout, resources);
@@ -154,8 +154,8 @@ struct Geometry {
 }
 
 impl Geometry {
-    /// Gives the new triangles, and the centre of their bounding box.
-    fn append(&mut self, primitives: &[Primitive]) -> (Range<u32>, Vec3) {
+    /// Gives the new triangles.
+    fn append(&mut self, primitives: &[Primitive]) -> Range<u32> {
         let start = self.triangles.len();
         for primitive in primitives {
             // Indices are offset here, since not every GL has a base vertex.
@@ -170,12 +170,7 @@ impl Geometry {
             let number = self.primitives.last().map_or(0, |previous| previous + 1);
             self.primitives.resize(self.vertices.len(), number);
         }
-        let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-        for &index in self.triangles[start..].as_flattened() {
-            let position = Vec3::from(self.vertices[index as usize].position);
-            (min, max) = (min.min(position), max.max(position));
-        }
-        (start as u32..self.triangles.len() as u32, min * 0.5 + max * 0.5)
+        start as u32..self.triangles.len() as u32
     }
 }
 

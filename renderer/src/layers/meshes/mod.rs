@@ -1,12 +1,13 @@
 //! The mesh layer, which wires `instancing`'s columns and draw lists and `picking`'s indexes to wgpu.
 //!
-//! Edits go to the `population`. `prepare` carries them into the `frame`, which culls and orders,
+//! The host's `edits` go to the `population`. `prepare` carries them into the `frame`, which culls and orders,
 //! and into what is `resident` on the GPU. The picture and the picks read only those two, so an
 //! edit that is not drawn yet moves no answer. Both turn a draw list into draws with one `painter`,
 //! and so agree on the order. A pick first cuts its list down to its `candidates`.
 
 mod candidates;
 mod counters;
+mod edits;
 mod error;
 mod frame;
 mod layer;

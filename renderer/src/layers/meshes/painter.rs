@@ -59,7 +59,7 @@ impl<'a> Painter<'a> {
 
     /// The strokes of `list`, in the order of drawing.
     pub(super) fn strokes(&self, list: &DrawList) -> Vec<Stroke<'a>> {
-        let (MeshLayer { frame, models, .. }, phase, forward) =
+        let (MeshLayer { frame, population, .. }, phase, forward) =
             (self.layer, self.phase, self.forward());
         // Runs that differ only in ways that one pipeline and bank can serve are joined.
         let mut runs: Vec<(Style, Range<u32>)> = Vec::new();
@@ -76,7 +76,7 @@ impl<'a> Painter<'a> {
         let (mut strokes, mut submeshes) = (Vec::new(), Vec::new());
         for runs in runs.chunk_by(|a, b| phase == Phase::Opaque && a.0.model == b.0.model) {
             let (style, entries) = runs[0].clone();
-            let mesh = models.mesh(style.model);
+            let mesh = population.models.mesh(style.model);
             submeshes.clear();
             submeshes.extend(mesh.submeshes.iter().filter(|own| own.phase(style) == phase));
             if phase == Phase::Opaque || submeshes.len() == 1 {
@@ -114,7 +114,7 @@ impl<'a> Painter<'a> {
     pub(super) fn bind(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>) {
         let Stroke { submesh, style, .. } = *stroke;
         if self.bound.replace(style.model) != Some(style.model) {
-            self.layer.models.mesh(style.model).bind(pass);
+            self.layer.population.models.mesh(style.model).bind(pass);
         }
         let mirrored = style.has(Style::MIRRORED) || self.camera.mirrored != 0;
         let plain = submesh.alpha_mode == AlphaMode::Opaque && !submesh.double_sided && !mirrored;

@@ -8,7 +8,8 @@ use super::candidates::{Candidates, SEARCH_BUDGET};
 use super::painter::{Painter, Stroke};
 use super::pipelines::{CAMERA_GROUP, LIST_SLOT};
 use super::{layer::MeshLayer, style::Phase};
-use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
+use crate::parts::picker::Result;
+use crate::{FrameLog, Pick, Pickable, PickerConfig, Probe, Slow};
 
 /// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
 /// risk of a second try.
@@ -35,7 +36,7 @@ impl Pickable for MeshLayer {
         self.handle_of(object).is_some()
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<()> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
         if self.frame.in_phase[phase as usize] == 0 {
             return Ok(());
@@ -45,7 +46,7 @@ impl Pickable for MeshLayer {
             return painter.draw_found(pick, &found);
         }
         let is_complete =
-            self.models.sources.iter().all(|&source| pick.left_out(source).is_empty());
+            self.population.models.sources.iter().all(|&source| pick.left_out(source).is_empty());
         if is_complete && painter.camera.clip_from_world == self.frame.clip_from_world {
             self.resident.bind_instances(pick.pass(), phase);
             return painter.paint(pick, &self.frame.lists[phase as usize], &Candidates::default());
@@ -57,7 +58,7 @@ impl Pickable for MeshLayer {
 
     /// The opaque phase's pipelines draw both phases here. They write depth, so each pixel has an
     /// object's nearest surface.
-    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<()> {
         let painter = self.id_painter(pick.snapshot(), Phase::Opaque);
         let (slots, mut budget) = (self.drawn_slots(objects).collect(), SEARCH_BUDGET);
         let found = match painter.beam(pick.view(), pick.window()) {
@@ -83,11 +84,9 @@ impl Pickable for MeshLayer {
         // At one depth the first opaque instance shows, or else the last translucent one.
         let [opaque, translucent] = Phase::BOTH.map(|phase| frame.rank(phase, painter.forward()));
         found.sort_by_cached_key(|&(Object { index: slot, .. }, _)| {
-            let is_opaque = frame.styles[slot as usize].has(Phase::Opaque.flag());
-            if is_opaque {
-                (0, opaque(slot).order, slot)
-            } else {
-                (1, !translucent(slot).order, !slot)
+            match frame.styles[slot as usize].has(Phase::Opaque.flag()) {
+                true => (0, opaque(slot).order, slot),
+                false => (1, !translucent(slot).order, !slot),
             }
         });
         Some(found)
@@ -153,7 +152,8 @@ impl Painter<'_> {
     /// stands for all, since only a hit on that can narrow the pick for the whole layer.
     fn search(&self, pick: &mut Pick<'_>) -> Option<Candidates> {
         let (layer, mut budget) = (self.layer, SEARCH_BUDGET);
-        let sources = layer.models.sources.iter().copied().filter(|&source| pick.includes(source));
+        let sources =
+            layer.population.models.sources.iter().copied().filter(|&source| pick.includes(source));
         let Some(top) = sources.max_by_key(|&source| pick.priority(source)) else {
             return Some(Candidates::default());
         };
@@ -173,7 +173,7 @@ impl Painter<'_> {
         })
     }
 
-    fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<(), PickerError> {
+    fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<()> {
         let MeshLayer { frame, population, resident, .. } = self.layer;
         let in_phase = |&slot: &u32| frame.styles[slot as usize].has(self.phase.flag());
         let (mut list, rank) = (DrawList::default(), frame.rank(self.phase, self.forward()));
@@ -188,15 +188,10 @@ impl Painter<'_> {
         self.paint(pick, &list, found)
     }
 
-    fn paint(
-        mut self,
-        pick: &mut Pick,
-        list: &DrawList,
-        found: &Candidates,
-    ) -> Result<(), PickerError> {
+    fn paint(mut self, pick: &mut Pick<'_>, list: &DrawList, found: &Candidates) -> Result<()> {
         pick.bind_uniforms(CAMERA_GROUP, bytemuck::bytes_of(&self.camera))?;
         for mut stroke in self.strokes(list) {
-            if !pick.includes(self.layer.models.mesh(stroke.style.model).source) {
+            if !pick.includes(self.layer.population.models.mesh(stroke.style.model).source) {
                 continue;
             }
             // Instances that are drawn whole share a draw, up to the next that is narrowed.

@@ -1,11 +1,11 @@
 //! What the GPU holds of the last prepared frame: attributes, camera and draw lists.
 
-use becalm_instancing::{Costs, Counters, DrawList, Instance, Instances};
+use becalm_instancing::{Costs, Counters, Instance};
 use bytemuck::Zeroable;
 use wgpu::{Buffer, BufferUsages};
 
-use super::pipelines::{ATTRIBUTE_COUNT, ATTRIBUTE_GROUP, Camera, LIST_SLOT, ListEntry};
-use super::style::Phase;
+use super::pipelines::{ATTRIBUTE_GROUP, Camera, LIST_SLOT, ListEntry};
+use super::{frame::Frame, population::Population, style::Phase};
 use crate::parts::gpu::{Gpu, Owned};
 use crate::parts::{create::bind_group, uniform::Uniform};
 use crate::{Mirror, MirrorError, Uploader};
@@ -17,8 +17,9 @@ pub(super) struct Resident {
     pub(super) gpu: Gpu,
     pub(super) mirror: Mirror,
     pub(super) camera: Uniform,
-    attribute_layout: wgpu::BindGroupLayout,
-    attributes: (wgpu::BindGroup, [Owned<Buffer>; ATTRIBUTE_COUNT]),
+    attributes: Option<wgpu::BindGroup>,
+    /// A mirror destroys no buffer that it replaces, so the layer owns them too.
+    columns: Vec<Owned<Buffer>>,
     uploader: Uploader,
     lists: [Owned<Buffer>; 2],
 }
@@ -30,37 +31,37 @@ impl Resident {
         // An edit changes up to three chunks. With the gaps that are bridged, they stay under 64 KiB.
         costs.write = 16 << 10;
         uploader.set_costs(costs);
-        let attributes = bind_attributes(&gpu, layout, &mirror);
         let camera = Uniform::new(&gpu, "becalm mesh camera", size_of::<Camera>());
         let lists = Phase::BOTH.map(|_| list_buffer(&gpu, &uploader, 1));
-        Ok(Self {
-            gpu,
-            mirror,
-            camera,
-            attribute_layout: layout.clone(),
-            attributes,
-            uploader,
-            lists,
-        })
+        let (attributes, columns) = Default::default();
+        let mut resident = Self { gpu, mirror, camera, attributes, columns, uploader, lists };
+        resident.bind_attributes(layout);
+        Ok(resident)
     }
 
-    pub(super) fn upload_attributes(
-        &mut self,
-        all: &mut Instances,
-    ) -> Result<Counters, MirrorError> {
-        let uploaded = self.mirror.upload(all)?;
-        if uploaded.buffers_replaced {
-            self.attributes = bind_attributes(&self.gpu, &self.attribute_layout, &self.mirror);
-        }
-        Ok(uploaded.counters)
+    pub(super) fn bind_attributes(&mut self, layout: &wgpu::BindGroupLayout) {
+        // In the order of the shader's bindings.
+        let columns = [
+            self.mirror.buffer(Instance::MATRIX),
+            self.mirror.buffer(Instance::COLOR),
+            self.mirror.buffer(Instance::OPACITY),
+            self.mirror.buffer(Instance::LIGHT),
+            self.mirror.buffer(Instance::SKY_LIGHT),
+            self.mirror.buffer(Instance::EMISSIVE),
+            self.mirror.buffer(Instance::TEXTURE),
+        ];
+        let resources = columns.map(Buffer::as_entire_binding);
+        self.attributes = Some(bind_group(&self.gpu.device, "becalm instances", layout, resources));
+        self.columns = columns.map(|buffer| self.gpu.own(buffer.clone())).into();
     }
 
     pub(super) fn upload_list(
         &mut self,
         phase: Phase,
-        list: &DrawList,
-        entry: impl Fn(u32) -> ListEntry,
+        frame: &Frame,
+        population: &Population,
     ) -> Result<Counters, MirrorError> {
+        let (list, entry) = (&frame.lists[phase as usize], |slot| frame.entry(population, slot));
         let (buffer, len) = (&mut self.lists[phase as usize], list.buffer_len());
         if u64::from(len) * ENTRY_BYTES > buffer.size() {
             // One edit can split off the chunk that no longer fits, and must not send the rest again.
@@ -75,7 +76,7 @@ impl Resident {
     }
 
     pub(super) fn bind_instances(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
-        pass.set_bind_group(ATTRIBUTE_GROUP, &self.attributes.0, &[]);
+        pass.set_bind_group(ATTRIBUTE_GROUP, &self.attributes, &[]);
         pass.set_vertex_buffer(LIST_SLOT, self.lists[phase as usize].slice(..));
     }
 
@@ -85,27 +86,6 @@ impl Resident {
         self.uploader.destroy();
         self.gpu.destroy((self.camera, self.lists, others));
     }
-}
-
-/// A mirror destroys no buffer that it replaces, so the layer owns them beside their group.
-fn bind_attributes(
-    gpu: &Gpu,
-    layout: &wgpu::BindGroupLayout,
-    mirror: &Mirror,
-) -> (wgpu::BindGroup, [Owned<Buffer>; ATTRIBUTE_COUNT]) {
-    // In the order of the shader's bindings.
-    let columns = [
-        mirror.buffer(Instance::MATRIX),
-        mirror.buffer(Instance::COLOR),
-        mirror.buffer(Instance::OPACITY),
-        mirror.buffer(Instance::LIGHT),
-        mirror.buffer(Instance::SKY_LIGHT),
-        mirror.buffer(Instance::EMISSIVE),
-        mirror.buffer(Instance::TEXTURE),
-    ];
-    let resources = columns.map(Buffer::as_entire_binding);
-    let group = bind_group(&gpu.device, "becalm mesh attributes", layout, resources);
-    (group, columns.map(|buffer| gpu.own(buffer.clone())))
 }
 
 fn list_buffer(gpu: &Gpu, uploader: &Uploader, entries: u32) -> Owned<Buffer> {

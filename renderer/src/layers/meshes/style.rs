@@ -56,11 +56,8 @@ impl Style {
         let same_submeshes =
             self.model == other.model && self.has(Self::FADED) == other.has(Self::FADED);
         let one_bank = self.bank == other.bank || self.bank.min(other.bank) == 0;
-        (same_submeshes && one_bank).then_some(Self {
-            model: self.model,
-            bank: self.bank.max(other.bank),
-            flags: self.flags | other.flags,
-        })
+        let (bank, flags) = (self.bank.max(other.bank), self.flags | other.flags);
+        (same_submeshes && one_bank).then_some(Self { bank, flags, ..self })
     }
 }
 

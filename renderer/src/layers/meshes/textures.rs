@@ -43,11 +43,12 @@ pub(super) struct Textures {
 
 impl Textures {
     pub(super) fn new(gpu: &Gpu, bank_layout: &wgpu::BindGroupLayout) -> Self {
+        let white = Texture::new(1, 1, vec![u8::MAX; 4]).expect("a texel has four bytes");
         let mut textures = Self {
             gpu: gpu.clone(),
             images: HashMap::new(),
             samplers: HashMap::new(),
-            blank: upload(gpu, [1, 1], &[u8::MAX; 4], Averaging::Plain),
+            blank: upload(gpu, &white, Averaging::Plain),
             custom: Vec::new(),
             bank_layout: bank_layout.clone(),
             banks: Vec::new(),
@@ -72,8 +73,7 @@ impl Textures {
         if let Some(image) = self.images.get(&key).and_then(Weak::upgrade) {
             return image;
         }
-        let size = [texture.width(), texture.height()];
-        let view = upload(&self.gpu, size, texture.rgba(), averaging);
+        let view = upload(&self.gpu, texture, averaging);
         #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
         let image = Arc::new(Image { view, _identity: identity });
         self.images.retain(|_, image| image.strong_count() > 0);
@@ -146,17 +146,13 @@ impl Textures {
     }
 }
 
-fn upload(
-    gpu: &Gpu,
-    size: [u32; 2],
-    rgba: &[u8],
-    averaging: Averaging,
-) -> Owned<wgpu::TextureView> {
-    let size = wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 };
+fn upload(gpu: &Gpu, texture: &Texture, averaging: Averaging) -> Owned<wgpu::TextureView> {
+    let (width, height) = (texture.width(), texture.height());
+    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
     let (format, flat) = (wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureDimension::D2);
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let view = gpu.texture("becalm mesh texture", (size, size.max_mips(flat)), format, usage);
-    let mut texels = std::borrow::Cow::Borrowed(rgba);
+    let mut texels = std::borrow::Cow::Borrowed(texture.rgba());
     for mip_level in 0..size.max_mips(flat) {
         let size = size.mip_level_size(mip_level, flat);
         let level = wgpu::TexelCopyTextureInfo { mip_level, ..view.texture().as_image_copy() };

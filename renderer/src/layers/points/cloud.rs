@@ -42,11 +42,9 @@ impl Point {
         if self.radius > 0.0 { self.radius.min(1e18) } else { 0.0 }
     }
 
-    /// Whether an index would have the two in the same place.
-    pub(super) fn has_place_of(&self, other: &Self) -> bool {
-        let place =
-            |it: &Self| it.position.is_finite().then_some((it.position, it.usable_radius()));
-        place(self) == place(other)
+    /// Where an index would have it.
+    pub(super) fn place(&self) -> Option<(Vec3, f32)> {
+        self.position.is_finite().then_some((self.position, self.usable_radius()))
     }
 }
 
@@ -97,10 +95,7 @@ impl Cloud {
 
     pub(super) fn inherit_index(&mut self, old: &Self) {
         let lacks_it = self.index.get().is_none() && old.index.get().is_some();
-        let mut pairs = self.points.iter().zip(old.points());
-        if lacks_it
-            && self.points.len() == old.points.len()
-            && pairs.all(|(a, b)| a.has_place_of(b))
+        if lacks_it && self.points.iter().map(Point::place).eq(old.points.iter().map(Point::place))
         {
             self.index = Arc::clone(&old.index);
         }

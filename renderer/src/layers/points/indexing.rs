@@ -42,7 +42,7 @@ impl Indexing {
     pub(super) fn note(&mut self, tracked: &TrackedCloud) {
         self.follow(tracked);
         for (&index, (old, _)) in &tracked.before {
-            if !old.has_place_of(&tracked.now(index).0) {
+            if old.place() != tracked.now(index).0.place() {
                 self.behind.mark(index);
             }
         }

@@ -17,6 +17,8 @@ use super::{Cloud, Point};
 use crate::parts::{gpu::Gpu, serial, uniform::Uniform};
 use crate::{FrameLog, TargetError, TargetFormat, Uploader};
 
+type Result<T, E = PointError> = std::result::Result<T, E>;
+
 /// Something that a [`PointLayer`] refuses. It has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -86,6 +88,7 @@ pub struct PointLayer {
     /// A `CloudBlock` of zeroes.
     pub(super) no_cloud: Uniform,
     uniform: Uniform,
+    /// Whether a cloud has come, gone, or been shown or hidden since the last `prepare`.
     edited: bool,
 }
 
@@ -135,6 +138,7 @@ impl PointLayer {
     ) -> Result<Self, PointError> {
         target.check(device)?;
         let (gpu, uploader) = (Gpu::new(device, queue), Uploader::new(device, queue));
+        let (changes, total) = Default::default();
         Ok(Self {
             ids,
             target,
@@ -145,12 +149,7 @@ impl PointLayer {
             no_cloud: Uniform::new(&gpu, "becalm cloud", size_of::<CloudBlock>()),
             uniform: Uniform::new(&gpu, "becalm point block", size_of::<PointBlock>()),
             edited: false,
-            sender: Sender {
-                gpu,
-                uploader,
-                changes: Default::default(),
-                total: Default::default(),
-            },
+            sender: Sender { gpu, uploader, changes, total },
         })
     }
 
@@ -197,11 +196,9 @@ impl PointLayer {
     /// # Errors
     /// If no cloud has this source, or it lacks one of the points.
     pub fn edit(&mut self, source: Source, points: &[(u32, Point)]) -> Result<(), PointError> {
-        self.change(source, points.iter().map(|&(index, _)| index), |tracked| {
-            for &(index, point) in points {
-                tracked.set(index, (point, tracked.now(index).1));
-            }
-        })
+        let tracked = self.editable(source, points.iter().map(|&(index, _)| index).max())?;
+        points.iter().for_each(|&(index, point)| tracked.set(index, (point, tracked.now(index).1)));
+        Ok(())
     }
 
     /// Hides some points, or shows them again. A hidden one is neither drawn nor picked.
@@ -214,11 +211,9 @@ impl PointLayer {
         indices: &[u32],
         hidden: bool,
     ) -> Result<(), PointError> {
-        self.change(source, indices.iter().copied(), |tracked| {
-            for &index in indices {
-                tracked.set(index, (tracked.now(index).0, hidden));
-            }
-        })
+        let tracked = self.editable(source, indices.iter().copied().max())?;
+        indices.iter().for_each(|&index| tracked.set(index, (tracked.now(index).0, hidden)));
+        Ok(())
     }
 
     /// Adds points at a cloud's end, and gives their indices. Only they are uploaded, and the cloud
@@ -230,29 +225,22 @@ impl PointLayer {
         let first = self.held(source)?.tracked.len();
         self.ids.check(source, first as usize + points.len())?;
         if !points.is_empty() {
-            self.change(source, [], |tracked| tracked.cloud.points_mut(true).extend(points))?;
+            self.editable(source, None)?.cloud.points_mut(true).extend(points);
         }
         Ok(first..first + points.len() as u32)
     }
 
-    fn change(
-        &mut self,
-        source: Source,
-        indices: impl IntoIterator<Item = u32>,
-        edit: impl FnOnce(&mut TrackedCloud),
-    ) -> Result<(), PointError> {
+    /// A cloud that has a point of index `last`, if that is given.
+    fn editable(&mut self, source: Source, last: Option<u32>) -> Result<&mut TrackedCloud> {
         let (tracked, indexing) = self.held(source)?.split();
-        let count = tracked.len();
-        if let Some(index) = indices.into_iter().find(|&index| index >= count) {
-            return Err(PointError::NoPoint { index, count });
+        if let Some(index) = last.filter(|&index| index >= tracked.len()) {
+            return Err(PointError::NoPoint { index, count: tracked.len() });
         }
         indexing.follow(tracked);
-        edit(tracked);
-        self.edited |= tracked.is_edited();
-        Ok(())
+        Ok(tracked)
     }
 
-    fn held(&mut self, source: Source) -> Result<&mut HeldCloud, PointError> {
+    fn held(&mut self, source: Source) -> Result<&mut HeldCloud> {
         let held = self.slots.get_mut(&source).and_then(|slot| slot.held.as_mut());
         held.ok_or(PointError::NoCloud(source))
     }
@@ -295,7 +283,8 @@ impl PointLayer {
 
     /// Whether any cloud was edited since the last [`prepare`](Self::prepare).
     pub fn changed(&self) -> bool {
-        self.edited
+        let mut clouds = self.slots.values().filter_map(|slot| slot.held.as_ref());
+        self.edited || clouds.any(|held| held.tracked.is_edited())
     }
 
     /// Uploads the settings and the edits for the next frame: nothing, if all is the same.
@@ -310,10 +299,12 @@ impl PointLayer {
         check(&block)?;
         self.sender.gpu.sweep();
         self.block = block;
+        let changed = self.changed();
+        self.edited = false;
         let size_px = block.viewport_px.as_uvec2().to_array();
-        self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), self.edited);
+        self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), changed);
         self.uniform.write(&self.sender.gpu, bytes_of(&block));
-        if !std::mem::take(&mut self.edited) {
+        if !changed {
             return Ok(());
         }
         self.slots.retain(|_, slot| slot.held.is_some());
@@ -363,7 +354,7 @@ impl PointLayer {
     }
 }
 
-fn check(block: &PointBlock) -> Result<(), PointError> {
+fn check(block: &PointBlock) -> Result<()> {
     let fields: [(_, &[f32], f32); 9] = [
         ("view_proj", block.view_proj.as_ref(), f32::MIN),
         ("viewport_px", block.viewport_px.as_ref(), 1.0),

@@ -8,7 +8,8 @@ use becalm_uniforms::PointBlock;
 
 use super::layer::{HeldCloud, PointLayer};
 use super::{pipelines::LARGEST_PX, record::PointRecord};
-use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
+use crate::parts::picker::Result;
+use crate::{FrameLog, Pick, Pickable, PickerConfig, Probe, Slow};
 
 impl HeldCloud {
     /// Whether a point was drawn, and not hidden by the settings or the host.
@@ -79,13 +80,8 @@ impl PointLayer {
     }
 
     /// Each record names its own object, so that one draw serves any number of clouds.
-    fn draw_some(
-        &self,
-        pick: &mut Pick,
-        block: &PointBlock,
-        all: &[Object],
-    ) -> Result<(), PickerError> {
-        let records: Vec<_> = all.iter().filter_map(|it| self.record_of(it, block)).collect();
+    fn draw_some(&self, pick: &mut Pick<'_>, block: &PointBlock, some: &[Object]) -> Result<()> {
+        let records: Vec<_> = some.iter().filter_map(|it| self.record_of(it, block)).collect();
         if !records.is_empty() {
             self.bind(pick, block)?;
             pick.bind_list(0, bytemuck::cast_slice(&records))?;
@@ -96,7 +92,7 @@ impl PointLayer {
     }
 
     /// It is called only just before a draw, since the picker saves a pass that no part touches.
-    fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
+    fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<()> {
         pick.pass().set_pipeline(&self.pipelines.ids);
         pick.bind_uniforms(0, bytemuck::bytes_of(block))
     }
@@ -124,7 +120,7 @@ impl Pickable for PointLayer {
         held.is_some_and(|held| held.tracked.tag == object.tag && object.index < held.tracked.len())
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<()> {
         if !self.shown().any(|(held, _)| pick.includes(held.tracked.source)) {
             return Ok(());
         }
@@ -150,7 +146,7 @@ impl Pickable for PointLayer {
         self.draw_some(pick, &block, &waiting)
     }
 
-    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<()> {
         self.draw_some(pick, &self.block_in(pick.snapshot()).for_pick(0.0), objects)
     }
 

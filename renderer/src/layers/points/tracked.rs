@@ -54,7 +54,7 @@ impl TrackedCloud {
             self.before.entry(index).or_insert(old);
         }
         if point != old.0 {
-            self.cloud.points_mut(!point.has_place_of(&old.0))[at] = point;
+            self.cloud.points_mut(point.place() != old.0.place())[at] = point;
         }
         if hidden != old.1 {
             self.hidden.resize(self.hidden.len().max(at + 1), false);

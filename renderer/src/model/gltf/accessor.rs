@@ -1,6 +1,6 @@
 //! Arrays of numbers in a file's buffers: checked once, then read in place.
 
-use std::collections::HashMap;
+use std::{cell::RefCell, collections::HashMap};
 
 use super::file::{FileBuffers, slice};
 use super::{error::Result, json::Json, limit::Limit};
@@ -82,14 +82,22 @@ impl<'a> Accessor<'a> {
         floats
     }
 
-    /// One component of an element of [`Accessors::integers`].
+    /// Refuses one that does not hold unsigned integers.
+    pub(super) fn unsigned(self, reference: &Json) -> Result<Self> {
+        let is_unsigned = self.component.encoding == Encoding::Unsigned;
+        is_unsigned
+            .then_some(self)
+            .ok_or_else(|| reference.invalid("an accessor of unsigned integers"))
+    }
+
+    /// One component of an element, if it is [`unsigned`](Self::unsigned).
     pub(super) fn integer(&self, index: usize, component: usize) -> u32 {
         self.component.bits(&self.element(index)[component * self.component.size..])
     }
 
     fn element(&self, index: usize) -> &'a [u8] {
         if let Some(sparse) = self.sparse
-            && let Ok(found) = sparse.find(index as u32)
+            && let Some(found) = sparse.find(index as u32)
         {
             return &sparse.values[found * self.width * self.component.size..];
         }
@@ -166,15 +174,13 @@ impl<'a> Sparse<'a> {
         Ok(Self { component, indices, values: packed(&json.get("values"), size)? })
     }
 
-    fn find(&self, index: u32) -> Result<usize, usize> {
-        fn search<const N: usize>(sparse: &Sparse, index: u32) -> Result<usize, usize> {
-            let indices = sparse.indices.as_chunks::<N>().0;
-            indices.binary_search_by_key(&index, |bytes| sparse.component.bits(bytes))
-        }
+    /// The place in the list of an element that is replaced.
+    fn find(&self, index: u32) -> Option<usize> {
+        let bits = |bytes: &[u8]| self.component.bits(bytes);
         match self.component.size {
-            1 => search::<1>(self, index),
-            2 => search::<2>(self, index),
-            _ => search::<4>(self, index),
+            1 => self.indices.as_chunks::<1>().0.binary_search_by_key(&index, |at| bits(at)).ok(),
+            2 => self.indices.as_chunks::<2>().0.binary_search_by_key(&index, |at| bits(at)).ok(),
+            _ => self.indices.as_chunks::<4>().0.binary_search_by_key(&index, |at| bits(at)).ok(),
         }
     }
 }
@@ -183,26 +189,22 @@ impl<'a> Sparse<'a> {
 #[derive(Default)]
 pub(super) struct Accessors<'a> {
     pub(super) buffers: FileBuffers<'a>,
-    checked: HashMap<usize, Accessor<'a>>,
+    checked: RefCell<HashMap<usize, Accessor<'a>>>,
 }
 
 impl<'a> Accessors<'a> {
     /// The accessor that `reference` names, if it is present. It must be of one of the `kinds`
     /// unless there are none, and have `count` elements if that is given.
     pub(super) fn get(
-        &mut self,
+        &self,
         reference: &Json<'a>,
         kinds: &[&str],
         count: Option<usize>,
     ) -> Result<Option<Accessor<'a>>> {
-        let Some((index, json)) = reference.follow_any("accessors")? else {
-            return Ok(None);
-        };
-        let accessor = match self.checked.get(&index) {
-            Some(accessor) => *accessor,
-            None => Accessor::new(&json, &self.buffers)?,
-        };
-        self.checked.insert(index, accessor);
+        let Some((index, json)) = reference.follow_any("accessors")? else { return Ok(None) };
+        let known = self.checked.borrow().get(&index).copied();
+        let accessor = known.map_or_else(|| Accessor::new(&json, &self.buffers), Ok)?;
+        self.checked.borrow_mut().insert(index, accessor);
         if !kinds.is_empty() && !kinds.contains(&accessor.kind) {
             return Err(reference.holds(kinds.join(" or "), accessor.kind));
         }
@@ -210,19 +212,5 @@ impl<'a> Accessors<'a> {
             return Err(reference.holds(format_args!("{count} elements"), accessor.count));
         }
         Ok(Some(accessor))
-    }
-
-    /// Likewise, for one that must hold unsigned integers.
-    pub(super) fn integers(
-        &mut self,
-        reference: &Json<'a>,
-        kind: &str,
-        count: Option<usize>,
-    ) -> Result<Option<Accessor<'a>>> {
-        let accessor = self.get(reference, &[kind], count)?;
-        if accessor.is_some_and(|found| found.component.encoding != Encoding::Unsigned) {
-            return Err(reference.invalid("an accessor of unsigned integers"));
-        }
-        Ok(accessor)
     }
 }

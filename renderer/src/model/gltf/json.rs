@@ -48,9 +48,7 @@ impl<'a> Json<'a> {
     }
 
     pub(super) fn keys(&self) -> Result<Vec<&'a str>> {
-        self.read(None, "an object", |value| {
-            Some(value.as_object()?.keys().map(|k| &**k).collect())
-        })
+        Ok(self.read(None, "an object", Value::as_object)?.keys().map(String::as_str).collect())
     }
 
     /// Takes this value as an index into one of the file's top-level arrays.

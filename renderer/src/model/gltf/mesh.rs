@@ -14,8 +14,10 @@ const DRACO: &str = "KHR_draco_mesh_compression";
 /// The indices of four joints for each vertex, and their weights.
 type JointSet<'a> = (Accessor<'a>, Accessor<'a>);
 
-/// What moves a mesh's vertices: first its morph weights, then its joints or else the transform.
+/// How one node shows a primitive. The morph weights move its vertices first, and then the joints or
+/// else the transform.
 pub(super) struct Pose<'p> {
+    pub(super) look: &'p Look<'p>,
     pub(super) weights: &'p [f32],
     pub(super) joints: Option<&'p [Affine3A]>,
     pub(super) transform: Affine3A,
@@ -33,7 +35,7 @@ pub(super) struct Triangles<'a> {
 
 impl<'a> Triangles<'a> {
     /// `None` if the primitive has no triangle.
-    pub(super) fn new(json: Json<'a>, accessors: &mut Accessors<'a>) -> Result<Option<Self>> {
+    pub(super) fn new(json: Json<'a>, accessors: &Accessors<'a>) -> Result<Option<Self>> {
         let mode = json.get("mode").integer(Some(LIST))?;
         let corners_of = match mode {
             0..LIST => return Ok(None),
@@ -51,7 +53,8 @@ impl<'a> Triangles<'a> {
         if json.extension(DRACO).exists() && !has_bytes {
             return Err(GltfError::UnsupportedExtension { name: DRACO.into() });
         }
-        let indices = accessors.integers(&json.get("indices"), "SCALAR", None)?;
+        let indices = accessors.get(&json.get("indices"), &["SCALAR"], None)?;
+        let indices = indices.map(|all| all.unsigned(&json.get("indices"))).transpose()?;
         let corners = indices.unwrap_or(positions).count;
         if mode == LIST && !corners.is_multiple_of(3) {
             return Err(json.holds("three corners for each triangle", corners));
@@ -60,15 +63,10 @@ impl<'a> Triangles<'a> {
         Ok((count > 0).then_some(Self { json, count, corners_of, positions, indices }))
     }
 
-    pub(super) fn bake(
-        &self,
-        pose: &Pose,
-        look: &Look,
-        accessors: &mut Accessors<'a>,
-    ) -> Result<Primitive> {
+    pub(super) fn bake(&self, pose: &Pose, accessors: &Accessors<'a>) -> Result<Primitive> {
         let mut indices = self.corners()?;
         let used = compact(&mut indices);
-        let mut vertices = self.vertices(&used, pose.weights, look, accessors)?;
+        let mut vertices = self.vertices(&used, pose, accessors)?;
         let mut mirrored = Vec::with_capacity(used.len());
         let sets = pose.joints.map_or(Ok(Vec::new()), |_| self.joint_sets(accessors))?;
         for (vertex, &index) in vertices.iter_mut().zip(&used) {
@@ -83,7 +81,7 @@ impl<'a> Triangles<'a> {
                 triangle.swap(1, 2);
             }
         }
-        Primitive::new(vertices, indices, look.material.clone())
+        Primitive::new(vertices, indices, pose.look.material.clone())
             .map_err(|error| GltfError::Model { path: self.json.path.clone(), error })
     }
 
@@ -93,10 +91,8 @@ impl<'a> Triangles<'a> {
         for corner in (0..self.count).flat_map(self.corners_of) {
             let index = self.indices.map_or(corner as u32, |all| all.integer(corner, 0));
             if index as usize >= count {
-                return Err(self
-                    .json
-                    .get("indices")
-                    .holds(format!("indices below {count}"), index));
+                let expected = format!("indices below {count}");
+                return Err(self.json.get("indices").holds(expected, index));
             }
             indices.push(index);
         }
@@ -107,12 +103,11 @@ impl<'a> Triangles<'a> {
     fn vertices(
         &self,
         used: &[u32],
-        weights: &[f32],
-        look: &Look,
-        accessors: &mut Accessors<'a>,
+        pose: &Pose,
+        accessors: &Accessors<'a>,
     ) -> Result<Vec<Vertex>> {
-        let count = Some(self.positions.count);
-        let attributes = self.json.get("attributes");
+        let Pose { look, weights, .. } = *pose;
+        let (attributes, count) = (self.json.get("attributes"), Some(self.positions.count));
         let normals = accessors.get(&attributes.get("NORMAL"), &["VEC3"], count)?;
         let colors = accessors.get(&attributes.get("COLOR_0"), &["VEC3", "VEC4"], count)?;
         let uvs = attributes.get(&format!("TEXCOORD_{}", look.uv_set));
@@ -147,17 +142,16 @@ impl<'a> Triangles<'a> {
     }
 
     /// Four joints and their weights for each vertex, as often as the primitive has them.
-    fn joint_sets(&self, accessors: &mut Accessors<'a>) -> Result<Vec<JointSet<'a>>> {
+    fn joint_sets(&self, accessors: &Accessors<'a>) -> Result<Vec<JointSet<'a>>> {
         let (attributes, count) = (self.json.get("attributes"), Some(self.positions.count));
         let mut sets = Vec::new();
         loop {
             let [joints, weights] =
                 ["JOINTS", "WEIGHTS"].map(|name| attributes.get(&format!("{name}_{}", sets.len())));
-            let Some(joints) = accessors.integers(&joints, "VEC4", count)? else {
-                return Ok(sets);
-            };
-            let missing = || weights.invalid("an accessor");
-            sets.push((joints, accessors.get(&weights, &["VEC4"], count)?.ok_or_else(missing)?));
+            let Some(indices) = accessors.get(&joints, &["VEC4"], count)? else { return Ok(sets) };
+            let (indices, missing) =
+                (indices.unsigned(&joints)?, || weights.invalid("an accessor"));
+            sets.push((indices, accessors.get(&weights, &["VEC4"], count)?.ok_or_else(missing)?));
         }
     }
 

@@ -48,9 +48,7 @@ impl Nodes {
 
     /// The nodes of an element of `scenes`, or all of them if there is none.
     pub(super) fn shown(&self, scene: Option<Json>) -> Result<Vec<usize>> {
-        let Some(scene) = scene else {
-            return Ok(self.below(&self.roots));
-        };
+        let Some(scene) = scene else { return Ok(self.below(&self.roots)) };
         let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.0));
         Ok(self.below(&roots.collect::<Result<Vec<_>>>()?))
     }
@@ -73,7 +71,7 @@ impl Nodes {
     pub(super) fn joints<'a>(
         &self,
         skin: &Json<'a>,
-        accessors: &mut Accessors<'a>,
+        accessors: &Accessors<'a>,
     ) -> Result<Vec<Affine3A>> {
         let joints = skin.get("joints").items()?;
         let reference = skin.get("inverseBindMatrices");
@@ -108,11 +106,9 @@ fn local(node: &Json) -> Result<Affine3A> {
     if let Some(matrix) = node.get("matrix").present() {
         return matrix.numbers([0.0; 16]).map(affine);
     }
-    Ok(compose(
-        node.get("translation").numbers([0.0; 3])?,
-        node.get("rotation").numbers([0.0, 0.0, 0.0, 1.0])?,
-        node.get("scale").numbers([1.0; 3])?,
-    ))
+    let translation = node.get("translation").numbers([0.0; 3])?;
+    let rotation = node.get("rotation").numbers([0.0, 0.0, 0.0, 1.0])?;
+    Ok(compose(translation, rotation, node.get("scale").numbers([1.0; 3])?))
 }
 
 /// The bottom row is ignored.
@@ -142,7 +138,7 @@ pub(super) struct Placements<'a> {
 }
 
 impl<'a> Placements<'a> {
-    pub(super) fn new(json: &Json<'a>, accessors: &mut Accessors<'a>) -> Result<Self> {
+    pub(super) fn new(json: &Json<'a>, accessors: &Accessors<'a>) -> Result<Self> {
         let attributes = json.get("attributes");
         let mut custom = attributes.keys()?;
         custom.retain(|name| !["TRANSLATION", "ROTATION", "SCALE"].contains(name));

@@ -149,7 +149,7 @@ impl<'a> ScenePlan<'a> {
         }
         let skin = node.get("skin").follow_any("skins")?;
         if let Some((skin, json)) = skin.as_ref().filter(|s| !self.skins.contains_key(&s.0)) {
-            self.skins.insert(*skin, nodes.joints(json, &mut self.accessors)?);
+            self.skins.insert(*skin, nodes.joints(json, &self.accessors)?);
             self.notes.insert(GltfNote::Skin);
         }
         let (skin, own_weights) = (skin.map(|(skin, _)| skin), node.get("weights").present());
@@ -162,7 +162,7 @@ impl<'a> ScenePlan<'a> {
         let Some(extension) = node.extension("EXT_mesh_gpu_instancing").present() else {
             return self.show(0, shown);
         };
-        let instances = Placements::new(&extension, &mut self.accessors)?;
+        let instances = Placements::new(&extension, &self.accessors)?;
         Limit::PLACEMENTS.add(&mut self.placements, instances.count as u64)?;
         let custom = instances.custom.iter().map(|&name| GltfNote::InstanceAttribute(name.into()));
         self.notes.extend(custom);
@@ -191,7 +191,7 @@ impl<'a> ScenePlan<'a> {
     fn add_mesh(&mut self, index: usize, mesh: &Json<'a>) -> Result<()> {
         let primitives = self.meshes.entry(index).or_default();
         for json in mesh.get("primitives").items()? {
-            let Some(triangles) = Triangles::new(json.clone(), &mut self.accessors)? else {
+            let Some(triangles) = Triangles::new(json.clone(), &self.accessors)? else {
                 let mode = json.get("mode").integer(Some(4))? as usize;
                 self.left_out =
                     self.left_out.or(["point", "line", "line", "line"].get(mode).copied());
@@ -208,7 +208,7 @@ impl<'a> ScenePlan<'a> {
         Ok(())
     }
 
-    fn build(mut self) -> Result<GltfScene> {
+    fn build(self) -> Result<GltfScene> {
         let (plain, mut models) = (Look::default(), Vec::new());
         for ModelPlan { name, nodes, instances } in self.models {
             let (mut primitives, mut node_names) = (Vec::new(), Vec::new());
@@ -216,10 +216,10 @@ impl<'a> ScenePlan<'a> {
                 let weights = weights.items()?.map(|weight| weight.number(0.0));
                 let weights = &weights.collect::<Result<Vec<_>>>()?;
                 let joints = skin.map(|skin| &*self.skins[&skin]);
-                let pose = Pose { weights, joints, transform };
                 for (triangles, material) in &self.meshes[&mesh] {
                     let look = material.map_or(&plain, |material| &self.looks[&material]);
-                    primitives.push(triangles.bake(&pose, look, &mut self.accessors)?);
+                    let pose = Pose { look, weights, joints, transform };
+                    primitives.push(triangles.bake(&pose, &self.accessors)?);
                 }
                 node_names.resize(primitives.len(), name.map(Arc::from));
             }
@@ -228,18 +228,13 @@ impl<'a> ScenePlan<'a> {
                 instances.place(world, &mut placements)?;
             }
             if let (Ok(model), false) = (Model::new(primitives), placements.is_empty()) {
-                models.push(GltfModel {
-                    name: name.map(Into::into),
-                    model,
-                    placements,
-                    node_names,
-                });
+                let name = name.map(String::from);
+                models.push(GltfModel { name, model, placements, node_names });
             }
         }
         if models.is_empty() {
-            return Err(self
-                .left_out
-                .map_or(GltfError::Empty, |kind| GltfError::NotTriangles { kind }));
+            let not_triangles = self.left_out.map(|kind| GltfError::NotTriangles { kind });
+            return Err(not_triangles.unwrap_or(GltfError::Empty));
         }
         Ok(GltfScene { models, notes: self.notes.into_iter().collect() })
     }

@@ -4,7 +4,7 @@ use becalm_picking::{Object, Window};
 
 use super::recorder::{Recorder, Turn};
 use super::target::{IdTarget, id_pass};
-use super::{conduct::Conduct, settings::PickerError};
+use super::{conduct::Conduct, settings::Result};
 use crate::parts::create::{Shader, Variant, bind_group};
 use crate::parts::gpu::Gpu;
 
@@ -38,15 +38,12 @@ impl IdImage {
         self.gpu.destroy(self.target);
     }
 
-    pub(super) fn draw(
-        &mut self,
-        mut recorder: Recorder,
-        all: &[Object],
-    ) -> Result<(), PickerError> {
+    pub(super) fn draw(&mut self, mut recorder: Recorder<'_>, wanted: &[Object]) -> Result<()> {
         self.window = None;
         let (mut by_part, mut windows) = (Vec::new(), Vec::new());
         for (part, pickable) in recorder.scene.iter().enumerate() {
-            let objects: Vec<_> = all.iter().filter(|it| pickable.contains(it)).copied().collect();
+            let objects: Vec<_> =
+                wanted.iter().copied().filter(|it| pickable.contains(it)).collect();
             if !objects.is_empty() {
                 windows.extend(pickable.window_of(&recorder.probe(part), &objects));
                 by_part.push((part, objects));

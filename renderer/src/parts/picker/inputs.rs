@@ -3,10 +3,11 @@
 //! Each pick is a submission of its own, and `write_buffer` runs just ahead of the next submission,
 //! so one set serves any number of picks in flight.
 
-use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT};
+use wgpu::{BufferSlice, BufferUsages, COPY_BUFFER_ALIGNMENT};
 
 use super::search::Searches;
-use super::settings::{PickerError, check_bytes};
+use super::settings::{Result, check_bytes};
+use super::target::IdTarget;
 use crate::parts::gpu::{Gpu, Owned};
 use crate::parts::{device_loss::caught, uniform::Uniform};
 
@@ -18,6 +19,7 @@ pub(super) struct PassInputs {
     pub(super) limits: wgpu::Limits,
     pub(super) backend: wgpu::Backend,
     pub(super) searches: Searches,
+    pub(super) reused: Reused,
     candidate_bytes: usize,
     /// The n-th distinct block of a pick goes to the n-th buffer, which in a still scene holds it.
     uniforms: Vec<(Uniform, Vec<u8>)>,
@@ -26,6 +28,17 @@ pub(super) struct PassInputs {
     kept: [Option<Staged>; 2],
     /// For what does not fit in those. They last for one pick.
     oversized: Vec<Staged>,
+}
+
+/// What one pick leaves for the next.
+#[derive(Debug, Default)]
+pub(super) struct Reused {
+    /// The target of the last nearest hit, and the parts that read the padding then.
+    pub(super) target: Option<IdTarget>,
+    pub(super) padded: Vec<usize>,
+    pub(super) seals: Option<Owned<wgpu::Buffer>>,
+    /// Readback buffers of one size, each with the number of its next seal.
+    pub(super) readbacks: Vec<(Owned<wgpu::Buffer>, usize)>,
 }
 
 #[derive(Debug)]
@@ -41,6 +54,7 @@ impl PassInputs {
             limits: device.limits(),
             backend: device.adapter_info().backend,
             searches: Searches::default(),
+            reused: Reused::default(),
             candidate_bytes: (candidate_bytes & !(COPY_BUFFER_ALIGNMENT - 1)) as usize,
             uniforms: Vec::new(),
             uniforms_bound: 0,
@@ -49,7 +63,7 @@ impl PassInputs {
         }
     }
 
-    pub(super) fn check_uniforms(&self, bytes: &[u8]) -> Result<(), PickerError> {
+    pub(super) fn check_uniforms(&self, bytes: &[u8]) -> Result<()> {
         let max = self.limits.max_uniform_buffer_binding_size.min(self.limits.max_buffer_size);
         check_bytes(Uniform::buffer_size(bytes.len()), max)
     }
@@ -84,11 +98,7 @@ impl PassInputs {
     }
 
     /// Where `bytes`, which are not empty, will lie. `usage` is `VERTEX` or `INDEX`.
-    pub(super) fn stage(
-        &mut self,
-        usage: BufferUsages,
-        bytes: &[u8],
-    ) -> Result<wgpu::BufferSlice<'_>, PickerError> {
+    pub(super) fn stage(&mut self, usage: BufferUsages, bytes: &[u8]) -> Result<BufferSlice<'_>> {
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);
         check_bytes(padded as u64, self.limits.max_buffer_size)?;
         let new =

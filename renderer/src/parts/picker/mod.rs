@@ -10,6 +10,7 @@ mod conduct;
 mod flights;
 mod image;
 mod inputs;
+mod landing;
 mod nearest;
 mod pick;
 mod pickable;
@@ -26,6 +27,7 @@ pub use image::IdImage;
 pub use pick::{Pick, Probe};
 pub use pickable::Pickable;
 pub use search::Slow;
+pub(crate) use settings::Result;
 pub use settings::{PickerConfig, PickerError};
 pub(crate) use target::id_pass;
 pub use target::{ID_FORMAT, pick_depth};
@@ -197,7 +199,7 @@ impl Picker {
     /// Collects the picks that have finished, forgets removed objects, and submits the picks that
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
-        let PickedFrame { settings, inputs, .. } = &self.frame;
+        let PickedFrame { settings, inputs, .. } = &mut self.frame;
         while let Some((request, answer)) = self.flights.land(inputs, settings, scene) {
             match answer {
                 Some(answer) => self.pointer.answer(request.ticket, answer),
@@ -206,10 +208,11 @@ impl Picker {
         }
         inputs.gpu.sweep();
         // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
-        if self.needs_poll() && inputs.backend == wgpu::Backend::BrowserWebGpu {
+        if !self.flights.flying.is_empty() && inputs.backend == wgpu::Backend::BrowserWebGpu {
             inputs.gpu.queue.submit([]);
         }
-        let remains = |object: &Object| self.cast.priority(scene, settings, object).is_some();
+        let can_be_hit = |object: &Object| settings.mode(object.source).priority().is_some();
+        let remains = |it: &Object| can_be_hit(it) && self.cast.owner(scene, it).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
@@ -251,7 +254,7 @@ impl Picker {
     /// WebGPU calls it unprompted. Everywhere else, WebGL2 included, it is called from within a poll or
     /// a submit, on whichever thread makes that.
     pub fn on_ready(&mut self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
-        self.flights.transfers.wake = Some(std::sync::Arc::new(wake));
+        self.flights.wake = Some(std::sync::Arc::new(wake));
     }
 
     /// A source that the last pick drew whole, at about the cost of a frame, and the reason.

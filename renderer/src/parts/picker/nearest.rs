@@ -12,23 +12,19 @@
 use becalm_picking::{Answer, LogicalPos};
 
 use super::conduct::Conduct;
-use super::flights::{Flights, Landing, Recorded};
-use super::{recorder::Recorder, settings::PickerError, target::IdTarget};
+use super::landing::{Landing, Recorded};
+use super::{recorder::Recorder, settings::Result, target::IdTarget, transfer::Transfer};
 
-impl Flights {
-    pub(super) fn nearest(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        pointer: LogicalPos,
-        radius_px: u32,
-    ) -> Result<Recorded, PickerError> {
+impl Recorder<'_> {
+    pub(super) fn nearest(&mut self, pointer: LogicalPos, radius_px: u32) -> Result<Recorded> {
         // A window is smaller at the viewport's edge, but the same resources serve it.
-        let (side, height) = (2 * radius_px + 1, recorder.scope.window.height());
-        let target = IdTarget::reuse(&mut self.target, &recorder.inputs.gpu, [side; 2]);
-        let mut transfer = self.transfers.open(recorder.inputs, [side, 2 * side])?;
+        let (side, height) = (2 * radius_px + 1, self.scope.window.height());
+        let mut kept = self.inputs.reused.target.take();
+        let target = IdTarget::reuse(&mut kept, &self.inputs.gpu, [side; 2]);
+        let mut transfer = Transfer::open(self.inputs, [side, 2 * side])?;
         transfer.is_reused = true;
-        let (parts, padding_px) = (0..recorder.scene.len(), recorder.settings.padding_px);
-        let padded_pass = |recorder: &mut Recorder<'_>, parts: &[usize]| {
+        let (parts, padding_px) = (0..self.scene.len(), self.settings.padding_px);
+        let padded_pass = |recorder: &mut Self, parts: &[usize]| {
             recorder.picture(target, padding_px, parts.iter().copied())?;
             transfer.copy(&mut recorder.encoder, target, height..2 * height);
             Ok(())
@@ -36,26 +32,28 @@ impl Flights {
 
         // Padded points come nearer to the pointer, so with a radius they narrow the pick most and go
         // first. Which parts have them is a guess from the last pick.
-        self.padded.retain(|part| parts.contains(part) && radius_px > 0 && padding_px > 0.0);
-        if !self.padded.is_empty() {
-            padded_pass(recorder, &self.padded)?;
+        let mut guess = std::mem::take(&mut self.inputs.reused.padded);
+        guess.retain(|part| parts.contains(part) && radius_px > 0 && padding_px > 0.0);
+        if !guess.is_empty() {
+            padded_pass(self, &guess)?;
         }
-        let mut shown = recorder.picture(target, 0.0, parts.clone())?;
-        let guessed_right = self.padded == shown.padded;
-        self.padded.clone_from(&shown.padded);
+        let mut shown = self.picture(target, 0.0, parts.clone())?;
+        let guessed_right = guess == shown.padded;
+        self.inputs.reused.padded.clone_from(&shown.padded);
         if padding_px == 0.0 || (shown.point_covers_pointer && !shown.drew_surfaces) {
             shown.padded.clear();
         } else if !(guessed_right || shown.drew_points || shown.drew_surfaces) {
             // Nothing shows, so one pass with the padding takes the place of both.
-            recorder.encoder = recorder.inputs.start();
-            shown = Conduct { padded: Vec::new(), ..recorder.picture(target, padding_px, parts)? };
+            self.encoder = self.inputs.start();
+            shown = Conduct { padded: Vec::new(), ..self.picture(target, padding_px, parts)? };
         }
-        transfer.copy(&mut recorder.encoder, target, 0..height);
+        transfer.copy(&mut self.encoder, target, 0..height);
         if !guessed_right && !shown.padded.is_empty() {
-            padded_pass(recorder, &shown.padded)?;
+            padded_pass(self, &shown.padded)?;
         }
+        self.inputs.reused.target = kept;
 
-        let narrowed = std::mem::take(&mut recorder.inputs.searches.narrowed);
+        let narrowed = std::mem::take(&mut self.inputs.searches.narrowed);
         let read = move |mut landing: Landing<'_>| {
             let rival = narrowed.first().and_then(|_| highest_possible(&landing, &shown));
             if !shown.padded.is_empty() {
@@ -81,9 +79,8 @@ fn highest_possible(landing: &Landing<'_>, shown: &Conduct) -> Option<i32> {
     if shown.drew_blended {
         return Some(landing.settings.top_priority());
     }
-    let padded_row =
-        if shown.padded.is_empty() { None } else { Some(landing.scope.window.height()) };
-    let rows = [0].into_iter().chain(padded_row);
+    let images = if shown.padded.is_empty() { 1 } else { 2 };
+    let rows = (0..images).map(|image| image * landing.scope.window.height());
     let drawn = rows.flat_map(|row| landing.image_at([0, row]).objects(|_| true));
     drawn.filter_map(|object| landing.settings.mode(object.source).priority()).max()
 }
@@ -94,9 +91,8 @@ fn add_padded_points(landing: &mut Landing<'_>, Conduct { padded, surfaces, .. }
     let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * settings.config.depth.sign();
     let is_point = |texel: [u32; 4]| {
         let object = settings.config.ids.object(texel).filter(|it| !surfaces.contains(&it.source));
-        object
-            .and_then(|it| scope.cast.owner(scene, &it))
-            .is_some_and(|part| padded.contains(&part))
+        let part = object.and_then(|object| scope.cast.owner(scene, &object));
+        part.is_some_and(|part| padded.contains(&part))
     };
     let (picture, with_padding) = texels.split_at_mut(*stride * scope.window.height() as usize);
     for (shown, &point) in picture.iter_mut().zip(&*with_padding) {

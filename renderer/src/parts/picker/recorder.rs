@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use becalm_picking::{Object, Source, View, Viewport, Window};
 
 use super::pick::{Pick, Probe};
-use super::settings::{PickerError, Settings};
+use super::settings::{Result, Settings};
 use super::snapshot::{Cast, Snapshot};
 use super::{conduct::Conduct, inputs::PassInputs, pickable::Pickable, target::IdTarget};
 
@@ -24,16 +24,6 @@ pub(super) struct Scope {
 impl Scope {
     pub(super) fn leaves_out(&self, object: &Object) -> bool {
         self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
-    }
-
-    /// The priority of an object that this pick can hit.
-    pub(super) fn priority(
-        &self,
-        scene: &[&dyn Pickable],
-        now: &Settings,
-        it: &Object,
-    ) -> Option<i32> {
-        self.cast.priority(scene, now, it).filter(|_| !self.leaves_out(it))
     }
 }
 
@@ -75,7 +65,7 @@ impl Recorder<'_> {
         target: &IdTarget,
         padding_px: f32,
         parts: impl Iterator<Item = usize> + Clone,
-    ) -> Result<Conduct, PickerError> {
+    ) -> Result<Conduct> {
         let opaque = parts.clone().map(|part| (part, Turn::Opaque));
         self.pass(target, padding_px, opaque.chain(parts.map(|part| (part, Turn::Blended))))
     }
@@ -85,7 +75,7 @@ impl Recorder<'_> {
         target: &IdTarget,
         padding_px: f32,
         turns: impl Iterator<Item = (usize, Turn<'o>)>,
-    ) -> Result<Conduct, PickerError> {
+    ) -> Result<Conduct> {
         let (settings, scope, window) = (self.settings, &self.scope, self.scope.window);
         let pass = target.begin_pass(&mut self.encoder, settings.config.depth);
         let (probe, conduct) = (Probe { scope, settings, snapshot: &[] }, Conduct::default());

@@ -2,33 +2,32 @@
 
 use becalm_picking::{Answer, Lasso, LogicalRect, Object, Question};
 
-use super::flights::{Flights, Landing, Recorded};
-use super::{recorder::Recorder, settings::PickerError, target::IdTarget};
+use super::landing::{Landing, Recorded};
+use super::{recorder::Recorder, settings::Result, target::IdTarget, transfer::Transfer};
 
-impl Flights {
+impl Recorder<'_> {
     /// `rect` is a selection's, or the box around the question's polygon.
     pub(super) fn region(
         &mut self,
-        recorder: &mut Recorder<'_>,
         rect: LogicalRect,
         question: Option<&Question>,
-    ) -> Result<Recorded, PickerError> {
-        let view = &recorder.scope.view;
+    ) -> Result<Recorded> {
+        let view = &self.scope.view;
         let lasso = question.and_then(|question| Lasso::new(view, question.corners()));
         let has_area = question.is_none() || lasso.is_some();
         let Some(window) = view.window_in(rect).filter(|_| has_area) else {
             return Ok(Recorded::Answered(Answer::Area(Vec::new())));
         };
-        recorder.scope.window = window;
+        self.scope.window = window;
         if let (Some(Question { through: true, .. }), Some(lasso)) = (question, &lasso) {
-            return Ok(Recorded::Answered(Answer::Area(see_through(recorder, lasso))));
+            return Ok(Recorded::Answered(Answer::Area(see_through(self, lasso))));
         }
 
         let size = [window.width(), window.height()];
-        let transfer = self.transfers.open(recorder.inputs, size)?;
-        let target = IdTarget::new(&recorder.inputs.gpu, size);
-        recorder.picture(&target, 0.0, 0..recorder.scene.len())?;
-        transfer.copy(&mut recorder.encoder, &target, 0..window.height());
+        let transfer = Transfer::open(self.inputs, size)?;
+        let target = IdTarget::new(&self.inputs.gpu, size);
+        self.picture(&target, 0.0, 0..self.scene.len())?;
+        transfer.copy(&mut self.encoder, &target, 0..window.height());
         let read = move |landing: Landing<'_>| {
             let can_be_hit = |object: &Object| landing.priority(object).is_some();
             let Some(lasso) = lasso else {
@@ -48,9 +47,12 @@ impl Flights {
 fn see_through(recorder: &Recorder<'_>, lasso: &Lasso) -> Vec<Object> {
     let mut objects = Vec::new();
     for (part, pickable) in recorder.scene.iter().enumerate() {
-        objects.extend(pickable.objects_in(&recorder.probe(part), lasso));
+        let inside = pickable.objects_in(&recorder.probe(part), lasso).into_iter();
+        let can_be_hit =
+            |object: &Object| recorder.settings.mode(object.source).priority().is_some();
+        objects.extend(inside.filter(|object| can_be_hit(object) && pickable.contains(object)));
     }
-    objects.retain(|it| recorder.scope.priority(recorder.scene, recorder.settings, it).is_some());
+    objects.retain(|object| !recorder.scope.leaves_out(object));
     objects.sort_unstable();
     objects.dedup();
     objects

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Purpose};
 use becalm_picking::{Source, View, Viewport};
 
+pub(crate) type Result<T, E = PickerError> = std::result::Result<T, E>;
+
 pub(super) const MAX_RADIUS_PX: u32 = 255;
 
 /// What is fixed for the life of a [`Picker`](crate::Picker).
@@ -116,14 +118,14 @@ pub enum PickerError {
     },
 }
 
-pub(super) fn check_binding(index: u32, count: u32) -> Result<(), PickerError> {
+pub(super) fn check_binding(index: u32, count: u32) -> Result<()> {
     if index >= count {
         return Err(PickerError::Binding { index, count });
     }
     Ok(())
 }
 
-pub(super) fn check_bytes(bytes: u64, max: u64) -> Result<(), PickerError> {
+pub(super) fn check_bytes(bytes: u64, max: u64) -> Result<()> {
     if bytes > max {
         return Err(PickerError::TooManyBytes { bytes, max });
     }

@@ -2,7 +2,6 @@
 
 use becalm_picking::{Object, View};
 
-use super::settings::Settings;
 use crate::{FrameLog, Pickable};
 
 #[derive(Default)]
@@ -57,16 +56,6 @@ impl Cast {
     pub(super) fn note(&mut self, scene: &[&dyn Pickable]) {
         self.0.clear();
         self.0.extend(scene.iter().map(identity));
-    }
-
-    /// The priority of an object that can still be hit.
-    pub(super) fn priority(
-        &self,
-        scene: &[&dyn Pickable],
-        settings: &Settings,
-        object: &Object,
-    ) -> Option<i32> {
-        settings.mode(object.source).priority().filter(|_| self.owner(scene, object).is_some())
     }
 
     /// The place that the part which contains `object` had then. There is none if that part is newer.

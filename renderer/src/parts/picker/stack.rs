@@ -6,24 +6,19 @@
 
 use becalm_picking::{Answer, LogicalPos, Object, Readback};
 
-use super::flights::{Flights, Landing, Recorded};
+use super::landing::{Landing, Recorded};
 use super::recorder::{Recorder, Turn};
-use super::{settings::PickerError, target::IdTarget};
+use super::{settings::Result, target::IdTarget, transfer::Transfer};
 
 /// The most objects that are drawn, and the most pixels for them.
 const MOST_CELLS: u32 = 2048;
 const MOST_PIXELS: u32 = 1 << 20;
 
-impl Flights {
-    pub(super) fn stack(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        pointer: LogicalPos,
-        radius_px: u32,
-    ) -> Result<Recorded, PickerError> {
-        let (width, height) = (recorder.scope.window.width(), recorder.scope.window.height());
+impl Recorder<'_> {
+    pub(super) fn stack(&mut self, pointer: LogicalPos, radius_px: u32) -> Result<Recorded> {
+        let (width, height) = (self.scope.window.width(), self.scope.window.height());
         let most = MOST_CELLS.min(MOST_PIXELS / (width * height));
-        let (candidates, more) = nearest_candidates(recorder, most as usize);
+        let (candidates, more) = nearest_candidates(self, most as usize);
         let count = candidates.len().max(1) as u32;
         let columns = (count * height / width).isqrt().clamp(1, count);
         let size = [columns * width, count.div_ceil(columns) * height];
@@ -40,13 +35,13 @@ impl Flights {
                 rows += height;
             }
         }
-        let transfer = self.transfers.open(recorder.inputs, [size[0], rows])?;
-        let target = IdTarget::new(&recorder.inputs.gpu, size);
-        recorder.pass(&target, 0.0, turns.into_iter())?;
-        transfer.copy(&mut recorder.encoder, &target, 0..size[1]);
+        let transfer = Transfer::open(self.inputs, [size[0], rows])?;
+        let target = IdTarget::new(&self.inputs.gpu, size);
+        self.pass(&target, 0.0, turns.into_iter())?;
+        transfer.copy(&mut self.encoder, &target, 0..size[1]);
         for (part, rows) in wholes {
-            recorder.picture(&target, 0.0, part..part + 1)?;
-            transfer.copy(&mut recorder.encoder, &target, rows);
+            self.picture(&target, 0.0, part..part + 1)?;
+            transfer.copy(&mut self.encoder, &target, rows);
         }
         let read = move |landing: Landing<'_>| {
             let cells: Vec<_> = cells.into_iter().map(|cell| landing.image_at(cell)).collect();

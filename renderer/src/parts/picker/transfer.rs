@@ -10,14 +10,14 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::cast_slice;
 use wgpu::{BufferUsages, CommandEncoder};
 
-use super::settings::{PickerError, check_bytes};
+use super::settings::{Result, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
-use crate::caught;
-use crate::parts::gpu::{Gpu, Owned};
+use crate::{caught, parts::gpu::Owned};
 
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 /// A new buffer holds neither.
 const SEALS: [u32; 2] = [1, 2];
+const REJECTED: &str = "wgpu rejected the id pass; the device's error handler has the reason";
 
 /// What a host is woken by.
 pub(super) trait Wake: Fn() + wgpu::WasmNotSendSync {}
@@ -32,15 +32,6 @@ pub(super) fn transfer_bytes([width, height]: [u32; 2]) -> u64 {
     u64::from(row_bytes(width)) * u64::from(height - 1) + u64::from((width + 1) * TEXEL_BYTES)
 }
 
-/// The readback buffers that are not in use.
-#[derive(Default)]
-pub(super) struct Transfers {
-    seals: Option<Owned<wgpu::Buffer>>,
-    /// All of one size, each with the place in `SEALS` of its next seal.
-    spares: Vec<(Owned<wgpu::Buffer>, usize)>,
-    pub(super) wake: Option<Arc<dyn Wake>>,
-}
-
 /// Rows of texels on their way back.
 pub(super) struct Transfer {
     buffer: Owned<wgpu::Buffer>,
@@ -51,62 +42,39 @@ pub(super) struct Transfer {
     pub(super) is_reused: bool,
 }
 
-impl Transfers {
+impl Transfer {
     /// Takes a buffer for this many pixels.
-    pub(super) fn open(
-        &mut self,
-        on: &PassInputs,
-        size: [u32; 2],
-    ) -> Result<Transfer, PickerError> {
+    pub(super) fn open(inputs: &mut PassInputs, size: [u32; 2]) -> Result<Self> {
         let bytes = transfer_bytes(size);
-        check_bytes(bytes, on.limits.max_buffer_size)?;
-        let new = || (on.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes), 0);
-        let spare = self.spares.pop_if(|(spare, _)| spare.size() == bytes);
+        check_bytes(bytes, inputs.limits.max_buffer_size)?;
+        let spare = inputs.reused.readbacks.pop_if(|(spare, _)| spare.size() == bytes);
+        let new = || (inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes), 0);
         let (buffer, seal) = spare.unwrap_or_else(new);
-        Ok(Transfer { buffer, seal, width: size[0], mapped: Arc::default(), is_reused: false })
+        Ok(Self { buffer, seal, width: size[0], mapped: Arc::default(), is_reused: false })
     }
 
-    /// Records the copy of a transfer's seal.
-    pub(super) fn seal(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, transfer: &Transfer) {
-        let seals = self.seals.get_or_insert_with(|| {
+    /// Adds the seal, submits the pick, and starts mapping.
+    pub(super) fn send(
+        &self,
+        (inputs, mut encoder): (&mut PassInputs, CommandEncoder),
+        wake: Option<Arc<dyn Wake>>,
+    ) -> Result<(), String> {
+        let (gpu, buffer, mapped) = (&inputs.gpu, &self.buffer, Arc::clone(&self.mapped));
+        let seals = inputs.reused.seals.get_or_insert_with(|| {
             let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, 8);
             // If this fails, so does the pick, for want of its seal.
             _ = caught(&gpu.device, || gpu.queue.write_buffer(&seals, 0, cast_slice(&SEALS)));
             seals
         });
-        let Transfer { buffer, seal, .. } = transfer;
-        encoder.copy_buffer_to_buffer(seals, 4 * *seal as u64, buffer, buffer.size() - 4, 4);
-    }
-
-    /// Starts mapping, once the copies have been submitted.
-    pub(super) fn start(&self, gpu: &Gpu, transfer: &Transfer) -> Result<(), String> {
-        let (mapped, wake) = (Arc::clone(&transfer.mapped), self.wake.clone());
+        encoder.copy_buffer_to_buffer(seals, 4 * self.seal as u64, buffer, buffer.size() - 4, 4);
+        inputs.submit(encoder)?;
         let finish = move |outcome| {
             mapped.get_or_init(|| outcome);
             wake.inspect(|wake| wake());
         };
-        caught(&gpu.device, || transfer.buffer.map_async(wgpu::MapMode::Read, .., finish))
+        caught(&inputs.gpu.device, || buffer.map_async(wgpu::MapMode::Read, .., finish))
     }
 
-    /// The texels of a finished transfer, [`Transfer::stride`] to a row.
-    pub(super) fn finish(
-        &mut self,
-        on: &PassInputs,
-        done: Transfer,
-    ) -> Result<Vec<[u32; 4]>, String> {
-        let texels = done.read(&on.gpu.device)?;
-        // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
-        // after many warnings it reports no more errors.
-        let is_webgl2 = cfg!(target_family = "wasm") && on.backend == wgpu::Backend::Gl;
-        if done.is_reused && !is_webgl2 {
-            self.spares.retain(|(spare, _)| spare.size() == done.buffer.size());
-            self.spares.push((done.buffer, 1 - done.seal));
-        }
-        Ok(texels)
-    }
-}
-
-impl Transfer {
     /// Texels from one row to the next.
     pub(super) fn stride(&self) -> usize {
         (row_bytes(self.width) / TEXEL_BYTES) as usize
@@ -128,7 +96,8 @@ impl Transfer {
         self.mapped.get().is_some()
     }
 
-    fn read(&self, device: &wgpu::Device) -> Result<Vec<[u32; 4]>, String> {
+    /// The texels of a finished transfer, [`stride`](Self::stride) to a row.
+    pub(super) fn read(self, inputs: &mut PassInputs) -> Result<Vec<[u32; 4]>, String> {
         let is_mapped = self.mapped.get().is_some_and(Result::is_ok);
         let Some(Ok(bytes)) = is_mapped.then(|| self.buffer.get_mapped_range(..)) else {
             return Err("the readback failed; the device may have been lost".into());
@@ -137,9 +106,17 @@ impl Transfer {
         let mut texels = vec![[0; 4]; bytes.len() / TEXEL_BYTES as usize];
         bytemuck::cast_slice_mut(&mut texels).copy_from_slice(&bytes);
         drop(bytes);
-        caught(device, || self.buffer.unmap())?;
-        let is_sealed = texels.pop().is_some_and(|last| last[3] == SEALS[self.seal]);
-        let rejected = "wgpu rejected the id pass; the device's error handler has the reason";
-        if is_sealed { Ok(texels) } else { Err(rejected.into()) }
+        caught(&inputs.gpu.device, || self.buffer.unmap())?;
+        if texels.pop().is_none_or(|last| last[3] != SEALS[self.seal]) {
+            return Err(REJECTED.into());
+        }
+        // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
+        // after many warnings it reports no more errors.
+        let is_webgl2 = cfg!(target_family = "wasm") && inputs.backend == wgpu::Backend::Gl;
+        if self.is_reused && !is_webgl2 {
+            inputs.reused.readbacks.retain(|(spare, _)| spare.size() == self.buffer.size());
+            inputs.reused.readbacks.push((self.buffer, 1 - self.seal));
+        }
+        Ok(texels)
     }
 }

@@ -120,7 +120,7 @@ fn very_large_writes_in_a_row_arrive_in_order() {
     let handles: Vec<_> = (0..5000).map(|_| instances.insert(page)).collect();
     let mut truth = vec![page.words; 5000];
     // Over 16 MiB in each frame but one, and most are sent before the last has arrived. A large
-    // write that follows another is streamed, in a call for each 4 MiB, where buffers map directly.
+    // range that follows another is streamed, in a call for each 4 MiB, where buffers map directly.
     let direct = matches!(
         gpu.device.adapter_info().backend,
         Backend::Vulkan | Backend::Metal | Backend::Dx12
@@ -129,7 +129,8 @@ fn very_large_writes_in_a_row_arrive_in_order() {
     let frames = [
         (ranges(), 0..5000, 1),
         (ranges(), 300..4900, streamed),
-        (scatter(), 1..4500, streamed + u64::from(can_scatter(&gpu))),
+        (scatter(), 1..4500, 1 + u64::from(can_scatter(&gpu))),
+        (ranges(), 600..5000, 1),
         (ranges(), 700..5000, streamed),
         (ranges(), 800..801, 1),
         (ranges(), 0..4200, 1),
@@ -141,7 +142,7 @@ fn very_large_writes_in_a_row_arrive_in_order() {
         }
         mirror.set_costs(costs);
         assert_eq!(mirror.upload(&mut instances).unwrap().counters.upload_calls, calls, "{frame}");
-        if frame == 3 || frame > 4 {
+        if frame == 3 || frame > 5 {
             assert_holds(&gpu, &mirror, Page::WORDS, truth.iter().copied());
         }
     }

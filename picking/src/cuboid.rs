@@ -1,0 +1,34 @@
+//! A box along the axes.
+
+use glam::Vec3A;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cuboid {
+    pub(crate) min: Vec3A,
+    pub(crate) max: Vec3A,
+}
+
+impl Cuboid {
+    pub(crate) fn around(parts: impl IntoIterator<Item = Self>) -> Self {
+        parts.into_iter().fold(Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY }, Self::union)
+    }
+
+    pub(crate) fn of_point(point: Vec3A) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The sum of its sides. Unlike a volume, it tells flat boxes apart.
+    pub(crate) fn size(self) -> f32 {
+        (self.max - self.min).element_sum()
+    }
+
+    /// Halving first keeps the largest boxes finite.
+    pub(crate) fn center_and_half(self) -> (Vec3A, Vec3A) {
+        let [min, max] = [self.min, self.max].map(|corner| corner * 0.5);
+        (min + max, max - min)
+    }
+}

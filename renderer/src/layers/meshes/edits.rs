@@ -1,0 +1,113 @@
+//! The host's edits of instances. Each notes the slots that the next frame must look at again.
+
+use std::borrow::Borrow;
+
+use becalm_instancing::{Attribute, Handle, Instance};
+use bytemuck::{Pod, bytes_of};
+
+use super::style::{ModelId, grow};
+use super::{error::MeshError, layer::MeshLayer, population::Population};
+
+impl MeshLayer {
+    /// Adds an instance of a model.
+    ///
+    /// # Errors
+    /// If the model was removed or is another layer's, or the layer is full.
+    pub fn insert(&mut self, model: ModelId, instance: Instance) -> Result<Handle, MeshError> {
+        let Population { instances, models, model_of_slot, .. } = &mut self.population;
+        let model = models.check(model)?;
+        check_room(instances.len() + 1, self.max_instances)?;
+        let handle = instances.insert(instance);
+        grow(model_of_slot, instances.capacity());
+        model_of_slot[handle.slot() as usize] = model;
+        self.population.touched.mark(handle.slot());
+        self.population.replaced.mark(handle.slot());
+        self.population.unkeyed += 1;
+        Ok(handle)
+    }
+
+    /// Removes an instance and returns its attributes.
+    ///
+    /// # Errors
+    /// If it was removed already.
+    pub fn remove(&mut self, handle: Handle) -> Result<Instance, MeshError> {
+        let is_keyed = self.instances().key_of(handle).is_some();
+        let instance = self.population.instances.remove(handle)?;
+        self.population.touched.mark(handle.slot());
+        self.population.replaced.mark(handle.slot());
+        self.population.unkeyed -= usize::from(!is_keyed);
+        Ok(instance)
+    }
+
+    /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
+    ///
+    /// # Errors
+    /// If it was removed already, or is another layer's.
+    pub fn remove_model(&mut self, model: ModelId) -> Result<(), MeshError> {
+        let model = self.population.models.remove(model)?;
+        let doomed = self.instances().handles().filter(|&own| self.population.model(own) == model);
+        Vec::from_iter(doomed).into_iter().try_for_each(|handle| self.remove(handle).map(drop))
+    }
+
+    /// Sets one attribute of one instance, in constant time. The same value again changes nothing.
+    ///
+    /// # Errors
+    /// If the instance was removed.
+    #[inline]
+    pub fn set<T: Pod>(
+        &mut self,
+        handle: Handle,
+        attribute: Attribute<Instance, T>,
+        value: T,
+    ) -> Result<(), MeshError> {
+        let placing = [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
+        let differs = |held: &T| bytes_of(held) != bytes_of(&value);
+        let touches = placing.map(|info| info.index()).contains(&attribute.info().index())
+            && self.instances().column(attribute).get(handle.slot() as usize).is_some_and(differs);
+        self.population.instances.set(handle, attribute, value)?;
+        if touches {
+            self.population.touched.mark(handle.slot());
+        }
+        Ok(())
+    }
+
+    /// Makes the keyed instances equal to a whole list, as
+    /// [`Instances::sync`](becalm_instancing::Instances::sync) does. A key may change its model. The
+    /// list is read twice.
+    ///
+    /// # Errors
+    /// If a key is in the list twice, a model is not in this layer, or the list is too long.
+    pub fn sync(
+        &mut self,
+        list: impl IntoIterator<Item = (u64, ModelId, impl Borrow<Instance>), IntoIter: Clone>,
+    ) -> Result<(), MeshError> {
+        let Population { instances, models, model_of_slot, touched, replaced, unkeyed, listed } =
+            &mut self.population;
+        let list = list.into_iter();
+        listed.clear();
+        for (_, model, _) in list.clone() {
+            listed.push(models.check(model)?);
+            check_room(*unkeyed + listed.len(), self.max_instances)?;
+        }
+        let synced = instances.sync(list.take(listed.len()).map(|(key, _, value)| (key, value)))?;
+        for handle in synced.departed.iter().chain(synced.arrived) {
+            touched.mark(handle.slot());
+            replaced.mark(handle.slot());
+        }
+        let slots = synced.arrived.iter().map(|handle| handle.slot() + 1).max();
+        grow(model_of_slot, slots.map_or(0, u32::next_power_of_two));
+        for (handle, &model) in synced.handles.iter().zip(&*listed) {
+            if std::mem::replace(&mut model_of_slot[handle.slot() as usize], model) != model {
+                touched.mark(handle.slot());
+            }
+        }
+        instances.dirty_slots(Instance::MATRIX).for_each(|slot| touched.mark(slot));
+        instances.dirty_slots(Instance::OPACITY).for_each(|slot| touched.mark(slot));
+        instances.dirty_slots(Instance::TEXTURE).for_each(|slot| touched.mark(slot));
+        Ok(())
+    }
+}
+
+fn check_room(count: usize, limit: usize) -> Result<(), MeshError> {
+    if count > limit { Err(MeshError::TooManyInstances { count, limit }) } else { Ok(()) }
+}
