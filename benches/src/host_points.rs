@@ -1,6 +1,7 @@
 //! A pick in a host's own points, through the very code of the example that documents it.
 
 #[allow(dead_code, reason = "its `main` is not called here")]
+#[allow(clippy::duplicate_mod, reason = "each example brings its own `common`")]
 #[path = "../../renderer/examples/host_points.rs"]
 mod example;
 

@@ -93,7 +93,7 @@ impl Changes {
     /// Reads the marks below `end`.
     pub(crate) fn cursor(&self, end: usize) -> Cursor<'_> {
         let next_page = if self.any { 0 } else { self.summaries.len() };
-        Cursor { changes: self, end, next_page, unread_words: 0, base: 0, word: 0 }
+        Cursor { changes: self, end, next_page, unread_words: 0, base: 0, word: 0, in_runs: 0 }
     }
 
     #[inline]
@@ -117,6 +117,8 @@ pub(crate) struct Cursor<'a> {
     /// The element that bit 0 of `word` stands for.
     base: usize,
     word: u64,
+    /// The marks in the runs that have been read.
+    pub(crate) in_runs: usize,
 }
 
 impl Cursor<'_> {
@@ -148,6 +150,7 @@ impl Cursor<'_> {
             // No hole inside a word is wider than 62, so the word can go at once.
             let read = if hole >= 62 { self.word } else { self.word ^ later_runs };
             self.word ^= read;
+            self.in_runs += read.count_ones() as usize;
             let end = self.base + WORD - read.leading_zeros() as usize;
             if self.peek().is_none_or(|next| next - end > hole) {
                 return Some(start..end);
@@ -164,13 +167,5 @@ impl Iterator for Cursor<'_> {
         let mark = self.peek()?;
         self.word &= self.word - 1;
         Some(mark)
-    }
-
-    fn count(mut self) -> usize {
-        let mut count = 0;
-        while self.peek().is_some() {
-            count += core::mem::take(&mut self.word).count_ones() as usize;
-        }
-        count
     }
 }

@@ -117,10 +117,8 @@ impl<S: AttributeSet> Instances<S> {
     ) -> Result<Synced<'_>, DuplicateKey> {
         let (slots, edits) = (self.slot_count(), &mut self.sync_edits);
         let arrivals = self.roster.compare(&self.columns, slots, edits, list.into_iter())?;
-        for place in self.roster.unmatched_places() {
-            if let Some(handle) = self.roster.depart(place) {
-                self.release(handle.slot());
-            }
+        for handle in self.roster.departures() {
+            self.release(handle.slot());
         }
         for index in 0..self.sync_edits.len() {
             let (slot, instance) = self.sync_edits[index];

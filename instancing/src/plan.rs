@@ -3,10 +3,10 @@
 //! Graphics APIs copy whole 4-byte words, so a plan moves *blocks*: the fewest elements (1, 2 or
 //! 4) that fill whole words. A block is sent if any of its elements changed.
 //!
-//! Planning scans the marks twice, and stores no list. The first scan joins marks into runs,
-//! bridging each hole that is cheaper to send than a further write, and so finds the cheapest set
-//! of ranges. The second counts the blocks that a scatter would send. [`Costs`] chooses between
-//! the two, and the plan's iterator repeats the winner's scan while it is carried out.
+//! Planning scans the marks, and stores no list. It joins them into runs, bridging each hole that is
+//! cheaper to send than a further write, and so finds the cheapest set of ranges. It also counts the
+//! blocks that a scatter would send. [`Costs`] chooses between the two, and the plan's iterator scans
+//! the marks again while it is carried out.
 //!
 //! Every plan covers every mark, and whatever else it sends is the array's present contents. So
 //! the choice affects only the time that an upload takes, never its result.
@@ -88,7 +88,7 @@ impl Choice {
             return Self::Nothing;
         }
         let blocks = match blocking.shift {
-            0 => marks.count(),
+            0 => runs.in_runs,
             _ => Scatter { marks, blocking, left: usize::MAX }.count(),
         };
         if costs.prefer_scatter([blocks, blocking.size], [calls, bytes]) {

@@ -16,7 +16,7 @@
 //! that was removed by its handle is in neither and has `NOBODY` in its place.
 
 use alloc::{collections::BTreeMap, vec::Vec};
-use core::{borrow::Borrow, ops::Range};
+use core::borrow::Borrow;
 
 use crate::column::{Column, same_bits};
 use crate::{AttributeSet, Changes, Handle};
@@ -89,9 +89,7 @@ impl Roster {
         let mut old = self.keys.iter().zip(&self.handles);
         let mut common = 0;
         let first_difference = loop {
-            let Some((key, instance)) = list.next() else {
-                break None;
-            };
+            let Some((key, instance)) = list.next() else { break None };
             match old.next() {
                 Some((&old_key, handle)) if old_key == key && handle.slot() < slots => {
                     if !holds(handle.slot() as usize, instance.borrow()) {
@@ -103,9 +101,7 @@ impl Roster {
             }
         };
         self.diff.common = common;
-        let Some(first_difference) = first_difference else {
-            return Ok(Vec::new());
-        };
+        let Some(first_difference) = first_difference else { return Ok(Vec::new()) };
 
         let mut arrivals = Vec::new();
         let mut expected = common;
@@ -149,16 +145,12 @@ impl Roster {
         (place != UNLISTED).then_some(place as usize)
     }
 
-    /// The places of the old list past the start that it shares with the new one.
-    pub(crate) fn unmatched_places(&self) -> Range<usize> {
-        self.diff.common..self.handles.len()
-    }
-
-    /// The instance at one of those places, if the new list lacks it. The caller frees its slot.
-    pub(crate) fn depart(&mut self, place: usize) -> Option<Handle> {
-        let handle = self.handles[place];
-        let missing = handle != NOBODY && !self.diff.kept.contains(place as u32);
-        missing.then_some(handle).inspect(|&handle| self.diff.departed.push(handle))
+    /// The instances of the old list that the new one lacks. The caller frees their slots.
+    pub(crate) fn departures(&mut self) -> Vec<Handle> {
+        let Diff { common, kept, departed, .. } = &mut self.diff;
+        let missing = (*common..self.handles.len()).filter(|&place| !kept.contains(place as u32));
+        departed.extend(missing.map(|place| self.handles[place]).filter(|&own| own != NOBODY));
+        departed.clone()
     }
 
     /// Takes note of the instance that was inserted for a new entry of the tail.

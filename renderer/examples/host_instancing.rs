@@ -4,7 +4,7 @@
 //! The lines marked `FAST` make a pick draw only the cubes at the pointer. Without them,
 //! `draw_ids` would draw every slot as the frame does, for the same answers at the cost of a frame.
 
-mod common;
+pub(crate) mod common;
 
 use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::glam::{Mat4, Vec3};
@@ -12,16 +12,16 @@ use becalm_renderer::instancing::{Handle, Instances, attribute_set};
 use becalm_renderer::picking::{Bounds, BoundsIndex}; // FAST
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
-use becalm_renderer::{pick_depth, uniform_layout, wgpu};
+use becalm_renderer::{pick_depth, uniform_layout, wgpu, wgpu::VertexStepMode::Instance};
 use common::{COLOR, Gpu, Outcome};
 
 attribute_set! {
     /// The default has no size, so a freed slot draws nothing.
     #[derive(Clone, Copy, Default)]
-    struct Cube {
+    pub(crate) struct Cube {
         /// The centre, and half the side in `w`.
-        place: [f32; 4] as PLACE,
-        color: [u8; 4] as COLOR,
+        pub(crate) place: [f32; 4] as PLACE,
+        pub(crate) color: [u8; 4] as COLOR,
     }
 }
 
@@ -79,9 +79,9 @@ fn world(frame: u8) -> impl Iterator<Item = (u64, Cube)> {
     })
 }
 
-struct Host {
-    camera: Mat4,
-    cubes: Instances<Cube>,
+pub(crate) struct Host {
+    pub(crate) camera: Mat4,
+    pub(crate) cubes: Instances<Cube>,
     mirror: Mirror<Cube>,
     index: BoundsIndex, // FAST
     layout: wgpu::BindGroupLayout,
@@ -118,15 +118,13 @@ impl Pickable for Host {
 }
 
 impl Host {
-    /// Draws a frame of the world, and gives the bytes that it uploaded.
-    fn draw(&mut self, gpu: &Gpu, frame: u8) -> Outcome<u64> {
-        self.cubes.sync(world(frame))?;
+    /// Brings the GPU and the index up to date, and gives the bytes that it uploaded.
+    pub(crate) fn upload(&mut self, gpu: &Gpu) -> Outcome<u64> {
         // The index must follow the uploads, and the upload forgets which slots moved.
-        self.index.update(self.cubes.dirty_slots(Cube::PLACE).map(|slot| {
-            // FAST
-            let [x, y, z, half] = self.cubes.column(Cube::PLACE)[slot as usize]; // FAST
-            (slot, Bounds::of_sphere([x, y, z], half * 3f32.sqrt()).filter(|_| half > 0.0)) // FAST
-        })); // FAST
+        let bounds = |[x, y, z, half]: [f32; 4]| Bounds::of_sphere([x, y, z], half * 1.74); // FAST
+        let living = |slot| self.cubes.get(self.cubes.handle_at(slot)?); // FAST
+        let moved = self.cubes.dirty_slots(Cube::PLACE); // FAST
+        self.index.update(moved.map(|slot| (slot, living(slot).and_then(|it| bounds(it.place))))); // FAST
         let uploaded = self.mirror.upload(&mut self.cubes)?;
         if uploaded.buffers_replaced || self.group.is_none() {
             let columns = [self.mirror.buffer(Cube::PLACE), self.mirror.buffer(Cube::COLOR)];
@@ -138,6 +136,10 @@ impl Host {
                 wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
             self.group = Some(gpu.device.create_bind_group(&descriptor));
         }
+        Ok(uploaded.counters.bytes_uploaded)
+    }
+
+    fn draw(&self, gpu: &Gpu) {
         let camera = gpu.uniform(bytemuck::bytes_of(&self.camera));
         gpu.draw_frame([PIXELS; 2], 1.0, |pass| {
             pass.set_pipeline(&self.visible);
@@ -145,10 +147,9 @@ impl Host {
             pass.set_bind_group(1, &self.group, &[]);
             pass.draw(0..14, 0..self.cubes.slot_count());
         });
-        Ok(uploaded.counters.bytes_uploaded)
     }
 
-    fn new(Gpu { device, queue }: &Gpu, config: PickerConfig) -> Outcome<Self> {
+    pub(crate) fn new(Gpu { device, queue }: &Gpu, config: PickerConfig) -> Outcome<Self> {
         let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::VERTEX,
@@ -198,9 +199,8 @@ impl Host {
                     cache: None,
                 })
             };
-        let (step_mode, slot) =
-            (wgpu::VertexStepMode::Instance, wgpu::vertex_attr_array![0 => Uint32]); // FAST
-        let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode, attributes: &slot }; // FAST
+        let (step_mode, attributes) = (Instance, &wgpu::vertex_attr_array![0 => Uint32]); // FAST
+        let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode, attributes }; // FAST
         let eye = Vec3::new(0.0, 12.0, 20.0);
         Ok(Self {
             camera: directx::perspective(1.0, 1.0, 0.5, 200.0)
@@ -230,7 +230,9 @@ fn run() -> Outcome<Vec<(u64, Option<u64>)>> {
 
     let mut outcomes = Vec::new();
     for frame in 0..4 {
-        let bytes = host.draw(&gpu, frame)?;
+        host.cubes.sync(world(frame))?;
+        let bytes = host.upload(&gpu)?;
+        host.draw(&gpu);
         picker.frame_drawn(view, &[&host])?;
 
         let at: LogicalPos =

@@ -120,7 +120,7 @@ pub(crate) fn scattered(rng: &mut Rng, count: usize) -> Mat4 {
 }
 
 /// The indices of a cube's triangles. Bits 0, 1 and 2 of an index say whether x, y and z are positive.
-pub(crate) const CUBE_INDICES: [u32; 36] = [
+const CUBE_INDICES: [u32; 36] = [
     4, 5, 7, 4, 7, 6, 1, 0, 2, 1, 2, 3, 5, 1, 3, 5, 3, 7, 0, 4, 6, 0, 6, 2, 6, 7, 3, 6, 3, 2, 0, 1,
     5, 0, 5, 4,
 ];

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use becalm_renderer::glam::camera::rh::proj::directx;
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
-use becalm_renderer::picking::{LogicalPos, Source};
+use becalm_renderer::picking::{Input, LogicalPos, Source};
 use becalm_renderer::uniforms::{Bias, PointSettings};
 use becalm_renderer::{Cloud, Point};
 use fastrand::Rng;
@@ -120,6 +120,13 @@ pub(super) fn print_unprunable(gpu: &Gpu) {
     let mut settings = from(300.0);
     settings.bias = Bias::VolumeLimited { abs_mag_limit: -1.0 };
     let frame = OurFrame::of(gpu, &[indexed(cube(COUNT))], settings);
+    let (mut picker, mut searches) = (frame.picker(gpu, true), Vec::new());
+    for pointer in pointers_within(1.5).take(9) {
+        picker.input(Input::Moved(pointer));
+        searches.push(time(|| picker.update(&[&frame.layer])));
+        gpu.wait();
+    }
+    println!("  a search that gives up, with the recording of its pick: {:.1?}", median(searches));
     let unindexed = OurFrame::of(gpu, &[Cloud::new(cube(COUNT))], settings);
     let [mut ours, mut whole] = [frame, unindexed].map(|frame| {
         let (mut picker, mut pointers) = (frame.picker(gpu, true), pointers_within(1.5));

@@ -26,7 +26,7 @@ const DEPTH_SLACK: f32 = 4.0 * f32::EPSILON;
 #[derive(Clone, Copy, Debug)]
 pub struct Beam {
     view: View,
-    window: Window,
+    pub(super) window: Window,
     sign: f32,
     /// Only pixels within this distance of this one count.
     circle: (Vec2, f32),
@@ -76,18 +76,13 @@ impl Beam {
         for spot in spots {
             (low, high) = (low.min(spot.at - spot.error), high.max(spot.at + spot.error));
         }
-        let [first, last] = self.corners();
+        let (first, last) = (self.window.first.as_vec2(), self.window.last.as_vec2());
         let (first, last) = (low.xy().max(first).ceil(), high.xy().min(last).floor());
         let (middle, radius) = self.circle;
         let missed = first.cmpgt(last).any()
             || middle.max(first).min(last).distance_squared(middle) > radius * radius;
         let [a, b] = [low.z * self.sign, high.z * self.sign];
         (!missed).then_some([a.min(b), a.max(b)])
-    }
-
-    /// Its first and last pixel.
-    pub(super) fn corners(&self) -> [Vec2; 2] {
-        [self.window.first.as_vec2(), self.window.last.as_vec2()]
     }
 
     /// How it sees a model, and a frustum in the model's space that just holds its rays.

@@ -145,7 +145,7 @@ fn see(beam: &Beam, spots: [Option<Spot>; 3], triangle: (u32, [u32; 3])) -> Opti
 
     // A pixel is inside if it lies on the same side of all three edges. Seen from the beam's middle,
     // another of its pixels is like one more error in each corner.
-    let [first, last] = beam.corners();
+    let (first, last) = (beam.window.first.as_vec2(), beam.window.last.as_vec2());
     let (middle, half) = ((first + last) * 0.5, (last - first) * 0.5);
     let error = (a.error.max(b.error).max(c.error).xy() + half).max_element();
     let (mut left_of, mut right_of) = (0, 0);

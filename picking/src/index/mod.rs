@@ -20,7 +20,7 @@ use core::fmt;
 
 use glam::Vec3;
 
-use crate::{DepthDirection, Lasso, LogicalPos};
+use crate::{DepthDirection, Lasso};
 use forest::Forest;
 use tree::Ball;
 use walk::{Allowance, Stop, WalkScratch, walk};
@@ -133,42 +133,6 @@ impl PointIndex {
     /// How many points it has been given.
     pub fn count(&self) -> u32 {
         self.count
-    }
-
-    /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
-    /// the window as drawing every point, however the GPU rounds.
-    ///
-    /// `cover` is asked about points that may reach the window, roughly from near to far, and maybe
-    /// more than once. What is certainly behind solid points is dropped.
-    ///
-    /// # Errors
-    /// If there are too many candidates or steps, or the size bound is not valid.
-    pub fn search<'s>(
-        &self,
-        query: &Query,
-        mut cover: impl FnMut(Splat) -> Cover,
-        scratch: &'s mut SearchScratch,
-    ) -> Result<&'s [u32], SearchError> {
-        Ok(search::search(&self.forest, query, None, &mut cover, scratch)?.0)
-    }
-
-    /// The same, for a pick that wants the covered pixel nearest `pointer`, up to `radius_px` away.
-    ///
-    /// If it finds a pixel that is certainly covered, it stops there and gives that pixel's distance.
-    /// The candidates then serve only the pixels within that distance. If those turn out to hold no
-    /// hit, as behind an occluder, pick again with [`search`](Self::search).
-    ///
-    /// # Errors
-    /// As for `search`.
-    pub fn search_nearest<'s>(
-        &self,
-        query: &Query,
-        (pointer, radius_px): (LogicalPos, f32),
-        mut cover: impl FnMut(Splat) -> Cover,
-        scratch: &'s mut SearchScratch,
-    ) -> Result<(&'s [u32], Option<f32>), SearchError> {
-        let nearest = query.view.pixel_at(pointer).map(|pixel| (pixel, radius_px));
-        search::search(&self.forest, query, nearest, &mut cover, scratch)
     }
 
     /// The points that may reach the window, hidden by others or not, in ascending order and each

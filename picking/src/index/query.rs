@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{DepthDirection, View, Window};
+use crate::{DepthDirection, LogicalPos, View, Window};
 
 /// The outline of a drawn point, around its centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -82,13 +82,20 @@ pub struct Query {
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
+    /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search
+    /// then stops at the first pixel that is certainly covered: see [`SearchScratch::covered_px`].
+    /// None by default.
+    ///
+    /// [`SearchScratch::covered_px`]: crate::SearchScratch::covered_px
+    pub nearest: Option<(LogicalPos, f32)>,
 }
 
 impl Query {
     /// A query with the default shape, precision and limits.
     pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
-        let ((shape, precision), [limit, steps]) = (Default::default(), [usize::MAX; 2]);
-        Self { view, window, depth, size, shape, precision, limit, steps, monotonic: false }
+        let (shape, precision, monotonic, nearest) = Default::default();
+        let (limit, steps) = (usize::MAX, usize::MAX);
+        Self { view, window, depth, size, shape, precision, limit, steps, monotonic, nearest }
     }
 }
 

@@ -10,9 +10,8 @@
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, f32::consts::FRAC_1_SQRT_2};
 
-use super::forest::Forest;
 use super::walk::{Allowance, Stop, WalkScratch, walk};
-use super::{Cover, Query, SearchError, Splat};
+use super::{Cover, PointIndex, Query, SearchError, Splat};
 use crate::Window;
 use crate::pixels::PhysicalPos;
 
@@ -21,15 +20,18 @@ const MAX_TILES: u64 = 256;
 /// Unless it has no more pixels than this, as a pick with a radius has.
 const ALWAYS_TILED_PX: u64 = 1024;
 
-/// Memory for a [`PointIndex`](super::PointIndex)'s searches. Keep it: once it has grown, a search
+/// The bits of a tile's distance, which order as it does; its area, so that of the tiles at the
+/// pointer its own pixel comes first; and its first and last pixel.
+type QueuedTile = (u32, u64, [[u32; 2]; 2]);
+
+/// Memory for a [`PointIndex`]'s searches. Keep it: once it has grown, a search
 /// allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct SearchScratch {
     walk: WalkScratch,
     indices: Vec<u32>,
-    /// The bits of a tile's distance, which order as it does, and its place in `tiles`.
-    queue: BinaryHeap<Reverse<(u32, usize)>>,
-    tiles: Vec<Window>,
+    queue: BinaryHeap<Reverse<QueuedTile>>,
+    covered_px: Option<f32>,
 }
 
 impl SearchScratch {
@@ -37,72 +39,87 @@ impl SearchScratch {
     pub fn steps_taken(&self) -> usize {
         self.walk.steps
     }
+
+    /// If its last search was for the [nearest](Query::nearest) pixel, the distance at which one is
+    /// certainly covered. The candidates then serve only the pixels within that distance. If those
+    /// turn out to hold no hit, as behind an occluder, search again for the whole window.
+    pub fn covered_px(&self) -> Option<f32> {
+        self.covered_px
+    }
 }
 
-/// Given a pointer and a radius, it also returns the distance at which a pixel is certainly covered,
-/// if there is one, and the candidates then serve only that far.
-pub(super) fn search<'s>(
-    forest: &Forest,
-    query: &Query,
-    nearest: Option<(PhysicalPos, f32)>,
-    cover: &mut dyn FnMut(Splat) -> Cover,
-    SearchScratch { walk: walked, indices, queue, tiles }: &'s mut SearchScratch,
-) -> Result<(&'s [u32], Option<f32>), SearchError> {
-    let (pointer, radius_px) = nearest.unwrap_or((PhysicalPos(query.window.last), f32::INFINITY));
-    let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
-    // A point of the least size can easily cover a tile of this side.
-    let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
-    let coverable = u64::from(side).pow(2);
-    let is_tiled =
-        nearest.is_some() || area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable);
+impl PointIndex {
+    /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
+    /// the window as drawing every point, however the GPU rounds.
+    ///
+    /// `cover` is asked about points that may reach the window, roughly from near to far, and maybe
+    /// more than once. What is certainly behind solid points is dropped.
+    ///
+    /// # Errors
+    /// If there are too many candidates or steps, or the size bound is not valid.
+    pub fn search<'s>(
+        &self,
+        query: &Query,
+        mut cover: impl FnMut(Splat) -> Cover,
+        scratch: &'s mut SearchScratch,
+    ) -> Result<&'s [u32], SearchError> {
+        let SearchScratch { walk: walked, indices, queue, covered_px } = scratch;
+        let nearest =
+            query.nearest.and_then(|(at, radius)| Some((query.view.pixel_at(at)?, radius)));
+        let (pointer, radius_px) =
+            nearest.unwrap_or((PhysicalPos(query.window.last), f32::INFINITY));
+        let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
+        // A point of the least size can easily cover a tile of this side.
+        let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
+        let coverable = u64::from(side).pow(2);
+        let is_tiled =
+            nearest.is_some() || area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable);
 
-    walked.steps = 0;
-    indices.clear();
-    queue.clear();
-    tiles.clear();
-    if nearest.is_some() && area(query.window) > 1 && query.window.distance(pointer) == 0.0 {
-        tiles.push(Window { first: pointer.0, last: pointer.0 });
-    }
-    tiles.push(query.window);
-    let ranked = |at: usize, tile: &Window| Reverse((tile.distance(pointer).to_bits(), at));
-    queue.extend(tiles.iter().enumerate().map(|(at, tile)| ranked(at, tile)));
-
-    let mut covered_px = None;
-    while let Some(Reverse((distance, at))) = queue.pop()
-        && f32::from_bits(distance) <= covered_px.unwrap_or(radius_px)
-    {
-        let window = tiles[at];
-        let allowance = match area(window) {
-            pixels if pixels == 1 || !is_tiled => Allowance::Whole,
-            // Smaller tiles would each pass over the same hidden points again.
-            pixels if pixels <= coverable && nearest.is_none() => Allowance::FewDrawn,
-            _ => Allowance::Few,
+        (walked.steps, *covered_px) = (0, None);
+        indices.clear();
+        queue.clear();
+        let queued = |tile: Window| {
+            Reverse((
+                tile.distance(pointer).to_bits(),
+                area(tile),
+                [tile.first.into(), tile.last.into()],
+            ))
         };
-        match walk(forest, &Query { window, ..*query }, allowance, cover, walked) {
-            Ok(is_covered) => {
-                indices.extend(walked.found.iter().map(|found| found.ball.index));
-                if indices.len() > query.limit {
-                    walked.steps += indices.len();
-                    settle(indices, query.limit)?;
-                }
-                if is_covered && nearest.is_some() {
-                    covered_px = Some(f32::from_bits(distance));
-                    if distance == 0 {
-                        break;
+        queue.push(queued(query.window));
+        if nearest.is_some() && area(query.window) > 1 && query.window.distance(pointer) == 0.0 {
+            queue.push(queued(Window { first: pointer.0, last: pointer.0 }));
+        }
+        while let Some(Reverse((distance, pixels, [first, last]))) = queue.pop()
+            && f32::from_bits(distance) <= covered_px.unwrap_or(radius_px)
+        {
+            let window = Window { first: first.into(), last: last.into() };
+            let allowance = match pixels {
+                pixels if pixels == 1 || !is_tiled => Allowance::Whole,
+                // Smaller tiles would each pass over the same hidden points again.
+                pixels if pixels <= coverable && nearest.is_none() => Allowance::FewDrawn,
+                _ => Allowance::Few,
+            };
+            match walk(&self.forest, &Query { window, ..*query }, allowance, &mut cover, walked) {
+                Ok(is_covered) => {
+                    indices.extend(walked.found.iter().map(|found| found.ball.index));
+                    if indices.len() > query.limit {
+                        walked.steps += indices.len();
+                        settle(indices, query.limit)?;
+                    }
+                    if is_covered && nearest.is_some() {
+                        *covered_px = Some(f32::from_bits(distance));
+                        if distance == 0 {
+                            break;
+                        }
                     }
                 }
+                Err(Stop::Crowded) => queue.extend(window.halves().map(queued)),
+                Err(Stop::Failed(error)) => return Err(error),
             }
-            Err(Stop::Crowded) => {
-                for half in window.halves() {
-                    queue.push(ranked(tiles.len(), &half));
-                    tiles.push(half);
-                }
-            }
-            Err(Stop::Failed(error)) => return Err(error),
         }
+        settle(indices, query.limit)?;
+        Ok(indices)
     }
-    settle(indices, query.limit)?;
-    Ok((indices, covered_px))
 }
 
 fn settle(indices: &mut Vec<u32>, limit: usize) -> Result<(), SearchError> {

@@ -118,9 +118,9 @@ fn a_search_from_the_pointer_outwards_stops_at_the_first_covered_pixel() {
         let pointer = LogicalPos::new(x, 100.0);
         (query.window, query.steps) = (query.view.window_at(pointer, 10).unwrap(), 100_000);
         let solid = |_| Cover::Solid { radius_px: 6.5 };
-        let (_, covered_px) =
-            index.search_nearest(&query, (pointer, 10.0), solid, &mut scratch).unwrap();
-        assert_eq!(covered_px, expected, "at {x}");
+        query.nearest = Some((pointer, 10.0));
+        index.search(&query, solid, &mut scratch).unwrap();
+        assert_eq!(scratch.covered_px(), expected, "at {x}");
     }
 }
 
@@ -152,11 +152,9 @@ fn a_search_that_cannot_prune_gives_up() {
         asked += 1;
         Cover::Hidden
     };
-    assert_eq!(
-        index.search(&query, hidden, &mut SearchScratch::default()),
-        Err(SearchError::GaveUp(1000))
-    );
-    assert!(asked < 1000);
+    let mut scratch = SearchScratch::default();
+    assert_eq!(index.search(&query, hidden, &mut scratch), Err(SearchError::GaveUp(1000)));
+    assert!(asked < 1000 && (1000..1020).contains(&scratch.steps_taken()));
 }
 
 #[test]

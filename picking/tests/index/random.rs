@@ -135,9 +135,11 @@ fn check_nearest(
     let (window, mut scratch) = (query.window, SearchScratch::default());
     let pointer = LogicalPos::new(window.x() as f32 + 0.5, window.y() as f32 + 0.5);
     let cover = |splat: Splat| points[splat.index as usize].cover(splat);
-    let (found, covered_px) =
-        index.search_nearest(query, (pointer, 5.0), cover, &mut scratch).unwrap();
+    let mut outwards = *query;
+    outwards.nearest = Some((pointer, 5.0));
+    let found = index.search(&outwards, cover, &mut scratch).unwrap();
     let image = gpu.draw(query, points, found.iter().copied());
+    let covered_px = scratch.covered_px();
     let distance = |at: &usize| {
         becalm_picking::glam::UVec2::new(*at as u32 % window.width(), *at as u32 / window.width())
             .as_vec2()

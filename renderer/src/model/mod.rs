@@ -107,11 +107,7 @@ impl Primitive {
 
 impl fmt::Debug for Primitive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Primitive")
-            .field("vertices", &self.vertices.len())
-            .field("triangles", &(self.indices.len() / 3))
-            .field("material", &self.material)
-            .finish()
+        write!(f, "Primitive({} triangles, {:?})", self.indices.len() / 3, self.material)
     }
 }
 

@@ -30,8 +30,8 @@ pub struct FrameLog {
 
 #[derive(Debug)]
 struct Logged {
-    clip_from_world: Mat4,
-    size_px: Option<[u32; 2]>,
+    /// Its `clip_from_world`, and the size of its viewport if the block depends on that.
+    camera: (Mat4, Option<[u32; 2]>),
     block: Vec<u8>,
     /// The revision of the last edit before this frame.
     contents: u64,
@@ -41,8 +41,8 @@ impl FrameLog {
     /// A log for a layer on `device`, which has this block until it is first prepared.
     pub fn new(device: &wgpu::Device, block: &[u8]) -> Self {
         let (device, identity) = (device.clone(), serial::next());
-        let (clip_from_world, block) = (Mat4::ZERO, block.into());
-        let frames = [Logged { clip_from_world, size_px: None, block, contents: identity }];
+        let frames =
+            [Logged { camera: (Mat4::ZERO, None), block: block.into(), contents: identity }];
         Self { device, identity, frames: frames.into(), revision: identity, rendered: false.into() }
     }
 
@@ -55,16 +55,16 @@ impl FrameLog {
         block: &[u8],
         edited: bool,
     ) {
-        if !edited && block == self.uniforms() {
+        let camera = (clip_from_world.into_mat4(), size_px);
+        if !edited && block == self.uniforms() && camera == self.frames[0].camera {
             return;
         }
         self.revision = serial::next();
         *self.rendered.get_mut() = false;
         let contents = if edited { self.revision } else { self.frames[0].contents };
         self.frames.truncate(REMEMBERED - 1);
-        let clip_from_world = clip_from_world.into_mat4();
-        self.frames.retain(|old| (old.clip_from_world, old.size_px) != (clip_from_world, size_px));
-        self.frames.push_front(Logged { clip_from_world, size_px, block: block.into(), contents });
+        self.frames.retain(|old| old.camera != camera);
+        self.frames.push_front(Logged { camera, block: block.into(), contents });
     }
 
     /// Notes that the prepared frame was drawn. Until then it may be the main view's next frame, for
@@ -90,8 +90,8 @@ impl FrameLog {
     /// view's size is preferred. If no camera is near, it is the latest of all.
     pub(super) fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
         let size_px = [view.viewport().width, view.viewport().height];
-        let mut near = self.frames.iter().filter(|frame| is_near(&frame.clip_from_world, view));
-        let sized = near.clone().find(|frame| frame.size_px.is_none_or(|own| own == size_px));
+        let mut near = self.frames.iter().filter(|frame| is_near(&frame.camera.0, view));
+        let sized = near.clone().find(|frame| frame.camera.1.is_none_or(|own| own == size_px));
         let frame = sized.or_else(|| near.next()).unwrap_or(&self.frames[0]);
         (frame.contents == self.frames[0].contents).then_some(&frame.block)
     }

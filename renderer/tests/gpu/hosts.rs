@@ -5,8 +5,8 @@ use becalm_renderer::glam::{DVec3, Mat4, Vec3};
 use becalm_renderer::instancing::{Handle, Instances, attribute_set};
 use becalm_renderer::picking::{Button, Event, Hit, Input, LogicalPos, Object, View, Viewport};
 use becalm_renderer::wgpu::{self, BufferUsages, util::DeviceExt};
+use becalm_renderer::{FrameLog, pick_depth, uniform_layout, uniforms::uniform_block};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
-use becalm_renderer::{pick_depth, uniform_layout, uniforms::uniform_block};
 
 use crate::{platform::block_on, support::Gpu};
 
@@ -80,6 +80,7 @@ struct Tiles {
     instances: Instances<Tile>,
     mirror: Mirror<Tile>,
     first_index: u32,
+    log: Option<FrameLog>,
 }
 
 impl Pickable for Tiles {
@@ -89,6 +90,10 @@ impl Pickable for Tiles {
 
     fn revision(&self) -> u64 {
         self.mirror.revision()
+    }
+
+    fn frames(&self) -> Option<&FrameLog> {
+        self.log.as_ref()
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
@@ -184,8 +189,16 @@ impl Tiles {
         let mirror =
             Mirror::new(device, &gpu.queue, BufferUsages::VERTEX).unwrap().with_generations();
         let ([camera_buffer, _], instances) = (buffers, Instances::default());
-        let tiles =
-            Self { camera, camera_buffer, own_group, ids, instances, mirror, first_index: 0 };
+        let tiles = Self {
+            camera,
+            camera_buffer,
+            own_group,
+            ids,
+            instances,
+            mirror,
+            first_index: 0,
+            log: None,
+        };
         (tiles, Picker::new(device, &gpu.queue, config).unwrap())
     }
 
@@ -211,6 +224,29 @@ fn a_camera_that_shares_its_group_is_picked_as_it_was_drawn() {
     gpu.queue.write_buffer(&tiles.camera_buffer, 0, tiles.uniforms());
     let keys = [54.0, 56.0, 80.0].map(|x| tiles.key(gpu.hover(&mut picker, &[&tiles], [x, 50.0])));
     assert_eq!(keys, [Some(7), None, None]);
+}
+
+#[test]
+fn a_log_gives_each_view_its_own_camera() {
+    let gpu = Gpu::new();
+    let (mut tiles, main) = Tiles::new(&gpu, SHADER);
+    let mut pickers = [main, Picker::new(&gpu.device, &gpu.queue, Default::default()).unwrap()];
+    tiles.frame(&mut pickers[0], &[(7, tile([0.0, 0.0, 0.5]))]);
+    let mut log = FrameLog::new(&gpu.device, tiles.uniforms());
+    let cameras = [0.0, 0.6].map(|x| Mat4::from_translation(Vec3::X * x));
+    for camera in cameras {
+        log.prepared(camera, None, bytemuck::bytes_of(&camera), false);
+        log.rendered();
+    }
+    tiles.log = Some(log);
+    for ((picker, camera), expected) in pickers.iter_mut().zip(cameras).zip([50.0, 80.0]) {
+        let view = View::new(camera, Viewport::whole(100, 100), 1.0).unwrap();
+        picker.frame_drawn(view, &[&tiles]).unwrap();
+        for x in [50.0, 80.0] {
+            let key = tiles.key(gpu.hover(picker, &[&tiles], [x, 50.0]));
+            assert_eq!(key, (x == expected).then_some(7));
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use becalm_renderer::picking::{
     Button, DepthDirection, Event, Hit, Input, LogicalLength, LogicalPos, LogicalRect, Mode,
-    Object, Question,
+    Object, Question, Source,
 };
 use becalm_renderer::{
     Cloud, Outline, PickOverlay, Pickable, Picker, PickerError, Point, Slow, wgpu,
@@ -267,6 +267,23 @@ fn a_host_sees_why_a_pick_drew_everything() {
         (stage.star_at(20.0, 20.0), stage.picker.slow_pick()),
         (None, Some((STARS, Slow::GaveUp)))
     );
+}
+
+#[test]
+fn the_searches_of_one_pick_give_up_together() {
+    let mut stage = Stage::new();
+    let mut hidden = point(20, 20, 30.0);
+    (hidden.estimated, stage.settings.real_only) = (true, true);
+    let (cloud, last) = (indexed(vec![hidden; 20_000]), Source::new(30));
+    stage.points.insert(last, indexed(vec![point(20, 20, 40.0)])).unwrap();
+    for (clouds, gives_up) in [(1, false), (20, true)] {
+        for source in 0..clouds {
+            stage.points.insert(Source::new(source), cloud.clone()).unwrap();
+        }
+        stage.frame();
+        assert_eq!(named(stage.hover(20.0, 20.0)), Some((last, 0)));
+        assert_eq!(stage.picker.slow_pick().map(|(_, why)| why), gives_up.then_some(Slow::GaveUp));
+    }
 }
 
 #[test]

@@ -95,10 +95,12 @@ impl Mesh {
         }
         let surfaces = buffer("becalm mesh surfaces", BufferUsages::UNIFORM, &blocks);
 
-        let (mut geometry, mut submeshes) = (Geometry::default(), Vec::new());
+        let mut submeshes: Vec<Submesh> = Vec::new();
         for (alike, offset) in draws.into_iter().zip((0..).step_by(stride)) {
             let [min, max] = union(alike.iter().map(|own| own.bounds)).unwrap_or_default();
-            let (triangles, center) = (geometry.append(alike), min * 0.5 + max * 0.5);
+            let first = submeshes.last().map_or(0, |previous| previous.triangles.end);
+            let count: usize = alike.iter().map(|own| own.indices().len() / 3).sum();
+            let (triangles, center) = (first..first + count as u32, min * 0.5 + max * 0.5);
             let material @ &Material { alpha_mode, double_sided, .. } = alike[0].material();
             let averaging = Averaging::for_mode(alpha_mode);
             let _image =
@@ -114,7 +116,7 @@ impl Mesh {
             let group = bind_group(&gpu.device, "becalm mesh surface", layout, resources);
             submeshes.push(Submesh { triangles, center, group, alpha_mode, double_sided, _image });
         }
-        let Geometry { vertices, primitives, triangles } = &geometry;
+        let (vertices, primitives, triangles) = &join(primitives);
         let position = |index: u32| vertices[index as usize].position;
         let index = || Box::new(TriangleIndex::new(triangles, position));
         let phase_flags = submeshes.iter().map(|own| own.phase(Style::default()).flag());
@@ -145,33 +147,21 @@ impl Mesh {
     }
 }
 
-/// The primitives of a model, joined.
-#[derive(Default)]
-struct Geometry {
-    vertices: Vec<Vertex>,
-    primitives: Vec<u32>,
-    triangles: Vec<[u32; 3]>,
-}
-
-impl Geometry {
-    /// Gives the new triangles.
-    fn append(&mut self, primitives: &[Primitive]) -> Range<u32> {
-        let start = self.triangles.len();
-        for primitive in primitives {
-            // Indices are offset here, since not every GL has a base vertex.
-            let first = self.vertices.len() as u32;
-            let triangles = primitive.indices().as_chunks().0.iter();
-            self.triangles.extend(triangles.map(|triangle| triangle.map(|index| first + index)));
-            let base_color = Vec4::from(primitive.material().base_color);
-            for &vertex in primitive.vertices() {
-                let color = (Vec4::from(vertex.color) * base_color).into();
-                self.vertices.push(Vertex { color, ..vertex });
-            }
-            let number = self.primitives.last().map_or(0, |previous| previous + 1);
-            self.primitives.resize(self.vertices.len(), number);
+/// All the vertices, the number of the primitive of each, and all the triangles.
+fn join(primitives: &[Primitive]) -> (Vec<Vertex>, Vec<u32>, Vec<[u32; 3]>) {
+    let (mut vertices, mut numbers, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, primitive) in (0..).zip(primitives) {
+        // Indices are offset here, since not every GL has a base vertex.
+        let (first, own) = (vertices.len() as u32, primitive.indices().as_chunks().0);
+        triangles.extend(own.iter().map(|triangle| triangle.map(|index| first + index)));
+        let base_color = Vec4::from(primitive.material().base_color);
+        for &vertex in primitive.vertices() {
+            let color = (Vec4::from(vertex.color) * base_color).into();
+            vertices.push(Vertex { color, ..vertex });
         }
-        start as u32..self.triangles.len() as u32
+        numbers.resize(vertices.len(), number);
     }
+    (vertices, numbers, triangles)
 }
 
 fn check_size(model: &Model, surface_bytes: u64, max_buffer_size: u64) -> Result<(), MeshError> {
@@ -180,10 +170,7 @@ fn check_size(model: &Model, surface_bytes: u64, max_buffer_size: u64) -> Result
     let geometry_bytes = u64::max(vertices.sum(), indices.sum());
     // The second limit keeps every count within 32 bits.
     let (bytes, limit) = (geometry_bytes.max(surface_bytes), max_buffer_size.min(u32::MAX.into()));
-    if bytes > limit {
-        return Err(MeshError::ModelTooLarge { bytes, limit });
-    }
-    Ok(())
+    if bytes <= limit { Ok(()) } else { Err(MeshError::ModelTooLarge { bytes, limit }) }
 }
 
 fn surface(material: &Material, source: Source) -> Surface {

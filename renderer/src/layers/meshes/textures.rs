@@ -60,10 +60,8 @@ impl Textures {
     pub(super) fn check(&self, texture: &Texture) -> Result<(), MeshError> {
         let (width, height) = (texture.width(), texture.height());
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        if width.max(height) > limit {
-            return Err(MeshError::TextureTooLarge { width, height, limit });
-        }
-        Ok(())
+        let fits = width.max(height) <= limit;
+        if fits { Ok(()) } else { Err(MeshError::TextureTooLarge { width, height, limit }) }
     }
 
     /// The texture must have passed [`Self::check`].

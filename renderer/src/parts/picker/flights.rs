@@ -2,39 +2,43 @@
 //!
 //! There are three kinds, each in a module of its own: the `nearest` hit at a position, the `stack` of
 //! all hits there, and the objects in a `region`. Each records its passes, and leaves a closure that
-//! will make the answer out of the texels.
+//! will make the answer out of the texels when they come back.
 
-use std::sync::Arc;
+use std::error::Error;
 
-use becalm_picking::{Answer, Question, Region, Request};
+use becalm_picking::{Answer, Region, Request};
 
-use super::landing::{Landing, Reader, Recorded};
-use super::recorder::{Recorder, Scope};
-use super::transfer::{Transfer, Wake};
-use super::{inputs::PassInputs, pickable::Pickable, settings::Settings};
+use super::landing::{Landing, Recorded};
+use super::{Pickable, PickedFrame, Picker};
 
-/// Whether a pick may be narrowed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Attempt {
-    First,
-    Second,
-}
+type Scene<'a> = &'a [&'a dyn Pickable];
 
-/// The state machine bounds how many there are.
-#[derive(Default)]
-pub(super) struct Flights {
-    pub(super) flying: Vec<(Transfer, Request, Scope, Reader)>,
-    pub(super) wake: Option<Arc<dyn Wake>>,
-}
+impl Picker {
+    /// Submits the picks that are due, unless it needs a frame.
+    pub(super) fn launch_due(&mut self, scene: Scene<'_>) {
+        while !self.needs_frame(scene) {
+            let retry = self.retries.pop();
+            let Some(request) = retry.or_else(|| self.pointer.next_request()) else { return };
+            match self.launch(request, retry.is_none(), scene) {
+                Ok(None) => {}
+                Ok(Some(answer)) => self.pointer.answer(request.ticket, answer),
+                Err(error) => {
+                    self.pointer.answer(request.ticket, Answer::Failed(error.to_string()))
+                }
+            }
+            self.slow = self.frame.inputs.searches.slow;
+        }
+    }
 
-impl Flights {
     /// Submits a pick, or answers it at once.
-    pub(super) fn launch(
+    fn launch(
         &mut self,
-        (request, attempt): (Request, Attempt),
-        question: Option<&Question>,
-        mut recorder: Recorder<'_>,
-    ) -> Result<Option<Answer>, Box<dyn std::error::Error>> {
+        request: Request,
+        may_narrow: bool,
+        scene: Scene<'_>,
+    ) -> Result<Option<Answer>, Box<dyn Error>> {
+        let question = self.pointer.question(request.ticket);
+        let mut recorder = self.frame.recorder(scene)?;
         recorder.leave_out(question.map_or(&[], |question| &question.except));
         let recorded = match request.region {
             Region::Area(rect) => recorder.region(rect, question)?,
@@ -48,8 +52,8 @@ impl Flights {
                 if question.is_some_and(|question| question.through) {
                     recorder.stack(pointer, radius_px)?
                 } else {
-                    let aim = (attempt == Attempt::First).then_some((pointer, radius_px as f32));
-                    recorder.inputs.searches.aim = aim;
+                    recorder.inputs.searches.aim =
+                        may_narrow.then_some((pointer, radius_px as f32));
                     recorder.nearest(pointer, radius_px)?
                 }
             }
@@ -64,20 +68,25 @@ impl Flights {
         }
     }
 
-    /// A pick whose readback has finished, if there is one, with its answer unless it needs a second try.
-    pub(super) fn land(
-        &mut self,
-        inputs: &mut PassInputs,
-        settings: &Settings,
-        scene: &[&dyn Pickable],
-    ) -> Option<(Request, Option<Answer>)> {
-        let at = self.flying.iter().position(|(transfer, ..)| transfer.is_finished())?;
-        let (transfer, request, scope, reader) = self.flying.swap_remove(at);
-        let stride = transfer.stride();
-        let answer = match transfer.read(inputs) {
-            Ok(texels) => reader(Landing { scene, settings, scope, texels, stride }),
-            Err(reason) => Some(Answer::Failed(reason)),
-        };
-        Some((request, answer))
+    /// Answers the picks whose texels have come back, or queues their second try.
+    pub(super) fn land_finished(&mut self, scene: Scene<'_>) {
+        let PickedFrame { settings, inputs, .. } = &mut self.frame;
+        let finished = self.flying.extract_if(.., |(transfer, ..)| transfer.is_finished());
+        for (transfer, request, scope, reader) in finished {
+            let stride = transfer.stride();
+            let answer = match transfer.read(inputs) {
+                Ok(texels) => reader(Landing { scene, settings, scope, texels, stride }),
+                Err(reason) => Some(Answer::Failed(reason)),
+            };
+            match answer {
+                Some(answer) => self.pointer.answer(request.ticket, answer),
+                None => self.retries.push(request),
+            }
+        }
+        inputs.gpu.sweep();
+        // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
+        if !self.flying.is_empty() && inputs.backend == wgpu::Backend::BrowserWebGpu {
+            inputs.gpu.queue.submit([]);
+        }
     }
 }

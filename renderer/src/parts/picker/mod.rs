@@ -33,17 +33,17 @@ pub(crate) use target::id_pass;
 pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
-    Answer, Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters,
+    Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters,
     Question, QuestionError, Request, Source, Ticket, View,
 };
 
-use flights::{Attempt, Flights};
 use image::FrameImage;
 use inputs::PassInputs;
+use landing::Reader;
 use recorder::{Recorder, Scope};
 use settings::{MAX_RADIUS_PX, Settings, check_bytes};
 use snapshot::{Cast, Snapshot, uniforms_for};
-use transfer::transfer_bytes;
+use transfer::{Transfer, Wake, transfer_bytes};
 
 /// Turns pointer input into hover, click and selection events, for the picture on screen.
 ///
@@ -74,7 +74,9 @@ use transfer::transfer_bytes;
 pub struct Picker {
     pointer: Pointer,
     frame: PickedFrame,
-    flights: Flights,
+    /// The state machine bounds how many there are.
+    flying: Vec<(Transfer, Request, Scope, Reader)>,
+    wake: Option<std::sync::Arc<dyn Wake>>,
     /// Picks whose first try was narrowed too far.
     retries: Vec<Request>,
     /// The scene of the last update, in which hover and the unread events were found.
@@ -91,15 +93,16 @@ struct PickedFrame {
 }
 
 impl PickedFrame {
-    /// A recorder for the whole view. There is none while the picker needs a frame.
-    fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Option<Recorder<'a>> {
+    /// A recorder for the whole view, unless the picker needs a frame.
+    fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Result<Recorder<'a>> {
         let Self { settings, snapshot, inputs } = self;
-        let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene))?;
+        let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene));
+        let snapshot = snapshot.ok_or(PickerError::NeedsFrame)?;
         let (view, (cast, left_out, omitted)) = (snapshot.view, Default::default());
         let mut scope = Scope { view, window: view.full_window(), cast, left_out, omitted };
         scope.cast.note(scene);
         inputs.searches.restart();
-        Some(Recorder { encoder: inputs.start(), scene, snapshot, settings, inputs, scope })
+        Ok(Recorder { encoder: inputs.start(), scene, snapshot, settings, inputs, scope })
     }
 }
 
@@ -125,7 +128,8 @@ impl Picker {
         Ok(Self {
             pointer: Pointer::new(),
             frame: PickedFrame { settings, snapshot: None, inputs },
-            flights: Flights::default(),
+            flying: Vec::new(),
+            wake: None,
             retries: Vec::new(),
             cast: Cast::default(),
             image: FrameImage::default(),
@@ -199,19 +203,9 @@ impl Picker {
     /// Collects the picks that have finished, forgets removed objects, and submits the picks that
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
-        let PickedFrame { settings, inputs, .. } = &mut self.frame;
-        while let Some((request, answer)) = self.flights.land(inputs, settings, scene) {
-            match answer {
-                Some(answer) => self.pointer.answer(request.ticket, answer),
-                None => self.retries.push(request),
-            }
-        }
-        inputs.gpu.sweep();
-        // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
-        if !self.flights.flying.is_empty() && inputs.backend == wgpu::Backend::BrowserWebGpu {
-            inputs.gpu.queue.submit([]);
-        }
-        let can_be_hit = |object: &Object| settings.mode(object.source).priority().is_some();
+        self.land_finished(scene);
+        let can_be_hit =
+            |object: &Object| self.frame.settings.mode(object.source).priority().is_some();
         let remains = |it: &Object| can_be_hit(it) && self.cast.owner(scene, it).is_some();
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
@@ -219,23 +213,7 @@ impl Picker {
         }
         self.pointer.retain(remains);
         self.cast.note(scene);
-
-        while !self.needs_frame(scene)
-            && let Some(due @ (Request { ticket, .. }, _)) = self.next_due()
-            && let Some(recorder) = self.frame.recorder(scene)
-        {
-            match self.flights.launch(due, self.pointer.question(ticket), recorder) {
-                Ok(None) => {}
-                Ok(Some(answer)) => self.pointer.answer(ticket, answer),
-                Err(error) => self.pointer.answer(ticket, Answer::Failed(error.to_string())),
-            }
-            self.slow = self.frame.inputs.searches.slow;
-        }
-    }
-
-    fn next_due(&mut self) -> Option<(Request, Attempt)> {
-        let retry = self.retries.pop().map(|request| (request, Attempt::Second));
-        retry.or_else(|| Some((self.pointer.next_request()?, Attempt::First)))
+        self.launch_due(scene);
     }
 
     /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
@@ -245,7 +223,7 @@ impl Picker {
     /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
     /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
-        !self.flights.flying.is_empty()
+        !self.flying.is_empty()
     }
 
     /// Has `wake` called whenever a pick comes back, so that a host can schedule an
@@ -254,7 +232,7 @@ impl Picker {
     /// WebGPU calls it unprompted. Everywhere else, WebGL2 included, it is called from within a poll or
     /// a submit, on whichever thread makes that.
     pub fn on_ready(&mut self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
-        self.flights.wake = Some(std::sync::Arc::new(wake));
+        self.wake = Some(std::sync::Arc::new(wake));
     }
 
     /// A source that the last pick drew whole, at about the cost of a frame, and the reason.
@@ -350,7 +328,7 @@ impl Picker {
     /// cost of up to three frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
     /// `scene` fails to draw.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
-        self.image.get(self.frame.recorder(scene)?)
+        self.image.get(self.frame.recorder(scene).ok()?)
     }
 
     /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
@@ -364,7 +342,7 @@ impl Picker {
         objects: &[Object],
         image: &mut IdImage,
     ) -> Result<(), PickerError> {
-        image.draw(self.frame.recorder(scene).ok_or(PickerError::NeedsFrame)?, objects)
+        image.draw(self.frame.recorder(scene)?, objects)
     }
 
     /// Frees its memory at once, which on the web dropping does not. Destroy an

@@ -118,24 +118,21 @@ impl Pick<'_> {
         // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
         let one_pixel = |pick: &Self| pick.aim_of_all().filter(|&(_, radius_px)| radius_px == 0.0);
         let aim = one_pixel(self).or(self.inputs.searches.aim_for(priority));
-        let Searches { scratch, steps_taken, .. } = &mut self.inputs.searches;
-        let searched = match aim {
-            Some(aim) => index.search_nearest(query, aim, cover, scratch),
-            None => index.search(query, cover, scratch).map(|found| (found, None)),
-        };
-        let searched = searched.map(|(found, covered_px)| (found.to_vec(), covered_px));
-        *steps_taken += scratch.steps_taken();
-        match searched {
-            Ok((found, None)) => return Some(found),
-            Ok((found, Some(covered_px))) => {
+        let (mut query, scratch) = (*query, &mut self.inputs.searches.scratch);
+        query.nearest = aim;
+        let found = index.search(&query, cover, scratch).map(<[u32]>::to_vec);
+        let covered_px = scratch.covered_px();
+        self.inputs.searches.steps_taken += scratch.steps_taken();
+        match (&found, covered_px) {
+            (Ok(_), None) => {}
+            (Ok(_), Some(covered_px)) => {
                 self.inputs.searches.narrow(covered_px, priority);
                 self.conduct.point_covers_pointer |= one_pixel(self).is_some();
-                return Some(found);
             }
-            Err(SearchError::GaveUp(_)) => self.drew_everything(source, Slow::GaveUp),
-            Err(_) => self.drew_everything(source, Slow::Overflow),
+            (Err(SearchError::GaveUp(_)), _) => self.drew_everything(source, Slow::GaveUp),
+            (Err(_), _) => self.drew_everything(source, Slow::Overflow),
         }
-        None
+        found.ok()
     }
 
     /// The objects of `source` to draw, in ascending order, or `None` if all must be drawn. `index`

@@ -119,15 +119,9 @@ pub enum PickerError {
 }
 
 pub(super) fn check_binding(index: u32, count: u32) -> Result<()> {
-    if index >= count {
-        return Err(PickerError::Binding { index, count });
-    }
-    Ok(())
+    if index < count { Ok(()) } else { Err(PickerError::Binding { index, count }) }
 }
 
 pub(super) fn check_bytes(bytes: u64, max: u64) -> Result<()> {
-    if bytes > max {
-        return Err(PickerError::TooManyBytes { bytes, max });
-    }
-    Ok(())
+    if bytes <= max { Ok(()) } else { Err(PickerError::TooManyBytes { bytes, max }) }
 }
