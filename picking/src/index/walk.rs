@@ -21,6 +21,8 @@ use super::{Cover, Query, SearchError, Splat, forest::Forest, projection::Projec
 const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 /// A tile in which more points than this are met is crowded.
 const FEW: usize = 32;
+/// The steps that it takes to ask about a point whose attributes are not in the cache.
+const ASKING: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct WalkScratch {
@@ -152,7 +154,7 @@ impl Walk<'_> {
             passed &= !(four.cmpeq(Vec4::INFINITY).bitmask() << first);
         }
         if self.hides {
-            self.spend(passed.count_ones() as usize)?;
+            self.spend(ASKING * passed.count_ones() as usize)?;
             for at in set_bits(passed) {
                 passed &= !(u32::from(self.ask(&balls[at]) == Cover::Hidden) << at);
             }

@@ -74,7 +74,7 @@ impl CloudBuffers {
                     let [min, max] = self.bounds;
                     self.bounds = [min.min(point.position), max.max(point.position)];
                 }
-                PointRecord::new(&point, hidden, first + at)
+                PointRecord::new(point, hidden, first + at)
             };
             if !changes.is_empty() {
                 let sent = uploader.upload(buffer, changes, end - first, record);

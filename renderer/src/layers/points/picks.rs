@@ -13,14 +13,15 @@ use crate::{FrameLog, Pick, Pickable, PickerConfig, Probe, Slow};
 
 impl HeldCloud {
     /// Whether a point was drawn, and not hidden by the settings or the host.
+    #[inline]
     fn shows(&self, index: u32, block: &PointBlock) -> bool {
         let drawn = (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index));
-        drawn.is_some_and(|(point, hidden)| !hidden && !PointRecord::is_filtered(&point, block))
+        drawn.is_some_and(|(point, hidden)| !hidden && !PointRecord::is_filtered(point, block))
     }
 
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
         self.shows(index, block)
-            .then(|| PointRecord::new(&self.tracked.drawn(index).0, false, index))
+            .then(|| PointRecord::new(self.tracked.drawn(index).0, false, index))
     }
 
     fn with_index<T>(&self, search: impl FnOnce(&PointIndex) -> T) -> Option<T> {

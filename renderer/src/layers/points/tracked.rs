@@ -7,9 +7,6 @@ use becalm_picking::Source;
 use super::record::PointRecord;
 use super::{Cloud, Point};
 
-/// A point, and whether the host has hidden it.
-pub(super) type Shown = (Point, bool);
-
 #[derive(Debug)]
 pub(super) struct TrackedCloud {
     pub(super) cloud: Cloud,
@@ -21,7 +18,7 @@ pub(super) struct TrackedCloud {
     /// How many points the last frame had. Those after them are appended since.
     pub(super) drawn_len: u32,
     /// What the last frame drew of the points that have been edited since.
-    pub(super) before: BTreeMap<u32, Shown>,
+    pub(super) before: BTreeMap<u32, (Point, bool)>,
 }
 
 impl TrackedCloud {
@@ -38,25 +35,29 @@ impl TrackedCloud {
         !self.before.is_empty() || self.len() != self.drawn_len
     }
 
-    pub(super) fn now(&self, index: u32) -> Shown {
-        (self.cloud.points()[index as usize], self.hidden.get(index as usize) == Some(&true))
+    /// A point as it is now, and whether the host has hidden it.
+    #[inline]
+    pub(super) fn now(&self, index: u32) -> (&Point, bool) {
+        (&self.cloud.points()[index as usize], self.hidden.get(index as usize) == Some(&true))
     }
 
-    pub(super) fn drawn(&self, index: u32) -> Shown {
-        self.before.get(&index).copied().unwrap_or_else(|| self.now(index))
+    #[inline]
+    pub(super) fn drawn(&self, index: u32) -> (&Point, bool) {
+        self.before.get(&index).map_or_else(|| self.now(index), |(point, hidden)| (point, *hidden))
     }
 
     /// A write that leaves the GPU's record as it is counts as no edit.
-    pub(super) fn set(&mut self, index: u32, new @ (point, hidden): Shown) {
-        let (old, at) = (self.now(index), index as usize);
-        let [was, is] = [old, new].map(|(point, hidden)| PointRecord::new(&point, hidden, index));
+    pub(super) fn set(&mut self, index: u32, point: Point, hidden: bool) {
+        let (at, (&old, was_hidden)) = (index as usize, self.now(index));
+        let was = PointRecord::new(&old, was_hidden, index);
+        let is = PointRecord::new(&point, hidden, index);
         if index < self.drawn_len && bytemuck::bytes_of(&was) != bytemuck::bytes_of(&is) {
-            self.before.entry(index).or_insert(old);
+            self.before.entry(index).or_insert((old, was_hidden));
         }
-        if point != old.0 {
-            self.cloud.points_mut(point.place() != old.0.place())[at] = point;
+        if point != old {
+            self.cloud.points_mut(point.place() != old.place())[at] = point;
         }
-        if hidden != old.1 {
+        if hidden != was_hidden {
             self.hidden.resize(self.hidden.len().max(at + 1), false);
             self.hidden[at] = hidden;
         }

@@ -10,8 +10,8 @@ use becalm_picking::{SearchError, SearchScratch, SizeBound, Source, Splat, Windo
 
 use super::pick::Pick;
 
-/// What all the searches of points in one pick may take together: about 5 ms.
-const STEPS: usize = 300_000;
+/// What all the searches of points in one pick may take together: about 4 to 7 ms.
+const STEPS: usize = 150_000;
 /// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
 const LEAST_STEPS: usize = 4_000;
 /// A search of bounds is worth one find for each pixel and this many more, which take a few milliseconds.
