@@ -49,8 +49,7 @@ impl Column {
 
     #[inline]
     pub(crate) fn element(&self, slot: u32, size: usize) -> &[u8] {
-        let start = slot as usize * size;
-        &bytemuck::cast_slice(&self.lines)[start..start + size]
+        &bytemuck::cast_slice(&self.lines)[slot as usize * size..][..size]
     }
 
     #[inline(always)]
@@ -71,16 +70,4 @@ impl Column {
         let lines = self.info.buffer_size(slots).div_ceil(size_of::<Line>() as u64);
         usize::try_from(lines).unwrap_or(usize::MAX)
     }
-}
-
-/// For a constant length this is a few vector instructions, where `==` on more than 32 bytes is
-/// a call that costs more than the rest of a setter.
-#[inline(always)]
-pub(crate) fn same_bits(a: &[u8], b: &[u8]) -> bool {
-    let ((a_words, a_rest), (b_words, b_rest)) = (a.as_chunks(), b.as_chunks());
-    let mut difference = 0;
-    for (a, b) in a_words.iter().zip(b_words) {
-        difference |= u32::from_ne_bytes(*a) ^ u32::from_ne_bytes(*b);
-    }
-    difference == 0 && a_rest == b_rest
 }

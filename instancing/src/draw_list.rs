@@ -101,8 +101,8 @@ impl DrawList {
         }
     }
 
-    /// Adds a slot. If it is listed already, its position counts as changed, which is how to say
-    /// that its group is another, or something else that the buffer holds beside it.
+    /// Adds a slot. Inserting a listed slot again marks its position as changed. Do that after changing
+    /// its group, or other data that your buffer holds for it.
     pub fn insert(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
         let group = Some(rank(slot).group);
         let (mut step, found) = self.find(slot, &rank).unwrap_or((0, Err(0)));

@@ -18,8 +18,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::borrow::Borrow;
 
-use crate::column::{Column, same_bits};
-use crate::{AttributeSet, Changes, Handle};
+use crate::{AttributeSet, Changes, Handle, column::Column};
 
 /// Stands in the list for an instance that was removed by its handle, or is yet to be inserted.
 /// Its slot is past every real one.
@@ -183,4 +182,16 @@ impl Roster {
             self.place_of_slot[slot as usize] = UNLISTED;
         }
     }
+}
+
+/// Most entries of a list are unchanged, so this reads all of both with no branch. For a constant
+/// length it is a few vector instructions, where `==` on more than 32 bytes is a call.
+#[inline(always)]
+fn same_bits(a: &[u8], b: &[u8]) -> bool {
+    let ((a_words, a_rest), (b_words, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let mut difference = 0;
+    for (a, b) in a_words.iter().zip(b_words) {
+        difference |= u32::from_ne_bytes(*a) ^ u32::from_ne_bytes(*b);
+    }
+    difference == 0 && a_rest == b_rest
 }

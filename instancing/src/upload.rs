@@ -58,8 +58,8 @@ impl Plans<'_> {
 pub struct ColumnPlan<'a> {
     /// Which attribute this is.
     pub attribute: AttributeInfo,
-    /// The whole column, padded to a multiple of 4 bytes: what the mirror must start with
-    /// afterwards.
+    /// The whole column, padded to a multiple of 4 bytes. After the upload, the mirror's buffer must
+    /// begin with these bytes.
     pub bytes: &'a [u8],
     /// Which of those bytes to send.
     pub plan: Plan<'a>,

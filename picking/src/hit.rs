@@ -12,7 +12,8 @@ pub struct Object {
     pub source: Source,
     /// Its number within the source.
     pub index: u32,
-    /// The drawer's own word, such as a slot's generation, so that a reused index is another object.
+    /// A number that the id shader chooses, such as a slot's generation, so that a reused index is
+    /// another object.
     pub tag: u32,
     /// The source and index, packed.
     pub id: PickId,

@@ -22,4 +22,4 @@ pub use parts::picker::{
     ID_FORMAT, IdImage, Pick, Pickable, Picker, PickerConfig, PickerError, Probe, Slow, pick_depth,
 };
 pub use parts::target::{TargetError, TargetFormat};
-pub use parts::{device_loss::caught, frames::FrameLog, uniform::uniform_layout};
+pub use parts::{frames::FrameLog, uniform::uniform_layout};

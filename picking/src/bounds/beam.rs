@@ -57,8 +57,8 @@ impl Beam {
         Frustum::of_window(&self.view, self.window)
     }
 
-    /// A signed depth that nothing within `bounds` is nearer than, unless their rectangle on
-    /// screen holds none of its pixels. Bounds that reach behind the eye give negative infinity.
+    /// The least signed depth of anything within `bounds`, or `None` if their rectangle on screen
+    /// holds none of the beam's pixels. Bounds that reach behind the eye give negative infinity.
     pub fn nearest(&self, bounds: &Bounds) -> Option<f32> {
         let (center, axis) = (Vec3A::from(bounds.center()), bounds.half_axis());
         let end = |at| self.lens.project(at, Vec3A::splat(bounds.radius()));

@@ -3,11 +3,11 @@
 //! Two things always hold. All leaves are equally deep, and a node's box contains the bounds of
 //! every object below it. The second makes a search sound, whatever the tree's shape.
 //!
-//! An object that moves within its leaf's box changes nothing else. Any other edit makes it a
-//! *stray*: it leaves its leaf, whose box shrinks, and descends from the root to the leaf that it
-//! enlarges least. A full node splits at its median, and an empty one is dropped. That costs a few
-//! nodes an edit and leaves no work for later, so there is no rebuild to stall on. Only an update
-//! with so many strays that a new tree is cheaper builds one, by median splits.
+//! An object that moves within its leaf's box, and does not shrink much, changes nothing else.
+//! Any other edit makes it a *stray*: it leaves its leaf, whose box shrinks, and descends from the
+//! root to the leaf that it enlarges least. A full node splits at its median, and an empty one is
+//! dropped. That costs a few nodes an edit and leaves no work for later, so there is no rebuild to
+//! stall on. Only an update with so many strays that a new tree is cheaper builds one, by median splits.
 
 use alloc::{boxed::Box, vec::Vec};
 
@@ -74,8 +74,8 @@ impl Branch {
 }
 
 impl BoundsIndex {
-    /// Gives each listed object new bounds, or with `None` removes it. Hand it all of a frame's
-    /// edits at once, when they are uploaded. Its time follows their number, and searches are fast
+    /// Gives each listed object new bounds, or with `None` removes it. Give it all of a frame's
+    /// edits in one call, when you upload that frame. Its time follows their number, and searches are fast
     /// again as soon as it returns.
     pub fn update(&mut self, edits: impl IntoIterator<Item = (u32, Option<Bounds>)>) {
         let mut strays = Vec::new();
@@ -296,7 +296,7 @@ impl BoundsIndex {
 
 const ABSENT: Indexed = Indexed { bounds: None, leaf: NO_NODE };
 
-/// Whether an object that changed can stay in its leaf. One whose size passes a power of two
+/// Whether an object that changed can stay in its leaf. One that shrinks past a power of two
 /// cannot, or objects that shrink would be left scattered in the large box that they once filled.
 fn stays(old: Bounds, new: Bounds, leaf: Cuboid) -> bool {
     let exponent = |bounds: Bounds| bounds.cuboid().size().to_bits() >> (f32::MANTISSA_DIGITS - 1);

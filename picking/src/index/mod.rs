@@ -136,7 +136,8 @@ impl PointIndex {
     }
 
     /// The points that may reach the window, hidden by others or not, in ascending order and each
-    /// with the nearest depth that it can have. Past the query's limit, the nearest are kept.
+    /// with the nearest depth that it can have. Past the query's limit, the nearest in depth are kept.
+    /// Its `nearest` is ignored.
     ///
     /// # Errors
     /// If there are too many steps, or the size bound is not valid.

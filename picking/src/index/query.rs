@@ -74,17 +74,17 @@ pub struct Query {
     pub shape: Shape,
     /// How finely depths are told apart. 24 bits by default.
     pub precision: DepthPrecision,
-    /// The most candidates that are of use. No limit by default.
+    /// A search that holds more candidates than this fails. No limit by default.
     pub limit: usize,
     /// The most boxes and points to look at, at some 30 ns each. No limit by default.
     pub steps: usize,
-    /// Whether the GPU's sums, products and quotients never turn the order of two values round.
+    /// Whether the GPU's rounding preserves the order of values, in sums, products and quotients.
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
     /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search
     /// then stops at the first pixel that is certainly covered: see [`SearchScratch::covered_px`].
-    /// None by default.
+    /// A negative or NaN radius counts as 0. None by default.
     ///
     /// [`SearchScratch::covered_px`]: crate::SearchScratch::covered_px
     pub nearest: Option<(LogicalPos, f32)>,

@@ -4,8 +4,8 @@
 //! prunes nothing. Each tile is therefore tried with a small allowance, and cut in two if that runs
 //! out. Empty and sparse parts of the window cost one walk, and crowded parts get small tiles.
 //!
-//! The tiles are taken from the pointer outwards. A search for the nearest hit ends once a tile is
-//! certainly covered and no nearer one is left, which is usually after the pointer's own pixel.
+//! With `Query::nearest`, the tiles are taken from the pointer outwards. The search then ends once a
+//! tile is certainly covered and no nearer one is left, which is usually after the pointer's own pixel.
 
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, f32::consts::FRAC_1_SQRT_2};
@@ -65,7 +65,7 @@ impl PointIndex {
     ) -> Result<&'s [u32], SearchError> {
         let SearchScratch { walk: walked, indices, queue, covered_px } = scratch;
         let nearest =
-            query.nearest.and_then(|(at, radius)| Some((query.view.pixel_at(at)?, radius)));
+            query.nearest.and_then(|(at, px)| Some((query.view.pixel_at(at)?, px.max(0.0))));
         let (pointer, radius_px) =
             nearest.unwrap_or((PhysicalPos(query.window.last), f32::INFINITY));
         let area = |window: Window| u64::from(window.width()) * u64::from(window.height());

@@ -156,7 +156,8 @@ impl Walk<'_> {
         if self.hides {
             self.spend(ASKING * passed.count_ones() as usize)?;
             for at in set_bits(passed) {
-                passed &= !(u32::from(self.ask(&balls[at]) == Cover::Hidden) << at);
+                let is_stale = tree.is_stale(&balls[at], self.moved_in);
+                passed &= !(u32::from(is_stale || self.ask(&balls[at]) == Cover::Hidden) << at);
             }
         }
         while let Some(next) = set_bits(passed).reduce(|a, b| if keys[b] < keys[a] { b } else { a })

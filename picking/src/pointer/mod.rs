@@ -31,7 +31,8 @@ const QUESTIONS_IN_FLIGHT: usize = 4;
 ///
 /// At most one hover, four clicks or presses, one selection and four questions are in flight. Moves
 /// that come meanwhile are merged into one pick. Up to 64 of each other kind are kept until their
-/// events are read; more are [`Refused`](Event::Refused).
+/// events are read; more clicks or selections are [`Refused`](Event::Refused), and a further question
+/// gives [`QuestionError::Busy`].
 #[derive(Clone, Debug, Default)]
 pub struct Pointer {
     gesture: Gesture,

@@ -90,3 +90,16 @@ fn a_thin_diagonal_lasso_is_searched_in_a_small_part_of_its_box() {
     assert!(windows.iter().map(|window| window.width() * window.height()).sum::<u32>() < 80_000);
     assert!(Lasso::new(&view, &[corners[0], LogicalPos::new(f32::NAN, 9.0), corners[2]]).is_none());
 }
+
+#[test]
+fn a_search_never_asks_about_a_place_that_a_point_has_left() {
+    let mut index = index_of(&spread(2000, Vec3::splat(0.001)));
+    index.update([(1500, Vec3::ONE, 0.0)]).unwrap();
+    let mut asked = Vec::new();
+    let hidden = |splat: Splat| {
+        asked.push(splat.index);
+        Cover::Hidden
+    };
+    index.search(&centre(), hidden, &mut SearchScratch::default()).unwrap();
+    assert!(asked.contains(&1499) && !asked.contains(&1500));
+}

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::Vec4;
 
-use super::{AlphaMode, Texture, srgb};
+use super::{AlphaMode, srgb};
 
 /// How much each texel's colour counts in a mipmap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +23,6 @@ impl Averaging {
 
     pub(crate) fn for_mode(mode: AlphaMode) -> Self {
         if mode == AlphaMode::Opaque { Self::Plain } else { Self::ByAlpha }
-    }
-
-    /// Without alpha both give the same mipmaps, which can then be shared.
-    pub(crate) fn for_texture(self, texture: &Texture) -> Self {
-        if texture.has_alpha { self } else { Self::Plain }
     }
 }
 

@@ -65,7 +65,7 @@ pub struct Texture {
     height: u32,
     rgba: Arc<Vec<u8>>,
     /// Whether any texel's alpha is below 255.
-    pub(super) has_alpha: bool,
+    pub(crate) has_alpha: bool,
 }
 
 impl Texture {

@@ -67,8 +67,8 @@ impl FrameLog {
         self.frames.push_front(Logged { camera, block: block.into(), contents });
     }
 
-    /// Notes that the prepared frame was drawn. Until then it may be the main view's next frame, for
-    /// which picks wait. Afterwards it is just one more view of the same contents.
+    /// Call it when the prepared frame is drawn. Between [`prepared`](Self::prepared) and this, picks
+    /// wait. Afterwards, a change of camera alone holds up no view's picks.
     pub fn rendered(&self) {
         self.rendered.store(true, Ordering::Relaxed);
     }

@@ -9,6 +9,7 @@
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
 
 use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages};
 
@@ -17,6 +18,7 @@ use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages};
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    pub(crate) backend: wgpu::Backend,
     retired: Arc<Mutex<Vec<Memory>>>,
 }
 
@@ -36,7 +38,13 @@ pub(crate) struct Owned<T> {
 
 impl Gpu {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { device: device.clone(), queue: queue.clone(), retired: Arc::default() }
+        let backend = device.adapter_info().backend;
+        Self { device: device.clone(), queue: queue.clone(), backend, retired: Arc::default() }
+    }
+
+    /// The same device, for memory that is swept at other times.
+    pub(crate) fn apart(&self) -> Self {
+        Self { retired: Arc::default(), ..self.clone() }
     }
 
     /// A buffer that the queue can write.
@@ -76,6 +84,24 @@ impl Gpu {
 
     pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    /// Runs `call`, and gives the validation error that it raised in place of its result. wgpu's handler,
+    /// which would get it otherwise, panics by default.
+    ///
+    /// A lost device's buffers are invalid, and wgpu takes writing or mapping one for such an error.
+    /// WebGPU raises none on a lost device, and tells of others only later, so there they go to the
+    /// host's handler as usual.
+    pub(crate) fn caught<T>(&self, call: impl FnOnce() -> T) -> Result<T, String> {
+        if self.backend == wgpu::Backend::BrowserWebGpu {
+            return Ok(call());
+        }
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let result = call();
+        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Some(error)) => Err(error.to_string()),
+            _ => Ok(result),
+        }
     }
 
     /// How many storage buffers a vertex shader may read.

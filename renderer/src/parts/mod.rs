@@ -1,7 +1,6 @@
 //! What a host with its own shaders needs from wgpu.
 
 pub(crate) mod create;
-pub(crate) mod device_loss;
 pub(crate) mod frames;
 pub(crate) mod gpu;
 pub(crate) mod mirror;

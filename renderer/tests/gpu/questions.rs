@@ -284,6 +284,11 @@ fn the_searches_of_one_pick_give_up_together() {
         assert_eq!(named(stage.hover(20.0, 20.0)), Some((last, 0)));
         assert_eq!(stage.picker.slow_pick().map(|(_, why)| why), gives_up.then_some(Slow::GaveUp));
     }
+    // A region's searches do not share their steps.
+    let corner = LogicalPos::new(20.0, 20.0);
+    stage.picker.select(LogicalRect::new(corner, corner));
+    stage.settle();
+    assert_eq!(stage.picker.slow_pick(), None);
 }
 
 #[test]

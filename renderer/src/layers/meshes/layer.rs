@@ -46,7 +46,7 @@ use crate::{FrameLog, Model, TargetFormat, Texture, parts::gpu::Gpu};
 /// | `opacity` | Below 1 the instance is translucent. At 0 it is neither drawn nor picked |
 /// | `light`, `sky_light` | Scale a key light from (+x, +y, +z) and a sky at +y. Unlit materials ignore both |
 /// | `emissive` | Adds `rgb` times `w` |
-/// | `texture` | Replaces each material's texture, and is read with its sampler. One that [`add_texture`](Self::add_texture) has not returned counts as none |
+/// | `texture` | Replaces each material's texture, and is read with its sampler. An index that [`add_texture`](Self::add_texture) has not returned counts as no texture |
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Instances that are translucent, or have a blend material, follow from back to front by
@@ -183,17 +183,17 @@ impl MeshLayer {
         if !clip_from_world.is_finite() {
             return Err(MeshError::Camera(clip_from_world.to_cols_array()));
         }
-        self.resident.gpu.sweep();
         let (edited, texture_count) = (self.is_edited(), self.textures.custom_count());
         let slots = self.instances().slot_count();
         let full_upload_bytes = Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
         let uploaded = self.resident.mirror.upload(&mut self.population.instances)?;
+        self.population.models.free_removed();
+        self.resident.gpu.sweep();
         if uploaded.buffers_replaced {
             self.resident.bind_attributes(&self.pipelines.attribute_layout);
         }
         let mut counters = self.frame.advance(&mut self.population, clip_from_world);
         (counters.attributes, counters.full_upload_bytes) = (uploaded.counters, full_upload_bytes);
-        self.population.models.free_removed();
 
         let mirrored = self.frame.is_mirrored().into();
         self.camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };

@@ -161,8 +161,8 @@ impl Painter<'_> {
             pick.drew_everything(top, Slow::GaveUp);
             return None;
         };
-        pick.search_beams(top, &layer.frame.bounds, whole, |pick, beam, mut slots| {
-            slots.retain(|&slot| layer.takes_part(pick, slot));
+        let wanted = |pick: &Pick<'_>, slot| layer.takes_part(pick, slot);
+        pick.search_beams(top, (&layer.frame.bounds, whole), wanted, |pick, beam, slots| {
             let triangles = slots.iter().map(|&slot| layer.drawn_mesh(slot).triangle_count);
             if triangles.sum::<usize>() <= CHEAP_TRIANGLES {
                 return (false, Candidates::whole(slots));

@@ -9,7 +9,7 @@ use wgpu::{BindingType, BufferBindingType, ShaderStages, VertexStepMode, vertex_
 use super::error::MeshError;
 use crate::parts::create::{Depth, Shader, Variant, buffer_binding, group_layout};
 use crate::parts::{gpu::Gpu, picker::id_pass};
-use crate::{TargetFormat, Vertex, caught, uniform_layout};
+use crate::{TargetFormat, Vertex, uniform_layout};
 
 const LABEL: &str = "becalm meshes";
 pub(super) const CAMERA_GROUP: u32 = 0;
@@ -92,8 +92,7 @@ impl Pipelines {
         }
         // Some GL devices count storage buffers that their vertex stage cannot read, and only
         // trying tells.
-        caught(&gpu.device, || Self::create(&gpu.device, target, ids))
-            .map_err(MeshError::Unsupported)
+        gpu.caught(|| Self::create(&gpu.device, target, ids)).map_err(MeshError::Unsupported)
     }
 
     fn create(device: &wgpu::Device, target: TargetFormat, ids: IdLayout) -> Self {

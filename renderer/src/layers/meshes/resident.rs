@@ -28,7 +28,8 @@ impl Resident {
     pub(super) fn new(gpu: Gpu, layout: &wgpu::BindGroupLayout) -> Result<Self, MirrorError> {
         let mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::STORAGE)?;
         let (mut uploader, mut costs) = (Uploader::new(&gpu.device, &gpu.queue), Costs::default());
-        // An edit changes up to three chunks. With the gaps that are bridged, they stay under 64 KiB.
+        // An edit is at most a removal and an insertion, each in up to two chunks of 4 KiB. Bridging
+        // only short gaps between those keeps it under 64 KiB.
         costs.write = 16 << 10;
         uploader.set_costs(costs);
         let camera = Uniform::new(&gpu, "becalm mesh camera", size_of::<Camera>());

@@ -66,14 +66,15 @@ impl Textures {
 
     /// The texture must have passed [`Self::check`].
     pub(super) fn image(&mut self, texture: &Texture, averaging: Averaging) -> Arc<Image> {
-        let (identity, averaging) = (texture.identity(), averaging.for_texture(texture));
-        let key = (identity.as_ptr().addr(), averaging);
+        // Without alpha both ways give the same mipmaps, which can then be shared.
+        let averaging = if texture.has_alpha { averaging } else { Averaging::Plain };
+        let key = (texture.identity().as_ptr().addr(), averaging);
         if let Some(image) = self.images.get(&key).and_then(Weak::upgrade) {
             return image;
         }
         let view = upload(&self.gpu, texture, averaging);
         #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
-        let image = Arc::new(Image { view, _identity: identity });
+        let image = Arc::new(Image { view, _identity: texture.identity() });
         self.images.retain(|_, image| image.strong_count() > 0);
         self.images.insert(key, Arc::downgrade(&image));
         image

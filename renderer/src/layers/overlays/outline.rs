@@ -49,7 +49,7 @@ impl Outline {
         let pipeline = overlay_pipeline(device, LABEL, target, &source)?;
         let gpu = Gpu::new(device, queue);
         let uniform = Uniform::new(&gpu, LABEL, size_of::<OutlineBlock>());
-        Ok(Self { gpu, pipeline, uniform, image: IdImage::new(device, queue), group: None })
+        Ok(Self { gpu, pipeline, uniform, image: IdImage::default(), group: None })
     }
 
     /// Outlines `objects` as the picker's last frame shows them, in a linear RGBA colour. Call it when

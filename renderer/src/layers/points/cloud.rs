@@ -100,10 +100,6 @@ impl Cloud {
             self.index = Arc::clone(&old.index);
         }
     }
-
-    pub(super) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.points, &other.points)
-    }
 }
 
 impl std::fmt::Debug for Cloud {

@@ -74,7 +74,8 @@ pub enum PointError {
 /// takes effect at once: what is removed is no hit. A point takes 32 bytes on the GPU.
 ///
 /// The settings are [`PointSettings`]. `depth_fade` halves intensity at a distance of half the
-/// diagonal of the cloud's bounds, which edits only widen. The fade band is of the drawn radius.
+/// diagonal of the cloud's bounds, which edits only widen. `fade` is compared with a point's drawn
+/// radius in pixels.
 #[derive(Debug)]
 pub struct PointLayer {
     sender: Sender,
@@ -172,7 +173,7 @@ impl PointLayer {
     pub fn set_points(&mut self, source: Source, mut cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
         let HeldCloud { tracked: ref old, visible, .. } = *self.held(source)?;
-        if !old.cloud.is(&cloud) {
+        if !std::ptr::eq(old.cloud.points(), cloud.points()) {
             cloud.inherit_index(&old.cloud);
             let hidden = old.hidden.iter().copied().take(cloud.points().len()).collect();
             let new = TrackedCloud { hidden, ..TrackedCloud::new(cloud, source, old.tag) };
@@ -191,7 +192,7 @@ impl PointLayer {
     }
 
     /// Gives some points new values, each by its index. Only those that differ are uploaded, and the
-    /// cloud stays indexed. With the next `prepare`, that takes under half a microsecond a point.
+    /// cloud stays indexed. A large batch and its `prepare` take about half a microsecond a point.
     ///
     /// # Errors
     /// If no cloud has this source, or it lacks one of the points.

@@ -198,8 +198,8 @@ impl<S: AttributeSet> Mirror<S> {
         self.total
     }
 
-    /// Replaces the cost model, which starts as the default one, or one fitted to lavapipe on a
-    /// software adapter. A device that cannot scatter never does, whatever it says.
+    /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
+    /// was fitted to lavapipe. A device that cannot scatter ignores `Costs::scatter`.
     pub fn set_costs(&mut self, costs: Costs) {
         self.uploader.set_costs(costs);
     }

@@ -91,8 +91,8 @@ impl Uploader {
             | if can_scatter { BufferUsages::STORAGE } else { BufferUsages::empty() }
     }
 
-    /// Replaces the cost model, which starts as the default one, or one fitted to lavapipe on a
-    /// software adapter. A device that cannot scatter never does, whatever it says.
+    /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
+    /// was fitted to lavapipe. A device that cannot scatter ignores `Costs::scatter`.
     pub fn set_costs(&mut self, costs: Costs) {
         self.costs = costs;
     }

@@ -85,7 +85,7 @@ impl Picker {
         }
         inputs.gpu.sweep();
         // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
-        if !self.flying.is_empty() && inputs.backend == wgpu::Backend::BrowserWebGpu {
+        if !self.flying.is_empty() && inputs.gpu.backend == wgpu::Backend::BrowserWebGpu {
             inputs.gpu.queue.submit([]);
         }
     }

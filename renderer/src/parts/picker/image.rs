@@ -12,19 +12,15 @@ const LABEL: &str = "becalm id image";
 const MERGE: &str = include_str!("image.wgsl");
 
 /// The ids of some objects, as [`Picker::draw_objects`](crate::Picker::draw_objects) leaves them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct IdImage {
-    gpu: Gpu,
+    /// It is not the picker's, which sweeps while a host's pass may still be reading the last target.
+    gpu: Option<Gpu>,
     target: Option<IdTarget>,
     window: Option<Window>,
 }
 
 impl IdImage {
-    /// An image of nothing, for a picker on this device.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { gpu: Gpu::new(device, queue), target: None, window: None }
-    }
-
     /// A texture of [`ID_FORMAT`](crate::ID_FORMAT), and the window whose ids lie at its top left. The
     /// rest of it is zero. There is none if nothing was in view.
     ///
@@ -35,7 +31,8 @@ impl IdImage {
 
     /// Frees its memory at once, which on the web dropping does not.
     pub fn destroy(self) {
-        self.gpu.destroy(self.target);
+        drop(self.target);
+        self.gpu.inspect(Gpu::sweep);
     }
 
     pub(super) fn draw(&mut self, mut recorder: Recorder<'_>, wanted: &[Object]) -> Result<()> {
@@ -54,9 +51,10 @@ impl IdImage {
         // Rounding up lets one target serve objects of a like size.
         let size = [(window.width(), whole.width()), (window.height(), whole.height())]
             .map(|(side, most)| side.next_power_of_two().max(32).min(most));
-        self.gpu.sweep();
+        let gpu = self.gpu.get_or_insert_with(|| recorder.inputs.gpu.apart());
+        gpu.sweep();
         let turns = by_part.iter().map(|(part, objects)| (*part, Turn::Objects(objects, [0, 0])));
-        recorder.pass(IdTarget::reuse(&mut self.target, &self.gpu, size), 0.0, turns)?;
+        recorder.pass(IdTarget::reuse(&mut self.target, gpu, size), 0.0, turns)?;
         self.window = recorder.inputs.submit(recorder.encoder).ok().map(|()| window);
         Ok(())
     }
@@ -75,7 +73,7 @@ impl FrameImage {
         let (gpu, window) = (recorder.inputs.gpu.clone(), recorder.scope.window);
         let size = [window.width(), window.height()];
         // The target is handed out, so it must not be among what the picker destroys.
-        let target = IdTarget::reuse(&mut self.target, &Gpu::new(&gpu.device, &gpu.queue), size);
+        let target = IdTarget::reuse(&mut self.target, &gpu.apart(), size);
         if self.is_current {
             return Some(&target.ids);
         }

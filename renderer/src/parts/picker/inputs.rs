@@ -9,7 +9,7 @@ use super::search::Searches;
 use super::settings::{Result, check_bytes};
 use super::target::IdTarget;
 use crate::parts::gpu::{Gpu, Owned};
-use crate::parts::{device_loss::caught, uniform::Uniform};
+use crate::parts::uniform::Uniform;
 
 const LABEL: &str = "becalm pick";
 
@@ -17,7 +17,6 @@ const LABEL: &str = "becalm pick";
 pub(super) struct PassInputs {
     pub(super) gpu: Gpu,
     pub(super) limits: wgpu::Limits,
-    pub(super) backend: wgpu::Backend,
     pub(super) searches: Searches,
     pub(super) reused: Reused,
     candidate_bytes: usize,
@@ -52,7 +51,6 @@ impl PassInputs {
         Self {
             gpu: Gpu::new(device, queue),
             limits: device.limits(),
-            backend: device.adapter_info().backend,
             searches: Searches::default(),
             reused: Reused::default(),
             candidate_bytes: (candidate_bytes & !(COPY_BUFFER_ALIGNMENT - 1)) as usize,
@@ -117,7 +115,7 @@ impl PassInputs {
 
     /// Submits one pick with all that it staged, unless that cannot be written, as on a lost device.
     pub(super) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
-        caught(&self.gpu.device, || {
+        self.gpu.caught(|| {
             for (uniform, bytes) in &mut self.uniforms[..self.uniforms_bound] {
                 uniform.write(&self.gpu, bytes);
             }

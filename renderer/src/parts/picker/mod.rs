@@ -48,8 +48,9 @@ use transfer::{Transfer, Wake, transfer_bytes};
 /// Turns pointer input into hover, click and selection events, for the picture on screen.
 ///
 /// Call [`frame_drawn`](Self::frame_drawn) after each frame. Call [`update`](Self::update) after
-/// frames, input and polls, then read [`next_event`](Self::next_event). Both take the same `scene`:
-/// everything that can be hit or can hide, in the order of drawing and the same for each.
+/// frames, input and polls, then read [`next_event`](Self::next_event). Give both the same
+/// `scene`: everything that can be hit or can hide, in the order of drawing. Each [`Pickable`] in it
+/// is called a *part*.
 ///
 /// It never blocks, and writes no buffer but its own. Each view has a picker of its own.
 ///
@@ -235,7 +236,8 @@ impl Picker {
         self.wake = Some(std::sync::Arc::new(wake));
     }
 
-    /// A source that the last pick drew whole, at about the cost of a frame, and the reason.
+    /// A source that the last pick drew whole, at about the cost of a frame, and the reason. It knows
+    /// what a search or [`Pick::drew_everything`] has told it.
     pub fn slow_pick(&self) -> Option<(Source, Slow)> {
         self.slow
     }

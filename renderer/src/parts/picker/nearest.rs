@@ -1,9 +1,9 @@
 //! The hit at a position, or the nearest within a radius.
 //!
 //! The pick draws its window as the picture shows it. The parts that read the padding then draw again
-//! with it, and such a point stands wherever it is nearer than the picture and that shows no point.
-//! The padded pass is left out when a point certainly shows under the pointer, and the other one when
-//! it is empty.
+//! with it. A padded point takes a pixel where the picture shows nothing, or a surface farther away.
+//! The padded pass is left out when a point certainly shows under the pointer, and the first pass when
+//! it would draw nothing.
 //!
 //! If searches narrowed the pick, a hit within their circle and of the priority that they expected is
 //! the answer: what was left undrawn could not beat it. Otherwise a second try draws the whole window,

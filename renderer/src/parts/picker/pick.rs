@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
 use super::{conduct::Conduct, inputs::PassInputs, recorder::Scope};
 
-/// The last drawn frame, for a question that draws nothing.
+/// The last drawn frame, for the methods of [`Pickable`](crate::Pickable) that draw nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<'a> {
     pub(super) scope: &'a Scope,
@@ -23,7 +23,7 @@ impl<'a> Probe<'a> {
         &self.scope.view
     }
 
-    /// The pixels that the question is about.
+    /// The pixels that are asked about.
     pub fn window(&self) -> Window {
         self.scope.window
     }
@@ -86,11 +86,12 @@ impl<'a> Pick<'a> {
         self.probe.settings.mode(source).priority()
     }
 
-    /// Physical pixels to add to the least radius of points. It is 0 for a region.
+    /// Physical pixels to add to the least radius of points. It is 0 in the pass that draws the picture
+    /// as it was, for a region, and when seeing through.
     ///
-    /// A point that shows beats one that reaches there only by padding, and reading this is what marks
-    /// points: all that the part draws from then on. A part that has surfaces too must draw them first,
-    /// each source after asking whether the pick [`includes`](Self::includes) it.
+    /// A point that shows beats one that reaches the pixel only by padding. Once a part has read this,
+    /// all that it draws counts as points. So a part that has surfaces too must draw them first, each
+    /// source after asking whether the pick [`includes`](Self::includes) it.
     pub fn padding_px(&self) -> f32 {
         self.conduct.turn.read_padding.store(true, Ordering::Relaxed);
         self.padding_px

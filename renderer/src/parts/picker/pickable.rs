@@ -58,32 +58,34 @@ pub trait Pickable {
         true
     }
 
-    /// The log of its prepared frames, if it keeps one. The picker then reads that in place of
-    /// `uniforms` and `revision`, and refuses a part that was made on another device. wgpu tells
-    /// devices apart only within one `Instance`.
+    /// The log of its prepared frames, if it keeps one. The picker then takes each view's block from
+    /// the log, and asks the log whether a frame is needed. It also refuses a part that was made on
+    /// another device, which wgpu can tell only within one `Instance`.
     fn frames(&self) -> Option<&FrameLog> {
         None
     }
 
     /// The objects that may show in [`Probe::window`], hidden or not, each with the nearest depth that
-    /// it can have. The nearest `most` are enough. Of two at one depth, the one that shows comes first.
+    /// it can have. The nearest `most` are enough. List objects at equal depth with the one that shows
+    /// first. `None` means that this part cannot list its objects.
     fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Option<Vec<(Object, f32)>> {
         None
     }
 
-    /// The drawn objects whose centre `lasso` [contains](Lasso::contains), hidden or not.
+    /// The drawn objects whose centre `lasso` [contains](Lasso::contains), hidden or not. They may
+    /// come in any order, and more than once.
     fn objects_in(&self, _probe: &Probe<'_>, _lasso: &Lasso) -> Vec<Object> {
         Vec::new()
     }
 
-    /// The world position by which a lasso judges an object that it contains. It is asked when the
+    /// The world position by which a lasso judges one of this part's objects. It is asked when the
     /// pixels come back, so in a moving scene it may be a frame newer than they are.
     fn centre_of(&self, _object: &Object) -> Option<[f32; 3]> {
         None
     }
 
-    /// Draws the ids of just these, which it contains, with their blended surfaces. The window may
-    /// lie anywhere in the target, so set no scissor and do not rely on `position.xy`.
+    /// Draws the ids of just `objects`, which are all this part's, with their blended surfaces. The
+    /// window may lie anywhere in the target, so set no scissor and do not rely on `position.xy`.
     ///
     /// # Errors
     /// As for `draw_ids`.
@@ -91,9 +93,8 @@ pub trait Pickable {
         Ok(())
     }
 
-    /// The pixels that these, which it contains, may cover: see
-    /// [`View::window_of`](becalm_picking::View::window_of). `None` means that
-    /// they are out of view. The default is the whole view.
+    /// The pixels that `objects` may cover, as [`View::window_of`](becalm_picking::View::window_of)
+    /// gives them. `None` means that they are out of view. The default is the whole view.
     fn window_of(&self, probe: &Probe<'_>, _objects: &[Object]) -> Option<Window> {
         Some(probe.window())
     }

@@ -10,7 +10,8 @@ use becalm_picking::{SearchError, SearchScratch, SizeBound, Source, Splat, Windo
 
 use super::pick::Pick;
 
-/// What all the searches of points in one pick may take together: about 4 to 7 ms.
+/// What a search of points may take: about 4 to 7 ms. The searches of a hover's first try share it. A
+/// region has many points by its nature, so there each search has its own.
 const STEPS: usize = 150_000;
 /// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
 const LEAST_STEPS: usize = 4_000;
@@ -29,7 +30,7 @@ pub enum Slow {
     /// Its candidates do not fit in [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
     #[error("its candidates do not fit")]
     Overflow,
-    /// Its search could prune too little, and gave up.
+    /// Its search could prune too little and gave up, or had no valid bound on the size of points.
     #[error("its search gave up")]
     GaveUp,
     /// It was prepared for a viewport of another size than the picker's `View` has.
@@ -92,10 +93,11 @@ impl Pick<'_> {
     /// [room](Self::candidate_room) at 32 bytes each; bind larger candidates with [`bind_list`](Self::bind_list).
     pub fn point_query(&self, size: SizeBound) -> Query {
         let mut query = Query::new(*self.view(), self.reach(), self.config().depth, size);
-        if self.inputs.backend != wgpu::Backend::Gl {
+        if self.inputs.gpu.backend != wgpu::Backend::Gl {
             query.precision = DepthPrecision::Float32;
         }
-        query.steps = STEPS.saturating_sub(self.inputs.searches.steps_taken).max(LEAST_STEPS);
+        let spent = self.inputs.searches.aim.map_or(0, |_| self.inputs.searches.steps_taken);
+        query.steps = STEPS.saturating_sub(spent).max(LEAST_STEPS);
         (query.limit, query.monotonic) = (self.candidate_room() / 32, true);
         query
     }
@@ -104,7 +106,7 @@ impl Pick<'_> {
     ///
     /// It searches from the pointer outwards where it may, passes over what the pick leaves out, and
     /// tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none. `cover` is as for
-    /// [`PointIndex::search`].
+    /// [`PointIndex::search`]. The pick sets the query's `nearest` itself.
     pub fn search_points(
         &mut self,
         source: Source,
@@ -129,8 +131,8 @@ impl Pick<'_> {
                 self.inputs.searches.narrow(covered_px, priority);
                 self.conduct.point_covers_pointer |= one_pixel(self).is_some();
             }
-            (Err(SearchError::GaveUp(_)), _) => self.drew_everything(source, Slow::GaveUp),
-            (Err(_), _) => self.drew_everything(source, Slow::Overflow),
+            (Err(SearchError::Overflow(_)), _) => self.drew_everything(source, Slow::Overflow),
+            (Err(_), _) => self.drew_everything(source, Slow::GaveUp),
         }
         found.ok()
     }
@@ -143,9 +145,10 @@ impl Pick<'_> {
     /// [`bind_list`](Self::bind_list); `examples/host_instancing.rs` shows how.
     pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
         let whole = Beam::new(self.view(), self.reach(), self.config().depth);
-        self.search_beams(source, index, whole, |pick, beam, mut found| {
+        let wanted = |pick: &Self, number| !pick.left_out(source).contains(&number);
+        self.search_beams(source, (index, whole), wanted, |_, beam, mut found| {
             let shows = |number| index.get(number).and_then(|own| beam.nearest(&own)).is_some();
-            found.retain(|&number| shows(number) && !pick.left_out(source).contains(&number));
+            found.retain(|&number| shows(number));
             found.sort_unstable();
             (found.len() >= SURE_CHANCES, found)
         })
@@ -154,14 +157,14 @@ impl Pick<'_> {
     /// The search behind [`search_bounds`](Self::search_bounds), for a host that knows more of its
     /// objects than their bounds, such as their triangles.
     ///
-    /// `sift` is given ever wider beams, up to `whole`, each with the objects that reach its frustum.
-    /// It says whether a hit on `source` is expected in that beam, and what it would draw there. The
-    /// result is its last choice.
+    /// `sift` is given ever wider beams, up to `whole`, each with the `wanted` objects that reach its
+    /// frustum. It says whether a hit on `source` is expected in that beam, and what it would draw
+    /// there. The result is its last choice.
     pub fn search_beams<T>(
         &mut self,
         source: Source,
-        index: &BoundsIndex,
-        whole: Beam,
+        (index, whole): (&BoundsIndex, Beam),
+        wanted: impl Fn(&Self, u32) -> bool,
         mut sift: impl FnMut(&Self, &Beam, Vec<u32>) -> (bool, T),
     ) -> Option<T> {
         let (reach, priority) = (self.reach(), self.priority(source));
@@ -171,7 +174,8 @@ impl Pick<'_> {
         let rings =
             aim.into_iter().flat_map(|(pointer, radius_px)| whole.rings(pointer, radius_px));
         for (radius_px, beam) in rings.chain([(f32::INFINITY, whole)]) {
-            let found: Vec<_> = index.search(&beam.frustum()).take(most + 1).collect();
+            let found = index.search(&beam.frustum()).filter(|&number| wanted(self, number));
+            let found: Vec<_> = found.take(most + 1).collect();
             if found.len() > most {
                 break;
             }

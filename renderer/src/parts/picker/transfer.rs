@@ -12,7 +12,7 @@ use wgpu::{BufferUsages, CommandEncoder};
 
 use super::settings::{Result, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
-use crate::{caught, parts::gpu::Owned};
+use crate::parts::gpu::Owned;
 
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 /// A new buffer holds neither.
@@ -63,7 +63,7 @@ impl Transfer {
         let seals = inputs.reused.seals.get_or_insert_with(|| {
             let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, 8);
             // If this fails, so does the pick, for want of its seal.
-            _ = caught(&gpu.device, || gpu.queue.write_buffer(&seals, 0, cast_slice(&SEALS)));
+            _ = gpu.caught(|| gpu.queue.write_buffer(&seals, 0, cast_slice(&SEALS)));
             seals
         });
         encoder.copy_buffer_to_buffer(seals, 4 * self.seal as u64, buffer, buffer.size() - 4, 4);
@@ -72,7 +72,7 @@ impl Transfer {
             mapped.get_or_init(|| outcome);
             wake.inspect(|wake| wake());
         };
-        caught(&inputs.gpu.device, || buffer.map_async(wgpu::MapMode::Read, .., finish))
+        inputs.gpu.caught(|| buffer.map_async(wgpu::MapMode::Read, .., finish))
     }
 
     /// Texels from one row to the next.
@@ -106,13 +106,13 @@ impl Transfer {
         let mut texels = vec![[0; 4]; bytes.len() / TEXEL_BYTES as usize];
         bytemuck::cast_slice_mut(&mut texels).copy_from_slice(&bytes);
         drop(bytes);
-        caught(&inputs.gpu.device, || self.buffer.unmap())?;
+        inputs.gpu.caught(|| self.buffer.unmap())?;
         if texels.pop().is_none_or(|last| last[3] != SEALS[self.seal]) {
             return Err(REJECTED.into());
         }
         // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
         // after many warnings it reports no more errors.
-        let is_webgl2 = cfg!(target_family = "wasm") && inputs.backend == wgpu::Backend::Gl;
+        let is_webgl2 = cfg!(target_family = "wasm") && inputs.gpu.backend == wgpu::Backend::Gl;
         if self.is_reused && !is_webgl2 {
             inputs.reused.readbacks.retain(|(spare, _)| spare.size() == self.buffer.size());
             inputs.reused.readbacks.push((self.buffer, 1 - self.seal));

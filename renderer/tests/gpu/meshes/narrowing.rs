@@ -189,3 +189,15 @@ fn a_detailed_model_that_does_not_show_hides_nothing_from_a_pick() {
         }
     }
 }
+
+#[test]
+fn a_crowd_that_is_ignored_makes_no_search_give_up() {
+    let (mut stage, crowd) = (Stage::new(), Source::new(4));
+    let model = stage.layer.add_model(&model([square(unlit())]), crowd).unwrap();
+    let speck = placed(at(0.1, 0.1, 1.0).matrix * Mat4::from_scale(Vec3::splat(1e-3)));
+    stage.layer.sync((0..25_000).map(|key| (key, model, speck))).unwrap();
+    let behind = stage.put(Instance::default());
+    stage.picker.set_mode(crowd, Mode::Ignored);
+    stage.frame();
+    assert_eq!((stage.pick(0.1, 0.1), stage.picker.slow_pick()), (Some(behind), None));
+}
