@@ -69,7 +69,7 @@ impl Uploader {
         let (adapter, mut costs) = (device.adapter_info(), Costs::default());
         // A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
         if adapter.device_type == wgpu::DeviceType::Cpu {
-            (costs.write, costs.scatter, costs.scatter_byte) = (32 << 10, Some(704 << 10), 12);
+            (costs.write, costs.scatter, costs.scatter_byte) = (24 << 10, Some(704 << 10), 12);
         }
         Self {
             gpu: Gpu::new(device, queue),
