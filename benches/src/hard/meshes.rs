@@ -272,7 +272,7 @@ pub fn prepare_spike(gpu: &Gpu) -> f64 {
         }
         crowd.timed(gpu, |_| {}).0
     };
-    // The first frame also compiles the scatter shader, which happens once for a layer.
+    // The first frame also compiles the scatter shader, which later frames reuse.
     let times: Vec<_> = std::iter::repeat_with(&mut frame).skip(1).take(150).collect();
     let slowest = times.iter().copied().max().unwrap_or_default();
     let usual = median(times);
