@@ -121,7 +121,7 @@ impl<'a> Readback<'a> {
         let mut objects = Vec::new();
         for (pixel, texel) in self.pixels() {
             let new = self.ids.object(texel).filter(|object| objects.last() != Some(object));
-            objects.extend(new.filter(|_| lasso.is_none_or(|it| it.encircles(pixel.centre()))));
+            objects.extend(new.filter(|_| lasso.is_none_or(|path| path.encircles(pixel.centre()))));
         }
         objects.sort_unstable();
         objects.dedup();

@@ -134,7 +134,7 @@ impl Pipelines {
             let plain = Variant { fragment: Some(plain), cull_mode: Some(wgpu::Face::Back), ..any };
             let custom = Variant { constants: &[("CUSTOM_TEXTURES", 1.0)], ..any };
             let [plain, general, custom] =
-                [plain, any, custom].map(|it| shader.pipeline(target, it));
+                [plain, any, custom].map(|variant| shader.pipeline(target, variant));
             Variants { plain, general, custom }
         };
         let blend = Some(wgpu::BlendState::ALPHA_BLENDING);

@@ -40,7 +40,7 @@ impl IdImage {
         let (mut by_part, mut windows) = (Vec::new(), Vec::new());
         for (part, pickable) in recorder.scene.iter().enumerate() {
             let objects: Vec<_> =
-                wanted.iter().copied().filter(|it| pickable.contains(it)).collect();
+                wanted.iter().copied().filter(|object| pickable.contains(object)).collect();
             if !objects.is_empty() {
                 windows.extend(pickable.window_of(&recorder.probe(part), &objects));
                 by_part.push((part, objects));
@@ -82,7 +82,7 @@ impl FrameImage {
         let Conduct { padded, surfaces, .. } = recorder.picture(target, 0.0, parts).ok()?;
         if padding_px > 0.0 && !padded.is_empty() {
             let images @ [scene, points, padded_points] =
-                &[size; 3].map(|it| IdTarget::new(&gpu, it));
+                &[size; 3].map(|size| IdTarget::new(&gpu, size));
             let [from, to] = [target, scene].map(|image| image.ids.texture().as_image_copy());
             recorder.encoder.copy_texture_to_texture(from, to, scene.ids.texture().size());
             recorder.scope.omitted = surfaces;
