@@ -25,6 +25,35 @@ fn a_point_that_shows_wins_and_elsewhere_the_front_most_padded_one() {
 }
 
 #[test]
+fn a_removed_point_that_is_still_on_screen_gives_way_to_no_padded_one() {
+    for (has_index, has_wall) in [(false, false), (false, true), (true, false), (true, true)] {
+        let (mut stage, removed) = (Stage::new(), Source::new(0));
+        if has_wall {
+            stage.add_wall(WALL, 0, 90.0);
+        }
+        let points = vec![point(20, 20, 50.0)];
+        let cloud = if has_index { indexed(points) } else { Cloud::new(points) };
+        stage.points.insert(removed, cloud).unwrap();
+        stage.show(&[point(25, 20, 40.0)]);
+        stage.points.remove(removed);
+        assert_eq!(stage.hover(20.0, 20.0), None, "index: {has_index}, wall: {has_wall}");
+        stage.frame();
+        assert_eq!(stage.star_at(20.0, 20.0), Some(0));
+    }
+}
+
+#[test]
+fn padding_wins_over_a_surface_that_is_removed_while_the_pick_is_in_flight() {
+    let mut stage = Stage::new();
+    stage.add_wall(WALL, 0, 90.0);
+    stage.show(&[point(25, 20, 40.0)]);
+    stage.start_hover(20.0, 20.0);
+    stage.walls.clear();
+    stage.settle();
+    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
+}
+
+#[test]
 fn at_equal_depth_the_lowest_source_and_index_win() {
     let mut stage = Stage::showing(&[point(90, 9, 50.0), point(22, 20, 50.0), point(20, 20, 50.0)]);
     assert_eq!(stage.star_at(20.0, 20.0), Some(1));

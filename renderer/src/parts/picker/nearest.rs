@@ -86,13 +86,15 @@ fn highest_possible(landing: &Landing<'_>, shown: &Conduct) -> Option<i32> {
 }
 
 /// Merges the image of the padded parts into that of the picture, which lies above it.
-fn add_padded_points(landing: &mut Landing<'_>, Conduct { padded, surfaces, .. }: &Conduct) {
+fn add_padded_points(landing: &mut Landing<'_>, conduct: &Conduct) {
+    let Conduct { padded, surfaces, points, .. } = conduct;
     let Landing { scene, settings, scope, texels, stride } = landing;
     let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * settings.config.depth.sign();
     let is_point = |texel: [u32; 4]| {
-        let object = settings.config.ids.object(texel).filter(|it| !surfaces.contains(&it.source));
-        let part = object.and_then(|object| scope.cast.owner(scene, &object));
-        part.is_some_and(|part| padded.contains(&part))
+        let Some(object) = settings.config.ids.object(texel) else { return false };
+        // An object that was removed has no owner, but still shows.
+        let is_padded = scope.cast.owner(scene, &object).map(|part| padded.contains(&part));
+        is_padded.unwrap_or(points.contains(&object.source)) && !surfaces.contains(&object.source)
     };
     let (picture, with_padding) = texels.split_at_mut(*stride * scope.window.height() as usize);
     for (shown, &point) in picture.iter_mut().zip(&*with_padding) {

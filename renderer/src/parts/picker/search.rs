@@ -114,6 +114,7 @@ impl Pick<'_> {
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
+        self.conduct.points.extend(self.conduct.turn.read_padding.get_mut().then_some(source));
         let (left_out, priority) = (self.left_out(source), self.priority(source));
         let cover =
             |at: Splat| if left_out.contains(&at.index) { Cover::Hidden } else { cover(at) };
