@@ -63,7 +63,8 @@ impl Scene {
         device.set_device_lost_callback(|reason, cause| {
             if reason != wgpu::DeviceLostReason::Destroyed {
                 say(&format!("error: the graphics device was lost, so the demo ends: {cause}"));
-                std::process::exit(1);
+                // `process::exit` would run the driver's destructors while its threads still work.
+                signal_hook::low_level::exit(1);
             }
         });
         let mut config = PickerConfig::default();
