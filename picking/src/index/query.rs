@@ -76,7 +76,8 @@ pub struct Query {
     pub precision: DepthPrecision,
     /// A search that holds more candidates than this fails. No limit by default.
     pub limit: usize,
-    /// The most boxes and points to look at, at some 30 ns each. No limit by default.
+    /// The most boxes and points to look at, at some 30 ns each, or 250 where many depths tie. No limit
+    /// by default.
     pub steps: usize,
     /// Whether the GPU's rounding preserves the order of values, in sums, products and quotients.
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to

@@ -2,7 +2,7 @@
 
 use becalm_picking::{Answer, Object, Readback};
 
-use super::{pickable::Pickable, recorder::Scope, settings::Settings, transfer::Transfer};
+use super::{pick::Scope, pickable::Pickable, settings::Settings, transfer::Transfer};
 
 /// It gives no answer if the pick needs a second try.
 pub(super) type Reader = Box<dyn FnOnce(Landing<'_>) -> Option<Answer> + Send + Sync>;

@@ -40,7 +40,8 @@ use becalm_picking::{
 use image::FrameImage;
 use inputs::PassInputs;
 use landing::Reader;
-use recorder::{Recorder, Scope};
+use pick::Scope;
+use recorder::Recorder;
 use settings::{MAX_RADIUS_PX, Settings, check_bytes};
 use snapshot::{Cast, Snapshot, uniforms_for};
 use transfer::{Transfer, Wake, transfer_bytes};

@@ -1,13 +1,31 @@
 //! What a part of the scene is handed while it is picked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 
-use becalm_picking::{Mode, Source, View, Window};
+use becalm_picking::{Mode, Object, Source, View, Window};
 use wgpu::BufferUsages;
 
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
-use super::{conduct::Conduct, inputs::PassInputs, recorder::Scope};
+use super::{conduct::Conduct, inputs::PassInputs, snapshot::Cast};
+
+/// What one pick is about. It stays with the pick, since frames may be drawn before that lands.
+#[derive(Debug)]
+pub(super) struct Scope {
+    pub(super) view: View,
+    pub(super) window: Window,
+    pub(super) cast: Cast,
+    /// For each source, the indices that a question leaves out.
+    pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
+    /// Sources to treat as ignored.
+    pub(super) omitted: Vec<Source>,
+}
+
+impl Scope {
+    pub(super) fn leaves_out(&self, object: &Object) -> bool {
+        self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
+    }
+}
 
 /// The last drawn frame, for the methods of [`Pickable`](crate::Pickable) that draw nothing.
 #[derive(Clone, Copy, Debug)]

@@ -1,31 +1,11 @@
 //! Id passes over the snapshot of a frame.
 
-use std::collections::{BTreeMap, BTreeSet};
+use becalm_picking::{Object, Viewport};
 
-use becalm_picking::{Object, Source, View, Viewport, Window};
-
-use super::pick::{Pick, Probe};
+use super::pick::{Pick, Probe, Scope};
 use super::settings::{Result, Settings};
-use super::snapshot::{Cast, Snapshot};
+use super::snapshot::Snapshot;
 use super::{conduct::Conduct, inputs::PassInputs, pickable::Pickable, target::IdTarget};
-
-/// What one pick is about. It stays with the pick, since frames may be drawn before that lands.
-#[derive(Debug)]
-pub(super) struct Scope {
-    pub(super) view: View,
-    pub(super) window: Window,
-    pub(super) cast: Cast,
-    /// For each source, the indices that a question leaves out.
-    pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
-    /// Sources to treat as ignored.
-    pub(super) omitted: Vec<Source>,
-}
-
-impl Scope {
-    pub(super) fn leaves_out(&self, object: &Object) -> bool {
-        self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
-    }
-}
 
 /// The passes of one submission.
 pub(super) struct Recorder<'a> {

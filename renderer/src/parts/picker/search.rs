@@ -10,8 +10,8 @@ use becalm_picking::{SearchError, SearchScratch, SizeBound, Source, Splat, Windo
 
 use super::pick::Pick;
 
-/// What a search of points may take: about 4 to 7 ms. The searches of a hover's first try share it. A
-/// region has many points by its nature, so there each search has its own.
+/// What a search of points may take: about 4 to 7 ms, or 40 where many depths tie. The searches of a
+/// hover's first try share it. A region has many points by its nature, so there each has its own.
 const STEPS: usize = 150_000;
 /// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
 const LEAST_STEPS: usize = 4_000;
