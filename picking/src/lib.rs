@@ -18,18 +18,12 @@ mod view;
 
 pub use glam;
 
-pub use bounds::{Beam, Bounds, BoundsIndex, Frustum, SeenTriangle, TriangleIndex};
+pub use bounds::*;
 pub use hit::{Hit, Mode, Object};
 pub use id::{IdError, IdLayout, PickId, Source};
-pub use index::{
-    Cover, DepthPrecision, IndexError, NoSuchPoint, PointIndex, Query, SearchError, SearchScratch,
-    Shape, SizeBound, Splat,
-};
+pub use index::*;
 pub use lasso::Lasso;
 pub use pixels::{LogicalLength, LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
-pub use pointer::{
-    Answer, Button, Event, Input, Pointer, PointerCounters, Purpose, Question, QuestionError,
-    Region, Request, Ticket,
-};
+pub use pointer::*;
 pub use readback::{Readback, ReadbackError};
-pub use view::{DepthDirection, IntoMat4, Ray, View, ViewError};
+pub use view::{DepthDirection, IntoMat4, Order, Ray, View, ViewError};

@@ -25,6 +25,17 @@ impl DepthDirection {
     }
 }
 
+/// What decides which of two things shows, where they overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Order {
+    /// A depth buffer: the nearer shows, and at equal depth the one drawn first.
+    #[default]
+    Depth,
+    /// There is no depth buffer: the one drawn last shows.
+    Painter,
+}
+
 /// A half-line in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

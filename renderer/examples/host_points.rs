@@ -89,7 +89,7 @@ impl Pickable for Sky {
         }
         // The padding makes a small star easy to hit. Where a star really shows, it still wins.
         let mut frame: Frame = bytemuck::pod_read_unaligned(pick.snapshot());
-        frame.radius_px += pick.padding_px();
+        frame.radius_px += pick.pad(STARS);
         pick.pass().set_pipeline(&self.ids);
         pick.bind_uniforms(0, bytemuck::bytes_of(&frame))?;
 

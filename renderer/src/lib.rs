@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod gpu;
 mod layers;
 mod model;
 mod parts;
@@ -8,6 +9,8 @@ mod parts;
 pub use {becalm_instancing as instancing, becalm_picking as picking, becalm_uniforms as uniforms};
 pub use {bytemuck, glam, wgpu};
 
+pub use gpu::target::{ID_FORMAT, TargetError, TargetFormat, pick_depth};
+pub use gpu::uniform::uniform_layout;
 pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
 pub use layers::overlays::{Outline, PickOverlay};
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
@@ -17,9 +20,6 @@ pub use model::{
     AlphaMode, Filter, Material, Mipmaps, Model, ModelError, Primitive, Sampler, Texture, Vertex,
     Wrap,
 };
+pub use parts::frames::FrameLog;
 pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
-pub use parts::picker::{
-    ID_FORMAT, IdImage, Pick, Pickable, Picker, PickerConfig, PickerError, Probe, Slow, pick_depth,
-};
-pub use parts::target::{TargetError, TargetFormat};
-pub use parts::{frames::FrameLog, uniform::uniform_layout};
+pub use parts::picker::*;

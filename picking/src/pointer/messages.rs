@@ -212,6 +212,8 @@ pub struct PointerCounters {
     pub press_picks: u64,
     /// Requests made for questions.
     pub question_picks: u64,
+    /// Requests that were answered from kept ids, with no work on the GPU. The picker counts these.
+    pub kept_picks: u64,
     /// Requests that failed.
     pub failed: u64,
     /// Clicks and selections refused.

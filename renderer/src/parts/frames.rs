@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use becalm_picking::{IntoMat4, View};
 use glam::{DVec3, Mat4};
 
-use super::serial;
+use crate::gpu::serial;
 
 /// Enough for the shadow cameras of many lights.
 const REMEMBERED: usize = 64;

@@ -10,7 +10,7 @@ use super::pipelines::{Camera, Pipelines};
 use super::style::{ModelId, Phase};
 use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh};
 use super::{population::Population, resident::Resident, textures::Textures};
-use crate::{FrameLog, Model, TargetFormat, Texture, parts::gpu::Gpu};
+use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 
 /// Draws and picks instances of models, and uploads only what changed.
 ///

@@ -11,8 +11,8 @@ use super::error::MeshError;
 use super::pipelines::{PRIMITIVE_SLOT, Surface, VERTEX_SLOT};
 use super::style::{Phase, Style};
 use super::textures::{Image, Textures};
+use crate::gpu::{Owned, create::bind_group};
 use crate::model::{AlphaMode, Material, Model, Primitive, Vertex, mipmap::Averaging, union};
-use crate::parts::{create::bind_group, gpu::Owned};
 
 /// A model with more triangles gets an index of them. Fewer are drawn in less time than a search takes.
 const SMALL_MODEL: usize = 64;

@@ -22,7 +22,7 @@ impl Models {
     }
 
     pub(super) fn add(&mut self, index: u16, mesh: Mesh) -> ModelId {
-        let id = ModelId { index, serial: crate::parts::serial::next() };
+        let id = ModelId { index, serial: crate::gpu::serial::next() };
         self.sources.insert(mesh.source);
         self.table.resize_with(self.table.len().max(usize::from(index) + 1), || None);
         self.table[usize::from(index)] = Some((id, mesh));

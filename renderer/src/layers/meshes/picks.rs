@@ -1,4 +1,4 @@
-//! The mesh layer's part in picks. It culls and sorts by the camera of the pick's snapshot, which
+//! The mesh layer's part in picks. It culls and sorts by the camera that it logged for the pick's view, which
 //! need not be the last one prepared.
 
 use becalm_instancing::{DrawList, Handle};
@@ -8,8 +8,7 @@ use super::candidates::{Candidates, SEARCH_BUDGET};
 use super::painter::{Painter, Stroke};
 use super::pipelines::{CAMERA_GROUP, LIST_SLOT};
 use super::{layer::MeshLayer, style::Phase};
-use crate::parts::picker::Result;
-use crate::{FrameLog, Pick, Pickable, PickerConfig, Probe, Slow};
+use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 /// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
 /// risk of a second try.
@@ -36,12 +35,12 @@ impl Pickable for MeshLayer {
         self.handle_of(object).is_some()
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<()> {
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
         if self.frame.in_phase[phase as usize] == 0 {
             return Ok(());
         }
-        let painter = self.id_painter(pick.snapshot(), phase);
+        let painter = self.id_painter(pick.logged(&self.log), phase);
         if let Some(found) = painter.search(pick) {
             return painter.draw_found(pick, &found);
         }
@@ -58,8 +57,8 @@ impl Pickable for MeshLayer {
 
     /// The opaque phase's pipelines draw both phases here. They write depth, so each pixel has an
     /// object's nearest surface.
-    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<()> {
-        let painter = self.id_painter(pick.snapshot(), Phase::Opaque);
+    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+        let painter = self.id_painter(pick.logged(&self.log), Phase::Opaque);
         let (slots, mut budget) = (self.drawn_slots(objects).collect(), SEARCH_BUDGET);
         let found = match painter.beam(pick.view(), pick.window()) {
             Some(beam) => Candidates::sift(&painter, &beam, slots, &mut budget),
@@ -70,7 +69,8 @@ impl Pickable for MeshLayer {
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        let (frame, painter) = (&self.frame, self.id_painter(probe.snapshot(), Phase::Opaque));
+        let (frame, painter) =
+            (&self.frame, self.id_painter(probe.logged(&self.log), Phase::Opaque));
         let (beam, sign) = (painter.beam(probe.view(), probe.window())?, frame.direction.sign());
         let seen = |slot| {
             let nearest = beam.nearest(&frame.bounds.get(slot)?)?;
@@ -105,7 +105,7 @@ impl Pickable for MeshLayer {
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        let view = self.id_painter(probe.snapshot(), Phase::Opaque).view(probe.view());
+        let view = self.id_painter(probe.logged(&self.log), Phase::Opaque).view(probe.view());
         let Some(view) = view else { return Some(probe.window()) };
         let window = |slot| view.window_of(&self.frame.bounds.get(slot)?.corners(), 1.0);
         self.drawn_slots(objects).filter_map(window).reduce(Window::union)
@@ -113,9 +113,8 @@ impl Pickable for MeshLayer {
 }
 
 impl MeshLayer {
-    fn id_painter(&self, snapshot: &[u8], phase: Phase) -> Painter<'_> {
-        // A host that wraps the layer may snapshot a block of its own.
-        let camera = bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(self.camera);
+    fn id_painter(&self, logged: &[u8], phase: Phase) -> Painter<'_> {
+        let camera = bytemuck::pod_read_unaligned(logged);
         let variants = &self.pipelines.ids[phase as usize];
         Painter { layer: self, variants, camera, phase, bound: None }
     }
@@ -173,7 +172,7 @@ impl Painter<'_> {
         })
     }
 
-    fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<()> {
+    fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<(), PickerError> {
         let MeshLayer { frame, population, resident, .. } = self.layer;
         let in_phase = |&slot: &u32| frame.styles[slot as usize].has(self.phase.flag());
         let (mut list, rank) = (DrawList::default(), frame.rank(self.phase, self.forward()));
@@ -188,7 +187,12 @@ impl Painter<'_> {
         self.paint(pick, &list, found)
     }
 
-    fn paint(mut self, pick: &mut Pick<'_>, list: &DrawList, found: &Candidates) -> Result<()> {
+    fn paint(
+        mut self,
+        pick: &mut Pick<'_>,
+        list: &DrawList,
+        found: &Candidates,
+    ) -> Result<(), PickerError> {
         pick.bind_uniforms(CAMERA_GROUP, bytemuck::bytes_of(&self.camera))?;
         for mut stroke in self.strokes(list) {
             if !pick.includes(self.layer.population.models.mesh(stroke.style.model).source) {

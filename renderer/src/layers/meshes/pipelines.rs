@@ -7,8 +7,8 @@ use glam::{Mat4, Vec3};
 use wgpu::{BindingType, BufferBindingType, ShaderStages, VertexStepMode, vertex_attr_array};
 
 use super::error::MeshError;
-use crate::parts::create::{Depth, Shader, Variant, buffer_binding, group_layout};
-use crate::parts::{gpu::Gpu, picker::id_pass};
+use crate::gpu::create::{Depth, Shader, Variant, buffer_binding, group_layout};
+use crate::gpu::{Gpu, target::id_pass};
 use crate::{TargetFormat, Vertex, uniform_layout};
 
 const LABEL: &str = "becalm meshes";

@@ -6,8 +6,8 @@ use wgpu::{Buffer, BufferUsages};
 
 use super::pipelines::{ATTRIBUTE_GROUP, Camera, LIST_SLOT, ListEntry};
 use super::{frame::Frame, population::Population, style::Phase};
-use crate::parts::gpu::{Gpu, Owned};
-use crate::parts::{create::bind_group, uniform::Uniform};
+use crate::gpu::{Gpu, Owned};
+use crate::gpu::{create::bind_group, uniform::Uniform};
 use crate::{Mirror, MirrorError, Uploader};
 
 const ENTRY_BYTES: u64 = size_of::<ListEntry>() as u64;

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use super::{error::MeshError, pipelines::BANK_SIZE};
+use crate::gpu::create::bind_group;
+use crate::gpu::{Gpu, Owned};
 use crate::model::mipmap::{self, Averaging};
-use crate::parts::create::bind_group;
-use crate::parts::gpu::{Gpu, Owned};
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;

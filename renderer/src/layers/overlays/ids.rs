@@ -1,7 +1,7 @@
 //! The pick debug overlay. It uses only the picker's public interface.
 
 use super::overlay_pipeline;
-use crate::parts::create::bind_group;
+use crate::gpu::create::bind_group;
 use crate::{Pickable, Picker, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm pick overlay";

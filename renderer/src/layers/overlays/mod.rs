@@ -6,7 +6,7 @@ mod outline;
 pub use ids::PickOverlay;
 pub use outline::Outline;
 
-use crate::parts::create::{Shader, Variant};
+use crate::gpu::create::{Shader, Variant};
 use crate::{TargetError, TargetFormat};
 
 /// A pipeline that blends premultiplied colours over the picture.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 use wgpu::BindingResource::TextureView;
 
 use super::overlay_pipeline;
-use crate::parts::{create::bind_group, gpu::Gpu, uniform::Uniform};
+use crate::gpu::{Gpu, create::bind_group, uniform::Uniform};
 use crate::{IdImage, Pickable, Picker, PickerError, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm outline";

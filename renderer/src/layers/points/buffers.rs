@@ -8,8 +8,8 @@ use glam::Vec3;
 use super::pipelines::CloudBlock;
 use super::record::PointRecord;
 use super::tracked::TrackedCloud;
-use crate::parts::gpu::{Gpu, Owned};
-use crate::{Uploader, parts::uniform::Uniform};
+use crate::gpu::{Gpu, Owned};
+use crate::{Uploader, gpu::uniform::Uniform};
 
 const RECORD_BYTES: u64 = size_of::<PointRecord>() as u64;
 

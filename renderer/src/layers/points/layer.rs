@@ -14,7 +14,7 @@ use super::indexing::Indexing;
 use super::pipelines::{CloudBlock, PointPipelines, PointStyle};
 use super::tracked::TrackedCloud;
 use super::{Cloud, Point};
-use crate::parts::{gpu::Gpu, serial, uniform::Uniform};
+use crate::gpu::{Gpu, serial, uniform::Uniform};
 use crate::{FrameLog, TargetError, TargetFormat, Uploader};
 
 type Result<T, E = PointError> = std::result::Result<T, E>;

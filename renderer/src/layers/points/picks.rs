@@ -8,8 +8,7 @@ use becalm_uniforms::PointBlock;
 
 use super::layer::{HeldCloud, PointLayer};
 use super::{pipelines::LARGEST_PX, record::PointRecord};
-use crate::parts::picker::Result;
-use crate::{FrameLog, Pick, Pickable, PickerConfig, Probe, Slow};
+use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 impl HeldCloud {
     /// Whether a point was drawn, and not hidden by the settings or the host.
@@ -28,8 +27,8 @@ impl HeldCloud {
         self.indexing.lock().unwrap_or_else(PoisonError::into_inner).get(&self.tracked).map(search)
     }
 
-    /// The points to draw, in order, or `None` if all must be.
-    fn candidates(&self, block: &PointBlock, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
+    /// The points before `end` to draw, in order, or `None` if all must be.
+    fn candidates(&self, block: &PointBlock, end: u32, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
         let (tracked, source) = (&self.tracked, self.tracked.source);
         let Some(view) = own_view(block, pick.view()) else {
             pick.drew_everything(source, Slow::OtherView);
@@ -41,7 +40,9 @@ impl HeldCloud {
         // Most frames hide nothing, and then the search need not touch the points' memory.
         let filters = block.real_only != 0 || block.bias_mode == 1;
         let may_hide = filters || !tracked.hidden.is_empty() || tracked.is_edited();
-        let cover = |splat: Splat| match may_hide && !self.shows(splat.index, block) {
+        let cover = |splat: Splat| match splat.index >= end
+            || (may_hide && !self.shows(splat.index, block))
+        {
             true => Cover::Hidden,
             false => Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) },
         };
@@ -50,6 +51,10 @@ impl HeldCloud {
             None
         })?
     }
+}
+
+fn block_in(logged: &[u8]) -> PointBlock {
+    bytemuck::pod_read_unaligned(logged)
 }
 
 fn size_bound(block: &PointBlock) -> SizeBound {
@@ -65,9 +70,12 @@ fn own_view(block: &PointBlock, view: &View) -> Option<View> {
 }
 
 impl PointLayer {
-    /// The block in a snapshot. A host that wraps the layer may have given the picker another.
-    fn block_in(&self, snapshot: &[u8]) -> PointBlock {
-        bytemuck::try_pod_read_unaligned(snapshot).unwrap_or(self.block)
+    /// How many points are left of a cloud that was drawn: none if it has been removed or replaced.
+    fn count_remaining(&self, drawn: &HeldCloud) -> u32 {
+        match self.slots.get(&drawn.tracked.source).and_then(|slot| slot.held.as_ref()) {
+            Some(held) if held.tracked.tag == drawn.tracked.tag => held.tracked.len(),
+            _ => 0,
+        }
     }
 
     fn name(&self, held: &HeldCloud, index: u32) -> Option<Object> {
@@ -81,7 +89,12 @@ impl PointLayer {
     }
 
     /// Each record names its own object, so that one draw serves any number of clouds.
-    fn draw_some(&self, pick: &mut Pick<'_>, block: &PointBlock, some: &[Object]) -> Result<()> {
+    fn draw_some(
+        &self,
+        pick: &mut Pick<'_>,
+        block: &PointBlock,
+        some: &[Object],
+    ) -> Result<(), PickerError> {
         let records: Vec<_> = some.iter().filter_map(|it| self.record_of(it, block)).collect();
         if !records.is_empty() {
             self.bind(pick, block)?;
@@ -93,7 +106,7 @@ impl PointLayer {
     }
 
     /// It is called only just before a draw, since the picker saves a pass that no part touches.
-    fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<()> {
+    fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.pipelines.ids);
         pick.bind_uniforms(0, bytemuck::bytes_of(block))
     }
@@ -121,45 +134,56 @@ impl Pickable for PointLayer {
         held.is_some_and(|held| held.tracked.tag == object.tag && object.index < held.tracked.len())
     }
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<()> {
-        if !self.shown().any(|(held, _)| pick.includes(held.tracked.source)) {
-            return Ok(());
-        }
-        let block = self.block_in(pick.snapshot()).for_pick(pick.padding_px());
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        let drawn = block_in(pick.logged(&self.frames));
+        // Candidates wait here, so that one draw serves all the clouds that share a block.
         let mut waiting = Vec::new();
+        let mut block = drawn;
         for (held, buffers) in self.shown() {
-            if !pick.includes(held.tracked.source) {
+            let source = held.tracked.source;
+            let padding_px = pick.pad(source);
+            if !pick.includes(source) {
                 continue;
             }
-            if let Some(found) = held.candidates(&block, pick) {
+            // A removed point shows until the next frame, but its padding must hide no other's.
+            let end = if padding_px > 0.0 { self.count_remaining(held) } else { u32::MAX };
+            if end == 0 {
+                continue;
+            }
+            let padded = drawn.for_pick(padding_px);
+            if bytemuck::bytes_of(&padded) != bytemuck::bytes_of(&block) {
+                self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
+                block = padded;
+            }
+            if let Some(found) = held.candidates(&block, end, pick) {
                 waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
                 continue;
             }
             self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
             self.bind(pick, &block)?;
             let mut first = 0;
-            for &gap in pick.left_out(held.tracked.source) {
+            for &gap in pick.left_out(source).range(..end) {
                 buffers.draw(pick.pass(), first..gap);
                 first = gap + 1;
             }
-            buffers.draw(pick.pass(), first..u32::MAX);
+            buffers.draw(pick.pass(), first..end);
         }
         self.draw_some(pick, &block, &waiting)
     }
 
-    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<()> {
-        self.draw_some(pick, &self.block_in(pick.snapshot()).for_pick(0.0), objects)
+    fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+        self.draw_some(pick, &block_in(pick.logged(&self.frames)).for_pick(0.0), objects)
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        let block = self.block_in(probe.snapshot());
+        let block = block_in(probe.logged(&self.frames));
         let Some(view) = own_view(&block, probe.view()) else { return Some(probe.window()) };
         let records = objects.iter().filter_map(|object| self.record_of(object, &block));
         records.filter_map(|record| record.window(&block, &view)).reduce(Window::union)
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        let (block, window) = (&self.block_in(probe.snapshot()), probe.window());
+        let (block, window) = (&block_in(probe.logged(&self.frames)), probe.window());
         let view = own_view(block, probe.view())?;
         let mut query = Query::new(view, window, self.target.direction(), size_bound(block));
         (query.precision, query.limit) = (DepthPrecision::Float32, most);
@@ -188,7 +212,7 @@ impl Pickable for PointLayer {
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
-        let (block, mut found) = (self.block_in(probe.snapshot()), Vec::new());
+        let (block, mut found) = (block_in(probe.logged(&self.frames)), Vec::new());
         for (held, _) in self.shown().filter(|(held, _)| probe.includes(held.tracked.source)) {
             let is_inside = |&index: &u32| lasso.contains(held.tracked.drawn(index).0.position);
             let scan = || (0..held.tracked.drawn_len).filter(is_inside).collect();

@@ -4,8 +4,8 @@ use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
 use super::record::{ESTIMATED, HIDDEN, PointRecord};
-use crate::parts::create::{Depth, Shader, Variant};
-use crate::parts::{gpu::Gpu, picker::id_pass};
+use crate::gpu::create::{Depth, Shader, Variant};
+use crate::gpu::{Gpu, target::id_pass};
 use crate::{TargetFormat, uniform_layout};
 
 /// No disc is drawn larger, which keeps the shader's arithmetic finite.

@@ -11,7 +11,7 @@ use becalm_instancing::{Instance, Instances};
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::serial;
+use crate::gpu::serial;
 pub use error::MirrorError;
 pub use uploader::Uploader;
 

@@ -10,8 +10,8 @@ use std::ops::Range;
 use becalm_instancing::Scatter;
 use wgpu::{BindingResource, Buffer, BufferSize, BufferUsages};
 
-use crate::parts::create::{Shader, bind_group};
-use crate::parts::gpu::{Gpu, Owned};
+use crate::gpu::create::{Shader, bind_group};
+use crate::gpu::{Gpu, Owned};
 
 const WORKGROUP_SIZE: u32 = 64;
 const LABEL: &str = "becalm scatter";

@@ -13,7 +13,7 @@ use bytemuck::Pod;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
 use super::{error::MirrorError, scatter::Scatterer};
-use crate::parts::gpu::Gpu;
+use crate::gpu::Gpu;
 
 const LABEL: &str = "becalm upload";
 /// Computed elements are sent this many bytes at a time, so that their copy stays small.

@@ -3,10 +3,11 @@
 use becalm_picking::{Object, Window};
 
 use super::recorder::{Recorder, Turn};
-use super::target::{IdTarget, id_pass};
+use super::target::IdTarget;
 use super::{conduct::Conduct, settings::Result};
-use crate::parts::create::{Shader, Variant, bind_group};
-use crate::parts::gpu::Gpu;
+use crate::gpu::Gpu;
+use crate::gpu::create::{Shader, Variant, bind_group};
+use crate::gpu::target::id_pass;
 
 const LABEL: &str = "becalm id image";
 const MERGE: &str = include_str!("image.wgsl");

@@ -8,8 +8,8 @@ use wgpu::{BufferSlice, BufferUsages, COPY_BUFFER_ALIGNMENT};
 use super::search::Searches;
 use super::settings::{Result, check_bytes};
 use super::target::IdTarget;
-use crate::parts::gpu::{Gpu, Owned};
-use crate::parts::uniform::Uniform;
+use crate::gpu::uniform::Uniform;
+use crate::gpu::{Gpu, Owned};
 
 const LABEL: &str = "becalm pick";
 

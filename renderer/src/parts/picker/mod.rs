@@ -27,10 +27,7 @@ pub use image::IdImage;
 pub use pick::{Pick, Probe};
 pub use pickable::Pickable;
 pub use search::Slow;
-pub(crate) use settings::Result;
 pub use settings::{PickerConfig, PickerError};
-pub(crate) use target::id_pass;
-pub use target::{ID_FORMAT, pick_depth};
 
 use becalm_picking::{
     Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters,
@@ -42,7 +39,7 @@ use inputs::PassInputs;
 use landing::Reader;
 use pick::Scope;
 use recorder::Recorder;
-use settings::{MAX_RADIUS_PX, Settings, check_bytes};
+use settings::{MAX_RADIUS_PX, Result, Settings, check_bytes};
 use snapshot::{Cast, Snapshot, uniforms_for};
 use transfer::{Transfer, Wake, transfer_bytes};
 

@@ -7,7 +7,12 @@ use becalm_picking::{Mode, Object, Source, View, Window};
 use wgpu::BufferUsages;
 
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
-use super::{conduct::Conduct, inputs::PassInputs, snapshot::Cast};
+use super::{
+    conduct::Conduct,
+    inputs::PassInputs,
+    snapshot::{Cast, DrawnPart},
+};
+use crate::FrameLog;
 
 /// What one pick is about. It stays with the pick, since frames may be drawn before that lands.
 #[derive(Debug)]
@@ -32,7 +37,7 @@ impl Scope {
 pub struct Probe<'a> {
     pub(super) scope: &'a Scope,
     pub(super) settings: &'a Settings,
-    pub(super) snapshot: &'a [u8],
+    pub(super) part: &'a DrawnPart,
 }
 
 impl<'a> Probe<'a> {
@@ -48,7 +53,18 @@ impl<'a> Probe<'a> {
 
     /// The part's uniform block in that frame.
     pub fn snapshot(&self) -> &'a [u8] {
-        self.snapshot
+        &self.part.uniforms
+    }
+
+    /// The block that `log` had for this view in that frame.
+    ///
+    /// A layer reads this and not the [`snapshot`](Self::snapshot), which is another's block if a host
+    /// has wrapped the layer in a part of its own.
+    pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
+        if self.part.is_logged_by(log) {
+            return &self.part.uniforms;
+        }
+        log.uniforms_for(self.view()).unwrap_or(log.uniforms())
     }
 
     /// The picker's id layout and depth direction.
@@ -138,7 +154,18 @@ impl<'a> Pick<'a> {
 
     /// What [`Pickable::uniforms`](crate::Pickable::uniforms) gave when the frame was drawn.
     pub fn snapshot(&self) -> &'a [u8] {
-        self.probe.snapshot
+        self.probe.snapshot()
+    }
+
+    /// The block that `log` had for this view in that frame. See [`Probe::logged`].
+    pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
+        self.probe.logged(log)
+    }
+
+    /// Names `source` as points, and gives the physical pixels to add to their least radius.
+    pub fn pad(&mut self, source: Source) -> f32 {
+        let padding_px = self.padding_px();
+        if self.priority(source).is_some() { padding_px } else { 0.0 }
     }
 
     /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to a copy of `bytes`

@@ -35,8 +35,7 @@ impl Recorder<'_> {
     }
 
     pub(super) fn probe(&self, part: usize) -> Probe<'_> {
-        let snapshot = &self.snapshot.parts[part].uniforms;
-        Probe { scope: &self.scope, settings: self.settings, snapshot }
+        Probe { scope: &self.scope, settings: self.settings, part: &self.snapshot.parts[part] }
     }
 
     /// Records a pass of these parts into the top left of `target`, in the order of a picture.
@@ -57,8 +56,9 @@ impl Recorder<'_> {
         turns: impl Iterator<Item = (usize, Turn<'o>)>,
     ) -> Result<Conduct> {
         let (settings, scope, window) = (self.settings, &self.scope, self.scope.window);
+        let none = super::snapshot::DrawnPart::default();
         let pass = target.begin_pass(&mut self.encoder, settings.config.depth);
-        let (probe, conduct) = (Probe { scope, settings, snapshot: &[] }, Conduct::default());
+        let (probe, conduct) = (Probe { scope, settings, part: &none }, Conduct::default());
         let mut pick = Pick { pass, inputs: self.inputs, probe, padding_px, conduct };
         let Viewport { width, height, .. } = scope.view.viewport();
         for (part, turn) in turns {
@@ -68,7 +68,7 @@ impl Recorder<'_> {
             let (left, top) = (x as f32 - window.x() as f32, y as f32 - window.y() as f32);
             pick.pass.set_viewport(left, top, width as f32, height as f32, 0.0, 1.0);
             pick.pass.set_scissor_rect(x, y, window.width(), window.height());
-            pick.probe.snapshot = &self.snapshot.parts[part].uniforms;
+            pick.probe.part = &self.snapshot.parts[part];
             pick.conduct.turn.is_blended = matches!(turn, Turn::Blended);
             match turn {
                 Turn::Blended if !pick.conduct.phased.contains(&part) => {}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Purpose};
 use becalm_picking::{Source, View, Viewport};
 
-pub(crate) type Result<T, E = PickerError> = std::result::Result<T, E>;
+pub(super) type Result<T, E = PickerError> = std::result::Result<T, E>;
 
 pub(super) const MAX_RADIUS_PX: u32 = 255;
 

@@ -4,10 +4,16 @@ use becalm_picking::{Object, View};
 
 use crate::{FrameLog, Pickable};
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct DrawnPart {
     marks: [u64; 3],
     pub(super) uniforms: Vec<u8>,
+}
+
+impl DrawnPart {
+    pub(super) fn is_logged_by(&self, log: &FrameLog) -> bool {
+        self.marks[0] == log.identity
+    }
 }
 
 pub(super) struct Snapshot {

@@ -1,27 +1,10 @@
 //! The attachments of an id pass.
 
 use becalm_picking::DepthDirection;
-use wgpu::{Color, LoadOp, Operations, StoreOp, TextureFormat, TextureUsages};
+use wgpu::{Color, LoadOp, Operations, StoreOp, TextureUsages};
 
-use crate::TargetFormat;
-use crate::parts::gpu::{Gpu, Owned};
-
-/// The colour format of a pick pipeline. A texel holds an id, a depth, a tag and a detail.
-///
-/// Depth goes here because GL cannot copy a depth attachment, and four channels are the only
-/// integer readback that WebGL2 guarantees.
-pub const ID_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
-
-const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-
-/// The depth state of a pick pipeline. At equal depth, the first drawn wins.
-pub fn pick_depth(direction: DepthDirection) -> wgpu::DepthStencilState {
-    id_pass(direction).depth_state(true)
-}
-
-pub(crate) fn id_pass(direction: DepthDirection) -> TargetFormat {
-    TargetFormat::new(ID_FORMAT, DEPTH_FORMAT, direction, 1)
-}
+use crate::gpu::target::{ID_DEPTH_FORMAT, ID_FORMAT};
+use crate::gpu::{Gpu, Owned};
 
 #[derive(Debug)]
 pub(super) struct IdTarget {
@@ -37,7 +20,7 @@ impl IdTarget {
         let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
         let ids = gpu.texture("becalm pick ids", extent, ID_FORMAT, usage);
-        Self { ids, depth: gpu.texture("becalm pick depth", extent, DEPTH_FORMAT, drawn), size }
+        Self { ids, depth: gpu.texture("becalm pick depth", extent, ID_DEPTH_FORMAT, drawn), size }
     }
 
     /// The target that is `kept`, after replacing one of another size.

@@ -12,7 +12,7 @@ use wgpu::{BufferUsages, CommandEncoder};
 
 use super::settings::{Result, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
-use crate::parts::gpu::Owned;
+use crate::gpu::Owned;
 
 const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
 /// A new buffer holds neither.

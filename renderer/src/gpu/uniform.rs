@@ -1,7 +1,7 @@
 //! A uniform buffer that is written only when its bytes change.
 
 use super::create::{bind_group, buffer_binding, group_layout};
-use super::gpu::{Gpu, Owned};
+use super::{Gpu, Owned};
 
 /// The layout of the group that [`Pick::bind_uniforms`](crate::Pick::bind_uniforms) sets: one
 /// uniform buffer at binding 0, for the vertex and fragment stages.

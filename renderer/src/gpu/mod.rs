@@ -1,4 +1,4 @@
-//! A device with its queue, and the memory that is allocated on it.
+//! What the parts and the layers both stand on: a device with its queue, and the memory on it.
 //!
 //! Natively, dropping a buffer or a texture frees it once the GPU is done with it. A browser frees it
 //! only when its garbage collector runs, so there it must be destroyed. That cannot happen in `Drop`,
@@ -6,6 +6,11 @@
 //! memory, and the picker or layer that made it sweeps at a moment when that is safe.
 //!
 //! All that differs between the majors of wgpu is here. The package for wgpu 31 sets `cfg(wgpu31)`.
+
+pub(crate) mod create;
+pub(crate) mod serial;
+pub(crate) mod target;
+pub(crate) mod uniform;
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};

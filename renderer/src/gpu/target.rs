@@ -1,7 +1,24 @@
-//! What the host's visible pass looks like, which the layers' pipelines must match.
+//! The attachments that a pipeline must match: those of the host's visible pass, and of an id pass.
 
 use becalm_picking::DepthDirection;
 use wgpu::{TextureFormat, TextureFormatFeatureFlags as Flags};
+
+/// The colour format of a pick pipeline. A texel holds an id, a depth, a tag and a detail.
+///
+/// Depth goes here because GL cannot copy a depth attachment, and four channels are the only
+/// integer readback that WebGL2 guarantees.
+pub const ID_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
+
+pub(crate) const ID_DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+/// The depth state of a pick pipeline. At equal depth, the first drawn wins.
+pub fn pick_depth(direction: DepthDirection) -> wgpu::DepthStencilState {
+    id_pass(direction).depth_state(true)
+}
+
+pub(crate) fn id_pass(direction: DepthDirection) -> TargetFormat {
+    TargetFormat::new(ID_FORMAT, ID_DEPTH_FORMAT, direction, 1)
+}
 
 /// The attachments of the host's visible pass.
 ///
