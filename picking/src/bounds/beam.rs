@@ -11,13 +11,15 @@ use core::iter;
 use glam::{Mat4, Vec2, Vec3A, Vec3Swizzles, Vec4};
 
 use super::capsule::{Bounds, ROUNDING};
-use super::frustum::{Frustum, rectangle};
+use super::frustum::{Frustum, HALF_PIXEL, rectangle};
 use crate::{DepthDirection, LogicalPos, View, Window};
 
 /// A rasteriser snaps corners to a grid, which may be as coarse as 1/16 of a pixel.
 const SNAP_PX: f32 = 0.07;
 /// GL maps depth to -1..1 and back, which loses this much whatever the depth.
 const DEPTH_SLACK: f32 = 4.0 * f32::EPSILON;
+/// Far beyond any viewport, yet small enough to keep a frustum's planes finite.
+const WIDEST_MARGIN_PX: f32 = 1e12;
 
 /// The rays through the centres of some pixels. It is finer than a [`Frustum`]: what falls between
 /// the rays covers no pixel, and is left out.
@@ -28,17 +30,60 @@ pub struct Beam {
     view: View,
     pub(super) window: Window,
     sign: f32,
-    /// Only pixels within this distance of this one count.
-    circle: (Vec2, f32),
+    /// Only the window's pixels within this count.
+    circle: Circle,
     lens: Lens,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Circle {
+    center: Vec2,
+    radius_px: f32,
+}
+
+/// The centres of a rectangle of pixels, from its top left to its bottom right.
+#[derive(Clone, Copy, Debug)]
+struct Pixels {
+    first: Vec2,
+    last: Vec2,
 }
 
 impl Beam {
     /// The rays of `view` through the pixels of `window`.
     pub fn new(view: &View, window: Window, depth: DepthDirection) -> Self {
-        let (matrix, half_viewport) = (view.clip_from_world(), view.size().as_vec2() * 0.5);
-        let lens = Lens { matrix, magnitudes: matrix.abs(), half_viewport };
-        Self { view: *view, window, sign: depth.sign(), circle: (Vec2::ZERO, f32::INFINITY), lens }
+        let matrix = view.clip_from_world();
+        let half_viewport = view.size().as_vec2() * 0.5;
+        let lens = Lens { matrix, magnitudes: matrix.abs(), half_viewport, margin_px: 0.0 };
+        let circle = Circle { center: Vec2::ZERO, radius_px: f32::INFINITY };
+        Self { view: *view, window, sign: depth.sign(), circle, lens }
+    }
+
+    /// The same rays, for things that are sized in pixels, such as lines, markers and labels. An
+    /// object may then be drawn up to `margin_px` physical pixels, in x and in y, outside where its
+    /// bounds show, even if those are off screen. For a line, that is half its width.
+    ///
+    /// It replaces any earlier margin. A negative one counts as 0. NaN counts as infinite, which
+    /// leaves nothing out for its place on screen, so a search is slow but never wrong.
+    ///
+    /// ```
+    /// use becalm_picking::{glam::Mat4, *};
+    ///
+    /// let view = View::new(Mat4::IDENTITY, Viewport::whole(100, 100), 1.0)?;
+    /// let line = Bounds::of_segment([-1.0, 0.0, 0.5], [1.0, 0.0, 0.5], 0.0).unwrap();
+    /// let just_below = view.window_at(LogicalPos::new(30.0, 51.0), 0).unwrap();
+    /// let beam = Beam::new(&view, just_below, DepthDirection::Standard);
+    /// assert!(beam.nearest(&line).is_none());
+    /// assert!(beam.with_margin_px(2.0).nearest(&line).is_some());
+    /// # Ok::<(), ViewError>(())
+    /// ```
+    #[must_use]
+    pub fn with_margin_px(mut self, margin_px: f32) -> Self {
+        self.lens.margin_px = if margin_px.is_nan() {
+            WIDEST_MARGIN_PX
+        } else {
+            margin_px.clamp(0.0, WIDEST_MARGIN_PX)
+        };
+        self
     }
 
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
@@ -47,42 +92,78 @@ impl Beam {
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
             let window = self.view.window_at(pointer, radius)?;
-            let circle = (self.view.pixel_at(pointer)?.0.as_vec2(), radius as f32);
-            Some((radius as f32, Self { window, circle, ..self }))
+            let center = self.view.pixel_at(pointer)?.0.as_vec2();
+            let circle = Circle { center, radius_px: radius as f32 };
+            Some((circle.radius_px, Self { window, circle, ..self }))
         })
     }
 
-    /// The frustum of its window, by which to search a [`BoundsIndex`](crate::BoundsIndex).
+    /// The frustum of its window and its margin, by which to search a
+    /// [`BoundsIndex`](crate::BoundsIndex).
     pub fn frustum(&self) -> Frustum {
-        Frustum::of_window(&self.view, self.window)
+        let corners = rectangle(&self.view, self.window, HALF_PIXEL + self.lens.margin_px);
+        Frustum::new(&self.lens.matrix, &self.lens.magnitudes, corners)
     }
 
-    /// The least signed depth of anything within `bounds`, or `None` if their rectangle on screen
-    /// holds none of the beam's pixels. Bounds that reach behind the eye give negative infinity.
+    /// The least signed depth of anything within `bounds`, or `None` if they can cover none of the
+    /// beam's pixels. A round object is judged by its rectangle on screen, and a long one also by
+    /// the strip along it. Bounds that reach behind the eye give negative infinity.
     pub fn nearest(&self, bounds: &Bounds) -> Option<f32> {
-        let (center, axis) = (Vec3A::from(bounds.center()), bounds.half_axis());
-        let end = |at| self.lens.project(at, Vec3A::splat(bounds.radius()));
-        let first = end(center + axis);
-        match (first, if axis == Vec3A::ZERO { first } else { end(center - axis) }) {
-            (Some(first), Some(second)) => Some(self.depths(&[first, second])?[0]),
-            _ => Some(f32::NEG_INFINITY),
+        let center = Vec3A::from(bounds.center());
+        let axis = bounds.half_axis();
+        let ball_at = |place| self.lens.project(place, Vec3A::splat(bounds.radius()));
+        let from = ball_at(center - axis);
+        let to = if axis == Vec3A::ZERO { from } else { ball_at(center + axis) };
+        let (Some(from), Some(to)) = (from, to) else { return Some(f32::NEG_INFINITY) };
+
+        let [nearest, _] = self.depths(&[from, to])?;
+        if axis != Vec3A::ZERO && self.passes_beside(from, to) {
+            return None;
         }
+        Some(nearest)
     }
 
     /// The least and greatest signed depth of the hull of `spots`, unless its rectangle on screen
     /// holds none of the pixels.
     pub(super) fn depths(&self, spots: &[Spot]) -> Option<[f32; 2]> {
-        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        let mut low = Vec3A::INFINITY;
+        let mut high = Vec3A::NEG_INFINITY;
         for spot in spots {
-            (low, high) = (low.min(spot.at - spot.error), high.max(spot.at + spot.error));
+            low = low.min(spot.at - spot.error);
+            high = high.max(spot.at + spot.error);
         }
-        let (first, last) = (self.window.first.as_vec2(), self.window.last.as_vec2());
-        let (first, last) = (low.xy().max(first).ceil(), high.xy().min(last).floor());
-        let (middle, radius) = self.circle;
-        let missed = first.cmpgt(last).any()
-            || middle.max(first).min(last).distance_squared(middle) > radius * radius;
-        let [a, b] = [low.z * self.sign, high.z * self.sign];
-        (!missed).then_some([a.min(b), a.max(b)])
+
+        // The window's pixels within the rectangle.
+        let first = low.xy().max(self.pixels().first).ceil();
+        let last = high.xy().min(self.pixels().last).floor();
+        let Circle { center, radius_px } = self.circle;
+        let most_central = center.max(first).min(last);
+        if first.cmpgt(last).any() || most_central.distance_squared(center) > radius_px * radius_px
+        {
+            return None;
+        }
+        let [a, b] = [low.z, high.z].map(|depth| depth * self.sign);
+        Some([a.min(b), a.max(b)])
+    }
+
+    /// Whether all the pixels lie to one side of the strip that joins two spots.
+    fn passes_beside(&self, from: Spot, to: Spot) -> bool {
+        // Zoomed in, the ends are far off screen, where `f32` would lose whole pixels.
+        let wide = |place: Vec3A| place.xy().as_dvec2();
+        // Spots that coincide give NaN here, and so the answer "no".
+        let along = wide(to.at) - wide(from.at);
+        let across = along.perp() / along.length();
+        let half_width = across.abs().dot(wide(from.error.max(to.error)));
+        let gap_to = |place: Vec2| across.dot(place.as_dvec2() - wide(from.at)).abs() - half_width;
+
+        let Pixels { first, last } = self.pixels();
+        let window_reach = across.abs().dot((last - first).as_dvec2() * 0.5);
+        gap_to(first.midpoint(last)) > window_reach
+            || gap_to(self.circle.center) > self.circle.radius_px.into()
+    }
+
+    fn pixels(&self) -> Pixels {
+        Pixels { first: self.window.first.as_vec2(), last: self.window.last.as_vec2() }
     }
 
     /// How it sees a model, and a frustum in the model's space that just holds its rays.
@@ -93,7 +174,7 @@ impl Beam {
         }
         let matrix = self.lens.matrix * world_from_model;
         let magnitudes = self.lens.magnitudes * world_from_model.abs();
-        let corners = rectangle(&self.view, self.window, SNAP_PX);
+        let corners = rectangle(&self.view, self.window, SNAP_PX + self.lens.margin_px);
         (Lens { matrix, magnitudes, ..self.lens }, Frustum::new(&matrix, &magnitudes, corners))
     }
 }
@@ -105,6 +186,8 @@ pub(super) struct Lens {
     /// The sum of the absolute terms behind each cell of the matrix.
     magnitudes: Mat4,
     half_viewport: Vec2,
+    /// How far a shader may move a position on screen. It counts as one more error of each spot.
+    margin_px: f32,
 }
 
 /// A place on screen, counted so that the centres of pixels are whole numbers, and a depth.
@@ -120,7 +203,9 @@ impl Lens {
         let clip = self.matrix * center.extend(1.0);
         let rounding = self.magnitudes * (center.abs() + half).extend(1.0) * ROUNDING;
         let ndc = clip / clip.w;
-        let (mut spread, mut least_w) = (rounding + ndc.abs() * rounding.w, clip.w - rounding.w);
+        // The numerator and the denominator of the formula at the top of this file.
+        let mut spread = rounding + ndc.abs() * rounding.w;
+        let mut least_w = clip.w - rounding.w;
         for axis in 0..3 {
             let step: Vec4 = self.matrix.col(axis) * half[axis];
             spread += (step - ndc * step.w).abs();
@@ -128,8 +213,9 @@ impl Lens {
         }
         let Vec2 { x, y } = self.half_viewport;
         let at = Vec3A::from_vec4(ndc) * Vec3A::new(x, -y, 1.0) + Vec3A::new(x - 0.5, y - 0.5, 0.0);
+        let slack_px = SNAP_PX + self.margin_px;
         let error = Vec3A::from_vec4(spread / least_w) * Vec3A::new(x, y, 1.0)
-            + Vec3A::new(SNAP_PX, SNAP_PX, DEPTH_SLACK);
+            + Vec3A::new(slack_px, slack_px, DEPTH_SLACK);
         (least_w > 0.0 && (at + error).is_finite()).then_some(Spot { at, error })
     }
 }

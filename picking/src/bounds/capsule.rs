@@ -33,6 +33,20 @@ impl Bounds {
         Self::pack(center.into(), Vec3::ZERO, radius)
     }
 
+    /// Around all that lies within `radius` of a line segment, in world units. For a line whose
+    /// width is in pixels, give a radius of 0 here, and search with a
+    /// [margin](crate::Beam::with_margin_px). There are none if a number is not finite, or the
+    /// radius is negative.
+    pub fn of_segment(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> Option<Self> {
+        if radius < 0.0 {
+            return None;
+        }
+        // Halving first keeps the longest segments finite.
+        let [from, to] = [from.into(), to.into()].map(|end: Vec3| end * 0.5);
+        let error = ((from.abs() + to.abs()) * f32::EPSILON).element_sum();
+        Self::pack(from + to, to - from, radius + error)
+    }
+
     /// Around a model's box, given by its least and greatest corner, as `world_from_model` places
     /// it. The matrix may mirror, shear or flatten, and its bottom row is ignored. There are none
     /// if the result is not finite.
@@ -76,7 +90,7 @@ impl Bounds {
         Some(Self { half_axis: steps.to_array().map(|steps| steps as i16), ..ball })
     }
 
-    /// Its middle: the centre of the sphere or box that it was made from.
+    /// Its middle: the centre of the sphere, segment or box that it was made from.
     pub const fn center(&self) -> Vec3 {
         self.center
     }

@@ -5,6 +5,9 @@ use glam::{Mat4, Vec2, Vec3A, Vec4};
 use super::capsule::{Bounds, ROUNDING};
 use crate::{IntoMat4, View, Window, cuboid::Cuboid};
 
+/// From the centre of a pixel to its edge.
+pub(super) const HALF_PIXEL: f32 = 0.5;
+
 /// The part of the world that a camera draws, into its whole viewport or into a window of it.
 ///
 /// Its tests allow for the GPU's rounding, and hold with the camera inside or behind an object.
@@ -36,7 +39,7 @@ impl Frustum {
     /// leave half a pixel to spare.
     pub fn of_window(view: &View, window: Window) -> Self {
         let matrix = view.clip_from_world();
-        Self::new(&matrix, &matrix.abs(), rectangle(view, window, 0.5))
+        Self::new(&matrix, &matrix.abs(), rectangle(view, window, HALF_PIXEL))
     }
 
     /// `magnitudes` holds the sum of the absolute terms behind each cell of the matrix, and the

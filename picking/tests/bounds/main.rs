@@ -2,6 +2,7 @@
 
 mod edits;
 mod geometry;
+mod margins;
 mod triangles;
 
 use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
