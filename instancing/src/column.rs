@@ -1,6 +1,6 @@
 //! The values of one attribute, and which of them changed.
 
-use alloc::vec::Vec;
+use alloc::{collections::TryReserveError, vec::Vec};
 use core::ops::Range;
 
 use bytemuck::Zeroable;
@@ -21,9 +21,9 @@ impl Column {
         Self { info, dirty: Changes::default(), choice: Choice::Nothing, lines: Vec::new() }
     }
 
-    pub(crate) fn grow(&mut self, capacity: u32) {
-        self.lines.reserve_exact(self.lines_for(capacity) - self.lines.len());
-        self.dirty.make_room(capacity as usize);
+    /// Takes the memory for the values of this many slots.
+    pub(crate) fn allocate(&mut self, capacity: u32) -> Result<(), TryReserveError> {
+        self.lines.try_reserve_exact(self.lines_for(capacity) - self.lines.len())
     }
 
     /// Fills a slot, which may be the one after the last. No mirror has that one yet, so the slot

@@ -1,6 +1,6 @@
 //! Instances in stable slots, with a tracked column for each attribute.
 
-use alloc::vec::Vec;
+use alloc::{collections::TryReserveError, vec::Vec};
 use core::{borrow::Borrow, fmt, ops::Range};
 
 use bytemuck::Pod;
@@ -10,6 +10,16 @@ use crate::{Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle
 use crate::{column::Column, plan::Choice, slots::Slots, upload::Backlog};
 
 const FIRST_CAPACITY: u32 = 16;
+const MAX_SLOTS: u32 = 1 << 31;
+
+/// [`Instances::reserve`] was asked for more than 2³¹ slots, or for more than memory holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no room for {additional} more instances")]
+#[non_exhaustive]
+pub struct NoRoom {
+    /// The number that was asked for.
+    pub additional: usize,
+}
 
 /// A run given to [`Instances::column_mut`] is reversed, or ends past the last slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,10 +60,28 @@ impl<S: AttributeSet> Instances<S> {
         }
     }
 
+    /// Makes room for `additional` more instances, so that inserting them raises no
+    /// [`capacity`](Self::capacity), and no mirror has to replace its buffers meanwhile. A mirror takes
+    /// the room at its next upload, so reserve and upload while loading.
+    ///
+    /// # Errors
+    /// If that needs more than 2³¹ slots, or the allocator refuses. Nothing changes then.
+    pub fn reserve(&mut self, additional: usize) -> Result<(), NoRoom> {
+        let new_slots = additional.saturating_sub(self.slots.reusable());
+        if new_slots > (MAX_SLOTS - self.slot_count()) as usize {
+            return Err(NoRoom { additional });
+        }
+        let needed = self.slot_count() + new_slots as u32;
+        if needed > self.capacity {
+            self.grow(needed).map_err(|_| NoRoom { additional })?;
+        }
+        Ok(())
+    }
+
     /// Adds an instance in the lowest free slot.
     ///
     /// # Panics
-    /// If it would need more than 2³¹ slots.
+    /// If it would need more than 2³¹ slots, or more memory than there is.
     pub fn insert(&mut self, instance: S) -> Handle {
         if let Some(handle) = self.slots.reuse() {
             self.write(handle.slot(), &instance);
@@ -61,7 +89,7 @@ impl<S: AttributeSet> Instances<S> {
             return handle;
         }
         if self.slots.count() == self.capacity {
-            self.grow();
+            self.reserve(1).expect("more than 2^31 slots, or out of memory");
         }
         let handle = self.slots.push();
         instance.__visit(
@@ -115,7 +143,8 @@ impl<S: AttributeSet> Instances<S> {
         &mut self,
         list: impl IntoIterator<Item = (u64, impl Borrow<S>)>,
     ) -> Result<Synced<'_>, DuplicateKey> {
-        let (slots, edits) = (self.slot_count(), &mut self.sync_edits);
+        let slots = self.slot_count();
+        let edits = &mut self.sync_edits;
         let arrivals = self.roster.compare(&self.columns, slots, edits, list.into_iter())?;
         for handle in self.roster.departures() {
             self.release(handle.slot());
@@ -177,8 +206,8 @@ impl<S: AttributeSet> Instances<S> {
         self.slots.count()
     }
 
-    /// The slots that a mirror should have room for. It doubles when it is used up, and never
-    /// falls. The upload after a doubling sends every column whole.
+    /// The slots that a mirror should have room for. It never falls. When it is used up, or
+    /// [`reserve`](Self::reserve) needs more, it at least doubles, up to 2³¹.
     pub fn capacity(&self) -> u32 {
         self.capacity
     }
@@ -212,7 +241,9 @@ impl<S: AttributeSet> Instances<S> {
     pub fn track_generations(&mut self) {
         if self.columns.len() == S::GENERATION_COLUMN.index() {
             let mut column = Column::new(S::GENERATION_COLUMN);
-            column.grow(self.capacity);
+            // Should this fail, the column still grows as it is filled.
+            let _ = column.allocate(self.capacity);
+            column.dirty.make_room(self.capacity as usize);
             self.columns.push(column);
             for slot in 0..self.slot_count() {
                 self.copy_generation(slot);
@@ -229,14 +260,16 @@ impl<S: AttributeSet> Instances<S> {
         self.columns[attribute.info().index()].dirty.iter()
     }
 
-    /// Whether the next upload has anything to send.
+    /// Whether the next [`plan`](Self::plan) has anything to send.
     pub fn is_dirty(&self) -> bool {
-        self.backlog.everything || self.columns.iter().any(|column| !column.dirty.is_empty())
+        let may_be_empty = self.backlog.is_lost || self.backlog.has_grown;
+        (may_be_empty && self.slot_count() > 0)
+            || self.columns.iter().any(|column| !column.dirty.is_empty())
     }
 
     /// Makes the next upload send every column whole, for a mirror that is new or was lost.
     pub fn invalidate(&mut self) {
-        self.backlog.everything = self.slot_count() > 0;
+        self.backlog.is_lost = self.slot_count() > 0;
     }
 
     /// Names the contents as of the last finished upload. A mirror that remembers it can tell when
@@ -246,13 +279,29 @@ impl<S: AttributeSet> Instances<S> {
     }
 
     /// Plans the cheapest upload of what changed. This allocates nothing.
+    ///
+    /// After the [`capacity`](Self::capacity) has risen, every column is sent whole, so a mirror can
+    /// start its larger buffers empty.
     pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
-        let (slots, backlog) = (self.slots.count(), &mut self.backlog);
-        for Column { info, dirty, choice, .. } in &mut self.columns {
-            let cheapest = || Choice::cheapest(dirty, info.size(), slots, costs);
-            *choice = if backlog.everything { Choice::Whole } else { cheapest() };
+        self.choose_plans(costs, self.backlog.is_lost || self.backlog.has_grown)
+    }
+
+    /// As [`plan`](Self::plan), for a mirror that copies its old buffers into the larger ones when the
+    /// capacity rises. Growth then sends only the new instances.
+    pub fn plan_keeping_contents(&mut self, costs: &Costs) -> Plans<'_> {
+        self.choose_plans(costs, self.backlog.is_lost)
+    }
+
+    fn choose_plans(&mut self, costs: &Costs, mirror_is_empty: bool) -> Plans<'_> {
+        let slots = self.slot_count();
+        for column in &mut self.columns {
+            column.choice = if mirror_is_empty && slots > 0 {
+                Choice::Whole
+            } else {
+                Choice::cheapest(&column.dirty, column.info.size(), slots, costs)
+            };
         }
-        Plans { columns: &mut self.columns, backlog, slots }
+        Plans { columns: &mut self.columns, backlog: &mut self.backlog, slots }
     }
 
     #[inline(always)]
@@ -282,14 +331,21 @@ impl<S: AttributeSet> Instances<S> {
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let doubled = self.capacity.checked_mul(2).expect("more than 2^31 slots");
-        self.capacity = doubled.max(FIRST_CAPACITY);
-        self.slots.grow(self.capacity);
+    fn grow(&mut self, needed: u32) -> Result<(), TryReserveError> {
+        // Doubling keeps the total of all copies in proportion, however little is asked each time.
+        let doubled = self.capacity.saturating_mul(2).clamp(FIRST_CAPACITY, MAX_SLOTS);
+        let capacity = needed.max(doubled);
         for column in &mut self.columns {
-            column.grow(self.capacity);
+            column.allocate(capacity)?;
         }
-        self.backlog.everything = true;
+        self.slots.allocate(capacity)?;
+        // The marks are small, and are written at once, so they wait until the rest is granted.
+        for column in &mut self.columns {
+            column.dirty.make_room(capacity as usize);
+        }
+        self.capacity = capacity;
+        self.backlog.has_grown = true;
+        Ok(())
     }
 }
 

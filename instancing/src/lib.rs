@@ -24,7 +24,7 @@ pub use changes::Changes;
 pub use costs::Costs;
 pub use counters::Counters;
 pub use draw_list::{DrawList, Rank};
-pub use instances::{Instances, NoSuchSlots};
+pub use instances::{Instances, NoRoom, NoSuchSlots};
 pub use plan::{Plan, Ranges, Scatter};
 pub use slots::{Handle, StaleHandle};
 pub use standard::{Instance, TextureLayer};

@@ -1,6 +1,7 @@
 //! Stable slots, and the generations that tell their occupants apart.
 
-use alloc::{collections::BinaryHeap, vec::Vec};
+use alloc::collections::{BinaryHeap, TryReserveError};
+use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 /// Names one instance for as long as it lives, and nothing afterwards.
@@ -46,8 +47,13 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub(crate) fn grow(&mut self, capacity: u32) {
-        self.generations.reserve_exact(capacity as usize - self.generations.len());
+    pub(crate) fn allocate(&mut self, capacity: u32) -> Result<(), TryReserveError> {
+        self.generations.try_reserve_exact(capacity as usize - self.generations.len())
+    }
+
+    /// The vacant slots that can be occupied again.
+    pub(crate) fn reusable(&self) -> usize {
+        self.free.len()
     }
 
     pub(crate) fn count(&self) -> u32 {

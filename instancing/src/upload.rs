@@ -10,7 +10,10 @@ static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
 /// The state of uploads that is not in the columns' marks.
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
-    pub(crate) everything: bool,
+    /// The mirror holds nothing: it is new, or was lost.
+    pub(crate) is_lost: bool,
+    /// The capacity rose, so a mirror that cannot copy its buffers holds nothing either.
+    pub(crate) has_grown: bool,
     pub(crate) revision: u64,
 }
 
@@ -47,7 +50,8 @@ impl Plans<'_> {
             self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         }
         self.columns.iter_mut().for_each(|column| column.dirty.clear());
-        self.backlog.everything = false;
+        self.backlog.is_lost = false;
+        self.backlog.has_grown = false;
         counters
     }
 }

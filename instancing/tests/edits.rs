@@ -148,6 +148,57 @@ fn growth_keeps_old_values() {
 }
 
 #[test]
+fn growth_sends_only_the_new_instances_to_a_mirror_that_keeps_its_contents() {
+    let mut scene = Scene::uploaded(0);
+    scene.mirror.keeps_contents = true;
+    for frame in 0..30 {
+        for _ in 0..100 {
+            scene.instances.insert(at(frame as f32));
+        }
+        assert_eq!(scene.upload().bytes_uploaded, 100 * 108, "frame {frame}");
+    }
+}
+
+#[test]
+fn reserved_room_counts_free_slots_and_lasts() {
+    let mut scene = Scene::uploaded(0);
+    scene.instances.reserve(1000).unwrap();
+    assert_eq!(scene.upload().upload_calls, 0);
+    let handles: Vec<_> = (0..1000).map(|_| scene.instances.insert(at(1.0))).collect();
+    scene.instances.remove(handles[7]).unwrap();
+    scene.instances.reserve(1).unwrap();
+    assert_eq!(scene.instances.capacity(), 1000);
+    scene.upload();
+
+    // A little more doubles it, so reserving in every frame stays cheap.
+    scene.instances.reserve(2).unwrap();
+    assert_eq!(scene.instances.capacity(), 2000);
+    assert_eq!(scene.upload().bytes_uploaded, 1000 * 108, "the new buffers start empty");
+}
+
+#[test]
+fn room_that_cannot_be_had_is_refused() {
+    let mut scene = Scene::uploaded(10);
+    let capacity = scene.instances.capacity();
+    for additional in [(1 << 31) - 9, usize::MAX] {
+        assert_eq!(scene.instances.reserve(additional).unwrap_err().additional, additional);
+    }
+    assert_eq!(scene.instances.capacity(), capacity);
+    assert!(!scene.instances.is_dirty());
+
+    becalm_instancing::attribute_set! {
+        #[derive(Clone, Copy)]
+        struct Huge {
+            bytes: [u8; 1 << 17] as BYTES,
+        }
+    }
+    // No address space holds these.
+    let mut huge = Instances::new(Huge { bytes: [0; 1 << 17] });
+    assert!(huge.reserve(1 << 31).is_err());
+    assert_eq!(huge.capacity(), 0);
+}
+
+#[test]
 fn a_dead_or_forged_handle_touches_nothing() {
     let mut instances: Instances = Instances::default();
     let (dead, freed) = (instances.insert(at(1.0)), instances.insert(at(1.0)));

@@ -26,8 +26,11 @@ enum Step {
     Sync(Vec<(u64, Odd)>),
     /// The last list again, with one entry changed and perhaps another dropped.
     Resync(Index, Odd, Option<Index>),
+    Reserve(usize),
     Upload(Costs),
-    LoseMirror,
+    NewMirror {
+        keeps_contents: bool,
+    },
 }
 
 /// Few values, so that writes often change nothing.
@@ -60,7 +63,8 @@ fn step() -> impl Strategy<Value = Step> {
         2 => (any::<Index>(), value(), any::<Option<Index>>())
             .prop_map(|(edited, value, dropped)| Step::Resync(edited, value, dropped)),
         6 => (write, scatter).prop_map(|(write, scatter)| Step::Upload(costs(write, scatter))),
-        1 => Just(Step::LoseMirror),
+        1 => (0..300usize).prop_map(Step::Reserve),
+        1 => any::<bool>().prop_map(|keeps_contents| Step::NewMirror { keeps_contents }),
     ]
 }
 
@@ -157,8 +161,12 @@ impl World {
             }
             Step::Resync(..) => {}
             Step::Upload(costs) => self.upload(&costs),
-            Step::LoseMirror => {
-                self.mirror = Bytes::default();
+            Step::Reserve(additional) => {
+                self.instances.reserve(additional).unwrap();
+                assert!(self.instances.capacity() as usize >= self.living.len() + additional);
+            }
+            Step::NewMirror { keeps_contents } => {
+                self.mirror = Bytes { keeps_contents, ..Bytes::default() };
                 self.instances.invalidate();
             }
         }

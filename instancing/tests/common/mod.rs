@@ -2,6 +2,9 @@
 
 use becalm_instancing::{AttributeSet, Costs, Counters, Instances, Plan, attribute_set};
 
+/// What a new buffer holds.
+const GARBAGE: u8 = 0xCD;
+
 attribute_set! {
     /// Every remainder of a size divided by 4, and an alignment above 4.
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,6 +29,8 @@ pub(crate) struct Bytes {
     pub(crate) buffers: Vec<Vec<u8>>,
     /// The kind of each column's last plan.
     pub(crate) kinds: Vec<&'static str>,
+    /// Whether it copies an outgrown buffer into the next.
+    pub(crate) keeps_contents: bool,
 }
 
 impl Bytes {
@@ -34,16 +39,22 @@ impl Bytes {
         instances: &mut Instances<S>,
         costs: &Costs,
     ) -> Counters {
-        let (capacity, was_dirty) = (instances.capacity(), instances.is_dirty());
+        let capacity = instances.capacity();
+        let was_dirty = instances.is_dirty();
         self.kinds.clear();
-        let (mut calls, mut bytes) = (0, 0);
-        let plans = instances.plan(costs);
+        let mut calls = 0;
+        let mut bytes = 0;
+        let plans = match self.keeps_contents {
+            true => instances.plan_keeping_contents(costs),
+            false => instances.plan(costs),
+        };
         self.buffers.resize(plans.iter().len(), Vec::new());
         for (column, buffer) in plans.iter().zip(&mut self.buffers) {
             let size = column.attribute.buffer_size(capacity) as usize;
-            if buffer.len() != size {
-                *buffer = vec![0xCD; size];
+            if buffer.len() != size && !self.keeps_contents {
+                buffer.clear();
             }
+            buffer.resize(size, GARBAGE);
             let (kind, ranges) = match column.plan {
                 Plan::Nothing => ("nothing", Vec::new()),
                 Plan::Whole => ("whole", std::iter::once(0..column.bytes.len()).collect()),
@@ -75,7 +86,8 @@ impl Bytes {
         assert_eq!(counters.attribute_uploads_skipped, skipped as u64);
         assert_eq!(counters.attribute_uploads_made, (self.kinds.len() - skipped) as u64);
         assert_eq!((counters.upload_calls, counters.bytes_uploaded), (calls as u64, bytes as u64));
-        assert_eq!(was_dirty, bytes > 0);
+        // Reserving dirties nothing for a mirror that keeps its contents.
+        assert!(was_dirty == (bytes > 0) || (was_dirty && self.keeps_contents));
         assert!(!instances.is_dirty());
         counters
     }

@@ -1,5 +1,6 @@
 //! Mirrors, read back from the device.
 
+mod growth;
 mod limits;
 mod uploader;
 
@@ -168,6 +169,7 @@ impl<'a> Scene<'a> {
 #[derive(Clone, Debug)]
 enum Step {
     Insert(usize),
+    Reserve(usize),
     Remove(Index),
     Edit(Index, usize, usize),
     Sync(Vec<u64>),
@@ -184,6 +186,7 @@ fn step() -> impl Strategy<Value = Step> {
     let keys = proptest::sample::subsequence(Vec::from_iter(0..30), 0..30).prop_shuffle();
     prop_oneof![
         1 => (1..200usize).prop_map(Step::Insert),
+        1 => (1..600usize).prop_map(Step::Reserve),
         1 => any::<Index>().prop_map(Step::Remove),
         4 => (any::<Index>(), 1..9usize, 1..150usize).prop_map(|(a, b, c)| Step::Edit(a, b, c)),
         1 => keys.prop_map(Step::Sync),
@@ -201,6 +204,7 @@ fn the_buffers_equal_the_truth_after_any_history() {
             let slots = scene.truth.len();
             match step {
                 Step::Insert(count) => scene.insert(count),
+                Step::Reserve(count) => scene.instances.reserve(count).unwrap(),
                 Step::Remove(index) => scene.remove(index.index(slots)),
                 Step::Edit(first, stride, count) => {
                     scene.edit((first.index(slots)..slots).step_by(stride).take(count));
@@ -260,22 +264,6 @@ fn counters_follow_the_plan_that_was_carried_out() {
     assert_eq!(scene.mirror.revision(), revision);
     total += idle;
     assert_eq!(scene.mirror.counters(), total);
-}
-
-#[test]
-fn a_count_that_swings_across_a_capacity_step_reallocates_once() {
-    let gpu = Gpu::new();
-    let mut scene = Scene::uploaded(&gpu, 0);
-    let mut replacements = Vec::new();
-    for frame in 0..20 {
-        scene.sync(0..64 + frame % 2);
-        let before = scene.mirror.buffer(Odd::WIDE).clone();
-        let replaced = scene.mirror.upload(&mut scene.instances).unwrap().buffers_replaced;
-        assert_eq!(replaced, before != *scene.mirror.buffer(Odd::WIDE));
-        replacements.extend(replaced.then_some(frame));
-    }
-    assert_eq!(replacements, [0, 1]);
-    scene.check();
 }
 
 #[test]

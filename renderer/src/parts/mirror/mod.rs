@@ -62,8 +62,8 @@ pub struct Mirror<S = Instance> {
 pub struct Uploaded {
     /// What was issued to wgpu.
     pub counters: Counters,
-    /// Every buffer was replaced by a larger one, so bind groups and render bundles that hold
-    /// one must be made again.
+    /// Every buffer was replaced by a larger one with the same contents, so bind groups and
+    /// render bundles that hold one must be made again.
     pub buffers_replaced: bool,
 }
 
@@ -94,7 +94,8 @@ impl<S: AttributeSet> Mirror<S> {
         }
         let uploader = Uploader::new(device, queue);
         let mut mirror = Self {
-            usages: usages | uploader.usages(),
+            // A buffer that is outgrown is copied into the next.
+            usages: usages | uploader.usages() | BufferUsages::COPY_SRC,
             uploader,
             columns: S::ATTRIBUTES.to_vec(),
             buffers: Vec::new(),
@@ -118,6 +119,7 @@ impl<S: AttributeSet> Mirror<S> {
     pub fn with_generations(mut self) -> Self {
         self.columns = [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat();
         self.allocate(FIRST_CAPACITY);
+        self.holds = None;
         self
     }
 
@@ -128,17 +130,26 @@ impl<S: AttributeSet> Mirror<S> {
     /// abandoning that frame loses nothing. A mirror that is new, has missed an upload, or
     /// last followed other instances sends everything.
     ///
+    /// The buffers follow [`Instances::capacity`], as far as the device allows. When that has risen,
+    /// the GPU copies them into larger ones, and still only the changes are sent. To keep that work
+    /// out of later frames, call [`Instances::reserve`] and upload once while loading.
+    ///
     /// # Errors
     /// If there are more slots than [`max_slots`](Self::max_slots). Nothing changes then.
     pub fn upload(&mut self, instances: &mut Instances<S>) -> Result<Uploaded, MirrorError> {
         let slots = instances.slot_count();
-        let buffers_replaced = slots > self.capacity;
-        if buffers_replaced {
-            if slots > self.max_slots() {
-                return Err(MirrorError::TooManySlots { slots, max_slots: self.max_slots() });
+        let mut buffers_replaced = false;
+        if instances.capacity() > self.capacity {
+            let max_slots = self.max_slots();
+            if slots > max_slots {
+                return Err(MirrorError::TooManySlots { slots, max_slots });
             }
-            self.allocate(instances.capacity());
+            if self.capacity < max_slots {
+                self.grow(instances.capacity(), slots);
+                buffers_replaced = true;
+            }
         }
+        debug_assert!(slots <= self.capacity, "every plan must fit the buffers");
         if self.generations().is_some() {
             instances.track_generations();
         }
@@ -146,7 +157,7 @@ impl<S: AttributeSet> Mirror<S> {
             instances.invalidate();
         }
 
-        let plans = instances.plan(&self.uploader.costs_for(&self.buffers));
+        let plans = instances.plan_keeping_contents(&self.uploader.costs_for(&self.buffers));
         let mut counters = Counters::default();
         for (column, buffer) in plans.iter().zip(&self.buffers) {
             let (bytes, shape) = (column.bytes, (column.attribute.size(), slots));
@@ -157,7 +168,7 @@ impl<S: AttributeSet> Mirror<S> {
         plans.finish();
 
         self.holds = Some(instances.revision());
-        if counters.attribute_uploads_made > 0 {
+        if buffers_replaced || counters.attribute_uploads_made > 0 {
             self.revision = serial::next();
         }
         self.total += counters;
@@ -215,17 +226,35 @@ impl<S: AttributeSet> Mirror<S> {
         self.uploader.destroy();
     }
 
+    /// Moves the contents to larger buffers, whose first `slots` the coming upload will complete.
+    fn grow(&mut self, capacity: u32, slots: u32) {
+        let outgrown = std::mem::take(&mut self.buffers);
+        self.allocate(capacity);
+        let gpu = &self.uploader.gpu;
+        let mut encoder = gpu.encoder("becalm mirror growth");
+        for ((column, old), new) in self.columns.iter().zip(&outgrown).zip(&self.buffers) {
+            let used = column.buffer_size(slots);
+            encoder.copy_buffer_to_buffer(old, 0, new, 0, used.min(old.size()));
+            // wgpu would otherwise zero the spare room in the first frame that binds it, and some
+            // drivers find its memory only then.
+            encoder.clear_buffer(new, used, None);
+        }
+        // Queue writes run ahead of the submission that follows them, so the copies go first, alone.
+        gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// Makes empty buffers, for as much of `capacity` as the device allows.
     fn allocate(&mut self, capacity: u32) {
         self.capacity = capacity.min(self.max_slots());
         let create = |attribute: &AttributeInfo| {
-            let label = Some(&*format!("becalm mirror of {}", attribute.name()));
-            let (size, usage) = (attribute.buffer_size(self.capacity), self.usages);
-            let descriptor =
-                wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-            self.uploader.gpu.device.create_buffer(&descriptor)
+            self.uploader.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some(&format!("becalm mirror of {}", attribute.name())),
+                size: attribute.buffer_size(self.capacity),
+                usage: self.usages,
+                mapped_at_creation: false,
+            })
         };
         self.buffers = self.columns.iter().map(create).collect();
-        self.holds = None;
     }
 }
 
