@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod gpu;
+#[cfg(any(feature = "egui038", feature = "winit030"))]
+mod input;
 mod layers;
 mod model;
 mod parts;
@@ -11,6 +13,10 @@ pub use {bytemuck, glam, wgpu};
 
 pub use gpu::target::{ID_FORMAT, TargetError, TargetFormat, pick_depth};
 pub use gpu::uniform::uniform_layout;
+#[cfg(feature = "egui038")]
+pub use input::egui038::EguiInput;
+#[cfg(feature = "winit030")]
+pub use input::winit030::WinitInput;
 pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
 pub use layers::overlays::{Outline, PickOverlay};
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};

@@ -1,11 +1,14 @@
 //! The pointer state machine.
 
+mod capture;
 mod gesture;
 mod hover;
 mod messages;
 mod question;
 mod queue;
+mod trail;
 
+pub use capture::Capture;
 pub use messages::{
     Answer, Button, Event, Input, PointerCounters, Purpose, Region, Request, Ticket,
 };

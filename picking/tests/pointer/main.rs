@@ -1,11 +1,18 @@
 //! The pointer state machine.
 
+mod capture;
 mod random;
 mod tools;
 
 use becalm_picking::Button::{Primary, Secondary, Touch};
 use becalm_picking::Input::{Left, Moved, Pressed, Released};
 use becalm_picking::*;
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    let seed = std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+}
 
 fn at(x: f32) -> LogicalPos {
     LogicalPos::new(x, 0.0)

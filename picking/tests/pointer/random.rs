@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use becalm_picking::*;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{at, events, hit};
 
@@ -166,12 +165,7 @@ impl Host {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(std::env::var("BECALM_SEED").map_or(1, |seed| seed.parse().unwrap())),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(1000))]
 
     #[test]
     fn hover_settles_and_every_click_is_reported_once_in_order(

@@ -47,6 +47,7 @@ fn id(in: Corner) -> @location(0) vec4u {
 ";
 
 const CUBES: Source = Source::new(0);
+const STRIP_CORNERS: u32 = 14;
 
 attribute_set! {
     #[derive(Clone, Copy, Default)]
@@ -114,7 +115,7 @@ impl Cubes {
     /// The camera must be bound as group 0.
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.bind(pass, &self.visible);
-        pass.draw(0..14, 0..self.instances.slot_count());
+        pass.draw(0..STRIP_CORNERS, 0..self.instances.slot_count());
     }
 
     fn bind(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
@@ -164,7 +165,7 @@ impl Pickable for Cubes {
         self.bind(pick.pass(), &self.ids);
         pick.bind_uniforms(0, bytemuck::bytes_of(&pick.view().clip_from_world()))?;
         for object in objects {
-            pick.pass().draw(0..14, object.index..object.index + 1);
+            pick.pass().draw(0..STRIP_CORNERS, object.index..object.index + 1);
         }
         Ok(())
     }

@@ -1,0 +1,192 @@
+//! Decides which of a window's pointer events belong to one view.
+
+use alloc::vec::Vec;
+
+use super::trail::Trail;
+use super::{Button, Input};
+use crate::LogicalPos;
+
+/// Turns all that the pointer does in a host's target into the [`Input`] of one view.
+///
+/// The renderer's adapters for winit and egui are built on it. With another toolkit, give each view
+/// a `Capture`, tell all of them every event, and pass on what each returns.
+///
+/// - **A press belongs to the view in which it began,** and so does all that follows until the
+///   release, even outside that view or the window. No other view is hovered meanwhile.
+/// - **A release can be lost:** the system may take the pointer, and the DOM reports only the last
+///   button to come up. So one button is held at a time. Any other press or release cancels its
+///   gesture, and nothing ever waits for a second release.
+/// - **A second finger starts a pinch,** which cancels the first one's tap or drag.
+/// - **The mouse is ignored while a finger is down,** since many systems report a finger as both.
+///
+/// ```
+/// use becalm_picking::{Button, Capture, Input, LogicalPos};
+///
+/// let in_view = |position: LogicalPos| position.x < 100.0;
+/// let press = Input::Pressed(Button::Primary, LogicalPos::new(50.0, 0.0));
+/// let move_out = Input::Moved(LogicalPos::new(150.0, 0.0));
+///
+/// let mut capture = Capture::default();
+/// assert_eq!(capture.mouse(move_out, in_view), []);
+/// assert_eq!(capture.mouse(press, in_view), [press]);
+/// assert_eq!(capture.mouse(move_out, in_view), [move_out]);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Capture {
+    position: Option<LogicalPos>,
+    /// What is held down, whether on this view or elsewhere.
+    held: Option<Button>,
+    /// The fingers that are down.
+    fingers: Vec<u64>,
+    /// Whether the view is hovered, or owns the press.
+    has_pointer: bool,
+    trail: Trail,
+    /// What the event in hand amounts to so far.
+    inputs: Vec<Input>,
+}
+
+impl Capture {
+    /// Takes what the mouse did, where [`Input::Left`] means that it left the window. `in_view` says
+    /// whether the view shows at a position.
+    ///
+    /// A move that changes nothing gives nothing. So repeat the last one whenever the view may have
+    /// been moved or covered under a resting mouse.
+    pub fn mouse(&mut self, input: Input, in_view: impl Fn(LogicalPos) -> bool) -> Vec<Input> {
+        if !self.fingers.is_empty() {
+            return Vec::new();
+        }
+        let is_held = self.held.is_some();
+        match input {
+            Input::Moved(position) if is_held => self.drag(position),
+            Input::Moved(position) => self.hover(position, in_view(position)),
+            Input::Pressed(button, position) => self.press(button, position, in_view(position)),
+            Input::Released(button, position) if is_held => {
+                self.release(button, position);
+                self.hover(position, in_view(position));
+            }
+            Input::Released(..) => {}
+            // The moves of a drag go on outside the window.
+            Input::Left if is_held => {}
+            Input::Left => self.lose_pointer(),
+        }
+        self.take_inputs()
+    }
+
+    /// Takes what the finger with this `id` did, where [`Input::Left`] means that the system
+    /// cancelled its touch. Its button is taken to be [`Button::Touch`].
+    pub fn finger(
+        &mut self,
+        id: u64,
+        input: Input,
+        in_view: impl Fn(LogicalPos) -> bool,
+    ) -> Vec<Input> {
+        let leads = self.held == Some(Button::Touch) && self.fingers == [id];
+        if !matches!(input, Input::Moved(_)) {
+            // For a press too, since the end of this finger's last touch may have been lost.
+            self.fingers.retain(|&down| down != id);
+        }
+        match input {
+            Input::Pressed(_, position) => {
+                if self.fingers.is_empty() {
+                    self.press(Button::Touch, position, in_view(position));
+                } else {
+                    self.lose_pointer();
+                }
+                self.fingers.push(id);
+            }
+            _ if !leads => {}
+            Input::Moved(position) => self.drag(position),
+            Input::Released(_, position) => {
+                self.release(Button::Touch, position);
+                // A finger that has lifted hovers nothing, as the view knows.
+                self.has_pointer = false;
+                self.position = None;
+            }
+            Input::Left => self.lose_pointer(),
+        }
+        self.take_inputs()
+    }
+
+    /// Ends hover and any gesture. Call it when events may be missed, as when the window loses the focus.
+    pub fn cancel(&mut self) -> Vec<Input> {
+        self.fingers.clear();
+        self.lose_pointer();
+        self.take_inputs()
+    }
+
+    /// Where the mouse or the finger is, in the view or not. There is none once it has left or lifted.
+    pub fn position(&self) -> Option<LogicalPos> {
+        self.position
+    }
+
+    /// Where the view's last press has been, as the corners of a [lasso](crate::Question::lasso). It
+    /// is kept until the view's next press, and thinned evenly so that it never has too many.
+    pub fn trail(&self) -> &[LogicalPos] {
+        self.trail.corners()
+    }
+
+    fn hover(&mut self, position: LogicalPos, is_in_view: bool) {
+        let is_news = !self.has_pointer || self.position != Some(position);
+        self.position = Some(position);
+        if !is_in_view {
+            self.leave_view();
+        } else if is_news {
+            self.has_pointer = true;
+            self.inputs.push(Input::Moved(position));
+        }
+    }
+
+    fn press(&mut self, button: Button, position: LogicalPos, is_in_view: bool) {
+        if self.held.is_some() || !is_in_view {
+            self.leave_view();
+        }
+        self.held = Some(button);
+        self.position = Some(position);
+        if is_in_view {
+            self.has_pointer = true;
+            self.trail = Trail::default();
+            self.trail.push(position);
+            self.inputs.push(Input::Pressed(button, position));
+        }
+    }
+
+    fn drag(&mut self, position: LogicalPos) {
+        if self.has_pointer && self.position != Some(position) {
+            self.trail.push(position);
+            self.inputs.push(Input::Moved(position));
+        }
+        self.position = Some(position);
+    }
+
+    fn release(&mut self, button: Button, position: LogicalPos) {
+        if self.held != Some(button) {
+            self.leave_view();
+        } else if self.has_pointer {
+            self.trail.push(position);
+            self.inputs.push(Input::Released(button, position));
+        }
+        self.held = None;
+        self.position = Some(position);
+    }
+
+    fn leave_view(&mut self) {
+        if self.has_pointer {
+            self.inputs.push(Input::Left);
+        }
+        self.has_pointer = false;
+    }
+
+    fn lose_pointer(&mut self) {
+        self.leave_view();
+        self.held = None;
+        self.position = None;
+    }
+
+    fn take_inputs(&mut self) -> Vec<Input> {
+        debug_assert!(
+            self.position.is_some() || !self.has_pointer,
+            "a view that kept a pointer which has gone would never stop hovering"
+        );
+        core::mem::take(&mut self.inputs)
+    }
+}

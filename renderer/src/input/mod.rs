@@ -1,0 +1,29 @@
+//! A toolkit's events as the picker's.
+//!
+//! The adapters only translate. Which events belong to a view is decided by `picking`'s `Capture`.
+
+#[cfg(feature = "egui038")]
+pub(crate) mod egui038;
+#[cfg(feature = "winit030")]
+pub(crate) mod winit030;
+
+use becalm_picking::{Event, Input};
+
+use crate::{Pickable, Picker};
+
+fn give(picker: &mut Picker, inputs: &[Input]) {
+    for &input in inputs {
+        picker.input(input);
+    }
+}
+
+/// Takes the answers that have come, submits the picks that are due, and gives the news.
+///
+/// A host may answer news with a question or an edit, which only a further update takes up. So after
+/// any news the adapters ask for another turn, as they do while a pick is in flight.
+fn update(device: &wgpu::Device, picker: &mut Picker, scene: &[&dyn Pickable]) -> Vec<Event> {
+    // Only a poll that waits can give an error.
+    _ = device.poll(wgpu::PollType::Poll);
+    picker.update(scene);
+    std::iter::from_fn(|| picker.next_event()).collect()
+}
