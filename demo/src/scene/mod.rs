@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use becalm_renderer::instancing::{Handle, Instance, TextureLayer};
 use becalm_renderer::picking::{DepthDirection, Hit, LogicalLength, Object, Source};
 use becalm_renderer::{MeshCounters, MeshLayer, PointLayer, PointStyle, TargetFormat, wgpu};
-use becalm_renderer::{Outline, PickOverlay, Picker, PickerConfig, glam::Vec4};
+use becalm_renderer::{Outline, PickOverlay, Pickable, Picker, PickerConfig, glam::Vec4};
 
 pub(crate) use self::objects::HitInfo;
 use crate::{Result, camera::Camera, content::Content, generated::props, say};
@@ -25,7 +25,14 @@ pub(crate) struct Stats {
     pub(crate) last_frame: MeshCounters,
     /// Of the last pick, from its submission until its answer was read.
     pub(crate) pick_latency: Duration,
+    /// When the pick in flight was submitted.
     pick_start: Option<Instant>,
+}
+
+/// A name for the editor's panel, and the texture that it stands for.
+pub(crate) struct NamedTexture {
+    pub(crate) name: &'static str,
+    pub(crate) layer: TextureLayer,
 }
 
 pub(crate) struct Scene {
@@ -33,18 +40,20 @@ pub(crate) struct Scene {
     pub(crate) camera: Camera,
     pub(crate) picker: Picker,
     pub(crate) meshes: MeshLayer,
-    pub(crate) textures: Vec<(&'static str, TextureLayer)>,
+    pub(crate) textures: Vec<NamedTexture>,
     pub(crate) shows_overlay: bool,
     pub(crate) stats: Stats,
     pub(crate) selected: Option<Hit>,
-    /// What the last lasso caught, until the next click.
-    pub(crate) lassoed: Option<Vec<Object>>,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     points: PointLayer,
     overlay: PickOverlay,
-    /// Of what is lassoed and of what is hovered, each with the objects that it was last given.
-    outlines: [(Outline, Vec<Object>); 2],
+    /// What the last lasso caught, until the next click.
+    lassoed: Option<Vec<Object>>,
+    /// How often `lassoed` has been set.
+    lassos: u64,
+    lasso_outline: Outline,
+    hover_outline: Outline,
     /// One for each prop, in order.
     handles: Vec<Handle>,
     /// The selected instance's emissive without its glow.
@@ -76,23 +85,24 @@ impl Scene {
             inserted.map_err(|cause| format!("{}: too many catalogues: {cause}", field.label))?;
         }
         let mut meshes = MeshLayer::new(device, queue, format, config.ids)?;
-        let (mut models, mut handles) = (Vec::new(), Vec::new());
+        let mut models = Vec::new();
         for shape in &content.shapes {
             let added = meshes.add_model(&shape.model, MESHES);
             models.push(added.map_err(|cause| format!("{}: {cause}", shape.label))?);
         }
+        let mut handles = Vec::new();
         for prop in &content.props {
-            let (matrix, color) = (prop.matrix, prop.color);
-            let instance = Instance { matrix, color, ..Instance::default() };
+            let instance =
+                Instance { matrix: prop.matrix, color: prop.color, ..Instance::default() };
             handles.push(meshes.insert(models[prop.shape], instance)?);
         }
-        let mut textures = vec![("own", TextureLayer::NONE)];
+        let mut textures = vec![NamedTexture { name: "own", layer: TextureLayer::NONE }];
         for (name, texture) in props::textures()? {
-            textures.push((name, meshes.add_texture(&texture)?));
+            textures.push(NamedTexture { name, layer: meshes.add_texture(&texture)? });
         }
         let mut picker = Picker::new(device, queue, config)?;
         picker.set_touch_radius(TOUCH_RADIUS)?;
-        let outline = || Outline::new(device, queue, format).map(|outline| (outline, Vec::new()));
+        picker.report_presses(true);
         Ok(Self {
             content,
             camera,
@@ -105,8 +115,10 @@ impl Scene {
             queue: queue.clone(),
             points,
             overlay: PickOverlay::new(device, format)?,
-            outlines: [outline()?, outline()?],
             lassoed: None,
+            lassos: 0,
+            lasso_outline: Outline::new(device, queue, format)?,
+            hover_outline: Outline::new(device, queue, format)?,
             handles,
             selected: None,
             own_emissive: Vec4::ZERO,
@@ -123,17 +135,39 @@ impl Scene {
                 Err(wgpu::PollError::Timeout) => return Ok(()),
                 status => status?,
             };
-            let (asked, made, now) = (self.stats.pick_start, self.picks_made(), Instant::now());
-            self.picker.update(&[&self.meshes, &self.points]);
-            if !self.picker.needs_poll() || self.picks_made() > made {
-                self.stats.pick_latency = asked.map_or(self.stats.pick_latency, |at| at.elapsed());
-                self.stats.pick_start = self.picker.needs_poll().then_some(now);
-            }
+            self.update_picker(Picker::update);
             if !self.picker.needs_poll() {
                 return Ok(());
             }
             poll = wgpu::PollType::Wait { submission_index: None, timeout: patience };
         }
+    }
+
+    /// Has `update` update the picker with the layers, and times the picks that it submits and lands.
+    pub(crate) fn update_picker<T>(
+        &mut self,
+        update: impl FnOnce(&mut Picker, &[&dyn Pickable]) -> T,
+    ) -> T {
+        let made = self.picks_made();
+        let now = Instant::now();
+        let outcome = update(&mut self.picker, &[&self.meshes, &self.points]);
+        // A further pick is made only once the last of its kind has landed.
+        if !self.picker.needs_poll() || self.picks_made() > made {
+            if let Some(start) = self.stats.pick_start {
+                self.stats.pick_latency = start.elapsed();
+            }
+            self.stats.pick_start = self.picker.needs_poll().then_some(now);
+        }
+        outcome
+    }
+
+    pub(crate) fn lassoed(&self) -> Option<&[Object]> {
+        self.lassoed.as_deref()
+    }
+
+    pub(crate) fn set_lassoed(&mut self, objects: Option<Vec<Object>>) {
+        self.lassoed = objects;
+        self.lassos += 1;
     }
 
     pub(crate) fn picks_made(&self) -> u64 {

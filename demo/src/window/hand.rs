@@ -1,66 +1,57 @@
-//! Turns egui's pointer events into the picker's, and into lassos.
-//!
-//! egui reports the first finger twice: as a touch, and then as a mouse that is gone when the finger
-//! lifts. It also says that the mouse is gone when a drag leaves the window, though the moves go on.
+//! What a drag on the scene does: it orbits, or with Shift draws a lasso.
 
-use becalm_renderer::picking::{Button, Input, LogicalPos, Question};
-use eframe::egui::{Event, PointerButton, Pos2, TouchPhase};
+use becalm_renderer::glam::Vec2;
+use becalm_renderer::picking::{LogicalPos, Question};
+use eframe::egui::Event;
+
+#[derive(Clone, Copy)]
+enum Drag {
+    /// The camera has followed the pointer as far as this.
+    Orbit(LogicalPos),
+    Lasso,
+}
 
 #[derive(Default)]
 pub(super) struct Hand {
-    pub(super) position: Pos2,
-    /// The corners of the lasso that is being drawn, if one is.
-    pub(super) lasso: Vec<Pos2>,
-    /// A finished lasso, for the picker.
-    pub(super) question: Option<Question>,
-    /// A press that began on the scene goes on, across panels and outside the window.
-    is_held: bool,
-    is_finger: bool,
+    drag: Option<Drag>,
+    shift_at_press: bool,
+    alt_at_release: bool,
 }
 
 impl Hand {
-    /// `on_scene` says whether a position is free of panels.
-    pub(super) fn take(&mut self, event: &Event, on_scene: impl Fn(Pos2) -> bool) -> Option<Input> {
-        let logical = |at: &Pos2| LogicalPos::new(at.x, at.y);
-        let button = if self.is_finger { Button::Touch } else { Button::Primary };
+    /// Notes the keys that go with a button. They may be up again when the picker reports the drag.
+    pub(super) fn note_keys(&mut self, event: &Event) {
         match *event {
-            Event::PointerMoved(at) => {
-                self.position = at;
-                // Corners are a few pixels apart, so that a slow hand does not use them up.
-                let has_room = self.lasso.len() < Question::MAX_CORNERS;
-                let is_corner = self.lasso.last().is_some_and(|last| last.distance(at) > 3.0);
-                self.lasso.extend((is_corner && has_room).then_some(at));
-                let is_ours = self.lasso.is_empty() && (self.is_held || on_scene(at));
-                Some(if is_ours { Input::Moved(logical(&at)) } else { Input::Left })
+            Event::PointerButton { pressed: true, modifiers, .. } => {
+                self.shift_at_press = modifiers.shift;
             }
-            Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers } => {
-                let corners = std::mem::take(&mut self.lasso);
-                (self.position, self.is_held) = (pos, pressed && on_scene(pos));
-                if self.is_held && modifiers.shift {
-                    self.lasso.push(pos);
-                } else if !pressed && !corners.is_empty() {
-                    let lasso = Question::lasso(Vec::from_iter(corners.iter().map(logical)));
-                    self.question.insert(lasso).through = modifiers.alt;
-                }
-                Some(match (pressed, on_scene(pos) && self.lasso.is_empty()) {
-                    (_, false) => Input::Left,
-                    (true, true) => Input::Pressed(button, logical(&pos)),
-                    (false, true) => Input::Released(button, logical(&pos)),
-                })
+            Event::PointerButton { pressed: false, modifiers, .. } => {
+                self.alt_at_release = modifiers.alt;
             }
-            Event::Touch { phase: TouchPhase::Start, .. } if !self.is_finger => {
-                self.is_finger = true;
-                None
-            }
-            Event::PointerGone if self.is_held && !self.is_finger => None,
-            // A second finger starts a pinch, which is neither a tap nor a drag.
-            Event::PointerGone
-            | Event::WindowFocused(false)
-            | Event::Touch { phase: TouchPhase::Start, .. } => {
-                (self.is_held, self.is_finger, self.lasso) = (false, false, Vec::new());
-                Some(Input::Left)
-            }
-            _ => None,
+            _ => {}
         }
+    }
+
+    pub(super) fn start_drag(&mut self, position: LogicalPos) {
+        self.drag = Some(if self.shift_at_press { Drag::Lasso } else { Drag::Orbit(position) });
+    }
+
+    /// How far the camera should turn to catch up with the pointer, if at all.
+    pub(super) fn orbit_to(&mut self, position: LogicalPos) -> Option<Vec2> {
+        let Some(Drag::Orbit(from)) = self.drag else { return None };
+        self.drag = Some(Drag::Orbit(position));
+        (position != from).then(|| Vec2::new(position.x - from.x, position.y - from.y))
+    }
+
+    pub(super) fn draws_lasso(&self) -> bool {
+        matches!(self.drag, Some(Drag::Lasso))
+    }
+
+    /// Ends the drag. If it drew a lasso, this gives the question of what lies in its `trail`.
+    pub(super) fn end_drag(&mut self, trail: &[LogicalPos]) -> Option<Question> {
+        let Some(Drag::Lasso) = self.drag.take() else { return None };
+        let mut question = Question::lasso(trail);
+        question.through = self.alt_at_release;
+        Some(question)
     }
 }

@@ -35,11 +35,18 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
 }
 
+/// What the loading thread is doing.
+#[derive(Default)]
+struct Progress {
+    step: String,
+    /// The fraction of the step that is done.
+    done: f32,
+}
+
 struct App<'a> {
     args: &'a Args,
     gpu: RenderState,
-    /// What the loading thread is doing, and the fraction of it that is done.
-    progress: Arc<Mutex<(String, f32)>>,
+    progress: Arc<Mutex<Progress>>,
     loaded: mpsc::Receiver<Result<(Content, Camera)>>,
     scene: Option<Scene>,
     viewer: Viewer,
@@ -63,16 +70,21 @@ impl<'a> App<'a> {
         let scale = args.scale.unwrap_or(native);
         egui.set_zoom_factor(scale / native);
 
-        let ((sender, loaded), progress) = (mpsc::channel(), Arc::<Mutex<_>>::default());
-        let (loading, kind) = (args.clone(), gpu.adapter.get_info().device_type);
-        let (shared, viewer) = (Arc::clone(&progress), Viewer::new(args.json));
+        let (sender, loaded) = mpsc::channel();
+        let progress = Arc::<Mutex<Progress>>::default();
+        let shared = Arc::clone(&progress);
+        let loading = args.clone();
+        let kind = gpu.adapter.get_info().device_type;
         std::thread::spawn(move || {
             _ = sender.send(Content::load(&loading, kind, &|step, done| {
-                _ = shared.lock().map(|mut progress| *progress = (step.to_owned(), done));
+                if let Ok(mut progress) = shared.lock() {
+                    *progress = Progress { step: step.to_owned(), done };
+                }
                 egui.request_repaint();
             }));
             egui.request_repaint();
         });
+        let viewer = Viewer::new(&gpu.device, args.json);
         Ok(Self { args, gpu, progress, loaded, scene: None, viewer, outcome })
     }
 
@@ -86,11 +98,16 @@ impl<'a> App<'a> {
             Ok(loaded) => self.scene = Some(Scene::new(device, queue, loaded?)?),
             Err(_) if self.scene.is_some() => {}
             Err(mpsc::TryRecvError::Empty) => {
-                _ = self.progress.lock().map(|p| panels::progress(ui, &p.0, p.1))
+                if let Ok(progress) = self.progress.lock() {
+                    panels::progress(ui, &progress.step, progress.done);
+                }
             }
             Err(_) => return Err("loading stopped unexpectedly".into()),
         }
-        self.scene.as_mut().map_or(Ok(()), |scene| self.viewer.show(ui, scene, &self.gpu))
+        if let Some(scene) = &mut self.scene {
+            self.viewer.show(ui, scene, &self.gpu)?;
+        }
+        Ok(())
     }
 }
 

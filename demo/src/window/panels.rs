@@ -3,10 +3,14 @@
 use becalm_renderer::{MeshCounters, instancing::Instance};
 use eframe::egui::{self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui};
 
-use crate::scene::{HitInfo, Scene};
+use crate::scene::{HitInfo, NamedTexture, Scene};
 use crate::{Result, generated::props::PALETTE, printable};
 
 const MARGIN: f32 = 12.0;
+/// The counters start below the keys.
+const COUNTERS_TOP: f32 = 114.0;
+/// From the pointer to the corner of its card.
+const CARD_GAP: f32 = 16.0;
 pub(super) const AMBER: Color32 = Color32::from_rgb(255, 205, 130);
 
 fn panel(ui: &Ui, area: Area, contents: impl FnOnce(&mut Ui)) {
@@ -41,14 +45,14 @@ fn table(ui: &mut Ui, heading: &str, rows: [(&str, String); 4]) {
 }
 
 fn uploads(ui: &mut Ui, heading: &str, counters: MeshCounters) {
-    let (sent, everything) = (counters.attributes, counters.full_upload_bytes);
+    let sent = counters.attributes;
     let skipped = sent.attribute_uploads_skipped;
     let all = skipped + sent.attribute_uploads_made;
     let rows = [
         ("Attribute uploads skipped", format!("{skipped} of {all}")),
         ("Elements written", sent.elements_written.to_string()),
         ("Bytes uploaded", sent.bytes_uploaded.to_string()),
-        ("Bytes to upload everything", everything.to_string()),
+        ("Bytes to upload everything", counters.full_upload_bytes.to_string()),
     ];
     ui.add_space(4.0);
     table(ui, heading, rows);
@@ -63,11 +67,11 @@ pub(super) fn progress(ui: &Ui, step: &str, done: f32) {
 
 pub(super) fn card(ui: &Ui, pointer: Pos2, found: &HitInfo) {
     // Toward the middle of the window, so that it never covers what it describes.
-    let limit = ui.viewport_rect().center() * 1.4;
+    let limit = Pos2::ZERO + ui.viewport_rect().size() * 0.7;
     let side = |axis| if pointer[axis] < limit[axis] { Align::Min } else { Align::Max };
     let pivot = Align2([0, 1].map(side));
     let area = Area::new(Id::unique("card")).order(egui::Order::Tooltip).interactable(false);
-    panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * 16.0), |ui| {
+    panel(ui, area.pivot(pivot).fixed_pos(pointer - pivot.to_sign() * CARD_GAP), |ui| {
         title(ui, &found.name);
         let plain = |x: f64| x == 0.0 || (0.01..1e9).contains(&x.abs());
         let number = |x| if plain(x) { format!("{x:.2}") } else { format!("{x:.2e}") };
@@ -81,7 +85,8 @@ pub(super) fn card(ui: &Ui, pointer: Pos2, found: &HitInfo) {
 
 /// The keys and, on request, the counters.
 pub(super) fn status(ui: &Ui, scene: &Scene, paused: bool, shows_counters: bool) {
-    let (frames, picks) = (scene.stats.frames, scene.picks_made());
+    let frames = scene.stats.frames;
+    let picks = scene.picks_made();
     let hint = match (paused, scene.content.moving) {
         (false, 1..) => "Pause, then hover: the scene frames stand still.",
         (false, 0) => "Hovering draws no scene frame.",
@@ -93,18 +98,19 @@ pub(super) fn status(ui: &Ui, scene: &Scene, paused: bool, shows_counters: bool)
         ui.label(
             "Shift-drag: lasso, with Alt: see through  ·  Space: pause  ·  O: ids  ·  F3: counters",
         );
-        if let Some(objects) = &scene.lassoed {
+        if let Some(objects) = scene.lassoed() {
             title(ui, &format!("{} in the lasso", objects.len()));
         }
     });
     if shows_counters {
-        let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, 114.0]);
+        let area = Area::new(Id::unique("counters")).fixed_pos([MARGIN, COUNTERS_TOP]);
         panel(ui, area.interactable(false), |ui| counters(ui, scene));
     }
 }
 
 fn counters(ui: &mut Ui, scene: &Scene) {
-    let (points, instances) = (scene.point_count(), scene.content.props.len());
+    let points = scene.point_count();
+    let instances = scene.content.props.len();
     let latency_ms = scene.stats.pick_latency.as_secs_f64() * 1e3;
     let rows = [
         ("Scene frames", scene.stats.frames.to_string()),
@@ -119,10 +125,8 @@ fn counters(ui: &mut Ui, scene: &Scene) {
 
 /// Controls for the selected instance. Says whether one was changed.
 pub(super) fn editor(ui: &Ui, scene: &mut Scene, edit_cost: Option<MeshCounters>) -> Result<bool> {
-    let found = scene.selected.and_then(|hit| scene.describe(&hit));
-    let Some(((handle, old), found)) = scene.selected_instance().zip(found) else {
-        return Ok(false);
-    };
+    let Some((handle, old)) = scene.selected_instance() else { return Ok(false) };
+    let Some(found) = scene.selected.and_then(|hit| scene.describe(&hit)) else { return Ok(false) };
     let mut new = old;
     panel(ui, anchored("editor", Align2::RIGHT_TOP), |ui| {
         title(ui, &found.name);
@@ -146,7 +150,7 @@ pub(super) fn editor(ui: &Ui, scene: &mut Scene, edit_cost: Option<MeshCounters>
         }
         ui.horizontal(|ui| {
             ui.label("texture:");
-            for &(name, layer) in &scene.textures {
+            for &NamedTexture { name, layer } in &scene.textures {
                 ui.selectable_value(&mut new.texture, layer, name);
             }
         });

@@ -1,39 +1,43 @@
-//! Fingers, which xdotool cannot make: the events that egui would send go straight to the demo's
-//! translation of them.
+//! What a touch or a drag of the mouse does, where xdotool cannot time the keys finely enough.
 
-use becalm_renderer::picking::{Button, Input, LogicalPos};
-use eframe::egui::{Event, PointerButton, Pos2, TouchDeviceId, TouchId, TouchPhase};
+use becalm_renderer::{glam::Vec2, picking::LogicalPos};
+use eframe::egui::{Event, Modifiers, PointerButton, Pos2};
 
 use crate::hand::Hand;
 
-const AT: Pos2 = Pos2::new(3.0, 4.0);
+const TRAIL: [LogicalPos; 3] =
+    [LogicalPos::new(0.0, 0.0), LogicalPos::new(30.0, 0.0), LogicalPos::new(30.0, 40.0)];
 
-fn finger(id: u64, phase: TouchPhase) -> Event {
-    Event::Touch { device_id: TouchDeviceId(0), id: TouchId(id), phase, pos: AT, force: None }
-}
-
-fn button(pressed: bool) -> Event {
-    let modifiers = Default::default();
-    Event::PointerButton { pos: AT, button: PointerButton::Primary, pressed, modifiers }
-}
-
-fn inputs(hand: &mut Hand, events: &[Event]) -> Vec<Input> {
-    events.iter().filter_map(|event| hand.take(event, |_| true)).collect()
+/// A hand whose whole drag came in one pass, so that the picker reports it after the release.
+fn dragged(at_press: Modifiers, at_release: Modifiers) -> Hand {
+    let mut hand = Hand::default();
+    for (pressed, modifiers) in [(true, at_press), (false, at_release)] {
+        let button = PointerButton::Primary;
+        hand.note_keys(&Event::PointerButton { pos: Pos2::ZERO, button, pressed, modifiers });
+    }
+    hand.start_drag(TRAIL[0]);
+    hand
 }
 
 #[test]
-fn a_finger_is_sent_as_a_finger_and_the_mouse_after_it_as_a_mouse() {
-    let (hand, at) = (&mut Hand::default(), LogicalPos::new(AT.x, AT.y));
-    let down = [finger(1, TouchPhase::Start), Event::PointerMoved(AT), button(true)];
-    let up = [finger(1, TouchPhase::End), button(false), Event::PointerGone];
-    assert_eq!(inputs(hand, &down), [Input::Moved(at), Input::Pressed(Button::Touch, at)]);
-    assert_eq!(inputs(hand, &up), [Input::Released(Button::Touch, at), Input::Left]);
-    assert_eq!(inputs(hand, &[button(true)]), [Input::Pressed(Button::Primary, at)]);
+fn a_drag_that_began_without_shift_orbits_by_each_step_once() {
+    let mut hand = dragged(Modifiers::NONE, Modifiers::SHIFT);
+    assert!(!hand.draws_lasso());
+    assert_eq!(hand.orbit_to(TRAIL[1]), Some(Vec2::new(30.0, 0.0)));
+    assert_eq!(hand.orbit_to(TRAIL[1]), None);
+    assert_eq!(hand.orbit_to(TRAIL[2]), Some(Vec2::new(0.0, 40.0)));
+    assert_eq!(hand.end_drag(&TRAIL), None);
+    assert_eq!(hand.orbit_to(TRAIL[0]), None);
+}
 
-    // A second finger ends the press, and so does a touch that the system cancels.
-    for end in [finger(2, TouchPhase::Start), Event::PointerGone] {
-        let hand = &mut Hand::default();
-        inputs(hand, &down);
-        assert_eq!(inputs(hand, &[end]), [Input::Left]);
+#[test]
+fn shift_at_the_press_draws_a_lasso_and_alt_at_the_release_sees_through() {
+    for at_release in [Modifiers::NONE, Modifiers::ALT] {
+        let mut hand = dragged(Modifiers::SHIFT, at_release);
+        assert!(hand.draws_lasso());
+        assert_eq!(hand.orbit_to(TRAIL[1]), None);
+        let question = hand.end_drag(&TRAIL).unwrap();
+        assert_eq!(question.corners(), TRAIL);
+        assert_eq!(question.through, at_release.alt);
     }
 }
