@@ -42,7 +42,7 @@ struct Vertex {
     @location(5) primitive: u32,
 }
 
-struct Fragment {
+struct Corner {
     // Every pipeline must compute the same depths, or ties would depend on the pipeline.
     @builtin(position) @invariant position: vec4f,
     @location(0) normal: vec3f,
@@ -52,6 +52,19 @@ struct Fragment {
     @location(4) @interpolate(flat, either) opacity: f32,
     @location(5) @interpolate(flat, either) light: vec2f,
     // The entry of the list, and then the primitive.
+    @location(6) @interpolate(flat, either) entry: vec3u,
+    @location(7) @interpolate(flat, either) layer: u32,
+}
+
+// A `Corner` as the fragment stage gets it. GLES refuses `@invariant` on an input.
+struct Fragment {
+    @builtin(position) position: vec4f,
+    @location(0) normal: vec3f,
+    @location(1) uv: vec2f,
+    @location(2) color: vec4f,
+    @location(3) @interpolate(flat, either) emissive: vec3f,
+    @location(4) @interpolate(flat, either) opacity: f32,
+    @location(5) @interpolate(flat, either) light: vec2f,
     @location(6) @interpolate(flat, either) entry: vec3u,
     @location(7) @interpolate(flat, either) layer: u32,
 }
@@ -73,14 +86,14 @@ fn turn_normal(m: mat4x4f, normal: vec3f) -> vec3f {
 }
 
 @vertex
-fn vertex(in: Vertex) -> Fragment {
+fn vertex(in: Vertex) -> Corner {
     let slot: u32 = in.entry.x & ~MIRRORED;
     let world_from_model: mat4x4f = matrices[slot];
     let world: vec3f = (world_from_model * vec4f(in.position, 1.0)).xyz;
     let tint: vec3f = vec3f(colors[3u * slot], colors[3u * slot + 1u], colors[3u * slot + 2u]);
     let emissive: vec4f = emissives[slot];
 
-    var out: Fragment;
+    var out: Corner;
     out.position = camera.clip_from_world * vec4f(world, 1.0);
     out.normal = turn_normal(world_from_model, in.normal) * select(1.0, -1.0, in.entry.x >= MIRRORED);
     out.uv = in.uv;
