@@ -8,6 +8,8 @@ use super::{MESHES, Scene};
 use crate::{Result, catalogue::Form, content::PointSet};
 
 const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
+/// How far a moving prop rises, in its own radii.
+const BOB: f32 = 0.3;
 
 /// What a hit names.
 pub(crate) struct HitInfo {
@@ -28,10 +30,11 @@ impl Scene {
     pub(crate) fn animate(&mut self, seconds: f64) -> Result<()> {
         for (prop, &handle) in self.content.props[..self.content.moving].iter().zip(&self.handles) {
             let (centre, radius) = self.content.shapes[prop.shape].ball();
-            let angle =
-                (seconds * (1.0 + 0.1 * f64::from(prop.index % 7)) % std::f64::consts::TAU) as f32;
+            // Seven speeds, so that neighbours do not move in step.
+            let speed = 1.0 + 0.1 * f64::from(prop.index % 7);
+            let angle = (seconds * speed % std::f64::consts::TAU) as f32;
             let turn = Quat::from_rotation_y(angle);
-            let shift = centre - turn * centre + Vec3::Y * radius * 0.3 * angle.sin();
+            let shift = centre - turn * centre + Vec3::Y * radius * BOB * angle.sin();
             let matrix = prop.matrix * Mat4::from_rotation_translation(turn, shift);
             self.meshes.set(handle, Instance::MATRIX, matrix)?;
         }
@@ -61,12 +64,15 @@ impl Scene {
     /// An object's kind, and its index within its file.
     pub(crate) fn identify(&self, &Object { source, index, .. }: &Object) -> (&'static str, u32) {
         // Nothing is ever removed, so slots are in the order of the props.
-        let prop = self.content.props.get(index as usize).filter(|_| source == MESHES);
-        prop.map_or(("point", index), |prop| ("mesh", prop.index))
+        match self.content.props.get(index as usize) {
+            Some(prop) if source == MESHES => ("mesh", prop.index),
+            _ => ("point", index),
+        }
     }
 
     pub(crate) fn describe(&self, hit: &Hit) -> Option<HitInfo> {
-        let ((kind, index), at) = (self.identify(&hit.object), hit.object.index as usize);
+        let (kind, index) = self.identify(&hit.object);
+        let at = hit.object.index as usize;
         // By way of its digits, an `f32` of 0.1 widens to 0.1 and not to 0.10000000149.
         let widen = |x: f32| x.to_string().parse().unwrap_or(f64::NAN);
         let in_file =
@@ -75,18 +81,21 @@ impl Scene {
             let shape = &self.content.shapes[self.content.props.get(at)?.shape];
             let part =
                 shape.node_names.get(hit.detail as usize).and_then(|n| Some(n.as_deref()?.into()));
-            let (name, position) = (format!("{} #{index}", shape.label), in_file(hit.position));
+            let name = format!("{} #{index}", shape.label);
+            let position = in_file(hit.position);
             return Some(HitInfo { kind, index, name, position, part, magnitude: None });
         }
         let source = hit.object.source.get() as usize;
         let PointSet { label, cloud, catalogue } = self.content.fields.get(source - 1)?;
         let point = cloud.points().get(at)?;
         // A position on the sky is computed, so its further digits are not the file's.
-        let exact = catalogue.positions.get(at).filter(|_| catalogue.form != Some(Form::Sky));
-        let position = exact.copied().unwrap_or_else(|| in_file(point.position));
+        let position = match catalogue.positions.get(at) {
+            Some(&exact) if catalogue.form != Some(Form::Sky) => exact,
+            _ => in_file(point.position),
+        };
         let name = catalogue.names.get(at).map_or_else(|| format!("{label} #{index}"), Into::into);
-        let magnitude = Some(point.magnitude).filter(|magnitude| magnitude.is_finite());
-        let magnitude = magnitude.map(|value| format!("{} {value:.1}", catalogue.magnitude_label));
+        let in_words = || format!("{} {:.1}", catalogue.magnitude_label, point.magnitude);
+        let magnitude = point.magnitude.is_finite().then(in_words);
         Some(HitInfo { kind, index, name, position, part: None, magnitude })
     }
 }

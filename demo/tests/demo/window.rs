@@ -72,8 +72,10 @@ impl Screen {
         loop {
             let xwd = std::fs::read(self.folder.0.join("Xvfb_screen0")).unwrap();
             let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]) as usize;
-            let (header, row, colours) = (field(0), field(12), field(19));
-            let bgr = &xwd[header + 12 * colours + y * row + x * 4..];
+            let header_bytes = field(0);
+            let row_bytes = field(12);
+            let palette_bytes = 12 * field(19);
+            let bgr = &xwd[header_bytes + palette_bytes + y * row_bytes + x * 4..];
             if test([bgr[2], bgr[1], bgr[0]]) {
                 return;
             }
@@ -118,7 +120,8 @@ impl Demo {
     /// The next report that passes `test`.
     #[track_caller]
     fn next(&self, what: &str, test: impl Fn(&Value) -> bool) -> Value {
-        let (start, mut last) = (Instant::now(), Value::Null);
+        let start = Instant::now();
+        let mut last = Value::Null;
         while let Some(left) = PATIENCE.checked_sub(start.elapsed())
             && let Ok(report) = self.reports.recv_timeout(left)
         {

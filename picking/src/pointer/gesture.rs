@@ -6,6 +6,11 @@ use crate::LogicalPos;
 /// The number of buttons. `Touch` is the last.
 pub(super) const BUTTONS: usize = Button::Touch as usize + 1;
 
+/// How far a press may wander and still be a click, in logical pixels.
+const MOUSE_SLOP: f32 = 5.0;
+/// Fingers are less steady.
+const FINGER_SLOP: f32 = 10.0;
+
 /// What an input amounts to for one button.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Act {
@@ -27,10 +32,11 @@ struct Press {
 }
 
 impl Press {
-    /// Whether it is still a click. It may wander 5 logical pixels, or 10 since fingers are less steady.
+    /// Whether it is still a click.
     fn stays_at(self, position: LogicalPos) -> bool {
-        let slop = if self.button == Button::Touch { 10.0 } else { 5.0 };
-        let (dx, dy) = (position.x - self.origin.x, position.y - self.origin.y);
+        let slop = if self.button == Button::Touch { FINGER_SLOP } else { MOUSE_SLOP };
+        let dx = position.x - self.origin.x;
+        let dy = position.y - self.origin.y;
         dx * dx + dy * dy <= slop * slop
     }
 }
@@ -66,7 +72,8 @@ impl Gesture {
                 self.move_to(position, report);
                 self.lift(button, false, report);
                 if button == Button::Touch {
-                    (self.position, self.fingers) = (None, 0);
+                    self.position = None;
+                    self.fingers = 0;
                 }
             }
             Input::Left => {
@@ -77,11 +84,16 @@ impl Gesture {
             }
         }
         self.start_drags(report);
+        debug_assert_eq!(
+            self.fingers > 0,
+            self.presses[Button::Touch as usize].is_some(),
+            "fingers share one press, and a count without it would stop hover for good"
+        );
     }
 
     /// Where the pointer hovers, if it does.
     pub(super) fn hover_position(&self) -> Option<LogicalPos> {
-        self.position.filter(|_| !self.dragging && self.fingers == 0)
+        if self.dragging || self.fingers > 0 { None } else { self.position }
     }
 
     pub(super) fn is_dragging(&self) -> bool {

@@ -19,6 +19,7 @@ pub(super) struct Hover {
     stale: bool,
     progress: Progress,
     hit: Option<Hit>,
+    /// What the last `Hover` event named.
     reported: Option<Object>,
     failure: Option<Event>,
 }
@@ -48,8 +49,10 @@ impl Hover {
     }
 
     pub(super) fn request(&mut self, ticket: Ticket) -> Option<Purpose> {
-        let position =
-            self.position.filter(|_| self.stale && matches!(self.progress, Progress::Idle))?;
+        let position = self.position?;
+        if !self.stale || !matches!(self.progress, Progress::Idle) {
+            return None;
+        }
         self.stale = false;
         self.progress = Progress::InFlight(ticket, position);
         Some(Purpose::Hover(position))
@@ -65,6 +68,7 @@ impl Hover {
         let Progress::InFlight(_, position) = core::mem::take(&mut self.progress) else {
             return;
         };
+        debug_assert!(self.position.is_some(), "a pick is abandoned when hovering stops");
         match Purpose::Hover(position).outcome(answer) {
             Some(Event::Hover(hit)) => self.hit = hit,
             Some(failure) => self.failure = Some(failure),

@@ -1,4 +1,8 @@
 //! The pointer state machine.
+//!
+//! A `gesture` tells hovering, clicks and drags apart. Their picks wait in lanes, so that one kind
+//! never holds up another: `hover` keeps only the latest position, and each `queue` keeps all of its
+//! picks in order. In front of all this, a `capture` may choose the events that belong to one view.
 
 mod capture;
 mod gesture;
@@ -70,7 +74,8 @@ impl Pointer {
         let moved = u64::from(matches!(input, Input::Moved(_)));
         self.counters.moves += moved;
         self.gesture.input(input, &mut |act, button, position| {
-            let (clicks, queued) = (&mut self.clicks, &mut self.press_queued[button as usize]);
+            let clicks = &mut self.clicks;
+            let queued = &mut self.press_queued[button as usize];
             match act {
                 Act::Press => {
                     *queued = self.reports_presses && clicks.push(Purpose::Press(button, position));
@@ -84,7 +89,11 @@ impl Pointer {
             }
         });
         let position = self.gesture.hover_position();
-        self.unpicked_moves = position.map_or(0, |_| self.unpicked_moves + moved);
+        if position.is_some() {
+            self.unpicked_moves += moved;
+        } else {
+            self.unpicked_moves = 0;
+        }
         self.hover.move_to(position);
     }
 
@@ -111,7 +120,8 @@ impl Pointer {
         let ticket = Ticket(self.tickets);
         self.tickets += 1;
         self.questions.push(Purpose::Question(ticket));
-        self.unanswered.insert(ticket, question);
+        let earlier = self.unanswered.insert(ticket, question);
+        debug_assert!(earlier.is_none(), "a ticket is given once, or an answer would go astray");
         Ok(ticket)
     }
 
@@ -144,17 +154,21 @@ impl Pointer {
             .or_else(|| self.questions.request(ticket, QUESTIONS_IN_FLIGHT))
             .or_else(|| self.selections.request(ticket, SELECTIONS_IN_FLIGHT))?;
         let counters = &mut self.counters;
-        let (counter, region) = match purpose {
-            Purpose::Hover(at) => {
+        match purpose {
+            Purpose::Hover(_) => {
+                counters.hover_picks += 1;
                 counters.moves_coalesced += take(&mut self.unpicked_moves).saturating_sub(1);
-                (&mut counters.hover_picks, Region::Point(at))
             }
-            Purpose::Click(_, at) => (&mut counters.click_picks, Region::Point(at)),
-            Purpose::Select(rect) => (&mut counters.selection_picks, Region::Area(rect)),
-            Purpose::Press(_, at) => (&mut counters.press_picks, Region::Point(at)),
-            Purpose::Question(own) => (&mut counters.question_picks, self.unanswered[&own].region),
+            Purpose::Click(..) => counters.click_picks += 1,
+            Purpose::Press(..) => counters.press_picks += 1,
+            Purpose::Select(_) => counters.selection_picks += 1,
+            Purpose::Question(_) => counters.question_picks += 1,
+        }
+        let region = match purpose {
+            Purpose::Hover(at) | Purpose::Click(_, at) | Purpose::Press(_, at) => Region::Point(at),
+            Purpose::Select(rect) => Region::Area(rect),
+            Purpose::Question(own) => self.unanswered[&own].region,
         };
-        *counter += 1;
         self.tickets += 1;
         Some(Request { ticket: purpose.own_ticket().unwrap_or(ticket), region, purpose })
     }
@@ -168,7 +182,9 @@ impl Pointer {
             self.hover.answer(answer);
         } else if let Some(stage) = queues.into_iter().find_map(|queue| queue.awaiting(ticket)) {
             stage.answer(answer);
-            self.unanswered.retain(|&own, _| !(own == ticket && ends));
+            if ends {
+                self.unanswered.remove(&ticket);
+            }
         } else {
             return;
         }
@@ -179,7 +195,9 @@ impl Pointer {
     /// removing objects.
     pub fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {
         self.hover.retain(&mut keep);
-        self.pressed = self.pressed.map(|hit| hit.filter(|hit| keep(&hit.object)));
+        for pressed in &mut self.pressed {
+            pressed.take_if(|hit| !keep(&hit.object));
+        }
         for queue in [&mut self.clicks, &mut self.questions, &mut self.selections] {
             queue.retain(&mut keep);
         }

@@ -4,6 +4,10 @@ use alloc::{vec, vec::Vec};
 
 use crate::{LogicalPos, LogicalRect, Object, Region};
 
+const MAX_RADIUS_PX: u32 = 255;
+/// Seeing through needs a window for each object, so it allows less.
+const MAX_THROUGH_RADIUS_PX: u32 = 31;
+
 /// What is at a position, or inside a polygon? It disturbs no hover, and works during a drag.
 ///
 /// | | Visible | [`through`](Self::through) |
@@ -78,8 +82,8 @@ impl Question {
     }
 
     pub(super) fn check(&self) -> Result<(), QuestionError> {
-        // Seeing through needs a window for each object, so it allows less.
-        let (radius_px, max) = (self.radius_px, if self.through { 31 } else { 255 });
+        let radius_px = self.radius_px;
+        let max = if self.through { MAX_THROUGH_RADIUS_PX } else { MAX_RADIUS_PX };
         if self.corners.len() > Self::MAX_CORNERS {
             Err(QuestionError::Corners(self.corners.len()))
         } else if !self.corners.iter().all(|at| at.x.is_finite() && at.y.is_finite()) {

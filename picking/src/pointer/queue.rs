@@ -19,7 +19,11 @@ pub(super) enum Stage {
 impl Stage {
     pub(super) fn answer(&mut self, answer: Answer) {
         if let Self::InFlight(purpose, _) = *self {
-            *self = purpose.outcome(answer).map_or(Self::Waiting(purpose), Self::Done);
+            *self = match purpose.outcome(answer) {
+                Some(event) => Self::Done(event),
+                // It was cancelled, and is requested again.
+                None => Self::Waiting(purpose),
+            };
         }
     }
 }
@@ -56,19 +60,26 @@ impl Queue {
             self.entries.push_back(Stage::Done(Event::Refused { clicks: 0, selections: 0 }));
         }
         if let Some(Stage::Done(Event::Refused { clicks, selections })) = self.entries.back_mut() {
-            *(if matches!(purpose, Purpose::Select(_)) { selections } else { clicks }) += 1;
+            match purpose {
+                Purpose::Select(_) => *selections += 1,
+                _ => *clicks += 1,
+            }
         }
         false
     }
 
     pub(super) fn request(&mut self, ticket: Ticket, max_in_flight: usize) -> Option<Purpose> {
         let in_flight = self.entries.iter().filter(|stage| matches!(stage, Stage::InFlight(..)));
-        let has_room = in_flight.count() < max_in_flight;
-        self.entries.iter_mut().filter(|_| has_room).find_map(|stage| {
-            let Stage::Waiting(purpose) = *stage else { return None };
-            *stage = Stage::InFlight(purpose, purpose.own_ticket().unwrap_or(ticket));
-            Some(purpose)
-        })
+        if in_flight.count() >= max_in_flight {
+            return None;
+        }
+        for stage in &mut self.entries {
+            if let Stage::Waiting(purpose) = *stage {
+                *stage = Stage::InFlight(purpose, purpose.own_ticket().unwrap_or(ticket));
+                return Some(purpose);
+            }
+        }
+        None
     }
 
     pub(super) fn awaiting(&mut self, ticket: Ticket) -> Option<&mut Stage> {
@@ -92,6 +103,7 @@ impl Queue {
         }
     }
 
+    /// An answer waits behind the earlier picks, so that events keep their order.
     pub(super) fn next_event(&mut self) -> Option<Event> {
         match self.entries.pop_front_if(|entry| matches!(entry, Stage::Done(_)))? {
             Stage::Done(event) => Some(event),

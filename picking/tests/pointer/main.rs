@@ -20,9 +20,9 @@ fn at(x: f32) -> LogicalPos {
 
 /// A hit on object `index`.
 fn hit(index: u32) -> Option<Hit> {
-    let (ids, view) =
-        (IdLayout::default(), View::new(glam::Mat4::IDENTITY, Viewport::whole(1, 1), 1.0));
-    let (view, texels) = (view.unwrap(), [ids.pack(Source::new(0), index).unwrap().texel(0, 0.5)]);
+    let ids = IdLayout::default();
+    let view = View::new(glam::Mat4::IDENTITY, Viewport::whole(1, 1), 1.0).unwrap();
+    let texels = [ids.pack(Source::new(0), index).unwrap().texel(0, 0.5)];
     Readback::new(&view, view.full_window(), ids, &texels, 1).unwrap().hit(at(0.0), 0, |_| Some(0))
 }
 
@@ -77,7 +77,8 @@ fn moves_are_merged_and_the_resting_position_is_picked_last() {
     assert_eq!(serve(&mut pointer, 100.0, hit(7)), [Event::Hover(hit(7))]);
     pointer.input(Moved(at(100.0)));
     assert!(pointer.is_idle());
-    assert_eq!((pointer.counters().moves, pointer.counters().hover_picks), (101, 2));
+    assert_eq!(pointer.counters().moves, 101);
+    assert_eq!(pointer.counters().hover_picks, 2);
     assert_eq!(pointer.counters().moves_coalesced, 98);
 }
 
@@ -129,7 +130,8 @@ fn an_answer_after_leaving_or_dragging_sets_no_hover() {
         let late = request(&mut pointer, 1.0);
         inputs.iter().for_each(|&input| pointer.input(input));
         pointer.answer(late, Answer::Hit(hit(2)));
-        assert_eq!((events(&mut pointer), pointer.hover()), (vec![Event::Hover(None)], None));
+        assert_eq!(events(&mut pointer), [Event::Hover(None)]);
+        assert_eq!(pointer.hover(), None);
     }
 }
 
@@ -160,12 +162,14 @@ fn a_tap_is_a_click_and_leaves_no_hover() {
     pointer.input(Released(Touch, at(18.0)));
     assert!(matches!(serve(&mut pointer, 10.0, hit(1))[..], [Event::Click { button: Touch, .. }]));
     pointer.frame_drawn();
-    assert_eq!((pointer.next_request(), pointer.hover()), (None, None));
+    assert_eq!(pointer.next_request(), None);
+    assert_eq!(pointer.hover(), None);
 }
 
 #[test]
 fn pinches_and_interrupted_presses_are_no_clicks() {
-    let (down, up) = (Pressed(Touch, at(0.0)), Released(Touch, at(0.0)));
+    let down = Pressed(Touch, at(0.0));
+    let up = Released(Touch, at(0.0));
     for inputs in [&[down, down, up, up][..], &[down, Left, up], &[up]] {
         assert!(after(inputs).is_idle(), "{inputs:?}");
     }
@@ -173,7 +177,8 @@ fn pinches_and_interrupted_presses_are_no_clicks() {
 
 #[test]
 fn a_pinch_is_a_drag_until_its_last_finger_lifts() {
-    let (down, up) = (Pressed(Touch, at(0.0)), Released(Touch, at(0.0)));
+    let down = Pressed(Touch, at(0.0));
+    let up = Released(Touch, at(0.0));
     for (end, x) in [(up, 1.0), (Left, 2.0)] {
         let mut pointer = after(&[down, down]);
         // The finger that stays neither hovers, nor lets the other tap.
@@ -207,14 +212,17 @@ fn a_failure_is_reported_and_the_last_hover_stands() {
     pointer.answer(ticket, Answer::Hit(None));
     let reported = events(&mut pointer);
     assert!(matches!(&reported[..], [Event::Failed { reason, .. }] if reason == "lost"));
-    assert_eq!((pointer.hover(), pointer.is_idle(), pointer.counters().failed), (hit(1), true, 1));
+    assert_eq!(pointer.hover(), hit(1));
+    assert!(pointer.is_idle());
+    assert_eq!(pointer.counters().failed, 1);
     pointer.frame_drawn();
     assert_eq!(serve(&mut pointer, 2.0, None), [Event::Hover(None)]);
 }
 
 #[test]
 fn a_selection_does_not_hold_up_hover() {
-    let (mut pointer, rect) = (after(&[Moved(at(1.0))]), LogicalRect::new(at(0.0), at(9.0)));
+    let mut pointer = after(&[Moved(at(1.0))]);
+    let rect = LogicalRect::new(at(0.0), at(9.0));
     pointer.select(rect);
     serve(&mut pointer, 1.0, None);
     let selection = pointer.next_request().unwrap();
@@ -255,12 +263,14 @@ fn a_flood_is_bounded_and_the_refusals_are_reported() {
         pointer.select(LogicalRect::new(at(0.0), at(9.0)));
     }
     let mut requests: Vec<_> = std::iter::from_fn(|| pointer.next_request()).collect();
-    assert_eq!(requests.len(), 4 + 1);
+    assert_eq!(requests.len(), 4 + 1, "four clicks and one selection fly at once");
     while let Some(request) = requests.pop().or_else(|| pointer.next_request()) {
         pointer.answer(request.ticket, Answer::Failed(String::new()));
     }
     let events = events(&mut pointer);
-    assert_eq!((events.len(), pointer.counters().refused), (2 * 65, 2 * 9936));
+    // Each lane keeps 64, and then tells of the rest in one event.
+    assert_eq!(events.len(), 2 * 65);
+    assert_eq!(pointer.counters().refused, 2 * 9936);
     assert!(matches!(events[64], Event::Refused { clicks: 9936, selections: 0, .. }));
     assert!(matches!(events[129], Event::Refused { clicks: 0, selections: 9936, .. }));
 }

@@ -41,6 +41,15 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+struct Flight {
+    request: Request,
+    right_answer: Answer,
+}
+
+fn is_hover(request: &Request) -> bool {
+    matches!(request.purpose, Purpose::Hover(_))
+}
+
 /// A host and its GPU. What is under the pointer depends on the position and the frame.
 #[derive(Default)]
 struct Host {
@@ -49,8 +58,7 @@ struct Host {
     x: u32,
     inside: bool,
     dragging: bool,
-    /// Each request, whether it is for hover, and the right answer.
-    in_flight: Vec<(Request, bool, Answer)>,
+    in_flight: Vec<Flight>,
     last_hover_failed: bool,
     reported_hover: Option<Hit>,
     clicks: VecDeque<(Button, LogicalPos)>,
@@ -73,7 +81,8 @@ impl Host {
         let here = at(self.x as f32);
         match step {
             Step::Move(x) => {
-                (self.x, self.inside) = (x, true);
+                self.x = x;
+                self.inside = true;
                 self.pointer.input(Input::Moved(at(x as f32)));
             }
             Step::Clicks(_) | Step::Tap | Step::StartDrag if self.dragging => {}
@@ -86,11 +95,13 @@ impl Host {
             }
             Step::EndDrag => {
                 self.pointer.input(Input::Released(Button::Middle, here));
-                (self.dragging, self.inside) = (false, true);
+                self.dragging = false;
+                self.inside = true;
             }
             Step::Leave => {
                 self.pointer.input(Input::Left);
-                (self.dragging, self.inside) = (false, false);
+                self.dragging = false;
+                self.inside = false;
             }
             Step::Frame => {
                 self.frame += 1;
@@ -109,33 +120,31 @@ impl Host {
     }
 
     fn request(&mut self) {
-        let hover_picks = self.pointer.counters().hover_picks;
         let Some(request) = self.pointer.next_request() else {
             return;
         };
-        let is_hover = self.pointer.counters().hover_picks > hover_picks;
         assert!(self.frame > 0 && self.in_flight.len() < 6);
-        if is_hover {
+        if is_hover(&request) {
             assert!(self.inside && !self.dragging);
-            assert!(self.in_flight.iter().all(|(_, is_hover, _)| !is_hover));
+            assert!(self.in_flight.iter().all(|flight| !is_hover(&flight.request)));
         }
-        let answer = match request.region {
+        let right_answer = match request.region {
             Region::Point(position) => Answer::Hit(self.truth(position.x as u32)),
             Region::Area(_) => Answer::Area(Vec::new()),
         };
-        self.in_flight.push((request, is_hover, answer));
+        self.in_flight.push(Flight { request, right_answer });
     }
 
     fn end(&mut self, which: usize, ending: Ending) {
         let Some(which) = which.checked_rem(self.in_flight.len()) else {
             return;
         };
-        let (request, is_hover, answer) = self.in_flight.remove(which);
-        if is_hover {
+        let Flight { request, right_answer } = self.in_flight.remove(which);
+        if is_hover(&request) {
             self.last_hover_failed = matches!(ending, Ending::Failed);
         }
         let answer = match ending {
-            Ending::Answered => answer,
+            Ending::Answered => right_answer,
             Ending::Cancelled => Answer::Cancelled,
             Ending::Failed => Answer::Failed("on purpose".into()),
         };
@@ -184,7 +193,8 @@ proptest! {
         host.take(Step::Read);
 
         prop_assert!(host.pointer.is_idle());
-        prop_assert_eq!((host.clicks.len(), host.selections), (0, 0));
+        prop_assert!(host.clicks.is_empty());
+        prop_assert_eq!(host.selections, 0);
         prop_assert_eq!(host.reported_hover, host.pointer.hover());
         if !host.last_hover_failed {
             let resting = host.truth(host.x).filter(|_| host.inside && !host.dragging);

@@ -2,20 +2,11 @@
 
 use becalm_picking::*;
 
-fn at(x: f32) -> LogicalPos {
-    LogicalPos::new(x, 0.5)
-}
+use crate::at;
 
 /// A hit on the object whose index is the pointer's column.
 fn hit_at(position: LogicalPos) -> Option<Hit> {
-    let (view, ids) =
-        (View::new(glam::Mat4::IDENTITY, Viewport::whole(999, 1), 1.0).ok()?, IdLayout::default());
-    let texels = [ids.pack(Source::new(0), position.x as u32).ok()?.texel(0, 0.5)];
-    Readback::new(&view, view.window_at(position, 0)?, ids, &texels, 1).ok()?.hit(
-        position,
-        0,
-        |_| Some(0),
-    )
+    crate::hit(position.x as u32)
 }
 
 fn ready() -> Pointer {
@@ -96,19 +87,22 @@ fn a_flood_of_drags_is_bounded_and_every_start_has_its_end() {
         [Input::Pressed(Button::Primary, at(20.0)), Input::Released(Button::Primary, at(60.0))];
     let lines = story(&mut ready(), &drag.repeat(1000));
     let count = |what: &str| lines.iter().filter(|line| line.starts_with(what)).count();
+    // Each drag takes three of the queue's 64 places, and the last to start is let finish.
     assert_eq!([count("press"), count("start"), count("end")], [22; 3]);
 }
 
 #[test]
 fn a_question_keeps_its_ticket_through_retries() {
-    let (mut pointer, question) = (ready(), Question::at(at(7.0)));
+    let mut pointer = ready();
+    let question = Question::at(at(7.0));
     let asked = pointer.ask(question.clone()).unwrap();
     for answer in [
         Answer::Cancelled,
         Answer::Stack { hits: vec![hit_at(at(7.0)).unwrap(); 300], more: false },
     ] {
         let request = pointer.next_request().unwrap();
-        assert_eq!((request.ticket, request.region), (asked, Region::Point(at(7.0))));
+        assert_eq!(request.ticket, asked);
+        assert_eq!(request.region, Region::Point(at(7.0)));
         assert_eq!(pointer.question(asked), Some(&question));
         pointer.answer(asked, answer);
     }
@@ -120,8 +114,10 @@ fn a_question_keeps_its_ticket_through_retries() {
 
 #[test]
 fn questions_past_a_limit_are_refused() {
-    let (mut pointer, mut wide) = (ready(), Question::at(at(7.0)));
-    (wide.through, wide.radius_px) = (true, 32);
+    let mut pointer = ready();
+    let mut wide = Question::at(at(7.0));
+    wide.through = true;
+    wide.radius_px = 32;
     assert_eq!(pointer.ask(wide), Err(QuestionError::Radius { radius_px: 32, max: 31 }));
     assert_eq!(
         pointer.ask(Question::lasso(vec![at(1.0); 4097])),
@@ -134,6 +130,6 @@ fn questions_past_a_limit_are_refused() {
     assert!(pointer.is_idle());
     assert_eq!(
         (0..100).filter(|_| pointer.ask(Question::at(at(7.0))) == Err(QuestionError::Busy)).count(),
-        36
+        100 - 64
     );
 }
