@@ -5,18 +5,40 @@
 //! drawn in order under a strict depth test, so a blocker also hides every later point that is
 //! merely *no nearer*. That can be known without knowing how the GPU rounds: the same arithmetic on
 //! the same numbers gives the same depth, and monotonic arithmetic keeps their order.
+//!
+//! In painter's order a blocker hides every earlier point, wherever that is. A [`Rank`] says who wins
+//! in either order.
+//!
+//! A point so close to the near plane that it may be clipped hides only those of the very same depth,
+//! since they are clipped if it is.
 
 use alloc::vec::Vec;
+use core::array;
 
 use glam::{Vec3, Vec4};
 
-use super::projection::{EPSILON, Footprint, Projection};
+use super::projection::{Clipping, EPSILON, Footprint, Projection};
 use super::tree::Ball;
+use crate::Order;
 
 /// More are not kept, since every box is tested against each.
 const MOST: usize = 32;
 
-/// Where on one axis a point must be, beside a blocker, to be no nearer.
+/// Where depth does not decide between two points, the lower rank shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(u32);
+
+impl Rank {
+    #[inline]
+    pub(super) fn of(index: u32, order: Order) -> Self {
+        match order {
+            Order::Depth => Self(index),
+            Order::Painter => Self(u32::MAX - index),
+        }
+    }
+}
+
+/// Where on one axis a point of a higher rank must be, beside a blocker, to be hidden by it.
 #[derive(Clone, Copy, Debug)]
 enum Side {
     Anywhere,
@@ -30,13 +52,18 @@ pub(super) struct Group {
     pub(super) centre: Vec3,
     pub(super) extent: Vec3,
     pub(super) max_radius: f32,
-    pub(super) least_index: u32,
+    pub(super) least_rank: Rank,
 }
 
 impl Group {
-    pub(super) fn of(ball: &Ball) -> Self {
-        let (centre, max_radius) = (ball.position(), ball.sphere[3].max(0.0));
-        Self { centre, extent: Vec3::ZERO, max_radius, least_index: ball.index }
+    #[inline]
+    pub(super) fn of(ball: &Ball, order: Order) -> Self {
+        Self {
+            centre: ball.position(),
+            extent: Vec3::ZERO,
+            max_radius: ball.radius().max(0.0),
+            least_rank: Rank::of(ball.index, order),
+        }
     }
 }
 
@@ -48,70 +75,134 @@ pub(super) struct Found {
     pub(super) nearest: f64,
 }
 
+/// A point that hides those of a higher rank that lie on these sides of it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blocker {
+    point: Found,
+    rank: Rank,
+    sides: [Side; 3],
+}
+
+impl Blocker {
+    #[inline]
+    fn hides(&self, group: &Group) -> bool {
+        let is_on_side = |axis: usize| {
+            let offset = f64::from(group.centre[axis]) - f64::from(self.point.ball.sphere[axis]);
+            // The extent was rounded when the box was made.
+            let extent = f64::from(group.extent[axis]) * (1.0 + EPSILON);
+            match self.sides[axis] {
+                Side::Anywhere => true,
+                Side::Level => offset == 0.0 && extent == 0.0,
+                Side::Above => offset >= extent,
+                Side::Below => -offset >= extent,
+            }
+        };
+        group.least_rank > self.rank && (0..3).all(is_on_side)
+    }
+}
+
 pub(super) struct Blockers<'a> {
     /// What is certainly beyond this signed depth is hidden.
     pub(super) farthest: f64,
-    sides: [Side; 3],
-    /// Points that certainly cover the tile. None of them hides another.
-    pub(super) covering: &'a mut Vec<Found>,
-    /// The last point that is solid but may not cover. It still hides later copies of itself.
-    original: Option<Ball>,
+    /// Whether a point is certain to be drawn all over the tile.
+    pub(super) is_covered: bool,
+    order: Order,
+    /// Where a point is no nearer than another.
+    no_nearer: [Side; 3],
+    /// Where it has the very same depth.
+    same_depth: [Side; 3],
+    /// None of them hides another.
+    list: &'a mut Vec<Blocker>,
+    /// The last point that is solid but may not cover. It still hides copies of itself.
+    original: Option<Blocker>,
 }
 
 impl<'a> Blockers<'a> {
-    pub(super) fn new(projection: &Projection<'_>, covering: &'a mut Vec<Found>) -> Self {
-        let side = |axis: usize| {
+    pub(super) fn new(projection: &Projection<'_>, list: &'a mut Vec<Blocker>) -> Self {
+        let side = |axis: usize, keeps_order: bool| {
             // Along the axis, each of these is positive if it alone moves a point away.
             let by_z = projection.sign * projection.z.value[axis];
             let by_w = -projection.sign * projection.w.value[axis];
-            match (by_z.min(by_w) < 0.0, by_z.max(by_w) > 0.0) {
+            let may_approach = by_z.min(by_w) < 0.0;
+            let may_recede = by_z.max(by_w) > 0.0;
+            match (may_approach, may_recede) {
                 (false, false) => Side::Anywhere,
-                (false, true) if projection.query.monotonic => Side::Above,
-                (true, false) if projection.query.monotonic => Side::Below,
+                (false, true) if keeps_order => Side::Above,
+                (true, false) if keeps_order => Side::Below,
                 _ => Side::Level,
             }
         };
-        covering.clear();
-        Self { farthest: f64::MAX, sides: core::array::from_fn(side), covering, original: None }
+        list.clear();
+        Self {
+            farthest: f64::MAX,
+            is_covered: false,
+            order: projection.query.order,
+            no_nearer: array::from_fn(|axis| side(axis, projection.query.monotonic)),
+            same_depth: array::from_fn(|axis| side(axis, false)),
+            list,
+            original: None,
+        }
     }
 
-    pub(super) fn add_covering(&mut self, ball: &Ball, footprint: &Footprint) {
-        self.farthest = self.farthest.min(footprint.farthest);
-        let loses = |old: &Found| wins(ball, &self.sides, &Group::of(&old.ball));
-        self.covering.retain(|old| old.nearest <= self.farthest && !loses(old));
-        if self.covering.len() < MOST {
-            self.covering.push(Found { ball: *ball, nearest: footprint.nearest });
+    /// Takes a point that is solid all over the tile, unless it is clipped.
+    pub(super) fn add_covering(&mut self, point: Found, footprint: &Footprint) {
+        self.is_covered |= footprint.clipping == Clipping::Never;
+        match (footprint.clipping, self.order) {
+            (Clipping::Maybe, _) => self.add(point, self.same_depth),
+            (_, Order::Painter) => self.add(point, [Side::Anywhere; 3]),
+            (_, Order::Depth) => {
+                self.farthest = self.farthest.min(footprint.farthest);
+                self.add(point, self.no_nearer);
+            }
+        }
+    }
+
+    /// Takes the best point that a full list had no room for. Nothing that comes after it is wanted.
+    pub(super) fn add_first_unwanted(&mut self, point: Found) {
+        match self.order {
+            Order::Painter => self.add(point, [Side::Anywhere; 3]),
+            Order::Depth => {
+                // The depth of a point of which nothing is known is no number that the sieve can use.
+                self.farthest = point.nearest.max(-1.0);
+                self.add(point, self.same_depth);
+            }
         }
     }
 
     /// Takes a point that is solid as far as any of its radius can reach.
-    pub(super) fn add_original(&mut self, ball: &Ball) {
-        self.original = Some(*ball).filter(|_| Vec4::from(ball.sphere).is_finite());
-    }
-
-    /// Whether all in the group are drawn after a point that they cannot be in front of.
-    #[inline]
-    pub(super) fn win_against(&self, group: &Group) -> bool {
-        let is_copied = |original: Ball| {
-            group.max_radius <= original.sphere[3] && wins(&original, &[Side::Level; 3], group)
-        };
-        self.covering.iter().any(|blocker| wins(&blocker.ball, &self.sides, group))
-            || self.original.is_some_and(is_copied)
-    }
-}
-
-#[inline]
-fn wins(ball: &Ball, sides: &[Side; 3], group: &Group) -> bool {
-    let is_no_nearer = |axis: usize| {
-        let offset = f64::from(group.centre[axis]) - f64::from(ball.sphere[axis]);
-        // The extent was rounded when the box was made.
-        let extent = f64::from(group.extent[axis]) * (1.0 + EPSILON);
-        match sides[axis] {
-            Side::Anywhere => true,
-            Side::Level => offset == 0.0 && extent == 0.0,
-            Side::Above => offset >= extent,
-            Side::Below => -offset >= extent,
+    pub(super) fn add_original(&mut self, point: Found) {
+        if Vec4::from(point.ball.sphere).is_finite() {
+            self.original = Some(self.blocker(point, [Side::Level; 3]));
         }
-    };
-    group.least_index > ball.index && (0..3).all(is_no_nearer)
+    }
+
+    fn blocker(&self, point: Found, sides: [Side; 3]) -> Blocker {
+        Blocker { point, rank: Rank::of(point.ball.index, self.order), sides }
+    }
+
+    fn add(&mut self, point: Found, sides: [Side; 3]) {
+        let new = self.blocker(point, sides);
+        self.list.retain(|old| {
+            old.point.nearest <= self.farthest
+                && !new.hides(&Group::of(&old.point.ball, self.order))
+        });
+        if self.list.len() < MOST {
+            self.list.push(new);
+        }
+    }
+
+    /// Whether all in the group lose to one point by their rank.
+    #[inline]
+    pub(super) fn outrank(&self, group: &Group) -> bool {
+        let is_copied = |original: &Blocker| {
+            original.hides(group) && group.max_radius <= original.point.ball.radius()
+        };
+        self.list.iter().any(|blocker| blocker.hides(group))
+            || self.original.as_ref().is_some_and(is_copied)
+    }
+
+    /// Whether a point that was found earlier has been hidden since.
+    pub(super) fn hide(&self, point: &Found) -> bool {
+        point.nearest > self.farthest || self.outrank(&Group::of(&point.ball, self.order))
+    }
 }

@@ -1,32 +1,42 @@
 //! The trees of an index that is edited.
 //!
-//! A tree never changes. Each update builds a small new one from its own points, and a search walks
-//! them all. A moved point therefore has several entries, of which only the newest counts: updates
-//! are numbered, and an entry is stale if its point moved in an update later than its tree.
+//! A tree's points never change. Each update builds a small new tree from its own points, and a search
+//! walks them all. A moved point therefore has several entries, of which only the newest counts. The
+//! others are *stale*: their point moved in an update later than their tree.
 //!
-//! To keep the trees few, four of a like size are merged into one, which drops their stale entries.
-//! A merge advances a little with each update, in proportion to that update's size, and its sources
-//! are searched until it is complete. So no update pays for more than its own points.
+//! Two kinds of upkeep advance with each update, in proportion to its size, so that no update pays for
+//! more than its own points:
+//!
+//! - **Merges** keep the trees few. Four of a like size become one, without their stale entries. They
+//!   are still searched until that one is complete.
+//! - **The sweep** goes round all the leaves, and marks those that are wholly stale. Without it, a
+//!   search of a place that many points have left would look at each of them.
 
 use alloc::vec::Vec;
+use core::{iter, mem};
 
-use super::tree::{Ball, Sapling, Tree};
+use super::roster::{Roster, Update};
+use super::sapling::Sapling;
+use super::tree::{Ball, Tree};
 
 /// How many trees of a like size are merged.
 const FAN_IN: usize = 4;
+/// Leaves swept for each move. The sweep then goes round once while one point in 256 moves.
+const SWEEP_PACE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Forest {
+    pub(super) roster: Roster,
     /// The tree of an index that was built at once. It is apart so that it needs no list.
     first: Tree,
+    /// The trees that are in no merge.
     resting: Vec<Tree>,
     merges: Vec<Merge>,
-    /// The number of the last update.
-    updates: u64,
-    /// For each point up to the last that moved, the number of the update that moved it.
-    pub(super) moved_in: Vec<u64>,
+    last_update: Update,
     /// Moves since all the trees were last merged.
     moves: usize,
+    /// The leaf that the sweep comes to next, counted through all the trees.
+    swept: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -38,57 +48,63 @@ struct Merge {
 }
 
 impl Forest {
-    pub(super) fn new(balls: Vec<Ball>) -> Self {
-        Self { first: Sapling::new(balls, 0).finish(), ..Self::default() }
+    /// Takes points whose positions are finite.
+    pub(super) fn new(balls: Vec<Ball>, mut roster: Roster) -> Self {
+        roster.forget_moves();
+        roster.shrink_to_fit();
+        let first = Sapling::new(balls, Update::default()).finish(&roster);
+        Self { roster, first, ..Self::default() }
     }
 
     pub(super) fn trees(&self) -> impl Iterator<Item = &Tree> {
         let merging = self.merges.iter().flat_map(|merge| &merge.sources);
-        core::iter::once(&self.first).chain(&self.resting).chain(merging)
+        iter::once(&self.first).chain(&self.resting).chain(merging)
     }
 
     /// Takes distinct points in ascending order. Those below `known` have moved.
     pub(super) fn update(&mut self, mut balls: Vec<Ball>, known: u32) {
-        self.updates += 1;
-        let (edits, moved) = (balls.len(), balls.partition_point(|ball| ball.index < known));
-        if self.moved_in.is_empty() && moved > 0 {
-            // The system hands out zeroed memory without touching it.
-            self.moved_in = alloc::vec![0; known as usize];
-        }
+        debug_assert!(balls.is_sorted_by(|a, b| a.index < b.index), "each has one newest entry");
+        self.last_update = self.last_update.next();
+        let edits = balls.len();
+        let moved = balls.partition_point(|ball| ball.index < known);
         for ball in &balls[..moved] {
-            self.moved_in.resize(self.moved_in.len().max(ball.index as usize + 1), 0);
-            self.moved_in[ball.index as usize] = self.updates;
+            self.roster.note_move(ball.index, known, self.last_update);
         }
-        self.moves += moved;
         balls.retain(|ball| ball.position().is_finite());
-        self.resting
-            .extend([core::mem::take(&mut self.first), Sapling::new(balls, self.updates).finish()]);
+
+        let half = known as usize / 2;
+        if moved > half {
+            // A tree of these alone would be merged with the rest at once, and so be built twice.
+            for tree in self.trees() {
+                balls.extend(tree.balls.iter().filter(|ball| !tree.is_stale(ball, &self.roster)));
+            }
+            *self = Self::new(balls, mem::take(&mut self.roster));
+            return;
+        }
+
+        let new = Sapling::new(balls, self.last_update).finish(&self.roster);
+        self.resting.extend([mem::take(&mut self.first), new]);
         self.resting.retain(|tree| !tree.balls.is_empty());
-        if self.moves > known as usize / 2 {
+        self.moves += moved;
+        if self.moves > half {
             self.moves = 0;
             self.start_merge(|_| true);
         }
         self.tidy(edits);
+        self.sweep(moved.saturating_mul(SWEEP_PACE));
     }
 
     /// Advances the merges by what `edits` pay for, and says whether none is left.
     pub(super) fn tidy(&mut self, edits: usize) -> bool {
-        let mut at = 0;
-        while let Some(merge) = self.merges.get_mut(at) {
-            // A point is looked at about once on each level. At this pace a merge ends about when the
-            // next of its size begins, so every update does a like amount of work.
-            let levels = merge.sapling.tree.balls.capacity().max(2).ilog2() as usize;
-            if merge.step(&self.moved_in, &mut edits.max(1).saturating_mul(levels)) {
-                self.resting.push(self.merges.remove(at).sapling.finish());
-            } else {
-                at += 1;
-            }
-        }
-        let class = |tree: &Tree| tree.balls.len().max(1).ilog(FAN_IN);
-        let is_crowded =
-            |size: &u32| self.resting.iter().filter(|tree| class(tree) == *size).count() >= FAN_IN;
-        if let Some(size) = self.resting.iter().map(class).find(is_crowded) {
-            self.start_merge(|tree| class(tree) == size);
+        let roster = &self.roster;
+        let complete = self.merges.extract_if(.., |merge| merge.step(roster, edits));
+        self.resting.extend(complete.map(|merge| merge.sapling.finish(roster)));
+
+        let size_class = |tree: &Tree| tree.balls.len().max(1).ilog(FAN_IN);
+        let classes = self.resting.iter().map(size_class);
+        let is_crowded = |class: &u32| classes.clone().filter(|it| it == class).count() >= FAN_IN;
+        if let Some(crowded) = classes.clone().find(is_crowded) {
+            self.start_merge(|tree| size_class(tree) == crowded);
         }
         self.merges.is_empty()
     }
@@ -96,29 +112,55 @@ impl Forest {
     fn start_merge(&mut self, takes: impl Fn(&Tree) -> bool) {
         let sources: Vec<_> = self.resting.extract_if(.., |tree| takes(tree)).collect();
         let room = Vec::with_capacity(sources.iter().map(|tree| tree.balls.len()).sum());
-        self.merges.push(Merge { sources, gathered: 0, sapling: Sapling::new(room, self.updates) });
+        let sapling = Sapling::new(room, self.last_update);
+        self.merges.push(Merge { sources, gathered: 0, sapling });
+    }
+
+    /// Sweeps the next `leaves`, but none twice.
+    fn sweep(&mut self, leaves: usize) {
+        let total: usize = self.trees().map(Tree::leaves).sum();
+        let start = self.swept.min(total);
+        let end = start + leaves.min(total);
+        // What lies past the last leaf goes on at the first.
+        let wrapped = end.saturating_sub(total);
+        self.swept = if wrapped > 0 { wrapped } else { end };
+
+        let merging = self.merges.iter_mut().flat_map(|merge| &mut merge.sources);
+        let mut first = 0;
+        for tree in self.resting.iter_mut().chain(merging) {
+            let after = first + tree.leaves();
+            for leaf in (start.max(first)..end.min(after)).chain(first..wrapped.min(after)) {
+                tree.sweep(leaf - first, &self.roster);
+            }
+            first = after;
+        }
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
         let growing = self.merges.iter().map(|merge| &merge.sapling.tree);
-        self.trees().chain(growing).map(Tree::heap_bytes).sum::<usize>()
-            + self.moved_in.capacity() * size_of::<u64>()
+        self.trees().chain(growing).map(Tree::heap_bytes).sum::<usize>() + self.roster.heap_bytes()
     }
 }
 
 impl Merge {
-    /// Says whether the new tree is complete.
-    fn step(&mut self, moved_in: &[u64], budget: &mut usize) -> bool {
-        let mut skipped = self.gathered;
+    /// Does what `edits` pay for, and says whether the new tree is complete.
+    fn step(&mut self, roster: &Roster, edits: usize) -> bool {
+        // A split looks at each point about once for each halving. At this pace a merge ends about when
+        // the next of its size begins, so every update does a like amount of work.
+        let halvings = self.sapling.tree.balls.capacity().max(2).ilog2() as usize;
+        let mut budget = edits.max(1).saturating_mul(halvings);
+
+        let mut done = self.gathered;
         for tree in &self.sources {
-            let rest = tree.balls.get(skipped..).unwrap_or_default();
-            let batch = &rest[..rest.len().min(*budget)];
-            let fresh = batch.iter().filter(|ball| !tree.is_stale(ball, moved_in));
+            let rest = tree.balls.get(done..).unwrap_or_default();
+            let batch = &rest[..rest.len().min(budget)];
+            let fresh = batch.iter().filter(|ball| !tree.is_stale(ball, roster));
             self.sapling.tree.balls.extend(fresh);
-            skipped = skipped.saturating_sub(tree.balls.len());
+            done = done.saturating_sub(tree.balls.len());
             self.gathered += batch.len();
-            *budget -= batch.len();
+            budget -= batch.len();
         }
-        *budget > 0 && self.sapling.step(budget)
+        // If budget is left, all entries have been gathered.
+        budget > 0 && self.sapling.step(roster, &mut budget)
     }
 }

@@ -1,12 +1,15 @@
 //! A spatial index that narrows a cloud to the few points that a pick must draw.
 //!
-//! `tree` and `forest` hold the points. `search` cuts a window into tiles, and `walk` finds one
+//! A `forest` of `tree`s holds the points, with a `roster` of what is known of each by its number. A
+//! `sapling` is a tree that is being built. `search` cuts a window into tiles, and `walk` finds one
 //! tile's candidates with the help of `sieve`, `projection` and `blockers`.
 
 mod blockers;
 mod forest;
 mod projection;
 mod query;
+mod roster;
+mod sapling;
 mod search;
 mod sieve;
 mod tree;
@@ -22,6 +25,7 @@ use glam::Vec3;
 
 use crate::{DepthDirection, Lasso};
 use forest::Forest;
+use roster::Roster;
 use tree::Ball;
 use walk::{Allowance, Stop, WalkScratch, walk};
 
@@ -49,8 +53,8 @@ pub struct NoSuchPoint {
 ///
 /// It assumes that a point is drawn flat and facing the screen, centred on
 /// `clip_from_world * position` in `f32`, at depth `z / w`; that it is not drawn unless `w` is
-/// positive and that depth is from 0 to 1; and that points are drawn in order under a strict depth
-/// test, so that the first wins a tie.
+/// positive and that depth is from 0 to 1; and that points are drawn in order. The depth test is
+/// strict, so that the first wins a tie, unless the query's [order](Query::order) says that there is none.
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};
@@ -83,22 +87,41 @@ impl PointIndex {
     pub fn build<P: Into<Vec3>>(
         points: impl IntoIterator<Item = (P, f32)>,
     ) -> Result<Self, IndexError> {
+        Self::build_graded(points.into_iter().map(|(at, radius)| (at, radius, [0.0; 2])))
+    }
+
+    /// The same for points that the host filters by a limit, each with two *grades* such as its
+    /// magnitude or its time. A search passes over all that [`Query::max_grades`] hides without looking
+    /// at them, where its `cover` would be asked about each. For a range, give a number and its negative.
+    ///
+    /// A NaN grade is above no limit. A grade takes about 4 bytes a point, unless it is 0 for all.
+    ///
+    /// # Errors
+    /// If there are more than `u32::MAX` points.
+    pub fn build_graded<P: Into<Vec3>>(
+        points: impl IntoIterator<Item = (P, f32, [f32; 2])>,
+    ) -> Result<Self, IndexError> {
         let fit = |count: u64| u32::try_from(count).map_err(|_| IndexError { count });
         let points = points.into_iter();
-        let mut balls = Vec::with_capacity(fit(points.size_hint().0 as u64)? as usize);
+        let (at_least, _) = points.size_hint();
+        let mut balls = Vec::with_capacity(fit(at_least as u64)? as usize);
+        let mut roster = Roster::default();
         let mut count = 0;
-        for (position, radius) in points {
+        for (position, radius, grades) in points {
             let ball = Ball::new(count, position.into(), radius);
             count = fit(u64::from(count) + 1)?;
+            roster.set_grades(ball.index, grades);
             if ball.position().is_finite() {
                 balls.push(ball);
             }
         }
-        Ok(Self { forest: Forest::new(balls), count })
+        Ok(Self { forest: Forest::new(balls, roster), count })
     }
 
     /// Moves and appends points, each a number, a position and a world radius. The work is in
     /// proportion to how many are given, so appending to an empty index builds one in bounded steps.
+    ///
+    /// To hide a point, move it to NaN. Searches then pass over it, however many are hidden.
     ///
     /// # Errors
     /// If a number is neither a point's nor the next after the last. Nothing changes then.
@@ -106,21 +129,43 @@ impl PointIndex {
         &mut self,
         points: impl IntoIterator<Item = (u32, P, f32)>,
     ) -> Result<(), NoSuchPoint> {
-        let (mut balls, mut count) = (Vec::new(), self.count);
-        for (index, position, radius) in points {
+        let ungraded = |(index, position, radius)| (index, position, radius, [0.0; 2]);
+        self.update_graded(points.into_iter().map(ungraded))
+    }
+
+    /// The same with each point's [grades](Self::build_graded), which `update` sets to 0.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn update_graded<P: Into<Vec3>>(
+        &mut self,
+        points: impl IntoIterator<Item = (u32, P, f32, [f32; 2])>,
+    ) -> Result<(), NoSuchPoint> {
+        let mut balls = Vec::new();
+        let mut new_grades = Vec::new();
+        let mut count = self.count;
+        for (index, position, radius, grades) in points {
             if index > count || index == u32::MAX {
                 return Err(NoSuchPoint { index, count });
             }
             count = count.max(index + 1);
             balls.push(Ball::new(index, position.into(), radius));
+            new_grades.push(grades);
         }
-        if !balls.is_empty() {
-            // Of a point that is given twice, the last place stands.
+        if balls.is_empty() {
+            return Ok(());
+        }
+        for (ball, grades) in balls.iter().zip(new_grades) {
+            self.forest.roster.set_grades(ball.index, grades);
+        }
+        if !balls.is_sorted_by(|a, b| a.index < b.index) {
+            // Of a point that is given twice, the last place stands. The sort keeps that one first.
             balls.reverse();
             balls.sort_by_key(|ball| ball.index);
             balls.dedup_by_key(|ball| ball.index);
-            self.forest.update(balls, core::mem::replace(&mut self.count, count));
         }
+        self.forest.update(balls, self.count);
+        self.count = count;
         Ok(())
     }
 
@@ -136,8 +181,8 @@ impl PointIndex {
     }
 
     /// The points that may reach the window, hidden by others or not, in ascending order and each
-    /// with the nearest depth that it can have. Past the query's limit, the nearest in depth are kept.
-    /// Its `nearest` is ignored.
+    /// with the nearest depth that it can have. Past the query's limit, the nearest in depth are kept,
+    /// or in painter's order the topmost. Its `nearest` is ignored.
     ///
     /// # Errors
     /// If there are too many steps, or the size bound is not valid.
@@ -149,7 +194,7 @@ impl PointIndex {
         let cover =
             &mut |it: Splat| if is_drawn(it.index) { Cover::Unknown } else { Cover::Hidden };
         let mut walked = WalkScratch::default();
-        let outcome = walk(&self.forest, query, Allowance::Nearest, cover, &mut walked);
+        let outcome = walk(&self.forest, query, Allowance::Foremost, cover, &mut walked);
         if let Err(Stop::Failed(error)) = outcome {
             return Err(error);
         }
@@ -161,11 +206,13 @@ impl PointIndex {
     /// The points whose position is inside a lasso, in ascending order.
     pub fn search_lasso(&self, lasso: &Lasso) -> Vec<u32> {
         // A square of one pixel reaches a pixel's centre from anywhere in that pixel.
-        let (shape, size) = (Shape::Square, SizeBound::fixed(0.5));
-        let whole = Query::new(lasso.view, lasso.window, DepthDirection::Standard, size);
-        let (mut inside, mut walked) = (Vec::new(), WalkScratch::default());
+        let size = SizeBound::fixed(0.5);
+        let mut query = Query::new(lasso.view, lasso.window, DepthDirection::Standard, size);
+        query.shape = Shape::Square;
+        let mut inside = Vec::new();
+        let mut walked = WalkScratch::default();
         for window in lasso.windows() {
-            let query = Query { window, shape, ..whole };
+            query.window = window;
             // With no limit and no end of steps, a walk cannot stop.
             _ = walk(&self.forest, &query, Allowance::Whole, &mut |_| Cover::Unknown, &mut walked);
             let found = walked.found.iter().filter(|found| lasso.contains(found.ball.position()));
@@ -176,8 +223,8 @@ impl PointIndex {
         inside
     }
 
-    /// The heap memory that it holds. As built, that is about 23 bytes a point and never over 32.
-    /// While all its points keep moving, it can be five times that.
+    /// The heap memory that it holds. As built, that is about 23 bytes a point and never over 32,
+    /// without grades. While all its points keep moving, it can be five times that.
     pub fn heap_bytes(&self) -> usize {
         self.forest.heap_bytes()
     }

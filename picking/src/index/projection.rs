@@ -11,6 +11,8 @@
 //!    divided by `w`. Taking the ends of both intervals gives the least and the most that it can be.
 //!    `margin_px` adds the snapping of vertices and the rounding of the viewport transform.
 //! 3. **Depth** is `z / w` over both intervals, widened by the division's error and the buffer's step.
+//! 4. **Clipping** is in doubt where that interval holds 0 or 1. A 2D plot often lies exactly there, so
+//!    the signs of the terms are looked at too: no rounding makes a sum of zeroes negative.
 //!
 //! A point is dropped only if the least offset is out of reach, and it hides others only if the
 //! greatest offset still covers the window. Where the arithmetic may overflow, nothing is assumed.
@@ -18,6 +20,7 @@
 use core::array;
 
 use super::{DepthPrecision, Query, Shape, tree::Ball};
+use crate::{DepthDirection, Order};
 
 /// The relative error of one `f32` operation, in any rounding mode.
 pub(super) const EPSILON: f64 = f32::EPSILON as f64;
@@ -70,11 +73,53 @@ impl Row {
         }
     }
 
-    /// The value at `p`, and its error.
-    fn at(&self, p: [f64; 3]) -> (f64, f64) {
+    fn at(&self, p: [f64; 3]) -> Estimate {
         let dot = |m: &[f64; 4], p: [f64; 3]| (m[0] * p[0] + m[1] * p[1]) + (m[2] * p[2] + m[3]);
-        (dot(&self.value, p), dot(&self.error, p.map(f64::abs)))
+        Estimate { value: dot(&self.value, p), error: dot(&self.error, p.map(f64::abs)) }
     }
+
+    fn constant(&self) -> f64 {
+        self.value[3]
+    }
+
+    /// The terms that are added to the constant at `p`.
+    fn products(&self, p: [f64; 3]) -> impl Iterator<Item = f64> {
+        self.value.into_iter().zip(p).map(|(factor, coordinate)| factor * coordinate)
+    }
+}
+
+/// A number, and how far from it the GPU's can be.
+#[derive(Clone, Copy, Debug)]
+struct Estimate {
+    value: f64,
+    error: f64,
+}
+
+impl Estimate {
+    fn low(self) -> f64 {
+        self.value - self.error
+    }
+
+    fn high(self) -> f64 {
+        self.value + self.error
+    }
+}
+
+/// Whether a point may be lost at an end of the depth range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Clipping {
+    Never,
+    /// Only at the far end, where all that it would hide is lost with it.
+    MaybeFar,
+    Maybe,
+}
+
+/// The bound on a point's size on screen.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Size {
+    pub(super) radius_px: f32,
+    /// Whether the GPU is certain to work out the same.
+    is_certain: bool,
 }
 
 /// What is known of a point that may be drawn in the window. Depths are signed: less is nearer.
@@ -83,8 +128,9 @@ pub(super) struct Footprint {
     pub(super) radius_px: f32,
     pub(super) nearest: f64,
     pub(super) farthest: f64,
+    pub(super) clipping: Clipping,
     /// How far its centre can be from the window's farthest pixel, on each axis. Infinite unless
-    /// it is certain to be rasterised.
+    /// its place and size are certain.
     span_px: [f64; 2],
 }
 
@@ -109,19 +155,22 @@ pub(super) struct Projection<'a> {
 
 impl<'a> Projection<'a> {
     pub(super) fn new(query: &'a Query) -> Self {
-        let (matrix, viewport) = (query.view.clip_from_world(), query.view.viewport());
+        let matrix = query.view.clip_from_world();
         let row = |i, extra| Row::of_matrix(matrix.row(i).to_array(), extra);
         // The shader adds a corner's offset to x and y.
-        let (x, y, z, w) = (row(0, 1), row(1, 1), row(2, 0), row(3, 0));
+        let [x, y, z, w] = [row(0, 1), row(1, 1), row(2, 0), row(3, 0)];
 
+        let window = query.window;
         let half = |size: u32| f64::from(size) * 0.5;
-        let (window, half_x, half_y) = (query.window, half(viewport.width), half(viewport.height));
+        let [half_x, half_y] = query.view.size().to_array().map(half);
         let offset = [
             x.mix(half_x, &w, half_x - f64::from(window.x()) - half(window.width())),
             y.mix(-half_y, &w, half_y - f64::from(window.y()) - half(window.height())),
         ];
-        let total = |i: usize| [&offset[0], &offset[1], &x, &y, &z, &w].map(|r| r.value[i].abs());
-        let [a, b, c, constant] = array::from_fn(|i| total(i).iter().sum::<f64>());
+        // No sum that we or the GPU make is larger than these weights times the coordinates.
+        let rows = [&offset[0], &offset[1], &x, &y, &z, &w];
+        let weight = |i: usize| rows.iter().map(|row| row.value[i].abs()).sum::<f64>();
+        let [of_x, of_y, of_z, constant] = array::from_fn(weight);
         Self {
             query,
             offset,
@@ -134,58 +183,101 @@ impl<'a> Projection<'a> {
                 DepthPrecision::Fixed24 => 3.0 * EPSILON,
                 DepthPrecision::Float32 => 2.0 * TINY,
             },
-            max_coordinate: ((HUGE - constant) / (a + b + c + 1.0)) as f32,
+            max_coordinate: ((HUGE - constant) / (of_x + of_y + of_z + 1.0)) as f32,
         }
     }
 
     /// `None` if the point certainly draws nothing in the window.
     pub(super) fn footprint(&self, ball: &Ball) -> Option<Footprint> {
         let position = ball.position();
-        let (radius_px, size_is_certain) = self.radius_px(ball);
-        let (nearest, farthest, span_px) = (-f64::INFINITY, f64::INFINITY, [f64::INFINITY; 2]);
-        let unknown = Footprint { radius_px, nearest, farthest, span_px };
+        let size = self.size(ball);
+        let mut footprint = Footprint {
+            radius_px: size.radius_px,
+            nearest: f64::NEG_INFINITY,
+            farthest: f64::INFINITY,
+            clipping: Clipping::Maybe,
+            span_px: [f64::INFINITY; 2],
+        };
         if position.abs().max_element() > self.max_coordinate {
-            return Some(unknown);
+            return Some(footprint);
         }
 
         let p = position.to_array().map(f64::from);
-        let ((z, z_error), (w, w_error)) = (self.z.at(p), self.w.at(p));
-        if w + w_error <= 0.0 {
+        let w = self.w.at(p);
+        if w.high() <= 0.0 {
             return None;
         }
-        let (least_inverse, most_inverse) = (1.0 / (w + w_error), 1.0 / (w - w_error));
+        let least_inverse = 1.0 / w.high();
         let offset = [self.offset[0].at(p), self.offset[1].at(p)];
         let gap_px = array::from_fn(|axis| {
-            let (offset, error) = offset[axis];
-            ((offset.abs() - error) * least_inverse - self.half_window_px[axis]).max(0.0)
+            let least_px = (offset[axis].value.abs() - offset[axis].error) * least_inverse;
+            (least_px - self.half_window_px[axis]).max(0.0)
         });
-        if !self.within(gap_px, f64::from(radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
+        if !self.within(gap_px, f64::from(size.radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
             return None;
         }
-        if w - w_error <= 0.0 {
-            return Some(unknown);
+        if w.low() <= 0.0 {
+            return Some(footprint);
         }
 
-        let (low, high) = (z - z_error, z + z_error);
-        let low = low * if low < 0.0 { most_inverse } else { least_inverse };
-        let high = high * if high < 0.0 { least_inverse } else { most_inverse };
+        let most_inverse = 1.0 / w.low();
+        let z = self.z.at(p);
+        let low = z.low() * if z.low() < 0.0 { most_inverse } else { least_inverse };
+        let high = z.high() * if z.high() < 0.0 { least_inverse } else { most_inverse };
         let slack = DEPTH_STEPS * f32_step(high.max(-low)) + self.depth_error;
-        let (low, high) = (low - slack, high + slack);
+        let [low, high] = [low - slack, high + slack];
         if high < 0.0 || low > 1.0 {
             return None;
         }
-        let (nearest, farthest) = if self.sign > 0.0 { (low, high) } else { (-high, -low) };
-        let mut footprint = Footprint { nearest, farthest, ..unknown };
-        if size_is_certain && low > 0.0 && high < 1.0 {
+        [footprint.nearest, footprint.farthest] =
+            if self.sign > 0.0 { [low, high] } else { [-high, -low] };
+        footprint.clipping = self.clipping(p, low, high);
+        if size.is_certain {
             footprint.span_px = array::from_fn(|axis| {
-                let (offset, error) = offset[axis];
-                (offset.abs() + error) * most_inverse + self.half_window_px[axis]
+                let most_px = (offset[axis].value.abs() + offset[axis].error) * most_inverse;
+                most_px + self.half_window_px[axis]
             });
         }
         Some(footprint)
     }
 
-    /// Whether a point that is solid out to `radius_px` certainly covers the whole window.
+    /// For a point at `p` whose depth is from `low` to `high`.
+    fn clipping(&self, p: [f64; 3], low: f64, high: f64) -> Clipping {
+        if low > 0.0 && high < 1.0 {
+            return Clipping::Never;
+        }
+        let Self { z, w, query, .. } = self;
+        let z_is_never_negative = z.constant() >= 0.0 && z.products(p).all(|term| term >= 0.0);
+        let z_is_never_above_w = z.constant() <= w.constant()
+            && z.products(p).all(|term| term <= 0.0)
+            && w.products(p).all(|term| term >= 0.0);
+        let is_at_least_0 = low > 0.0 || z_is_never_negative;
+        // Only a division that keeps order is certain to make 1 of equal numbers.
+        let is_at_most_1 = high < 1.0 || (z_is_never_above_w && query.monotonic);
+
+        // A point on the near plane is drawn. One on the far plane fails a strict depth test.
+        match (query.order, query.depth) {
+            (Order::Painter, _) if is_at_least_0 && is_at_most_1 => Clipping::Never,
+            (Order::Depth, DepthDirection::Standard) if is_at_least_0 => {
+                if high < 1.0 {
+                    Clipping::Never
+                } else {
+                    Clipping::MaybeFar
+                }
+            }
+            (Order::Depth, DepthDirection::Reversed) if is_at_most_1 => {
+                if low > 0.0 {
+                    Clipping::Never
+                } else {
+                    Clipping::MaybeFar
+                }
+            }
+            _ => Clipping::Maybe,
+        }
+    }
+
+    /// Whether a point that is solid out to `radius_px` certainly covers the whole window, unless it is
+    /// clipped.
     pub(super) fn covers(&self, footprint: &Footprint, radius_px: f32) -> bool {
         let certain_px = f64::from(radius_px) * (1.0 - PIXEL_ERROR) - self.margin_px;
         (0.0..MAX_COVER_PX).contains(&certain_px) && self.within(footprint.span_px, certain_px)
@@ -198,18 +290,19 @@ impl<'a> Projection<'a> {
         }
     }
 
-    /// The bound on a point's radius, and whether the GPU is certain to work out the same.
     #[inline]
-    pub(super) fn radius_px(&self, ball: &Ball) -> (f32, bool) {
-        let (size, radius) = (&self.query.size, ball.sphere[3]);
-        if radius > 0.0 && size.px_per_rad > 0.0 {
-            let distance = ball.position().distance(size.eye);
-            let [least, most] = DISTANCES;
-            let trusted = if distance < least { 0.0 } else { distance.min(most) };
-            (size.min_px.max(radius / trusted * size.px_per_rad), trusted == distance)
-        } else {
-            (size.min_px, radius.is_finite())
+    pub(super) fn size(&self, ball: &Ball) -> Size {
+        let bound = &self.query.size;
+        let radius = ball.radius();
+        let grows = radius > 0.0 && bound.px_per_rad > 0.0;
+        if !grows {
+            return Size { radius_px: bound.min_px, is_certain: radius.is_finite() };
         }
+        let distance = ball.position().distance(bound.eye);
+        let [least, most] = DISTANCES;
+        let trusted = if distance < least { 0.0 } else { distance.min(most) };
+        let radius_px = bound.min_px.max(radius / trusted * bound.px_per_rad);
+        Size { radius_px, is_certain: trusted == distance }
     }
 }
 

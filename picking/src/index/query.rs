@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{DepthDirection, LogicalPos, View, Window};
+use crate::{DepthDirection, LogicalPos, Order, View, Window};
 
 /// The outline of a drawn point, around its centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,6 +68,9 @@ pub struct Query {
     pub window: Window,
     /// Which depths win.
     pub depth: DepthDirection,
+    /// What decides which of two points shows. Depth by default. In painter's order it is the one with
+    /// the higher index, and depth only clips.
+    pub order: Order,
     /// How large points can be.
     pub size: SizeBound,
     /// The shape of both that bound and each [`Cover::Solid`]. A disc by default.
@@ -83,6 +86,9 @@ pub struct Query {
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
+    /// A point is not drawn if either of its [grades](crate::PointIndex::build_graded) is above the
+    /// number here. Infinite by default.
+    pub max_grades: [f32; 2],
     /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search
     /// then stops at the first pixel that is certainly covered: see [`SearchScratch::covered_px`].
     /// A negative or NaN radius counts as 0. None by default.
@@ -92,11 +98,22 @@ pub struct Query {
 }
 
 impl Query {
-    /// A query with the default shape, precision and limits.
+    /// A query with the default order, shape, precision and limits.
     pub fn new(view: View, window: Window, depth: DepthDirection, size: SizeBound) -> Self {
-        let (shape, precision, monotonic, nearest) = Default::default();
-        let (limit, steps) = (usize::MAX, usize::MAX);
-        Self { view, window, depth, size, shape, precision, limit, steps, monotonic, nearest }
+        Self {
+            view,
+            window,
+            depth,
+            order: Order::default(),
+            size,
+            shape: Shape::default(),
+            precision: DepthPrecision::default(),
+            limit: usize::MAX,
+            steps: usize::MAX,
+            monotonic: false,
+            max_grades: [f32::INFINITY; 2],
+            nearest: None,
+        }
     }
 }
 
@@ -120,7 +137,8 @@ pub enum Cover {
     Hidden,
     /// It may be drawn, but is not certain to cover any pixel.
     Unknown,
-    /// It writes its depth at every pixel centre within this radius.
+    /// It is drawn at every pixel centre within this radius, and writes its depth there if there is a
+    /// depth buffer.
     Solid {
         /// In physical pixels.
         radius_px: f32,

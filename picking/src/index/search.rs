@@ -20,9 +20,79 @@ const MAX_TILES: u64 = 256;
 /// Unless it has no more pixels than this, as a pick with a radius has.
 const ALWAYS_TILED_PX: u64 = 1024;
 
-/// The bits of a tile's distance, which order as it does; its area, so that of the tiles at the
-/// pointer its own pixel comes first; and its first and last pixel.
-type QueuedTile = (u32, u64, [[u32; 2]; 2]);
+/// A part of the window that is yet to be walked. Tiles compare field by field, and the least is next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Tile {
+    /// The bits of its distance from the pointer, which order as that does.
+    distance_bits: u32,
+    /// Of the tiles at the pointer, this puts its own pixel first.
+    pixels: u64,
+    first: [u32; 2],
+    last: [u32; 2],
+}
+
+impl Tile {
+    fn new(window: Window, pointer: PhysicalPos) -> Self {
+        Self {
+            distance_bits: window.distance(pointer).to_bits(),
+            pixels: area(window),
+            first: window.first.into(),
+            last: window.last.into(),
+        }
+    }
+
+    fn distance_px(self) -> f32 {
+        f32::from_bits(self.distance_bits)
+    }
+
+    fn window(self) -> Window {
+        Window { first: self.first.into(), last: self.last.into() }
+    }
+}
+
+/// How one search goes through its window.
+struct Plan {
+    /// Whether it wants only the covered pixel nearest the pointer.
+    is_outwards: bool,
+    /// The tiles are taken from here outwards, as far as the radius.
+    pointer: PhysicalPos,
+    radius_px: f32,
+    is_tiled: bool,
+    /// A point of the least size can easily cover a tile of this area.
+    coverable_px: u64,
+}
+
+impl Plan {
+    fn new(query: &Query) -> Self {
+        let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
+        let coverable_px = u64::from(side).pow(2);
+        if let Some((position, radius_px)) = query.nearest
+            && let Some(pointer) = query.view.pixel_at(position)
+        {
+            let radius_px = radius_px.max(0.0);
+            return Self { is_outwards: true, pointer, radius_px, is_tiled: true, coverable_px };
+        }
+        Self {
+            is_outwards: false,
+            // Every tile is walked, so any order will do.
+            pointer: PhysicalPos(query.window.last),
+            radius_px: f32::INFINITY,
+            is_tiled: area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable_px),
+            coverable_px,
+        }
+    }
+
+    fn allowance(&self, tile: Tile) -> Allowance {
+        if tile.pixels == 1 || !self.is_tiled {
+            Allowance::Whole
+        } else if tile.pixels <= self.coverable_px && !self.is_outwards {
+            // Smaller tiles would each pass over the same hidden points again.
+            Allowance::FewDrawn
+        } else {
+            Allowance::Few
+        }
+    }
+}
 
 /// Memory for a [`PointIndex`]'s searches. Keep it: once it has grown, a search
 /// allocates nothing.
@@ -30,7 +100,7 @@ type QueuedTile = (u32, u64, [[u32; 2]; 2]);
 pub struct SearchScratch {
     walk: WalkScratch,
     indices: Vec<u32>,
-    queue: BinaryHeap<Reverse<QueuedTile>>,
+    queue: BinaryHeap<Reverse<Tile>>,
     covered_px: Option<f32>,
 }
 
@@ -64,41 +134,24 @@ impl PointIndex {
         scratch: &'s mut SearchScratch,
     ) -> Result<&'s [u32], SearchError> {
         let SearchScratch { walk: walked, indices, queue, covered_px } = scratch;
-        let nearest =
-            query.nearest.and_then(|(at, px)| Some((query.view.pixel_at(at)?, px.max(0.0))));
-        let (pointer, radius_px) =
-            nearest.unwrap_or((PhysicalPos(query.window.last), f32::INFINITY));
-        let area = |window: Window| u64::from(window.width()) * u64::from(window.height());
-        // A point of the least size can easily cover a tile of this side.
-        let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
-        let coverable = u64::from(side).pow(2);
-        let is_tiled =
-            nearest.is_some() || area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable);
-
-        (walked.steps, *covered_px) = (0, None);
+        walked.steps = 0;
+        *covered_px = None;
         indices.clear();
         queue.clear();
-        let queued = |tile: Window| {
-            Reverse((
-                tile.distance(pointer).to_bits(),
-                area(tile),
-                [tile.first.into(), tile.last.into()],
-            ))
-        };
+
+        let plan = Plan::new(query);
+        let queued = |window: Window| Reverse(Tile::new(window, plan.pointer));
         queue.push(queued(query.window));
-        if nearest.is_some() && area(query.window) > 1 && query.window.distance(pointer) == 0.0 {
-            queue.push(queued(Window { first: pointer.0, last: pointer.0 }));
+        let holds_pointer = query.window.distance(plan.pointer) == 0.0;
+        if plan.is_outwards && holds_pointer && area(query.window) > 1 {
+            let PhysicalPos(pixel) = plan.pointer;
+            queue.push(queued(Window { first: pixel, last: pixel }));
         }
-        while let Some(Reverse((distance, pixels, [first, last]))) = queue.pop()
-            && f32::from_bits(distance) <= covered_px.unwrap_or(radius_px)
+        while let Some(Reverse(tile)) = queue.pop()
+            && tile.distance_px() <= covered_px.unwrap_or(plan.radius_px)
         {
-            let window = Window { first: first.into(), last: last.into() };
-            let allowance = match pixels {
-                pixels if pixels == 1 || !is_tiled => Allowance::Whole,
-                // Smaller tiles would each pass over the same hidden points again.
-                pixels if pixels <= coverable && nearest.is_none() => Allowance::FewDrawn,
-                _ => Allowance::Few,
-            };
+            let window = tile.window();
+            let allowance = plan.allowance(tile);
             match walk(&self.forest, &Query { window, ..*query }, allowance, &mut cover, walked) {
                 Ok(is_covered) => {
                     indices.extend(walked.found.iter().map(|found| found.ball.index));
@@ -106,9 +159,10 @@ impl PointIndex {
                         walked.steps += indices.len();
                         settle(indices, query.limit)?;
                     }
-                    if is_covered && nearest.is_some() {
-                        *covered_px = Some(f32::from_bits(distance));
-                        if distance == 0 {
+                    if is_covered && plan.is_outwards {
+                        *covered_px = Some(tile.distance_px());
+                        // No other pixel is as near as the pointer's own.
+                        if tile.distance_px() == 0.0 {
                             break;
                         }
                     }
@@ -122,6 +176,11 @@ impl PointIndex {
     }
 }
 
+fn area(window: Window) -> u64 {
+    u64::from(window.width()) * u64::from(window.height())
+}
+
+/// Drops what several tiles found, and holds the rest to the limit.
 fn settle(indices: &mut Vec<u32>, limit: usize) -> Result<(), SearchError> {
     indices.sort_unstable();
     indices.dedup();

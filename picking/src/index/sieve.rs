@@ -7,6 +7,7 @@
 //! by the range of the other would give a uselessly wide range. Far away, the signed depth tends to
 //! a constant, `base`. The sieve therefore works with *keys*: `key = signed depth - base`, which is
 //! `(±z - base * w) / w`. That numerator hardly varies over a box, so the bound is tight.
+//! In painter's order depth only clips, and all that passes has the same key.
 
 use core::array;
 
@@ -14,6 +15,14 @@ use glam::Vec4;
 
 use super::Shape;
 use super::projection::{DEPTH_STEPS, DISTANCES, EPSILON, PIXEL_ERROR, Projection, Row};
+use crate::Order;
+
+/// The key of what cannot draw in the window.
+pub(super) const OUT: Vec4 = Vec4::INFINITY;
+/// The key of what is behind nothing.
+const FOREMOST: Vec4 = Vec4::NEG_INFINITY;
+/// Any base is correct. One within this cannot make a key overflow.
+const LARGEST_BASE: f64 = 4.0;
 
 /// A [`Row`] in `f32` lanes, whose error also allows for the sieve's own rounding.
 #[derive(Debug)]
@@ -39,14 +48,30 @@ impl WideRow {
         }
     }
 
-    /// The value at each centre, and how far from that the GPU's value for any point can be.
     #[inline(always)]
-    fn over(&self, boxes: &Boxes) -> (Vec4, Vec4) {
+    fn over(&self, boxes: &Boxes) -> Spread {
         let dot = |m: &[Vec4], p: [Vec4; 3]| m[0] * p[0] + m[1] * p[1] + m[2] * p[2];
         let error = dot(&self.error, boxes.magnitude) + self.error[3];
-        let spread = boxes.extent.map_or(error, |extent| error + dot(&self.slope, extent));
-        (dot(&self.value, boxes.centre) + self.value[3], spread)
+        Spread {
+            middle: dot(&self.value, boxes.centre) + self.value[3],
+            reach: boxes.extent.map_or(error, |extent| error + dot(&self.slope, extent)),
+        }
     }
+}
+
+/// A row's values over four boxes.
+struct Spread {
+    /// The value at each centre.
+    middle: Vec4,
+    /// How far from that the GPU's value for any point can be.
+    reach: Vec4,
+}
+
+/// What the size of points depends on, in every lane.
+#[derive(Clone, Copy, Debug)]
+struct Growth {
+    eye: [Vec4; 3],
+    px_per_rad: Vec4,
 }
 
 /// Four boxes, or four points if they have no extent.
@@ -72,8 +97,9 @@ pub(super) struct Sieve {
     min_px: Vec4,
     margin_px: Vec4,
     shape: Shape,
-    /// The eye and pixels per radian, if any point's size depends on them.
-    growth: Option<([Vec4; 3], Vec4)>,
+    order: Order,
+    /// None if all points have the least size.
+    growth: Option<Growth>,
     max_coordinate: Vec4,
 }
 
@@ -81,8 +107,8 @@ impl Sieve {
     pub(super) fn new(projection: &Projection<'_>, has_radii: bool) -> Self {
         let Projection { z, w, sign, query, .. } = projection;
         let dot = |a: &Row, b: &Row| (0..3).map(|i| a.value[i] * b.value[i]).sum::<f64>();
-        // Any base is correct. A modest one cannot make the key overflow.
-        let base = sign * (dot(z, w) / dot(w, w).max(f64::MIN_POSITIVE)).clamp(-4.0, 4.0);
+        let limit = dot(z, w) / dot(w, w).max(f64::MIN_POSITIVE);
+        let base = sign * limit.clamp(-LARGEST_BASE, LARGEST_BASE);
         let wide_px = |px: f64| Vec4::splat((px * (1.0 + 2.0 * PIXEL_ERROR)) as f32);
         let size = &query.size;
         let mut sieve = Self {
@@ -92,15 +118,19 @@ impl Sieve {
             base,
             depth_error: projection.depth_error,
             near_key: Vec4::ZERO,
-            far_key: 0.0,
+            far_key: f32::MAX,
             half_window_px: projection.half_window_px.map(wide_px),
             min_px: wide_px(size.min_px.into()),
             margin_px: wide_px(projection.margin_px),
             shape: query.shape,
-            growth: (has_radii && size.px_per_rad > 0.0)
-                .then(|| (size.eye.to_array().map(Vec4::splat), wide_px(size.px_per_rad.into()))),
+            order: query.order,
+            growth: (has_radii && size.px_per_rad > 0.0).then(|| Growth {
+                eye: size.eye.to_array().map(Vec4::splat),
+                px_per_rad: wide_px(size.px_per_rad.into()),
+            }),
             max_coordinate: Vec4::splat(projection.max_coordinate),
         };
+        // Signed depths run from 0 to 1, or if reversed from -1 to 0.
         sieve.near_key = Vec4::splat(sieve.key_past(sign.min(0.0), -1.0));
         sieve.stop_at(sign.max(0.0));
         sieve
@@ -108,7 +138,7 @@ impl Sieve {
 
     /// From now on, passes nothing that is certainly behind this signed depth.
     pub(super) fn stop_at(&mut self, depth: f64) {
-        self.far_key = self.key_past(depth, 1.0);
+        self.far_key = self.far_key.min(self.key_past(depth, 1.0));
     }
 
     /// Whether everything with this least key is behind where the sieve stops.
@@ -123,25 +153,29 @@ impl Sieve {
         (key + direction * (slack + EPSILON * key.abs())) as f32
     }
 
-    /// The least key in each lane, or infinity where nothing can draw in the window.
+    /// The least key in each lane, or [`OUT`].
     #[inline(always)]
     pub(super) fn test(&self, boxes: &Boxes) -> Vec4 {
-        let (w, w_spread) = self.w.over(boxes);
-        let (w_low, w_high) = ((w - w_spread).max(Vec4::ZERO), w + w_spread);
+        let w = self.w.over(boxes);
+        let w_low = (w.middle - w.reach).max(Vec4::ZERO);
+        let w_high = w.middle + w.reach;
 
         // Lengths on screen are compared times w, which saves dividing.
         let gap = |axis: usize| {
-            let (offset, spread) = self.offset[axis].over(boxes);
-            (offset.abs() - spread - self.half_window_px[axis] * w_high).max(Vec4::ZERO)
+            let offset = self.offset[axis].over(boxes);
+            (offset.middle.abs() - offset.reach - self.half_window_px[axis] * w_high)
+                .max(Vec4::ZERO)
         };
-        let (x, y, reach) = (gap(0), gap(1), (self.radius_px(boxes) + self.margin_px) * w_high);
+        let [x, y] = [gap(0), gap(1)];
+        let reach = (self.radius_px(boxes) + self.margin_px) * w_high;
         let beside = match self.shape {
             Shape::Disc => (x * x + y * y).cmpgt(reach * reach + f32::MIN_POSITIVE),
             Shape::Square => x.max(y).cmpgt(reach),
         };
 
-        let (key, spread) = self.key.over(boxes);
-        let (low, high) = (key - spread, key + spread);
+        let key = self.key.over(boxes);
+        let low = key.middle - key.reach;
+        let high = key.middle + key.reach;
         let least_key = low / Vec4::select(low.cmplt(Vec4::ZERO), w_low, w_high);
         let too_near = high.cmplt((self.near_key * w_low).min(self.near_key * w_high));
         let too_far = least_key.cmpgt(Vec4::splat(self.far_key));
@@ -149,12 +183,16 @@ impl Sieve {
 
         let [x, y, z] = boxes.magnitude;
         let overflows = (x + y + z).cmpgt(self.max_coordinate);
-        Vec4::select(overflows, Vec4::NEG_INFINITY, Vec4::select(out, Vec4::INFINITY, least_key))
+        let passed = match self.order {
+            Order::Depth => least_key,
+            Order::Painter => FOREMOST,
+        };
+        Vec4::select(overflows, FOREMOST, Vec4::select(out, OUT, passed))
     }
 
     #[inline(always)]
     fn radius_px(&self, boxes: &Boxes) -> Vec4 {
-        let Some((eye, px_per_rad)) = self.growth else {
+        let Some(Growth { eye, px_per_rad }) = self.growth else {
             return self.min_px;
         };
         let [x, y, z] = array::from_fn(|axis| {

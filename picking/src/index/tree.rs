@@ -1,18 +1,25 @@
-//! The tree's layout, and how it is built.
+//! The layout of one tree.
 //!
-//! Points are ordered by median splits, so that every aligned run of a power of two is compact.
-//! The tree is then implicit: leaf `i` is a run of `LEAF` points, and the children of node `i`
-//! are `4 * i..4 * i + 4` of the level below. Its depth and size do not depend on the data.
+//! Its points are ordered by median splits, so that every aligned run of a power of two is compact
+//! in space. The tree then needs no pointers. Leaf `i` is the `i`th run of `LEAF` points. Node `i` of
+//! level 0 has the leaves `4 * i..4 * i + 4` as its children, node `i` of level 1 has those nodes of
+//! level 0, and so on up to a level of one node. So its shape depends only on the number of points.
+//!
+//! A node describes its four children side by side, one in each *lane* of a vector, and a search tests
+//! all four at once. A lane is *empty* if it has no child, or if all the child's points have left.
 
 use alloc::vec::Vec;
-use core::array;
 
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::split::Split;
+use super::roster::{Roster, Update, bytes};
 
 /// Points in a leaf.
 pub(super) const LEAF: usize = 16;
+/// Children of a node.
+pub(super) const LANES: usize = 4;
+/// Enough for `u32::MAX` points.
+const MOST_LEVELS: usize = 14;
 
 /// One point.
 #[derive(Clone, Copy, Debug)]
@@ -30,149 +37,92 @@ impl Ball {
     pub(super) fn position(&self) -> Vec3 {
         Vec4::from(self.sphere).truncate()
     }
+
+    /// As it was given, so maybe negative or NaN. Those count as 0.
+    pub(super) fn radius(&self) -> f32 {
+        self.sphere[3]
+    }
 }
 
-/// The bounds of up to four children, one in each lane.
+/// What every search reads of a node. It fills two cache lines, so what only some read is kept apart.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(super) struct Node {
     pub(super) centre: [Vec4; 3],
     /// Half of the box's size. It is 0 only if all the points are equal on that axis.
     pub(super) extent: [Vec4; 3],
+    /// Negative in an empty lane.
     pub(super) max_radius: Vec4,
-    pub(super) least_index: [u32; 4],
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Enclosure {
-    low: Vec4,
-    high: Vec4,
-    least_index: u32,
-}
-
-impl Enclosure {
-    fn of(ball: &Ball) -> Self {
-        // A negative or NaN radius counts as 0.
-        let sphere = Vec4::from(ball.sphere).with_w(ball.sphere[3].max(0.0));
-        Self { low: sphere, high: sphere, least_index: ball.index }
-    }
-
-    fn around(parts: impl Iterator<Item = Self>) -> Self {
-        let empty = Self { low: Vec4::INFINITY, high: Vec4::NEG_INFINITY, least_index: u32::MAX };
-        parts.fold(empty, |a, b| Self {
-            low: a.low.min(b.low),
-            high: a.high.max(b.high),
-            least_index: a.least_index.min(b.least_index),
-        })
-    }
-}
-
-/// Four vectors as their x, y, z and w lanes.
-pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
-    let m = Mat4::from_cols(a, b, c, d).transpose();
-    [m.x_axis, m.y_axis, m.z_axis, m.w_axis]
-}
-
-impl Node {
-    fn new(children: [Enclosure; 4]) -> Self {
-        let low = transpose(children.map(|child| child.low));
-        let high = transpose(children.map(|child| child.high));
-        let centre: [Vec4; 3] = array::from_fn(|axis| low[axis] * 0.5 + high[axis] * 0.5);
-        Self {
-            centre,
-            extent: array::from_fn(|a| (high[a] - centre[a]).max(centre[a] - low[a])),
-            max_radius: high[3],
-            least_index: children.map(|child| child.least_index),
-        }
-    }
+    pub(super) least_index: [u32; LANES],
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
     pub(super) balls: Vec<Ball>,
-    /// The lowest level is first. A lone leaf has none.
-    pub(super) levels: Vec<Vec<Node>>,
+    /// Level after level, from the lowest. A lone leaf has none.
+    pub(super) nodes: Vec<Node>,
+    /// For each node, for searches in painter's order.
+    pub(super) greatest_index: Vec<[u32; LANES]>,
+    /// For each node, unless they would all be 0.
+    pub(super) least_grades: Vec<[Vec4; 2]>,
+    pub(super) levels: usize,
+    /// Where each level starts among the nodes.
+    pub(super) level_starts: [u32; MOST_LEVELS],
     pub(super) has_radii: bool,
-    /// The number of the update as of which its points were where it has them.
-    pub(super) update: u64,
+    /// The update as of which its points were where it has them.
+    pub(super) update: Update,
 }
 
 impl Tree {
-    /// `moved_in` has the number of the update in which each point last moved.
-    pub(super) fn is_stale(&self, ball: &Ball, moved_in: &[u64]) -> bool {
-        moved_in.get(ball.index as usize).is_some_and(|&update| update > self.update)
+    pub(super) fn leaves(&self) -> usize {
+        self.balls.len().div_ceil(LEAF)
+    }
+
+    pub(super) fn leaf(&self, at: usize) -> &[Ball] {
+        let rest = &self.balls[at * LEAF..];
+        &rest[..rest.len().min(LEAF)]
+    }
+
+    /// Where node `at` of `level` is among all the nodes.
+    #[inline]
+    pub(super) fn slot(&self, level: usize, at: usize) -> usize {
+        debug_assert!(level < self.levels, "the top level is the last");
+        self.level_starts[level] as usize + at
+    }
+
+    /// Whether a later update has put this entry's point elsewhere.
+    #[inline]
+    pub(super) fn is_stale(&self, ball: &Ball, roster: &Roster) -> bool {
+        roster.has_moved_since(ball.index, self.update)
+    }
+
+    /// If all of a leaf's points have left, tells the nodes above it, so that searches pass it by.
+    pub(super) fn sweep(&mut self, leaf: usize, roster: &Roster) {
+        if !self.leaf(leaf).iter().all(|ball| self.is_stale(ball, roster)) {
+            return;
+        }
+        let mut child = leaf;
+        for level in 0..self.levels {
+            let slot = self.slot(level, child / LANES);
+            let max_radius = &mut self.nodes[slot].max_radius;
+            max_radius[child % LANES] = f32::NEG_INFINITY;
+            if max_radius.max_element() >= 0.0 {
+                break;
+            }
+            child /= LANES;
+        }
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        fn bytes<T>(items: &Vec<T>) -> usize {
-            items.capacity() * size_of::<T>()
-        }
-        bytes(&self.balls) + bytes(&self.levels) + self.levels.iter().map(bytes).sum::<usize>()
+        bytes(&self.balls)
+            + bytes(&self.nodes)
+            + bytes(&self.greatest_index)
+            + bytes(&self.least_grades)
     }
 }
 
-/// A tree that is being built. Points can be added until its first step.
-#[derive(Clone, Debug)]
-pub(super) struct Sapling {
-    pub(super) tree: Tree,
-    split: Option<Split>,
-    /// The level that is being made.
-    nodes: Vec<Node>,
-    /// Those of its nodes, then those of the level below that it has yet to read.
-    bounds: Vec<Enclosure>,
-}
-
-impl Sapling {
-    pub(super) fn new(balls: Vec<Ball>, update: u64) -> Self {
-        let tree = Tree { balls, update, ..Tree::default() };
-        Self { tree, split: None, nodes: Vec::new(), bounds: Vec::new() }
-    }
-
-    /// Goes on until it has looked at about `budget` points, and says whether it is complete.
-    pub(super) fn step(&mut self, budget: &mut usize) -> bool {
-        let Tree { balls, levels, has_radii, .. } = &mut self.tree;
-        let split = self.split.get_or_insert_with(|| Split::new(balls.len(), LEAF));
-        if !split.step(balls, Ball::position, budget) {
-            return false;
-        }
-        let mut leaf = |at: usize| {
-            let bounds = Enclosure::around(balls[at * LEAF..].iter().take(LEAF).map(Enclosure::of));
-            *has_radii |= bounds.high.w > 0.0;
-            bounds
-        };
-        if balls.len() <= LEAF {
-            leaf(0);
-        }
-        while let last @ 1.. = (balls.len().saturating_sub(1) / LEAF) >> (2 * levels.len()) {
-            if *budget == 0 {
-                return false;
-            }
-            *budget = budget.saturating_sub(2 * LEAF);
-            let at = self.nodes.len();
-            // A node with fewer than four children repeats its last.
-            let children = [0, 1, 2, 3].map(|lane| last.min(4 * at + lane));
-            let children = children
-                .map(|child| if levels.is_empty() { leaf(child) } else { self.bounds[child] });
-            self.nodes.reserve_exact(last / 4 + 1 - at);
-            self.nodes.push(Node::new(children));
-            let around = Enclosure::around(children.into_iter());
-            if levels.is_empty() {
-                self.bounds.push(around);
-            } else {
-                self.bounds[at] = around;
-            }
-            if at == last / 4 {
-                levels.push(core::mem::take(&mut self.nodes));
-            }
-        }
-        true
-    }
-
-    pub(super) fn finish(mut self) -> Tree {
-        let mut unlimited = usize::MAX;
-        self.step(&mut unlimited);
-        self.tree.balls.shrink_to_fit();
-        self.tree.levels.shrink_to_fit();
-        self.tree
-    }
+/// Four vectors as their x, y, z and w lanes.
+pub(super) fn transpose([a, b, c, d]: [Vec4; LANES]) -> [Vec4; 4] {
+    let m = Mat4::from_cols(a, b, c, d).transpose();
+    [m.x_axis, m.y_axis, m.z_axis, m.w_axis]
 }

@@ -1,4 +1,4 @@
-//! The walk through the trees for one tile, from near to far.
+//! The walk through the trees for one tile, from near to far, or in painter's order from the top down.
 //!
 //! The sieve rejects four boxes or points at a time. A point that passes is projected exactly, and
 //! the host is asked what its shader does with it. One that certainly covers the tile becomes a
@@ -9,27 +9,33 @@
 //! reads overlap, and the hidden points are never projected.
 
 use alloc::vec::Vec;
-use core::array;
+use core::{array, iter};
 
 use glam::{Vec3, Vec4};
 
-use super::blockers::{Blockers, Found, Group};
-use super::sieve::{Boxes, Sieve};
-use super::tree::{self, Ball, LEAF, Node, Tree};
+use super::blockers::{Blocker, Blockers, Found, Group, Rank};
+use super::roster::Roster;
+use super::sieve::{Boxes, OUT, Sieve};
+use super::tree::{Ball, LANES, LEAF, Tree, transpose};
 use super::{Cover, Query, SearchError, Splat, forest::Forest, projection::Projection};
+use crate::Order;
 
-const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
+const LANE_NUMBERS: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 /// A tile in which more points than this are met is crowded.
 const FEW: usize = 32;
-/// The steps that it takes to ask about a point whose attributes are not in the cache.
-const ASKING: usize = 2;
+
+// What each part of a walk takes, in steps. A node or a point takes one.
+const STEPS_TO_START: usize = 16;
+const STEPS_FOR_A_LEAF: usize = 2;
+/// Asking about a point whose attributes are not in the cache.
+const STEPS_TO_ASK: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct WalkScratch {
     pub(super) found: Vec<Found>,
     /// The sum of all walks since it was last reset.
     pub(super) steps: usize,
-    covering: Vec<Found>,
+    blockers: Vec<Blocker>,
 }
 
 /// How much a walk may meet.
@@ -41,8 +47,8 @@ pub(super) enum Allowance {
     Few,
     /// A few solid points.
     FewDrawn,
-    /// Any number, of which the nearest are kept, up to the query's limit.
-    Nearest,
+    /// Any number, of which the foremost are kept, up to the query's limit.
+    Foremost,
 }
 
 pub(super) enum Stop {
@@ -52,17 +58,21 @@ pub(super) enum Stop {
 }
 
 struct Walk<'a> {
-    moved_in: &'a [u64],
+    query: &'a Query,
+    roster: &'a Roster,
     projection: Projection<'a>,
     sieve: Sieve,
     blockers: Blockers<'a>,
     cover: &'a mut dyn FnMut(Splat) -> Cover,
     found: &'a mut Vec<Found>,
-    allowance: Allowance,
-    met: usize,
-    /// Whether the host has hidden a point.
-    hides: bool,
     steps: &'a mut usize,
+    allowance: Allowance,
+    /// The points that count against the allowance.
+    met: usize,
+    /// Whether the query has a limit on a grade.
+    filters: bool,
+    /// Whether the host has hidden a point.
+    host_hides: bool,
 }
 
 /// Fills `scratch.found` with the candidates for the query's window, in no order, and says whether
@@ -72,163 +82,223 @@ pub(super) fn walk(
     query: &Query,
     allowance: Allowance,
     cover: &mut dyn FnMut(Splat) -> Cover,
-    WalkScratch { found, steps, covering }: &mut WalkScratch,
+    scratch: &mut WalkScratch,
 ) -> Result<bool, Stop> {
     query.size.check().map_err(Stop::Failed)?;
-    found.clear();
+    scratch.found.clear();
     let projection = Projection::new(query);
-    let sieve = Sieve::new(&projection, forest.trees().any(|tree| tree.has_radii));
-    let blockers = Blockers::new(&projection, covering);
-    let (moved_in, (met, hides)) = (&forest.moved_in, Default::default());
-    let mut walk =
-        Walk { moved_in, projection, sieve, blockers, cover, found, allowance, met, hides, steps };
-    walk.spend(LEAF)?;
+    let mut walk = Walk {
+        query,
+        roster: &forest.roster,
+        sieve: Sieve::new(&projection, forest.trees().any(|tree| tree.has_radii)),
+        blockers: Blockers::new(&projection, &mut scratch.blockers),
+        projection,
+        cover,
+        found: &mut scratch.found,
+        steps: &mut scratch.steps,
+        allowance,
+        met: 0,
+        filters: query.max_grades.iter().any(|&max| max < f32::INFINITY),
+        host_hides: false,
+    };
+    walk.spend(STEPS_TO_START)?;
     for tree in forest.trees() {
-        match tree.levels.len().checked_sub(1) {
-            Some(top) => walk.node(tree, top, 0)?,
-            None => tree.balls.iter().try_for_each(|ball| walk.point(tree, ball))?,
-        }
+        walk.tree(tree)?;
     }
     walk.drop_hidden()?;
-    Ok(!walk.blockers.covering.is_empty())
+    Ok(walk.blockers.is_covered)
 }
 
 impl Walk<'_> {
     #[inline]
     fn spend(&mut self, steps: usize) -> Result<(), Stop> {
         *self.steps += steps;
-        let most = self.projection.query.steps;
+        let most = self.query.steps;
         if *self.steps > most { Err(Stop::Failed(SearchError::GaveUp(most))) } else { Ok(()) }
     }
 
-    /// Visits node `at` of `level`, and its children from near to far.
-    fn node(&mut self, tree: &Tree, level: usize, at: usize) -> Result<(), Stop> {
-        self.spend(1)?;
-        let node = &tree.levels[level][at];
-        let magnitude = array::from_fn(|axis| node.centre[axis].abs() + node.extent[axis]);
-        let (centre, extent, max_radius) = (node.centre, Some(node.extent), node.max_radius);
-        let keys = self.sieve.test(&Boxes { centre, extent, magnitude, max_radius });
-
-        let last_child = ((tree.balls.len() - 1) / LEAF) >> (2 * level);
-        let absent = LANES.cmpgt(Vec4::splat((last_child - 4 * at) as f32));
-        let mut keys = Vec4::select(absent, Vec4::INFINITY, keys);
-        while let Some(lane) = self.nearest_child(node, keys) {
-            keys = Vec4::select(LANES.cmpeq(Vec4::splat(lane as f32)), Vec4::INFINITY, keys);
-            let in_lane = |axes: [Vec4; 3]| Vec3::from(axes.map(|axis| axis[lane]));
-            let (centre, extent) = (in_lane(node.centre), in_lane(node.extent));
-            let (max_radius, least_index) = (max_radius[lane], node.least_index[lane]);
-            let child = Group { centre, extent, max_radius, least_index };
-            match level {
-                _ if self.blockers.win_against(&child) => {}
-                0 => self.leaf(tree, 4 * at + lane, in_lane(magnitude))?,
-                _ => self.node(tree, level - 1, 4 * at + lane)?,
+    fn tree(&mut self, tree: &Tree) -> Result<(), Stop> {
+        if let Some(top) = tree.levels.checked_sub(1) {
+            return self.node(tree, top, 0);
+        }
+        for ball in &tree.balls {
+            if !self.is_filtered(ball) {
+                self.point(tree, ball)?;
             }
         }
         Ok(())
     }
 
-    /// At equal depth the lowest index wins, so that is the better place to look first.
-    fn nearest_child(&self, node: &Node, keys: Vec4) -> Option<usize> {
+    /// Visits node `at` of `level`, and its children from the foremost on.
+    fn node(&mut self, tree: &Tree, level: usize, at: usize) -> Result<(), Stop> {
+        self.spend(1)?;
+        let slot = tree.slot(level, at);
+        let node = &tree.nodes[slot];
+        let magnitude = array::from_fn(|axis| node.centre[axis].abs() + node.extent[axis]);
+        let mut keys = self.sieve.test(&Boxes {
+            centre: node.centre,
+            extent: Some(node.extent),
+            magnitude,
+            max_radius: node.max_radius,
+        });
+        let is_empty = node.max_radius.cmplt(Vec4::ZERO);
+        keys = Vec4::select(is_empty, OUT, keys);
+        if self.filters {
+            let least_grades = tree.least_grades.get(slot).unwrap_or(&[Vec4::ZERO; 2]);
+            for (least, max) in least_grades.iter().zip(self.query.max_grades) {
+                keys = Vec4::select(least.cmpgt(Vec4::splat(max)), OUT, keys);
+            }
+        }
+        let best_index = match self.query.order {
+            Order::Depth => node.least_index,
+            Order::Painter => tree.greatest_index[slot],
+        };
+        let ranks = best_index.map(|index| Rank::of(index, self.query.order));
+
+        while let Some(lane) = self.foremost_lane(keys, ranks) {
+            keys = Vec4::select(LANE_NUMBERS.cmpeq(Vec4::splat(lane as f32)), OUT, keys);
+            let in_lane = |axes: [Vec4; 3]| Vec3::from(axes.map(|axis| axis[lane]));
+            let child = Group {
+                centre: in_lane(node.centre),
+                extent: in_lane(node.extent),
+                max_radius: node.max_radius[lane],
+                least_rank: ranks[lane],
+            };
+            if self.blockers.outrank(&child) {
+                continue;
+            }
+            match level {
+                0 => self.leaf(tree, LANES * at + lane, in_lane(magnitude))?,
+                _ => self.node(tree, level - 1, LANES * at + lane)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The nearest child that may still show. Of equally near ones, the lowest rank hides the most.
+    fn foremost_lane(&self, keys: Vec4, ranks: [Rank; LANES]) -> Option<usize> {
         let nearest = keys.min_element();
         if self.sieve.is_behind(nearest) {
             return None;
         }
         let tied = set_bits(keys.cmpeq(Vec4::splat(nearest)).bitmask());
-        tied.min_by_key(|&lane| node.least_index[lane])
+        tied.min_by_key(|&lane| ranks[lane])
     }
 
-    /// Visits the points of leaf `at`, whose coordinates are within `magnitude`, from near to far.
+    /// Visits the points of leaf `at`, whose coordinates are within `magnitude`, from the foremost on.
     fn leaf(&mut self, tree: &Tree, at: usize, magnitude: Vec3) -> Result<(), Stop> {
-        self.spend(2)?;
+        self.spend(STEPS_FOR_A_LEAF)?;
         let magnitude = magnitude.to_array().map(Vec4::splat);
-        let balls = &tree.balls[at * LEAF..];
-        let balls = &balls[..balls.len().min(LEAF)];
+        let balls = tree.leaf(at);
         // The last leaf can have points that do not make up a four. They skip the sieve.
         let mut keys = [f32::NEG_INFINITY; LEAF];
-        let mut passed: u32 = (1 << balls.len()) - 1;
-        for (first, four) in (0..LEAF).step_by(4).zip(balls.as_chunks::<4>().0) {
-            let [x, y, z, max_radius] = tree::transpose(four.map(|ball| ball.sphere.into()));
-            let four =
-                self.sieve.test(&Boxes { centre: [x, y, z], extent: None, magnitude, max_radius });
-            four.write_to_slice(&mut keys[first..]);
-            passed &= !(four.cmpeq(Vec4::INFINITY).bitmask() << first);
+        // One bit for each point that is still to be visited.
+        let mut left: u32 = (1 << balls.len()) - 1;
+        for (first, four) in (0..LEAF).step_by(LANES).zip(balls.as_chunks::<LANES>().0) {
+            let [x, y, z, max_radius] = transpose(four.map(|ball| ball.sphere.into()));
+            let points = Boxes { centre: [x, y, z], extent: None, magnitude, max_radius };
+            let four_keys = self.sieve.test(&points);
+            four_keys.write_to_slice(&mut keys[first..]);
+            left &= !(four_keys.cmpeq(OUT).bitmask() << first);
         }
-        if self.hides {
-            self.spend(ASKING * passed.count_ones() as usize)?;
-            for at in set_bits(passed) {
-                let is_stale = tree.is_stale(&balls[at], self.moved_in);
-                passed &= !(u32::from(is_stale || self.ask(&balls[at]) == Cover::Hidden) << at);
+        // These two loops do not branch on what they read, so that the reads overlap.
+        if self.filters {
+            for at in set_bits(left) {
+                left &= !(u32::from(self.is_filtered(&balls[at])) << at);
             }
         }
-        while let Some(next) = set_bits(passed).reduce(|a, b| if keys[b] < keys[a] { b } else { a })
+        if self.host_hides {
+            self.spend(STEPS_TO_ASK * left.count_ones() as usize)?;
+            for at in set_bits(left) {
+                let ball = &balls[at];
+                let is_gone = tree.is_stale(ball, self.roster) || self.ask(ball) == Cover::Hidden;
+                left &= !(u32::from(is_gone) << at);
+            }
+        }
+
+        let order = self.query.order;
+        let place = |at: usize| (keys[at], Rank::of(balls[at].index, order));
+        while let Some(next) = set_bits(left).reduce(|a, b| if place(b) < place(a) { b } else { a })
             && !self.sieve.is_behind(keys[next])
         {
-            passed &= !(1 << next);
+            left &= !(1 << next);
             self.point(tree, &balls[next])?;
         }
         if self.met > FEW {
             return Err(Stop::Crowded);
         }
         // A later blocker may yet hide some, so let the list outgrow the limit for a while.
-        if self.found.len() / 2 > self.projection.query.limit.saturating_add(LEAF) {
+        if self.found.len() / 2 > self.query.limit.saturating_add(LEAF) {
             self.drop_hidden()?;
         }
         Ok(())
     }
 
+    #[inline]
+    fn is_filtered(&self, ball: &Ball) -> bool {
+        let [first, second] = self.roster.grades(ball.index);
+        let [max_first, max_second] = self.query.max_grades;
+        (first > max_first) | (second > max_second)
+    }
+
     fn point(&mut self, tree: &Tree, ball: &Ball) -> Result<(), Stop> {
         self.spend(1)?;
-        if self.blockers.win_against(&Group::of(ball)) {
+        if self.blockers.outrank(&Group::of(ball, self.query.order)) {
             return Ok(());
         }
         let Some(footprint) = self.projection.footprint(ball) else {
             return Ok(());
         };
-        if footprint.nearest > self.blockers.farthest || tree.is_stale(ball, self.moved_in) {
+        if footprint.nearest > self.blockers.farthest || tree.is_stale(ball, self.roster) {
             return Ok(());
         }
-        let cover = self.ask(ball);
-        let counts_solid = matches!(self.allowance, Allowance::Few | Allowance::FewDrawn);
-        self.met += usize::from(counts_solid && matches!(cover, Cover::Solid { .. }));
-        match cover {
+        let point = Found { ball: *ball, nearest: footprint.nearest };
+        match self.ask(ball) {
             Cover::Hidden => return Ok(()),
-            Cover::Solid { radius_px } if self.projection.covers(&footprint, radius_px) => {
-                self.blockers.add_covering(ball, &footprint);
-                self.sieve.stop_at(self.blockers.farthest);
+            Cover::Unknown => {}
+            Cover::Solid { radius_px } => {
+                if matches!(self.allowance, Allowance::Few | Allowance::FewDrawn) {
+                    self.met += 1;
+                }
+                if self.projection.covers(&footprint, radius_px) {
+                    self.blockers.add_covering(point, &footprint);
+                    self.sieve.stop_at(self.blockers.farthest);
+                } else if radius_px >= footprint.radius_px {
+                    self.blockers.add_original(point);
+                }
             }
-            Cover::Solid { radius_px } if radius_px >= footprint.radius_px => {
-                self.blockers.add_original(ball)
-            }
-            _ => {}
         }
-        self.found.push(Found { ball: *ball, nearest: footprint.nearest });
+        self.found.push(point);
         Ok(())
     }
 
     #[inline]
     fn ask(&mut self, ball: &Ball) -> Cover {
-        let (radius_px, _) = self.projection.radius_px(ball);
+        let radius_px = self.projection.size(ball).radius_px;
         let cover = (self.cover)(Splat { index: ball.index, position: ball.position(), radius_px });
-        self.hides |= cover == Cover::Hidden;
+        self.host_hides |= cover == Cover::Hidden;
         self.met += usize::from(cover == Cover::Hidden && self.allowance == Allowance::Few);
         cover
     }
 
+    /// Drops what later blockers have hidden, and holds the rest to the query's limit.
     fn drop_hidden(&mut self) -> Result<(), Stop> {
-        self.found.retain(|Found { ball, nearest }| {
-            *nearest <= self.blockers.farthest && !self.blockers.win_against(&Group::of(ball))
-        });
-        let limit = self.projection.query.limit;
+        self.found.retain(|point| !self.blockers.hide(point));
+        let Query { limit, order, .. } = *self.query;
         if self.found.len() <= limit {
             return Ok(());
         }
-        if self.allowance != Allowance::Nearest {
+        if self.allowance != Allowance::Foremost {
             return Err(Stop::Failed(SearchError::Overflow(limit)));
         }
-        let (_, first_dropped, _) = self.found.select_nth_unstable_by(limit, |a, b| {
-            a.nearest.total_cmp(&b.nearest).then(a.ball.index.cmp(&b.ball.index))
+        let (_, first_unwanted, _) = self.found.select_nth_unstable_by(limit, |a, b| {
+            let by_rank = Rank::of(a.ball.index, order).cmp(&Rank::of(b.ball.index, order));
+            match order {
+                Order::Depth => a.nearest.total_cmp(&b.nearest).then(by_rank),
+                Order::Painter => by_rank,
+            }
         });
-        self.blockers.farthest = first_dropped.nearest.max(-1.0);
+        self.blockers.add_first_unwanted(*first_unwanted);
         self.sieve.stop_at(self.blockers.farthest);
         self.found.truncate(limit);
         Ok(())
@@ -236,7 +306,7 @@ impl Walk<'_> {
 }
 
 fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
+    iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
         lowest

@@ -16,7 +16,8 @@ fn a_warm_search_allocates_nothing() {
                 (Cover::Unknown, usize::MAX),
                 (Cover::Unknown, 10),
             ] {
-                let (mut query, middle) = (centre(), LogicalPos::new(100.0, 100.0));
+                let mut query = centre();
+                let middle = LogicalPos::new(100.0, 100.0);
                 query.window = query.view.window_at(middle, radius_px).unwrap();
                 query.limit = limit;
                 let found = index.search(&query, |_| cover, &mut scratch);

@@ -3,6 +3,7 @@
 use becalm_picking::glam::Vec3;
 use becalm_picking::*;
 
+use crate::random::{check_foremost, check_nearest};
 use crate::rasteriser::{Gpu, Point};
 use crate::{Random, candidates, centre, index_of, query, seed, spread};
 
@@ -12,36 +13,42 @@ fn after_any_edits_every_kind_of_search_agrees_with_the_points() {
     let mut points = spread(3000, Vec3::ONE);
     let mut index = index_of(&points);
     for step in 0..400 {
-        let (appends, mut edits) = (random.pick(&[true, false]), Vec::new());
-        for _ in 0..random.pick(&[1, 1, 1, 7, 7, 60, 60, 400]) {
+        let appends = random.pick(&[true, false]);
+        let mut edits = Vec::new();
+        for _ in 0..random.pick(&[1, 1, 1, 7, 7, 7, 60, 60, 60, 400, 400, 3000]) {
             let position = if random.below(50) == 0 {
                 Vec3::NAN
             } else {
                 (random.vector() * 40.0).round() / 40.0
             };
-            let point = Point { radius: random.pick(&[0.0, 0.0, 0.0, 0.3]), ..Point::at(position) };
-            let at =
-                if appends && step % 4 == 0 { points.len() } else { random.below(points.len()) };
+            let mut point = Point::at(position);
+            point.radius = random.pick(&[0.0, 0.0, 0.0, 0.3]);
+            point.grades = [random.signed(), random.pick(&[0.0, 1.0])];
+            let at = if appends && step % 4 == 0 && edits.len() < 400 {
+                points.len()
+            } else {
+                random.below(points.len())
+            };
             points.resize(points.len().max(at + 1), point);
             points[at] = point;
-            edits.push((at as u32, point.position, point.radius));
+            edits.push((at as u32, point.position, point.radius, point.grades));
         }
-        index.update(edits).unwrap();
+        index.update_graded(edits).unwrap();
         assert_eq!(index.count() as usize, points.len());
 
         let [x, y] = [(); 2].map(|()| 100.0 + random.signed() * 40.0);
-        let (mut query, all) = (query(3.0, x, y), 0..points.len() as u32);
-        let drawn = |indices: Vec<u32>| Gpu(0).draw(&query, &points, indices.into_iter());
-        assert_eq!(drawn(candidates(&index, &query, &points)), drawn(all.clone().collect()));
+        let mut query = query(3.0, x, y);
+        let all = 0..points.len() as u32;
+        query.order = random.pick(&[Order::Depth, Order::Painter]);
+        query.max_grades = [(); 2].map(|()| random.pick(&[f32::INFINITY, f32::INFINITY, 0.5]));
+        let whole = Gpu(0).draw(&query, &points, all.clone());
+        let found = candidates(&index, &query, &points);
+        assert_eq!(Gpu(0).draw(&query, &points, found.into_iter()), whole);
+        check_nearest(&index, &query, &points, Gpu(0), &whole);
 
         let reaching = index.search_through(&query, |_| true).unwrap();
         assert_eq!(reaching, index_of(&points).search_through(&query, |_| true).unwrap());
-        query.limit = 5;
-        let mut nearest = reaching;
-        nearest.sort_by(|a, b| b.1.total_cmp(&a.1));
-        nearest.truncate(5);
-        nearest.sort_by_key(|&(index, _)| index);
-        assert_eq!(index.search_through(&query, |_| true).unwrap(), nearest);
+        check_foremost(&index, &query, 5);
 
         let corners = [(); 5]
             .map(|()| LogicalPos::new(x + random.signed() * 70.0, y + random.signed() * 70.0));
@@ -55,7 +62,8 @@ fn after_any_edits_every_kind_of_search_agrees_with_the_points() {
 
 #[test]
 fn an_index_that_grows_or_churns_stays_quick_and_small() {
-    let (points, mut index) = (spread(60_000, Vec3::ONE), PointIndex::default());
+    let points = spread(60_000, Vec3::ONE);
+    let mut index = PointIndex::default();
     for round in 0..4 {
         for (first, batch) in (0..).step_by(50).zip(points.chunks(50)) {
             index

@@ -2,6 +2,8 @@
 
 mod allocations;
 mod edits;
+mod filters;
+mod flat;
 mod random;
 mod rasteriser;
 
@@ -42,7 +44,8 @@ fn seed() -> u64 {
 }
 
 fn index_of(points: &[Point]) -> PointIndex {
-    PointIndex::build(points.iter().map(|point| (point.position, point.radius))).unwrap()
+    let graded = points.iter().map(|point| (point.position, point.radius, point.grades));
+    PointIndex::build_graded(graded).unwrap()
 }
 
 fn candidates(index: &PointIndex, query: &Query, points: &[Point]) -> Vec<u32> {
@@ -72,36 +75,69 @@ fn spread(count: usize, size: Vec3) -> Vec<Point> {
     (0..count).map(|_| Point::at(random.vector() * size)).collect()
 }
 
-/// Checks a search's picture, and gives its candidates and how many points it asked about.
-fn checked(points: &[Point], query: &Query) -> (Vec<u32>, usize) {
-    let (mut asked, mut scratch) = (0, SearchScratch::default());
+/// What a search gave, and what it took.
+#[derive(Debug)]
+struct Checked {
+    found: Vec<u32>,
+    /// How many points it asked about.
+    asked: usize,
+    steps: usize,
+}
+
+/// Searches for a whole window, and checks the picture that the candidates draw.
+fn checked(points: &[Point], query: &Query) -> Checked {
+    checked_in(&index_of(points), points, query)
+}
+
+fn checked_in(index: &PointIndex, points: &[Point], query: &Query) -> Checked {
+    let mut asked = 0;
+    let mut scratch = SearchScratch::default();
     let cover = |splat: Splat| {
         asked += 1;
         points[splat.index as usize].cover(splat)
     };
-    let found = index_of(points).search(query, cover, &mut scratch).unwrap().to_vec();
+    let found = index.search(query, cover, &mut scratch).unwrap().to_vec();
     let all = Gpu(0).draw(query, points, 0..points.len() as u32);
     assert_eq!(Gpu(0).draw(query, points, found.iter().copied()), all);
-    (found, asked)
+    Checked { found, asked, steps: scratch.steps_taken() }
 }
 
 #[test]
 fn dense_clouds_give_few_candidates_for_little_work() {
     for (size, distance) in [(Vec3::ONE, 3.0), (Vec3::new(1.0, 1.0, 0.0), 3.0), (Vec3::ONE, 300.0)]
     {
-        let (found, asked) = checked(&spread(100_000, size), &query(distance, 100.0, 100.0));
-        assert!((1..=20).contains(&found.len()) && asked <= 60, "{size} {found:?} {asked}");
+        let points = spread(100_000, size);
+        let index = index_of(&points);
+        for order in [Order::Depth, Order::Painter] {
+            let mut query = query(distance, 100.0, 100.0);
+            query.order = order;
+            let search = checked_in(&index, &points, &query);
+            let is_little_work = search.asked <= 60 && search.steps < 500;
+            assert!((1..=20).contains(&search.found.len()) && is_little_work, "{size} {search:?}");
+        }
     }
 }
 
 #[test]
+fn in_painters_order_the_last_drawn_shows_unless_it_is_clipped() {
+    let before_the_near_plane = Vec3::Z * 2.95;
+    let points = [Vec3::Z, Vec3::NEG_Z, before_the_near_plane].map(Point::at);
+    let mut query = centre();
+    assert_eq!(checked(&points, &query).found, [0]);
+    query.order = Order::Painter;
+    assert_eq!(checked(&points, &query).found, [1]);
+}
+
+#[test]
 fn a_window_wider_than_the_points_is_pruned_too() {
-    let (points, mut query) = (spread(100_000, Vec3::ONE), centre());
+    let points = spread(100_000, Vec3::ONE);
+    let mut query = centre();
     query.window = query.view.window_at(LogicalPos::new(100.0, 100.0), 7).unwrap();
-    let found = checked(&points, &query).0.len();
+    let found = checked(&points, &query).found.len();
     assert!((9..=100).contains(&found), "{found}");
 
-    let (mut scratch, solid) = (SearchScratch::default(), |_| Cover::Solid { radius_px: 6.5 });
+    let mut scratch = SearchScratch::default();
+    let solid = |_| Cover::Solid { radius_px: 6.5 };
     query.limit = found - 1;
     let overflow = index_of(&points).search(&query, solid, &mut scratch);
     assert_eq!(overflow, Err(SearchError::Overflow(found - 1)));
@@ -109,14 +145,17 @@ fn a_window_wider_than_the_points_is_pruned_too() {
 
 #[test]
 fn a_search_from_the_pointer_outwards_stops_at_the_first_covered_pixel() {
-    let (points, mut query) = (spread(100_000, Vec3::ONE), query(300.0, 0.0, 0.0));
-    let (index, mut scratch) = (index_of(&points), SearchScratch::default());
+    let points = spread(100_000, Vec3::ONE);
+    let mut query = query(300.0, 0.0, 0.0);
+    let index = index_of(&points);
+    let mut scratch = SearchScratch::default();
     // The cloud is a third of a pixel wide, so its discs reach six pixels from the middle.
     for (x, expected) in
         [(100.0, Some(0.0)), (109.0, Some(3.0)), (116.0, Some(10.0)), (117.0, None)]
     {
         let pointer = LogicalPos::new(x, 100.0);
-        (query.window, query.steps) = (query.view.window_at(pointer, 10).unwrap(), 100_000);
+        query.window = query.view.window_at(pointer, 10).unwrap();
+        query.steps = 100_000;
         let solid = |_| Cover::Solid { radius_px: 6.5 };
         query.nearest = Some((pointer, 10.0));
         index.search(&query, solid, &mut scratch).unwrap();
@@ -131,9 +170,9 @@ fn a_flat_cloud_that_is_almost_square_to_the_camera_is_pruned_if_rounding_keeps_
         * glam::Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2);
     let mut query = centre();
     query.view = View::new(matrix, query.view.viewport(), 1.0).unwrap();
-    assert!(checked(&points, &query).0.len() > 50_000);
+    assert!(checked(&points, &query).found.len() > 50_000);
     query.monotonic = true;
-    let (found, asked) = checked(&points, &query);
+    let Checked { found, asked, .. } = checked(&points, &query);
     assert!(found.len() < 100 && asked < 5000, "{} {asked}", found.len());
 }
 
@@ -141,12 +180,14 @@ fn a_flat_cloud_that_is_almost_square_to_the_camera_is_pruned_if_rounding_keeps_
 fn copies_of_a_point_on_the_very_rim_give_few_candidates() {
     let (points, mut query) = (vec![Point::at(Vec3::ZERO); 50_000], query(3.0, 106.0, 100.0));
     query.size.min_px = 6.0;
-    assert!((1..10).contains(&checked(&points, &query).0.len()));
+    assert!((1..10).contains(&checked(&points, &query).found.len()));
 }
 
 #[test]
 fn a_search_that_cannot_prune_gives_up() {
-    let (index, mut query, mut asked) = (index_of(&spread(50_000, Vec3::splat(0.01))), centre(), 0);
+    let index = index_of(&spread(50_000, Vec3::splat(0.01)));
+    let mut query = centre();
+    let mut asked = 0;
     query.steps = 1000;
     let hidden = |_| {
         asked += 1;
@@ -161,7 +202,7 @@ fn a_search_that_cannot_prune_gives_up() {
 fn the_whole_viewport_can_be_searched() {
     let mut query = centre();
     query.window = query.view.full_window();
-    let found = checked(&spread(100, Vec3::new(6.0, 6.0, 1.0)), &query).0.len();
+    let found = checked(&spread(100, Vec3::new(6.0, 6.0, 1.0)), &query).found.len();
     assert!((10..50).contains(&found), "{found}");
 }
 
@@ -170,7 +211,7 @@ fn far_outliers_do_not_spoil_the_pruning() {
     let mut points = spread(50_000, Vec3::ONE);
     let outliers = [Vec3::splat(f32::MAX), Vec3::X * -1e30, Vec3::NEG_Z * 1e12, Vec3::NAN];
     points.extend(outliers.map(Point::at));
-    let (found, asked) = checked(&points, &centre());
+    let Checked { found, asked, .. } = checked(&points, &centre());
     assert!(found.len() <= 4 && asked <= 30, "{found:?} {asked}");
 }
 
@@ -178,7 +219,7 @@ fn far_outliers_do_not_spoil_the_pruning() {
 fn of_a_million_at_one_spot_only_the_first_drawn_is_left() {
     let mut points = vec![Point::at(Vec3::splat(0.01)); 1_000_000];
     points[0].look = Look::Hidden;
-    let (found, asked) = checked(&points, &centre());
+    let Checked { found, asked, .. } = checked(&points, &centre());
     assert_eq!(found, [1]);
     assert!(asked < 100, "{asked}");
 }
@@ -193,7 +234,7 @@ fn only_a_point_that_is_solid_there_hides_what_is_behind() {
     ];
     for (look, expected) in cases {
         let points = [Point::at(Vec3::ZERO), Point { look, ..Point::at(Vec3::Z) }];
-        assert_eq!(checked(&points, &query(3.0, 105.0, 100.0)).0, expected, "{look:?}");
+        assert_eq!(checked(&points, &query(3.0, 105.0, 100.0)).found, expected, "{look:?}");
     }
 }
 
@@ -201,7 +242,7 @@ fn only_a_point_that_is_solid_there_hides_what_is_behind() {
 fn a_huge_point_is_found_though_its_centre_is_off_screen() {
     let mut points = spread(1000, Vec3::splat(0.1));
     points[500] = Point { radius: 2000.0, ..Point::at(Vec3::new(-40.0, 0.0, 0.0)) };
-    assert_eq!(checked(&points, &query(3.0, 0.0, 0.0)).0, [500]);
+    assert_eq!(checked(&points, &query(3.0, 0.0, 0.0)).found, [500]);
 }
 
 #[test]
@@ -209,31 +250,34 @@ fn what_is_not_drawn_neither_hides_nor_renumbers() {
     let behind_the_eye = Vec3::Z * 4.0;
     let before_the_near_plane = Vec3::Z * 2.95;
     let points = [Vec3::NAN, behind_the_eye, before_the_near_plane, Vec3::INFINITY, Vec3::ZERO];
-    assert_eq!(checked(&points.map(Point::at), &centre()).0, [4]);
-    assert_eq!(checked(&points.map(Point::at)[..1], &centre()).0, []);
-    assert_eq!(checked(&[], &centre()).0, []);
+    assert_eq!(checked(&points.map(Point::at), &centre()).found, [4]);
+    assert_eq!(checked(&points.map(Point::at)[..1], &centre()).found, []);
+    assert_eq!(checked(&[], &centre()).found, []);
 }
 
 #[test]
 fn a_radius_that_is_not_finite_hides_nothing() {
     for radius in [f32::NAN, f32::INFINITY] {
         let points = [Point::at(Vec3::ZERO), Point { radius, ..Point::at(Vec3::Z) }];
-        assert_eq!(checked(&points, &centre()).0, [0, 1]);
+        assert_eq!(checked(&points, &centre()).found, [0, 1]);
     }
 }
 
 #[test]
 fn the_corner_of_a_square_is_outside_a_disc() {
-    let (points, mut query) = (spread(100, Vec3::splat(1e-4)), query(3.0, 106.0, 106.0));
-    assert_eq!(checked(&points, &query).0, []);
+    let points = spread(100, Vec3::splat(1e-4));
+    let mut query = query(3.0, 106.0, 106.0);
+    assert_eq!(checked(&points, &query).found, []);
     query.shape = Shape::Square;
-    assert_ne!(checked(&points, &query).0, []);
+    assert_ne!(checked(&points, &query).found, []);
 }
 
 #[test]
 fn too_many_candidates_are_an_overflow_that_ends_the_search() {
-    let (index, mut query) = (index_of(&spread(10_000, Vec3::splat(0.01))), centre());
-    let (mut scratch, mut asked) = (SearchScratch::default(), 0);
+    let index = index_of(&spread(10_000, Vec3::splat(0.01)));
+    let mut query = centre();
+    let mut scratch = SearchScratch::default();
+    let mut asked = 0;
     let mut search = |query: &Query| {
         asked = 0;
         let unknown = |_| {
@@ -258,7 +302,8 @@ fn bad_input_is_an_error() {
         SizeBound::new(1.0, Vec3::INFINITY, 1.0),
     ];
     for size in sizes {
-        let (mut query, mut scratch) = (centre(), SearchScratch::default());
+        let mut query = centre();
+        let mut scratch = SearchScratch::default();
         query.size = size;
         let result = index_of(&[]).search(&query, |_| Cover::Unknown, &mut scratch);
         assert!(matches!(result, Err(SearchError::Size(_))), "{size:?}");

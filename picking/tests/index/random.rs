@@ -1,7 +1,7 @@
 //! On random scenes, the candidates alone draw what the whole cloud draws.
 
 use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use becalm_picking::glam::{Mat4, Vec3, Vec4};
+use becalm_picking::glam::{Mat4, UVec2, Vec3, Vec4};
 use becalm_picking::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -23,14 +23,16 @@ fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
     let distance = scale * random.pick(&[0.3, 3.0, 3.0, 300.0]);
     let eye = origin + direction * distance;
     let (width, height) = random.pick(&[(64, 48), (333, 777), (1920, 1080)]);
-    let (aspect, fov) = (width as f32 / height as f32, random.pick(&[0.05, 1.0, 2.5]));
-    let (near, far) =
-        (distance * random.pick(&[1e-3, 0.1, 1.0]), distance * random.pick(&[1.01, 9.0]));
+    let aspect = width as f32 / height as f32;
+    let fov = random.pick(&[0.05, 1.0, 2.5]);
+    let near = distance * random.pick(&[1e-3, 0.1, 1.0]);
+    let far = distance * random.pick(&[1.01, 9.0]);
     let (mut projection, mut depth) = match random.pick(&[0, 1, 2]) {
         0 => (directx::perspective(fov, aspect, near, far), DepthDirection::Standard),
         1 => (directx::perspective_infinite_reverse(fov, aspect, near), DepthDirection::Reversed),
         _ => {
-            let (x, y) = (scale * aspect, scale);
+            let x = scale * aspect;
+            let y = scale;
             (directx::orthographic(-x, x, -y, y, near, far), DepthDirection::Standard)
         }
     };
@@ -49,18 +51,35 @@ fn camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
     Some(Camera { view, depth, eye, px_per_rad: height as f32 / 2.0 / (fov / 2.0).tan() })
 }
 
+/// Looks straight at the plane z = `origin.z`, and puts it at an end of the depth range or next to one.
+fn plot_camera(random: &mut Random, origin: Vec3, scale: f32) -> Option<Camera> {
+    let plane =
+        random.pick(&[0.0, 0.0, 1.0, 1.0, 1e-8, -1e-8, 1.0_f32.next_up(), 1.0_f32.next_down()]);
+    let slope = random.pick(&[1.0, -1.0, 0.3]) / scale;
+    let mut matrix = Mat4::from_scale(Vec3::new(1.0 / scale, 1.0 / scale, slope));
+    matrix.w_axis = (Vec3::Z * plane - matrix.transform_vector3(origin)).extend(1.0);
+    // As a quarter turn leaves it.
+    matrix.x_axis.z = random.pick(&[0.0, 0.0, 4e-8]) * slope;
+    let view =
+        View::new(matrix * random.pick(&[1.0, 1.0, 3.0]), Viewport::whole(64, 48), 1.0).ok()?;
+    let depth = random.pick(&[DepthDirection::Standard, DepthDirection::Reversed]);
+    Some(Camera { view, depth, eye: origin + Vec3::Z * scale, px_per_rad: 30.0 })
+}
+
 fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point> {
     let count = random.pick(&[1, 15, 17, 65, 257, 700, 700, 700]);
     // From a cube to a sheet, by way of slabs so thin that rounding decides what is in front.
     let width = random.pick(&[1.0, 1.0, 0.02, 1e-3]);
-    let spread = Vec3::new(width, width, random.pick(&[1.0, 1e-3, 1e-5, 1e-6, 0.0])) * scale;
-    let (sized, odd) = (random.pick(&[0.0, 0.01, 0.3]), random.pick(&[0, 0, 40]));
+    let spread = Vec3::new(width, width, random.pick(&[1.0, 1e-3, 1e-5, 1e-6, 0.0, 0.0])) * scale;
+    let sized = random.pick(&[0.0, 0.01, 0.3]);
+    let odd = random.pick(&[0, 0, 40]);
     let mut points: Vec<Point> = Vec::new();
     for _ in 0..count {
         let mut point = Point::at(origin + random.vector() * spread);
         point.radius = random.signed().abs().powi(4) * sized * scale;
         point.look =
             random.pick(&[Look::Solid, Look::Solid, Look::Hidden, Look::Stippled, Look::Small]);
+        point.grades = [random.signed(), random.pick(&[0.0, 0.0, 1.0, f32::NAN])];
         if random.below(400) < odd {
             let wild = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, -1e30, 1e19, 1e-40];
             match random.below(6) {
@@ -79,19 +98,24 @@ fn cloud(random: &mut Random, origin: Vec3, scale: f32, eye: Vec3) -> Vec<Point>
 
 /// A query near one of the points, often at its rim.
 fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
-    let (view, min_px) = (camera.view, random.pick(&[0.0, 0.7, 2.5, 6.5, 6.5, 40.0]));
+    let view = camera.view;
+    let min_px = random.pick(&[0.0, 0.7, 2.5, 6.5, 6.5, 40.0]);
     let ndc = view.clip_from_world().project_point3(random.pick(points).position);
     let mut along = |ndc: f32, size: u32| {
         let at = (ndc * 0.5 + 0.5) * size as f32 + random.signed() * min_px;
         if at.is_nan() { 0.0 } else { at.clamp(0.0, size as f32 - 0.5) }
     };
-    let (x, y) = (along(ndc.x, view.viewport().width), along(-ndc.y, view.viewport().height));
+    let x = along(ndc.x, view.viewport().width);
+    let y = along(-ndc.y, view.viewport().height);
     let window = view.window_at(LogicalPos::new(x, y), random.pick(&[0, 0, 0, 1, 3])).unwrap();
     let size = SizeBound::new(min_px, camera.eye, camera.px_per_rad);
     let mut query = Query::new(view, window, camera.depth, size);
     query.shape = random.pick(&[Shape::Disc, Shape::Square]);
     query.precision = random.pick(&[DepthPrecision::Fixed24, DepthPrecision::Float32]);
     query.monotonic = random.pick(&[true, false]);
+    query.order = random.pick(&[Order::Depth, Order::Depth, Order::Painter]);
+    query.max_grades =
+        [(); 2].map(|()| random.pick(&[f32::INFINITY, f32::INFINITY, f32::NAN, 0.0, -0.5]));
     query
 }
 
@@ -109,30 +133,63 @@ proptest! {
             let random = &mut Random::new(seed);
             let scale = random.pick(&[1e-6, 1.0, 1.0, 1e9]);
             let origin = random.vector() * scale * random.pick(&[0.0, 0.0, 10.0, 1e4, 1e6]);
+            let camera = if random.below(3) == 0 { plot_camera } else { camera };
             let Some(camera) = camera(random, origin, scale) else { continue };
             let points = cloud(random, origin, scale, camera.eye);
             let index = index_of(&points);
             for _ in 0..6 {
-                let (query, gpu) = (query(random, &camera, &points), Gpu(random.0.u64(..)));
+                let query = query(random, &camera, &points);
+                let gpu = Gpu(random.0.u64(..));
                 let found = candidates(&index, &query, &points);
                 prop_assert!(found.is_sorted_by(|a, b| a < b));
                 let whole = gpu.draw(&query, &points, 0..points.len() as u32);
                 prop_assert_eq!(&gpu.draw(&query, &points, found.into_iter()), &whole, "seed {}, {:?}", seed, query);
                 check_nearest(&index, &query, &points, gpu, &whole);
+                check_foremost(&index, &query, random.pick(&[0, 1, 5]));
             }
         }
     }
 }
 
+/// With a limit, a search through keeps the foremost of those that it finds without.
+pub(crate) fn check_foremost(index: &PointIndex, query: &Query, limit: usize) {
+    let mut foremost = index.search_through(query, |_| true).unwrap();
+    let sign = query.depth.sign();
+    if query.order == Order::Painter {
+        foremost.reverse();
+    } else if foremost.iter().any(|(_, depth)| depth.is_infinite()) {
+        // No depth is known for a point that may be behind the eye, so it has no place in the order.
+        return;
+    } else {
+        foremost.sort_by(|(_, a), (_, b)| (sign * a).total_cmp(&(sign * b)));
+    }
+    foremost.truncate(limit);
+    let mut limited = *query;
+    limited.limit = limit;
+    let kept = index.search_through(&limited, |_| true).unwrap();
+    // Depths that differ can round to the same `f32`, and then either point may be kept.
+    let sorted = |points: Vec<(u32, f32)>| {
+        let key = |(index, depth): (u32, f32)| match query.order {
+            Order::Painter => index,
+            _ => (depth + 0.0).to_bits(),
+        };
+        let mut keys: Vec<_> = points.into_iter().map(key).collect();
+        keys.sort_unstable();
+        keys
+    };
+    assert_eq!(sorted(kept), sorted(foremost), "{limited:?}");
+}
+
 /// From the window's first pixel outwards, the candidates draw the same as far as they claim to.
-fn check_nearest(
+pub(crate) fn check_nearest(
     index: &PointIndex,
     query: &Query,
     points: &[Point],
     gpu: Gpu,
     whole: &[Option<u32>],
 ) {
-    let (window, mut scratch) = (query.window, SearchScratch::default());
+    let window = query.window;
+    let mut scratch = SearchScratch::default();
     let pointer = LogicalPos::new(window.x() as f32 + 0.5, window.y() as f32 + 0.5);
     let cover = |splat: Splat| points[splat.index as usize].cover(splat);
     let mut outwards = *query;
@@ -140,10 +197,8 @@ fn check_nearest(
     let found = index.search(&outwards, cover, &mut scratch).unwrap();
     let image = gpu.draw(query, points, found.iter().copied());
     let covered_px = scratch.covered_px();
-    let distance = |at: &usize| {
-        becalm_picking::glam::UVec2::new(*at as u32 % window.width(), *at as u32 / window.width())
-            .as_vec2()
-            .length()
+    let distance = |&at: &usize| {
+        UVec2::new(at as u32 % window.width(), at as u32 / window.width()).as_vec2().length()
     };
     let served: Vec<_> =
         (0..image.len()).filter(|at| distance(at) <= covered_px.unwrap_or(5.0)).collect();

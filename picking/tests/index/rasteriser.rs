@@ -1,7 +1,7 @@
 //! A naive point rasteriser that rounds in the many ways that a GPU may.
 
 use becalm_picking::glam::{Vec3, Vec4};
-use becalm_picking::{Cover, DepthDirection, DepthPrecision, Query, Shape, Splat};
+use becalm_picking::{Cover, DepthDirection, DepthPrecision, Order, Query, Shape, Splat};
 
 /// What the host's shader does with a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,11 +19,16 @@ pub(crate) struct Point {
     pub(crate) position: Vec3,
     pub(crate) radius: f32,
     pub(crate) look: Look,
+    pub(crate) grades: [f32; 2],
 }
 
 impl Point {
     pub(crate) fn at(position: Vec3) -> Self {
-        Self { position, radius: 0.0, look: Look::Solid }
+        Self { position, radius: 0.0, look: Look::Solid, grades: [0.0; 2] }
+    }
+
+    pub(crate) fn is_filtered(&self, query: &Query) -> bool {
+        self.grades.iter().zip(query.max_grades).any(|(&grade, max)| grade > max)
     }
 
     pub(crate) fn cover(&self, splat: Splat) -> Cover {
@@ -34,6 +39,14 @@ impl Point {
             Look::Stippled => Cover::Unknown,
         }
     }
+}
+
+/// A point on screen.
+struct Placed {
+    centre_px: [f64; 2],
+    radius_px: f64,
+    /// As the depth buffer stores it.
+    depth: f32,
 }
 
 /// One conforming GPU, chosen by the bits of a number.
@@ -87,9 +100,9 @@ impl Gpu {
         }
     }
 
-    /// The centre in pixels, the radius and the stored depth.
-    fn project(self, query: &Query, point: &Point) -> Option<([f64; 2], f64, f32)> {
-        let (matrix, viewport) = (query.view.clip_from_world(), query.view.viewport());
+    fn project(self, query: &Query, point: &Point) -> Option<Placed> {
+        let matrix = query.view.clip_from_world();
+        let viewport = query.view.viewport();
         let [x, y, z, w] =
             [0, 1, 2, 3].map(|row| self.dot(matrix.row(row), point.position, query.monotonic));
         let depth = if query.monotonic { z / w } else { self.divide(z, w) };
@@ -106,12 +119,12 @@ impl Gpu {
             let at = f64::from((ndc * 0.5 + 0.5) * size as f32);
             if self.choose(4, 2) == 0 { (at * 16.0).floor() / 16.0 } else { at }
         };
-        let centre =
+        let centre_px =
             [pixel(self.divide(x, w), viewport.width), pixel(-self.divide(y, w), viewport.height)];
         let size = query.size;
         let grown = self.divide(point.radius, point.position.distance(size.eye)) * size.px_per_rad;
         let scale = if point.look == Look::Small { 0.5 } else { 1.0 };
-        Some((centre, f64::from(size.min_px.max(grown)) * scale, depth))
+        Some(Placed { centre_px, radius_px: f64::from(size.min_px.max(grown)) * scale, depth })
     }
 
     /// The index that wins each pixel of the query's window.
@@ -122,33 +135,40 @@ impl Gpu {
         indices: impl Iterator<Item = u32>,
     ) -> Vec<Option<u32>> {
         let window = query.window;
-        let (sign, clear) = match query.depth {
-            DepthDirection::Standard => (1.0, 1.0),
-            DepthDirection::Reversed => (-1.0, 0.0),
+        let clear = match query.depth {
+            DepthDirection::Standard => 1.0,
+            DepthDirection::Reversed => 0.0,
         };
-        let mut image = vec![(None, clear); (window.width() * window.height()) as usize];
+        let pixels = (window.width() * window.height()) as usize;
+        let mut image = vec![None; pixels];
+        let mut depths = vec![clear; pixels];
         for index in indices {
             let point = &points[index as usize];
-            let Some((centre, radius, depth)) = self.project(query, point) else {
+            let Some(Placed { centre_px, radius_px, depth }) = self.project(query, point) else {
                 continue;
             };
-            for (at, texel) in (0..).zip(&mut image) {
-                let (x, y) = (window.x() + at % window.width(), window.y() + at / window.width());
-                let (dx, dy) = (f64::from(x) + 0.5 - centre[0], f64::from(y) + 0.5 - centre[1]);
+            for at in 0..pixels {
+                let x = window.x() + at as u32 % window.width();
+                let y = window.y() + at as u32 / window.width();
+                let dx = f64::from(x) + 0.5 - centre_px[0];
+                let dy = f64::from(y) + 0.5 - centre_px[1];
                 let inside = match query.shape {
-                    Shape::Square => dx.abs() <= radius && dy.abs() <= radius,
-                    _ => dx * dx + dy * dy <= radius * radius,
+                    Shape::Square => dx.abs() <= radius_px && dy.abs() <= radius_px,
+                    _ => dx * dx + dy * dy <= radius_px * radius_px,
                 };
                 let kept = match point.look {
                     Look::Hidden => false,
-                    Look::Stippled => (x + y + index) % 2 == 0,
+                    Look::Stippled => (x + y + index).is_multiple_of(2),
                     Look::Solid | Look::Small => true,
                 };
-                if inside && kept && sign * depth < sign * texel.1 {
-                    *texel = (Some(index), depth);
+                let sign = query.depth.sign();
+                let passes = query.order == Order::Painter || sign * depth < sign * depths[at];
+                if inside && kept && passes && !point.is_filtered(query) {
+                    image[at] = Some(index);
+                    depths[at] = depth;
                 }
             }
         }
-        image.into_iter().map(|(index, _)| index).collect()
+        image
     }
 }
