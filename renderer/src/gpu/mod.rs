@@ -10,13 +10,15 @@
 pub(crate) mod create;
 pub(crate) mod serial;
 pub(crate) mod target;
+#[cfg(test)]
+mod tests;
 pub(crate) mod uniform;
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use wgpu::{Buffer, BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{Buffer, BufferUsages, ErrorFilter, TextureFormat, TextureUsages};
 
 /// Clones share what has been retired.
 #[derive(Clone, Debug)]
@@ -54,9 +56,12 @@ impl Gpu {
 
     /// A buffer that the queue can write.
     pub(crate) fn buffer(&self, label: &str, usage: BufferUsages, size: u64) -> Owned<Buffer> {
-        let (label, usage) = (Some(label), usage | BufferUsages::COPY_DST);
-        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-        self.own(self.device.create_buffer(&descriptor))
+        self.own(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage: usage | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        }))
     }
 
     pub(crate) fn own(&self, value: Buffer) -> Owned<Buffer> {
@@ -91,35 +96,37 @@ impl Gpu {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    /// Runs `call`, and gives the validation error that it raised in place of its result. wgpu's handler,
-    /// which would get it otherwise, panics by default.
+    /// Runs `call`, and gives any error that it raised in place of its result. wgpu's handler, which
+    /// would get it otherwise, panics by default.
     ///
-    /// A lost device's buffers are invalid, and wgpu takes writing or mapping one for such an error.
-    /// WebGPU raises none on a lost device, and tells of others only later, so there they go to the
-    /// host's handler as usual.
+    /// Correct code meets all three kinds: memory runs out, a shader that the driver refuses is an
+    /// internal error, and writing or mapping a lost device's buffer is a validation error.
+    /// WebGPU tells of errors only later, so there they go to the host's handler as usual.
     pub(crate) fn caught<T>(&self, call: impl FnOnce() -> T) -> Result<T, String> {
         if self.backend == wgpu::Backend::BrowserWebGpu {
             return Ok(call());
         }
-        let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let validation = self.device.push_error_scope(ErrorFilter::Validation);
+        let internal = self.device.push_error_scope(ErrorFilter::Internal);
+        let memory = self.device.push_error_scope(ErrorFilter::OutOfMemory);
         let result = call();
-        match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Some(error)) => Err(error.to_string()),
-            _ => Ok(result),
+        // Using what could not be made is a validation error, so the other kinds name the cause.
+        let errors = [memory, internal, validation].map(pop_at_once);
+        match errors.into_iter().flatten().next() {
+            Some(error) => Err(error.to_string()),
+            None => Ok(result),
         }
     }
 
     /// How many storage buffers a vertex shader may read.
     pub(crate) fn vertex_storage_buffers(&self) -> u32 {
-        cfg_select! {
-            wgpu31 => self.device.limits().max_storage_buffers_in_vertex_stage,
-            _ => self.device.limits().max_storage_buffers_per_shader_stage,
-        }
+        vertex_storage_buffers(&self.device.limits())
     }
 
     /// Destroys what has been retired. All work that uses it must have been submitted.
     pub(crate) fn sweep(&self) {
-        for memory in self.retired.lock().iter_mut().flat_map(|retired| retired.drain(..)) {
+        let Ok(mut retired) = self.retired.lock() else { return };
+        for memory in retired.drain(..) {
             match memory {
                 Memory::Buffer(buffer) => buffer.destroy(),
                 Memory::Texture(texture) => texture.destroy(),
@@ -134,6 +141,25 @@ impl Gpu {
     }
 }
 
+/// The error that a scope has caught. Except on WebGPU, wgpu knows it without waiting.
+fn pop_at_once(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
+    match std::pin::pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(error) => error,
+        Poll::Pending => None,
+    }
+}
+
+fn vertex_storage_buffers(limits: &wgpu::Limits) -> u32 {
+    // A browser that predates the limits of single stages reports neither, which wgpu reads as 0, and
+    // allows every stage the common limit. Compatibility mode may truly allow the vertex stage none,
+    // but it allows the fragment stage at least 4.
+    #[cfg(wgpu31)]
+    if limits.max_storage_buffers_in_fragment_stage > 0 {
+        return limits.max_storage_buffers_in_vertex_stage;
+    }
+    limits.max_storage_buffers_per_shader_stage
+}
+
 impl<T> Deref for Owned<T> {
     type Target = T;
 
@@ -144,7 +170,9 @@ impl<T> Deref for Owned<T> {
 
 impl<T> Drop for Owned<T> {
     fn drop(&mut self) {
-        if let (true, Ok(mut retired)) = (cfg!(target_family = "wasm"), self.retired.lock()) {
+        if cfg!(target_family = "wasm")
+            && let Ok(mut retired) = self.retired.lock()
+        {
             retired.push(self.memory.clone());
         }
     }
