@@ -12,6 +12,7 @@ use crate::scene::{Result, Scene};
 
 /// A few milliseconds of indexing, so that the page answers input between the steps.
 const POINTS_PER_STEP: u32 = 4096;
+const DEFAULT_POINTS: u32 = 200_000;
 const MOST_POINTS: u32 = 10_000_000;
 
 thread_local! {
@@ -39,7 +40,7 @@ pub(crate) async fn start() {
     }
     // This leaves out WebGPU where the browser has the interface but no adapter.
     let instance = wgpu::util::new_instance_with_webgpu_detection(options).await;
-    let count = match parameter("points=").map_or(Ok(200_000), |count| count.parse()) {
+    let count = match parameter("points=").map_or(Ok(DEFAULT_POINTS), |count| count.parse()) {
         Ok(count @ 1..=MOST_POINTS) => count,
         _ => return stop(&format!("`points` must be a number from 1 to {MOST_POINTS}.")),
     };
@@ -67,7 +68,9 @@ pub(crate) async fn start() {
 
 /// Runs after each event, and again on a timer for as long as something is unfinished.
 fn tick() {
-    if with_page(Page::step) == Some(true) && !TIMER_IS_SET.replace(true) {
+    let is_unfinished = with_page(Page::step).unwrap_or(false);
+    if is_unfinished && !TIMER_IS_SET.get() {
+        TIMER_IS_SET.set(true);
         let again = Closure::once_into_js(|| {
             TIMER_IS_SET.set(false);
             tick();
@@ -79,7 +82,8 @@ fn tick() {
 impl Page {
     /// Does what is due without waiting for anything, and says whether to come back.
     fn step(&mut self) -> Result<bool> {
-        let (scene, canvas) = (&mut self.scene, element("canvas"));
+        let scene = &mut self.scene;
+        let canvas = element("canvas");
         let scale = window().device_pixel_ratio() as f32;
         let size = Vec2::new(canvas.client_width() as f32, canvas.client_height() as f32) * scale;
         scene.draw_if_changed(size.round().as_uvec2().max(UVec2::ONE), scale)?;
@@ -135,7 +139,8 @@ impl Page {
             "pointerup" => {
                 let was_drag = picker.is_dragging();
                 picker.input(Input::Released(button, at));
-                if let Some(Drag::Lasso(corners)) = self.drag.take().filter(|_| was_drag) {
+                let drag = self.drag.take();
+                if was_drag && let Some(Drag::Lasso(corners)) = drag {
                     picker.ask(Question::lasso(corners))?;
                 }
             }
@@ -149,7 +154,7 @@ impl Page {
     }
 
     fn show_text(&self, indexed: bool) {
-        let (scene, LogicalPos { x, y }) = (&self.scene, self.pointer);
+        let scene = &self.scene;
         let status = format!(
             "{} · {} points, {} · {} selected · scene frames: {} · hover picks: {}",
             scene.backend(),
@@ -164,6 +169,7 @@ impl Page {
         let hover = scene.picker.hover();
         let card = hover.map(|hit| format!("Point {}\nat {:.1}", hit.object.index, hit.position));
         element("card").set_text_content(card.as_deref());
+        let LogicalPos { x, y } = self.pointer;
         _ = element("card").set_attribute("style", &format!("left: {x}px; top: {y}px"));
 
         let corners = if let Some(Drag::Lasso(corners)) = &self.drag { &corners[..] } else { &[] };
@@ -174,6 +180,7 @@ impl Page {
 
 /// Runs `work` unless the page has stopped, and stops it on an error.
 fn with_page<T>(work: impl FnOnce(&mut Page) -> Result<T>) -> Option<T> {
+    // `stop` takes the page, so the borrow must end first.
     let outcome = PAGE.with_borrow_mut(|page| page.as_mut().map(work))?;
     outcome.inspect_err(|error| stop(&error.to_string())).ok()
 }

@@ -14,6 +14,13 @@ use becalm_renderer::{
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const FOV_Y: f32 = 0.7;
+const NEAR: f32 = 1.0;
+const CAMERA_DISTANCE: f32 = 290.0;
+const RADIANS_PER_PX: f32 = 0.005;
+/// Short of straight up, where the camera would turn over.
+const MOST_PITCH: f32 = 1.5;
+const ORANGE: [f32; 4] = [1.0, 0.43, 0.05, 1.0];
+const WHITE: [f32; 4] = [1.0; 4];
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
 pub(crate) struct Scene {
@@ -25,8 +32,8 @@ pub(crate) struct Scene {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     blitter: TextureBlitter,
-    /// The camera's yaw and pitch.
-    angles: Vec2,
+    yaw: f32,
+    pitch: f32,
     picture: Option<Picture>,
     selected: Highlight,
     hovered: Highlight,
@@ -34,9 +41,14 @@ pub(crate) struct Scene {
 
 /// The last frame. A canvas does not keep what was drawn on it.
 struct Picture {
+    attachments: Attachments,
+    settings: PointSettings,
+}
+
+#[derive(Clone)]
+struct Attachments {
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
-    settings: PointSettings,
 }
 
 struct Highlight {
@@ -76,10 +88,11 @@ impl Scene {
         };
         Ok(Self {
             picker: Picker::new(&device, &queue, picks)?,
-            selected: highlight([1.0, 0.43, 0.05, 1.0])?,
-            hovered: highlight([1.0; 4])?,
+            selected: highlight(ORANGE)?,
+            hovered: highlight(WHITE)?,
             blitter: TextureBlitter::new(&device, config.format),
-            angles: Vec2::new(0.0, -0.65),
+            yaw: 0.0,
+            pitch: -0.65,
             picture: None,
             frames: 0,
             points,
@@ -95,8 +108,8 @@ impl Scene {
     }
 
     pub(crate) fn turn(&mut self, by_px: Vec2) {
-        self.angles -= by_px * 0.005;
-        self.angles.y = self.angles.y.clamp(-1.5, 1.5);
+        self.yaw -= by_px.x * RADIANS_PER_PX;
+        self.pitch = (self.pitch - by_px.y * RADIANS_PER_PX).clamp(-MOST_PITCH, MOST_PITCH);
     }
 
     pub(crate) fn selected(&self) -> &[Object] {
@@ -104,33 +117,36 @@ impl Scene {
     }
 
     pub(crate) fn set_selected(&mut self, objects: Vec<Object>) {
-        (self.selected.objects, self.selected.is_stale) = (objects, true);
+        self.selected.objects = objects;
+        self.selected.is_stale = true;
     }
 
     pub(crate) fn set_hovered(&mut self, object: Option<Object>) {
-        (self.hovered.objects, self.hovered.is_stale) = (Vec::from_iter(object), true);
+        self.hovered.objects = Vec::from_iter(object);
+        self.hovered.is_stale = true;
     }
 
     /// Draws the cloud, if the camera or the size in physical pixels has changed.
     pub(crate) fn draw_if_changed(&mut self, size: UVec2, scale: f32) -> Result<()> {
         let settings = self.settings(size, scale);
-        let (color, depth) = match &self.picture {
+        let attachments = match &self.picture {
             Some(last) if last.settings == settings => return Ok(()),
             Some(last) if last.settings.viewport_px == settings.viewport_px => {
-                (last.color.clone(), last.depth.clone())
+                last.attachments.clone()
             }
             _ => self.resize(size)?,
         };
         self.points.prepare(&settings)?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let black = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
-        self.points.render(&mut pass(&mut encoder, &color, black, &depth));
+        self.points.render(&mut pass(&mut encoder, &attachments.color, black, &attachments.depth));
         self.queue.submit([encoder.finish()]);
         let view = View::new(settings.view_proj, Viewport::whole(size.x, size.y), scale)?;
         self.picker.frame_drawn(view, &[&self.points])?;
 
-        self.picture = Some(Picture { color, depth, settings });
-        (self.selected.is_stale, self.hovered.is_stale) = (true, true);
+        self.picture = Some(Picture { attachments, settings });
+        self.selected.is_stale = true;
+        self.hovered.is_stale = true;
         self.frames += 1;
         Ok(())
     }
@@ -146,14 +162,17 @@ impl Scene {
                 changed = true;
             }
         }
-        let Some(picture) = self.picture.as_ref().filter(|_| changed) else { return Ok(()) };
+        if !changed {
+            return Ok(());
+        }
+        let Some(Picture { attachments, .. }) = &self.picture else { return Ok(()) };
         let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() else {
             return Err("the canvas gave no texture".into());
         };
         let canvas = frame.texture.create_view(&Default::default());
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.blitter.copy(&self.device, &mut encoder, &picture.color, &canvas);
-        let mut over = pass(&mut encoder, &canvas, wgpu::LoadOp::Load, &picture.depth);
+        self.blitter.copy(&self.device, &mut encoder, &attachments.color, &canvas);
+        let mut over = pass(&mut encoder, &canvas, wgpu::LoadOp::Load, &attachments.depth);
         self.selected.outline.render(&mut over);
         self.hovered.outline.render(&mut over);
         drop(over);
@@ -163,10 +182,11 @@ impl Scene {
     }
 
     fn settings(&self, size: UVec2, scale: f32) -> PointSettings {
-        let turn = Quat::from_rotation_y(self.angles.x) * Quat::from_rotation_x(self.angles.y);
-        let (eye, size) = (turn * Vec3::Z * 290.0, size.as_vec2());
+        let turn = Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(self.pitch);
+        let eye = turn * Vec3::Z * CAMERA_DISTANCE;
+        let size = size.as_vec2();
         let mut settings = PointSettings::default();
-        settings.view_proj = directx::perspective_infinite_reverse(FOV_Y, size.x / size.y, 1.0)
+        settings.view_proj = directx::perspective_infinite_reverse(FOV_Y, size.x / size.y, NEAR)
             * look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
         settings.camera_position = eye;
         settings.viewport_px = size;
@@ -176,16 +196,17 @@ impl Scene {
     }
 
     /// Gives the canvas a new size, and makes a picture's colour and depth to match.
-    fn resize(&mut self, size: UVec2) -> Result<(wgpu::TextureView, wgpu::TextureView)> {
+    fn resize(&mut self, size: UVec2) -> Result<Attachments> {
         if size.max_element() > self.device.limits().max_texture_dimension_2d {
             return Err("the window is larger than this GPU's textures".into());
         }
         if let Some(old) = self.picture.take() {
             // On the web, dropping frees nothing until the garbage collector runs.
-            old.color.texture().destroy();
-            old.depth.texture().destroy();
+            old.attachments.color.texture().destroy();
+            old.attachments.depth.texture().destroy();
         }
-        (self.config.width, self.config.height) = size.into();
+        self.config.width = size.x;
+        self.config.height = size.y;
         self.surface.configure(&self.device, &self.config);
         let attachment = |format, usage| {
             let texture = self.device.create_texture(&wgpu::TextureDescriptor {
@@ -200,8 +221,10 @@ impl Scene {
             });
             texture.create_view(&Default::default())
         };
-        let color = attachment(self.config.format, TextureUsages::TEXTURE_BINDING);
-        Ok((color, attachment(DEPTH, TextureUsages::empty())))
+        Ok(Attachments {
+            color: attachment(self.config.format, TextureUsages::TEXTURE_BINDING),
+            depth: attachment(DEPTH, TextureUsages::empty()),
+        })
     }
 }
 
@@ -234,10 +257,13 @@ fn pass<'a>(
 fn spiral(count: u32) -> Cloud {
     let mut random = fastrand::Rng::with_seed(1);
     let mut sun = Point::new(Vec3::ZERO);
-    (sun.radius, sun.color) = (8.5, [255, 214, 140]);
+    sun.radius = 8.5;
+    sun.color = [255, 214, 140];
     let dust = (1..count).map(|index| {
+        // A sum of three is densest in the middle.
         let mut scatter = || random.f32() + random.f32() + random.f32() - 1.5;
         let offset = Vec3::new(scatter(), scatter() * 0.4, scatter());
+        // How far along its arm it lies, from the warm centre to the blue rim.
         let along = random.f32();
         let arm = Quat::from_rotation_y((index % 3) as f32 * TAU / 3.0 + along * 5.0);
         let mut point = Point::new(arm * Vec3::X * (24.0 + 76.0 * along) + offset * 7.0);

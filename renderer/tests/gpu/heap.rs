@@ -10,6 +10,7 @@ pub(crate) struct Usage {
 pub(crate) fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
     let mut result = None;
     let info = allocation_counter::measure(|| result = Some(work()));
-    let (allocations, bytes) = (info.count_total as usize, info.bytes_current as isize);
-    (result.unwrap(), Usage { allocations, bytes })
+    let usage =
+        Usage { allocations: info.count_total as usize, bytes: info.bytes_current as isize };
+    (result.unwrap(), usage)
 }

@@ -1,6 +1,6 @@
 //! A device, a canvas to draw on, and ways to drive a picker.
 //!
-//! A validation error that nothing catches fails the test.
+//! An error of wgpu's that nothing catches fails the test.
 
 use becalm_renderer::picking::{DepthDirection, Event, Hit, Input, LogicalPos};
 use becalm_renderer::{Pickable, Picker, TargetFormat, wgpu};
@@ -118,23 +118,25 @@ impl Gpu {
     }
 
     pub(crate) fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Image<T> {
-        let used = texture.width() * size_of::<T>() as u32;
-        let row = used.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let bytes = self.read((row * texture.height()).into(), |encoder, buffer| {
+        let row_bytes = texture.width() * size_of::<T>() as u32;
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = self.read((stride * texture.height()).into(), |encoder, buffer| {
             let layout =
-                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
             let to = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
         });
-        let rows = bytes.chunks(row as usize).map(|row| &row[..used as usize]);
+        let rows = bytes.chunks(stride as usize).map(|row| &row[..row_bytes as usize]);
         let pixels = rows.flat_map(|row| row.chunks(size_of::<T>()));
         Image { width: texture.width(), pixels: pixels.map(bytemuck::pod_read_unaligned).collect() }
     }
 
     /// Updates and polls until the picker rests, and gives its events.
     pub(crate) fn settle(&self, picker: &mut Picker, scene: &[&dyn Pickable]) -> Vec<Event> {
+        // Each round answers at least one pick, and no test asks for this many.
+        const MOST_ROUNDS: u32 = 1000;
         let mut events = Vec::new();
-        for _ in 0..1000 {
+        for _ in 0..MOST_ROUNDS {
             picker.update(scene);
             events.extend(std::iter::from_fn(|| picker.next_event()));
             if !picker.needs_poll() {
