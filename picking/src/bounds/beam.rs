@@ -41,13 +41,6 @@ struct Circle {
     radius_px: f32,
 }
 
-/// The centres of a rectangle of pixels, from its top left to its bottom right.
-#[derive(Clone, Copy, Debug)]
-struct Pixels {
-    first: Vec2,
-    last: Vec2,
-}
-
 impl Beam {
     /// The rays of `view` through the pixels of `window`.
     pub fn new(view: &View, window: Window, depth: DepthDirection) -> Self {
@@ -134,8 +127,8 @@ impl Beam {
         }
 
         // The window's pixels within the rectangle.
-        let first = low.xy().max(self.pixels().first).ceil();
-        let last = high.xy().min(self.pixels().last).floor();
+        let first = low.xy().max(self.window.first.as_vec2()).ceil();
+        let last = high.xy().min(self.window.last.as_vec2()).floor();
         let Circle { center, radius_px } = self.circle;
         let most_central = center.max(first).min(last);
         if first.cmpgt(last).any() || most_central.distance_squared(center) > radius_px * radius_px
@@ -156,14 +149,11 @@ impl Beam {
         let half_width = across.abs().dot(wide(from.error.max(to.error)));
         let gap_to = |place: Vec2| across.dot(place.as_dvec2() - wide(from.at)).abs() - half_width;
 
-        let Pixels { first, last } = self.pixels();
+        let first = self.window.first.as_vec2();
+        let last = self.window.last.as_vec2();
         let window_reach = across.abs().dot((last - first).as_dvec2() * 0.5);
         gap_to(first.midpoint(last)) > window_reach
             || gap_to(self.circle.center) > self.circle.radius_px.into()
-    }
-
-    fn pixels(&self) -> Pixels {
-        Pixels { first: self.window.first.as_vec2(), last: self.window.last.as_vec2() }
     }
 
     /// How it sees a model, and a frustum in the model's space that just holds its rays.

@@ -12,6 +12,14 @@ pub(super) const ROUNDING: f32 = 16.0 * f32::EPSILON;
 
 /// The half axis is stored in whole steps of this many radii.
 const AXIS_STEP: f32 = 1.0 / 16.0;
+/// The most steps along one axis, with some to spare in an `i16`.
+const MAX_STEPS: f32 = 32_000.0;
+/// Rounding to steps moves each end by up to √3/2 of one, which is 5.5% of the new radius.
+const WIDENING_FOR_STEPS: f32 = 1.06;
+/// The bits of a radius that packing drops.
+const DROPPED_BITS: u32 = 16;
+/// Stands in for a length of zero, by which nothing can be divided.
+const TINY: f32 = 1e-30;
 
 /// All that lies within a radius of a line segment: a capsule, which is a sphere if the segment
 /// has no length. It fits a thin rod at any angle, as neither a sphere nor a box does.
@@ -52,8 +60,10 @@ impl Bounds {
     /// if the result is not finite.
     #[inline]
     pub fn of_box(corners: [impl Into<Vec3>; 2], world_from_model: impl IntoMat4) -> Option<Self> {
-        let (matrix, [min, max]) = (world_from_model.into_mat4(), corners.map(Into::into));
-        let (linear, origin) = (Mat3A::from_mat4(matrix), Vec3A::from_vec4(matrix.w_axis));
+        let matrix = world_from_model.into_mat4();
+        let linear = Mat3A::from_mat4(matrix);
+        let origin = Vec3A::from_vec4(matrix.w_axis);
+        let [min, max]: [Vec3; 2] = corners.map(Into::into);
         let (middle, half) = Cuboid { min: min.into(), max: max.into() }.center_and_half();
         let center = linear * middle + origin;
         let error =
@@ -62,8 +72,11 @@ impl Bounds {
         // In units of the largest coordinate, no square overflows or vanishes.
         let edges = [0, 1, 2].map(|axis| linear.col(axis) * half[axis]);
         let unit =
-            edges.iter().fold(Vec3A::splat(1e-30), |most, edge| most.max(edge.abs())).max_element();
+            edges.iter().fold(Vec3A::splat(TINY), |most, edge| most.max(edge.abs())).max_element();
         let edges = edges.map(|edge| edge / unit);
+
+        // A long box gets a capsule along its longest edge, as wide as the diagonal across it. Any
+        // other gets a sphere through its farthest corner.
         let longest = Vec3::from(edges.map(Vec3A::length_squared)).max_position();
         let [long, a, b] = [0, 1, 2].map(|turn| edges[(longest + turn) % 3]);
         let girth = (a + b).length().max((a - b).length());
@@ -81,12 +94,18 @@ impl Bounds {
             return None;
         }
         if half_axis != Vec3::ZERO {
-            // Rounding moves each end by up to √3/2 steps, which is 5.5% of the new radius.
-            radius = (radius * 1.06).max(half_axis.abs().max_element() / (32_000.0 * AXIS_STEP));
+            let thinnest = half_axis.abs().max_element() / (MAX_STEPS * AXIS_STEP);
+            radius = (radius * WIDENING_FOR_STEPS).max(thinnest);
         }
-        let radius = NonZeroU16::new(radius.max(1e-30).to_bits().div_ceil(1 << 16) as u16)?;
+        // A positive float grows with its bits, so rounding those up rounds it up.
+        let radius = radius.max(TINY).to_bits().div_ceil(1 << DROPPED_BITS);
+        let radius = NonZeroU16::new(radius as u16)?;
         let ball = Self { center, half_axis: [0; 3], radius };
         let steps = (half_axis / (ball.radius() * AXIS_STEP)).round();
+        debug_assert!(
+            steps.abs().max_element() <= i16::MAX.into(),
+            "the radius was widened to fit"
+        );
         Some(Self { half_axis: steps.to_array().map(|steps| steps as i16), ..ball })
     }
 
@@ -103,17 +122,21 @@ impl Bounds {
         core::array::from_fn(|corner| Vec3A::select(is_high(corner), max, min).into())
     }
 
+    #[inline]
     pub(super) fn radius(&self) -> f32 {
-        f32::from_bits(u32::from(self.radius.get()) << 16)
+        f32::from_bits(u32::from(self.radius.get()) << DROPPED_BITS)
     }
 
     /// From the centre to one end of the segment.
+    #[inline]
     pub(super) fn half_axis(&self) -> Vec3A {
         Vec3A::from(self.half_axis.map(f32::from)) * (self.radius() * AXIS_STEP)
     }
 
+    #[inline]
     pub(super) fn cuboid(&self) -> Cuboid {
-        let (center, half) = (Vec3A::from(self.center), self.half_axis().abs() + self.radius());
+        let center = Vec3A::from(self.center);
+        let half = self.half_axis().abs() + self.radius();
         Cuboid { min: (center - half).max(Vec3A::MIN), max: (center + half).min(Vec3A::MAX) }
     }
 }

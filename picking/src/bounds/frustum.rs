@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec2, Vec3A, Vec4};
 
 use super::capsule::{Bounds, ROUNDING};
+use super::hull::Sweep;
 use crate::{IntoMat4, View, Window, cuboid::Cuboid};
 
 /// From the centre of a pixel to its edge.
@@ -45,6 +46,7 @@ impl Frustum {
     /// `magnitudes` holds the sum of the absolute terms behind each cell of the matrix, and the
     /// corners are in normalised device coordinates.
     pub(super) fn new(clip_from_space: &Mat4, magnitudes: &Mat4, [low, high]: [Vec2; 2]) -> Self {
+        // Planes in clip space. The first says that `x / w >= low.x`.
         let sides = [
             Vec4::new(1.0, 0.0, 0.0, -low.x),
             Vec4::new(-1.0, 0.0, 0.0, high.x),
@@ -78,32 +80,43 @@ impl Frustum {
     /// Whether something within `bounds` may be drawn in it.
     #[inline]
     pub fn reaches(&self, bounds: &Bounds) -> bool {
-        let (center, axis, radius) = (bounds.center().into(), bounds.half_axis(), bounds.radius());
+        let center = bounds.center().into();
+        let axis = bounds.half_axis();
+        let radius = bounds.radius();
         let half = axis.abs() + radius;
-        // The ball around `center + t * axis` reaches a plane where `margin + t * slope >= 0`.
-        // Some `t` from -1 to 1 must satisfy all the planes at once.
-        let (mut from, mut to) = (Vec4::NEG_ONE, Vec4::ONE);
-        for planes in [&self.sides, &self.ends] {
-            let margin = planes.most_at(center, half) + planes.normal_length * radius;
-            let slope = along(planes.normal, axis);
-            if (margin + slope.abs()).cmplt(Vec4::ZERO).any() {
-                return false;
-            }
-            if axis != Vec3A::ZERO {
-                let crossing = -margin / slope;
-                from = Vec4::select(slope.cmpgt(Vec4::ZERO) & crossing.cmpgt(from), crossing, from);
-                to = Vec4::select(slope.cmplt(Vec4::ZERO) & crossing.cmplt(to), crossing, to);
-            }
+        let inside_at_center =
+            |planes: &FourPlanes| planes.most_at(center, half) + planes.normal_length * radius;
+        if axis == Vec3A::ZERO {
+            return !is_outside(inside_at_center(&self.sides))
+                && !is_outside(inside_at_center(&self.ends));
         }
-        from.max_element() <= to.min_element()
+        let mut stretch = Stretch::WHOLE;
+        [&self.sides, &self.ends]
+            .into_iter()
+            .all(|planes| stretch.cut(inside_at_center(planes), along(planes.normal, axis)))
+    }
+
+    #[inline]
+    pub(super) fn reaches_sweep(&self, sweep: Sweep) -> bool {
+        // The error is taken at its worst all along, as it is for each rod inside.
+        let farthest = |end: Cuboid| end.min.abs().max(end.max.abs());
+        let magnitudes = farthest(sweep.from).max(farthest(sweep.to));
+        let mut stretch = Stretch::WHOLE;
+        [&self.sides, &self.ends].into_iter().all(|planes| {
+            let [from, to] = [sweep.from, sweep.to].map(|end| {
+                let (center, half) = end.center_and_half();
+                along(planes.normal, center) + along(planes.normal.map(Vec4::abs), half)
+            });
+            let at_middle = (from + to) * 0.5 + planes.offset + planes.error_within(magnitudes);
+            stretch.cut(at_middle, (to - from) * 0.5)
+        })
     }
 
     #[inline]
     pub(super) fn reaches_cuboid(&self, cuboid: Cuboid) -> bool {
         let (center, half) = cuboid.center_and_half();
         [&self.sides, &self.ends].iter().all(|planes| {
-            let margin = planes.most_at(center, half) + along(planes.normal.map(Vec4::abs), half);
-            !margin.cmplt(Vec4::ZERO).any()
+            !is_outside(planes.most_at(center, half) + along(planes.normal.map(Vec4::abs), half))
         })
     }
 }
@@ -112,8 +125,47 @@ impl FourPlanes {
     /// The planes' values at `center`, plus their error anywhere within `half` of it.
     #[inline]
     fn most_at(&self, center: Vec3A, half: Vec3A) -> Vec4 {
-        along(self.normal, center) + self.offset + self.error * (center.abs() + half).extend(1.0)
+        along(self.normal, center) + self.offset + self.error_within(center.abs() + half)
     }
+
+    /// Their error at any position whose coordinates are at most this large.
+    #[inline]
+    fn error_within(&self, magnitudes: Vec3A) -> Vec4 {
+        self.error * magnitudes.extend(1.0)
+    }
+}
+
+/// The part of a segment that is inside every plane so far. The segment runs from -1 to 1.
+///
+/// A long segment can reach each plane somewhere, and yet pass the frustum by. It reaches the
+/// frustum only if one place on it satisfies all the planes at once.
+struct Stretch {
+    /// The part starts at the greatest lane of this, and ends at the least lane of `to`.
+    from: Vec4,
+    to: Vec4,
+}
+
+impl Stretch {
+    const WHOLE: Self = Self { from: Vec4::NEG_ONE, to: Vec4::ONE };
+
+    /// Keeps each `t` at which four planes have `at_middle + t * slope >= 0`, and says whether any is left.
+    #[inline]
+    fn cut(&mut self, at_middle: Vec4, slope: Vec4) -> bool {
+        let crossing = -at_middle / slope;
+        let enters_later = slope.cmpgt(Vec4::ZERO) & crossing.cmpgt(self.from);
+        let leaves_sooner = slope.cmplt(Vec4::ZERO) & crossing.cmplt(self.to);
+        self.from = Vec4::select(enters_later, crossing, self.from);
+        self.to = Vec4::select(leaves_sooner, crossing, self.to);
+        // A segment that is parallel to a plane never crosses it, so its best end is tested too.
+        // `&` leaves one branch, which nearly always goes the same way.
+        (self.from.max_element() <= self.to.min_element()) & !is_outside(at_middle + slope.abs())
+    }
+}
+
+/// Whether one of four planes has a negative value. NaN is not negative.
+#[inline]
+fn is_outside(values: Vec4) -> bool {
+    values.cmplt(Vec4::ZERO).any()
 }
 
 #[inline]
@@ -124,8 +176,9 @@ fn along([x, y, z]: [Vec4; 3], vector: Vec3A) -> Vec4 {
 /// The least and greatest corner, in normalised device coordinates, of the centres of a window's
 /// pixels with `margin_px` around them.
 pub(super) fn rectangle(view: &View, window: Window, margin_px: f32) -> [Vec2; 2] {
-    let (first, last) = (window.first.as_vec2() - margin_px, window.last.as_vec2() + margin_px);
-    let in_ndc = |pixel: Vec2| (pixel + 0.5) / (view.size().as_vec2() * 0.5) - 1.0;
-    let (top_left, bottom_right) = (in_ndc(first), in_ndc(last));
+    let in_ndc = |pixel: Vec2| (pixel + HALF_PIXEL) / (view.size().as_vec2() * 0.5) - 1.0;
+    let top_left = in_ndc(window.first.as_vec2() - margin_px);
+    let bottom_right = in_ndc(window.last.as_vec2() + margin_px);
+    // Rows count downwards, and device coordinates upwards.
     [Vec2::new(top_left.x, -bottom_right.y), Vec2::new(bottom_right.x, -top_left.y)]
 }

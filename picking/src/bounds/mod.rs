@@ -10,11 +10,14 @@
 mod beam;
 mod capsule;
 mod frustum;
+mod hull;
+mod index;
+mod members;
 mod tree;
 mod triangles;
 
 pub use beam::Beam;
 pub use capsule::Bounds;
 pub use frustum::Frustum;
-pub use tree::BoundsIndex;
+pub use index::BoundsIndex;
 pub use triangles::{SeenTriangle, TriangleIndex};

@@ -1,304 +1,354 @@
-//! The editable index: an R-tree, whose nodes hold up to 32 children and a box around them.
+//! An R-tree: each node has up to 32 children, and a [`Hull`] around all the objects below it.
 //!
-//! Two things always hold. All leaves are equally deep, and a node's box contains the bounds of
-//! every object below it. The second makes a search sound, whatever the tree's shape.
+//! A search skips every node whose hull misses its frustum. Two things always hold:
+//! - A node's hull encloses those of its children. That alone makes a search sound, whatever the
+//!   tree's shape. All else here only keeps the hulls small, so that a search skips much.
+//! - All leaves are equally deep, and no node is empty.
 //!
-//! An object that moves within its leaf's box, and does not shrink much, changes nothing else.
-//! Any other edit makes it a *stray*: it leaves its leaf, whose box shrinks, and descends from the
-//! root to the leaf that it enlarges least. A full node splits at its median, and an empty one is
-//! dropped. That costs a few nodes an edit and leaves no work for later, so there is no rebuild to
-//! stall on. Only an update with so many strays that a new tree is cheaper builds one, by median splits.
+//! A new tree sorts its objects so that neighbours in space are neighbours in the list. Each 32 of
+//! them make a leaf, each 32 leaves a node above, and so on up to the root.
+//!
+//! An object that is removed leaves its leaf, and the hulls above it shrink. An empty node is dropped.
+//! One that is added descends from the root to the leaf that it enlarges least. If that is full, half
+//! of its children move to a new sibling, for which the parent may have to split too. So an edit
+//! costs a few nodes and leaves no work for later.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
 
-use glam::Vec3;
-
-use super::{capsule::Bounds, frustum::Frustum};
-use crate::{cuboid::Cuboid, split::split};
+use super::{capsule::Bounds, frustum::Frustum, hull::Hull, members::Members};
 
 const FAN_OUT: usize = 32;
-/// Objects are stored by number, in pages of this many.
-const PAGE: usize = 1024;
-/// Placing a stray costs about as much as this many objects do in a new tree.
-const STRAY_COST: usize = 20;
-/// In place of a node's number.
-const NO_NODE: u32 = u32::MAX;
+/// Growth is zero for every hull that holds a new object already. Adding this share of their size
+/// makes the smallest of them win.
+const SIZE_SHARE: f32 = 0.01;
+/// The second best node of a level is followed too, unless it costs this many times the best.
+const RUNNER_UP_COST: f32 = 2.0;
 
-/// Finds the objects that may reach a [`Frustum`], while they come, move and go.
-///
-/// Objects go by the host's own numbers, such as slots. It takes about 30 bytes a number, in pages
-/// of 1,024, so they should be dense.
-///
-/// ```
-/// use becalm_picking::{glam::Mat4, *};
-///
-/// let mut index = BoundsIndex::default();
-/// let ball = |x| Bounds::of_sphere([x, 0.0, 0.5], 0.1);
-/// index.update([(0, ball(-0.5)), (1, ball(0.0)), (2, ball(0.5))]);
-/// index.update([(0, ball(0.45)), (2, None)]); // One moves, and one is removed.
-///
-/// let view = View::new(Mat4::IDENTITY, Viewport::whole(100, 100), 1.0)?;
-/// let window = view.window_at(LogicalPos::new(75.0, 50.0), 0).unwrap();
-/// assert!(index.search(&Frustum::of_window(&view, window)).eq([0]));
-/// # Ok::<(), ViewError>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct BoundsIndex {
-    pages: Vec<Option<Box<[Indexed; PAGE]>>>,
-    nodes: Vec<Branch>,
-    /// The box of each node. Kept apart, the boxes of siblings share cache lines.
-    boxes: Vec<Cuboid>,
-    free_nodes: Vec<u32>,
-    root: Option<u32>,
+/// A node's place in its tree's lists, plus one, so that an `Option` of it takes no more room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct NodeId(NonZeroU32);
+
+impl NodeId {
+    #[inline]
+    fn new(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tree<H> {
+    nodes: Vec<Node>,
+    /// One for each node. Kept apart, the hulls of siblings share cache lines.
+    hulls: Vec<H>,
+    /// Nodes that were dropped, whose places can be used again.
+    free: Vec<NodeId>,
+    root: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Indexed {
-    bounds: Option<Bounds>,
-    leaf: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Branch {
-    /// Objects if it is a leaf, and nodes otherwise.
+struct Node {
+    /// The numbers of objects if it is a leaf, and the indices of nodes otherwise.
     children: [u32; FAN_OUT],
     len: u8,
     is_leaf: bool,
-    parent: u32,
+    parent: Option<NodeId>,
 }
 
-impl Branch {
+impl Node {
     fn children(&self) -> &[u32] {
         &self.children[..self.len.into()]
     }
+
+    fn is_full(&self) -> bool {
+        usize::from(self.len) == FAN_OUT
+    }
 }
 
-impl BoundsIndex {
-    /// Gives each listed object new bounds, or with `None` removes it. Give it all of a frame's
-    /// edits in one call, when you upload that frame. Its time follows their number, and searches are fast
-    /// again as soon as it returns.
-    pub fn update(&mut self, edits: impl IntoIterator<Item = (u32, Option<Bounds>)>) {
-        let mut strays = Vec::new();
-        for (number, bounds) in edits {
-            let Indexed { bounds: old, leaf } = self.member(number);
-            if old != bounds {
-                self.member_mut(number).bounds = bounds;
-                let moved = old.zip(bounds).zip(self.boxes.get(leaf as usize));
-                if !moved.is_some_and(|((old, new), &home)| stays(old, new, home)) {
-                    strays.push(number);
-                }
-            }
-        }
-        if strays.len() * STRAY_COST > self.pages.len() * PAGE {
-            strays.iter().for_each(|&number| self.member_mut(number).leaf = NO_NODE);
-            return self.rebuild();
-        }
-        // All leave before any box is fitted, or a box would take in the new place of a later one.
-        let left: Vec<_> = strays.iter().filter_map(|&number| self.leave_leaf(number)).collect();
-        left.into_iter().for_each(|leaf| self.refit_upwards(leaf));
-        let mut arriving = self.centers(strays.into_iter());
-        // Neighbours in space descend through the same nodes, which are then in the cache.
-        split(&mut arriving, FAN_OUT);
-        for (_, number) in arriving {
-            if let Indexed { bounds: Some(bounds), leaf: NO_NODE } = self.member(number) {
-                self.place(number, bounds.cuboid());
-            }
-        }
-    }
+/// An object that is to leave a leaf.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Departure {
+    pub(super) number: u32,
+    pub(super) leaf: NodeId,
+}
 
-    /// The bounds of an object.
-    #[inline]
-    pub fn get(&self, number: u32) -> Option<Bounds> {
-        self.member(number).bounds
-    }
+/// A node into which a new object might go.
+#[derive(Clone, Copy)]
+struct Offer {
+    node: u32,
+    cost: f32,
+}
 
-    /// Each object whose bounds [reach](Frustum::reaches) `frustum`, once, in no particular order.
-    /// The search goes only as far as it is read, so `take` bounds its time.
-    pub fn search(&self, frustum: &Frustum) -> impl Iterator<Item = u32> + use<'_> {
-        let (frustum, mut pending, mut found) = (*frustum, Vec::from_iter(self.root), Vec::new());
-        core::iter::from_fn(move || {
-            while found.is_empty() {
-                let node = &self.nodes[pending.pop()? as usize];
-                for &child in node.children() {
-                    if node.is_leaf {
-                        let reaches = self.get(child).is_some_and(|own| frustum.reaches(&own));
-                        found.extend(reaches.then_some(child));
-                    } else if frustum.reaches_cuboid(self.boxes[child as usize]) {
-                        pending.push(child);
-                    }
-                }
-            }
-            found.pop()
-        })
+impl<H> Default for Tree<H> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), hulls: Vec::new(), free: Vec::new(), root: None }
     }
+}
 
-    #[inline]
-    fn member(&self, number: u32) -> Indexed {
-        let page = self.pages.get(number as usize / PAGE).and_then(Option::as_ref);
-        page.map_or(ABSENT, |page| page[number as usize % PAGE])
-    }
+impl<H: Hull> Tree<H> {
+    /// A new tree of these objects.
+    pub(super) fn build(members: &mut Members, numbers: Vec<u32>) -> Self {
+        let mut level = Self::by_place(members, numbers);
+        // Each level has a 32nd as many nodes as the one below, rounded up, and there are at most 7.
+        let count = level.len() / (FAN_OUT - 1) + 7;
+        let mut tree = Self::default();
+        tree.nodes.reserve_exact(count);
+        tree.hulls.reserve_exact(count);
 
-    fn member_mut(&mut self, number: u32) -> &mut Indexed {
-        let (page, at) = (number as usize / PAGE, number as usize % PAGE);
-        self.pages.resize(self.pages.len().max(page + 1), None);
-        &mut self.pages[page].get_or_insert_with(|| Box::new([ABSENT; PAGE]))[at]
-    }
-
-    /// Those of these objects that exist, each after its centre.
-    fn centers(&self, numbers: impl Iterator<Item = u32>) -> Vec<(Vec3, u32)> {
-        numbers.filter_map(|number| Some((self.get(number)?.center(), number))).collect()
-    }
-
-    fn rebuild(&mut self) {
-        let mut placed = self.centers((0..self.pages.len() * PAGE).map(|number| number as u32));
-        split(&mut placed, FAN_OUT);
-        // Each level has a 32nd as many nodes as the one below, rounded up.
-        let count = placed.len() / (FAN_OUT - 1) + 8;
-        (self.nodes, self.boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        self.free_nodes.clear();
-        let mut level: Vec<_> = placed.into_iter().map(|(_, number)| number).collect();
         let mut is_leaf = true;
         while is_leaf || level.len() > 1 {
-            level =
-                level.chunks(FAN_OUT).map(|children| self.new_node(is_leaf, children)).collect();
+            let parent = |children| tree.new_node(members, is_leaf, children).index() as u32;
+            level = level.chunks(FAN_OUT).map(parent).collect();
             is_leaf = false;
         }
-        self.root = level.pop();
+        tree.root = level.pop().map(NodeId::new);
+        tree
     }
 
-    /// Takes an object out of its leaf, if it has one, and gives the lowest node above it that
-    /// still has children.
-    fn leave_leaf(&mut self, number: u32) -> Option<u32> {
-        let (mut child, mut at) =
-            (number, core::mem::replace(&mut self.member_mut(number).leaf, NO_NODE));
-        while let Some(node) = self.nodes.get_mut(at as usize) {
-            let place = node.children().iter().position(|&held| held == child)?;
+    /// There is none if the tree is empty.
+    pub(super) fn root(&self) -> Option<NodeId> {
+        self.root
+    }
+
+    /// One step of a search. The node's children that reach `frustum` go to `pending` if they are
+    /// nodes, and to `found` if they are objects.
+    pub(super) fn visit(
+        &self,
+        at: NodeId,
+        members: &Members,
+        frustum: &Frustum,
+        pending: &mut Vec<NodeId>,
+        found: &mut Vec<u32>,
+    ) {
+        let node = &self.nodes[at.index()];
+        let children = node.children().iter().copied();
+        if !node.is_leaf {
+            let reached = children.filter(|&child| self.hulls[child as usize].reaches(frustum));
+            return pending.extend(reached.map(NodeId::new));
+        }
+        // The objects lie all over memory. In a loop with nothing else, their cache misses overlap.
+        let mut fetched = [None; FAN_OUT];
+        for (bounds, number) in fetched.iter_mut().zip(children.clone()) {
+            *bounds = members.get(number).bounds;
+        }
+        for (bounds, number) in fetched.iter().zip(children) {
+            if bounds.as_ref().is_some_and(|bounds| frustum.reaches(bounds)) {
+                found.push(number);
+            }
+        }
+    }
+
+    /// Whether an object whose bounds change can stay in its leaf, with no change to the tree.
+    pub(super) fn can_stay(&self, leaf: NodeId, old: &Bounds, new: &Bounds) -> bool {
+        let home = self.hulls[leaf.index()];
+        let [old, new] = [old, new].map(H::of);
+        // One that shrinks past a power of two moves out. Otherwise objects that shrink would be left
+        // scattered in the large hull that they once filled.
+        let exponent = |hull: H| hull.size().to_bits() >> (f32::MANTISSA_DIGITS - 1);
+        home.union(new) == home && exponent(old) <= exponent(new)
+    }
+
+    /// Takes objects out of the tree. Their bounds may have changed already.
+    pub(super) fn remove(&mut self, members: &Members, departures: &[Departure]) {
+        // All leave before any hull is fitted, or it would take in the new bounds of a later one.
+        let shrunk: Vec<_> = departures.iter().filter_map(|&own| self.unlink(own)).collect();
+        for node in shrunk {
+            self.refit_upwards(members, node);
+        }
+    }
+
+    /// Adds objects to the tree. One that is listed twice is added once.
+    pub(super) fn add(&mut self, members: &mut Members, numbers: Vec<u32>) {
+        // Neighbours in space descend through the same nodes, which are then in the cache.
+        for number in Self::by_place(members, numbers) {
+            if members.get(number).leaf.is_none() {
+                self.add_one(members, number);
+            }
+        }
+    }
+
+    /// The same objects, with neighbours in space together.
+    fn by_place(members: &Members, mut numbers: Vec<u32>) -> Vec<u32> {
+        if numbers.len() > FAN_OUT {
+            let with_place = |number| (H::of(&members.bounds(number)).place(), number);
+            let mut placed: Vec<_> = numbers.drain(..).map(with_place).collect();
+            H::order(&mut placed, FAN_OUT);
+            numbers.extend(placed.iter().map(|&(_, number)| number));
+        }
+        numbers
+    }
+
+    /// Takes an object out of its leaf, and drops the nodes that this empties. Gives the node that
+    /// lost a child and still has some, unless the whole tree is empty now.
+    fn unlink(&mut self, departure: Departure) -> Option<NodeId> {
+        let mut child = departure.number;
+        let mut at = departure.leaf;
+        loop {
+            let node = &mut self.nodes[at.index()];
+            let place = node.children().iter().position(|&held| held == child);
+            node.children.swap(place.expect("a parent lists its child"), usize::from(node.len) - 1);
             node.len -= 1;
-            node.children[place] = node.children[usize::from(node.len)];
             if node.len > 0 {
                 return Some(at);
             }
-            self.free_nodes.push(at);
-            self.root.take_if(|root| *root == at);
-            (child, at) = (at, node.parent);
+            self.free.push(at);
+            let Some(parent) = node.parent else {
+                debug_assert_eq!(self.root, Some(at), "only the root has no parent");
+                self.root = None;
+                return None;
+            };
+            child = at.index() as u32;
+            at = parent;
         }
-        None
     }
 
-    fn refit_upwards(&mut self, mut at: u32) {
-        // A later stray may have emptied the node. It then named one above, which is fitted too.
-        while let Some(node) = self.nodes.get(at as usize).filter(|node| node.len > 0) {
-            let fitted = self.fit(node.is_leaf, node.children());
-            if core::mem::replace(&mut self.boxes[at as usize], fitted) == fitted {
-                break;
+    /// Shrinks the hull of a node to what it holds, and so on upwards while that changes anything.
+    fn refit_upwards(&mut self, members: &Members, first: NodeId) {
+        let mut next = Some(first);
+        while let Some(at) = next {
+            let node = &self.nodes[at.index()];
+            // A later departure emptied it. That one gave a node above, which is fitted in its turn.
+            if node.len == 0 {
+                return;
             }
-            at = node.parent;
+            let fitted = self.fit(members, node.is_leaf, node.children());
+            if fitted == self.hulls[at.index()] {
+                return;
+            }
+            self.hulls[at.index()] = fitted;
+            next = node.parent;
         }
     }
 
-    fn place(&mut self, number: u32, cuboid: Cuboid) {
-        let mut at = self.best_leaf(cuboid);
-        while self.nodes[at as usize].children().len() == FAN_OUT {
-            self.halve(at);
-            at = self.best_leaf(cuboid);
+    fn add_one(&mut self, members: &mut Members, number: u32) {
+        let Some(root) = self.root else {
+            self.root = Some(self.new_node(members, true, &[number]));
+            return;
+        };
+        let hull = H::of(&members.bounds(number));
+        let leaf = self.best_leaf(root, hull);
+        if self.nodes[leaf.index()].is_full() {
+            self.halve(members, leaf);
+            return self.add_one(members, number);
         }
-        self.adopt(at, number);
-        while let Some(held) = self.boxes.get_mut(at as usize) {
-            *held = held.union(cuboid);
-            at = self.nodes[at as usize].parent;
+        self.adopt(members, leaf, number);
+
+        let mut next = Some(leaf);
+        while let Some(at) = next {
+            self.hulls[at.index()] = self.hulls[at.index()].union(hull);
+            next = self.nodes[at.index()].parent;
         }
     }
 
     /// The leaf that a new object enlarges least.
     ///
-    /// Where two boxes overlap, only one may have a leaf near the object. Taking the other would
-    /// stretch one of its leaves and so add to the overlap, until nothing could be pruned. So the
-    /// runner-up is followed too, unless the object lies well outside it.
-    fn best_leaf(&mut self, cuboid: Cuboid) -> u32 {
-        const NO_CHOICE: (f32, u32) = (f32::INFINITY, NO_NODE);
-        let root = self.root.unwrap_or_else(|| self.new_node(true, &[]));
-        self.root = Some(root);
-        let mut best = [(0.0, root), NO_CHOICE];
-        while !self.nodes[best[0].1 as usize].is_leaf {
-            let parents = best.map(|(_, at)| self.nodes.get(at as usize));
+    /// Two nodes of a level may both hold the object, while only one has a leaf near it. Descending
+    /// into the other would stretch one of its leaves, which adds to the overlap, until a search could
+    /// skip nothing. So the children of the best two nodes compete for the next level.
+    fn best_leaf(&self, root: NodeId, hull: H) -> NodeId {
+        let mut best_node = &self.nodes[root.index()];
+        let mut runner_up_children: &[u32] = &[];
+        let mut chosen = root;
+        while !best_node.is_leaf {
             // Where every cost overflows, any child will do.
-            best = [(f32::INFINITY, self.nodes[best[0].1 as usize].children[0]), NO_CHOICE];
-            for &child in parents.into_iter().flatten().flat_map(Branch::children) {
-                // Of boxes that hold it already, the small share of the size prefers the smallest.
-                let held = self.boxes[child as usize];
-                let cost = held.union(cuboid).size() - 0.99 * held.size();
-                if cost < best[0].0 {
-                    best = [(cost, child), best[0]];
-                } else if cost < best[1].0 {
-                    best[1] = (cost, child);
+            let mut best = Offer { node: best_node.children[0], cost: f32::INFINITY };
+            let mut runner_up = best;
+            for children in [best_node.children(), runner_up_children] {
+                for &node in children {
+                    let held = self.hulls[node as usize];
+                    let cost = held.union(hull).size() - (1.0 - SIZE_SHARE) * held.size();
+                    if cost < best.cost {
+                        runner_up = best;
+                        best = Offer { node, cost };
+                    } else if cost < runner_up.cost {
+                        runner_up = Offer { node, cost };
+                    }
                 }
             }
-            if best[1].0 > 2.0 * best[0].0 {
-                best[1] = NO_CHOICE;
+            chosen = NodeId::new(best.node);
+            best_node = &self.nodes[chosen.index()];
+            runner_up_children = &[];
+            if !best_node.is_leaf && runner_up.cost <= RUNNER_UP_COST * best.cost {
+                let other = &self.nodes[runner_up.node as usize];
+                debug_assert!(!other.is_leaf, "all leaves are equally deep");
+                runner_up_children = other.children();
             }
         }
-        best[0].1
+        chosen
     }
 
     /// Moves half of a full node's children to a new sibling.
-    fn halve(&mut self, at: u32) {
-        match self.nodes[at as usize].parent {
-            NO_NODE => self.root = Some(self.new_node(false, &[at])),
-            parent if self.nodes[parent as usize].children().len() == FAN_OUT => self.halve(parent),
-            _ => {}
+    fn halve(&mut self, members: &mut Members, at: NodeId) {
+        debug_assert!(self.nodes[at.index()].is_full(), "every entry must be a child");
+        // The sibling needs a parent with room. The tree grows only at its root, which keeps all
+        // leaves equally deep.
+        match self.nodes[at.index()].parent {
+            None => self.root = Some(self.new_node(members, false, &[at.index() as u32])),
+            Some(parent) if self.nodes[parent.index()].is_full() => self.halve(members, parent),
+            Some(_) => {}
         }
-        let Branch { children, is_leaf, parent, .. } = self.nodes[at as usize];
-        let center = |child| self.box_of(is_leaf, child).center_and_half().0.into();
-        let mut placed = children.map(|child| (center(child), child));
-        split(&mut placed, FAN_OUT / 2);
+        let Node { children, is_leaf, parent, .. } = self.nodes[at.index()];
+        let parent = parent.expect("the root was just given a parent");
+
+        let with_place = |child| (self.hull_of(members, is_leaf, child).place(), child);
+        let mut placed = children.map(with_place);
+        H::order(&mut placed, FAN_OUT / 2);
         let children = placed.map(|(_, child)| child);
         let (kept, moved) = children.split_at(FAN_OUT / 2);
-        self.nodes[at as usize] = Branch { children, len: kept.len() as u8, is_leaf, parent };
-        self.boxes[at as usize] = self.fit(is_leaf, kept);
-        let sibling = self.new_node(is_leaf, moved);
-        self.adopt(parent, sibling);
+
+        self.nodes[at.index()].children = children;
+        self.nodes[at.index()].len = kept.len() as u8;
+        self.hulls[at.index()] = self.fit(members, is_leaf, kept);
+        let sibling = self.new_node(members, is_leaf, moved);
+        self.adopt(members, parent, sibling.index() as u32);
     }
 
-    fn new_node(&mut self, is_leaf: bool, children: &[u32]) -> u32 {
-        let node = Branch { children: [0; FAN_OUT], len: 0, is_leaf, parent: NO_NODE };
-        let fitted = self.fit(is_leaf, children);
-        let at = self.free_nodes.pop().unwrap_or_else(|| {
+    /// A node with these children, and no parent yet.
+    fn new_node(&mut self, members: &mut Members, is_leaf: bool, children: &[u32]) -> NodeId {
+        debug_assert!(!children.is_empty(), "a descent must find a child in every node");
+        let node = Node { children: [0; FAN_OUT], len: 0, is_leaf, parent: None };
+        let hull = self.fit(members, is_leaf, children);
+        let at = if let Some(at) = self.free.pop() {
+            debug_assert_eq!(self.nodes[at.index()].len, 0, "only an empty node is dropped");
+            self.nodes[at.index()] = node;
+            self.hulls[at.index()] = hull;
+            at
+        } else {
             self.nodes.push(node);
-            self.boxes.push(fitted);
-            self.nodes.len() as u32 - 1
-        });
-        (self.nodes[at as usize], self.boxes[at as usize]) = (node, fitted);
-        children.iter().for_each(|&child| self.adopt(at, child));
+            self.hulls.push(hull);
+            NodeId::new(self.nodes.len() as u32 - 1)
+        };
+        for &child in children {
+            self.adopt(members, at, child);
+        }
         at
     }
 
-    fn adopt(&mut self, at: u32, child: u32) {
-        let node = &mut self.nodes[at as usize];
+    /// Links a child and its parent both ways. The hulls are left to the caller.
+    fn adopt(&mut self, members: &mut Members, parent: NodeId, child: u32) {
+        let node = &mut self.nodes[parent.index()];
+        debug_assert!(!node.is_full(), "a full node is halved before it takes a child");
         node.children[usize::from(node.len)] = child;
         node.len += 1;
-        match node.is_leaf {
-            true => self.member_mut(child).leaf = at,
-            false => self.nodes[child as usize].parent = at,
+        if node.is_leaf {
+            members.get_mut(child).leaf = Some(parent);
+        } else {
+            self.nodes[child as usize].parent = Some(parent);
         }
     }
 
-    fn fit(&self, is_leaf: bool, children: &[u32]) -> Cuboid {
-        Cuboid::around(children.iter().map(|&child| self.box_of(is_leaf, child)))
+    /// The least hull around these children.
+    fn fit(&self, members: &Members, in_leaf: bool, children: &[u32]) -> H {
+        children.iter().map(|&child| self.hull_of(members, in_leaf, child)).fold(H::EMPTY, H::union)
     }
 
-    fn box_of(&self, in_leaf: bool, child: u32) -> Cuboid {
-        match in_leaf {
-            true => self.get(child).expect("a leaf holds no removed object").cuboid(),
-            false => self.boxes[child as usize],
-        }
+    #[inline]
+    fn hull_of(&self, members: &Members, in_leaf: bool, child: u32) -> H {
+        if in_leaf { H::of(&members.bounds(child)) } else { self.hulls[child as usize] }
     }
-}
-
-const ABSENT: Indexed = Indexed { bounds: None, leaf: NO_NODE };
-
-/// Whether an object that changed can stay in its leaf. One that shrinks past a power of two
-/// cannot, or objects that shrink would be left scattered in the large box that they once filled.
-fn stays(old: Bounds, new: Bounds, leaf: Cuboid) -> bool {
-    let exponent = |bounds: Bounds| bounds.cuboid().size().to_bits() >> (f32::MANTISSA_DIGITS - 1);
-    leaf.union(new.cuboid()) == leaf && exponent(old) <= exponent(new)
 }

@@ -4,16 +4,24 @@ use std::collections::BTreeMap;
 
 use super::*;
 
+/// A small box, a rod, or a line of any length, which may lie along an axis.
 fn object(rng: &mut Rng, center: Vec3) -> Option<Bounds> {
+    if rng.u8(..3) == 0 {
+        let direction = if rng.u8(..4) == 0 { Vec3::NEG_Y } else { vector(rng) };
+        let half = direction * rng.choice([0.0, 0.002, 0.05, 1.0]).unwrap();
+        return Bounds::of_segment(center - half, center + half, 0.0);
+    }
     let scale = Vec3::new(rng.choice([0.01, 0.01, 0.01, 0.5]).unwrap(), 0.01, 0.005);
     Bounds::of_box(UNIT_BOX, Mat4::from_translation(center) * turn(rng) * Mat4::from_scale(scale))
 }
 
 #[test]
 fn a_search_equals_a_scan_after_any_history() {
-    let (mut rng, mut found) = (seeded(), 0);
+    let mut rng = seeded();
+    let mut found = 0;
     for count in [3, 70, 1500, 5000] {
-        let (mut index, mut model) = (BoundsIndex::default(), BTreeMap::<u32, Bounds>::new());
+        let mut index = BoundsIndex::default();
+        let mut model = BTreeMap::<u32, Bounds>::new();
         for round in 0..400 {
             // The scene fills for a while and then drains, so that nodes split and empty.
             let removals = if round % 200 < 120 { 0.1 } else { 0.98 };
@@ -49,11 +57,13 @@ fn a_search_equals_a_scan_after_any_history() {
 
 #[test]
 fn an_index_that_is_emptied_one_by_one_fills_again() {
-    let (mut rng, mut index) = (seeded(), BoundsIndex::default());
+    let mut rng = seeded();
+    let mut index = BoundsIndex::default();
     let everything = Frustum::whole(directx::orthographic(-9.0, 9.0, -9.0, 9.0, -9.0, 9.0));
     for present in [true, false, true] {
         for number in 0..2000 {
-            index.update([(number, Bounds::of_sphere(vector(&mut rng), 0.1).filter(|_| present))]);
+            let center = vector(&mut rng);
+            index.update([(number, object(&mut rng, center).filter(|_| present))]);
         }
         assert_eq!(index.search(&everything).count(), 2000 * usize::from(present));
     }
@@ -61,11 +71,58 @@ fn an_index_that_is_emptied_one_by_one_fills_again() {
 
 #[test]
 fn extreme_numbers_and_places_spoil_no_other_object() {
-    let (mut rng, mut index) = (seeded(), BoundsIndex::default());
+    let mut rng = seeded();
+    let mut index = BoundsIndex::default();
     for number in 0..3000 {
         let center = (vector(&mut rng).signum()) * f32::MAX;
         index.update([(number, Bounds::of_sphere(center, rng.choice([0.0, 1e38]).unwrap()))]);
     }
-    index.update([(u32::MAX, Bounds::of_sphere([0.0, 0.0, 0.5], 0.1))]);
-    assert!(index.search(&Frustum::whole(Mat4::IDENTITY)).any(|number| number == u32::MAX));
+    for number in 3000..6000 {
+        let [from, to] = [(); 2].map(|()| vector(&mut rng).signum() * f32::MAX);
+        index.update([(number, Bounds::of_segment(from, to, 0.0))]);
+    }
+    let endless = Bounds::of_segment([f32::MIN, 0.0, 0.5], [f32::MAX, 0.0, 0.5], 0.0);
+    index.update([(6000, endless), (u32::MAX, Bounds::of_sphere([0.0, 0.0, 0.5], 0.1))]);
+    let found: Vec<_> = index.search(&Frustum::whole(Mat4::IDENTITY)).collect();
+    assert!(found.contains(&6000) && found.contains(&u32::MAX));
+}
+
+#[test]
+fn a_flat_graph_is_searched_as_a_scan_would_while_a_node_is_dragged() {
+    const NODES: u32 = 4000;
+    let mut rng = seeded();
+    let mut places: Vec<_> = (0..NODES).map(|_| vector(&mut rng).with_z(0.0)).collect();
+    // Node 0 is a hub, whose edges grow, shrink and turn round as it is dragged.
+    let mut edges = vec![];
+    for _ in 0..6000 {
+        let from = if rng.u8(..100) == 0 { 0 } else { rng.u32(..NODES) };
+        edges.push([from, rng.u32(..NODES)].map(|node| node as usize));
+    }
+    let bounds_of = |places: &[Vec3], number: u32| match number.checked_sub(NODES) {
+        None => Bounds::of_sphere(places[number as usize], 0.0),
+        Some(edge) => {
+            let [from, to] = edges[edge as usize].map(|node| places[node]);
+            Bounds::of_segment(from, to, 0.0)
+        }
+    };
+    let numbers = 0..NODES + edges.len() as u32;
+    let mut index = BoundsIndex::default();
+    let mut found = 0;
+    for _ in 0..150 {
+        places[0] += vector(&mut rng).with_z(0.0) * rng.choice([0.001, 0.3]).unwrap();
+        index.update(numbers.clone().map(|number| (number, bounds_of(&places, number))));
+
+        let zoom = rng.choice([1.0, 8.0, 500.0]).unwrap();
+        let around_hub = Mat4::from_translation(-places[0]);
+        let view = view(Mat4::from_scale(Vec3::new(zoom, zoom, 1.0)) * around_hub);
+        let pixels = window(&view, [rng.u32(90..110), rng.u32(90..110)], 4);
+        let beam = Beam::new(&view, pixels, DepthDirection::Standard).with_margin_px(1.5);
+        let frustum = beam.frustum();
+        let mut searched: Vec<_> = index.search(&frustum).collect();
+        searched.sort_unstable();
+        let reaches = |&number: &u32| frustum.reaches(&bounds_of(&places, number).unwrap());
+        assert_eq!(searched, numbers.clone().filter(reaches).collect::<Vec<_>>());
+        found += searched.len();
+    }
+    assert!(found > 3000, "{found}");
 }

@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn whatever_is_drawn_at_a_pixel_reaches_its_frustum() {
-    let (mut rng, mut drawn) = (seeded(), 0);
+    let mut rng = seeded();
+    let mut drawn = 0;
     for _ in 0..20_000 {
         let (view, _) = camera(&mut rng);
         // Far from the origin, rounding moves things by whole pixels.
@@ -31,10 +32,12 @@ fn whatever_is_drawn_at_a_pixel_reaches_its_frustum() {
 
 #[test]
 fn a_beam_keeps_what_covers_a_centre_and_knows_its_nearest_depth() {
-    let (mut rng, mut dropped) = (seeded(), 0);
+    let mut rng = seeded();
+    let mut dropped = 0;
     for _ in 0..5000 {
         let (view, depth) = camera(&mut rng);
-        let (pixel, z) = ([rng.u32(..SIZE), rng.u32(..SIZE)], 0.05 + 0.9 * rng.f32());
+        let pixel = [rng.u32(..SIZE), rng.u32(..SIZE)];
+        let z = 0.05 + 0.9 * rng.f32();
         let ndc = pixel.map(|at| (at as f32 + 0.5) / SIZE as f32 * 2.0 - 1.0);
         let inverse = view.clip_from_world().as_dmat4().inverse();
         let on_ray = inverse.project_point3(Vec3::new(ndc[0], -ndc[1], z).as_dvec3()).as_vec3();
@@ -67,6 +70,8 @@ fn a_diagonal_rod_reaches_only_the_pixels_along_it() {
         let reached =
             |&x: &u32| Frustum::of_window(&view, window(&view, [x, y], 0)).reaches(&bounds);
         assert!((0..SIZE).filter(reached).all(|x| (x + y).abs_diff(SIZE - 1) <= 1), "row {y}");
+        // The rod ends a pixel short of each corner.
+        assert!(reached(&(SIZE - 1 - y)) || y == 0 || y == SIZE - 1, "row {y}");
     }
 }
 
@@ -110,7 +115,8 @@ fn a_frustum_keeps_what_only_rounding_puts_inside() {
     let camera = directx::perspective(1.0, 1.0, 0.01, 1000.0)
         * Mat4::from_rotation_y(0.3)
         * Mat4::from_translation(Vec3::new(50.0, 0.0, 70.0));
-    let (frustum, mut inside) = (Frustum::whole(camera), 0);
+    let frustum = Frustum::whole(camera);
+    let mut inside = 0;
     // These cross the far plane, where z and w differ by a few units in the last place.
     for step in 0..4000 {
         let center = Vec3::new(250.0, 0.0, -1000.0 - step as f32 * 0.01);

@@ -51,6 +51,7 @@ fn window(view: &View, [x, y]: [u32; 2], radius_px: u32) -> Window {
 /// Where `f32` arithmetic puts a model's position: in pixels, with its depth.
 fn on_screen(view: &View, world_from_model: Mat4, position: Vec3) -> Option<DVec3> {
     let clip = view.clip_from_world() * world_from_model.transform_point3(position).extend(1.0);
-    let (ndc, half) = (clip.truncate().as_dvec3() / f64::from(clip.w), f64::from(SIZE) / 2.0);
+    let ndc = clip.truncate().as_dvec3() / f64::from(clip.w);
+    let half = f64::from(SIZE) / 2.0;
     (clip.w > 0.0).then(|| DVec3::new((ndc.x + 1.0) * half, (1.0 - ndc.y) * half, ndc.z))
 }
