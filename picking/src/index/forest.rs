@@ -51,7 +51,6 @@ impl Forest {
     /// Takes points whose positions are finite.
     pub(super) fn new(balls: Vec<Ball>, mut roster: Roster) -> Self {
         roster.forget_moves();
-        roster.shrink_to_fit();
         let first = Sapling::new(balls, Update::default()).finish(&roster);
         Self { roster, first, ..Self::default() }
     }
@@ -67,8 +66,15 @@ impl Forest {
         self.last_update = self.last_update.next();
         let edits = balls.len();
         let moved = balls.partition_point(|ball| ball.index < known);
-        for ball in &balls[..moved] {
-            self.roster.note_move(ball.index, known, self.last_update);
+        if moved == known as usize {
+            // Every entry is stale, and freeing them first keeps the peak of memory low.
+            self.first = Tree::default();
+            self.resting.clear();
+            self.merges.clear();
+        } else {
+            for ball in &balls[..moved] {
+                self.roster.note_move(ball.index, known, self.last_update);
+            }
         }
         balls.retain(|ball| ball.position().is_finite());
 
@@ -107,6 +113,20 @@ impl Forest {
             self.start_merge(|tree| size_class(tree) == crowded);
         }
         self.merges.is_empty()
+    }
+
+    /// Tells the nodes of the roster's new grades.
+    pub(super) fn regrade(&mut self) {
+        if !self.roster.has_grades() {
+            return;
+        }
+        self.roster.shrink_to_fit();
+        // A tree that is half built has some nodes of the old grades.
+        while !self.tidy(usize::MAX) {}
+        for tree in iter::once(&mut self.first).chain(&mut self.resting) {
+            *tree = Sapling::cut_back(mem::take(tree)).finish(&self.roster);
+        }
+        self.sweep(usize::MAX);
     }
 
     fn start_merge(&mut self, takes: impl Fn(&Tree) -> bool) {

@@ -87,35 +87,32 @@ impl PointIndex {
     pub fn build<P: Into<Vec3>>(
         points: impl IntoIterator<Item = (P, f32)>,
     ) -> Result<Self, IndexError> {
-        Self::build_graded(points.into_iter().map(|(at, radius)| (at, radius, [0.0; 2])))
-    }
-
-    /// The same for points that the host filters by a limit, each with two *grades* such as its
-    /// magnitude or its time. A search passes over all that [`Query::max_grades`] hides without looking
-    /// at them, where its `cover` would be asked about each. For a range, give a number and its negative.
-    ///
-    /// A NaN grade is above no limit. A grade takes about 4 bytes a point, unless it is 0 for all.
-    ///
-    /// # Errors
-    /// If there are more than `u32::MAX` points.
-    pub fn build_graded<P: Into<Vec3>>(
-        points: impl IntoIterator<Item = (P, f32, [f32; 2])>,
-    ) -> Result<Self, IndexError> {
         let fit = |count: u64| u32::try_from(count).map_err(|_| IndexError { count });
         let points = points.into_iter();
         let (at_least, _) = points.size_hint();
         let mut balls = Vec::with_capacity(fit(at_least as u64)? as usize);
-        let mut roster = Roster::default();
         let mut count = 0;
-        for (position, radius, grades) in points {
+        for (position, radius) in points {
             let ball = Ball::new(count, position.into(), radius);
             count = fit(u64::from(count) + 1)?;
-            roster.set_grades(ball.index, grades);
             if ball.position().is_finite() {
                 balls.push(ball);
             }
         }
-        Ok(Self { forest: Forest::new(balls, roster), count })
+        Ok(Self { forest: Forest::new(balls, Roster::default()), count })
+    }
+
+    /// Gives every point two *grades*, such as its magnitude or its time, for a host that filters by a
+    /// limit on them. A search passes over all that [`Query::max_grades`] hides without looking at them,
+    /// where its `cover` would be asked about each. For a range, give a number and its negative.
+    ///
+    /// Grades start as 0, and NaN is above no limit. This takes about a tenth of the time of a build.
+    /// Each of the two takes 4 bytes a point, unless it is 0 for all.
+    pub fn set_grades(&mut self, mut grades_of: impl FnMut(u32) -> [f32; 2]) {
+        for index in 0..self.count {
+            self.forest.roster.set_grades(index, grades_of(index));
+        }
+        self.forest.regrade();
     }
 
     /// Moves and appends points, each a number, a position and a world radius. The work is in
@@ -133,7 +130,7 @@ impl PointIndex {
         self.update_graded(points.into_iter().map(ungraded))
     }
 
-    /// The same with each point's [grades](Self::build_graded), which `update` sets to 0.
+    /// The same with each point's [grades](Self::set_grades), which `update` sets to 0.
     ///
     /// # Errors
     /// As for [`update`](Self::update).

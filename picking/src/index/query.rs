@@ -86,7 +86,7 @@ pub struct Query {
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
-    /// A point is not drawn if either of its [grades](crate::PointIndex::build_graded) is above the
+    /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
     pub max_grades: [f32; 2],
     /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search

@@ -59,6 +59,11 @@ impl Roster {
         }
     }
 
+    /// Whether any grade has ever been other than 0.
+    pub(super) fn has_grades(&self) -> bool {
+        self.grades.iter().any(|list| !list.is_empty())
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.grades.iter_mut().for_each(Vec::shrink_to_fit);
     }

@@ -81,6 +81,12 @@ impl Sapling {
         Self { tree, split: None, below: Vec::new(), made: Vec::new() }
     }
 
+    /// Starts a tree's nodes again, and keeps the order of its points.
+    pub(super) fn cut_back(tree: Tree) -> Self {
+        let nothing_to_order = Split::new(0, LEAF);
+        Self { split: Some(nothing_to_order), ..Self::new(tree.balls, tree.update) }
+    }
+
     /// Goes on until it has looked at about `budget` points, and says whether it is complete.
     pub(super) fn step(&mut self, roster: &Roster, budget: &mut usize) -> bool {
         let balls = &mut self.tree.balls;

@@ -35,6 +35,10 @@ fn after_any_edits_every_kind_of_search_agrees_with_the_points() {
         }
         index.update_graded(edits).unwrap();
         assert_eq!(index.count() as usize, points.len());
+        if random.below(20) == 0 {
+            points.iter_mut().for_each(|point| point.grades.reverse());
+            index.set_grades(|at| points[at as usize].grades);
+        }
 
         let [x, y] = [(); 2].map(|()| 100.0 + random.signed() * 40.0);
         let mut query = query(3.0, x, y);

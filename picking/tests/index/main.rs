@@ -44,8 +44,9 @@ fn seed() -> u64 {
 }
 
 fn index_of(points: &[Point]) -> PointIndex {
-    let graded = points.iter().map(|point| (point.position, point.radius, point.grades));
-    PointIndex::build_graded(graded).unwrap()
+    let mut index = PointIndex::build(points.iter().map(|it| (it.position, it.radius))).unwrap();
+    index.set_grades(|at| points[at as usize].grades);
+    index
 }
 
 fn candidates(index: &PointIndex, query: &Query, points: &[Point]) -> Vec<u32> {

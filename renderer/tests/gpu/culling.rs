@@ -52,7 +52,8 @@ fn cloud() -> impl Strategy<Value = Vec<Point>> {
                 ..0.25 => 0.1 * unit(),
                 _ => 0.0,
             };
-            (point.estimated, point.magnitude) = (unit() < 0.5, unit() * 2.0 - 1.0);
+            point.estimated = unit() < 0.5;
+            point.magnitude = unit() * 2.0 - 1.0;
             point
         };
         (0..count).map(point).collect()
@@ -67,8 +68,11 @@ prop_compose! {
         distance in select(vec![0.4_f32, 2.0, 3.0, 40.0]),
         origin in select(vec![Vec3::ZERO, Vec3::ZERO, Vec3::new(3000.0, -700.0, 5000.0)]),
         orthographic in prop::bool::weighted(0.3),
-        sizes in (select(vec![0.0_f32, 0.7, 2.5]), select(vec![0.0_f32, 4.0]), select(vec![0_u32, 0, 1, 5])),
-        hiding in (any::<bool>(), prop::option::of(-1.0_f32..1.0)),
+        size_px in select(vec![0.0_f32, 0.7, 2.5]),
+        padding_px in select(vec![0.0_f32, 4.0]),
+        radius_px in select(vec![0_u32, 0, 1, 5]),
+        real_only in any::<bool>(),
+        magnitude_limit in prop::option::of(-1.0_f32..1.0),
         modes in prop::array::uniform3(prop_oneof![
             6 => (0..2).prop_map(|priority| Mode::Pickable { priority }),
             1 => Just(Mode::Occluder),
@@ -82,8 +86,7 @@ prop_compose! {
         Case {
             clouds, walls, origin, orthographic, modes, pointers,
             eye: direction.normalize() * distance,
-            size_px: sizes.0, padding_px: sizes.1, radius_px: sizes.2,
-            real_only: hiding.0, magnitude_limit: hiding.1,
+            size_px, padding_px, radius_px, real_only, magnitude_limit,
         }
     }
 }
@@ -134,16 +137,26 @@ impl Case {
     }
 }
 
+/// What the cases of one test share.
+struct Rig {
+    stage: Stage,
+    /// It has no room for candidates, and so draws everything.
+    reference: Picker,
+    hits: usize,
+    /// Those that were also checked against a full-size pass.
+    inner_hits: usize,
+}
+
 fn culling_changes_no_pick(depth: DepthDirection) {
     let mut config = PickerConfig::default();
     config.depth = depth;
     let stage = Stage::on(Gpu::new(), config);
     config.candidate_bytes = 0;
     let reference = Picker::new(&stage.gpu.device, &stage.gpu.queue, config).unwrap();
-    let state = RefCell::new((stage, reference, 0, 0));
+    let state = RefCell::new(Rig { stage, reference, hits: 0, inner_hits: 0 });
 
     let outcome = TestRunner::new(seeded(100)).run(&case(), |case| {
-        let (stage, reference, hits, inner_hits) = &mut *state.borrow_mut();
+        let Rig { stage, reference, hits, inner_hits } = &mut *state.borrow_mut();
         case.draw(stage, reference, depth);
         let scene: [&dyn Pickable; 2] = [&stage.points, &stage.walls];
         let full =
@@ -179,7 +192,7 @@ fn culling_changes_no_pick(depth: DepthDirection) {
     if let Err(failure) = outcome {
         panic!("{failure}");
     }
-    let (.., hits, inner_hits) = state.into_inner();
+    let Rig { hits, inner_hits, .. } = state.into_inner();
     assert!(hits > 800 && inner_hits > 100, "too few hits to show much: {hits}, {inner_hits}");
 }
 

@@ -1,7 +1,9 @@
 //! Clouds that are edited in place.
 
+mod indexing;
+
 use becalm_renderer::picking::Source;
-use becalm_renderer::{Cloud, Point, PointError, Slow};
+use becalm_renderer::{Cloud, Point, PointError, PointLayer, Slow};
 use fastrand::Rng;
 
 use crate::stage::{STARS, Stage, indexed, point};
@@ -14,40 +16,44 @@ fn grid() -> Vec<Point> {
 
 #[test]
 fn an_edit_sends_its_own_bytes_and_keeps_the_index_and_the_hosts_clone() {
-    let (mut stage, mut stars) = (Stage::new(), grid());
+    let mut stage = Stage::new();
+    let mut stars = grid();
     stars.resize(5000, point(-50, -50, 50.0));
     let original = indexed(stars.clone());
     stage.points.insert(STARS, original.clone()).unwrap();
     stage.frame();
     let mut red = stars[13];
     red.color = [255, 0, 0];
-    // An edit, a position, and the star there before and after the next frame.
-    type Step<'a> =
-        (&'a dyn Fn(&mut Stage) -> Result<(), PointError>, [f32; 2], Option<u32>, Option<u32>);
-    let edits: [Step<'_>; 5] = [
-        (&|stage| stage.points.edit(STARS, &[(13, red)]), [15.0, 15.0], Some(13), Some(13)),
-        (
-            &|stage| {
-                stage
-                    .points
-                    .edit(STARS, &[(4000, point(25, 25, 50.0)), (4000, point(15, 15, 50.0))])
-            },
-            [15.0, 15.0],
-            Some(13),
-            Some(13),
-        ),
-        (&|stage| stage.points.set_hidden(STARS, &[13], true), [15.0, 15.0], Some(13), Some(4000)),
-        (
-            &|stage| stage.points.append(STARS, &[point(20, 20, 50.0)]).map(drop),
-            [20.0, 20.0],
-            None,
-            Some(5000),
-        ),
-        (&|stage| stage.points.set_hidden(STARS, &[13], false), [15.0, 15.0], Some(4000), Some(13)),
+    struct Step<'a> {
+        edit: &'a dyn Fn(&mut PointLayer) -> Result<(), PointError>,
+        at: [f32; 2],
+        /// The star there until the next frame, and then after it.
+        stars: [Option<u32>; 2],
+    }
+    let twice = [(4000, point(25, 25, 50.0)), (4000, point(15, 15, 50.0))];
+    let at = [15.0, 15.0];
+    let steps = [
+        Step { edit: &|layer| layer.edit(STARS, &[(13, red)]), at, stars: [Some(13); 2] },
+        Step { edit: &|layer| layer.edit(STARS, &twice), at, stars: [Some(13); 2] },
+        Step {
+            edit: &|layer| layer.set_hidden(STARS, &[13], true),
+            at,
+            stars: [Some(13), Some(4000)],
+        },
+        Step {
+            edit: &|layer| layer.append(STARS, &[point(20, 20, 50.0)]).map(drop),
+            at: [20.0, 20.0],
+            stars: [None, Some(5000)],
+        },
+        Step {
+            edit: &|layer| layer.set_hidden(STARS, &[13], false),
+            at,
+            stars: [Some(4000), Some(13)],
+        },
     ];
-    for (edit, [x, y], before, after) in edits {
+    for Step { edit, at: [x, y], stars: [before, after] } in steps {
         let sent = stage.points.counters().bytes_uploaded;
-        edit(&mut stage).unwrap();
+        edit(&mut stage.points).unwrap();
         assert!(stage.points.changed());
         assert_eq!(stage.star_at(x, y), before, "it is not drawn yet");
         stage.frame();
@@ -62,7 +68,8 @@ fn an_edit_sends_its_own_bytes_and_keeps_the_index_and_the_hosts_clone() {
 
 #[test]
 fn a_whole_new_cloud_keeps_the_index_only_if_no_point_moved() {
-    let (mut stage, mut stars) = (Stage::showing(&grid()), grid());
+    let mut stage = Stage::showing(&grid());
+    let mut stars = grid();
     for (x, slow) in [(5, None), (20, Some((STARS, Slow::NoIndex)))] {
         stars[0] = point(x, x, 50.0);
         stars[1].color = [x as u8; 3];
@@ -87,8 +94,15 @@ fn a_bad_edit_changes_nothing() {
 
 #[test]
 fn an_index_can_arrive_after_edits_in_every_way() {
-    for way in 0..4 {
-        let (mut stage, cloud) = (Stage::new(), Cloud::new(grid()));
+    enum Way {
+        FirstClone,
+        EditedCloud,
+        EditedCloudAfterAStep,
+        Steps,
+    }
+    for way in [Way::FirstClone, Way::EditedCloud, Way::EditedCloudAfterAStep, Way::Steps] {
+        let mut stage = Stage::new();
+        let cloud = Cloud::new(grid());
         stage.points.insert(STARS, cloud.clone()).unwrap();
         stage.points.edit(STARS, &[(0, point(20, 20, 50.0))]).unwrap();
         stage.frame();
@@ -98,15 +112,16 @@ fn an_index_can_arrive_after_edits_in_every_way() {
             (Some(0), Some((STARS, Slow::NoIndex)))
         );
         match way {
-            0 => cloud.build_index().unwrap(),
-            1 => stage.points.cloud(STARS).unwrap().build_index().unwrap(),
-            2 => {
+            Way::FirstClone => cloud.build_index().unwrap(),
+            Way::EditedCloud => stage.points.cloud(STARS).unwrap().build_index().unwrap(),
+            Way::EditedCloudAfterAStep => {
                 assert!(!stage.points.index_step(10));
                 stage.points.cloud(STARS).unwrap().build_index().unwrap();
             }
-            _ => assert!(
-                (10..200).contains(&(0..200).take_while(|_| !stage.points.index_step(10)).count())
-            ),
+            Way::Steps => {
+                let steps = (0..200).take_while(|_| !stage.points.index_step(10)).count();
+                assert!((10..200).contains(&steps), "{steps}");
+            }
         }
         let stars = |stage: &mut Stage| {
             [[20.0, 20.0], [15.0, 5.0], [30.0, 30.0], [5.0, 5.0]].map(|[x, y]| stage.star_at(x, y))
@@ -125,14 +140,16 @@ fn an_index_can_arrive_after_edits_in_every_way() {
 
 #[test]
 fn random_edits_draw_and_pick_as_a_fresh_cloud_does() {
-    let (mut edited, mut fresh, mut random) =
-        (Stage::showing(&[]), Stage::new(), Rng::with_seed(seed()));
+    let mut edited = Stage::showing(&[]);
+    let mut fresh = Stage::new();
+    let mut random = Rng::with_seed(seed());
     let star = |random: &mut Rng| {
         let mut star = point(random.i32(..) % 140, random.i32(0..96), random.f32() * 99.0);
         star.color = [random.u8(..), 255, random.u8(..)];
         star
     };
-    let (mut model, mut hits) = (Vec::<(Point, bool)>::new(), 0);
+    let mut model = Vec::<(Point, bool)>::new();
+    let mut hits = 0;
     fresh.show(&[]);
     for _ in 0..60 {
         let count = [1, 5, 300][random.usize(..3)];

@@ -5,7 +5,7 @@ use becalm_renderer::picking::{DepthDirection, IdLayout, Source};
 use becalm_renderer::uniforms::{Bias, FadeBand};
 use becalm_renderer::wgpu::TextureFormat;
 use becalm_renderer::{
-    Cloud, Point, PointError, PointLayer, PointStyle, TargetError, TargetFormat,
+    Cloud, PickerConfig, Point, PointError, PointLayer, PointStyle, TargetError, TargetFormat,
 };
 
 use crate::stage::{SIZE, STARS, Stage, point};
@@ -158,6 +158,28 @@ fn faded_and_faint_points_vanish_from_the_picture_but_not_from_picks() {
 }
 
 #[test]
+fn a_plot_on_the_near_plane_is_picked_from_few_candidates_and_one_on_the_far_plane_does_not_show() {
+    for depth in [DepthDirection::Standard, DepthDirection::Reversed] {
+        let mut config = PickerConfig::default();
+        config.depth = depth;
+        // Room for a twentieth of the points.
+        config.candidate_bytes = 32 * 100;
+        let mut stage = Stage::on(Gpu::new(), config);
+        // The plot is at z = 0, which is where the stage's near plane is.
+        let step = |at: u16| Vec3::new(f32::from(at % 50), f32::from(at / 50), 0.0) / 100.0;
+        let plot: Vec<_> =
+            (0..2000).map(|at| Point::new(point(20, 20, 0.0).position + step(at))).collect();
+        assert_eq!(stage.show(&plot).at(20, 20), [255; 4]);
+        assert_eq!((stage.star_at(20.0, 20.0), stage.picker.slow_pick()), (Some(0), None));
+
+        let far = &mut stage.settings.view_proj.w_axis.z;
+        *far = 1.0 - *far;
+        assert_eq!(stage.frame().at(20, 20), BLACK);
+        assert_eq!((stage.star_at(20.0, 20.0), stage.picker.slow_pick()), (None, None));
+    }
+}
+
+#[test]
 fn only_real_edits_count_as_changes() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let same = stage.points.cloud(STARS).unwrap().clone();
@@ -210,7 +232,8 @@ fn targets_that_cannot_be_drawn_into_are_refused() {
         (Rgba8Unorm, Depth32Float, 3, TargetError::Samples(3)),
     ] {
         let target = TargetFormat::new(color, depth, DepthDirection::Standard, samples);
-        let (ids, style) = Default::default();
+        let ids = IdLayout::default();
+        let style = PointStyle::default();
         let refused = PointLayer::new(&gpu.device, &gpu.queue, target, ids, style).unwrap_err();
         assert_eq!(refused, PointError::Target(error));
     }

@@ -12,83 +12,143 @@ use crate::gpu::{Gpu, Owned};
 use crate::{Uploader, gpu::uniform::Uniform};
 
 const RECORD_BYTES: u64 = size_of::<PointRecord>() as u64;
+/// No buffer is larger, even where the device allows it.
+const LARGEST_BYTES: u64 = 1 << 30;
+/// A cloud that grows gets room for at least so many more points.
+const LEAST_SPARE: u32 = 1024;
 
 /// What uploads clouds.
 #[derive(Debug)]
 pub(super) struct Sender {
     pub(super) gpu: Gpu,
     pub(super) uploader: Uploader,
-    pub(super) changes: Changes,
     pub(super) total: Counters,
+    /// The points of one chunk that are to be sent.
+    changes: Changes,
+}
+
+impl Sender {
+    pub(super) fn new(gpu: Gpu) -> Self {
+        Self {
+            uploader: Uploader::new(&gpu.device, &gpu.queue),
+            gpu,
+            total: Counters::default(),
+            changes: Changes::default(),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Chunk {
+    /// The points that it has room for.
+    points: Range<u32>,
+    buffer: Owned<wgpu::Buffer>,
+}
+
+/// A box around places.
+#[derive(Clone, Copy, Debug)]
+struct Bounds {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    #[inline]
+    fn include(&mut self, position: Vec3) {
+        if position.is_finite() {
+            self.min = self.min.min(position);
+            self.max = self.max.max(position);
+        }
+    }
+
+    /// Half of its diagonal, or 1 if the shader could not divide by that.
+    fn extent(self) -> f32 {
+        let half_diagonal = self.min.distance(self.max) / 2.0;
+        if half_diagonal.is_normal() { half_diagonal } else { 1.0 }
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct CloudBuffers {
     uniform: Uniform,
-    /// Each with the points that it has room for. A cloud grows by another, so that appending neither
-    /// sends nor copies anything again.
-    chunks: Vec<(Range<u32>, Owned<wgpu::Buffer>)>,
+    /// A cloud grows by another, so that appending neither sends nor copies anything again.
+    chunks: Vec<Chunk>,
     /// How many points they hold.
     len: u32,
     /// Around every place that a point has had.
-    bounds: [Vec3; 2],
+    bounds: Bounds,
 }
 
 impl CloudBuffers {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let uniform = Uniform::new(gpu, "becalm cloud", size_of::<CloudBlock>());
-        Self { uniform, chunks: Vec::new(), len: 0, bounds: [Vec3::INFINITY, Vec3::NEG_INFINITY] }
+        Self { uniform, chunks: Vec::new(), len: 0, bounds: Bounds::EMPTY }
     }
 
-    /// Empties them for another cloud of `len` points, if they are of a fitting size and few.
+    /// Empties them for another cloud of `len` points, and says whether they are of a fitting size.
     pub(super) fn reuse_for(&mut self, len: u32) -> bool {
-        (self.len, self.bounds) = (0, [Vec3::INFINITY, Vec3::NEG_INFINITY]);
+        self.len = 0;
+        self.bounds = Bounds::EMPTY;
         (len..=len.saturating_mul(2)).contains(&self.room())
     }
 
     fn room(&self) -> u32 {
-        self.chunks.last().map_or(0, |(points, _)| points.end)
+        self.chunks.last().map_or(0, |chunk| chunk.points.end)
+    }
+
+    fn make_room(&mut self, sender: &Sender, len: u32) {
+        while self.room() < len {
+            // A first buffer fits exactly. Later ones add a quarter, so that they stay few.
+            let spare = if self.len == 0 { 0 } else { (len / 4).max(LEAST_SPARE) };
+            let largest_bytes = sender.gpu.device.limits().max_buffer_size.min(LARGEST_BYTES);
+            let largest = (largest_bytes / RECORD_BYTES).max(1) as u32;
+            let first = self.room();
+            let count = (len - first).max(spare).min(largest);
+            let usage = wgpu::BufferUsages::VERTEX | sender.uploader.usages();
+            let buffer = sender.gpu.buffer("becalm points", usage, u64::from(count) * RECORD_BYTES);
+            self.chunks.push(Chunk { points: first..first.saturating_add(count), buffer });
+        }
     }
 
     /// Sends the points that were edited, and those that the buffers lack.
     pub(super) fn upload(&mut self, sender: &mut Sender, tracked: &TrackedCloud) {
-        let Sender { gpu, uploader, changes, total } = sender;
         let len = tracked.len();
-        while self.room() < len {
-            // A first buffer fits exactly. Later ones add a quarter, so that they stay few.
-            let spare = if self.len == 0 { 0 } else { (len / 4).max(1024) };
-            let largest = (gpu.device.limits().max_buffer_size.min(1 << 30) / RECORD_BYTES).max(1);
-            let count = (len - self.room()).max(spare).min(largest as u32);
-            let usage = wgpu::BufferUsages::VERTEX | uploader.usages();
-            let buffer = gpu.buffer("becalm points", usage, u64::from(count) * RECORD_BYTES);
-            self.chunks.push((self.room()..self.room().saturating_add(count), buffer));
-        }
-        for (points, buffer) in self.chunks.iter().filter(|(points, _)| points.start < len) {
-            let (first, end) = (points.start, points.end.min(len));
+        debug_assert!(self.len <= len, "a cloud only grows, and buffers are emptied for another");
+        self.make_room(sender, len);
+        let Sender { gpu, uploader, changes, total } = sender;
+        let mut edited = tracked.edited().peekable();
+        for chunk in self.chunks.iter().filter(|chunk| chunk.points.start < len) {
+            let first = chunk.points.start;
+            let end = chunk.points.end.min(len);
             changes.clear();
-            tracked.before.range(first..end).for_each(|(index, _)| changes.mark(index - first));
+            while let Some(index) = edited.next_if(|&index| index < end) {
+                changes.mark(index - first);
+            }
             changes.mark_range(self.len.clamp(first, end) - first..end - first);
             let record = |at: u32| {
-                let (point, hidden) = tracked.now(first + at);
-                if point.position.is_finite() {
-                    let [min, max] = self.bounds;
-                    self.bounds = [min.min(point.position), max.max(point.position)];
-                }
-                PointRecord::new(point, hidden, first + at)
+                let state = tracked.now(first + at);
+                self.bounds.include(state.point.position);
+                state.record(first + at)
             };
             if !changes.is_empty() {
-                let sent = uploader.upload(buffer, changes, end - first, record);
+                let sent = uploader.upload(&chunk.buffer, changes, end - first, record);
                 *total += sent.expect("the buffer has room");
             }
         }
-        if std::mem::replace(&mut self.len, len) == 0 {
+        if self.len == 0 {
             // A cloud that is never edited keeps no bits.
             *changes = Changes::default();
         }
-        let half_diagonal = self.bounds[0].distance(self.bounds[1]) / 2.0;
-        let extent = if half_diagonal.is_normal() { half_diagonal } else { 1.0 };
-        let block =
-            CloudBlock { source: tracked.source.get(), tag: tracked.tag, extent, is_cloud: 1 };
+        self.len = len;
+
+        let block = CloudBlock {
+            source: tracked.source.get(),
+            tag: tracked.tag,
+            extent: self.bounds.extent(),
+            is_cloud: 1,
+        };
         let sent = self.uniform.write(gpu, bytemuck::bytes_of(&block));
         total.bytes_uploaded += sent;
         total.upload_calls += u64::from(sent > 0);
@@ -97,7 +157,7 @@ impl CloudBuffers {
     /// Draws those of these points that it holds.
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, wanted: Range<u32>) {
         pass.set_bind_group(1, &self.uniform.group, &[]);
-        for (points, buffer) in &self.chunks {
+        for Chunk { points, buffer } in &self.chunks {
             let first = points.start.max(wanted.start);
             let end = points.end.min(wanted.end).min(self.len);
             if first < end {

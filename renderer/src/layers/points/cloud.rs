@@ -3,7 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use becalm_picking::{IndexError, PointIndex};
+use becalm_uniforms::PointBlock;
 use glam::Vec3;
+
+/// No radius counts as larger, which keeps the shader's arithmetic finite.
+const LARGEST_RADIUS: f32 = 1e18;
+/// `PointBlock::bias_mode` under `Bias::VolumeLimited`.
+pub(super) const VOLUME_LIMITED: u32 = 1;
 
 /// One point of a [`Cloud`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,15 +43,52 @@ impl Point {
         }
     }
 
-    /// The radius that is drawn and indexed. The cap keeps the shader's arithmetic finite.
+    /// The radius that is drawn and indexed.
+    #[inline]
     pub(super) fn usable_radius(&self) -> f32 {
-        if self.radius > 0.0 { self.radius.min(1e18) } else { 0.0 }
+        if self.radius > 0.0 { self.radius.min(LARGEST_RADIUS) } else { 0.0 }
     }
 
-    /// Where an index would have it.
-    pub(super) fn place(&self) -> Option<(Vec3, f32)> {
-        self.position.is_finite().then_some((self.position, self.usable_radius()))
+    /// The magnitude that is compared with the limit. It is finite.
+    #[inline]
+    pub(super) fn usable_magnitude(&self) -> f32 {
+        if self.magnitude.is_nan() { f32::MIN } else { self.magnitude.clamp(f32::MIN, f32::MAX) }
     }
+
+    /// What the settings filter by. See [`max_grades`].
+    #[inline]
+    pub(super) fn grades(&self) -> [f32; 2] {
+        [self.usable_magnitude(), if self.estimated { 1.0 } else { 0.0 }]
+    }
+
+    /// How an index has it, if it is drawn.
+    #[inline]
+    pub(super) fn entry(&self) -> Option<Entry> {
+        let entry =
+            Entry { position: self.position, radius: self.usable_radius(), grades: self.grades() };
+        self.position.is_finite().then_some(entry)
+    }
+}
+
+/// The shader's `is_hidden` holds for a point that has a grade above these.
+pub(super) fn max_grades(block: &PointBlock) -> [f32; 2] {
+    [
+        if block.bias_mode == VOLUME_LIMITED { block.abs_mag_limit } else { f32::INFINITY },
+        if block.real_only != 0 { 0.0 } else { f32::INFINITY },
+    ]
+}
+
+/// All that an index knows of a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Entry {
+    pub(super) position: Vec3,
+    pub(super) radius: f32,
+    pub(super) grades: [f32; 2],
+}
+
+impl Entry {
+    /// For a point that is not drawn.
+    pub(super) const NOWHERE: Self = Self { position: Vec3::NAN, radius: 0.0, grades: [0.0; 2] };
 }
 
 /// Points, and their index once it is built. Clones are cheap, and share both.
@@ -54,7 +97,8 @@ impl Point {
 #[derive(Clone)]
 pub struct Cloud {
     points: Arc<Vec<Point>>,
-    pub(super) index: Arc<OnceLock<PointIndex>>,
+    /// All clouds that share this have the same entry for each point, so any of them can fill it.
+    index: Arc<OnceLock<Arc<PointIndex>>>,
 }
 
 impl Cloud {
@@ -71,40 +115,75 @@ impl Cloud {
     /// Builds the index, after which picks draw only the points that can matter.
     ///
     /// It takes a moment for millions of points. Call it on a clone in another thread, and a
-    /// layer that shows the cloud starts to use it when it is done. With no second thread, see
+    /// layer that shows the cloud starts to use it when it is done, whatever it has edited since. With no
+    /// second thread, see
     /// [`PointLayer::index_step`](super::PointLayer::index_step).
     ///
     /// # Errors
     /// If there are more points than an index holds.
     pub fn build_index(&self) -> Result<(), IndexError> {
         if self.index.get().is_none() {
-            let balls = self.points().iter().map(|point| (point.position, point.usable_radius()));
+            let balls = self.points.iter().map(|point| (point.position, point.usable_radius()));
+            let mut index = PointIndex::build(balls)?;
+            index.set_grades(|at| self.points[at as usize].grades());
             // If another thread got there first, its index is the same.
-            _ = self.index.set(PointIndex::build(balls)?);
+            _ = self.index.set(Arc::new(index));
         }
         Ok(())
     }
 
-    /// For an edit. One that `moves` a point parts this cloud from its index.
-    pub(super) fn points_mut(&mut self, moves: bool) -> &mut Vec<Point> {
-        if moves && Arc::get_mut(&mut self.index).is_none_or(|index| index.get().is_some()) {
-            self.index = Arc::default();
+    pub(super) fn index(&self) -> Option<&Arc<PointIndex>> {
+        self.index.get()
+    }
+
+    /// Gives this cloud, but none of its clones, an index of its points.
+    pub(super) fn set_index(&mut self, index: &Arc<PointIndex>) {
+        debug_assert!(index.count() as usize == self.points.len(), "it is of other points");
+        self.index = Arc::new(Arc::clone(index).into());
+    }
+
+    /// Whether it has an index, or a clone that could build it one.
+    pub(super) fn may_get_index(&mut self) -> bool {
+        Arc::get_mut(&mut self.index).is_none_or(|only_ours| only_ours.get().is_some())
+    }
+
+    /// Call it before changing a point's entry. It gives the cloud as it was, if that may get an index.
+    pub(super) fn part_from_index(&mut self) -> Option<Self> {
+        if !self.may_get_index() {
+            return None;
         }
+        Some(Self { points: Arc::clone(&self.points), index: std::mem::take(&mut self.index) })
+    }
+
+    #[inline]
+    pub(super) fn points_mut(&mut self) -> &mut Vec<Point> {
         Arc::make_mut(&mut self.points)
     }
 
-    pub(super) fn inherit_index(&mut self, old: &Self) {
-        let lacks_it = self.index.get().is_none() && old.index.get().is_some();
-        if lacks_it && self.points.iter().map(Point::place).eq(old.points.iter().map(Point::place))
-        {
-            self.index = Arc::clone(&old.index);
-        }
+    pub(super) fn shares_points_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.points, &other.points)
+    }
+
+    pub(super) fn shares_index_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.index, &other.index)
+    }
+
+    /// Whether the two have as many points, each of the same position and radius.
+    pub(super) fn has_places_of(&self, other: &Self) -> bool {
+        let place = |point: &Point| point.entry().map(|entry| (entry.position, entry.radius));
+        self.points.iter().map(place).eq(other.points.iter().map(place))
+    }
+
+    pub(super) fn has_grades_of(&self, other: &Self) -> bool {
+        self.points.iter().map(Point::grades).eq(other.points.iter().map(Point::grades))
     }
 }
 
 impl std::fmt::Debug for Cloud {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (points, indexed) = (self.points().len(), self.index.get().is_some());
-        f.debug_struct("Cloud").field("points", &points).field("indexed", &indexed).finish()
+        f.debug_struct("Cloud")
+            .field("points", &self.points.len())
+            .field("indexed", &self.index().is_some())
+            .finish()
     }
 }

@@ -1,94 +1,147 @@
-//! The index of a cloud that may be edited.
+//! The index of one cloud in a layer.
 //!
-//! A cloud's own index is shared with the host's clones, and another thread may still be building it.
-//! So it is never edited. The layer notes the points that have moved since, and once the index is
-//! there, it takes it or a copy for its own and brings that up to date.
+//! It always has its points as the last frame drew them, since that is what picks ask about. A point
+//! that was hidden, or is not drawn yet, is at NaN in it. `prepare` carries each frame's edits into it.
+//!
+//! There are four ways to an index:
+//!
+//! - `index_step` grows one.
+//! - The host builds the cloud's own, maybe on another thread, and the layer *adopts* it.
+//! - The host builds that of a clone, which it took before some edits. The layer keeps such clouds
+//!   while it waits, so that it can tell which points to correct when it adopts their index.
+//! - `set_points` moves no point, and the new cloud *inherits* all that the old one had.
+//!
+//! An index may be shared with the host's clones, which never change. The first edit copies it then.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use becalm_instancing::Changes;
 use becalm_picking::PointIndex;
 
+use super::cloud::{Cloud, Entry};
 use super::tracked::TrackedCloud;
 
-#[derive(Debug)]
-pub(super) struct Indexing {
-    /// The index of the cloud as it once was. It is not used once there is an own one.
-    shared: Arc<OnceLock<PointIndex>>,
-    own: Option<PointIndex>,
-    /// The points that were drawn elsewhere than the index has them, or that it lacks.
-    behind: Changes,
+#[derive(Clone, Debug)]
+pub(super) enum Indexing {
+    /// Picks draw every point.
+    Incomplete {
+        /// The first points, as far as `index_step` has come.
+        grown: Arc<PointIndex>,
+        /// The cloud as it once was, for each clone that the host may yet index. The newest is last.
+        awaited: Vec<Cloud>,
+    },
+    /// It has every point that was drawn.
+    Complete(Arc<PointIndex>),
 }
 
 impl Indexing {
     pub(super) fn new(tracked: &TrackedCloud) -> Self {
-        let own = (tracked.len() == 0).then(PointIndex::default);
-        Self { shared: Arc::clone(&tracked.cloud.index), own, behind: Changes::default() }
+        if tracked.len() == 0 {
+            return Self::Complete(Arc::default());
+        }
+        let mut indexing = Self::Incomplete { grown: Arc::default(), awaited: Vec::new() };
+        indexing.adopt(tracked);
+        indexing
     }
 
-    /// Switches to an index that the host has built of the cloud as it is now, if there is no other.
-    /// Call it before an edit too, which would lose that index.
-    pub(super) fn follow(&mut self, tracked: &TrackedCloud) {
-        let newer = &tracked.cloud.index;
-        if newer.get().is_some() && self.complete(tracked).is_none() {
-            (self.shared, self.own) = (Arc::clone(newer), None);
-            self.behind.clear();
-            // That index has these where they will be drawn next.
-            tracked.before.keys().for_each(|&index| self.behind.mark(index));
+    /// For a cloud that takes the place of `old`, whose indexing this is, with each point where it was.
+    pub(super) fn inherited(&self, old: &TrackedCloud, new: &TrackedCloud) -> Self {
+        let mut heir = self.clone();
+        heir.follow_edits(old);
+        heir.wait_for(old.cloud.clone());
+        if !old.cloud.has_grades_of(&new.cloud) {
+            let points = new.cloud.points();
+            Arc::make_mut(heir.index_mut()).set_grades(|index| points[index as usize].grades());
+        }
+        heir.adopt(new);
+        heir
+    }
+
+    /// The index of what was drawn, if there is one by now.
+    pub(super) fn get(&mut self, tracked: &TrackedCloud) -> Option<&Arc<PointIndex>> {
+        self.adopt(tracked);
+        let Self::Complete(index) = self else { return None };
+        debug_assert!(index.count() >= tracked.drawn_len, "a pick would miss the last points");
+        Some(index)
+    }
+
+    /// Takes the newest index that the host has finished, unless there is a complete one already.
+    pub(super) fn adopt(&mut self, tracked: &TrackedCloud) {
+        let Self::Incomplete { awaited, .. } = self else { return };
+        awaited.retain_mut(Cloud::may_get_index);
+        let mut newest_first = std::iter::once(&tracked.cloud).chain(awaited.iter().rev());
+        let Some((cloud, index)) = newest_first.find_map(|it| Some((it, it.index()?))) else {
+            return;
+        };
+        let mut index = Arc::clone(index);
+        if !tracked.was_drawn_as(cloud) {
+            let indexed = |at: u32| cloud.points().get(at as usize)?.entry();
+            let count = index.count();
+            let is_wrong = |&at: &u32| at >= count || indexed(at) != tracked.drawn_entry(at);
+            let wrong = (0..count.max(tracked.drawn_len)).filter(is_wrong);
+            update(&mut index, wrong, |at| tracked.drawn_entry(at));
+        }
+        *self = Self::Complete(index);
+    }
+
+    /// Takes the cloud as it is before an edit that its index would not survive.
+    pub(super) fn wait_for(&mut self, earlier: Cloud) {
+        if let Self::Incomplete { awaited, .. } = self {
+            // Two of one index would keep each other awaited after the host has dropped its own.
+            awaited.retain(|other| !other.shares_index_with(&earlier));
+            awaited.push(earlier);
         }
     }
 
-    /// Notes the edits that are about to be drawn.
-    pub(super) fn note(&mut self, tracked: &TrackedCloud) {
-        self.follow(tracked);
-        for (&index, (old, _)) in &tracked.before {
-            if old.place() != tracked.now(index).0.place() {
-                self.behind.mark(index);
+    /// Carries the edits since the last frame into the index. Call it just before they count as drawn.
+    pub(super) fn follow_edits(&mut self, tracked: &TrackedCloud) {
+        let end = match self {
+            // The steps will come to the later points by themselves.
+            Self::Incomplete { grown, .. } => grown.count(),
+            Self::Complete(_) => tracked.len(),
+        };
+        let has_changed = |&at: &u32| tracked.drawn_entry(at) != tracked.now(at).entry();
+        let changed = tracked.edited().filter(has_changed).chain(tracked.drawn_len..tracked.len());
+        update(self.index_mut(), changed.take_while(|&at| at < end), |at| tracked.now(at).entry());
+    }
+
+    /// Indexes up to `points` more, and says whether the index was complete and is now tidy.
+    pub(super) fn step(&mut self, tracked: &TrackedCloud, points: u32) -> bool {
+        self.adopt(tracked);
+        match self {
+            // One that is shared is not worth a copy: searches are right without the upkeep.
+            Self::Complete(index) => Arc::get_mut(index).is_none_or(|it| it.tidy(points as usize)),
+            Self::Incomplete { grown, .. } => {
+                let first = grown.count();
+                let end = first.saturating_add(points).min(tracked.drawn_len);
+                update(grown, first..end, |at| tracked.drawn_entry(at));
+                if end == tracked.drawn_len {
+                    *self = Self::Complete(Arc::clone(grown));
+                }
+                false
             }
         }
-        self.behind.mark_range(tracked.drawn_len..tracked.len());
     }
 
-    /// The index of what was drawn, if it is complete. It may have undrawn points at its end.
-    pub(super) fn get(&mut self, tracked: &TrackedCloud) -> Option<&PointIndex> {
-        self.follow(tracked);
-        if !self.behind.is_empty() && self.own.is_none() && self.shared.get().is_some() {
-            self.own = Arc::unwrap_or_clone(std::mem::take(&mut self.shared)).into_inner();
+    fn index_mut(&mut self) -> &mut Arc<PointIndex> {
+        match self {
+            Self::Incomplete { grown: index, .. } | Self::Complete(index) => index,
         }
-        if let Some(own) = &mut self.own
-            && !self.behind.is_empty()
-        {
-            // An index that is being built in steps will come to the later points by itself.
-            let mut count = own.count();
-            let reached = self.behind.iter().take_while(|&index| {
-                count += u32::from(index == count);
-                index < count
-            });
-            add(own, tracked, reached);
-            self.behind.clear();
-        }
-        self.complete(tracked)
-    }
-
-    fn complete(&self, tracked: &TrackedCloud) -> Option<&PointIndex> {
-        self.own.as_ref().or(self.shared.get()).filter(|index| index.count() >= tracked.drawn_len)
-    }
-
-    /// Indexes up to `points` more, and says whether the index is complete and tidy.
-    pub(super) fn step(&mut self, tracked: &TrackedCloud, points: u32) -> bool {
-        if self.get(tracked).is_some() {
-            return self.own.as_mut().is_none_or(|own| own.tidy(points as usize));
-        }
-        let own = self.own.get_or_insert_default();
-        add(own, tracked, own.count()..tracked.drawn_len.min(own.count().saturating_add(points)));
-        false
     }
 }
 
-fn add(index: &mut PointIndex, tracked: &TrackedCloud, numbers: impl Iterator<Item = u32>) {
-    let place = |number: u32| {
-        let (point, _) = tracked.drawn(number);
-        (number, point.position, point.usable_radius())
-    };
-    index.update(numbers.map(place)).expect("the numbers leave no gap");
+/// Gives these points, in ascending order, new entries.
+fn update(
+    index: &mut Arc<PointIndex>,
+    numbers: impl Iterator<Item = u32>,
+    entry_of: impl Fn(u32) -> Option<Entry>,
+) {
+    let mut numbers = numbers.peekable();
+    // A shared index is copied only if there is something to change.
+    if numbers.peek().is_some() {
+        let points = numbers.map(|number| {
+            let entry = entry_of(number).unwrap_or(Entry::NOWHERE);
+            (number, entry.position, entry.radius, entry.grades)
+        });
+        Arc::make_mut(index).update_graded(points).expect("the numbers leave no gap");
+    }
 }

@@ -2,53 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use becalm_instancing::Counters;
-use becalm_picking::{IdError, IdLayout, Source};
+use becalm_picking::{IdLayout, Source};
 use becalm_uniforms::{PointBlock, PointSettings};
 use bytemuck::{Zeroable, bytes_of};
 
 use super::buffers::{CloudBuffers, Sender};
-use super::indexing::Indexing;
+use super::error::{PointError, check_settings};
+use super::held::HeldCloud;
 use super::pipelines::{CloudBlock, PointPipelines, PointStyle};
 use super::tracked::TrackedCloud;
 use super::{Cloud, Point};
 use crate::gpu::{Gpu, serial, uniform::Uniform};
-use crate::{FrameLog, TargetError, TargetFormat, Uploader};
-
-type Result<T, E = PointError> = std::result::Result<T, E>;
-
-/// Something that a [`PointLayer`] refuses. It has changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PointError {
-    /// The device cannot draw into the target.
-    #[error(transparent)]
-    Target(#[from] TargetError),
-    /// The source or the number of points does not fit in an id.
-    #[error(transparent)]
-    Id(#[from] IdError),
-    /// No cloud has this source.
-    #[error("no cloud has source {0}")]
-    NoCloud(Source),
-    /// The cloud has no point of this index.
-    #[error("there is no point {index} in a cloud of {count}")]
-    NoPoint {
-        /// The index given.
-        index: u32,
-        /// How many points the cloud has.
-        count: u32,
-    },
-    /// A number in the settings is not finite, or is too small.
-    #[error("the setting `{name}` cannot be {value}")]
-    Setting {
-        /// The field's name in `PointBlock`.
-        name: &'static str,
-        /// The number refused.
-        value: f32,
-    },
-}
+use crate::{FrameLog, TargetFormat};
 
 /// Draws clouds of points as discs, by source and then by index, and picks them.
 ///
@@ -103,26 +70,34 @@ pub(super) struct CloudSlot {
     was_visible: bool,
 }
 
-#[derive(Debug)]
-pub(super) struct HeldCloud {
-    pub(super) tracked: TrackedCloud,
-    /// A pick may be the first to find that the index has been built.
-    pub(super) indexing: Mutex<Indexing>,
-    visible: bool,
-}
-
-impl HeldCloud {
-    fn split(&mut self) -> (&mut TrackedCloud, &mut Indexing) {
-        (&mut self.tracked, self.indexing.get_mut().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
 impl CloudSlot {
     /// What the prepared frame draws of it.
-    pub(super) fn shown(&self) -> Option<(&HeldCloud, &CloudBuffers)> {
-        let drawn = self.departed.as_ref().or(self.held.as_ref());
-        drawn.zip(self.buffers.as_ref()).filter(|_| self.was_visible)
+    pub(super) fn shown(&self) -> Option<Shown<'_>> {
+        if !self.was_visible {
+            return None;
+        }
+        let held = self.departed.as_ref().or(self.held.as_ref())?;
+        Some(Shown { held, buffers: self.buffers.as_ref()? })
     }
+
+    /// Makes the held cloud the one that is drawn.
+    fn prepare(&mut self, sender: &mut Sender) {
+        let Some(held) = &mut self.held else { return };
+        if self.departed.take().is_some() {
+            self.buffers.take_if(|buffers| !buffers.reuse_for(held.tracked.len()));
+        }
+        let buffers = self.buffers.get_or_insert_with(|| CloudBuffers::new(&sender.gpu));
+        buffers.upload(sender, &held.tracked);
+        held.settle();
+        self.was_visible = held.visible;
+    }
+}
+
+/// A cloud of the prepared frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shown<'a> {
+    pub(super) held: &'a HeldCloud,
+    pub(super) buffers: &'a CloudBuffers,
 }
 
 impl PointLayer {
@@ -138,8 +113,7 @@ impl PointLayer {
         style: PointStyle,
     ) -> Result<Self, PointError> {
         target.check(device)?;
-        let (gpu, uploader) = (Gpu::new(device, queue), Uploader::new(device, queue));
-        let (changes, total) = Default::default();
+        let gpu = Gpu::new(device, queue);
         Ok(Self {
             ids,
             target,
@@ -150,7 +124,7 @@ impl PointLayer {
             no_cloud: Uniform::new(&gpu, "becalm cloud", size_of::<CloudBlock>()),
             uniform: Uniform::new(&gpu, "becalm point block", size_of::<PointBlock>()),
             edited: false,
-            sender: Sender { gpu, uploader, changes, total },
+            sender: Sender::new(gpu),
         })
     }
 
@@ -160,34 +134,34 @@ impl PointLayer {
     /// If the source or the number of points does not fit in an id.
     pub fn insert(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        self.replace(source, Some(TrackedCloud::new(cloud, source, serial::next() as u32)), true);
+        let tracked = TrackedCloud::new(cloud, source, serial::next() as u32);
+        self.replace(source, Some(HeldCloud::new(tracked)));
         Ok(())
     }
 
     /// Gives all of a cloud's points new values. Each index stays the same object, so hover and picks
-    /// in flight carry on. If none has moved, the old cloud's index serves the new one. To change a few,
-    /// [`edit`](Self::edit) them.
+    /// in flight carry on. If none has moved, the old cloud's index serves the new one, even if it is not
+    /// finished yet. To change a few, [`edit`](Self::edit) them.
     ///
     /// # Errors
     /// If no cloud has this source, or the number of points does not fit in an id.
-    pub fn set_points(&mut self, source: Source, mut cloud: Cloud) -> Result<(), PointError> {
+    pub fn set_points(&mut self, source: Source, cloud: Cloud) -> Result<(), PointError> {
         self.ids.check(source, cloud.points().len())?;
-        let HeldCloud { tracked: ref old, visible, .. } = *self.held(source)?;
-        if !std::ptr::eq(old.cloud.points(), cloud.points()) {
-            cloud.inherit_index(&old.cloud);
-            let hidden = old.hidden.iter().copied().take(cloud.points().len()).collect();
-            let new = TrackedCloud { hidden, ..TrackedCloud::new(cloud, source, old.tag) };
-            self.replace(source, Some(new), visible);
+        let old = self.held(source)?;
+        if !old.tracked.cloud.shares_points_with(&cloud) {
+            let new = old.with_points(cloud);
+            self.replace(source, Some(new));
         }
         Ok(())
     }
 
-    fn replace(&mut self, source: Source, new: Option<TrackedCloud>, visible: bool) {
-        let hold =
-            |tracked| HeldCloud { indexing: Indexing::new(&tracked).into(), tracked, visible };
+    fn replace(&mut self, source: Source, new: Option<HeldCloud>) {
         let slot = self.slots.entry(source).or_default();
-        let old = std::mem::replace(&mut slot.held, new.map(hold));
-        slot.departed = slot.departed.take().or(old);
+        let old = std::mem::replace(&mut slot.held, new);
+        // If one has departed already, `old` was never drawn.
+        if slot.departed.is_none() {
+            slot.departed = old;
+        }
         self.edited = true;
     }
 
@@ -197,12 +171,11 @@ impl PointLayer {
     /// # Errors
     /// If no cloud has this source, or it lacks one of the points.
     pub fn edit(&mut self, source: Source, points: &[(u32, Point)]) -> Result<(), PointError> {
-        let tracked = self.editable(source, points.iter().map(|&(index, _)| index).max())?;
-        points.iter().for_each(|&(index, point)| tracked.set(index, point, tracked.now(index).1));
-        Ok(())
+        self.held(source)?.edit(points)
     }
 
-    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked.
+    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked, and costs a
+    /// search nothing. It takes as long as moving them does.
     ///
     /// # Errors
     /// As for [`edit`](Self::edit).
@@ -212,9 +185,7 @@ impl PointLayer {
         indices: &[u32],
         hidden: bool,
     ) -> Result<(), PointError> {
-        let tracked = self.editable(source, indices.iter().copied().max())?;
-        indices.iter().for_each(|&index| tracked.set(index, *tracked.now(index).0, hidden));
-        Ok(())
+        self.held(source)?.set_hidden(indices, hidden)
     }
 
     /// Adds points at a cloud's end, and gives their indices. Only they are uploaded, and the cloud
@@ -225,23 +196,11 @@ impl PointLayer {
     pub fn append(&mut self, source: Source, points: &[Point]) -> Result<Range<u32>, PointError> {
         let first = self.held(source)?.tracked.len();
         self.ids.check(source, first as usize + points.len())?;
-        if !points.is_empty() {
-            self.editable(source, None)?.cloud.points_mut(true).extend(points);
-        }
+        self.held(source)?.append(points);
         Ok(first..first + points.len() as u32)
     }
 
-    /// A cloud that has a point of index `last`, if that is given.
-    fn editable(&mut self, source: Source, last: Option<u32>) -> Result<&mut TrackedCloud> {
-        let (tracked, indexing) = self.held(source)?.split();
-        if let Some(index) = last.filter(|&index| index >= tracked.len()) {
-            return Err(PointError::NoPoint { index, count: tracked.len() });
-        }
-        indexing.follow(tracked);
-        Ok(tracked)
-    }
-
-    fn held(&mut self, source: Source) -> Result<&mut HeldCloud> {
+    fn held(&mut self, source: Source) -> Result<&mut HeldCloud, PointError> {
         let held = self.slots.get_mut(&source).and_then(|slot| slot.held.as_mut());
         held.ok_or(PointError::NoCloud(source))
     }
@@ -249,10 +208,9 @@ impl PointLayer {
     /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
     /// complete. Call it until they are. It takes about 0.3 µs for each of `points`, and needs no frame.
     pub fn index_step(&mut self, points: u32) -> bool {
-        self.slots.values_mut().filter_map(|slot| slot.held.as_mut()).all(|held| {
-            let (tracked, indexing) = held.split();
-            indexing.step(tracked, points.max(1))
-        })
+        let mut clouds = self.slots.values_mut().filter_map(|slot| slot.held.as_mut());
+        // This stops at the first cloud that had work left, so that a step does one cloud's share.
+        clouds.all(|held| held.index_step(points.max(1)))
     }
 
     /// Shows or hides a cloud. A hidden one stays on the GPU, and is neither drawn nor picked.
@@ -260,19 +218,21 @@ impl PointLayer {
     /// # Errors
     /// If no cloud has this source.
     pub fn set_visible(&mut self, source: Source, visible: bool) -> Result<(), PointError> {
-        self.edited |= std::mem::replace(&mut self.held(source)?.visible, visible) != visible;
+        let was_visible = std::mem::replace(&mut self.held(source)?.visible, visible);
+        self.edited |= was_visible != visible;
         Ok(())
     }
 
     /// Removes the cloud with this source and gives it back, if there is one.
     pub fn remove(&mut self, source: Source) -> Option<Cloud> {
         let cloud = self.cloud(source)?.clone();
-        self.replace(source, None, false);
+        self.replace(source, None);
         Some(cloud)
     }
 
-    /// The cloud with this source, as edited so far. Once a point has been moved or appended, the index
-    /// stays with the layer, and a clone of this needs one of its own.
+    /// The cloud with this source, as edited so far. Once a point has been appended, or an edit has
+    /// changed its place, size, `magnitude` or `estimated`, the index stays with the layer, and a clone of
+    /// this needs one of its own.
     pub fn cloud(&self, source: Source) -> Option<&Cloud> {
         Some(&self.slots.get(&source)?.held.as_ref()?.tracked.cloud)
     }
@@ -297,7 +257,7 @@ impl PointLayer {
     /// If a number in `settings` is not finite, a size is negative, or the viewport is empty.
     pub fn prepare(&mut self, settings: &PointSettings) -> Result<(), PointError> {
         let block = PointBlock::pack(settings);
-        check(&block)?;
+        check_settings(&block)?;
         self.sender.gpu.sweep();
         self.block = block;
         let changed = self.changed();
@@ -310,19 +270,7 @@ impl PointLayer {
         }
         self.slots.retain(|_, slot| slot.held.is_some());
         for slot in self.slots.values_mut() {
-            if let Some(held) = &mut slot.held {
-                if slot.departed.take().is_some() {
-                    slot.buffers.take_if(|buffers| !buffers.reuse_for(held.tracked.len()));
-                }
-                let buffers =
-                    slot.buffers.get_or_insert_with(|| CloudBuffers::new(&self.sender.gpu));
-                buffers.upload(&mut self.sender, &held.tracked);
-                slot.was_visible = held.visible;
-                let (tracked, indexing) = held.split();
-                indexing.note(tracked);
-                tracked.settle();
-                indexing.get(tracked);
-            }
+            slot.prepare(&mut self.sender);
         }
         Ok(())
     }
@@ -332,12 +280,14 @@ impl PointLayer {
         self.frames.rendered();
         pass.set_pipeline(&self.pipelines.visible);
         pass.set_bind_group(0, &self.uniform.group, &[]);
-        for (_, buffers) in self.shown() {
-            buffers.draw(pass, 0..u32::MAX);
+        for shown in self.shown() {
+            shown.buffers.draw(pass, 0..u32::MAX);
         }
-        // The ring is a draw of its own, so that the other points do not pay for it.
-        if let Some(selected) = self.ids.object([self.block.selected.wrapping_add(1), 0, 0, 0])
-            && let Some((_, buffers)) = self.slots.get(&selected.source).and_then(CloudSlot::shown)
+        // The ring is a draw of its own, so that the other points do not pay for it. A texel holds an id
+        // plus one, which makes the block's "none selected" the empty texel.
+        let texel = [self.block.selected.wrapping_add(1), 0, 0, 0];
+        if let Some(selected) = self.ids.object(texel)
+            && let Some(Shown { buffers, .. }) = self.shown_as(selected.source)
         {
             pass.set_pipeline(&self.pipelines.ring);
             buffers.draw(pass, selected.index..selected.index + 1);
@@ -350,27 +300,11 @@ impl PointLayer {
         self.sender.gpu.destroy((self.slots, self.uniform, self.no_cloud));
     }
 
-    pub(super) fn shown(&self) -> impl Iterator<Item = (&HeldCloud, &CloudBuffers)> {
+    pub(super) fn shown(&self) -> impl Iterator<Item = Shown<'_>> {
         self.slots.values().filter_map(CloudSlot::shown)
     }
-}
 
-fn check(block: &PointBlock) -> Result<()> {
-    let fields: [(_, &[f32], f32); 9] = [
-        ("view_proj", block.view_proj.as_ref(), f32::MIN),
-        ("viewport_px", block.viewport_px.as_ref(), 1.0),
-        ("point_size_px", &[block.point_size_px], 0.0),
-        ("brightness", &[block.brightness], 0.0),
-        ("camera_position", block.camera_position.as_ref(), f32::MIN),
-        ("px_per_rad", &[block.px_per_rad], 0.0),
-        ("abs_mag_limit", &[block.abs_mag_limit], f32::MIN),
-        ("fade_start_px", &[block.fade_start_px], f32::MIN),
-        ("fade_end_px", &[block.fade_end_px], f32::MIN),
-    ];
-    for (name, values, least) in fields {
-        if let Some(&value) = values.iter().find(|&value| !(least..=f32::MAX).contains(value)) {
-            return Err(PointError::Setting { name, value });
-        }
+    pub(super) fn shown_as(&self, source: Source) -> Option<Shown<'_>> {
+        self.slots.get(&source)?.shown()
     }
-    Ok(())
 }

@@ -1,11 +1,13 @@
 //! The point layer.
 //!
-//! The host edits a `TrackedCloud`, which remembers what the last frame drew of each edited point.
-//! `prepare` carries the edits into the cloud's `buffers` and its index, and `picks` read only what
-//! was drawn.
+//! The `layer` has a `HeldCloud` for each source. The host's edits go to its `TrackedCloud`, which
+//! remembers what the last frame drew of each edited point. `prepare` carries them into the cloud's
+//! `buffers` and its `indexing`, and `picks` read only what was drawn.
 
 mod buffers;
 mod cloud;
+mod error;
+mod held;
 mod indexing;
 mod layer;
 mod picks;
@@ -14,5 +16,6 @@ mod record;
 mod tracked;
 
 pub use cloud::{Cloud, Point};
-pub use layer::{PointError, PointLayer};
+pub use error::PointError;
+pub use layer::PointLayer;
 pub use pipelines::PointStyle;

@@ -1,56 +1,79 @@
 //! The point layer's part in picks. All of it reads the clouds as they were drawn.
 
-use std::sync::PoisonError;
-
-use becalm_picking::{Cover, DepthPrecision, Lasso, Object, PointIndex, Query, SizeBound, Splat};
+use becalm_picking::{Cover, DepthPrecision, Lasso, Object, Query, SizeBound, Splat};
 use becalm_picking::{View, Window};
 use becalm_uniforms::PointBlock;
+use glam::Vec3;
 
-use super::layer::{HeldCloud, PointLayer};
-use super::{pipelines::LARGEST_PX, record::PointRecord};
+use super::cloud::max_grades;
+use super::layer::{PointLayer, Shown};
+use super::{held::HeldCloud, pipelines::LARGEST_PX, record::PointRecord};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 impl HeldCloud {
-    /// Whether a point was drawn, and not hidden by the settings or the host.
-    #[inline]
-    fn shows(&self, index: u32, block: &PointBlock) -> bool {
-        let drawn = (index < self.tracked.drawn_len).then(|| self.tracked.drawn(index));
-        drawn.is_some_and(|(point, hidden)| !hidden && !PointRecord::is_filtered(point, block))
-    }
-
+    /// A point as it was drawn, unless the host or the settings hid it.
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
-        self.shows(index, block)
-            .then(|| PointRecord::new(self.tracked.drawn(index).0, false, index))
-    }
-
-    fn with_index<T>(&self, search: impl FnOnce(&PointIndex) -> T) -> Option<T> {
-        self.indexing.lock().unwrap_or_else(PoisonError::into_inner).get(&self.tracked).map(search)
+        let drawn = self.tracked.drawn(index)?;
+        let mut grades = drawn.entry()?.grades.into_iter().zip(max_grades(block));
+        grades.all(|(grade, max)| grade <= max).then(|| drawn.record(index))
     }
 
     /// The points before `end` to draw, in order, or `None` if all must be.
     fn candidates(&self, block: &PointBlock, end: u32, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
-        let (tracked, source) = (&self.tracked, self.tracked.source);
+        let source = self.tracked.source;
         let Some(view) = own_view(block, pick.view()) else {
             pick.drew_everything(source, Slow::OtherView);
             return None;
         };
         let mut query = pick.point_query(size_bound(block));
-        // The shader writes depth itself, so this holds on GL too.
-        (query.view, query.precision) = (view, DepthPrecision::Float32);
-        // Most frames hide nothing, and then the search need not touch the points' memory.
-        let filters = block.real_only != 0 || block.bias_mode == 1;
-        let may_hide = filters || !tracked.hidden.is_empty() || tracked.is_edited();
-        let cover = |splat: Splat| match splat.index >= end
-            || (may_hide && !self.shows(splat.index, block))
-        {
-            true => Cover::Hidden,
-            false => Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) },
+        query.view = view;
+        fit_to_shader(&mut query, block);
+        // The index knows what is hidden, so the search need not touch the points' memory.
+        let cover = |splat: Splat| {
+            if splat.index < end {
+                Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
+            } else {
+                Cover::Hidden
+            }
         };
-        self.with_index(|index| pick.search_points(source, index, &query, cover)).or_else(|| {
+        let searched = self.with_index(|index| pick.search_points(source, index, &query, cover));
+        if searched.is_none() {
             pick.drew_everything(source, Slow::NoIndex);
-            None
-        })?
+        }
+        searched.flatten()
     }
+
+    /// The points that may reach the query's window, each with its depth.
+    fn reaching(&self, query: &Query, block: &PointBlock) -> Vec<(u32, f32)> {
+        if let Some(Ok(found)) = self.with_index(|index| index.search_through(query, |_| true)) {
+            return found;
+        }
+        let with_depth = |index: u32| {
+            let record = self.record(index, block)?;
+            let depth = block.view_proj.project_point3(record.position.into()).z;
+            let overlaps = record.window(block, &query.view)?.overlaps(query.window);
+            (overlaps && (0.0..=1.0).contains(&depth)).then_some((index, depth))
+        };
+        (0..self.tracked.drawn_len).filter_map(with_depth).collect()
+    }
+
+    /// The points that show, and whose position is inside a lasso.
+    fn inside(&self, lasso: &Lasso, block: &PointBlock) -> Vec<u32> {
+        if let Some(mut inside) = self.with_index(|index| index.search_lasso(lasso)) {
+            inside.retain(|&index| self.record(index, block).is_some());
+            return inside;
+        }
+        let is_inside = |&index: &u32| {
+            self.record(index, block).is_some_and(|it| lasso.contains(Vec3::from(it.position)))
+        };
+        (0..self.tracked.drawn_len).filter(is_inside).collect()
+    }
+}
+
+fn fit_to_shader(query: &mut Query, block: &PointBlock) {
+    // The shader writes depth itself, so this holds on GL too.
+    query.precision = DepthPrecision::Float32;
+    query.max_grades = max_grades(block);
 }
 
 fn block_in(logged: &[u8]) -> PointBlock {
@@ -83,9 +106,16 @@ impl PointLayer {
     }
 
     fn record_of(&self, object: &Object, block: &PointBlock) -> Option<PointRecord> {
-        let (held, _) = self.slots.get(&object.source)?.shown()?;
-        let record = held.record(object.index, block).filter(|_| held.tracked.tag == object.tag);
-        record.map(|record| record.naming(object))
+        let held = self.shown_as(object.source)?.held;
+        if held.tracked.tag != object.tag {
+            return None;
+        }
+        Some(held.record(object.index, block)?.naming(object))
+    }
+
+    /// The clouds of the frame that take part in a question.
+    fn probed(&self, probe: &Probe<'_>) -> impl Iterator<Item = &HeldCloud> {
+        self.shown().map(|shown| shown.held).filter(|held| probe.includes(held.tracked.source))
     }
 
     /// Each record names its own object, so that one draw serves any number of clouds.
@@ -126,7 +156,7 @@ impl Pickable for PointLayer {
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.target.direction()) == (config.ids, config.depth)
+        self.ids == config.ids && self.target.direction() == config.depth
     }
 
     fn contains(&self, object: &Object) -> bool {
@@ -139,7 +169,7 @@ impl Pickable for PointLayer {
         // Candidates wait here, so that one draw serves all the clouds that share a block.
         let mut waiting = Vec::new();
         let mut block = drawn;
-        for (held, buffers) in self.shown() {
+        for Shown { held, buffers } in self.shown() {
             let source = held.tracked.source;
             let padding_px = pick.pad(source);
             if !pick.includes(source) {
@@ -183,23 +213,15 @@ impl Pickable for PointLayer {
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        let (block, window) = (&block_in(probe.logged(&self.frames)), probe.window());
-        let view = own_view(block, probe.view())?;
-        let mut query = Query::new(view, window, self.target.direction(), size_bound(block));
-        (query.precision, query.limit) = (DepthPrecision::Float32, most);
+        let block = block_in(probe.logged(&self.frames));
+        let view = own_view(&block, probe.view())?;
+        let mut query =
+            Query::new(view, probe.window(), self.target.direction(), size_bound(&block));
+        query.limit = most;
+        fit_to_shader(&mut query, &block);
         let mut found = Vec::new();
-        for (held, _) in self.shown().filter(|(held, _)| probe.includes(held.tracked.source)) {
-            let search =
-                |index: &PointIndex| index.search_through(&query, |at| held.shows(at, block));
-            let reaching = |index: u32| {
-                let record = held.record(index, block)?;
-                let depth = block.view_proj.project_point3(record.position.into()).z;
-                let overlaps = record.window(block, &view)?.overlaps(window);
-                (overlaps && (0.0..=1.0).contains(&depth)).then_some((index, depth))
-            };
-            let scan = || (0..held.tracked.drawn_len).filter_map(reaching).collect();
-            for (index, depth) in held.with_index(search).and_then(Result::ok).unwrap_or_else(scan)
-            {
+        for held in self.probed(probe) {
+            for (index, depth) in held.reaching(&query, &block) {
                 found.push((self.name(held, index)?, depth));
             }
         }
@@ -207,18 +229,16 @@ impl Pickable for PointLayer {
     }
 
     fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
-        let tracked = &self.slots.get(&object.source)?.shown()?.0.tracked;
-        (object.index < tracked.drawn_len).then(|| tracked.drawn(object.index).0.position.into())
+        let drawn = self.shown_as(object.source)?.held.tracked.drawn(object.index)?;
+        Some(drawn.point.position.into())
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
-        let (block, mut found) = (block_in(probe.logged(&self.frames)), Vec::new());
-        for (held, _) in self.shown().filter(|(held, _)| probe.includes(held.tracked.source)) {
-            let is_inside = |&index: &u32| lasso.contains(held.tracked.drawn(index).0.position);
-            let scan = || (0..held.tracked.drawn_len).filter(is_inside).collect();
-            let inside = held.with_index(|index| index.search_lasso(lasso)).unwrap_or_else(scan);
-            let shown = inside.into_iter().filter(|&index| held.shows(index, &block));
-            found.extend(shown.filter_map(|index| self.name(held, index)));
+        let block = block_in(probe.logged(&self.frames));
+        let mut found = Vec::new();
+        for held in self.probed(probe) {
+            let inside = held.inside(lasso, &block);
+            found.extend(inside.into_iter().filter_map(|index| self.name(held, index)));
         }
         found
     }

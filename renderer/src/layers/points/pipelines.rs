@@ -3,6 +3,7 @@
 use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
+use super::cloud::VOLUME_LIMITED;
 use super::record::{ESTIMATED, HIDDEN, PointRecord};
 use crate::gpu::create::{Depth, Shader, Variant};
 use crate::gpu::{Gpu, target::id_pass};
@@ -44,16 +45,19 @@ impl PointPipelines {
     pub(super) fn new(gpu: &Gpu, target: TargetFormat, ids: IdLayout, style: PointStyle) -> Self {
         let constants = format!(
             "const ESTIMATED: u32 = {ESTIMATED};\nconst HIDDEN: u32 = {HIDDEN};\n\
+             const VOLUME_LIMITED: u32 = {VOLUME_LIMITED};\n\
              const LARGEST_PX: f32 = {LARGEST_PX:e};\n"
         );
         let body = include_str!("points.wgsl").to_owned() + target.wgsl();
         let source = [PointBlock::wgsl(), CloudBlock::wgsl(), ids.wgsl(), constants, body].concat();
         let uniforms = uniform_layout(&gpu.device);
-        let (groups, buffers) = (&[Some(&uniforms); 2], &[Some(PointRecord::LAYOUT)]);
+        let groups = &[Some(&uniforms); 2];
+        let buffers = &[Some(PointRecord::LAYOUT)];
         let shader =
             Shader { groups, buffers, ..Shader::new(&gpu.device, "becalm points", &source) };
         let pipeline = |target, blend, [vertex, fragment]: [&str; 2], depth| {
-            let (vertex, fragment) = (Some(vertex), Some(fragment));
+            let vertex = Some(vertex);
+            let fragment = Some(fragment);
             shader
                 .pipeline(target, Variant { vertex, fragment, blend, depth, ..Variant::default() })
         };

@@ -1,7 +1,10 @@
-// Points as flat discs. The two blocks, the flags, `for_target` and the id functions come from Rust.
+// Points as flat discs. The two blocks, the constants, `for_target` and the id functions come from Rust.
 //
 // Nothing here branches on a uniform, not even by `&&`: lavapipe would specialise the shader anew
 // for every submission, which costs more than ten picks.
+//
+// Each vertex output's position is `@invariant`, since the picture and a pick must agree on depth. GLES
+// refuses that on an input, so each fragment has a struct of its own.
 
 @group(0) @binding(0) var<uniform> block: PointBlock;
 @group(1) @binding(0) var<uniform> cloud: CloudBlock;
@@ -12,6 +15,12 @@ const RING_WIDTH_PX: f32 = 1.5;
 const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
 // Under half the first step of 8-bit sRGB.
 const FAINTEST: f32 = 1.0 / 8192.0;
+// The most that a 16-bit float target holds.
+const BRIGHTEST: f32 = 65504.0;
+// Keeps the size of a point at the very eye finite.
+const LEAST_DISTANCE: f32 = 1e-18;
+// Before the near plane. Three equal corners draw nothing anyway.
+const NOWHERE: vec4f = vec4f(0.0, 0.0, -1.0, 1.0);
 
 struct PointRecord {
     @location(0) position_and_radius: vec4f,
@@ -37,22 +46,24 @@ fn has_flag(point: PointRecord, flag: u32) -> bool {
 fn is_hidden(point: PointRecord) -> bool {
     return has_flag(point, HIDDEN)
         | ((block.real_only != 0u) & has_flag(point, ESTIMATED))
-        | ((block.bias_mode == 1u) & (point.magnitude > block.abs_mag_limit));
+        | ((block.bias_mode == VOLUME_LIMITED) & (point.magnitude > block.abs_mag_limit));
 }
 
 fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let position: vec3f = point.position_and_radius.xyz;
     let clip: vec4f = block.view_proj * vec4f(position, 1.0);
-    let away: f32 = max(distance(position, block.camera_position), 1e-18);
+    let away: f32 = max(distance(position, block.camera_position), LEAST_DISTANCE);
     let natural_px: f32 = point.position_and_radius.w / away * block.px_per_rad;
     let radius_px: f32 = min(max(block.point_size_px, natural_px), LARGEST_PX);
 
-    let weight: f32 = select(1.0, bitcast<f32>(point.words.x), block.bias_mode >= 2u);
+    let is_weighted: bool = block.bias_mode > VOLUME_LIMITED;
+    let weight: f32 = select(1.0, bitcast<f32>(point.words.x), is_weighted);
     let dimming: f32 = select(1.0, 1.0 + away / cloud.extent, block.depth_fade != 0u);
     let intensity: f32 = block.brightness * weight / dimming;
     let band_px: f32 = block.fade_end_px - block.fade_start_px;
     let faded: f32 = smoothstep(0.0, 1.0, (radius_px - block.fade_start_px) / band_px);
     let opacity: f32 = select(1.0, 1.0 - faded, band_px > 0.0);
+    // Each channel is the square root of its light, in ten bits.
     let bits: u32 = point.words.y;
     let root: vec3f = vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) / 1023.0;
     let tint: f32 = select(0.0, 0.75, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
@@ -72,16 +83,22 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let leg: f32 = min(SQRT_2 * reach - dot(low - centre, vec2f(1.0)), size.x + size.y);
     let corner: vec2f = low + leg * vec2f(f32(vertex & 1u), f32(vertex >> 1u));
     let placed: vec4f = vec4f(corner / half_px, clip.z / clip.w, 1.0);
+    let on_screen: bool = min(leg, min(size.x, size.y)) > 0.0;
     return Disc(
-        select(vec4f(0.0, 0.0, -1.0, 1.0), placed, drawn & (min(leg, min(size.x, size.y)) > 0.0)),
+        select(NOWHERE, placed, drawn & on_screen),
         (corner - centre) / reach,
         reach,
-        vec4f(for_target(color * clamp(intensity, 0.0, 65504.0)), 1.0) * opacity,
+        vec4f(for_target(color * clamp(intensity, 0.0, BRIGHTEST)), 1.0) * opacity,
     );
 }
 
 struct Visible {
-    @builtin(position) corner: vec4f,
+    @builtin(position) @invariant corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+}
+
+struct VisibleFragment {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) color: vec4f,
 }
@@ -93,7 +110,7 @@ fn visible_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Vis
 }
 
 @fragment
-fn solid_fragment(in: Visible) -> @location(0) vec4f {
+fn solid_fragment(in: VisibleFragment) -> @location(0) vec4f {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }
@@ -102,13 +119,18 @@ fn solid_fragment(in: Visible) -> @location(0) vec4f {
 
 // No alpha, so that premultiplied blending adds.
 @fragment
-fn glow_fragment(in: Visible) -> @location(0) vec4f {
+fn glow_fragment(in: VisibleFragment) -> @location(0) vec4f {
     let falloff: f32 = max(1.0 - dot(in.offset, in.offset), 0.0);
     return vec4f(in.color.rgb * falloff * falloff, 0.0);
 }
 
 struct Ring {
-    @builtin(position) corner: vec4f,
+    @builtin(position) @invariant corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) radius_px: f32,
+}
+
+struct RingFragment {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) radius_px: f32,
 }
@@ -120,13 +142,19 @@ fn ring_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Ring {
 }
 
 @fragment
-fn ring_fragment(in: Ring) -> @location(0) vec4f {
+fn ring_fragment(in: RingFragment) -> @location(0) vec4f {
     let inside_px: f32 = (1.0 - length(in.offset)) * in.radius_px;
     return vec4f(saturate(min(inside_px, RING_WIDTH_PX + 1.0 - inside_px)));
 }
 
 struct Id {
-    @builtin(position) corner: vec4f,
+    @builtin(position) @invariant corner: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) @interpolate(flat, either) id_and_tag: vec2u,
+    @location(2) @interpolate(flat, either) depth: f32,
+}
+
+struct IdFragment {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) id_and_tag: vec2u,
     @location(2) @interpolate(flat, either) depth: f32,
@@ -147,7 +175,7 @@ fn id_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Id {
 }
 
 @fragment
-fn id_fragment(in: Id) -> IdTexel {
+fn id_fragment(in: IdFragment) -> IdTexel {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }

@@ -20,7 +20,7 @@ static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
 });
 
 /// It carries its own index, so that a pick's few candidates and the whole cloud share a pipeline.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PointRecord {
     pub(super) position: [f32; 3],
@@ -40,17 +40,20 @@ impl PointRecord {
     };
 
     /// WGSL promises nothing about NaN or infinity, so none reaches the shader.
+    #[inline]
     pub(super) fn new(point: &Point, hidden: bool, index: u32) -> Self {
-        let finite = |x: f32, or| if x.is_nan() { or } else { x.clamp(f32::MIN, f32::MAX) };
-        let placed = point.position.is_finite();
-        let flags = u32::from(point.estimated) * ESTIMATED + u32::from(hidden || !placed) * HIDDEN;
+        let is_placed = point.position.is_finite();
+        let estimated = if point.estimated { ESTIMATED } else { 0 };
+        let hidden = if hidden || !is_placed { HIDDEN } else { 0 };
         let [red, green, blue] = point.color.map(|code| ROOTS[usize::from(code)]);
+        let weight =
+            if point.weight.is_nan() { 1.0 } else { point.weight.clamp(f32::MIN, f32::MAX) };
         Self {
-            position: if placed { point.position.into() } else { [0.0; 3] },
+            position: if is_placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
-            magnitude: finite(point.magnitude, f32::MIN),
-            weight: finite(point.weight, 1.0).to_bits(),
-            color_and_flags: red | green << 10 | blue << 20 | flags,
+            magnitude: point.usable_magnitude(),
+            weight: weight.to_bits(),
+            color_and_flags: red | green << 10 | blue << 20 | estimated | hidden,
             index,
         }
     }
@@ -65,14 +68,5 @@ impl PointRecord {
         let distance = block.camera_position.distance(self.position.into());
         let natural_px = self.radius / distance * block.px_per_rad;
         view.window_of(&[self.position], block.point_size_px.max(natural_px) + 1.0)
-    }
-
-    /// Whether the shader's `is_hidden` holds for a point's record, by the same exact comparisons.
-    pub(super) fn is_filtered(point: &Point, block: &PointBlock) -> bool {
-        // A NaN magnitude stays one, and so is never too faint.
-        let is_too_faint = point.magnitude.clamp(f32::MIN, f32::MAX) > block.abs_mag_limit;
-        !point.position.is_finite()
-            || (block.real_only != 0 && point.estimated)
-            || (block.bias_mode == 1 && is_too_faint)
     }
 }
