@@ -17,12 +17,14 @@ fn ball(rng: &mut Rng) -> Option<Bounds> {
 fn bounds_index(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("bounds_index");
     for count in COUNTS {
-        let (mut rng, mut index) = (Rng::with_seed(1), BoundsIndex::default());
+        let mut rng = Rng::with_seed(1);
+        let mut index = BoundsIndex::default();
         index.update((0..count).map(|number| (number, ball(&mut rng))));
         group.bench_function(BenchmarkId::new("move_all", count), |b| {
             b.iter(|| index.update((0..count).map(|number| (number, ball(&mut rng)))));
         });
-        let (view, mut pointers) = (Scene::Cube.view(), Scene::Cube.pointers());
+        let view = Scene::Cube.view();
+        let mut pointers = Scene::Cube.pointers();
         let mut search = |index: &BoundsIndex| {
             let window = pointers.next().and_then(|pointer| view.window_at(pointer, 0));
             index.search(&Frustum::of_window(&view, window.expect("it is in view"))).count()
@@ -40,7 +42,8 @@ fn bounds_index(criterion: &mut Criterion) {
 fn draw_list(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("draw_list");
     for count in COUNTS {
-        let (mut rng, mut list) = (Rng::with_seed(1), DrawList::default());
+        let mut rng = Rng::with_seed(1);
+        let mut list = DrawList::default();
         let rank = |slot: u32| Rank { order: (slot % 10).into(), group: slot % 10 };
         list.assign(0..count, rank);
         group.bench_function(BenchmarkId::new("assign", count), |b| {

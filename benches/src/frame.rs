@@ -1,6 +1,8 @@
 //! A visible frame of points: ours, and bare quads.
 
-use becalm_renderer::picking::{Hit, IdLayout, Input, LogicalPos, Source, View, Viewport};
+use becalm_renderer::picking::{
+    DepthDirection, Hit, IdLayout, Input, LogicalPos, Source, View, Viewport,
+};
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::wgpu::{self, TextureFormat};
 use becalm_renderer::{Cloud, Picker, PickerConfig, Point, PointLayer, PointStyle, TargetFormat};
@@ -18,7 +20,9 @@ pub(crate) const TARGET: TargetFormat = TargetFormat::new(COLOR_FORMAT, DEPTH_FO
 #[derive(Debug)]
 pub struct OurFrame {
     pub(crate) layer: PointLayer,
-    settings: PointSettings,
+    /// What the next `prepare` is given.
+    pub(crate) settings: PointSettings,
+    depth: DepthDirection,
     pub(crate) canvas: Canvas,
 }
 
@@ -34,10 +38,21 @@ impl OurFrame {
 
     /// Uploads clouds, whose sources count from 0.
     pub(crate) fn of(gpu: &Gpu, clouds: &[Cloud], settings: PointSettings) -> Self {
+        Self::with_depth(gpu, clouds, settings, DEPTH)
+    }
+
+    /// The same for picks alone, if `depth` is not the canvas's.
+    pub(crate) fn with_depth(
+        gpu: &Gpu,
+        clouds: &[Cloud],
+        settings: PointSettings,
+        depth: DepthDirection,
+    ) -> Self {
+        let target = TargetFormat::new(COLOR_FORMAT, DEPTH_FORMAT, depth, 1);
         let mut layer = PointLayer::new(
             &gpu.device,
             &gpu.queue,
-            TARGET,
+            target,
             IdLayout::default(),
             PointStyle::Solid,
         )
@@ -47,7 +62,7 @@ impl OurFrame {
         }
         layer.prepare(&settings).unwrap();
         gpu.queue.submit([]);
-        Self { layer, settings, canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE) }
+        Self { layer, settings, depth, canvas: Canvas::new(gpu, COLOR_FORMAT, SIZE) }
     }
 
     pub(crate) fn build_index(&self) {
@@ -61,8 +76,10 @@ impl OurFrame {
     /// A picker over the prepared frame. One that does not cull draws every point.
     pub(crate) fn picker(&self, gpu: &Gpu, culls: bool) -> Picker {
         let mut config = PickerConfig::default();
-        config.depth = DEPTH;
-        config.candidate_bytes *= u64::from(culls);
+        config.depth = self.depth;
+        if !culls {
+            config.candidate_bytes = 0;
+        }
         let mut picker = Picker::new(&gpu.device, &gpu.queue, config).unwrap();
         let view = View::new(self.settings.view_proj, Viewport::whole(SIZE[0], SIZE[1]), 1.0);
         picker.frame_drawn(view.unwrap(), &[&self.layer]).unwrap();
@@ -116,9 +133,12 @@ pub fn report(gpu: &Gpu) {
         canvas.read(gpu, gpu.device.create_command_encoder(&Default::default()), [0, y])
     };
     let pixels = (0..SIZE[1]).flat_map(|y| row(&ours.canvas, y).into_iter().zip(row(&canvas, y)));
-    let (lit, unlike) = pixels.fold((0, 0), |(lit, unlike), (ours, plain)| {
-        (lit + usize::from(ours != 0), unlike + usize::from(ours != plain))
-    });
+    let mut lit = 0;
+    let mut unlike = 0;
+    for (ours, plain) in pixels {
+        lit += usize::from(ours != 0);
+        unlike += usize::from(ours != plain);
+    }
     // The two round differently at the rims of discs.
     assert!(unlike * 1000 < lit, "{unlike} of {lit} lit pixels differ");
 

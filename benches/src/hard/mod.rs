@@ -1,6 +1,7 @@
 //! The scenes and edits that are hardest for us, beside a plain hover.
 
 pub mod meshes;
+mod point_edits;
 mod points;
 
 use std::time::{Duration, Instant};
@@ -10,40 +11,59 @@ use crate::pick::OurPick;
 use crate::scenes::Scene;
 use crate::timing::{median, print_ratio};
 
+/// A scene is hovered until it has this many times, or for this long.
+const MOST_HOVERS: usize = 1000;
+const LONGEST: Duration = Duration::from_secs(2);
+/// Plain and hard hovers take turns of this many, so that both meet the same machine.
+const TURN: usize = 10;
+
+/// One scene's hovers, as multiples of the median plain hover.
+#[derive(Clone, Copy, Debug)]
+struct Ratios {
+    median: f64,
+    p95: f64,
+}
+
 /// Prints each hard scene, and the `pick_hard_` and edit ratios.
 pub fn report(gpu: &Gpu) {
-    let (mut plain, mut pointers) =
-        (OurPick::new(gpu, Scene::Cube, 1_000_000), Scene::Cube.pointers());
+    let mut plain = OurPick::new(gpu, Scene::Cube, 1_000_000);
+    let mut pointers = Scene::Cube.pointers();
     let mut plain = || _ = pointers.next().map(|pointer| plain.pick(gpu, pointer));
-    let mut ratios = Vec::new();
-    let mut measure = |name: &str, hard: &mut dyn FnMut()| {
-        let (mut plain_times, mut hard_times) = (Vec::new(), Vec::new());
-        let start = Instant::now();
-        while hard_times.len() < 20 || (hard_times.len() < 1000 && start.elapsed().as_secs() < 2) {
-            plain_times.extend((0..10).map(|_| time(&mut plain)));
-            hard_times.extend((0..10).map(|_| time(&mut *hard)));
-        }
-        hard_times.sort_unstable();
-        let plain_time = median(plain_times);
-        let [middle, slow] = [50, 95].map(|percent| hard_times[hard_times.len() * percent / 100]);
-        let [ratio, slow_ratio] = [middle, slow].map(|time| time.div_duration_f64(plain_time));
-        println!(
-            "  {name}: {middle:.1?}, {ratio:.2} plain hovers; 95th percentile {slow_ratio:.1}"
-        );
-        ratios.push(ratio);
-    };
+    let mut scenes = Vec::new();
+    let mut measure =
+        |name: &str, hard: &mut dyn FnMut()| scenes.push(compare(name, hard, &mut plain));
     points::picks(gpu, &mut measure);
     meshes::picks(gpu, &mut measure);
-    ratios.sort_by(f64::total_cmp);
-    println!("pick_hard_worst {:.2}", ratios[ratios.len() - 1]);
-    println!("pick_hard_median {:.2}", ratios[ratios.len() / 2]);
-    points::print_unprunable(gpu);
+    scenes.sort_by(|a, b| a.median.total_cmp(&b.median));
+    println!("pick_hard_worst {:.2}", scenes[scenes.len() - 1].median);
+    println!("pick_hard_median {:.2}", scenes[scenes.len() / 2].median);
+    println!("pick_hard_p95 {:.2}", scenes.iter().map(|scene| scene.p95).fold(0.0, f64::max));
 
     println!("mesh_edit_growth {:.2}", meshes::edit_growth(gpu));
-    println!("point_edit_growth {:.2}", points::edit_growth(gpu));
-    let (spike, [edited, fresh]) = points::stream(gpu);
-    print_ratio("pick_after_edits", edited, fresh);
-    println!("prepare_spike {:.2}", spike.max(meshes::prepare_spike(gpu)));
+    println!("point_edit_growth {:.2}", point_edits::edit_growth(gpu));
+    println!("edit_all_over_rebuild {:.2}", point_edits::edit_all_over_rebuild(gpu));
+    let stream = point_edits::stream(gpu);
+    print_ratio("pick_after_edits", stream.hover, stream.fresh_hover);
+    println!("prepare_spike {:.2}", stream.spike.max(meshes::prepare_spike(gpu)));
+}
+
+/// Times one scene's hovers beside plain ones, and prints its line.
+fn compare(name: &str, hard: &mut dyn FnMut(), plain: &mut dyn FnMut()) -> Ratios {
+    let mut plain_times = Vec::new();
+    let mut hard_times = Vec::new();
+    let start = Instant::now();
+    while hard_times.len() < 2 * TURN
+        || (hard_times.len() < MOST_HOVERS && start.elapsed() < LONGEST)
+    {
+        plain_times.extend((0..TURN).map(|_| time(&mut *plain)));
+        hard_times.extend((0..TURN).map(|_| time(&mut *hard)));
+    }
+    hard_times.sort_unstable();
+    let plain_time = median(plain_times);
+    let [middle, slow] = [50, 95].map(|percent| hard_times[hard_times.len() * percent / 100]);
+    let [median, p95] = [middle, slow].map(|time| time.div_duration_f64(plain_time));
+    println!("  {name}: {middle:.1?}, {median:.2} plain hovers; 95th percentile {p95:.1}");
+    Ratios { median, p95 }
 }
 
 fn time(work: impl FnOnce()) -> Duration {

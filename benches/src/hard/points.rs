@@ -1,34 +1,30 @@
-//! Hard clouds, and edits of clouds.
+//! Clouds that are hard to pick in.
 
-use std::f32::consts::FRAC_PI_2;
-use std::time::Duration;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 use becalm_renderer::glam::camera::rh::proj::directx;
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
-use becalm_renderer::picking::{Input, LogicalPos, Source};
+use becalm_renderer::picking::{DepthDirection, LogicalPos, Source};
 use becalm_renderer::uniforms::{Bias, PointSettings};
 use becalm_renderer::{Cloud, Point};
 use fastrand::Rng;
 
-use super::time;
 use crate::frame::OurFrame;
 use crate::gpu::Gpu;
-use crate::pick::OurPick;
 use crate::scenes::{SIZE, Scene, pointers_within, signed};
-use crate::timing::{median, medians};
 
-const COUNT: usize = 1_000_000;
-const SOURCE: Source = Source::new(0);
+pub(super) const COUNT: usize = 1_000_000;
+pub(super) const SOURCE: Source = Source::new(0);
 
 /// The cube, with magnitudes from 0 to 1.
-fn cube(count: usize) -> Vec<Point> {
+pub(super) fn cube(count: usize) -> Vec<Point> {
     let mut random = Rng::with_seed(3);
     let mut points: Vec<_> = Scene::Cube.positions(count).into_iter().map(Point::new).collect();
     points.iter_mut().for_each(|point| point.magnitude = random.f32());
     points
 }
 
-fn indexed(points: Vec<Point>) -> Cloud {
+pub(super) fn indexed(points: Vec<Point>) -> Cloud {
     let cloud = Cloud::new(points);
     cloud.build_index().unwrap();
     cloud
@@ -42,158 +38,175 @@ fn from(distance: f32) -> PointSettings {
     settings
 }
 
-/// Hands each scene's name, and a hover at a new pointer in it, to `measure`.
-pub(super) fn picks(gpu: &Gpu, measure: &mut dyn FnMut(&str, &mut dyn FnMut())) {
-    let mut row = |name,
-                   clouds: &[Cloud],
-                   settings,
-                   (radius_px, padding_px),
-                   pointers: &mut dyn Iterator<Item = LogicalPos>| {
-        let frame = OurFrame::of(gpu, clouds, settings);
+fn limited(mut settings: PointSettings, abs_mag_limit: f32) -> PointSettings {
+    settings.bias = Bias::VolumeLimited { abs_mag_limit };
+    settings
+}
+
+/// How a scene is hovered.
+#[derive(Clone, Copy, Debug)]
+struct Hover {
+    radius_px: u32,
+    padding_px: f32,
+    /// The pointer is within this many pixels each way of the frame's middle.
+    within_px: f32,
+    /// Unless this is 0, it is at least so far from the middle, and within a circle.
+    beyond_px: f32,
+}
+
+impl Hover {
+    /// With the default padding.
+    fn new(radius_px: u32, within_px: f32) -> Self {
+        Self { radius_px, padding_px: 4.0, within_px, beyond_px: 0.0 }
+    }
+
+    fn pointers(self) -> impl Iterator<Item = LogicalPos> {
+        let middle = Vec2::from(SIZE.map(|side| side as f32 / 2.0));
+        pointers_within(self.within_px).filter(move |at| {
+            let off_middle = Vec2::new(at.x, at.y).distance(middle);
+            self.beyond_px == 0.0 || (self.beyond_px..self.within_px).contains(&off_middle)
+        })
+    }
+}
+
+struct Report<'a> {
+    gpu: &'a Gpu,
+    measure: &'a mut dyn FnMut(&str, &mut dyn FnMut()),
+}
+
+impl Report<'_> {
+    /// Checks one hover against drawing everything, which takes most of a second, and measures many.
+    fn row(&mut self, name: &str, frame: &mut OurFrame, settings: PointSettings, hover: Hover) {
+        let gpu = self.gpu;
+        frame.settings = settings;
+        frame.prepare();
         let [mut ours, mut whole] = [true, false].map(|culls| frame.picker(gpu, culls));
         for picker in [&mut ours, &mut whole] {
-            picker.set_radius_px(radius_px).unwrap();
-            picker.set_padding_px(padding_px).unwrap();
+            picker.set_radius_px(hover.radius_px).unwrap();
+            picker.set_padding_px(hover.padding_px).unwrap();
         }
-        for pointer in pointers.take(2) {
-            assert_eq!(
-                frame.hover(gpu, &mut ours, pointer),
-                frame.hover(gpu, &mut whole, pointer),
-                "{name}"
-            );
-        }
-        measure(name, &mut || _ = frame.hover(gpu, &mut ours, pointers.next().unwrap()));
-    };
-    let within = pointers_within;
-    let off_middle = |at: &LogicalPos| {
-        Vec2::new(at.x, at.y).distance(Vec2::from(SIZE.map(|side| side as f32 / 2.0)))
-    };
-    let beside = || within(19.0).filter(|at| (11.0..19.0).contains(&off_middle(at)));
+        // A hit shows more than a miss, if the scene has any.
+        let is_hit = |&pointer: &LogicalPos| frame.hover(gpu, &mut ours, pointer).is_some();
+        let mut pointers = hover.pointers();
+        let pointer = hover.pointers().take(20).find(is_hit).or(pointers.next()).unwrap();
+        let expected = frame.hover(gpu, &mut whole, pointer);
+        assert_eq!(frame.hover(gpu, &mut ours, pointer), expected, "{name}");
+        (self.measure)(name, &mut || _ = frame.hover(gpu, &mut ours, pointers.next().unwrap()));
+    }
 
-    let one = [indexed(cube(COUNT))];
-    row(
-        "1M points from 300 away, radius 10, on them",
-        &one,
-        from(300.0),
-        (10, 4.0),
-        &mut within(8.0),
-    );
-    row("the same, just beside them", &one, from(300.0), (10, 4.0), &mut beside());
+    fn frame(&self, clouds: &[Cloud]) -> OurFrame {
+        OurFrame::of(self.gpu, clouds, Scene::Cube.settings())
+    }
+}
+
+/// Hands each scene's name, and a hover at a new pointer in it, to `measure`.
+pub(super) fn picks(gpu: &Gpu, measure: &mut dyn FnMut(&str, &mut dyn FnMut())) {
+    let report = &mut Report { gpu, measure };
+    let points = cube(COUNT);
+    from_afar(report, &points);
+    with_a_hole(report, &points);
+    with_ties(report, &points);
+    plots(report);
+}
+
+fn from_afar(report: &mut Report<'_>, points: &[Point]) {
+    let frame = &mut report.frame(&[indexed(points.to_vec())]);
+    let far = from(300.0);
+    report.row("1M points from 300 away, radius 10, on them", frame, far, Hover::new(10, 8.0));
+    let beside = Hover { beyond_px: 11.0, ..Hover::new(10, 19.0) };
+    report.row("the same, just beside them", frame, far, beside);
+    report.row("the same, radius 0, around their edge", frame, far, Hover::new(0, 10.0));
+
     let mut small = from(30.0);
     small.point_size_px = 1.0;
-    row(
-        "from 30 away, 1 px points, no padding, radius 10",
-        &one,
-        small,
-        (10, 0.0),
-        &mut within(38.0),
-    );
-    let mut filtered = from(300.0);
-    filtered.bias = Bias::VolumeLimited { abs_mag_limit: 0.002 };
-    row("from 300 away, 0.2% shown, radius 10", &one, filtered, (10, 4.0), &mut within(14.0));
+    let unpadded = Hover { padding_px: 0.0, ..Hover::new(10, 38.0) };
+    report.row("from 30 away, 1 px points, no padding, radius 10", frame, small, unpadded);
 
+    let few = limited(far, 0.002);
+    report.row("from 300 away, 0.2% shown, radius 10", frame, few, Hover::new(10, 14.0));
+    let none = limited(far, -1.0);
+    report.row("from 300 away, all filtered out, radius 8", frame, none, Hover::new(8, 1.5));
+}
+
+/// The points near the pointer are hidden in each of three ways. The hole is 44 px wide.
+fn with_a_hole(report: &mut Report<'_>, points: &[Point]) {
+    let mut points = points.to_vec();
+    let mut hole = Vec::new();
+    for (index, point) in (0..).zip(&mut points) {
+        if point.position.truncate().length() < 0.7 {
+            point.magnitude += 2.0;
+            point.estimated = true;
+            hole.push(index);
+        }
+    }
+    let frame = &mut report.frame(&[indexed(points)]);
+    let hover = Hover::new(8, 8.0);
+    let bright = limited(from(30.0), 1.0);
+    report.row("from 30 away, a hole by a magnitude limit, radius 8", frame, bright, hover);
+    let mut real = from(30.0);
+    real.real_only = true;
+    report.row("the same by real_only", frame, real, hover);
+    frame.layer.set_hidden(SOURCE, &hole, true).unwrap();
+    report.row("the same by set_hidden", frame, from(30.0), hover);
+}
+
+fn with_ties(report: &mut Report<'_>, points: &[Point]) {
     // The map is 54 px wide.
     let flatten = |point: &Point| Point::new(point.position.with_y(0.0));
     let mut map = from(3.0);
     map.view_proj = directx::orthographic(-35.6, 35.6, -20.0, 20.0, 10.0, -10.0)
         * Mat4::from_rotation_x(FRAC_PI_2);
-    let flat = [indexed(one[0].points().iter().map(flatten).collect())];
-    row("a flat map, orthographic, turned a quarter", &flat, map, (0, 4.0), &mut within(27.0));
+    let flat = &mut report.frame(&[indexed(points.iter().map(flatten).collect())]);
+    report.row("a flat map, orthographic, turned a quarter", flat, map, Hover::new(0, 27.0));
 
-    let (spots, mut random) = (Scene::Cube.positions(50), Rng::with_seed(4));
-    let copies = [indexed((0..COUNT).map(|_| Point::new(spots[random.usize(..50)])).collect())];
-    row("1M points at 50 positions, radius 5", &copies, from(30.0), (5, 4.0), &mut within(32.0));
+    let spots = Scene::Cube.positions(50);
+    let mut random = Rng::with_seed(4);
+    let copies = (0..COUNT).map(|_| Point::new(spots[random.usize(..spots.len())])).collect();
+    let copies = &mut report.frame(&[indexed(copies)]);
+    report.row("1M points at 50 positions, radius 5", copies, from(30.0), Hover::new(5, 32.0));
 
-    let thirty: Vec<_> =
-        one[0].points().chunks(COUNT.div_ceil(30)).map(|part| indexed(part.to_vec())).collect();
-    row(
-        "30 clouds in one place, radius 10",
-        &thirty,
-        from(3.0),
-        (10, 4.0),
-        &mut Scene::Cube.pointers(),
-    );
+    let parts = points.chunks(COUNT.div_ceil(30));
+    let thirty = &mut report.frame(&parts.map(|it| indexed(it.to_vec())).collect::<Vec<_>>());
+    let settings = Scene::Cube.settings();
+    let all_over = Hover::new(10, settings.px_per_rad / Scene::Cube.eye().z);
+    report.row("30 clouds in one place, radius 10", thirty, settings, all_over);
 }
 
-/// Prints the cost of a pick whose search can prune nothing.
-pub(super) fn print_unprunable(gpu: &Gpu) {
-    let mut settings = from(300.0);
-    settings.bias = Bias::VolumeLimited { abs_mag_limit: -1.0 };
-    let frame = OurFrame::of(gpu, &[indexed(cube(COUNT))], settings);
-    let (mut picker, mut searches) = (frame.picker(gpu, true), Vec::new());
-    for pointer in pointers_within(1.5).take(9) {
-        picker.input(Input::Moved(pointer));
-        searches.push(time(|| picker.update(&[&frame.layer])));
-        gpu.wait();
-    }
-    println!("  a search that gives up, with the recording of its pick: {:.1?}", median(searches));
-    let unindexed = OurFrame::of(gpu, &[Cloud::new(cube(COUNT))], settings);
-    let [mut ours, mut whole] = [frame, unindexed].map(|frame| {
-        let (mut picker, mut pointers) = (frame.picker(gpu, true), pointers_within(1.5));
-        move || _ = frame.hover(gpu, &mut picker, pointers.next().unwrap())
-    });
-    let [ours, whole] = medians(9, [(1, &mut ours), (1, &mut whole)]);
-    println!("  1M points from 300 away, all filtered out: {ours:.1?}; with no index {whole:.1?}");
+/// Twenty normal clusters at z = 0, mostly within 1 of the origin.
+fn clusters() -> Vec<Point> {
+    let random = &mut Rng::with_seed(7);
+    let centres = [(); 20].map(|()| Vec2::new(signed(random), signed(random)) * 0.8);
+    let point = |_| {
+        let cluster = random.usize(..centres.len());
+        let deviation = 0.02 + 0.004 * cluster as f32;
+        let distance = deviation * (-2.0 * (1.0 - random.f32()).ln()).sqrt();
+        let offset = Vec2::from_angle(random.f32() * TAU) * distance;
+        Point::new((centres[cluster] + offset).extend(0.0))
+    };
+    (0..COUNT).map(point).collect()
 }
 
-/// The worst of recolouring, moving and appending one point with its `prepare`, at 1M over at 10,000.
-pub(super) fn edit_growth(gpu: &Gpu) -> f64 {
-    let mut frames =
-        [COUNT, 10_000].map(|count| OurFrame::of(gpu, &[indexed(cube(count))], from(3.0)));
-    let (mut random, mut worst) = (Rng::with_seed(5), 0.0_f64);
-    for edit in ["recolouring", "moving", "appending"] {
-        let mut times = [Vec::new(), Vec::new()];
-        for turn in 0..2000 {
-            let frame = &mut frames[turn / 10 % 2];
-            let points = frame.layer.cloud(SOURCE).unwrap().points();
-            let index = random.u32(..points.len() as u32);
-            let mut point = points[index as usize];
-            match edit {
-                "recolouring" => point.color[0] = point.color[0].wrapping_add(128),
-                _ => point.position = Vec3::from([(); 3].map(|()| signed(&mut random))),
-            }
-            times[turn / 10 % 2].push(time(|| {
-                match edit {
-                    "appending" => _ = frame.layer.append(SOURCE, &[point]).unwrap(),
-                    _ => frame.layer.edit(SOURCE, &[(index, point)]).unwrap(),
-                }
-                frame.prepare();
-            }));
-            gpu.queue.submit([]);
-            gpu.wait();
+fn plots(report: &mut Report<'_>) {
+    const UNZOOMED_PX: f32 = SIZE[1] as f32 / 2.0;
+    // The plot has depth 0 if `near` is 0, and depth 1 if `far` is.
+    let camera = |zoomed_out: f32, near: f32, far: f32| {
+        let [x, y] = SIZE.map(|side| side as f32 / 2.0 / UNZOOMED_PX * zoomed_out);
+        let mut settings = Scene::Cube.settings();
+        settings.view_proj = directx::orthographic(-x, x, -y, y, near, far);
+        settings
+    };
+    let cloud = [indexed(clusters())];
+    let standard =
+        &mut OurFrame::with_depth(report.gpu, &cloud, from(3.0), DepthDirection::Standard);
+    for zoomed_out in [1.0, 4.0, 10.0] {
+        for radius_px in [0, 8] {
+            let name = format!("a plot on the near plane, 1:{zoomed_out}, radius {radius_px}");
+            let hover = Hover::new(radius_px, UNZOOMED_PX / zoomed_out);
+            report.row(&name, standard, camera(zoomed_out, 0.0, 1.0), hover);
         }
-        let [large, small] = times.map(median);
-        println!("  {edit} one point: {large:.1?} among 1M, {small:.1?} among 10,000");
-        worst = worst.max(large.div_duration_f64(small));
     }
-    worst
-}
-
-/// Grows a cloud by 1% a frame for 100 frames, to about 1M. Gives the slowest `prepare` over the median,
-/// and the time of a hover in it and in the same cloud built fresh.
-pub(super) fn stream(gpu: &Gpu) -> (f64, [Duration; 2]) {
-    let (points, mut len) = (cube(COUNT + 10_000), 370_000);
-    let mut frame = OurFrame::of(gpu, &[indexed(points[..len].to_vec())], from(3.0));
-    let mut times = Vec::new();
-    for _ in 0..100 {
-        frame.layer.append(SOURCE, &points[len..len + len / 100]).unwrap();
-        len += len / 100;
-        times.push(time(|| frame.prepare()));
-        gpu.queue.submit([]);
-        gpu.wait();
-    }
-    let (slowest, middle) = (times.iter().copied().max().unwrap(), median(times));
-    println!("  prepare while points stream: median {middle:.1?}, slowest {slowest:.1?}");
-    let fresh = OurFrame::of(gpu, &[indexed(points[..len].to_vec())], from(3.0));
-    let mut answers = [Vec::new(), Vec::new()];
-    let mut lists = answers.iter_mut();
-    let [mut edited, mut fresh] = [frame, fresh].map(|frame| {
-        let (mut ours, mut pointers, list) =
-            (OurPick::of(gpu, frame), Scene::Cube.pointers(), lists.next().unwrap());
-        move || list.push(ours.pick(gpu, pointers.next().unwrap()))
-    });
-    let hovers = medians(100, [(10, &mut edited), (10, &mut fresh)]);
-    drop((edited, fresh));
-    assert_eq!(answers[0], answers[1]);
-    (slowest.div_duration_f64(middle), hovers)
+    let hover = Hover::new(8, UNZOOMED_PX / 10.0);
+    report.row("the last on the far plane", standard, camera(10.0, -1.0, 0.0), hover);
+    let reversed = &mut report.frame(&cloud);
+    report.row("on the near plane of reversed depth", reversed, camera(10.0, 1.0, 0.0), hover);
 }
