@@ -33,7 +33,7 @@ pub struct Hit {
     /// The depth of that pixel, from 0 to 1.
     pub depth: f32,
     /// The texel's fourth word, such as a triangle's number. It is no part of the object's identity,
-    /// so it changes without an event.
+    /// so it changes without an event. Padded points have [a use](crate::Padding::new) for it.
     pub detail: u32,
 }
 

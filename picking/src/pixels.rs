@@ -57,6 +57,12 @@ impl PhysicalPos {
         (self.0.max(other.0) - self.0.min(other.0)).as_vec2().length()
     }
 
+    pub(crate) fn squared_distance(self, other: Self) -> u64 {
+        let across = u64::from(self.0.x.abs_diff(other.0.x));
+        let down = u64::from(self.0.y.abs_diff(other.0.y));
+        across.pow(2).saturating_add(down.pow(2))
+    }
+
     pub(crate) fn centre(self) -> DVec2 {
         self.0.as_dvec2() + 0.5
     }
@@ -147,7 +153,10 @@ impl Window {
 
     /// Its two halves, cut across its longer side. It must have more than one pixel.
     pub(crate) fn halves(self) -> [Self; 2] {
-        let (axis, [mut low, mut high]) = (usize::from(self.width() <= self.height()), [self; 2]);
+        debug_assert!(self.first != self.last, "one pixel would leave an empty half");
+        let axis = if self.width() > self.height() { 0 } else { 1 };
+        let mut low = self;
+        let mut high = self;
         high.first[axis] += (self.last - self.first)[axis].div_ceil(2);
         low.last[axis] = high.first[axis] - 1;
         [low, high]

@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use glam::UVec2;
 
 use crate::pixels::PhysicalPos;
-use crate::{DepthDirection, Hit, IdLayout, Lasso, LogicalPos, Object, View, Window};
+use crate::{Hit, IdLayout, Lasso, LogicalPos, Object, View, Window};
 
 /// The texels given do not cover the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,10 +21,41 @@ pub struct ReadbackError {
     pub window: Window,
 }
 
+/// One pixel of an id image: one more than its id, the bits of its depth, its tag and its detail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Texel([u32; 4]);
+
+impl Texel {
+    pub(crate) const EMPTY: Self = Self([0; 4]);
+
+    /// Whether nothing was drawn there. A texel that names no object may still hide others.
+    pub(crate) fn is_empty(self) -> bool {
+        let [stored_id, ..] = self.0;
+        stored_id == 0
+    }
+
+    pub(crate) fn depth(self) -> f32 {
+        let [_, depth_bits, ..] = self.0;
+        f32::from_bits(depth_bits)
+    }
+
+    pub(crate) fn detail(self) -> u32 {
+        let [.., detail] = self.0;
+        detail
+    }
+}
+
+/// A texel, and where it lies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub(crate) pixel: PhysicalPos,
+    pub(crate) texel: Texel,
+}
+
 /// One window of an id image, as read back from the GPU.
 #[derive(Clone, Copy, Debug)]
 pub struct Readback<'a> {
-    view: &'a View,
+    pub(crate) view: &'a View,
     window: Window,
     ids: IdLayout,
     texels: &'a [[u32; 4]],
@@ -43,9 +74,9 @@ impl<'a> Readback<'a> {
         texels: &'a [[u32; 4]],
         stride: usize,
     ) -> Result<Self, ReadbackError> {
-        let (width, height) = (window.width() as usize, window.height() as usize);
-        if stride < width || texels.len() < stride.saturating_mul(height - 1).saturating_add(width)
-        {
+        let width = window.width() as usize;
+        let last_row = stride.saturating_mul(window.height() as usize - 1);
+        if stride < width || texels.len() < last_row.saturating_add(width) {
             return Err(ReadbackError { texels: texels.len(), stride, window });
         }
         Ok(Self { view, window, ids, texels, stride })
@@ -59,52 +90,10 @@ impl<'a> Readback<'a> {
         &self,
         pointer: LogicalPos,
         radius_px: u32,
-        mut priority: impl FnMut(&Object) -> Option<i32>,
+        priority: impl FnMut(&Object) -> Option<i32>,
     ) -> Option<Hit> {
         let centre = self.view.pixel_at(pointer)?;
-        let ranked = self.pixels().filter_map(|(pixel, texel)| {
-            let square = pixel.centre().distance_squared(centre.centre()) as u64;
-            let object =
-                self.ids.object(texel).filter(|_| square <= u64::from(radius_px).pow(2))?;
-            Some(((Reverse(priority(&object)?), square), pixel, object, texel))
-        });
-        let (_, pixel, object, [_, depth, _, detail]) = ranked.min_by_key(|&(rank, ..)| rank)?;
-        let depth = f32::from_bits(depth);
-        let position = self.view.world(pixel.centre(), depth).as_vec3();
-        Some(Hit { object, position, distance_px: pixel.distance(centre), depth, detail })
-    }
-
-    /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
-    /// alone. What is not `pickable` hides what is behind it. At equal depth the earlier cell is first.
-    pub fn stack(
-        cells: &[Self],
-        pointer: LogicalPos,
-        radius_px: u32,
-        depth: DepthDirection,
-        mut pickable: impl FnMut(&Object) -> bool,
-    ) -> Vec<Hit> {
-        let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * depth.sign();
-        // For each pixel, the nearest occluder and its cell.
-        let mut walls = Vec::new();
-        for (number, cell) in cells.iter().enumerate() {
-            walls.resize(cell.pixels().count(), (f32::INFINITY, 0));
-            for (wall, (_, texel)) in walls.iter_mut().zip(cell.pixels()) {
-                let is_pickable = cell.ids.object(texel).is_some_and(|object| pickable(&object));
-                if texel[0] != 0 && !is_pickable && farness(texel) < wall.0 {
-                    *wall = (farness(texel), number);
-                }
-            }
-        }
-        let mut hits = Vec::new();
-        for (number, cell) in cells.iter().enumerate() {
-            let shows = |texel, wall| (farness(texel), number) < wall;
-            let kept = |((_, texel), &wall)| if shows(texel, wall) { texel } else { [0; 4] };
-            let texels: &Vec<_> = &cell.pixels().zip(&walls).map(kept).collect();
-            let in_front = Readback { texels, stride: cell.window.width() as usize, ..*cell };
-            hits.extend(in_front.hit(pointer, radius_px, |_| Some(0)));
-        }
-        hits.sort_by(|a, b| (a.depth * depth.sign()).total_cmp(&(b.depth * depth.sign())));
-        hits
+        self.best_hit(self.around(centre, radius_px), centre, priority)
     }
 
     /// The distinct objects in the window that `keep` accepts, in order.
@@ -119,9 +108,13 @@ impl<'a> Readback<'a> {
 
     fn distinct(&self, lasso: Option<&Lasso>, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
         let mut objects = Vec::new();
-        for (pixel, texel) in self.pixels() {
-            let new = self.ids.object(texel).filter(|object| objects.last() != Some(object));
-            objects.extend(new.filter(|_| lasso.is_none_or(|path| path.encircles(pixel.centre()))));
+        for Sample { pixel, texel } in self.samples_between(self.window.first, self.window.last) {
+            let Some(object) = self.object(texel) else { continue };
+            // Most pixels repeat the one before, and those need no test against the lasso.
+            let is_new = objects.last() != Some(&object);
+            if is_new && lasso.is_none_or(|lasso| lasso.encircles(pixel.centre())) {
+                objects.push(object);
+            }
         }
         objects.sort_unstable();
         objects.dedup();
@@ -129,10 +122,60 @@ impl<'a> Readback<'a> {
         objects
     }
 
-    fn pixels(&self) -> impl Iterator<Item = (PhysicalPos, [u32; 4])> {
-        let Window { first, last } = self.window;
-        (first.y..=last.y).zip(self.texels.chunks(self.stride)).flat_map(move |(y, row)| {
-            (first.x..=last.x).map(move |x| PhysicalPos(UVec2::new(x, y))).zip(row.iter().copied())
+    /// The winner among `samples`, by the rule of [`hit`](Self::hit).
+    pub(crate) fn best_hit(
+        &self,
+        samples: impl Iterator<Item = Sample>,
+        centre: PhysicalPos,
+        mut priority: impl FnMut(&Object) -> Option<i32>,
+    ) -> Option<Hit> {
+        let ranked = samples.filter_map(|sample| {
+            let priority = priority(&self.object(sample.texel)?)?;
+            let rank = (Reverse(priority), sample.pixel.squared_distance(centre));
+            Some((rank, sample))
+        });
+        let (_, Sample { pixel, texel }) = ranked.min_by_key(|&(rank, _)| rank)?;
+        Some(Hit {
+            object: self.object(texel)?,
+            position: self.view.world(pixel.centre(), texel.depth()).as_vec3(),
+            distance_px: pixel.distance(centre),
+            depth: texel.depth(),
+            detail: texel.detail(),
+        })
+    }
+
+    pub(crate) fn object(&self, texel: Texel) -> Option<Object> {
+        self.ids.object(texel.0)
+    }
+
+    /// A pixel outside the window is empty.
+    pub(crate) fn texel(&self, pixel: PhysicalPos) -> Texel {
+        self.samples_between(pixel.0, pixel.0).next().map_or(Texel::EMPTY, |sample| sample.texel)
+    }
+
+    /// The window's pixels within a circle, in reading order.
+    pub(crate) fn around(
+        &self,
+        centre: PhysicalPos,
+        radius_px: u32,
+    ) -> impl Iterator<Item = Sample> {
+        let radius = UVec2::splat(radius_px);
+        let square =
+            self.samples_between(centre.0.saturating_sub(radius), centre.0.saturating_add(radius));
+        let limit = u64::from(radius_px).pow(2);
+        square.filter(move |sample| sample.pixel.squared_distance(centre) <= limit)
+    }
+
+    /// The window's pixels from one corner to another, in reading order.
+    fn samples_between(&self, first: UVec2, last: UVec2) -> impl Iterator<Item = Sample> {
+        let first = first.max(self.window.first);
+        let last = last.min(self.window.last);
+        (first.y..=last.y).flat_map(move |y| {
+            let row = &self.texels[(y - self.window.y()) as usize * self.stride..];
+            (first.x..=last.x).map(move |x| Sample {
+                pixel: PhysicalPos(UVec2::new(x, y)),
+                texel: Texel(row[(x - self.window.x()) as usize]),
+            })
         })
     }
 }

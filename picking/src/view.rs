@@ -104,7 +104,8 @@ impl View {
         viewport: Viewport,
         scale_factor: impl Into<ScaleFactor>,
     ) -> Result<Self, ViewError> {
-        let (clip_from_world, scale_factor) = (clip_from_world.into_mat4(), scale_factor.into());
+        let clip_from_world = clip_from_world.into_mat4();
+        let scale_factor = scale_factor.into();
         let inverse = clip_from_world.as_dmat4().try_inverse();
         if viewport.width == 0 || viewport.height == 0 {
             Err(ViewError::Viewport(viewport))
@@ -175,7 +176,8 @@ impl View {
     /// The pixels up to `radius_px` each way from the one under `position`, unless that one is
     /// outside the viewport.
     pub fn window_at(&self, position: LogicalPos, radius_px: u32) -> Option<Window> {
-        let (PhysicalPos(middle), radius) = (self.pixel_at(position)?, UVec2::splat(radius_px));
+        let PhysicalPos(middle) = self.pixel_at(position)?;
+        let radius = UVec2::splat(radius_px);
         let last = middle.saturating_add(radius).min(self.size() - 1);
         Some(Window { first: middle.saturating_sub(radius), last })
     }
@@ -190,9 +192,11 @@ impl View {
 
     /// The bounding box of places in the viewport's pixels.
     fn window_around(&self, places: impl Iterator<Item = DVec2>, margin_px: f64) -> Option<Window> {
-        let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        let mut low = DVec2::INFINITY;
+        let mut high = DVec2::NEG_INFINITY;
         for place in places {
-            (low, high) = (low.min(place - margin_px), high.max(place + margin_px));
+            low = low.min(place - margin_px);
+            high = high.max(place + margin_px);
         }
         let overlaps = high.cmpge(low.max(DVec2::ZERO)) & low.cmplt(self.size().as_dvec2());
         let [first, last] = [low, high].map(|corner| corner.as_uvec2().min(self.size() - 1));

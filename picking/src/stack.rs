@@ -1,0 +1,82 @@
+//! Every hit at a position, from images that each show one object alone.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::readback::{Sample, Texel};
+use crate::{DepthDirection, Hit, LogicalPos, Object, Readback};
+
+/// How far back a texel lies. The lesser hides the greater.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Layer {
+    farness: f32,
+    cell: usize,
+}
+
+impl Readback<'_> {
+    /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
+    /// alone. What is not `pickable` hides what is behind it. At equal depth the earlier cell is first.
+    pub fn stack(
+        cells: &[Self],
+        pointer: LogicalPos,
+        radius_px: u32,
+        depth: DepthDirection,
+        pickable: impl FnMut(&Object) -> bool,
+    ) -> Vec<Hit> {
+        let farness = |depth_value: f32| depth_value * depth.sign();
+        let mut hits = unhidden_hits(cells, pointer, radius_px, farness, pickable);
+        hits.sort_by(|a, b| farness(a.depth).total_cmp(&farness(b.depth)));
+        hits
+    }
+
+    /// The same for a picture in [painter's order](crate::Order::Painter), where depth counts for
+    /// nothing. Give the topmost cell first.
+    pub fn stack_painted(
+        cells: &[Self],
+        pointer: LogicalPos,
+        radius_px: u32,
+        pickable: impl FnMut(&Object) -> bool,
+    ) -> Vec<Hit> {
+        unhidden_hits(cells, pointer, radius_px, |_| 0.0, pickable)
+    }
+}
+
+/// For each cell in turn, its nearest pixel that no occluder hides.
+fn unhidden_hits(
+    cells: &[Readback<'_>],
+    pointer: LogicalPos,
+    radius_px: u32,
+    farness: impl Fn(f32) -> f32,
+    mut pickable: impl FnMut(&Object) -> bool,
+) -> Vec<Hit> {
+    let Some(centre) = cells.first().and_then(|cell| cell.view.pixel_at(pointer)) else {
+        return Vec::new();
+    };
+    let layer = |texel: Texel, cell: usize| Layer { farness: farness(texel.depth()), cell };
+
+    // For each pixel that has one, the front-most occluder.
+    let mut walls: BTreeMap<[u32; 2], Layer> = BTreeMap::new();
+    for (number, cell) in cells.iter().enumerate() {
+        for Sample { pixel, texel } in cell.around(centre, radius_px) {
+            if texel.is_empty() || cell.object(texel).is_some_and(|object| pickable(&object)) {
+                continue;
+            }
+            let own = layer(texel, number);
+            let wall = walls.entry(pixel.0.into()).or_insert(own);
+            if own < *wall {
+                *wall = own;
+            }
+        }
+    }
+
+    let mut hits = Vec::new();
+    for (number, cell) in cells.iter().enumerate() {
+        // An occluder is not in front of itself, so this drops the occluders too.
+        let in_front = cell.around(centre, radius_px).filter(|sample| {
+            let wall = walls.get(&sample.pixel.0.to_array());
+            wall.is_none_or(|&wall| layer(sample.texel, number) < wall)
+        });
+        hits.extend(cell.best_hit(in_front, centre, |_| Some(0)));
+    }
+    hits
+}
