@@ -70,7 +70,7 @@ impl<'a> Shader<'a> {
                 targets: &[Some(target.color_state(blend))],
             }),
             primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
-            depth_stencil: Some(depth_stencil),
+            depth_stencil: target.has_depth().then_some(depth_stencil),
             multisample: target.multisample_state(),
             multiview_mask: None,
             cache: None,

@@ -27,7 +27,7 @@ pub(crate) fn id_pass(direction: DepthDirection) -> TargetFormat {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TargetFormat {
     color: TextureFormat,
-    depth: TextureFormat,
+    depth: Option<TextureFormat>,
     direction: DepthDirection,
     samples: u32,
 }
@@ -42,6 +42,9 @@ pub enum TargetError {
     /// The depth format has no depth, or needs a feature that the device lacks.
     #[error("{0:?} is not a depth format of this device")]
     Depth(TextureFormat),
+    /// The layer tests depth, and the pass has no depth attachment.
+    #[error("this layer needs a pass with a depth attachment")]
+    NoDepth,
     /// WebGPU does not guarantee this sample count for these formats.
     #[error("{0} samples a pixel are not guaranteed for these formats")]
     Samples(u32),
@@ -55,7 +58,17 @@ impl TargetFormat {
         direction: DepthDirection,
         samples: u32,
     ) -> Self {
-        Self { color, depth, direction, samples }
+        Self { color, depth: Some(depth), direction, samples }
+    }
+
+    /// Describes a pass with no depth attachment, as in 2D or in egui. Overlays can draw into it, and the
+    /// point and mesh layers cannot.
+    pub const fn without_depth(color: TextureFormat, samples: u32) -> Self {
+        Self { color, depth: None, direction: DepthDirection::Standard, samples }
+    }
+
+    pub(crate) fn has_depth(&self) -> bool {
+        self.depth.is_some()
     }
 
     /// Checks that `device` can draw into it.
@@ -70,16 +83,22 @@ impl TargetFormat {
                 && guaranteed.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
             usable.then_some(guaranteed.flags)
         };
-        let color = flags(self.color)
+        let mut common = flags(self.color)
             .filter(|flags| flags.contains(Flags::BLENDABLE) && self.color.has_color_aspect())
             .ok_or(TargetError::Color(self.color))?;
-        let depth = flags(self.depth)
-            .filter(|_| self.depth.has_depth_aspect())
-            .ok_or(TargetError::Depth(self.depth))?;
-        if !(color & depth).sample_count_supported(self.samples) {
+        if let Some(depth) = self.depth {
+            let usable = flags(depth).filter(|_| depth.has_depth_aspect());
+            common &= usable.ok_or(TargetError::Depth(depth))?;
+        }
+        if !common.sample_count_supported(self.samples) {
             return Err(TargetError::Samples(self.samples));
         }
         Ok(())
+    }
+
+    /// The same, for a layer that tests depth.
+    pub(crate) fn check_with_depth(&self, device: &wgpu::Device) -> Result<(), TargetError> {
+        if self.has_depth() { self.check(device) } else { Err(TargetError::NoDepth) }
     }
 
     /// WGSL that defines `fn for_target(linear: vec3f) -> vec3f`, which encodes a colour to sRGB if
@@ -101,10 +120,11 @@ impl TargetFormat {
         wgpu::ColorTargetState { blend, ..self.color.into() }
     }
 
-    /// A pipeline's depth state. At equal depth, the first drawn wins.
+    /// A pipeline's depth state. At equal depth, the first drawn wins. A pipeline for a pass
+    /// [without depth](Self::without_depth) takes none, and wgpu would refuse this one there.
     pub fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
         wgpu::DepthStencilState {
-            format: self.depth,
+            format: self.depth.unwrap_or(ID_DEPTH_FORMAT),
             depth_write_enabled: Some(write),
             depth_compare: Some(match self.direction {
                 DepthDirection::Standard => wgpu::CompareFunction::Less,

@@ -11,6 +11,12 @@ use crate::gpu::serial;
 /// Enough for the shadow cameras of many lights.
 const REMEMBERED: usize = 64;
 
+/// A revision that no log has had. They lie far apart, so that a step in a host's own count of its
+/// uploads is never mistaken for a step of a log's.
+fn new_revision() -> u64 {
+    serial::next() << 20
+}
+
 /// The uniform blocks of the last 64 cameras that a layer was prepared for.
 ///
 /// A layer that is drawn in several views holds the block of the last one only, but each view's
@@ -28,10 +34,16 @@ pub struct FrameLog {
     rendered: AtomicBool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Camera {
+    clip_from_world: Mat4,
+    /// The size of its viewport, if the block depends on that.
+    size_px: Option<[u32; 2]>,
+}
+
 #[derive(Debug)]
 struct Logged {
-    /// Its `clip_from_world`, and the size of its viewport if the block depends on that.
-    camera: (Mat4, Option<[u32; 2]>),
+    camera: Camera,
     block: Vec<u8>,
     /// The revision of the last edit before this frame.
     contents: u64,
@@ -40,10 +52,16 @@ struct Logged {
 impl FrameLog {
     /// A log for a layer on `device`, which has this block until it is first prepared.
     pub fn new(device: &wgpu::Device, block: &[u8]) -> Self {
-        let (device, identity) = (device.clone(), serial::next());
-        let frames =
-            [Logged { camera: (Mat4::ZERO, None), block: block.into(), contents: identity }];
-        Self { device, identity, frames: frames.into(), revision: identity, rendered: false.into() }
+        let revision = new_revision();
+        let camera = Camera { clip_from_world: Mat4::ZERO, size_px: None };
+        let blank = Logged { camera, block: block.into(), contents: revision };
+        Self {
+            device: device.clone(),
+            identity: revision,
+            frames: [blank].into(),
+            revision,
+            rendered: false.into(),
+        }
     }
 
     /// Notes a `prepare`. `size_px` is the viewport's, if the block depends on it, and `edited` says
@@ -55,11 +73,11 @@ impl FrameLog {
         block: &[u8],
         edited: bool,
     ) {
-        let camera = (clip_from_world.into_mat4(), size_px);
+        let camera = Camera { clip_from_world: clip_from_world.into_mat4(), size_px };
         if !edited && block == self.uniforms() && camera == self.frames[0].camera {
             return;
         }
-        self.revision = serial::next();
+        self.revision = new_revision();
         *self.rendered.get_mut() = false;
         let contents = if edited { self.revision } else { self.frames[0].contents };
         self.frames.truncate(REMEMBERED - 1);
@@ -90,8 +108,10 @@ impl FrameLog {
     /// view's size is preferred. If no camera is near, it is the latest of all.
     pub(super) fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
         let size_px = [view.viewport().width, view.viewport().height];
-        let mut near = self.frames.iter().filter(|frame| is_near(&frame.camera.0, view));
-        let sized = near.clone().find(|frame| frame.camera.1.is_none_or(|own| own == size_px));
+        let mut near =
+            self.frames.iter().filter(|frame| is_near(&frame.camera.clip_from_world, view));
+        let sized =
+            near.clone().find(|frame| frame.camera.size_px.is_none_or(|own| own == size_px));
         let frame = sized.or_else(|| near.next()).unwrap_or(&self.frames[0]);
         (frame.contents == self.frames[0].contents).then_some(&frame.block)
     }
@@ -107,6 +127,7 @@ fn is_near(clip_from_world: &Mat4, view: &View) -> bool {
     let clip_from_view = clip_from_world.as_dmat4() * view.clip_from_world().as_dmat4().inverse();
     let viewport = view.viewport();
     let slack = DVec3::new(4.0 / f64::from(viewport.width), 4.0 / f64::from(viewport.height), 0.01);
+    // Four corners of the view's frustum that lie in no one plane are enough to tell two cameras apart.
     let is_in_place = |corner: [f64; 3]| {
         let moved = clip_from_view.project_point3(corner.into()) - DVec3::from(corner);
         moved.abs().cmple(slack).all()

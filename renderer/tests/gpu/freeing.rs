@@ -1,6 +1,6 @@
 //! What the picker and the point layer let go of is freed, which on WebGPU means destroyed.
 
-use becalm_renderer::picking::{LogicalPos, LogicalRect, Object, Question};
+use becalm_renderer::picking::{Event, LogicalPos, LogicalRect, Object, Question};
 use becalm_renderer::{Outline, Point};
 
 use crate::stage::{STARS, Stage, indexed, point};
@@ -28,7 +28,13 @@ fn ask_everything(stage: &mut Stage, number: i32) {
     let mut stack = Question::at(LogicalPos::new(5.5, 5.5));
     (stack.through, stack.radius_px) = (true, number as u32);
     stage.picker.ask(stack).unwrap();
-    assert_eq!(stage.settle().len(), 3);
+    let events = stage.settle();
+    let is_answer = |event: &Event| match event {
+        Event::Selected { objects, .. } => !objects.is_empty(),
+        Event::Answered { hits, objects, .. } => !(hits.is_empty() && objects.is_empty()),
+        _ => false,
+    };
+    assert!(events.len() == 3 && events.iter().all(is_answer), "{events:?}");
 }
 
 #[test]

@@ -3,31 +3,13 @@
 use std::cell::Cell;
 
 use becalm_renderer::picking::{Button, IdLayout, Input, LogicalPos, LogicalRect, Object};
-use becalm_renderer::{Pick, Pickable, PickerError, Point, PointLayer, wgpu};
+use becalm_renderer::{Pick, Pickable, PickerError, Point, PointLayer};
 
 use crate::stage::{STARS, Stage, named, point};
-use crate::support::{Gpu, plain_texture};
+use crate::support::Gpu;
 
 fn grid() -> Vec<Point> {
     (0..12 * 9).map(|at| point(at % 12 * 10 + 5, at / 12 * 10 + 5, at as f32 / 2.0 + 1.0)).collect()
-}
-
-/// The numbers that wgpu gives a new buffer and a new texture. It reuses the last freed slot and
-/// counts each reuse, so they go up by exactly one unless something else was created in between.
-fn probe(gpu: &Gpu) -> [[u64; 2]; 2] {
-    let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 4,
-        usage: wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    });
-    let texel = plain_texture([1, 1], wgpu::TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST);
-    let texture = gpu.device.create_texture(&texel);
-    [format!("{buffer:?}"), format!("{texture:?}")].map(|text| {
-        let id = text.split("Id(").nth(1).and_then(|rest| rest.split(')').next());
-        let (slot, reuses) = id.and_then(|id| id.split_once(',')).expect(&text);
-        [slot, reuses].map(|number| number.trim().parse().unwrap())
-    })
 }
 
 /// Notes the largest window that is drawn, and the most bytes of candidates.
@@ -35,6 +17,9 @@ struct Watched<'a> {
     points: &'a PointLayer,
     pixels: Cell<u32>,
     bytes: Cell<usize>,
+    /// While there is a device here, each pass notes how many resources it has.
+    gpu: Cell<Option<&'a Gpu>>,
+    resources: Cell<usize>,
 }
 
 impl Pickable for Watched<'_> {
@@ -43,10 +28,14 @@ impl Pickable for Watched<'_> {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let (window, room) = (pick.window(), pick.candidate_room());
+        let window = pick.window();
+        let room = pick.candidate_room();
         self.points.draw_ids(pick)?;
         self.pixels.update(|most| most.max(window.width() * window.height()));
         self.bytes.update(|most| most.max(room - pick.candidate_room()));
+        if let Some(gpu) = self.gpu.get() {
+            self.resources.set(gpu.live_resources());
+        }
         Ok(())
     }
 
@@ -56,24 +45,31 @@ impl Pickable for Watched<'_> {
 }
 
 #[test]
-#[cfg_attr(wgpu31, ignore = "wgpu 31 does not number its resources")]
 fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     let mut stage = Stage::showing(&grid());
-    let watched = Watched { points: &stage.points, pixels: Cell::new(0), bytes: Cell::new(0) };
+    let watched = Watched {
+        points: &stage.points,
+        pixels: Cell::new(0),
+        bytes: Cell::new(0),
+        gpu: Cell::new(None),
+        resources: Cell::new(0),
+    };
     stage.picker.frame_drawn(stage.view(), &[&watched]).unwrap();
-    let next = |ids: [[u64; 2]; 2]| ids.map(|[slot, reuses]| [slot, reuses + 1]);
-    let cold = probe(&stage.gpu);
+    let cold = stage.gpu.live_resources();
     stage.gpu.hover(&mut stage.picker, &[&watched], [5.0, 5.0]);
-    let warm = probe(&stage.gpu);
-    assert!(warm[0] != next(cold)[0] && warm[1] != next(cold)[1], "the probe sees creations");
+    let warm = stage.gpu.live_resources();
+    assert!(warm > cold, "the count sees what a first pick creates");
 
     for step in 0..10_000 {
         let at = step * 7 % (12 * 9);
         let position = [at % 12, at / 12].map(|cell| (cell * 10 + 5) as f32);
+        // What a pick made for itself alone would be alive while it draws.
+        let is_counted = step % 500 == 499;
+        watched.gpu.set(is_counted.then_some(&stage.gpu));
         let hit = stage.gpu.hover(&mut stage.picker, &[&watched], position);
         assert_eq!(named(hit), Some((STARS, at)));
+        assert!(!is_counted || watched.resources.get() == warm);
     }
-    assert_eq!(probe(&stage.gpu), next(warm));
     assert_eq!(watched.pixels.get(), 1);
     assert!((1..=4 * 32).contains(&watched.bytes.get()), "{}", watched.bytes.get());
     assert!(!stage.picker.needs_poll());

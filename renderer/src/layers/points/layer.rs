@@ -112,7 +112,7 @@ impl PointLayer {
         ids: IdLayout,
         style: PointStyle,
     ) -> Result<Self, PointError> {
-        target.check(device)?;
+        target.check_with_depth(device)?;
         let gpu = Gpu::new(device, queue);
         Ok(Self {
             ids,

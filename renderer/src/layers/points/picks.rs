@@ -1,7 +1,9 @@
 //! The point layer's part in picks. All of it reads the clouds as they were drawn.
 
+use std::ops::Range;
+
 use becalm_picking::{Cover, DepthPrecision, Lasso, Object, Query, SizeBound, Splat};
-use becalm_picking::{View, Window};
+use becalm_picking::{Order, View, Window};
 use becalm_uniforms::PointBlock;
 use glam::Vec3;
 
@@ -18,8 +20,13 @@ impl HeldCloud {
         grades.all(|(grade, max)| grade <= max).then(|| drawn.record(index))
     }
 
-    /// The points before `end` to draw, in order, or `None` if all must be.
-    fn candidates(&self, block: &PointBlock, end: u32, pick: &mut Pick<'_>) -> Option<Vec<u32>> {
+    /// The points of `run` to draw, in order, or `None` if all must be.
+    fn candidates(
+        &self,
+        block: &PointBlock,
+        run: &Range<u32>,
+        pick: &mut Pick<'_>,
+    ) -> Option<Vec<u32>> {
         let source = self.tracked.source;
         let Some(view) = own_view(block, pick.view()) else {
             pick.drew_everything(source, Slow::OtherView);
@@ -30,7 +37,7 @@ impl HeldCloud {
         fit_to_shader(&mut query, block);
         // The index knows what is hidden, so the search need not touch the points' memory.
         let cover = |splat: Splat| {
-            if splat.index < end {
+            if run.contains(&splat.index) {
                 Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
             } else {
                 Cover::Hidden
@@ -93,12 +100,18 @@ fn own_view(block: &PointBlock, view: &View) -> Option<View> {
 }
 
 impl PointLayer {
-    /// How many points are left of a cloud that was drawn: none if it has been removed or replaced.
-    fn count_remaining(&self, drawn: &HeldCloud) -> u32 {
-        match self.slots.get(&drawn.tracked.source).and_then(|slot| slot.held.as_ref()) {
-            Some(held) if held.tracked.tag == drawn.tracked.tag => held.tracked.len(),
+    /// Cuts a drawn cloud into runs of points, each with its padding. A point that has been removed shows
+    /// until the next frame, but gets no padding, which would cover that of the others.
+    fn runs(&self, drawn: &HeldCloud, padding_px: f32) -> impl Iterator<Item = (Range<u32>, f32)> {
+        let count = drawn.tracked.drawn_len;
+        let padded = match self.slots.get(&drawn.tracked.source).and_then(|it| it.held.as_ref()) {
+            Some(held) if padding_px > 0.0 && held.tracked.tag == drawn.tracked.tag => {
+                held.tracked.len().min(count)
+            }
             _ => 0,
-        }
+        };
+        let runs = [(0..padded, padding_px), (padded..count, 0.0)];
+        runs.into_iter().filter(|(run, _)| !run.is_empty())
     }
 
     fn name(&self, held: &HeldCloud, index: u32) -> Option<Object> {
@@ -156,7 +169,9 @@ impl Pickable for PointLayer {
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        self.ids == config.ids && self.target.direction() == config.depth
+        self.ids == config.ids
+            && self.target.direction() == config.depth
+            && config.order == Order::Depth
     }
 
     fn contains(&self, object: &Object) -> bool {
@@ -175,28 +190,25 @@ impl Pickable for PointLayer {
             if !pick.includes(source) {
                 continue;
             }
-            // A removed point shows until the next frame, but its padding must hide no other's.
-            let end = if padding_px > 0.0 { self.count_remaining(held) } else { u32::MAX };
-            if end == 0 {
-                continue;
-            }
-            let padded = drawn.for_pick(padding_px);
-            if bytemuck::bytes_of(&padded) != bytemuck::bytes_of(&block) {
+            for (run, padding_px) in self.runs(held, padding_px) {
+                let padded = drawn.for_pick(padding_px);
+                if bytemuck::bytes_of(&padded) != bytemuck::bytes_of(&block) {
+                    self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
+                    block = padded;
+                }
+                if let Some(found) = held.candidates(&block, &run, pick) {
+                    waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
+                    continue;
+                }
                 self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
-                block = padded;
+                self.bind(pick, &block)?;
+                let mut first = run.start;
+                for &gap in pick.left_out(source).range(run.clone()) {
+                    buffers.draw(pick.pass(), first..gap);
+                    first = gap + 1;
+                }
+                buffers.draw(pick.pass(), first..run.end);
             }
-            if let Some(found) = held.candidates(&block, end, pick) {
-                waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
-                continue;
-            }
-            self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
-            self.bind(pick, &block)?;
-            let mut first = 0;
-            for &gap in pick.left_out(source).range(..end) {
-                buffers.draw(pick.pass(), first..gap);
-                first = gap + 1;
-            }
-            buffers.draw(pick.pass(), first..end);
         }
         self.draw_some(pick, &block, &waiting)
     }

@@ -152,12 +152,15 @@ struct Id {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) id_and_tag: vec2u,
     @location(2) @interpolate(flat, either) depth: f32,
+    // By how much its radius exceeds the least, and so how much of the padding it does not get.
+    @location(3) @interpolate(flat, either) excess_px: f32,
 }
 
 struct IdFragment {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) id_and_tag: vec2u,
     @location(2) @interpolate(flat, either) depth: f32,
+    @location(3) @interpolate(flat, either) excess_px: f32,
 }
 
 struct IdTexel {
@@ -171,7 +174,7 @@ fn id_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Id {
     let shape: Disc = disc(point, vertex, 1.0);
     let in_cloud: vec2u = vec2u(pick_id(cloud.source, point.words.z), cloud.tag);
     let id_and_tag: vec2u = select(point.words.zx, in_cloud, cloud.is_cloud != 0u);
-    return Id(shape.corner, shape.offset, id_and_tag, shape.corner.z);
+    return Id(shape.corner, shape.offset, id_and_tag, shape.corner.z, shape.radius_px - block.point_size_px);
 }
 
 @fragment
@@ -179,5 +182,6 @@ fn id_fragment(in: IdFragment) -> IdTexel {
     if dot(in.offset, in.offset) > 1.0 {
         discard;
     }
-    return IdTexel(pick_texel(in.id_and_tag.x, in.id_and_tag.y, in.depth), in.depth);
+    let detail: u32 = bitcast<u32>(in.excess_px);
+    return IdTexel(pick_texel_detail(in.id_and_tag.x, in.id_and_tag.y, in.depth, detail), in.depth);
 }

@@ -1,32 +1,46 @@
 //! Picks from their request to their answer.
-//!
-//! There are three kinds, each in a module of its own: the `nearest` hit at a position, the `stack` of
-//! all hits there, and the objects in a `region`. Each records its passes, and leaves a closure that
-//! will make the answer out of the texels when they come back.
 
 use std::error::Error;
 
-use becalm_picking::{Answer, Region, Request};
+use becalm_picking::{Answer, Request};
 
-use super::landing::{Landing, Recorded};
-use super::{Pickable, PickedFrame, Picker};
+use super::Picker;
+use super::job::{Attempt, Job, Plan};
+use super::landing::{Drawing, Landing, Recorded};
+use super::pickable::Scene;
+use super::region::see_through;
+use super::settings::PickerError;
+use super::transfer::Transfer;
 
-type Scene<'a> = &'a [&'a dyn Pickable];
+/// A pick that has been submitted.
+pub(super) struct Flight {
+    request: Request,
+    attempt: Attempt,
+    job: Job,
+    drawing: Drawing,
+    transfer: Transfer,
+}
 
 impl Picker {
-    /// Submits the picks that are due, unless it needs a frame.
+    /// Submits the picks that are due. `scene` is that of the snapshot.
     pub(super) fn launch_due(&mut self, scene: Scene<'_>) {
-        while !self.needs_frame(scene) {
-            let retry = self.retries.pop();
-            let Some(request) = retry.or_else(|| self.pointer.next_request()) else { return };
-            match self.launch(request, retry.is_none(), scene) {
+        if self.frame.viewports.is_unknown() {
+            return;
+        }
+        while let Some((request, attempt)) = self.next_due() {
+            self.slow = None;
+            match self.launch(request, attempt, scene) {
                 Ok(None) => {}
                 Ok(Some(answer)) => self.pointer.answer(request.ticket, answer),
-                Err(error) => {
-                    self.pointer.answer(request.ticket, Answer::Failed(error.to_string()))
-                }
+                Err(error) => self.fail(request, error.to_string()),
             }
-            self.slow = self.frame.inputs.searches.slow;
+        }
+    }
+
+    fn next_due(&mut self) -> Option<(Request, Attempt)> {
+        match self.retries.pop() {
+            Some(request) => Some((request, Attempt::Second)),
+            None => Some((self.pointer.next_request()?, Attempt::First)),
         }
     }
 
@@ -34,59 +48,81 @@ impl Picker {
     fn launch(
         &mut self,
         request: Request,
-        may_narrow: bool,
+        attempt: Attempt,
         scene: Scene<'_>,
     ) -> Result<Option<Answer>, Box<dyn Error>> {
         let question = self.pointer.question(request.ticket);
-        let mut recorder = self.frame.recorder(scene)?;
-        recorder.leave_out(question.map_or(&[], |question| &question.except));
-        let recorded = match request.region {
-            Region::Area(rect) => recorder.region(rect, question)?,
-            Region::Point(pointer) => {
-                let usual_px = recorder.settings.radius_for(request.purpose, &recorder.scope.view);
-                let radius_px = question.map_or(usual_px, |question| question.radius_px);
-                let Some(window) = recorder.scope.view.window_at(pointer, radius_px) else {
-                    return Ok(Some(Answer::Hit(None)));
-                };
-                recorder.scope.window = window;
-                if question.is_some_and(|question| question.through) {
-                    recorder.stack(pointer, radius_px)?
-                } else {
-                    recorder.inputs.searches.aim =
-                        may_narrow.then_some((pointer, radius_px as f32));
-                    recorder.nearest(pointer, radius_px)?
-                }
+        let except = question.map_or(&[][..], |question| &question.except);
+        let view = self.view().ok_or(PickerError::NeedsFrame)?;
+        let mut job = match Plan::new(request, question, &view, &self.frame.settings) {
+            Plan::Outside(answer) => return Ok(Some(answer)),
+            Plan::SeeThrough(window, lasso) => {
+                let recorder = self.frame.recorder(scene, except)?;
+                return Ok(Some(Answer::Area(see_through(&recorder, window, &lasso))));
+            }
+            Plan::Draw(job) => job,
+        };
+
+        // Kept ids are of the whole scene, so they cannot tell what is behind an object that is left out.
+        let may_keep = except.is_empty() && attempt == Attempt::First;
+        if may_keep && let Some(answer) = self.kept.answer(&job, scene, &self.frame.settings) {
+            return Ok(Some(answer));
+        }
+        let mut recorder = self.frame.recorder(scene, except)?;
+        let grown =
+            if may_keep { self.kept.grow(&mut recorder, request.ticket, &job) } else { None };
+        let Recorded { transfer, layout } = match grown {
+            Some(recorded) => recorded?,
+            None => {
+                let recorded = job.record(&mut recorder, attempt)?;
+                self.kept.note_pick(&recorder, &job);
+                recorded
             }
         };
-        match recorded {
-            Recorded::Answered(answer) => Ok(Some(answer)),
-            Recorded::Drawn(transfer, reader) => {
-                transfer.send((recorder.inputs, recorder.encoder), self.wake.clone())?;
-                self.flying.push((transfer, request, recorder.scope, reader));
-                Ok(None)
-            }
-        }
+        self.slow = recorder.inputs.searches.slow;
+        transfer.send(recorder.inputs, recorder.encoder, &self.bell)?;
+        let drawing = Drawing { scope: recorder.scope, points: recorder.points, layout };
+        self.flying.push(Flight { request, attempt, job, drawing, transfer });
+        Ok(None)
     }
 
     /// Answers the picks whose texels have come back, or queues their second try.
     pub(super) fn land_finished(&mut self, scene: Scene<'_>) {
-        let PickedFrame { settings, inputs, .. } = &mut self.frame;
-        let finished = self.flying.extract_if(.., |(transfer, ..)| transfer.is_finished());
-        for (transfer, request, scope, reader) in finished {
-            let stride = transfer.stride();
-            let answer = match transfer.read(inputs) {
-                Ok(texels) => reader(Landing { scene, settings, scope, texels, stride }),
-                Err(reason) => Some(Answer::Failed(reason)),
-            };
-            match answer {
-                Some(answer) => self.pointer.answer(request.ticket, answer),
-                None => self.retries.push(request),
-            }
+        self.frame.viewports.land(&mut self.frame.inputs);
+        while let Some(at) = self.flying.iter().position(|flight| flight.transfer.is_finished()) {
+            let flight = self.flying.remove(at);
+            self.land(flight, scene);
         }
-        inputs.gpu.sweep();
+        let gpu = &self.frame.inputs.gpu;
+        gpu.sweep();
         // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
-        if !self.flying.is_empty() && inputs.gpu.backend == wgpu::Backend::BrowserWebGpu {
-            inputs.gpu.queue.submit([]);
+        if self.needs_poll() && gpu.backend == wgpu::Backend::BrowserWebGpu {
+            gpu.queue.submit([]);
+        }
+    }
+
+    fn land(&mut self, flight: Flight, scene: Scene<'_>) {
+        let Flight { request, attempt, job, drawing, transfer } = flight;
+        let images = match transfer.read(&mut self.frame.inputs) {
+            Ok(images) => images,
+            Err(reason) => return self.fail(request, reason),
+        };
+        let settings = &self.frame.settings;
+        let reading = job.read(&Landing { scene, settings, drawing: &drawing, images: &images });
+        if reading.is_sure || attempt == Attempt::Second {
+            self.pointer.answer(request.ticket, reading.answer);
+        } else {
+            self.retries.push(request);
+        }
+        self.kept.offer(request.ticket, drawing, images);
+    }
+
+    fn fail(&mut self, request: Request, reason: String) {
+        // A large window may fail where the pick's own would not.
+        if self.kept.was_growing(request.ticket) {
+            self.retries.push(request);
+        } else {
+            self.pointer.answer(request.ticket, Answer::Failed(reason));
         }
     }
 }

@@ -8,10 +8,15 @@ use wgpu::{BufferSlice, BufferUsages, COPY_BUFFER_ALIGNMENT};
 use super::search::Searches;
 use super::settings::{Result, check_bytes};
 use super::target::IdTarget;
+use super::transfer::SealedBuffer;
 use crate::gpu::uniform::Uniform;
 use crate::gpu::{Gpu, Owned};
 
 const LABEL: &str = "becalm pick";
+
+/// A part that binds one of the last few blocks again shares its buffer. Looking back no farther keeps
+/// the work linear for a host with a block for each object.
+const RECENT_BLOCKS: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct PassInputs {
@@ -21,10 +26,11 @@ pub(super) struct PassInputs {
     pub(super) reused: Reused,
     candidate_bytes: usize,
     /// The n-th distinct block of a pick goes to the n-th buffer, which in a still scene holds it.
-    uniforms: Vec<(Uniform, Vec<u8>)>,
-    uniforms_bound: usize,
-    /// For vertices, then for indices, which WebGL2 keeps apart. Each is made on first use.
-    kept: [Option<Staged>; 2],
+    blocks: Vec<Block>,
+    blocks_bound: usize,
+    /// WebGL2 keeps these two apart. Each is made on first use.
+    vertices: Option<Staged>,
+    indices: Option<Staged>,
     /// For what does not fit in those. They last for one pick.
     oversized: Vec<Staged>,
 }
@@ -32,14 +38,23 @@ pub(super) struct PassInputs {
 /// What one pick leaves for the next.
 #[derive(Debug, Default)]
 pub(super) struct Reused {
-    /// The target of the last nearest hit, and the parts that read the padding then.
+    /// The target of the last pick at a position.
     pub(super) target: Option<IdTarget>,
-    pub(super) padded: Vec<usize>,
+    /// Whether that pick found no point that certainly showed under the pointer.
+    pub(super) was_off_points: bool,
     pub(super) seals: Option<Owned<wgpu::Buffer>>,
-    /// Readback buffers of one size, each with the number of its next seal.
-    pub(super) readbacks: Vec<(Owned<wgpu::Buffer>, usize)>,
+    /// They are all of one size.
+    pub(super) readbacks: Vec<SealedBuffer>,
 }
 
+/// A uniform buffer, and what it is to hold when the pick is submitted.
+#[derive(Debug)]
+struct Block {
+    uniform: Uniform,
+    bytes: Vec<u8>,
+}
+
+/// A vertex or index buffer, and the same.
 #[derive(Debug)]
 struct Staged {
     buffer: Owned<wgpu::Buffer>,
@@ -53,10 +68,11 @@ impl PassInputs {
             limits: device.limits(),
             searches: Searches::default(),
             reused: Reused::default(),
-            candidate_bytes: (candidate_bytes & !(COPY_BUFFER_ALIGNMENT - 1)) as usize,
-            uniforms: Vec::new(),
-            uniforms_bound: 0,
-            kept: [None, None],
+            candidate_bytes: (candidate_bytes - candidate_bytes % COPY_BUFFER_ALIGNMENT) as usize,
+            blocks: Vec::new(),
+            blocks_bound: 0,
+            vertices: None,
+            indices: None,
             oversized: Vec::new(),
         }
     }
@@ -66,48 +82,55 @@ impl PassInputs {
         check_bytes(Uniform::buffer_size(bytes.len()), max)
     }
 
-    /// Forgets what was staged, and gives the encoder of a new pick.
+    /// Forgets what was staged and searched, and gives the encoder of a new pick.
     pub(super) fn start(&mut self) -> wgpu::CommandEncoder {
-        self.uniforms_bound = 0;
-        self.kept.iter_mut().flatten().for_each(|staged| staged.bytes.clear());
+        self.searches.restart();
+        self.blocks_bound = 0;
+        for staged in self.vertices.iter_mut().chain(&mut self.indices) {
+            staged.bytes.clear();
+        }
         self.oversized.clear();
         self.gpu.encoder(LABEL)
     }
 
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
     pub(super) fn stage_uniforms(&mut self, bytes: &[u8]) -> &wgpu::BindGroup {
-        let bound = &self.uniforms[..self.uniforms_bound];
-        // Looking back only a little keeps a host with a block for each object linear.
-        if let Some(back) = bound.iter().rev().take(8).position(|(_, staged)| staged == bytes) {
-            return &self.uniforms[self.uniforms_bound - 1 - back].0.group;
+        let at = self.blocks_bound;
+        let mut recent = at.saturating_sub(RECENT_BLOCKS)..at;
+        if let Some(same) = recent.rfind(|&earlier| self.blocks[earlier].bytes == bytes) {
+            return &self.blocks[same].uniform.group;
         }
-        let at = self.uniforms_bound;
-        self.uniforms_bound += 1;
-        if self.uniforms.get(at).is_none_or(|(kept, _)| kept.buffer.size() < bytes.len() as u64) {
-            self.uniforms.truncate(at);
-            self.uniforms.push((Uniform::new(&self.gpu, LABEL, bytes.len()), Vec::new()));
+        let fits = |block: &Block| block.uniform.buffer.size() >= bytes.len() as u64;
+        if !self.blocks.get(at).is_some_and(fits) {
+            self.blocks.truncate(at);
+            let uniform = Uniform::new(&self.gpu, LABEL, bytes.len());
+            self.blocks.push(Block { uniform, bytes: Vec::new() });
         }
-        bytes.clone_into(&mut self.uniforms[at].1);
-        &self.uniforms[at].0.group
+        self.blocks_bound += 1;
+        bytes.clone_into(&mut self.blocks[at].bytes);
+        &self.blocks[at].uniform.group
     }
 
     pub(super) fn candidate_room(&self) -> usize {
-        self.candidate_bytes - self.kept[0].as_ref().map_or(0, |staged| staged.bytes.len())
+        self.candidate_bytes - self.vertices.as_ref().map_or(0, |staged| staged.bytes.len())
     }
 
-    /// Where `bytes`, which are not empty, will lie. `usage` is `VERTEX` or `INDEX`.
+    /// Where `bytes` will lie. `usage` is `VERTEX` or `INDEX`.
     pub(super) fn stage(&mut self, usage: BufferUsages, bytes: &[u8]) -> Result<BufferSlice<'_>> {
+        debug_assert!(!bytes.is_empty(), "wgpu cannot bind an empty slice");
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);
         check_bytes(padded as u64, self.limits.max_buffer_size)?;
         let new =
             |size| Staged { buffer: self.gpu.buffer(LABEL, usage, size as u64), bytes: vec![] };
-        let kept = &mut self.kept[usize::from(usage == BufferUsages::INDEX)];
-        let start = kept.as_ref().map_or(0, |staged| staged.bytes.len());
-        let (staged, start) = if start + padded <= self.candidate_bytes {
-            (kept.get_or_insert_with(|| new(self.candidate_bytes)), start)
+        let usual =
+            if usage == BufferUsages::INDEX { &mut self.indices } else { &mut self.vertices };
+        let used = usual.as_ref().map_or(0, |staged| staged.bytes.len());
+        let staged = if used + padded <= self.candidate_bytes {
+            usual.get_or_insert_with(|| new(self.candidate_bytes))
         } else {
-            (self.oversized.push_mut(new(padded)), 0)
+            self.oversized.push_mut(new(padded))
         };
+        let start = staged.bytes.len();
         staged.bytes.extend_from_slice(bytes);
         staged.bytes.resize(start + padded, 0);
         Ok(staged.buffer.slice(start as u64..(start + padded) as u64))
@@ -116,10 +139,10 @@ impl PassInputs {
     /// Submits one pick with all that it staged, unless that cannot be written, as on a lost device.
     pub(super) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
         self.gpu.caught(|| {
-            for (uniform, bytes) in &mut self.uniforms[..self.uniforms_bound] {
+            for Block { uniform, bytes } in &mut self.blocks[..self.blocks_bound] {
                 uniform.write(&self.gpu, bytes);
             }
-            let staged = self.kept.iter().flatten().chain(&self.oversized);
+            let staged = self.vertices.iter().chain(&self.indices).chain(&self.oversized);
             for Staged { buffer, bytes } in staged.filter(|staged| !staged.bytes.is_empty()) {
                 self.gpu.queue.write_buffer(buffer, 0, bytes);
             }

@@ -1,39 +1,100 @@
-//! What a recorded pick leaves behind, and what that is given when its texels come back.
+//! What a pick has drawn, and how that is read once its texels are back.
 
-use becalm_picking::{Answer, Object, Readback};
+use becalm_picking::{Object, Readback, Source, Window};
 
-use super::{pick::Scope, pickable::Pickable, settings::Settings, transfer::Transfer};
+use super::pickable::Scene;
+use super::scope::{Points, Scope};
+use super::settings::Settings;
+use super::transfer::{Image, Transfer};
 
-/// It gives no answer if the pick needs a second try.
-pub(super) type Reader = Box<dyn FnOnce(Landing<'_>) -> Option<Answer> + Send + Sync>;
-
-pub(super) enum Recorded {
-    /// The GPU has nothing to say.
-    Answered(Answer),
-    Drawn(Transfer, Reader),
+/// Which pixels a pick's images show.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// The window of the picture as it was drawn, which is the last image.
+    pub(super) window: Window,
+    /// If there is an image with padding, it is the first.
+    pub(super) padded: Option<Padded>,
 }
 
-/// The texels of a pick, and the scene as it is now.
-pub(super) struct Landing<'a> {
-    pub(super) scene: &'a [&'a dyn Pickable],
-    pub(super) settings: &'a Settings,
+#[derive(Clone, Copy)]
+pub(super) struct Padded {
+    pub(super) window: Window,
+    pub(super) padding_px: f32,
+}
+
+/// A pick that is ready to be submitted.
+pub(super) struct Recorded {
+    pub(super) transfer: Transfer,
+    pub(super) layout: Layout,
+}
+
+impl Recorded {
+    pub(super) fn unpadded(transfer: Transfer, window: Window) -> Self {
+        Self { transfer, layout: Layout { window, padded: None } }
+    }
+}
+
+/// All that it takes to make sense of a pick's images.
+pub(super) struct Drawing {
     pub(super) scope: Scope,
-    pub(super) texels: Vec<[u32; 4]>,
-    /// Texels from one row to the next.
-    pub(super) stride: usize,
+    pub(super) points: Points,
+    pub(super) layout: Layout,
+}
+
+/// The images of a pick, beside the scene and the settings as they are now.
+pub(super) struct Landing<'a> {
+    pub(super) scene: Scene<'a>,
+    pub(super) settings: &'a Settings,
+    pub(super) drawing: &'a Drawing,
+    pub(super) images: &'a [Image],
 }
 
 impl Landing<'_> {
-    /// The image of the pick's window that has its top left here.
-    pub(super) fn image_at(&self, [x, y]: [u32; 2]) -> Readback<'_> {
-        let (Scope { view, window, .. }, ids) = (&self.scope, self.settings.config.ids);
-        let texels = &self.texels[y as usize * self.stride + x as usize..];
-        Readback::new(view, *window, ids, texels, self.stride).expect("every image was copied")
+    /// Reads `window` from an image in which its top left lies at `[x, y]`.
+    pub(super) fn read<'i>(
+        &'i self,
+        image: &'i Image,
+        [x, y]: [u32; 2],
+        window: Window,
+    ) -> Readback<'i> {
+        let texels = &image.texels[y as usize * image.width + x as usize..];
+        let ids = self.settings.config.ids;
+        Readback::new(&self.drawing.scope.view, window, ids, texels, image.width)
+            .expect("a pick reads only what it has copied")
+    }
+
+    /// A part of the picture's window.
+    pub(super) fn picture(&self, part: Window) -> Readback<'_> {
+        let image = &self.images[self.images.len() - 1];
+        self.read(image, offset(part, self.drawing.layout.window), part)
+    }
+
+    /// A part of the padded window, if there is one.
+    pub(super) fn padded(&self, part: Window) -> Option<Readback<'_>> {
+        let whole = self.drawing.layout.padded?.window;
+        Some(self.read(&self.images[0], offset(part, whole), part))
     }
 
     /// The priority of an object that can still be hit.
     pub(super) fn priority(&self, object: &Object) -> Option<i32> {
-        self.scope.cast.owner(self.scene, object).filter(|_| !self.scope.leaves_out(object))?;
-        self.settings.mode(object.source).priority()
+        let scope = &self.drawing.scope;
+        if scope.leaves_out(object) || scope.cast.owner(self.scene, object).is_none() {
+            return None;
+        }
+        self.settings.priority(object.source)
     }
+
+    /// The sources that are points, among all that show in `images`.
+    pub(super) fn point_sources(&self, images: &[Readback<'_>]) -> Vec<Source> {
+        let Drawing { scope, points, .. } = self.drawing;
+        let mut sources = points.sources();
+        let owner = |object: &Object| scope.cast.owner(self.scene, object);
+        points.unnamed.add_sources(&mut sources, images, owner);
+        sources
+    }
+}
+
+fn offset(part: Window, whole: Window) -> [u32; 2] {
+    debug_assert!(whole.union(part) == whole, "a job reads only the window that was drawn for it");
+    [part.x() - whole.x(), part.y() - whole.y()]
 }

@@ -1,47 +1,67 @@
 //! The picker: the pointer state machine, wired to an id pass and its readback.
 //!
-//! `frame_drawn` takes a `snapshot`. `update` turns the machine's requests into `flights`: the
-//! `recorder` has each part draw its ids into a small `target`, from the snapshot's uniforms and
-//! through `inputs` that no frame reads, and a `transfer` brings the texels back. Picks are made only
-//! while the parts hold what the snapshot drew, and removals are applied when the texels land. So an
-//! answer is always of a picture that was on screen, and never names what has gone.
+//! `frame_drawn` takes a `snapshot`. `update` turns each of the machine's requests into a `job`, and
+//! `flights` sees it through. The `recorder` has each part draw its ids into a small `target`, from the
+//! snapshot's uniforms and through `inputs` that no frame reads. A `transfer` brings the texels back,
+//! and at their `landing` the job reads its answer from them. A job whose texels are already `kept`
+//! goes straight to that last step.
+//!
+//! Picks are made only while the parts hold what the snapshot drew, and removals are applied when the
+//! texels are read. So an answer is always of a picture that was on screen, and never names what has gone.
 
-mod conduct;
 mod flights;
+mod frame_image;
 mod image;
 mod inputs;
+mod job;
+mod kept;
 mod landing;
 mod nearest;
 mod pick;
 mod pickable;
+mod pipeline;
 mod recorder;
 mod region;
+mod scope;
 mod search;
 mod settings;
 mod snapshot;
 mod stack;
 mod target;
 mod transfer;
+mod unnamed;
+mod viewports;
 
 pub use image::IdImage;
 pub use pick::{Pick, Probe};
-pub use pickable::Pickable;
+pub use pickable::{Pickable, pickable};
+pub use pipeline::IdPipelineError;
 pub use search::Slow;
 pub use settings::{PickerConfig, PickerError};
+
+use std::sync::Arc;
 
 use becalm_picking::{
     Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer, PointerCounters,
     Question, QuestionError, Request, Source, Ticket, View,
 };
 
-use image::FrameImage;
+use flights::Flight;
+use frame_image::FrameImage;
 use inputs::PassInputs;
-use landing::Reader;
-use pick::Scope;
-use recorder::Recorder;
-use settings::{MAX_RADIUS_PX, Result, Settings, check_bytes};
+use kept::Kept;
+use recorder::PickedFrame;
+use settings::{MAX_RADIUS_PX, Settings, check_bytes};
 use snapshot::{Cast, Snapshot, uniforms_for};
-use transfer::{Transfer, Wake, transfer_bytes};
+use transfer::{Bell, transfer_bytes};
+use viewports::Viewports;
+
+use crate::gpu::serial;
+
+const DEFAULT_PADDING_PX: f32 = 4.0;
+
+/// After this many frames in a row that `update` found outdated, the picker stops waiting for it.
+const MOST_MISSED_FRAMES: u32 = 2;
 
 /// Turns pointer input into hover, click and selection events, for the picture on screen.
 ///
@@ -74,35 +94,19 @@ pub struct Picker {
     pointer: Pointer,
     frame: PickedFrame,
     /// The state machine bounds how many there are.
-    flying: Vec<(Transfer, Request, Scope, Reader)>,
-    wake: Option<std::sync::Arc<dyn Wake>>,
-    /// Picks whose first try was narrowed too far.
+    flying: Vec<Flight>,
+    /// Picks whose first try gave no sure answer.
     retries: Vec<Request>,
+    kept: Kept,
+    bell: Arc<Bell>,
     /// The scene of the last update, in which hover and the unread events were found.
     cast: Cast,
     image: FrameImage,
     slow: Option<(Source, Slow)>,
-}
-
-/// All that an id pass is drawn from, but the scene.
-struct PickedFrame {
-    settings: Settings,
-    snapshot: Option<Snapshot>,
-    inputs: PassInputs,
-}
-
-impl PickedFrame {
-    /// A recorder for the whole view, unless the picker needs a frame.
-    fn recorder<'a>(&'a mut self, scene: &'a [&'a dyn Pickable]) -> Result<Recorder<'a>> {
-        let Self { settings, snapshot, inputs } = self;
-        let snapshot = snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene));
-        let snapshot = snapshot.ok_or(PickerError::NeedsFrame)?;
-        let (view, (cast, left_out, omitted)) = (snapshot.view, Default::default());
-        let mut scope = Scope { view, window: view.full_window(), cast, left_out, omitted };
-        scope.cast.note(scene);
-        inputs.searches.restart();
-        Ok(Recorder { encoder: inputs.start(), scene, snapshot, settings, inputs, scope })
-    }
+    /// Whether the last update had to hold the picks, for want of a frame.
+    was_held: bool,
+    /// The frames that have followed such an update, since an update last went ahead.
+    missed_frames: u32,
 }
 
 impl std::fmt::Debug for Picker {
@@ -122,29 +126,43 @@ impl Picker {
         config: PickerConfig,
     ) -> Result<Self, PickerError> {
         check_bytes(config.candidate_bytes, device.limits().max_buffer_size)?;
-        let inputs = PassInputs::new(device, queue, config.candidate_bytes);
-        let settings = Settings { config, padding_px: 4.0, ..Settings::default() };
+        let mut inputs = PassInputs::new(device, queue, config.candidate_bytes);
+        let bell = Arc::default();
         Ok(Self {
             pointer: Pointer::new(),
-            frame: PickedFrame { settings, snapshot: None, inputs },
+            kept: Kept::new(config.kept_bytes, &inputs.limits),
+            frame: PickedFrame {
+                settings: Settings { config, padding_px: DEFAULT_PADDING_PX, ..Default::default() },
+                snapshot: None,
+                picture: serial::next(),
+                viewports: Viewports::probe(&mut inputs, &bell),
+                inputs,
+            },
             flying: Vec::new(),
-            wake: None,
             retries: Vec::new(),
+            bell,
             cast: Cast::default(),
             image: FrameImage::default(),
             slow: None,
+            was_held: false,
+            missed_frames: 0,
         })
     }
 
     /// Takes the snapshot that picks answer for. Call it once the frame is submitted.
+    ///
+    /// If your geometry moves in every frame, call [`update`](Self::update) right after this, before the
+    /// next upload. A host whose updates always come too late still gets its picks: after two such
+    /// frames, this call submits them itself.
     ///
     /// # Errors
     /// If the viewport or a uniform block is larger than the device allows, or a part of `scene`
     /// does not [suit](Pickable::suits) this picker, is of another device, or no longer holds what it
     /// drew for `view`. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
-        let PickedFrame { settings, snapshot, inputs } = &mut self.frame;
-        let (viewport, max) = (view.viewport(), inputs.limits.max_texture_dimension_2d);
+        let PickedFrame { settings, snapshot, inputs, .. } = &mut self.frame;
+        let viewport = view.viewport();
+        let max = inputs.limits.max_texture_dimension_2d;
         if viewport.width.max(viewport.height) > max {
             return Err(PickerError::Viewport { viewport, max });
         }
@@ -159,8 +177,15 @@ impl Picker {
             inputs.check_uniforms(block)?;
         }
         *snapshot = Some(Snapshot::take(snapshot.take(), view, scene));
-        self.image.is_current = false;
+        self.picture_changed();
         self.pointer.frame_drawn();
+
+        if std::mem::take(&mut self.was_held) {
+            self.missed_frames = self.missed_frames.saturating_add(1);
+            if self.missed_frames > MOST_MISSED_FRAMES {
+                self.launch_due(scene);
+            }
+        }
         Ok(())
     }
 
@@ -203,16 +228,28 @@ impl Picker {
     /// are due. Those wait while it [needs a frame](Self::needs_frame).
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
         self.land_finished(scene);
-        let can_be_hit =
-            |object: &Object| self.frame.settings.mode(object.source).priority().is_some();
-        let remains = |it: &Object| can_be_hit(it) && self.cast.owner(scene, it).is_some();
+        self.forget_removed(scene);
+        self.was_held = self.needs_frame(scene);
+        if self.was_held {
+            self.kept.forget();
+        } else {
+            self.missed_frames = 0;
+            self.launch_due(scene);
+        }
+    }
+
+    /// Drops what can no longer be hit from the hover and the unread events.
+    fn forget_removed(&mut self, scene: &[&dyn Pickable]) {
+        let remains = |object: &Object| {
+            self.frame.settings.priority(object.source).is_some()
+                && self.cast.owner(scene, object).is_some()
+        };
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
         }
         self.pointer.retain(remains);
         self.cast.note(scene);
-        self.launch_due(scene);
     }
 
     /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
@@ -222,7 +259,8 @@ impl Picker {
     /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
     /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
-        !self.flying.is_empty()
+        let awaits_probe = self.frame.viewports.is_unknown() && !self.pointer.is_idle();
+        awaits_probe || !self.flying.is_empty()
     }
 
     /// Has `wake` called whenever a pick comes back, so that a host can schedule an
@@ -231,7 +269,7 @@ impl Picker {
     /// WebGPU calls it unprompted. Everywhere else, WebGL2 included, it is called from within a poll or
     /// a submit, on whichever thread makes that.
     pub fn on_ready(&mut self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
-        self.wake = Some(std::sync::Arc::new(wake));
+        self.bell.set(wake);
     }
 
     /// A source that the last pick drew whole, at about the cost of a frame, and the reason. It knows
@@ -263,14 +301,22 @@ impl Picker {
 
     /// Totals so far.
     pub fn counters(&self) -> PointerCounters {
-        self.pointer.counters()
+        let mut counters = self.pointer.counters();
+        counters.kept_picks = self.kept.answered;
+        counters
     }
 
     /// Says how `source` takes part in picks, from now on.
     pub fn set_mode(&mut self, source: Source, mode: Mode) {
-        if self.frame.settings.modes.insert(source, mode).unwrap_or_default() != mode {
-            self.settings_changed();
+        let old = self.frame.settings.modes.insert(source, mode).unwrap_or_default();
+        if old == mode {
+            return;
         }
+        // A priority only ranks the pixels. Any other change alters what is drawn or padded.
+        if old.priority().is_none() || mode.priority().is_none() {
+            self.picture_changed();
+        }
+        self.pointer.refresh();
     }
 
     /// Takes the covered pixel nearest the pointer, up to this many physical pixels away. The
@@ -282,10 +328,11 @@ impl Picker {
         if radius_px > MAX_RADIUS_PX {
             return Err(PickerError::Radius(radius_px));
         }
-        let bytes = transfer_bytes([2 * radius_px + 1, 4 * radius_px + 2]);
+        // One image for the picture, and one for its padding.
+        let bytes = transfer_bytes(&[[2 * radius_px + 1; 2]; 2]);
         check_bytes(bytes, self.frame.inputs.limits.max_buffer_size)?;
         if std::mem::replace(&mut self.frame.settings.radius_px, radius_px) != radius_px {
-            self.settings_changed();
+            self.pointer.refresh();
         }
         Ok(())
     }
@@ -304,7 +351,8 @@ impl Picker {
     }
 
     /// Adds this many physical pixels to the least radius of points. Where no point shows, the
-    /// front-most that reaches there wins. The default is 4.
+    /// front-most that reaches there wins, and among those at one depth the one that shows nearest the
+    /// pointer, up to 16 pixels away. The default is 4.
     ///
     /// # Errors
     /// If it is negative or not finite.
@@ -313,26 +361,29 @@ impl Picker {
             return Err(PickerError::Padding(padding_px));
         }
         if std::mem::replace(&mut self.frame.settings.padding_px, padding_px) != padding_px {
-            self.settings_changed();
+            self.picture_changed();
+            self.pointer.refresh();
         }
         Ok(())
     }
 
-    fn settings_changed(&mut self) {
-        self.image.is_current = false;
-        self.pointer.refresh();
+    /// Outdates all ids that were drawn before.
+    fn picture_changed(&mut self) {
+        self.frame.picture = serial::next();
+        self.kept.forget();
     }
 
     /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`] that can be bound
-    /// or copied from. It is drawn again only after a frame or a change of settings, at the
-    /// cost of up to three frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of
-    /// `scene` fails to draw.
+    /// or copied from. It is drawn again only after a frame or a change of settings, at the cost of up to two
+    /// frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of `scene`
+    /// fails to draw.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
-        self.image.get(self.frame.recorder(scene).ok()?)
+        self.image.get(self.frame.recorder(scene, &[]).ok()?)
     }
 
     /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
-    /// to hide them. It submits that itself, and costs only the box around them.
+    /// to hide them. It submits that itself, and costs only the box around them. If `image` already
+    /// holds them, nothing is drawn.
     ///
     /// # Errors
     /// If the picker [needs a frame](Self::needs_frame), or a part of `scene` fails to draw.
@@ -342,7 +393,7 @@ impl Picker {
         objects: &[Object],
         image: &mut IdImage,
     ) -> Result<(), PickerError> {
-        image.draw(self.frame.recorder(scene)?, objects)
+        image.draw(self.frame.recorder(scene, &[])?, objects)
     }
 
     /// Frees its memory at once, which on the web dropping does not. Destroy an

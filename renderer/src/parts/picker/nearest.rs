@@ -1,108 +1,188 @@
 //! The hit at a position, or the nearest within a radius.
 //!
-//! The pick draws its window as the picture shows it. The parts that read the padding then draw again
-//! with it. A padded point takes a pixel where the picture shows nothing, or a surface farther away.
-//! The padded pass is left out when a point certainly shows under the pointer, and the first pass when
-//! it would draw nothing.
+//! The pick draws the scene with its points padded, then draws it as the picture shows it, and merges
+//! the two by the rule of [`Padding`]. Three shortcuts save most of that work:
 //!
-//! If searches narrowed the pick, a hit within their circle and of the priority that they expected is
-//! the answer: what was left undrawn could not beat it. Otherwise a second try draws the whole window,
-//! and is final whatever frames came between.
+//! - If no point comes near, the two images would be the same, so one is enough.
+//! - If a point certainly shows under the pointer, no padding can beat it, so the picture is enough.
+//! - Searches narrow the pick to the circle in which they expect a hit.
+//!
+//! The last two rest on what an index expects. The landing checks that against what the GPU drew, and if
+//! it was wrong, a second try takes neither.
 
-use becalm_picking::{Answer, LogicalPos};
+use becalm_picking::{Answer, Hit, LogicalPos, Object, PaddedHit, Padding, Readback, View, Window};
 
-use super::conduct::Conduct;
-use super::landing::{Landing, Recorded};
-use super::{recorder::Recorder, settings::Result, target::IdTarget, transfer::Transfer};
+use super::job::{Attempt, Reading};
+use super::landing::{Landing, Layout, Padded, Recorded};
+use super::recorder::{Recorder, size_of_window};
+use super::search::{Circle, Narrowing};
+use super::{settings::Result, target::IdTarget, transfer::Transfer};
 
-impl Recorder<'_> {
-    pub(super) fn nearest(&mut self, pointer: LogicalPos, radius_px: u32) -> Result<Recorded> {
-        // A window is smaller at the viewport's edge, but the same resources serve it.
-        let (side, height) = (2 * radius_px + 1, self.scope.window.height());
-        let mut kept = self.inputs.reused.target.take();
-        let target = IdTarget::reuse(&mut kept, &self.inputs.gpu, [side; 2]);
-        let mut transfer = Transfer::open(self.inputs, [side, 2 * side])?;
+/// Padding that first certainly covers a pixel this far out is not expected to reach the pointer.
+const CLEAR_OF_POINTER_PX: f32 = 2.0;
+
+pub(super) struct Nearest {
+    pointer: LogicalPos,
+    radius_px: u32,
+    /// The pixels within the radius.
+    window: Window,
+    /// How far out the picture is read to settle a tie between padded points.
+    ties_px: u32,
+    /// The pixels within that and the radius.
+    pub(super) wide_window: Window,
+    expected: Expected,
+}
+
+/// What the shortcuts of a pick have counted on.
+#[derive(Default)]
+struct Expected {
+    /// That a point shows under the pointer. The padding was not drawn.
+    shown_point: bool,
+    /// That no padding takes the pointer's own pixel. The picture around it was not drawn in full.
+    no_tie: bool,
+    /// That each of these promises is kept. What lies beyond them was not drawn.
+    hits: Vec<Narrowing>,
+    /// Whether blended surfaces were drawn, which makes those promises weaker.
+    among_blended: bool,
+}
+
+impl Nearest {
+    /// There is none if the pointer is outside the view.
+    pub(super) fn new(
+        view: &View,
+        pointer: LogicalPos,
+        radius_px: u32,
+        padding_px: f32,
+    ) -> Option<Self> {
+        let ties_px = Padding::tie_reach_px(padding_px);
+        Some(Self {
+            pointer,
+            radius_px,
+            window: view.window_at(pointer, radius_px)?,
+            ties_px,
+            wide_window: view.window_at(pointer, radius_px.max(ties_px))?,
+            expected: Expected::default(),
+        })
+    }
+
+    pub(super) fn record(&mut self, recorder: &mut Recorder, attempt: Attempt) -> Result<Recorded> {
+        // A window is often smaller than this, but the same resources then serve every pick.
+        let size = [2 * self.radius_px.max(self.ties_px) + 1; 2];
+        let mut transfer = Transfer::open(recorder.inputs, &[size; 2])?;
         transfer.is_reused = true;
-        let (parts, padding_px) = (0..self.scene.len(), self.settings.padding_px);
-        let padded_pass = |recorder: &mut Self, parts: &[usize]| {
-            recorder.picture(target, padding_px, parts.iter().copied())?;
-            transfer.copy(&mut recorder.encoder, target, height..2 * height);
-            Ok(())
-        };
+        let target = IdTarget::reuse(
+            recorder.inputs.reused.target.take(),
+            &recorder.inputs.gpu,
+            recorder.target_size(size),
+            recorder.settings.config.order,
+        );
+        let layout = self.draw(recorder, attempt, &target, &mut transfer)?;
+        self.expected.hits = std::mem::take(&mut recorder.inputs.searches.narrowed);
+        recorder.inputs.reused.target = Some(target);
+        Ok(Recorded { transfer, layout })
+    }
 
-        // Padded points come nearer to the pointer, so with a radius they narrow the pick most and go
-        // first. Which parts have them is a guess from the last pick.
-        let mut guess = std::mem::take(&mut self.inputs.reused.padded);
-        guess.retain(|part| parts.contains(part) && radius_px > 0 && padding_px > 0.0);
-        if !guess.is_empty() {
-            padded_pass(self, &guess)?;
-        }
-        let mut shown = self.picture(target, 0.0, parts.clone())?;
-        let guessed_right = guess == shown.padded;
-        self.inputs.reused.padded.clone_from(&shown.padded);
-        if padding_px == 0.0 || (shown.point_covers_pointer && !shown.drew_surfaces) {
-            shown.padded.clear();
-        } else if !(guessed_right || shown.drew_points || shown.drew_surfaces) {
-            // Nothing shows, so one pass with the padding takes the place of both.
-            self.encoder = self.inputs.start();
-            shown = Conduct { padded: Vec::new(), ..self.picture(target, padding_px, parts)? };
-        }
-        transfer.copy(&mut self.encoder, target, 0..height);
-        if !guessed_right && !shown.padded.is_empty() {
-            padded_pass(self, &shown.padded)?;
-        }
-        self.inputs.reused.target = kept;
+    fn draw(
+        &mut self,
+        recorder: &mut Recorder,
+        attempt: Attempt,
+        target: &IdTarget,
+        transfer: &mut Transfer,
+    ) -> Result<Layout> {
+        let Self { pointer, window, wide_window, .. } = *self;
+        let padding_px = recorder.settings.padding_px;
+        let circle = |radius_px: u32| Circle { pointer, radius_px: radius_px as f32 };
+        let aim = (attempt == Attempt::First).then_some(circle(self.radius_px));
+        let one_image = Layout { window, padded: None };
 
-        let narrowed = std::mem::take(&mut self.inputs.searches.narrowed);
-        let read = move |mut landing: Landing<'_>| {
-            let rival = narrowed.first().and_then(|_| highest_possible(&landing, &shown));
-            if !shown.padded.is_empty() {
-                add_padded_points(&mut landing, &shown);
+        // While the pointer is on a dense cloud, try the picture alone.
+        let may_be_on_point = aim.is_some() && !recorder.inputs.reused.was_off_points;
+        if may_be_on_point && self.radius_px == 0 && padding_px > 0.0 {
+            recorder.inputs.searches.aim = aim;
+            let drew = recorder.draw_scene(target, window, 0.0)?;
+            if recorder.inputs.searches.point_covers_pointer && !drew.surfaces {
+                recorder.copy(transfer, target, window, size_of_window(window));
+                self.expected.shown_point = true;
+                return Ok(one_image);
             }
-            let hit = landing.image_at([0, 0]).hit(pointer, radius_px, |it| landing.priority(it));
-            let is_as_expected = |&(within_px, least): &(f32, i32)| {
-                let near = hit.filter(|hit| hit.distance_px <= within_px);
-                near.and_then(|hit| landing.priority(&hit.object)) >= Some(least).max(rival)
-            };
-            narrowed.iter().all(is_as_expected).then_some(Answer::Hit(hit))
-        };
-        Ok(Recorded::Drawn(transfer, Box::new(read)))
-    }
-}
-
-/// The highest priority that the whole window may hold.
-///
-/// Leaving something undrawn mostly uncovers what is behind it. But what it uncovers may then be
-/// blended over a rival, or be a point that beats the rival's padding. So in a narrowed pick, a hit
-/// stands only if no higher priority can have been there at all.
-fn highest_possible(landing: &Landing<'_>, shown: &Conduct) -> Option<i32> {
-    if shown.drew_blended {
-        return Some(landing.settings.top_priority());
-    }
-    let images = if shown.padded.is_empty() { 1 } else { 2 };
-    let rows = (0..images).map(|image| image * landing.scope.window.height());
-    let drawn = rows.flat_map(|row| landing.image_at([0, row]).objects(|_| true));
-    drawn.filter_map(|object| landing.settings.mode(object.source).priority()).max()
-}
-
-/// Merges the image of the padded parts into that of the picture, which lies above it.
-fn add_padded_points(landing: &mut Landing<'_>, conduct: &Conduct) {
-    let Conduct { padded, surfaces, points, .. } = conduct;
-    let Landing { scene, settings, scope, texels, stride } = landing;
-    let farness = |texel: [u32; 4]| f32::from_bits(texel[1]) * settings.config.depth.sign();
-    let is_point = |texel: [u32; 4]| {
-        let Some(object) = settings.config.ids.object(texel) else { return false };
-        // An object that was removed has no owner, but still shows.
-        let is_padded = scope.cast.owner(scene, &object).map(|part| padded.contains(&part));
-        is_padded.unwrap_or(points.contains(&object.source)) && !surfaces.contains(&object.source)
-    };
-    let (picture, with_padding) = texels.split_at_mut(*stride * scope.window.height() as usize);
-    for (shown, &point) in picture.iter_mut().zip(&*with_padding) {
-        // At equal depth, points win if they are drawn first.
-        let is_nearer =
-            farness(point) < farness(*shown) || (point[1] == shown[1] && padded[0] == 0);
-        if point[0] != 0 && (shown[0] == 0 || (is_nearer && !is_point(*shown))) {
-            *shown = point;
+            recorder.restart();
         }
+
+        // The padding goes first. It comes nearer to the pointer, and so narrows the pick more.
+        recorder.inputs.searches.aim = aim;
+        let drew = recorder.draw_scene(target, window, padding_px)?;
+        recorder.copy(transfer, target, window, size_of_window(window));
+        self.expected.among_blended = drew.blended;
+        if padding_px == 0.0 || !drew.points {
+            recorder.inputs.reused.was_off_points = true;
+            return Ok(one_image);
+        }
+
+        // Then the picture, which must be whole around the pointer if the padding may reach that.
+        let searches = &mut recorder.inputs.searches;
+        let nearest_px = searches.narrowed.iter().map(|hit| hit.within_px).reduce(f32::min);
+        let may_tie = nearest_px.is_none_or(|px| px < CLEAR_OF_POINTER_PX);
+        searches.ties = may_tie.then_some(circle(self.ties_px));
+        searches.has_surfaces = drew.surfaces;
+        searches.point_covers_pointer = false;
+        self.expected.among_blended |= recorder.draw_scene(target, wide_window, 0.0)?.blended;
+        recorder.copy(transfer, target, wide_window, size_of_window(wide_window));
+
+        let searches = &recorder.inputs.searches;
+        self.expected.no_tie = searches.ties.is_none();
+        recorder.inputs.reused.was_off_points = drew.surfaces || !searches.point_covers_pointer;
+        Ok(Layout { window: wide_window, padded: Some(Padded { window, padding_px }) })
+    }
+
+    pub(super) fn read(&self, landing: &Landing<'_>) -> Reading {
+        let priority = |object: &Object| landing.priority(object);
+        let mut images = Vec::from_iter(landing.padded(self.window));
+        images.push(landing.picture(if images.is_empty() {
+            self.window
+        } else {
+            self.wide_window
+        }));
+        let points = landing.point_sources(&images);
+
+        let picture = &images[images.len() - 1];
+        let mut merged = PaddedHit::default();
+        if let Some(Padded { padding_px, .. }) = landing.drawing.layout.padded {
+            let padding = Padding::new(images[0], padding_px, &points);
+            merged = padding.hit(picture, self.pointer, self.radius_px, priority);
+        } else {
+            merged.hit = picture.hit(self.pointer, self.radius_px, priority);
+        }
+
+        let shows_point = || !picture.objects(|object| points.contains(&object.source)).is_empty();
+        let lacks_padding = self.expected.shown_point && !shows_point();
+        let lacks_ties = self.expected.no_tie && merged.read_ties;
+        let is_wrong = lacks_padding || lacks_ties || merged.met_stale_padding;
+        let is_sure = !is_wrong && self.keeps_promises(merged.hit, landing, &images);
+        Reading { answer: Answer::Hit(merged.hit), is_sure }
+    }
+
+    /// Whether nothing that narrowing left undrawn could have beaten `hit`.
+    fn keeps_promises(&self, hit: Option<Hit>, landing: &Landing, images: &[Readback]) -> bool {
+        let promises = &self.expected.hits;
+        if promises.is_empty() {
+            return true;
+        }
+        let Some(hit) = hit else { return false };
+        let Some(priority) = landing.priority(&hit.object) else { return false };
+        let is_kept = |promise: &Narrowing| {
+            hit.distance_px <= promise.within_px && priority >= promise.priority
+        };
+
+        // Leaving something undrawn mostly uncovers what is behind it. But what it uncovers may be blended
+        // over a rival, or be a point that beats the rival's padding. So the hit stands only if no higher
+        // priority can have been in the window at all.
+        let may_be_outranked = if self.expected.among_blended {
+            landing.settings.top_priority() > priority
+        } else {
+            let outranks =
+                |object: &Object| landing.settings.priority(object.source) > Some(priority);
+            images.iter().any(|image| !image.objects(outranks).is_empty())
+        };
+        promises.iter().all(is_kept) && !may_be_outranked
     }
 }

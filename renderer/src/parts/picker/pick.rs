@@ -1,41 +1,22 @@
 //! What a part of the scene is handed while it is picked.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::Ordering;
+use std::collections::BTreeSet;
 
-use becalm_picking::{Mode, Object, Source, View, Window};
+use becalm_picking::{Mode, Source, View, Window};
 use wgpu::BufferUsages;
 
+use super::inputs::PassInputs;
+use super::scope::{Points, Scope};
 use super::settings::{PickerConfig, PickerError, Settings, check_binding};
-use super::{
-    conduct::Conduct,
-    inputs::PassInputs,
-    snapshot::{Cast, DrawnPart},
-};
+use super::snapshot::DrawnPart;
+use super::unnamed::Watch;
 use crate::FrameLog;
-
-/// What one pick is about. It stays with the pick, since frames may be drawn before that lands.
-#[derive(Debug)]
-pub(super) struct Scope {
-    pub(super) view: View,
-    pub(super) window: Window,
-    pub(super) cast: Cast,
-    /// For each source, the indices that a question leaves out.
-    pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
-    /// Sources to treat as ignored.
-    pub(super) omitted: Vec<Source>,
-}
-
-impl Scope {
-    pub(super) fn leaves_out(&self, object: &Object) -> bool {
-        self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
-    }
-}
 
 /// The last drawn frame, for the methods of [`Pickable`](crate::Pickable) that draw nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<'a> {
     pub(super) scope: &'a Scope,
+    pub(super) window: Window,
     pub(super) settings: &'a Settings,
     pub(super) part: &'a DrawnPart,
 }
@@ -48,7 +29,7 @@ impl<'a> Probe<'a> {
 
     /// The pixels that are asked about.
     pub fn window(&self) -> Window {
-        self.scope.window
+        self.window
     }
 
     /// The part's uniform block in that frame.
@@ -67,40 +48,64 @@ impl<'a> Probe<'a> {
         log.uniforms_for(self.view()).unwrap_or(log.uniforms())
     }
 
-    /// The picker's id layout and depth direction.
+    /// The picker's configuration.
     pub fn config(&self) -> &'a PickerConfig {
         &self.settings.config
     }
 
     /// Whether `source` takes part: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
-        self.settings.mode(source) != Mode::Ignored && !self.scope.omitted.contains(&source)
+        self.settings.mode(source) != Mode::Ignored
     }
 }
 
-/// An id pass in progress.
+/// One part's turn in an id pass.
 ///
-/// Its target is only as large as the [`window`](Self::window), and its viewport is already set so
-/// that clip positions need no change. A fragment's `position.xy` is relative to the window.
+/// The target is only as large as the [`window`](Self::window), and its viewport is already set so
+/// that clip positions need no change. A fragment's `position.xy` is relative to the window, except in
+/// Safari, where it is relative to the view.
 #[derive(Debug)]
 pub struct Pick<'a> {
     pub(super) pass: wgpu::RenderPass<'a>,
     pub(super) inputs: &'a mut PassInputs,
+    pub(super) points: &'a mut Points,
     pub(super) probe: Probe<'a>,
     pub(super) padding_px: f32,
-    pub(super) conduct: Conduct,
+    pub(super) turn: Turn,
+}
+
+/// What a part has done in its turn so far. It lets the picker save work, and decides no hit.
+#[derive(Debug, Default)]
+pub(super) struct Turn {
+    pub(super) is_blended: bool,
+    pub(super) asked_phase: bool,
+    named_points: bool,
+    /// Whether it took the pass once it had the padding.
+    pub(super) may_have_drawn_points: bool,
+    /// Whether it took the pass before that.
+    pub(super) drew_surfaces: bool,
+    /// Whether a search gave it candidates.
+    pub(super) searched: bool,
+    pub(super) watch: Watch,
 }
 
 impl<'a> Pick<'a> {
-    /// The pass to draw in. Pipelines have one target of [`ID_FORMAT`](crate::ID_FORMAT), the depth
-    /// state of [`pick_depth`](crate::pick_depth), and one sample. Leave the viewport as it is,
-    /// and mind that a scissor is relative to the window.
+    /// The pass to draw in, with a pipeline from [`Picker::id_pipeline`](crate::Picker::id_pipeline).
+    /// Leave the viewport and the scissor as they are.
+    ///
+    /// A pipeline of your own making has one target of [`ID_FORMAT`](crate::ID_FORMAT), one sample, and
+    /// the depth state of [`pick_depth`](crate::pick_depth), or none in painter's order.
     pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
-        self.conduct.note_drawing();
+        if self.turn.named_points || self.turn.watch.has_read_padding() {
+            self.turn.may_have_drawn_points = true;
+        } else {
+            self.turn.drew_surfaces = true;
+        }
+        self.turn.watch.draws();
         &mut self.pass
     }
 
-    /// The picker's id layout and depth direction.
+    /// The picker's configuration.
     pub fn config(&self) -> &'a PickerConfig {
         self.probe.config()
     }
@@ -117,23 +122,26 @@ impl<'a> Pick<'a> {
 
     /// The priority of `source`, if it can be hit.
     pub fn priority(&self, source: Source) -> Option<i32> {
-        self.probe.settings.mode(source).priority()
+        self.probe.settings.priority(source)
     }
 
-    /// Physical pixels to add to the least radius of points. It is 0 in the pass that draws the picture
-    /// as it was, for a region, and when seeing through.
+    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in
+    /// each `draw_ids` that may draw them. A source that is not named is a surface.
     ///
-    /// A point that shows beats one that reaches the pixel only by padding. Once a part has read this,
-    /// all that it draws counts as points. So a part that has surfaces too must draw them first, each
-    /// source after asking whether the pick [`includes`](Self::includes) it.
-    pub fn padding_px(&self) -> f32 {
-        self.conduct.turn.read_padding.store(true, Ordering::Relaxed);
-        self.padding_px
+    /// A point that shows beats one that reaches the pixel only by padding, so the scene may be drawn
+    /// twice. This is 0 in the pass that draws the picture as it was, and for a source that can be no
+    /// hit. Give none to points that have been removed since the frame, or their padding can cover
+    /// that of the others. If some points grow by less than this, see
+    /// [`Padding::new`](becalm_picking::Padding::new).
+    pub fn pad(&mut self, source: Source) -> f32 {
+        self.points.named.insert(source);
+        self.turn.named_points = true;
+        if self.priority(source).is_some() { self.padding_px } else { 0.0 }
     }
 
     /// Whether to draw `source`: not if it is [`Mode::Ignored`].
     pub fn includes(&self, source: Source) -> bool {
-        self.conduct.turn.source.store(source.get().wrapping_add(1), Ordering::Relaxed);
+        self.turn.watch.asked_about(source);
         self.probe.includes(source)
     }
 
@@ -143,8 +151,8 @@ impl<'a> Pick<'a> {
     /// blended surfaces test depth and write none, so the one drawn on top is picked: turn
     /// `depth_write_enabled` off in [`pick_depth`](crate::pick_depth).
     pub fn is_blended_phase(&mut self) -> bool {
-        self.conduct.turn.asked_phase = true;
-        self.conduct.turn.is_blended
+        self.turn.asked_phase = true;
+        self.turn.is_blended
     }
 
     /// The indices of `source` that a question leaves out, and that should not be drawn.
@@ -160,12 +168,6 @@ impl<'a> Pick<'a> {
     /// The block that `log` had for this view in that frame. See [`Probe::logged`].
     pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
         self.probe.logged(log)
-    }
-
-    /// Names `source` as points, and gives the physical pixels to add to their least radius.
-    pub fn pad(&mut self, source: Source) -> f32 {
-        let padding_px = self.padding_px();
-        if self.priority(source).is_some() { padding_px } else { 0.0 }
     }
 
     /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to a copy of `bytes`

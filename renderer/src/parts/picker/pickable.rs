@@ -1,24 +1,30 @@
 //! How geometry takes part in picks.
 
-use becalm_picking::{Lasso, Object, Window};
+use becalm_picking::{Lasso, Object, Source, Window};
 
 use super::pick::{Pick, Probe};
 use super::settings::{PickerConfig, PickerError};
 use crate::FrameLog;
 
-/// Geometry that can draw its ids. The layers implement it, and so does a host with its own shaders.
+/// Everything that can be hit or can hide, in the order of drawing.
+pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
+
+/// Geometry that can draw its ids: a *part* of the scene. The layers are parts, and [`pickable`] makes
+/// one of a closure. Implement this when objects come and go, or for the optional methods.
 ///
-/// A [`Source`](becalm_picking::Source) belongs to one `Pickable`. Three methods are required, and
-/// give hover, clicks, presses and what is visible in a region. The picker calls them in this order:
+/// A [`Source`] belongs to one part. Three methods are required, and give hover, clicks, presses and
+/// what is visible in a region. The picker calls them in this order:
 ///
 /// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) asks [`suits`](Self::suits), and then keeps
 ///    a copy of the [`uniforms`](Self::uniforms) and the [`revision`](Self::revision).
-/// 2. [`Picker::update`](crate::Picker::update) makes picks for as long as the revision stands. In one
-///    pass it calls every part's [`draw_ids`](Self::draw_ids), and calls it again for the parts that
-///    asked [`Pick::is_blended_phase`]. A part that reads [`Pick::padding_px`] gets 0 in that pass,
-///    and may be drawn in another with the padding. The picker submits the passes itself, after all
-///    that was submitted before.
+/// 2. [`Picker::update`](crate::Picker::update) makes picks for as long as the revision stands. In a
+///    pass it calls every part's [`draw_ids`](Self::draw_ids), and then calls it again for the parts
+///    that asked [`Pick::is_blended_phase`]. If a part names points with [`Pick::pad`], there may be
+///    more passes. The picker submits them itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
+///
+/// The picker knows one part from another only by its [`frames`](Self::frames). **If you put one part
+/// with no log in the place of another, give it a different `revision`.**
 ///
 /// Everything else is optional:
 ///
@@ -47,27 +53,29 @@ pub trait Pickable {
     fn contains(&self, object: &Object) -> bool;
 
     /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
-    /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still.
+    /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still, or
+    /// that is changed only in the submission that draws it.
     fn revision(&self) -> u64 {
         0
     }
 
-    /// Whether it was made for this id layout and depth direction. If not, the frame is refused. The
+    /// Whether it was made for this id layout, depth direction and order. If not, the frame is refused. The
     /// default does not check.
     fn suits(&self, _config: &PickerConfig) -> bool {
         true
     }
 
     /// The log of its prepared frames, if it keeps one. The picker then takes each view's block from
-    /// the log, and asks the log whether a frame is needed. It also refuses a part that was made on
-    /// another device, which wgpu can tell only within one `Instance`.
+    /// the log, and needs a frame when the log says so or the part raises a revision of its own. It also
+    /// refuses a part that was made on another device, which wgpu can tell only within one `Instance`.
     fn frames(&self) -> Option<&FrameLog> {
         None
     }
 
     /// The objects that may show in [`Probe::window`], hidden or not, each with the nearest depth that
     /// it can have. The nearest `most` are enough. List objects at equal depth with the one that shows
-    /// first. `None` means that this part cannot list its objects.
+    /// first. In painter's order the depths count for nothing: list the topmost first. `None` means that
+    /// this part cannot list its objects.
     fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Option<Vec<(Object, f32)>> {
         None
     }
@@ -97,5 +105,43 @@ pub trait Pickable {
     /// gives them. `None` means that they are out of view. The default is the whole view.
     fn window_of(&self, probe: &Probe<'_>, _objects: &[Object]) -> Option<Window> {
         Some(probe.window())
+    }
+}
+
+/// A part made of its sources and a closure that draws their ids.
+///
+/// Every object of those sources counts as present. The closure is not called while all of them are
+/// ignored; with several sources, it asks [`Pick::includes`] about each.
+///
+/// It keeps no copy of the camera, so the closure binds the host's own groups. That is exact as long as
+/// the host writes their buffers only when it draws a frame. It rules out a camera buffer that is
+/// written between frames, or that several views share: for those, implement [`Pickable`] and bind the
+/// [`snapshot`](Pick::snapshot).
+pub fn pickable(
+    sources: &[Source],
+    draw_ids: impl Fn(&mut Pick<'_>) -> Result<(), PickerError>,
+) -> impl Pickable {
+    Closure { sources, draw_ids }
+}
+
+struct Closure<'a, F> {
+    sources: &'a [Source],
+    draw_ids: F,
+}
+
+impl<F: Fn(&mut Pick<'_>) -> Result<(), PickerError>> Pickable for Closure<'_, F> {
+    fn uniforms(&self) -> &[u8] {
+        &[]
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        if self.sources.iter().any(|&source| pick.includes(source)) {
+            (self.draw_ids)(pick)?;
+        }
+        Ok(())
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        self.sources.contains(&object.source)
     }
 }

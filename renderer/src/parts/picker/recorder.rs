@@ -1,82 +1,231 @@
 //! Id passes over the snapshot of a frame.
 
-use becalm_picking::{Object, Viewport};
+use becalm_picking::{Object, Window};
 
-use super::pick::{Pick, Probe, Scope};
-use super::settings::{Result, Settings};
-use super::snapshot::Snapshot;
-use super::{conduct::Conduct, inputs::PassInputs, pickable::Pickable, target::IdTarget};
+use super::landing::{Layout, Padded, Recorded};
+use super::pick::{Pick, Probe, Turn};
+use super::pickable::Scene;
+use super::scope::{Points, Scope};
+use super::settings::{PickerError, Result, Settings};
+use super::snapshot::{DrawnPart, Snapshot};
+use super::{inputs::PassInputs, target::IdTarget, transfer::Transfer, viewports::Viewports};
+
+/// All that an id pass is drawn from, but the scene.
+pub(super) struct PickedFrame {
+    pub(super) settings: Settings,
+    pub(super) snapshot: Option<Snapshot>,
+    /// A new number for each frame, and for each change of settings that alters its ids.
+    pub(super) picture: u64,
+    pub(super) viewports: Viewports,
+    pub(super) inputs: PassInputs,
+}
+
+impl PickedFrame {
+    /// A recorder for all of the scene but the objects in `except`, unless the picker needs a frame.
+    pub(super) fn recorder<'a>(
+        &'a mut self,
+        scene: Scene<'a>,
+        except: &[Object],
+    ) -> Result<Recorder<'a>> {
+        let snapshot = self.snapshot.as_ref().filter(|snapshot| snapshot.is_of(scene));
+        let snapshot = snapshot.ok_or(PickerError::NeedsFrame)?;
+        self.viewports.land(&mut self.inputs);
+        Ok(Recorder {
+            scene,
+            snapshot,
+            settings: &self.settings,
+            picture: self.picture,
+            may_overhang: matches!(self.viewports, Viewports::MayOverhang),
+            encoder: self.inputs.start(),
+            inputs: &mut self.inputs,
+            scope: Scope::new(snapshot.view, scene, except),
+            points: Points::default(),
+            drew_unsearched: false,
+        })
+    }
+}
 
 /// The passes of one submission.
 pub(super) struct Recorder<'a> {
-    pub(super) scene: &'a [&'a dyn Pickable],
-    pub(super) snapshot: &'a Snapshot,
+    pub(super) scene: Scene<'a>,
+    snapshot: &'a Snapshot,
     pub(super) settings: &'a Settings,
+    pub(super) picture: u64,
+    /// Whether a viewport may reach outside its target.
+    pub(super) may_overhang: bool,
     pub(super) inputs: &'a mut PassInputs,
     pub(super) encoder: wgpu::CommandEncoder,
     pub(super) scope: Scope,
+    pub(super) points: Points,
+    /// Whether some part has drawn with no search to narrow it.
+    pub(super) drew_unsearched: bool,
 }
 
-/// What one part draws in a pass.
+/// What one part is asked to draw in a pass.
 #[derive(Clone, Copy)]
-pub(super) enum Turn<'a> {
+pub(super) struct Task<'a> {
+    pub(super) part: usize,
+    pub(super) content: Content<'a>,
+    /// How far to the right and down its window is moved, so that several can share a target.
+    pub(super) shift: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content<'a> {
     Opaque,
     Blended,
-    /// The window's top left is at this place in the target.
-    Objects(&'a [Object], [u32; 2]),
+    Objects(&'a [Object]),
+}
+
+/// The kinds of things that a pass may have drawn.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Drew {
+    pub(super) points: bool,
+    pub(super) surfaces: bool,
+    pub(super) blended: bool,
+}
+
+pub(super) fn size_of_window(window: Window) -> [u32; 2] {
+    [window.width(), window.height()]
 }
 
 impl Recorder<'_> {
-    pub(super) fn leave_out(&mut self, objects: &[Object]) {
-        // An object that has gone must not take the one that has its index now with it.
-        for object in objects.iter().filter(|it| self.scene.iter().any(|part| part.contains(it))) {
-            self.scope.left_out.entry(object.source).or_default().insert(object.index);
+    /// Discards the passes so far.
+    pub(super) fn restart(&mut self) {
+        self.encoder = self.inputs.start();
+    }
+
+    pub(super) fn probe(&self, part: usize, window: Window) -> Probe<'_> {
+        let part = &self.snapshot.parts[part];
+        Probe { scope: &self.scope, window, settings: self.settings, part }
+    }
+
+    /// The size of a target for windows of up to this size.
+    pub(super) fn target_size(&self, window_size: [u32; 2]) -> [u32; 2] {
+        if self.may_overhang { window_size } else { size_of_window(self.scope.view.full_window()) }
+    }
+
+    pub(super) fn new_target(&self, size: [u32; 2]) -> IdTarget {
+        IdTarget::new(&self.inputs.gpu, size, self.settings.config.order)
+    }
+
+    /// Where a window's top left pixel is drawn in a target.
+    fn corner(&self, window: Window) -> [u32; 2] {
+        if self.may_overhang { [0, 0] } else { [window.x(), window.y()] }
+    }
+
+    /// Adds an image to `transfer`. It starts at the window's corner, and has this size.
+    pub(super) fn copy(
+        &mut self,
+        transfer: &mut Transfer,
+        target: &IdTarget,
+        window: Window,
+        size: [u32; 2],
+    ) {
+        let corner = self.corner(window);
+        transfer.copy(&mut self.encoder, target, corner, size);
+    }
+
+    /// Records all of a large window, for a region or to be kept. Its target lasts for this pick alone.
+    pub(super) fn draw_window(&mut self, window: Window, padding_px: f32) -> Result<Recorded> {
+        let size = size_of_window(window);
+        let images = if padding_px > 0.0 { 2 } else { 1 };
+        let mut transfer = Transfer::open(self.inputs, &[size; 2][..images])?;
+        let target = self.new_target(self.target_size(size));
+        let drew = self.draw_scene(&target, window, padding_px)?;
+        self.copy(&mut transfer, &target, window, size);
+        if padding_px == 0.0 || !drew.points {
+            return Ok(Recorded::unpadded(transfer, window));
         }
+        self.draw_scene(&target, window, 0.0)?;
+        self.copy(&mut transfer, &target, window, size);
+        let layout = Layout { window, padded: Some(Padded { window, padding_px }) };
+        Ok(Recorded { transfer, layout })
     }
 
-    pub(super) fn probe(&self, part: usize) -> Probe<'_> {
-        Probe { scope: &self.scope, settings: self.settings, part: &self.snapshot.parts[part] }
-    }
-
-    /// Records a pass of these parts into the top left of `target`, in the order of a picture.
-    pub(super) fn picture(
+    /// Records a pass of the whole scene.
+    pub(super) fn draw_scene(
         &mut self,
         target: &IdTarget,
+        window: Window,
         padding_px: f32,
-        parts: impl Iterator<Item = usize> + Clone,
-    ) -> Result<Conduct> {
-        let opaque = parts.clone().map(|part| (part, Turn::Opaque));
-        self.pass(target, padding_px, opaque.chain(parts.map(|part| (part, Turn::Blended))))
+    ) -> Result<Drew> {
+        self.draw_parts(target, window, padding_px, 0..self.scene.len())
     }
 
-    pub(super) fn pass<'o>(
+    /// Records a pass of these parts, in the order of a picture.
+    pub(super) fn draw_parts(
         &mut self,
         target: &IdTarget,
+        window: Window,
         padding_px: f32,
-        turns: impl Iterator<Item = (usize, Turn<'o>)>,
-    ) -> Result<Conduct> {
-        let (settings, scope, window) = (self.settings, &self.scope, self.scope.window);
-        let none = super::snapshot::DrawnPart::default();
-        let pass = target.begin_pass(&mut self.encoder, settings.config.depth);
-        let (probe, conduct) = (Probe { scope, settings, part: &none }, Conduct::default());
-        let mut pick = Pick { pass, inputs: self.inputs, probe, padding_px, conduct };
-        let Viewport { width, height, .. } = scope.view.viewport();
-        for (part, turn) in turns {
-            // A shift by whole pixels keeps the frame's own sample positions. Both are set for each
-            // turn, so that none inherits another's.
-            let [x, y] = if let Turn::Objects(_, cell) = turn { cell } else { [0, 0] };
-            let (left, top) = (x as f32 - window.x() as f32, y as f32 - window.y() as f32);
-            pick.pass.set_viewport(left, top, width as f32, height as f32, 0.0, 1.0);
-            pick.pass.set_scissor_rect(x, y, window.width(), window.height());
-            pick.probe.part = &self.snapshot.parts[part];
-            pick.conduct.turn.is_blended = matches!(turn, Turn::Blended);
-            match turn {
-                Turn::Blended if !pick.conduct.phased.contains(&part) => {}
-                Turn::Opaque | Turn::Blended => self.scene[part].draw_ids(&mut pick)?,
-                Turn::Objects(objects, _) => self.scene[part].draw_objects(&mut pick, objects)?,
+        parts: std::ops::Range<usize>,
+    ) -> Result<Drew> {
+        let tasks = [Content::Opaque, Content::Blended].into_iter().flat_map(|content| {
+            parts.clone().map(move |part| Task { part, content, shift: [0, 0] })
+        });
+        self.draw(target, window, padding_px, tasks)
+    }
+
+    /// Records a pass of these tasks.
+    pub(super) fn draw<'t>(
+        &mut self,
+        target: &IdTarget,
+        window: Window,
+        padding_px: f32,
+        tasks: impl Iterator<Item = Task<'t>>,
+    ) -> Result<Drew> {
+        let [left, top] = self.corner(window);
+        let viewport = self.scope.view.viewport();
+        let no_part = DrawnPart::default();
+        let mut pick = Pick {
+            pass: target.begin_pass(&mut self.encoder, self.settings.config.depth),
+            inputs: self.inputs,
+            points: &mut self.points,
+            probe: Probe { scope: &self.scope, window, settings: self.settings, part: &no_part },
+            padding_px,
+            turn: Turn::default(),
+        };
+        let mut drew = Drew::default();
+        // Only the parts that ask about the blended phase get a turn in it.
+        let mut have_blended = Vec::new();
+        for Task { part, content, shift } in tasks {
+            let is_blended = matches!(content, Content::Blended);
+            if is_blended && !have_blended.contains(&part) {
+                continue;
             }
-            pick.conduct.end_turn(part);
+            // The viewport moves by whole pixels, which keeps the frame's own sample positions. It and
+            // the scissor are set for each turn, so that no part inherits another's.
+            let x = left + shift[0];
+            let y = top + shift[1];
+            pick.pass.set_viewport(
+                x as f32 - window.x() as f32,
+                y as f32 - window.y() as f32,
+                viewport.width as f32,
+                viewport.height as f32,
+                0.0,
+                1.0,
+            );
+            pick.pass.set_scissor_rect(x, y, window.width(), window.height());
+
+            pick.probe.part = &self.snapshot.parts[part];
+            pick.turn.is_blended = is_blended;
+            match content {
+                Content::Opaque | Content::Blended => self.scene[part].draw_ids(&mut pick)?,
+                Content::Objects(objects) => self.scene[part].draw_objects(&mut pick, objects)?,
+            }
+
+            let turn = std::mem::take(&mut pick.turn);
+            let has_drawn = turn.may_have_drawn_points || turn.drew_surfaces;
+            drew.points |= turn.may_have_drawn_points;
+            drew.surfaces |= turn.drew_surfaces;
+            drew.blended |= has_drawn && is_blended;
+            self.drew_unsearched |= has_drawn && !turn.searched;
+            if turn.asked_phase {
+                have_blended.push(part);
+            }
+            pick.points.unnamed.add_turn(part, turn.watch);
         }
-        Ok(pick.conduct)
+        Ok(drew)
     }
 }

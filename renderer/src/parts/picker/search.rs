@@ -17,6 +17,8 @@ const STEPS: usize = 150_000;
 const LEAST_STEPS: usize = 4_000;
 /// A search of bounds is worth one find for each pixel and this many more, which take a few milliseconds.
 const SPARE_FINDS: usize = 20_000;
+/// What a candidate point is taken to need, in the picker's buffer.
+const POINT_BYTES: usize = 32;
 /// If this many objects may each cover a pixel, one is expected to.
 const SURE_CHANCES: usize = 32;
 
@@ -38,13 +40,32 @@ pub enum Slow {
     OtherView,
 }
 
+/// The pixels within some distance of the pointer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Circle {
+    pub(super) pointer: LogicalPos,
+    pub(super) radius_px: f32,
+}
+
+/// A search's promise of a hit, on the strength of which things were left undrawn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Narrowing {
+    pub(super) within_px: f32,
+    pub(super) priority: i32,
+}
+
 /// What the searches of one pick share.
 #[derive(Debug, Default)]
 pub(super) struct Searches {
-    /// The pointer and the radius, if the pick may be narrowed.
-    pub(super) aim: Option<(LogicalPos, f32)>,
-    /// Each smaller radius within which a hit is expected, with the priority of that hit.
-    pub(super) narrowed: Vec<(f32, i32)>,
+    /// All that the pick looks at, if it may be narrowed.
+    pub(super) aim: Option<Circle>,
+    pub(super) narrowed: Vec<Narrowing>,
+    /// What must be drawn in full however the pick is narrowed, to settle a tie between padded points.
+    pub(super) ties: Option<Circle>,
+    /// Whether a surface may hide a point that covers the pointer.
+    pub(super) has_surfaces: bool,
+    /// Whether a point certainly covers the pointer's own pixel.
+    pub(super) point_covers_pointer: bool,
     pub(super) slow: Option<(Source, Slow)>,
     scratch: SearchScratch,
     steps_taken: usize,
@@ -55,17 +76,28 @@ impl Searches {
         *self = Self { scratch: std::mem::take(&mut self.scratch), ..Self::default() };
     }
 
-    /// The pointer, and the radius beyond which a source of this priority is expected to lose.
-    fn aim_for(&self, priority: Option<i32>) -> Option<(LogicalPos, f32)> {
-        let ((pointer, radius_px), priority) = self.aim.zip(priority)?;
-        let rivals = self.narrowed.iter().filter(|&&(_, rival)| rival >= priority);
-        Some((pointer, rivals.map(|&(within_px, _)| within_px).fold(radius_px, f32::min)))
+    /// The circle outside which a source of this priority is expected to lose. A source that can be no
+    /// hit has none, since it may hide anything.
+    fn aim_for(&self, priority: Option<i32>) -> Option<Circle> {
+        let mut aim = self.aim?;
+        let priority = priority?;
+        for rival in self.narrowed.iter().filter(|rival| rival.priority >= priority) {
+            aim.radius_px = aim.radius_px.min(rival.within_px);
+        }
+        Some(aim)
     }
 
-    fn narrow(&mut self, radius_px: f32, priority: Option<i32>) {
-        if self.aim_for(priority).is_some_and(|(_, so_far_px)| radius_px < so_far_px) {
-            self.narrowed.extend(priority.map(|priority| (radius_px, priority)));
+    fn narrow(&mut self, within_px: f32, priority: Option<i32>) {
+        if let Some(aim) = self.aim_for(priority)
+            && let Some(priority) = priority
+            && within_px < aim.radius_px
+        {
+            self.narrowed.push(Narrowing { within_px, priority });
         }
+    }
+
+    fn ties_px(&self) -> f32 {
+        self.ties.map_or(0.0, |ties| ties.radius_px)
     }
 }
 
@@ -73,15 +105,23 @@ impl Pick<'_> {
     /// The part of the window that still matters, now that other parts may have narrowed the pick.
     /// A host that finds candidates in its own way can search just this.
     pub fn reach(&self) -> Window {
-        let window = |(pointer, radius_px)| self.view().window_at(pointer, radius_px as u32);
-        self.aim_of_all().and_then(window).unwrap_or(self.window())
+        let Some(aim) = self.widest_aim() else { return self.window() };
+        let radius_px = aim.radius_px.max(self.inputs.searches.ties_px());
+        self.window_around(Circle { radius_px, ..aim })
     }
 
-    fn aim_of_all(&self) -> Option<(LogicalPos, f32)> {
+    fn window_around(&self, circle: Circle) -> Window {
+        self.view().window_at(circle.pointer, circle.radius_px as u32).unwrap_or(self.window())
+    }
+
+    /// The circle outside which every source is expected to lose.
+    fn widest_aim(&self) -> Option<Circle> {
         self.inputs.searches.aim_for(Some(self.probe.settings.top_priority()))
     }
 
-    /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn.
+    /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
+    /// also counts towards [keeping ids](crate::PickerConfig::kept_bytes), as does any in which a part
+    /// draws without a search.
     pub fn drew_everything(&mut self, source: Source, why: Slow) {
         self.inputs.searches.slow.get_or_insert((source, why));
     }
@@ -92,13 +132,16 @@ impl Pick<'_> {
     /// shader writes `frag_depth`, so there it is 24 bits. Its limit is what fits in the
     /// [room](Self::candidate_room) at 32 bytes each; bind larger candidates with [`bind_list`](Self::bind_list).
     pub fn point_query(&self, size: SizeBound) -> Query {
+        let searches = &self.inputs.searches;
         let mut query = Query::new(*self.view(), self.reach(), self.config().depth, size);
         if self.inputs.gpu.backend != wgpu::Backend::Gl {
             query.precision = DepthPrecision::Float32;
         }
-        let spent = self.inputs.searches.aim.map_or(0, |_| self.inputs.searches.steps_taken);
+        let spent = if searches.aim.is_some() { searches.steps_taken } else { 0 };
         query.steps = STEPS.saturating_sub(spent).max(LEAST_STEPS);
-        (query.limit, query.monotonic) = (self.candidate_room() / 32, true);
+        query.limit = self.candidate_room() / POINT_BYTES;
+        query.monotonic = true;
+        query.order = self.config().order;
         query
     }
 
@@ -106,7 +149,8 @@ impl Pick<'_> {
     ///
     /// It searches from the pointer outwards where it may, passes over what the pick leaves out, and
     /// tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none. `cover` is as for
-    /// [`PointIndex::search`]. The pick sets the query's `nearest` itself.
+    /// [`PointIndex::search`], which counts on a strict depth test or on painter's order. The pick sets
+    /// the query's `nearest` itself.
     pub fn search_points(
         &mut self,
         source: Source,
@@ -114,28 +158,75 @@ impl Pick<'_> {
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
-        self.conduct.points.extend(self.conduct.turn.read_padding.get_mut().then_some(source));
-        let (left_out, priority) = (self.left_out(source), self.priority(source));
-        let cover =
+        self.turn.watch.searches(source);
+        let left_out = self.left_out(source);
+        let mut cover =
             |at: Splat| if left_out.contains(&at.index) { Cover::Hidden } else { cover(at) };
-        // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
-        let one_pixel = |pick: &Self| pick.aim_of_all().filter(|&(_, radius_px)| radius_px == 0.0);
-        let aim = one_pixel(self).or(self.inputs.searches.aim_for(priority));
-        let (mut query, scratch) = (*query, &mut self.inputs.searches.scratch);
-        query.nearest = aim;
-        let found = index.search(&query, cover, scratch).map(<[u32]>::to_vec);
-        let covered_px = scratch.covered_px();
-        self.inputs.searches.steps_taken += scratch.steps_taken();
-        match (&found, covered_px) {
-            (Ok(_), None) => {}
-            (Ok(_), Some(covered_px)) => {
-                self.inputs.searches.narrow(covered_px, priority);
-                self.conduct.point_covers_pointer |= one_pixel(self).is_some();
+        match self.point_candidates(source, index, query, &mut cover) {
+            Ok(found) => {
+                self.turn.searched = true;
+                return Some(found);
             }
-            (Err(SearchError::Overflow(_)), _) => self.drew_everything(source, Slow::Overflow),
-            (Err(_), _) => self.drew_everything(source, Slow::GaveUp),
+            Err(SearchError::Overflow(_)) => self.drew_everything(source, Slow::Overflow),
+            Err(_) => self.drew_everything(source, Slow::GaveUp),
         }
-        found.ok()
+        None
+    }
+
+    fn point_candidates(
+        &mut self,
+        source: Source,
+        index: &PointIndex,
+        query: &Query,
+        cover: &mut dyn FnMut(Splat) -> Cover,
+    ) -> Result<Vec<u32>, SearchError> {
+        let priority = self.priority(source);
+        // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
+        let one_pixel = self.widest_aim().filter(|aim| aim.radius_px == 0.0);
+        let aim = one_pixel.or(self.inputs.searches.aim_for(priority));
+
+        let mut outwards = *query;
+        outwards.nearest = aim.map(|aim| (aim.pointer, aim.radius_px));
+        if let Some(aim) = aim {
+            outwards.window = self.window_around(aim);
+        }
+        let mut found = self.search_index(index, &outwards, cover)?;
+        let searches = &mut self.inputs.searches;
+        if let Some(covered_px) = searches.scratch.covered_px() {
+            searches.narrow(covered_px, priority);
+            searches.point_covers_pointer |= covered_px == 0.0;
+        }
+        if searches.point_covers_pointer && !searches.has_surfaces {
+            // A point shows under the pointer, so padding has no say there.
+            searches.ties = None;
+        }
+
+        if let Some(ties) = searches.ties
+            && aim.is_some()
+        {
+            let mut around = *query;
+            around.nearest = None;
+            around.window = self.window_around(ties);
+            found.extend(self.search_index(index, &around, cover)?);
+            found.sort_unstable();
+            found.dedup();
+            if found.len() > query.limit {
+                return Err(SearchError::Overflow(query.limit));
+            }
+        }
+        Ok(found)
+    }
+
+    fn search_index(
+        &mut self,
+        index: &PointIndex,
+        query: &Query,
+        cover: &mut dyn FnMut(Splat) -> Cover,
+    ) -> Result<Vec<u32>, SearchError> {
+        let searches = &mut self.inputs.searches;
+        let found = index.search(query, cover, &mut searches.scratch).map(<[u32]>::to_vec);
+        searches.steps_taken += searches.scratch.steps_taken();
+        found
     }
 
     /// The objects of `source` to draw, in ascending order, or `None` if all must be drawn. `index`
@@ -145,7 +236,22 @@ impl Pick<'_> {
     /// tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none. Bind what it gives with
     /// [`bind_list`](Self::bind_list); `examples/host_instancing.rs` shows how.
     pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
+        self.search_bounds_with_margin(source, index, 0.0)
+    }
+
+    /// The same for what is sized in pixels, such as lines, markers and labels. Each object may be drawn
+    /// up to `margin_px` physical pixels outside its bounds, so the index holds at any zoom.
+    ///
+    /// For a line, index its segment and give half its width. For a marker, index its position and give
+    /// the distance to its farthest corner, with any [padding](Self::pad).
+    pub fn search_bounds_with_margin(
+        &mut self,
+        source: Source,
+        index: &BoundsIndex,
+        margin_px: f32,
+    ) -> Option<Vec<u32>> {
         let whole = Beam::new(self.view(), self.reach(), self.config().depth);
+        let whole = whole.with_margin_px(margin_px);
         let wanted = |pick: &Self, number| !pick.left_out(source).contains(&number);
         self.search_beams(source, (index, whole), wanted, |_, beam, mut found| {
             let shows = |number| index.get(number).and_then(|own| beam.nearest(&own)).is_some();
@@ -168,12 +274,15 @@ impl Pick<'_> {
         wanted: impl Fn(&Self, u32) -> bool,
         mut sift: impl FnMut(&Self, &Beam, Vec<u32>) -> (bool, T),
     ) -> Option<T> {
-        let (reach, priority) = (self.reach(), self.priority(source));
+        let reach = self.reach();
+        let priority = self.priority(source);
         let room = self.candidate_room() / size_of::<u32>();
         let most = room.min((reach.width() * reach.height()) as usize + SPARE_FINDS);
+
         let aim = self.inputs.searches.aim_for(priority);
-        let rings =
-            aim.into_iter().flat_map(|(pointer, radius_px)| whole.rings(pointer, radius_px));
+        let ties_px = self.inputs.searches.ties_px();
+        let rings = aim.into_iter().flat_map(|aim| whole.rings(aim.pointer, aim.radius_px));
+        let rings = rings.filter(|&(radius_px, _)| radius_px >= ties_px);
         for (radius_px, beam) in rings.chain([(f32::INFINITY, whole)]) {
             let found = index.search(&beam.frustum()).filter(|&number| wanted(self, number));
             let found: Vec<_> = found.take(most + 1).collect();
@@ -183,10 +292,12 @@ impl Pick<'_> {
             let (expects_hit, chosen) = sift(self, &beam, found);
             if expects_hit || radius_px == f32::INFINITY {
                 self.inputs.searches.narrow(radius_px, priority);
+                self.turn.searched = true;
                 return Some(chosen);
             }
         }
-        self.drew_everything(source, if most == room { Slow::Overflow } else { Slow::GaveUp });
+        let why = if most == room { Slow::Overflow } else { Slow::GaveUp };
+        self.drew_everything(source, why);
         None
     }
 }

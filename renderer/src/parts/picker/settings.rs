@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Purpose};
+use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Order, Purpose};
 use becalm_picking::{Source, View, Viewport};
 
 pub(super) type Result<T, E = PickerError> = std::result::Result<T, E>;
@@ -20,12 +20,30 @@ pub struct PickerConfig {
     /// The size of the vertex buffer for one pick's candidates: 2 MiB by default, which is 65,536
     /// points. What does not fit is drawn whole, so 0 turns culling off.
     pub candidate_bytes: u64,
+    /// How many bytes of ids may be kept on the CPU between two frames. The default is 0, and 64 MiB holds
+    /// a view of 1920 by 1080.
+    ///
+    /// Once two picks of one frame have drawn a part that no index narrowed, the picker draws a larger
+    /// window of ids and keeps it. It grows in three steps as the pointer roams, to the whole view or
+    /// this budget. A hover, click or visible region inside it submits nothing.
+    ///
+    /// A pixel takes 16 bytes, or 32 where points are padded. While a window is in flight, the GPU
+    /// holds as much again to read it back, and 20 bytes a pixel to draw it.
+    pub kept_bytes: u64,
+    /// What decides which of two things shows. Set [`Order::Painter`] if your pass has no depth buffer.
+    /// The point and mesh layers refuse that.
+    pub order: Order,
 }
 
 impl Default for PickerConfig {
     fn default() -> Self {
-        let (ids, depth) = Default::default();
-        Self { ids, depth, candidate_bytes: 2 << 20 }
+        Self {
+            ids: IdLayout::default(),
+            depth: DepthDirection::default(),
+            candidate_bytes: 2 << 20,
+            kept_bytes: 0,
+            order: Order::default(),
+        }
     }
 }
 
@@ -42,6 +60,11 @@ pub(super) struct Settings {
 impl Settings {
     pub(super) fn mode(&self, source: Source) -> Mode {
         self.modes.get(&source).copied().unwrap_or_default()
+    }
+
+    /// The priority of a source that can be hit.
+    pub(super) fn priority(&self, source: Source) -> Option<i32> {
+        self.mode(source).priority()
     }
 
     /// No source can have a higher priority. One whose mode was never set has 0.
@@ -80,7 +103,9 @@ pub enum PickerError {
     },
     /// The `Pickable` at this position in the scene does not [suit](crate::Pickable::suits) the
     /// picker.
-    #[error("part {0} of the scene has another id layout or depth direction than the picker")]
+    #[error(
+        "part {0} of the scene has another id layout, depth direction or order than the picker"
+    )]
     Unsuited(usize),
     /// The `Pickable` at this position in the scene was made on another device.
     #[error("part {0} of the scene was made on another device than the picker")]

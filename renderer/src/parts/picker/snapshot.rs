@@ -1,18 +1,66 @@
-//! What the picker keeps of the last drawn frame.
+//! What the picker keeps of the last drawn frame, and how it knows that the parts still hold that.
 
 use becalm_picking::{Object, View};
 
-use crate::{FrameLog, Pickable};
+use super::pickable::{Pickable, Scene};
+use crate::FrameLog;
+
+/// Which part something is: the number of its log. Parts with no log cannot be told apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Identity(Option<u64>);
+
+impl Identity {
+    fn of(part: &dyn Pickable) -> Self {
+        Self(part.frames().map(|log| log.identity))
+    }
+}
+
+/// What a part holds at some moment.
+#[derive(Clone, Copy, Debug, Default)]
+struct State {
+    identity: Identity,
+    revision: u64,
+    /// These two are of its log, or 0.
+    log_revision: u64,
+    log_contents: u64,
+    /// A part must never be handed a snapshot that it cannot read.
+    block_bytes: usize,
+}
+
+impl State {
+    fn of(part: &dyn Pickable) -> Self {
+        Self {
+            identity: Identity::of(part),
+            revision: part.revision(),
+            log_revision: part.frames().map_or(0, FrameLog::revision),
+            log_contents: part.frames().map_or(0, FrameLog::contents),
+            block_bytes: part.uniforms().len(),
+        }
+    }
+
+    fn still_holds(self, drawn: Self) -> bool {
+        // A log's revision also steps when another view is prepared, which needs no frame here. A part
+        // that passes that step on, alone or in a sum, has uploaded nothing of its own.
+        let own_step = self.revision.wrapping_sub(drawn.revision);
+        let log_step = self.log_revision.wrapping_sub(drawn.log_revision);
+        let has_uploaded = own_step != 0 && own_step != log_step;
+        self.identity == drawn.identity
+            && self.log_contents == drawn.log_contents
+            && self.block_bytes == drawn.block_bytes
+            && !has_uploaded
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct DrawnPart {
-    marks: [u64; 3],
+    state: State,
     pub(super) uniforms: Vec<u8>,
 }
 
 impl DrawnPart {
+    /// Whether its uniforms were taken from `log`.
     pub(super) fn is_logged_by(&self, log: &FrameLog) -> bool {
-        self.marks[0] == log.identity
+        self.state.identity == Identity(Some(log.identity))
     }
 }
 
@@ -22,52 +70,47 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Takes a snapshot in the memory of the `old` one.
-    pub(super) fn take(old: Option<Self>, view: View, scene: &[&dyn Pickable]) -> Self {
+    /// Takes a snapshot in the memory of the `old` one. Every part has uniforms for `view`.
+    pub(super) fn take(old: Option<Self>, view: View, scene: Scene<'_>) -> Self {
         let mut parts = old.map(|old| old.parts).unwrap_or_default();
         parts.resize_with(scene.len(), DrawnPart::default);
-        for (part, pickable) in parts.iter_mut().zip(scene) {
-            part.marks = marks(pickable);
-            uniforms_for(*pickable, &view).unwrap_or_default().clone_into(&mut part.uniforms);
+        for (drawn, &part) in parts.iter_mut().zip(scene) {
+            drawn.state = State::of(part);
+            uniforms_for(part, &view).unwrap_or_default().clone_into(&mut drawn.uniforms);
         }
         Self { view, parts }
     }
 
     /// Whether the GPU still holds what this frame drew.
-    pub(super) fn is_of(&self, scene: &[&dyn Pickable]) -> bool {
-        self.parts.iter().map(|part| part.marks).eq(scene.iter().map(marks))
+    pub(super) fn is_of(&self, scene: Scene<'_>) -> bool {
+        let mut pairs = self.parts.iter().zip(scene);
+        self.parts.len() == scene.len()
+            && pairs.all(|(drawn, &part)| State::of(part).still_holds(drawn.state))
     }
 }
 
 /// The block with which a part drew `view`, unless it has been edited since.
-pub(super) fn uniforms_for<'a>(pickable: &'a dyn Pickable, view: &View) -> Option<&'a [u8]> {
-    pickable.frames().map_or(Some(pickable.uniforms()), |log| log.uniforms_for(view))
-}
-
-/// Which part it is, and what it holds. The size of its block tells apart two kinds that have no log.
-fn marks(pickable: &&dyn Pickable) -> [u64; 3] {
-    let contents = pickable.frames().map_or(pickable.revision(), FrameLog::contents);
-    [identity(pickable), contents, pickable.uniforms().len() as u64]
-}
-
-fn identity(pickable: &&dyn Pickable) -> u64 {
-    pickable.frames().map_or(0, |log| log.identity)
+pub(super) fn uniforms_for<'a>(part: &'a dyn Pickable, view: &View) -> Option<&'a [u8]> {
+    match part.frames() {
+        Some(log) => log.uniforms_for(view),
+        None => Some(part.uniforms()),
+    }
 }
 
 /// The identities of a scene's parts at some earlier time.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cast(Vec<u64>);
+pub(super) struct Cast(Vec<Identity>);
 
 impl Cast {
-    pub(super) fn note(&mut self, scene: &[&dyn Pickable]) {
+    pub(super) fn note(&mut self, scene: Scene<'_>) {
         self.0.clear();
-        self.0.extend(scene.iter().map(identity));
+        self.0.extend(scene.iter().map(|&part| Identity::of(part)));
     }
 
     /// The place that the part which contains `object` had then. There is none if that part is newer.
-    pub(super) fn owner(&self, scene: &[&dyn Pickable], object: &Object) -> Option<usize> {
-        let now = scene.iter().position(|pickable| pickable.contains(object))?;
-        let identity = identity(&scene[now]);
+    pub(super) fn owner(&self, scene: Scene<'_>, object: &Object) -> Option<usize> {
+        let now = scene.iter().position(|part| part.contains(object))?;
+        let identity = Identity::of(scene[now]);
         if self.0.get(now) == Some(&identity) {
             return Some(now);
         }

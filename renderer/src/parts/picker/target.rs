@@ -1,6 +1,6 @@
 //! The attachments of an id pass.
 
-use becalm_picking::DepthDirection;
+use becalm_picking::{DepthDirection, Order};
 use wgpu::{Color, LoadOp, Operations, StoreOp, TextureUsages};
 
 use crate::gpu::target::{ID_DEPTH_FORMAT, ID_FORMAT};
@@ -9,33 +9,43 @@ use crate::gpu::{Gpu, Owned};
 #[derive(Debug)]
 pub(super) struct IdTarget {
     pub(super) ids: Owned<wgpu::TextureView>,
-    depth: Owned<wgpu::TextureView>,
+    /// There is none in painter's order.
+    depth: Option<Owned<wgpu::TextureView>>,
     size: [u32; 2],
 }
 
 impl IdTarget {
-    pub(super) fn new(gpu: &Gpu, size @ [width, height]: [u32; 2]) -> Self {
-        let extent = (wgpu::Extent3d { width, height, depth_or_array_layers: 1 }, 1);
+    pub(super) fn new(gpu: &Gpu, size: [u32; 2], order: Order) -> Self {
+        let [width, height] = size;
+        let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        let texture = |label, format, usage| gpu.texture(label, (extent, 1), format, usage);
         let drawn = TextureUsages::RENDER_ATTACHMENT;
         let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
-        let ids = gpu.texture("becalm pick ids", extent, ID_FORMAT, usage);
-        Self { ids, depth: gpu.texture("becalm pick depth", extent, ID_DEPTH_FORMAT, drawn), size }
+        let ids_usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
+        let has_depth = order == Order::Depth;
+        Self {
+            ids: texture("becalm pick ids", ID_FORMAT, ids_usage),
+            depth: has_depth.then(|| texture("becalm pick depth", ID_DEPTH_FORMAT, drawn)),
+            size,
+        }
     }
 
-    /// The target that is `kept`, after replacing one of another size.
-    pub(super) fn reuse<'a>(kept: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> &'a Self {
-        kept.take_if(|old| old.size != size);
-        kept.get_or_insert_with(|| Self::new(gpu, size))
+    /// The `old` target if it has this size, or else a new one.
+    pub(super) fn reuse(old: Option<Self>, gpu: &Gpu, size: [u32; 2], order: Order) -> Self {
+        old.filter(|old| old.size == size).unwrap_or_else(|| Self::new(gpu, size, order))
     }
 
     pub(super) fn begin_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        depth: DepthDirection,
+        direction: DepthDirection,
     ) -> wgpu::RenderPass<'a> {
-        let farthest = if depth == DepthDirection::Reversed { 0.0 } else { 1.0 };
-        let depth_ops = Some(Operations { load: LoadOp::Clear(farthest), store: StoreOp::Discard });
+        let farthest = if direction == DepthDirection::Reversed { 0.0 } else { 1.0 };
+        let depth = self.depth.as_deref().map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(Operations { load: LoadOp::Clear(farthest), store: StoreOp::Discard }),
+            stencil_ops: None,
+        });
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm pick"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -44,11 +54,7 @@ impl IdTarget {
                 resolve_target: None,
                 ops: Operations { load: LoadOp::Clear(Color::TRANSPARENT), store: StoreOp::Store },
             })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
-                depth_ops,
-                stencil_ops: None,
-            }),
+            depth_stencil_attachment: depth,
             ..Default::default()
         })
     }

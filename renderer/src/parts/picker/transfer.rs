@@ -4,119 +4,219 @@
 //! each submission also copies a *seal* to the end of the buffer: one of two words, whichever the
 //! buffer does not hold. Texels without the right seal are stale.
 
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bytemuck::cast_slice;
 use wgpu::{BufferUsages, CommandEncoder};
 
 use super::settings::{Result, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
 use crate::gpu::Owned;
 
-const TEXEL_BYTES: u32 = size_of::<[u32; 4]>() as u32;
+const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
+/// Direct3D 12 sends a texture's copy to any other offset through a temporary buffer, which wgpu 30
+/// does not free.
+const IMAGE_ALIGNMENT: u64 = 512;
 /// A new buffer holds neither.
 const SEALS: [u32; 2] = [1, 2];
+const SEAL_BYTES: u64 = size_of::<u32>() as u64;
 const REJECTED: &str = "wgpu rejected the id pass; the device's error handler has the reason";
 
-/// What a host is woken by.
-pub(super) trait Wake: Fn() + wgpu::WasmNotSendSync {}
+trait Wake: Fn() + wgpu::WasmNotSendSync {}
 impl<T: Fn() + wgpu::WasmNotSendSync> Wake for T {}
 
-fn row_bytes(width: u32) -> u32 {
-    (width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+/// How the host wants to be woken when a transfer comes back, also one that was sent before it said so.
+#[derive(Default)]
+pub(super) struct Bell(Mutex<Option<Arc<dyn Wake>>>);
+
+impl Bell {
+    pub(super) fn set(&self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(wake));
+    }
+
+    fn ring(&self) {
+        // The lock is let go before the host's code runs.
+        let wake = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(wake) = wake {
+            wake();
+        }
+    }
 }
 
-/// The buffer size for this many pixels. Only the last row needs no padding, and the seal follows it.
-pub(super) fn transfer_bytes([width, height]: [u32; 2]) -> u64 {
-    u64::from(row_bytes(width)) * u64::from(height - 1) + u64::from((width + 1) * TEXEL_BYTES)
-}
-
-/// Rows of texels on their way back.
-pub(super) struct Transfer {
-    buffer: Owned<wgpu::Buffer>,
-    seal: usize,
+/// Where one image lies in a readback buffer.
+#[derive(Clone, Copy, Debug)]
+struct Placed {
+    offset: u64,
     width: u32,
+    height: u32,
+}
+
+impl Placed {
+    fn after(previous: Option<Self>, [width, height]: [u32; 2]) -> Self {
+        let offset = previous.map_or(0, Self::end).next_multiple_of(IMAGE_ALIGNMENT);
+        Self { offset, width, height }
+    }
+
+    fn used_row_bytes(self) -> u64 {
+        u64::from(self.width) * TEXEL_BYTES
+    }
+
+    fn row_bytes(self) -> u64 {
+        self.used_row_bytes().next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
+    }
+
+    /// The last row needs no padding.
+    fn end(self) -> u64 {
+        self.offset + self.row_bytes() * u64::from(self.height - 1) + self.used_row_bytes()
+    }
+
+    fn read(self, buffer: &[u8]) -> Image {
+        let mut texels = vec![[0; 4]; self.width as usize * self.height as usize];
+        let rows = buffer[self.offset as usize..].chunks(self.row_bytes() as usize);
+        for (to, from) in texels.chunks_mut(self.width as usize).zip(rows) {
+            // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
+            bytemuck::cast_slice_mut(to).copy_from_slice(&from[..self.used_row_bytes() as usize]);
+        }
+        Image { width: self.width as usize, texels }
+    }
+}
+
+/// The buffer size for images of these sizes, and a last texel for the seal.
+pub(super) fn transfer_bytes(sizes: &[[u32; 2]]) -> u64 {
+    let last = sizes.iter().fold(None, |previous, &size| Some(Placed::after(previous, size)));
+    last.map_or(0, Placed::end) + TEXEL_BYTES
+}
+
+/// Texels that have come back, row after row.
+pub(super) struct Image {
+    pub(super) width: usize,
+    pub(super) texels: Vec<[u32; 4]>,
+}
+
+/// A readback buffer, and the place in `SEALS` of the one that it does not hold.
+#[derive(Debug)]
+pub(super) struct SealedBuffer {
+    buffer: Owned<wgpu::Buffer>,
+    next_seal: usize,
+}
+
+/// Images on their way back.
+pub(super) struct Transfer {
+    readback: SealedBuffer,
+    images: Vec<Placed>,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
     /// Whether its buffer is kept for another pick.
     pub(super) is_reused: bool,
 }
 
 impl Transfer {
-    /// Takes a buffer for this many pixels.
-    pub(super) fn open(inputs: &mut PassInputs, size: [u32; 2]) -> Result<Self> {
-        let bytes = transfer_bytes(size);
+    /// Takes a buffer with room for images of these sizes, or for fewer and smaller ones.
+    pub(super) fn open(inputs: &mut PassInputs, sizes: &[[u32; 2]]) -> Result<Self> {
+        let bytes = transfer_bytes(sizes);
         check_bytes(bytes, inputs.limits.max_buffer_size)?;
-        let spare = inputs.reused.readbacks.pop_if(|(spare, _)| spare.size() == bytes);
-        let new = || (inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes), 0);
-        let (buffer, seal) = spare.unwrap_or_else(new);
-        Ok(Self { buffer, seal, width: size[0], mapped: Arc::default(), is_reused: false })
+        let spare = inputs.reused.readbacks.pop_if(|spare| spare.buffer.size() == bytes);
+        let readback = spare.unwrap_or_else(|| SealedBuffer {
+            buffer: inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes),
+            next_seal: 0,
+        });
+        Ok(Self { readback, images: Vec::new(), mapped: Arc::default(), is_reused: false })
+    }
+
+    /// Records the copy of one more image: the part of `target` that has this corner and size.
+    pub(super) fn copy(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        target: &IdTarget,
+        [x, y]: [u32; 2],
+        size: [u32; 2],
+    ) {
+        let image = Placed::after(self.images.last().copied(), size);
+        let buffer = &self.readback.buffer;
+        debug_assert!(image.end() < buffer.size(), "it was opened with room for its images");
+        self.images.push(image);
+        let mut from = target.ids.texture().as_image_copy();
+        from.origin = wgpu::Origin3d { x, y, z: 0 };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: image.offset,
+            bytes_per_row: Some(image.row_bytes() as u32),
+            rows_per_image: None,
+        };
+        let extent =
+            wgpu::Extent3d { width: image.width, height: image.height, depth_or_array_layers: 1 };
+        encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
     }
 
     /// Adds the seal, submits the pick, and starts mapping.
     pub(super) fn send(
         &self,
-        (inputs, mut encoder): (&mut PassInputs, CommandEncoder),
-        wake: Option<Arc<dyn Wake>>,
+        inputs: &mut PassInputs,
+        mut encoder: CommandEncoder,
+        bell: &Arc<Bell>,
     ) -> Result<(), String> {
-        let (gpu, buffer, mapped) = (&inputs.gpu, &self.buffer, Arc::clone(&self.mapped));
+        let SealedBuffer { buffer, next_seal } = &self.readback;
+        let gpu = &inputs.gpu;
         let seals = inputs.reused.seals.get_or_insert_with(|| {
-            let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, 8);
+            let bytes = bytemuck::bytes_of(&SEALS);
+            let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, bytes.len() as u64);
             // If this fails, so does the pick, for want of its seal.
-            _ = gpu.caught(|| gpu.queue.write_buffer(&seals, 0, cast_slice(&SEALS)));
+            _ = gpu.caught(|| gpu.queue.write_buffer(&seals, 0, bytes));
             seals
         });
-        encoder.copy_buffer_to_buffer(seals, 4 * self.seal as u64, buffer, buffer.size() - 4, 4);
+        let from = *next_seal as u64 * SEAL_BYTES;
+        encoder.copy_buffer_to_buffer(seals, from, buffer, buffer.size() - SEAL_BYTES, SEAL_BYTES);
         inputs.submit(encoder)?;
+
+        let mapped = Arc::clone(&self.mapped);
+        let bell = Arc::clone(bell);
         let finish = move |outcome| {
             mapped.get_or_init(|| outcome);
-            wake.inspect(|wake| wake());
+            bell.ring();
         };
         inputs.gpu.caught(|| buffer.map_async(wgpu::MapMode::Read, .., finish))
-    }
-
-    /// Texels from one row to the next.
-    pub(super) fn stride(&self) -> usize {
-        (row_bytes(self.width) / TEXEL_BYTES) as usize
-    }
-
-    /// Records the copy of the top of `target` to these rows.
-    pub(super) fn copy(&self, encoder: &mut CommandEncoder, target: &IdTarget, rows: Range<u32>) {
-        let bytes_per_row = Some(row_bytes(self.width));
-        let offset = u64::from(rows.start) * u64::from(row_bytes(self.width));
-        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            target.ids.texture().as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout },
-            wgpu::Extent3d { width: self.width, height: rows.len() as u32, ..Default::default() },
-        );
     }
 
     pub(super) fn is_finished(&self) -> bool {
         self.mapped.get().is_some()
     }
 
-    /// The texels of a finished transfer, [`stride`](Self::stride) to a row.
-    pub(super) fn read(self, inputs: &mut PassInputs) -> Result<Vec<[u32; 4]>, String> {
+    /// The images of a finished transfer, in the order of their copies.
+    pub(super) fn read(self, inputs: &mut PassInputs) -> Result<Vec<Image>, String> {
+        let SealedBuffer { buffer, next_seal } = self.readback;
         let is_mapped = self.mapped.get().is_some_and(Result::is_ok);
-        let Some(Ok(bytes)) = is_mapped.then(|| self.buffer.get_mapped_range(..)) else {
+        let Some(Ok(bytes)) = is_mapped.then(|| buffer.get_mapped_range(..)) else {
             return Err("the readback failed; the device may have been lost".into());
         };
-        // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
-        let mut texels = vec![[0; 4]; bytes.len() / TEXEL_BYTES as usize];
-        bytemuck::cast_slice_mut(&mut texels).copy_from_slice(&bytes);
+        let is_sealed = bytes.ends_with(bytemuck::bytes_of(&SEALS[next_seal]));
+        let images = self.images.iter().map(|image| image.read(&bytes)).collect();
         drop(bytes);
-        inputs.gpu.caught(|| self.buffer.unmap())?;
-        if texels.pop().is_none_or(|last| last[3] != SEALS[self.seal]) {
+        inputs.gpu.caught(|| buffer.unmap())?;
+        if !is_sealed {
             return Err(REJECTED.into());
         }
         // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
         // after many warnings it reports no more errors.
         let is_webgl2 = cfg!(target_family = "wasm") && inputs.gpu.backend == wgpu::Backend::Gl;
         if self.is_reused && !is_webgl2 {
-            inputs.reused.readbacks.retain(|(spare, _)| spare.size() == self.buffer.size());
-            inputs.reused.readbacks.push((self.buffer, 1 - self.seal));
+            inputs.reused.readbacks.retain(|spare| spare.buffer.size() == buffer.size());
+            inputs.reused.readbacks.push(SealedBuffer { buffer, next_seal: 1 - next_seal });
         }
-        Ok(texels)
+        Ok(images)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_image_starts_where_direct3d_12_copies_directly() {
+        for width in 1..70 {
+            for height in 1..6 {
+                let first = Placed::after(None, [width, height]);
+                let second = Placed::after(Some(first), [width, height]);
+                assert_eq!([first.offset % 512, second.offset % 512], [0, 0]);
+                assert!(first.end() <= second.offset);
+                assert!(second.end() < transfer_bytes(&[[width, height]; 2]));
+            }
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! Points, meshes and a host's own geometry in one frame and one pick.
 
+mod computed;
 mod oracle;
+mod owed;
 mod picture;
 mod soak;
 mod views;

@@ -18,25 +18,27 @@ use super::oracle::{self, Name, Oracle, name, shown_at, shown_inside};
 use crate::questions::answer;
 use crate::support::{Canvas, Gpu, Image, seed};
 
-const SIZE: [u32; 2] = [96, 80];
-const CLOUDS: [Source; 2] = [Source::new(0), Source::new(1)];
+pub(super) const SIZE: [u32; 2] = [96, 80];
+pub(super) const CLOUDS: [Source; 2] = [Source::new(0), Source::new(1)];
 
 /// Two views of one scene, with a picker each.
-struct Studio {
-    gpu: Gpu,
-    canvas: Canvas,
+pub(super) struct Studio {
+    pub(super) gpu: Gpu,
+    pub(super) canvas: Canvas,
     /// Solid, then glowing. The solid one's picture is the oracle for both.
-    points: [PointLayer; 2],
-    meshes: MeshLayer,
+    pub(super) points: [PointLayer; 2],
+    pub(super) meshes: MeshLayer,
     models: [ModelId; 3],
-    pickers: [Picker; 2],
+    pub(super) pickers: [Picker; 2],
 }
 
 impl Studio {
-    fn new(depth: DepthDirection) -> Self {
-        let (gpu, mut config) = (Gpu::new(), PickerConfig::default());
+    pub(super) fn new(depth: DepthDirection) -> Self {
+        let gpu = Gpu::new();
+        let mut config = PickerConfig::default();
         config.depth = depth;
-        let (device, queue, canvas) = (&gpu.device, &gpu.queue, Canvas::new(&gpu, SIZE, depth));
+        let Gpu { device, queue, .. } = &gpu;
+        let canvas = Canvas::new(&gpu, SIZE, depth);
         let mut meshes = MeshLayer::new(device, queue, canvas.format, config.ids).unwrap();
         let layer =
             |style| PointLayer::new(device, queue, canvas.format, config.ids, style).unwrap();
@@ -50,7 +52,7 @@ impl Studio {
         }
     }
 
-    fn fill(&mut self, random: &mut Rng, flat: bool) {
+    pub(super) fn fill(&mut self, random: &mut Rng, flat: bool) {
         for source in CLOUDS {
             let cloud = Cloud::new(
                 (0..random.u32(..150))
@@ -76,7 +78,7 @@ impl Studio {
         }
     }
 
-    fn draw(&mut self, settings: &PointSettings, style: usize) -> Image {
+    pub(super) fn draw(&mut self, settings: &PointSettings, style: usize) -> Image {
         self.points[style].prepare(settings).unwrap();
         self.meshes.prepare(settings.view_proj).unwrap();
         self.canvas.draw(&self.gpu, |pass| {
@@ -120,7 +122,7 @@ fn on_random_scenes(
     }
 }
 
-fn pixel(random: &mut Rng) -> [u32; 2] {
+pub(super) fn pixel(random: &mut Rng) -> [u32; 2] {
     SIZE.map(|side| random.u32(side / 8..side - side / 8))
 }
 
@@ -142,7 +144,9 @@ fn a_pick_with_default_settings_names_what_the_picture_shows() {
     assert!(tally.len() == 5 && tally.values().all(|&count| count > 20), "{tally:?}");
 }
 
-fn stars<'a>(oracle: &'a Oracle<'_>) -> impl Iterator<Item = (Name, &'a becalm_renderer::Point)> {
+pub(super) fn stars<'a>(
+    oracle: &'a Oracle<'_>,
+) -> impl Iterator<Item = (Name, &'a becalm_renderer::Point)> {
     let all = CLOUDS.into_iter().flat_map(|source| {
         (0..).map(move |index| (source, index)).zip(oracle.points.cloud(source).unwrap().points())
     });

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use becalm_renderer::instancing::{Handle, Instance};
 use becalm_renderer::picking::{
-    Button, DepthDirection, Event, Input, LogicalPos, LogicalRect, Mode, Source, View, Viewport,
+    Button, DepthDirection, Event, Input, LogicalPos, LogicalRect, Mode, Question, Source, View,
+    Viewport,
 };
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::{
@@ -46,15 +47,31 @@ struct World {
     pickers: [Picker; 2],
     /// One with the default settings, which is held to the picture.
     plain: Picker,
+    /// One that keeps ids, and one that does not. They share the settings of the first two.
+    roaming: [Picker; 2],
+    /// Whether the pickers are given the points before the meshes.
+    is_swapped: bool,
+    /// Clones that wait to be indexed, as on a slow thread.
+    clones: Vec<Cloud>,
     rules: BTreeMap<&'static str, usize>,
     radius_px: u32,
     hits: usize,
+    answers: usize,
+}
+
+fn scene<'a>(
+    meshes: &'a MeshLayer,
+    points: &'a PointLayer,
+    is_swapped: bool,
+) -> [&'a dyn Pickable; 2] {
+    if is_swapped { [points, meshes] } else { [meshes, points] }
 }
 
 impl World {
     fn new() -> Self {
         let gpu = Gpu::new();
-        let (device, queue, size) = (&gpu.device, &gpu.queue, [96, 64]);
+        let Gpu { device, queue, .. } = &gpu;
+        let size = [96, 64];
         let canvas = Canvas::new(&gpu, size, DEPTH);
         let mut config = PickerConfig::default();
         config.depth = DEPTH;
@@ -68,6 +85,15 @@ impl World {
             models: oracle::squares().map(|model| meshes.add_model(&model, PROPS).unwrap()),
             props: Vec::new(),
             plain: Picker::new(device, queue, config).unwrap(),
+            roaming: [1 << 20, 0].map(|kept_bytes| {
+                let mut config = config;
+                config.kept_bytes = kept_bytes;
+                config.candidate_bytes = 0;
+                Picker::new(device, queue, config).unwrap()
+            }),
+            is_swapped: false,
+            clones: Vec::new(),
+            answers: 0,
             rules: BTreeMap::new(),
             pickers: [config.candidate_bytes, 0].map(|candidate_bytes| {
                 config.candidate_bytes = candidate_bytes;
@@ -140,6 +166,71 @@ impl World {
         }
     }
 
+    /// Each of these may come between any two edits of the same cloud.
+    fn index_clouds(&mut self) {
+        let source = Source::new(self.dice.u32(..CLOUDS));
+        match self.dice.u32(..3) {
+            0 => _ = self.points.index_step(self.dice.u32(..200)),
+            1 if self.clones.len() < 3 => self.clones.extend(self.points.cloud(source).cloned()),
+            _ => self.clones.drain(..).for_each(|clone| clone.build_index().unwrap()),
+        }
+    }
+
+    /// Gives the parts in the other order, or puts a new point layer in the place of the old.
+    fn swap_parts(&mut self) {
+        if self.dice.u32(..4) > 0 {
+            self.is_swapped = !self.is_swapped;
+            return;
+        }
+        let Gpu { device, queue, .. } = &self.gpu;
+        let ids = PickerConfig::default().ids;
+        let new = PointLayer::new(device, queue, self.canvas.format, ids, PointStyle::Solid);
+        let old = std::mem::replace(&mut self.points, new.unwrap());
+        for source in (0..CLOUDS).map(Source::new) {
+            if let Some(cloud) = old.cloud(source) {
+                self.points.insert(source, cloud.clone()).unwrap();
+            }
+        }
+        old.destroy();
+        let scene = scene(&self.meshes, &self.points, self.is_swapped);
+        assert!(self.pickers.iter().all(|picker| picker.needs_frame(&scene)));
+    }
+
+    fn position(&mut self) -> LogicalPos {
+        let [x, y] =
+            self.size.map(|side| (self.dice.f32() * 1.1 - 0.05) * side as f32 / self.scale);
+        LogicalPos::new(x, y)
+    }
+
+    fn ask(&mut self) {
+        let mut question = match self.dice.bool() {
+            true => Question::at(self.position()),
+            false => Question::lasso([(); 4].map(|()| self.position()).to_vec()),
+        };
+        question.through = self.dice.bool();
+        if self.dice.bool() {
+            question.except.extend(self.pickers[0].hover().map(|hit| hit.object));
+        }
+        let [first, second] = self.pickers.each_mut().map(|picker| picker.ask(question.clone()));
+        assert_eq!(first.is_ok(), second.is_ok());
+    }
+
+    /// Hovers about, and holds the picker that keeps ids to the one that does not.
+    fn roam(&mut self) {
+        let path = [(); 6].map(|()| self.position());
+        let scene = scene(&self.meshes, &self.points, self.is_swapped);
+        if self.roaming[0].needs_frame(&scene) {
+            return;
+        }
+        for LogicalPos { x, y } in path {
+            let [kept, fresh] = self.roaming.each_mut().map(|picker| {
+                let hit = self.gpu.hover(picker, &scene, [x, y]);
+                hit.map(|hit| (hit.object, hit.distance_px))
+            });
+            assert_eq!(kept, fresh, "at {x}, {y}");
+        }
+    }
+
     fn edit_picking(&mut self) {
         let dice = &mut self.dice;
         let source = [Source::new(dice.u32(..CLOUDS)), PROPS][dice.u32(..2) as usize];
@@ -148,9 +239,10 @@ impl World {
             1 => Mode::Occluder,
             other => Mode::Pickable { priority: other as i32 % 2 },
         };
-        let (radius_px, padding_px) = (dice.u32(..3).pow(2), dice.f32() * 5.0);
+        let radius_px = dice.u32(..3).pow(2);
+        let padding_px = dice.f32() * 5.0;
         self.radius_px = radius_px;
-        for picker in &mut self.pickers {
+        for picker in self.pickers.iter_mut().chain(&mut self.roaming) {
             picker.set_mode(source, mode);
             picker.set_radius_px(radius_px).unwrap();
             picker.set_padding_px(padding_px).unwrap();
@@ -182,10 +274,12 @@ impl World {
         })]);
         let viewport = Viewport::whole(self.size[0], self.size[1]);
         let view = View::new(self.settings.view_proj, viewport, self.scale).unwrap();
-        let (points, meshes) = (&self.points, &self.meshes);
-        for picker in self.pickers.iter_mut().chain([&mut self.plain]) {
-            picker.frame_drawn(view, &[meshes, points]).unwrap();
+        let points = &self.points;
+        let meshes = &self.meshes;
+        for picker in self.pickers.iter_mut().chain(&mut self.roaming) {
+            picker.frame_drawn(view, &scene(meshes, points, self.is_swapped)).unwrap();
         }
+        self.plain.frame_drawn(view, &[meshes, points]).unwrap();
         let picture = &self.canvas.read(&self.gpu);
         let oracle =
             Oracle { picture, view, depth: DEPTH, settings: &self.settings, points, meshes };
@@ -199,13 +293,10 @@ impl World {
     }
 
     fn point(&mut self) {
-        let [at, other] = [(); 2].map(|()| {
-            let [x, y] =
-                self.size.map(|side| (self.dice.f32() * 1.1 - 0.05) * side as f32 / self.scale);
-            LogicalPos::new(x, y)
-        });
-        let (press, release) =
-            (Input::Pressed(Button::Primary, at), Input::Released(Button::Primary, at));
+        let at = self.position();
+        let other = self.position();
+        let press = Input::Pressed(Button::Primary, at);
+        let release = Input::Released(Button::Primary, at);
         let gesture = self.dice.u32(..20);
         for picker in &mut self.pickers {
             match gesture {
@@ -228,10 +319,14 @@ impl World {
             12..18 => self.move_camera(),
             18..38 => self.edit_props(),
             38..58 => self.frame(),
+            58 => self.swap_parts(),
+            59..62 => self.index_clouds(),
+            62..66 => self.ask(),
+            66..70 => self.roam(),
             _ => self.point(),
         }
         self.gpu.wait();
-        let scene: [&dyn Pickable; 2] = [&self.meshes, &self.points];
+        let scene = scene(&self.meshes, &self.points, self.is_swapped);
         let [culled, whole] = self.pickers.each_mut().map(|picker| {
             // With a radius, the one that culls may need a second try, and so a further step.
             if self.radius_px > 0 {
@@ -246,6 +341,9 @@ impl World {
         assert_eq!(culled, whole);
         for event in culled.0 {
             assert!(!matches!(event, Event::Failed { .. }), "{event:?}");
+            if let Event::Answered { hits, objects, .. } = &event {
+                self.answers += usize::from(!(hits.is_empty() && objects.is_empty()));
+            }
             if let Event::Hover(Some(hit)) | Event::Click { hit: Some(hit), .. } = event {
                 assert!(scene.iter().any(|layer| layer.contains(&hit.object)));
                 self.hits += 1;
@@ -275,6 +373,10 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     println!("{} hits; most heap bytes and live resources: {peaks:?}", world.hits);
     println!("held to the picture: {:?}", world.rules);
     assert!(world.hits > steps / 20 && world.rules.values().sum::<usize>() > steps / 30);
-    let ((warm_bytes, warm_resources), (last_bytes, last_resources)) = (peaks[2], peaks[9]);
-    assert!(last_bytes < warm_bytes + (256 << 10) && last_resources <= warm_resources + 8);
+    assert!(world.answers > steps / 200, "{}", world.answers);
+    assert!(world.roaming[0].counters().kept_picks > steps as u64 / 100);
+    let (warm_bytes, warm_resources) = peaks[2];
+    let (last_bytes, last_resources) = peaks[9];
+    // The ids that are kept at some moment may take 512 KiB.
+    assert!(last_bytes < warm_bytes + (768 << 10) && last_resources <= warm_resources + 8);
 }

@@ -2,10 +2,13 @@
 
 use becalm_renderer::glam::{Mat4, Vec4};
 use becalm_renderer::instancing::Instance;
-use becalm_renderer::picking::{IdLayout, LogicalPos, Mode, Object, Question, Source};
-use becalm_renderer::{Pick, Pickable, PickerError};
+use becalm_renderer::picking::{
+    IdLayout, LogicalPos, Mode, Object, Question, Source, View, Viewport,
+};
+use becalm_renderer::{FrameLog, Pick, Pickable, PickerError};
 
 use super::{PROPS, square, views::props};
+use crate::padding::WithBlock;
 use crate::questions::answer;
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
 
@@ -92,4 +95,68 @@ fn a_part_that_sets_its_scissor_spoils_no_stack() {
     question.through = true;
     let (hits, ..) = answer(&stage.gpu, &mut stage.picker, &scene, question);
     assert_eq!(hits.iter().map(|hit| hit.object.index).collect::<Vec<_>>(), [70, 0, 1]);
+}
+
+#[test]
+fn a_wrapped_layer_reads_its_own_camera_whatever_the_size_of_the_wrappers_block() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let mut meshes = props(&stage);
+    meshes.prepare(stage.settings.view_proj).unwrap();
+    stage.canvas.draw(&stage.gpu, |pass| meshes.render_opaque(pass));
+    let block = [0x3f; 200];
+    for size in [0, 64, meshes.uniforms().len(), stage.points.uniforms().len(), 200] {
+        let wrapped =
+            [&stage.points as _, &meshes as _].map(|layer| WithBlock(layer, &block[..size]));
+        let scene: [&dyn Pickable; 2] = [&wrapped[0], &wrapped[1]];
+        stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+        for (at, source) in [([25.0, 20.0], STARS), ([90.0, 48.0], PROPS)] {
+            assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, at)), Some((source, 0)));
+            assert_eq!(stage.picker.slow_pick(), None, "with {size} bytes");
+        }
+    }
+}
+
+/// A part that forwards a layer's log, and has a revision of its own making.
+struct Revised<'a>(&'a dyn Pickable, u64);
+
+impl Pickable for Revised<'_> {
+    fn uniforms(&self) -> &[u8] {
+        self.0.uniforms()
+    }
+
+    fn frames(&self) -> Option<&FrameLog> {
+        self.0.frames()
+    }
+
+    fn revision(&self) -> u64 {
+        self.1
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        self.0.draw_ids(pick)
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        self.0.contains(object)
+    }
+}
+
+#[test]
+fn a_part_that_forwards_a_log_needs_a_frame_for_its_own_uploads_and_not_for_another_view() {
+    let revisions: [fn(u64, u64) -> u64; 2] = [|_, own| own, |layers, own| layers + own];
+    for revision in revisions {
+        let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+        let view = View::new(stage.settings.view_proj, Viewport::whole(128, 96), 1.0).unwrap();
+        let part = Revised(&stage.points, revision(stage.points.revision(), 0));
+        stage.picker.frame_drawn(view, &[&part]).unwrap();
+        for _ in ["at once", "after another view"] {
+            for own in 0..5 {
+                let part = Revised(&stage.points, revision(stage.points.revision(), own));
+                assert_eq!(stage.picker.needs_frame(&[&part]), own > 0);
+            }
+            stage.settings.view_proj.w_axis.x += 0.5;
+            stage.points.prepare(&stage.settings).unwrap();
+            stage.canvas.draw(&stage.gpu, |pass| stage.points.render(pass));
+        }
+    }
 }

@@ -1,0 +1,54 @@
+//! What one pick is about. It stays with the pick, since frames may be drawn before that lands.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use becalm_picking::{Object, Source, View};
+
+use super::pickable::Scene;
+use super::snapshot::Cast;
+use super::unnamed::Unnamed;
+
+#[derive(Debug)]
+pub(super) struct Scope {
+    pub(super) view: View,
+    pub(super) cast: Cast,
+    /// For each source, the indices that a question leaves out.
+    pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
+}
+
+impl Scope {
+    /// Everything in the scene but the objects in `except`.
+    pub(super) fn new(view: View, scene: Scene<'_>, except: &[Object]) -> Self {
+        let mut left_out: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();
+        for object in except {
+            // An object that has gone must not take the one that has its index now with it.
+            if scene.iter().any(|part| part.contains(object)) {
+                left_out.entry(object.source).or_default().insert(object.index);
+            }
+        }
+        let mut cast = Cast::default();
+        cast.note(scene);
+        Self { view, cast, left_out }
+    }
+
+    pub(super) fn leaves_out(&self, object: &Object) -> bool {
+        self.left_out.get(&object.source).is_some_and(|indices| indices.contains(&object.index))
+    }
+}
+
+/// Which sources are points, as the parts said while they drew. All others are surfaces.
+#[derive(Debug, Default)]
+pub(super) struct Points {
+    pub(super) named: BTreeSet<Source>,
+    pub(super) unnamed: Unnamed,
+}
+
+impl Points {
+    pub(super) fn is_empty(&self) -> bool {
+        self.named.is_empty() && self.unnamed.is_empty()
+    }
+
+    pub(super) fn sources(&self) -> Vec<Source> {
+        self.named.union(&self.unnamed.points).copied().collect()
+    }
+}

@@ -1,0 +1,58 @@
+//! Whether the device lets a viewport reach outside its target.
+//!
+//! A pick draws the whole view's viewport into a target as small as its window. WebGPU allows that, but
+//! WebKit refuses it, in a way that looks like any other rejected pass. So in a browser a new picker
+//! tries one such pass. If that is refused, its targets hold the whole view, and a scissor keeps the
+//! drawing to the window.
+
+use std::sync::Arc;
+
+use becalm_picking::{DepthDirection, Order};
+
+use super::{
+    inputs::PassInputs,
+    target::IdTarget,
+    transfer::{Bell, Transfer},
+};
+
+pub(super) enum Viewports {
+    /// The trial is in flight.
+    Unknown(Transfer),
+    MayOverhang,
+    MustFit,
+}
+
+impl Viewports {
+    pub(super) fn probe(inputs: &mut PassInputs, bell: &Arc<Bell>) -> Self {
+        if inputs.gpu.backend != wgpu::Backend::BrowserWebGpu {
+            return Self::MayOverhang;
+        }
+        let Ok(mut transfer) = Transfer::open(inputs, &[[1, 1]]) else { return Self::MustFit };
+        // A refusal is expected here, so it must not reach the host's error handler.
+        let errors = inputs.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let target = IdTarget::new(&inputs.gpu, [1, 1], Order::Painter);
+        let mut encoder = inputs.start();
+        let mut pass = target.begin_pass(&mut encoder, DepthDirection::Standard);
+        pass.set_viewport(-1.0, -1.0, 3.0, 3.0, 0.0, 1.0);
+        drop(pass);
+        transfer.copy(&mut encoder, &target, [0, 0], [1, 1]);
+        let sent = transfer.send(inputs, encoder, bell);
+        drop(errors.pop());
+        if sent.is_ok() { Self::Unknown(transfer) } else { Self::MustFit }
+    }
+
+    /// Takes the trial's result, if that has come back.
+    pub(super) fn land(&mut self, inputs: &mut PassInputs) {
+        let has_landed = matches!(self, Self::Unknown(transfer) if transfer.is_finished());
+        if has_landed
+            && let Self::Unknown(transfer) = std::mem::replace(self, Self::MustFit)
+            && transfer.read(inputs).is_ok()
+        {
+            *self = Self::MayOverhang;
+        }
+    }
+
+    pub(super) fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+}

@@ -1,0 +1,190 @@
+//! What counts as a point, and how its padding meets everything else.
+
+use becalm_renderer::picking::{Button, Event, IdLayout, Input, LogicalPos, Mode, Object, Source};
+use becalm_renderer::{Cloud, Pick, Pickable, PickerError, Point, pickable};
+use fastrand::Rng;
+
+use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
+use crate::support::seed;
+
+const OTHERS: Source = Source::new(0);
+
+fn with_and_without_index(points: &[Point]) -> [Cloud; 2] {
+    [indexed(points.into()), Cloud::new(points.into())]
+}
+
+#[test]
+fn padding_that_can_be_no_hit_hides_neither_a_wall_nor_other_padding() {
+    let changes: [fn(&mut Stage); 3] = [
+        |stage| stage.picker.set_mode(OTHERS, Mode::Occluder),
+        |stage| _ = stage.points.remove(OTHERS),
+        |stage| stage.points.set_points(OTHERS, Cloud::new(Vec::new())).unwrap(),
+    ];
+    for change in changes {
+        for cloud in with_and_without_index(&[point(20, 20, 30.0), point(60, 20, 30.0)]) {
+            let mut stage = Stage::new();
+            stage.add_wall(WALL, 0, 90.0);
+            stage.points.insert(OTHERS, cloud).unwrap();
+            stage.show(&[point(70, 20, 50.0)]);
+            assert_eq!(named(stage.hover(25.0, 20.0)), Some((OTHERS, 0)));
+
+            // The change comes while a click on the padding of both clouds is in flight.
+            let between = LogicalPos::new(65.0, 20.0);
+            stage.picker.input(Input::Pressed(Button::Primary, between));
+            stage.picker.input(Input::Released(Button::Primary, between));
+            stage.update();
+            change(&mut stage);
+            let clicked = stage.settle().into_iter().find_map(|event| match event {
+                Event::Click { hit, .. } => named(hit),
+                _ => None,
+            });
+            assert_eq!(clicked, Some((STARS, 0)));
+
+            assert_eq!(named(stage.hover(25.0, 20.0)), Some((WALL, 0)));
+            assert_eq!(named(stage.hover(65.0, 20.0)), Some((STARS, 0)));
+            assert_eq!(stage.hover(20.0, 20.0), None, "the dot itself still hides the wall");
+        }
+    }
+}
+
+#[test]
+fn no_order_of_asking_naming_or_drawing_changes_what_is_a_point() {
+    let mut stage = Stage::new();
+    stage.add_wall(WALL, 0, 90.0);
+    stage.show(&[point(20, 20, 50.0), point(26, 20, 60.0), point(80, 20, 95.0)]);
+    let orders: [[&dyn Pickable; 2]; 2] =
+        [[&stage.walls, &stage.points], [&stage.points, &stage.walls]];
+    let questions: [&[Source]; 4] = [&[], &[WALL, STARS], &[STARS, WALL], &[STARS]];
+    for (parts, asked) in orders.iter().flat_map(|parts| questions.map(|asked| (parts, asked))) {
+        for names_first in [false, true] {
+            let draw = |pick: &mut Pick<'_>| {
+                if names_first {
+                    pick.pad(STARS);
+                }
+                for &source in asked {
+                    _ = (pick.includes(source), pick.priority(source), pick.left_out(source));
+                }
+                parts.iter().try_for_each(|part| part.draw_ids(pick))
+            };
+            let part = WithBlock(&pickable(&[WALL, STARS], draw), stage.walls.uniforms());
+            stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
+            let image = stage.gpu.read_texture(stage.picker.id_image(&[&part]).unwrap().texture());
+            let cases =
+                [(20, STARS, 0), (80, WALL, 0), (15, STARS, 0), (26, STARS, 1), (10, WALL, 0)];
+            for (x, source, index) in cases {
+                let hit = stage.gpu.hover(&mut stage.picker, &[&part], [x as f32, 20.0]);
+                assert_eq!(named(hit), Some((source, index)), "at {x}, having asked {asked:?}");
+                assert_eq!(IdLayout::default().object(image.at(x, 20)), hit.map(|hit| hit.object));
+            }
+        }
+    }
+}
+
+/// A part with another uniform block than its own.
+pub(crate) struct WithBlock<'a>(pub(crate) &'a dyn Pickable, pub(crate) &'a [u8]);
+
+impl Pickable for WithBlock<'_> {
+    fn uniforms(&self) -> &[u8] {
+        self.1
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        self.0.draw_ids(pick)
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        self.0.contains(object)
+    }
+}
+
+#[test]
+fn a_part_that_reads_the_padding_and_names_nothing_has_points_from_then_on() {
+    for reads_first in [false, true] {
+        let mut stage = Stage::new();
+        stage.add_wall(WALL, 0, 90.0);
+        stage.show(&[point(20, 20, 50.0)]);
+        let draw = |pick: &mut Pick<'_>| {
+            if reads_first {
+                pick.padding_px();
+            }
+            stage.walls.draw_ids(pick)?;
+            pick.padding_px();
+            Ok(())
+        };
+        let part = WithBlock(&pickable(&[WALL], draw), stage.walls.uniforms());
+        let scene: [&dyn Pickable; 2] = [&part, &stage.points];
+        stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+        // As a point that shows, the wall keeps its pixel against padding in front of it.
+        let expected = if reads_first { WALL } else { STARS };
+        let hit = stage.gpu.hover(&mut stage.picker, &scene, [25.0, 20.0]);
+        assert_eq!(named(hit), Some((expected, 0)));
+        let image = stage.gpu.read_texture(stage.picker.id_image(&scene).unwrap().texture());
+        assert_eq!(IdLayout::default().object(image.at(25, 20)), hit.map(|hit| hit.object));
+    }
+}
+
+#[test]
+fn among_padded_points_at_one_depth_the_nearest_on_screen_wins() {
+    let mut stage = Stage::new();
+    for [left, right] in [[0, 1], [1, 0]] {
+        // The third is behind them, and shows nearer to both pointers than either does.
+        let mut dots = [point(24, 23, 60.0); 3];
+        dots[left] = point(20, 20, 50.0);
+        dots[right] = point(29, 20, 50.0);
+        for cloud in with_and_without_index(&dots) {
+            stage.points.insert(STARS, cloud).unwrap();
+            stage.frame();
+            for radius_px in [0, 2, 9] {
+                stage.picker.set_radius_px(radius_px).unwrap();
+                let found =
+                    [23.0, 24.0, 25.0, 26.0].map(|x| stage.star_at(x, 20.0).unwrap() as usize);
+                assert_eq!(found, [left, left, right, right], "radius {radius_px}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_point_that_padding_does_not_grow_wins_no_tie() {
+    let mut stage = Stage::new();
+    let mut large = point(40, 20, 50.0);
+    large.radius = 13.5;
+    stage.settings.camera_position = large.position + becalm_renderer::glam::Vec3::Z;
+    stage.settings.px_per_rad = 1.0;
+    stage.show(&[large, point(20, 20, 50.0)]);
+    assert_eq!([26.0, 27.0].map(|x| stage.star_at(x, 20.0)), [Some(1), Some(0)]);
+}
+
+#[test]
+fn the_id_image_merges_padding_as_a_pick_does_at_every_pixel() {
+    let mut random = Rng::with_seed(seed());
+    let mut stage = Stage::new();
+    stage.add_wall(WALL, 0, 55.0);
+    stage.settings.camera_position = [0.0, 0.0, 1000.0].into();
+    stage.settings.px_per_rad = 1000.0;
+    for (padding_px, mode) in
+        [(4.0, Mode::default()), (2.3, Mode::Occluder), (20.0, Mode::default())]
+    {
+        for source in [OTHERS, STARS] {
+            let dot = |_| {
+                let depth = [40.0, 50.0, 50.0, 60.0][random.usize(..4)];
+                let mut dot = point(random.i32(0..40), random.i32(0..SIZE[1] as i32), depth);
+                dot.radius = [0.0, 0.0, 3.7, 5.2][random.usize(..4)];
+                dot
+            };
+            stage.points.insert(source, indexed((0..25).map(dot).collect())).unwrap();
+        }
+        stage.frame();
+        stage.picker.set_mode(OTHERS, mode);
+        stage.picker.set_padding_px(padding_px).unwrap();
+        let image = stage.id_image();
+        for _ in 0..250 {
+            let [x, y] = [random.u32(..44), random.u32(..SIZE[1])];
+            let pictured = IdLayout::default().object(image.at(x, y));
+            let pictured =
+                pictured.filter(|object| object.source != OTHERS || mode != Mode::Occluder);
+            let picked = stage.hover(x as f32, y as f32).map(|hit| hit.object);
+            assert_eq!(pictured, picked, "at {x}, {y} with padding {padding_px}");
+        }
+    }
+}
