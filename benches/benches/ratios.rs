@@ -8,10 +8,12 @@ type Report = fn(&Gpu);
 
 const REPORTS: &[(&str, Report)] = &[
     ("pick", pick::report),
+    ("pick", pick::sweep::report),
     ("pick", host_points::report),
     ("pick", host_meshes::report),
     ("pick", highlight::report),
     ("hard", hard::report),
+    ("hard", highlight::report_again),
     ("upload", upload::report),
     ("frame", frame::report),
 ];

@@ -1,5 +1,6 @@
 //! The baseline for picks and frames: instanced quads, as one would write them without becalm.
 
+use becalm_renderer::picking::IdLayout;
 use becalm_renderer::wgpu::{self, util::DeviceExt};
 use becalm_renderer::{pick_depth, uniform_layout};
 
@@ -27,6 +28,7 @@ impl Quads {
     ) -> Self {
         let device = &gpu.device;
         let source = format!("const RADIUS_PX: f32 = {radius_px};\n{}", include_str!("plain.wgsl"));
+        let source = source + &IdLayout::default().wgsl();
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("plain"),
             source: wgpu::ShaderSource::Wgsl(source.into()),

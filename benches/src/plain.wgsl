@@ -1,4 +1,4 @@
-// Instanced quads with nothing but a position and a colour. `RADIUS_PX` is put in front of this.
+// Instanced quads with nothing but a position and a colour. Rust adds `RADIUS_PX` and the id functions.
 
 struct Camera {
     clip_from_world: mat4x4f,
@@ -33,6 +33,15 @@ fn id(in: Corner) -> @location(0) u32 {
         discard;
     }
     return in.id;
+}
+
+// The same for the picker's target.
+@fragment
+fn texel(in: Corner) -> @location(0) vec4u {
+    if dot(in.offset, in.offset) > 1.0 {
+        discard;
+    }
+    return pick_texel(pick_id(0u, in.id - 1u), 0u, in.position.z);
 }
 
 @fragment

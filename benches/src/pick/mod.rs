@@ -1,5 +1,7 @@
 //! A whole pick: ours, the floor under any GPU pick, and id passes that draw every point.
 
+pub mod sweep;
+
 use becalm_renderer::picking::LogicalPos;
 use becalm_renderer::wgpu::TextureFormat;
 use becalm_renderer::{ID_FORMAT, Picker};
@@ -112,8 +114,10 @@ pub fn report(gpu: &Gpu) {
     let [mut cube, mut sheet, mut far] = Scene::ALL.map(|(scene, _)| ours(scene, COUNT));
     let mut tenth = ours(Scene::Cube, COUNT / 10);
     let plain = PlainPick::new(gpu, Scene::Cube, COUNT);
-    let (mut full_answers, mut cropped_answers) = (vec![], vec![]);
-    let (mut for_full, mut for_cropped) = (Scene::Cube.pointers(), Scene::Cube.pointers());
+    let mut full_answers = Vec::new();
+    let mut cropped_answers = Vec::new();
+    let mut for_full = Scene::Cube.pointers();
+    let mut for_cropped = Scene::Cube.pointers();
 
     // The quick sides take many short turns, so that they all meet the same machine.
     let mut floor = floor(gpu);
