@@ -39,7 +39,9 @@ impl PickId {
 
     /// The texel that the WGSL function `pick_texel` writes, for a host that draws ids otherwise.
     pub const fn texel(self, tag: u32, depth: f32) -> [u32; 4] {
-        [self.0 + 1, depth.to_bits(), tag, 0]
+        // Zero is the background, so the id is stored plus one.
+        let detail = 0;
+        [self.0 + 1, depth.to_bits(), tag, detail]
     }
 }
 
@@ -133,7 +135,12 @@ impl IdLayout {
     /// If either is too large.
     pub fn pack(self, source: Source, index: u32) -> Result<PickId, IdError> {
         self.fit(source, index.into())?;
-        Ok(PickId(source.0 << self.index_bits | index))
+        let bits = source.0 << self.index_bits | index;
+        debug_assert!(
+            bits != u32::MAX,
+            "a texel holds the id plus one, which must not wrap to the background"
+        );
+        Ok(PickId(bits))
     }
 
     /// The source and index of an id that this layout packed.
@@ -142,8 +149,11 @@ impl IdLayout {
     }
 
     /// What a texel of the id image names: nothing if it is background, or only hides.
-    pub fn object(self, [stored, _, tag, _]: [u32; 4]) -> Option<Object> {
-        let (source, index) = self.unpack(PickId(stored.checked_sub(1)?));
+    pub fn object(self, texel: [u32; 4]) -> Option<Object> {
+        let [id_plus_one, _depth, tag, _detail] = texel;
+        let id = PickId(id_plus_one.checked_sub(1)?);
+        let (source, index) = self.unpack(id);
+        // The reserved source does not fit, so it names nothing.
         self.name(source, index, tag).ok()
     }
 
@@ -164,11 +174,14 @@ impl IdLayout {
     /// fn pick_texel_detail(id: u32, tag: u32, depth: f32, detail: u32) -> vec4u
     /// ```
     ///
-    /// `depth` is the fragment's `position.z`, and `tag` comes back as [`Object::tag`], and
+    /// `depth` is the fragment's `position.z`. `tag` comes back as [`Object::tag`], and
     /// `detail` as [`Hit::detail`](crate::Hit::detail). WGSL wants directives such as `enable` first,
     /// so put this after a shader that has any: the order of declarations does not matter.
     pub fn wgsl(self) -> String {
-        let (bits, max_source, max_index) = (self.index_bits, self.max_source(), self.max_index());
+        let bits = self.index_bits;
+        let max_source = self.max_source();
+        let max_index = self.max_index();
+        // The reserved source, with index 0.
         let unnamed = !self.index_mask();
         format!(
             "const PICK_UNNAMED: u32 = {unnamed}u;

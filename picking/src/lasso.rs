@@ -18,8 +18,8 @@ pub struct Lasso {
     pub(crate) view: View,
     /// The pixels of its bounding box.
     pub(crate) window: Window,
-    /// From the window's top down. Ends are in pixels of the viewport, the upper one first.
-    bands: Vec<Vec<[DVec2; 2]>>,
+    /// The edges that cross each band, from the window's top down.
+    bands: Vec<Vec<Edge>>,
 }
 
 impl Lasso {
@@ -29,8 +29,9 @@ impl Lasso {
         let corners: Vec<_> = corners.iter().map(|&corner| view.physical(corner)).collect();
         let mut bands = vec![Vec::new(); window.height().div_ceil(BAND_ROWS) as usize];
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            let edge = if from.y < to.y { [from, to] } else { [to, from] };
-            let [first, last] = edge.map(|end| band_at(window, end.y));
+            let edge = Edge::between(from, to);
+            let first = band_at(window, edge.top.y);
+            let last = band_at(window, edge.bottom.y);
             for band in bands.iter_mut().take(last.saturating_add(1)).skip(first) {
                 band.push(edge);
             }
@@ -51,7 +52,7 @@ impl Lasso {
         for (top, edges) in (self.window.y()..).step_by(BAND_ROWS as usize).zip(&self.bands) {
             let bottom = top.saturating_add(BAND_ROWS - 1).min(last_y);
             let rows = [f64::from(top), f64::from(bottom) + 1.0];
-            let mut spans: Vec<_> = edges.iter().map(|edge| columns_of(edge, rows)).collect();
+            let mut spans: Vec<_> = edges.iter().map(|edge| edge.columns(rows)).collect();
             spans.sort_unstable();
             let band_start = windows.len();
             for [left, right] in spans {
@@ -70,27 +71,52 @@ impl Lasso {
         windows
     }
 
-    /// Counts the edges to the left of a position, which is in pixels of the viewport.
+    /// Whether an odd number of edges lie to the left of a position, in pixels of the viewport.
     pub(crate) fn encircles(&self, at: DVec2) -> bool {
         let Window { first, last } = self.window;
         let is_in_box = (at.cmpge(first.as_dvec2()) & at.cmplt(last.as_dvec2() + 1.0)).all();
-        let crosses =
-            |edge: &&[DVec2; 2]| (edge[0].y..edge[1].y).contains(&at.y) && x_at(edge, at.y) <= at.x;
-        is_in_box && self.bands[band_at(self.window, at.y)].iter().filter(crosses).count() % 2 == 1
+        if !is_in_box {
+            return false;
+        }
+        let edges = &self.bands[band_at(self.window, at.y)];
+        edges.iter().filter(|edge| edge.is_left_of(at)).count() % 2 == 1
     }
 }
 
+/// Above the window it is band 0, and below it may be past the last.
 fn band_at(window: Window, y: f64) -> usize {
     ((y - f64::from(window.y())) / f64::from(BAND_ROWS)) as usize
 }
 
-fn x_at([top, bottom]: &[DVec2; 2], y: f64) -> f64 {
-    top.x + (bottom.x - top.x) * ((y - top.y) / (bottom.y - top.y)).clamp(0.0, 1.0)
+/// One side of the polygon, in pixels of the viewport.
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    top: DVec2,
+    bottom: DVec2,
 }
 
-/// The first and last column that an edge touches between two heights.
-fn columns_of(edge: &[DVec2; 2], rows: [f64; 2]) -> [u32; 2] {
-    let [a, b] =
-        if edge[0].y == edge[1].y { edge.map(|end| end.x) } else { rows.map(|y| x_at(edge, y)) };
-    [a.min(b) as u32, a.max(b) as u32]
+impl Edge {
+    fn between(a: DVec2, b: DVec2) -> Self {
+        if a.y < b.y { Self { top: a, bottom: b } } else { Self { top: b, bottom: a } }
+    }
+
+    /// Its lower end is left out, so that a corner where two edges meet counts once.
+    fn is_left_of(&self, at: DVec2) -> bool {
+        (self.top.y..self.bottom.y).contains(&at.y) && self.x_at(at.y) <= at.x
+    }
+
+    /// Beyond an end, it is that end's x.
+    fn x_at(&self, y: f64) -> f64 {
+        let Self { top, bottom } = self;
+        debug_assert!(top.y < bottom.y, "a level edge has no one x at its height");
+        top.x + (bottom.x - top.x) * ((y - top.y) / (bottom.y - top.y)).clamp(0.0, 1.0)
+    }
+
+    /// The first and last column that it touches between two heights.
+    fn columns(&self, rows: [f64; 2]) -> [u32; 2] {
+        let is_level = self.top.y == self.bottom.y;
+        let [a, b] =
+            if is_level { [self.top.x, self.bottom.x] } else { rows.map(|y| self.x_at(y)) };
+        [a.min(b) as u32, a.max(b) as u32]
+    }
 }

@@ -12,14 +12,15 @@ fn the_default_split_is_5_and_27_bits_stored_plus_one() {
 
 #[test]
 fn what_does_not_fit_is_an_error_with_its_value() {
-    let (ids, last) = (IdLayout::default(), (1 << 27) - 1);
+    let ids = IdLayout::default();
+    let last = (1 << 27) - 1;
     assert_eq!(ids.pack(Source::new(31), 0), Err(IdError::Source { number: 31, max: 30 }));
     let too_many = IdError::Index { index: last.into(), max: last - 1 };
     assert_eq!(ids.pack(Source::new(0), last), Err(too_many));
     assert_eq!(ids.check(Source::new(30), last as usize), Ok(()));
     assert_eq!(ids.check(Source::new(30), last as usize + 1), Err(too_many));
-    assert!(ids.check(Source::new(0), usize::MAX).is_err());
-    assert!(ids.check(Source::new(31), 0).is_err());
+    assert!(matches!(ids.check(Source::new(0), usize::MAX), Err(IdError::Index { .. })));
+    assert!(matches!(ids.check(Source::new(31), 0), Err(IdError::Source { .. })));
     assert_eq!([0, 32].map(IdLayout::new), [0, 32].map(|bits| Err(IdError::SourceBits(bits))));
 }
 
@@ -27,8 +28,10 @@ fn what_does_not_fit_is_an_error_with_its_value() {
 fn every_split_round_trips_up_to_its_limits() {
     for bits in 1..32 {
         let ids = IdLayout::new(bits).unwrap();
-        let (max_source, max_index) = (ids.max_source(), ids.max_index());
-        assert_eq!((max_source.get(), max_index), ((1 << bits) - 2, (1 << (32 - bits)) - 2));
+        let max_source = ids.max_source();
+        let max_index = ids.max_index();
+        assert_eq!(max_source.get(), (1 << bits) - 2);
+        assert_eq!(max_index, (1 << (32 - bits)) - 2);
         for (source, index) in [(Source::new(0), 0), (max_source, 0), (max_source, max_index)] {
             let id = ids.pack(source, index).unwrap();
             let object = ids.object(id.texel(5, 0.0)).unwrap();

@@ -25,9 +25,10 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
 
 fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Difference> {
     let size = block_size(fields);
-    let data = || fields.iter().filter_map(|field| Some((field.name, field.offset, field.ty?)));
     let mut differences = Vec::new();
-    for (field, offset, ty) in data() {
+    for &Field { name: field, offset, ty, .. } in fields {
+        // Padding has no type, and needs no member.
+        let Some(ty) = ty else { continue };
         let Some(member) = twin.members.iter().find(|member| member.name == field) else {
             differences.push(Difference::Missing { field });
             continue;
@@ -40,19 +41,28 @@ fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Differen
             for difference in compare_block(module, inner, twin) {
                 differences.push(Difference::Inside { field, difference: Box::new(difference) });
             }
-            let (rust, wgsl) = (block_size(inner), twin.size);
-            if member.ty.array.is_some() && wgsl < rust {
-                differences.push(Difference::Stride { field, rust, wgsl });
+            let rust = block_size(inner);
+            if member.ty.array.is_some() && twin.size < rust {
+                differences.push(Difference::Stride { field, rust, wgsl: twin.size });
             }
         } else if ty.to_string() != member.ty.name {
-            let (rust, wgsl) = (ty.to_string(), member.ty.name.clone());
-            differences.push(Difference::Retyped { field, rust, wgsl });
+            differences.push(Difference::Retyped {
+                field,
+                rust: ty.to_string(),
+                wgsl: member.ty.name.clone(),
+            });
         }
     }
+    // A member that is no field may only fill padding.
     for member in &twin.members {
         let end = member.offset.saturating_add(member.ty.size);
-        let is_field = data().any(|(field, ..)| field == member.name);
-        let covers_data = data().any(|(_, at, ty)| at < end && member.offset < at + ty.size());
+        let is_field = fields.iter().any(|field| !field.is_padding() && field.name == member.name);
+        let overlaps = |field: &Field| {
+            field
+                .ty
+                .is_some_and(|ty| field.offset < end && member.offset < field.offset + ty.size())
+        };
+        let covers_data = fields.iter().any(overlaps);
         if !is_field && (covers_data || end > size) {
             differences
                 .push(Difference::Extra { member: member.name.into(), offset: member.offset });
@@ -71,7 +81,9 @@ fn inner_blocks<'a>(
     wgsl: &MemberType,
 ) -> Option<(&'static [Field], &'a Twin<'a>)> {
     match (rust, &wgsl.array) {
-        (Type::Array(rust, a), Some((wgsl, b))) if a == *b => inner_blocks(module, *rust, wgsl),
+        (Type::Array(element, count), Some(array)) if count == array.count => {
+            inner_blocks(module, *element, &array.element)
+        }
         (Type::Block(_, fields), None) => Some((fields, module.twins.get(wgsl.name.as_str())?)),
         _ => None,
     }

@@ -53,12 +53,16 @@ impl PointBlock {
 
     /// Packs the block for a visible pass. Numbers are copied as they are; the rest is zero.
     pub fn pack(settings: &PointSettings) -> Self {
-        let (bias_mode, abs_mag_limit) = match settings.bias {
-            Bias::None => (0, 0.0),
-            Bias::VolumeLimited { abs_mag_limit } => (1, abs_mag_limit),
-            Bias::VMax => (2, 0.0),
-            Bias::Schechter => (3, 0.0),
-            Bias::Angular => (4, 0.0),
+        let bias_mode = match settings.bias {
+            Bias::None => 0,
+            Bias::VolumeLimited { .. } => 1,
+            Bias::VMax => 2,
+            Bias::Schechter => 3,
+            Bias::Angular => 4,
+        };
+        let abs_mag_limit = match settings.bias {
+            Bias::VolumeLimited { abs_mag_limit } => abs_mag_limit,
+            _ => 0.0,
         };
         Self {
             view_proj: settings.view_proj,

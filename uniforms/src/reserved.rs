@@ -32,5 +32,6 @@ pub(crate) const fn is_reserved(name: &str) -> bool {
         };
         rest = tail;
     }
+    // No name may start with two underscores.
     matches!(name, [b'_', b'_', ..])
 }

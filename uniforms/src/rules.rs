@@ -1,7 +1,9 @@
 //! The compile-time check of a block against the rules of WGSL's uniform address space.
 
 use crate::reserved::is_reserved;
-use crate::ty::{Field, Type, block_align, block_size, unraw};
+use crate::ty::{Field, Type, UNIFORM_ALIGN, WORD, block_align, block_size, unraw};
+
+const MESSAGE_BYTES: usize = 512;
 
 /// Refuses a block of `size` bytes that WGSL would read differently.
 ///
@@ -9,7 +11,7 @@ use crate::ty::{Field, Type, block_align, block_size, unraw};
 /// With the refusal, which is a compile error because the macro calls this in a constant.
 #[track_caller]
 pub const fn enforce(block: &str, fields: &[Field], size: usize) {
-    let mut message = Message { bytes: [0; 512], len: 0 };
+    let mut message = Message { bytes: [0; MESSAGE_BYTES], len: 0 };
     message.text("uniform block `").text(unraw(block)).text("`: ");
     if refuse(unraw(block), fields, size, &mut message).is_some() {
         panic!("{}", message.as_str());
@@ -31,14 +33,18 @@ const fn refuse<'m>(
     let mut end = 0_usize;
     let mut rest = fields;
     while let [field, tail @ ..] = rest {
+        // Each field writes over the name of the one before, so the last stays for the block's end.
         message.len = start;
         message.text("field `").text(field.name).text("` ");
         if let Some(fault) = fault(field) {
             return Some(message.text(fault));
         }
         if let Some(ty) = field.ty {
-            let align =
-                if matches!(ty, Type::Array(..) | Type::Block(..)) { 16 } else { ty.align() };
+            let align = if matches!(ty, Type::Array(..) | Type::Block(..)) {
+                UNIFORM_ALIGN
+            } else {
+                ty.align()
+            };
             if !end.is_multiple_of(align) {
                 message.text("would start at byte ").number(end);
                 message.text(", but WGSL aligns it to ").number(align);
@@ -64,7 +70,7 @@ const fn refuse<'m>(
 /// What is wrong with a field wherever it stands.
 const fn fault(field: &Field) -> Option<&'static str> {
     if field.is_padding() {
-        let whole = field.size.is_multiple_of(4);
+        let whole = field.size.is_multiple_of(WORD);
         return if whole { None } else { Some("is padding, which comes in whole 4-byte words") };
     }
     if is_reserved(field.name) {
@@ -78,7 +84,7 @@ const fn fault(field: &Field) -> Option<&'static str> {
     };
     // WGSL allows no member in the rest of a struct's last 16 bytes, not even one that pads.
     if let Type::Block(_, fields) = ty.innermost()
-        && !block_size(fields).is_multiple_of(16)
+        && !block_size(fields).is_multiple_of(UNIFORM_ALIGN)
     {
         return Some("holds a block that is not a multiple of 16 bytes; pad that block's end");
     }
@@ -87,7 +93,7 @@ const fn fault(field: &Field) -> Option<&'static str> {
         if *count == 0 {
             return Some("is an empty array, which WGSL does not allow");
         }
-        if !element.stride().is_multiple_of(16) {
+        if !element.stride().is_multiple_of(UNIFORM_ALIGN) {
             return Some(
                 "is an array whose elements are not a multiple of 16 bytes apart, \
                  as WGSL demands of uniforms; pack them into 4-component vectors",
@@ -107,14 +113,14 @@ const fn fault(field: &Field) -> Option<&'static str> {
 
 /// Stands in for `format!`, which constants cannot use.
 struct Message {
-    bytes: [u8; 512],
+    bytes: [u8; MESSAGE_BYTES],
     len: usize,
 }
 
 impl Message {
     /// Leaves out a piece that does not fit, so that the bytes stay UTF-8.
     const fn push(&mut self, piece: &[u8]) -> &mut Self {
-        let free = self.bytes.split_at_mut(self.len).1;
+        let (_, free) = self.bytes.split_at_mut(self.len);
         if let Some((room, _)) = free.split_at_mut_checked(piece.len()) {
             room.copy_from_slice(piece);
             self.len += piece.len();
@@ -134,13 +140,13 @@ impl Message {
     }
 
     const fn pad(&mut self, bytes: usize, side: &str) -> &mut Self {
-        self.text("; add `_pad: [u32; ").number(bytes / 4).text("]` ").text(side).text(" it")
+        self.text("; add `_pad: [u32; ").number(bytes / WORD).text("]` ").text(side).text(" it")
     }
 
     const fn as_str(&self) -> &str {
         match str::from_utf8(self.bytes.split_at(self.len).0) {
             Ok(text) => text,
-            Err(_) => unreachable!(),
+            Err(_) => panic!("only whole pieces of text are pushed"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use crate::ty::{Field, Type, unraw};
+use crate::ty::{Field, Type, WORD, unraw};
 
 /// Writes the struct's declaration, after those of the blocks that it holds.
 pub fn wgsl(name: &str, fields: &[Field]) -> String {
@@ -23,7 +23,7 @@ fn declare(name: &str, fields: &[Field], declarations: &mut Vec<String>) {
             used = ty.size();
         }
         // Members rather than `@size`, which wgpu's GL backend does not carry over to GLSL.
-        for offset in (field.offset + used..field.offset + field.size).step_by(4) {
+        for offset in (field.offset + used..field.offset + field.size).step_by(WORD) {
             text += &format!("    _pad{offset}: u32,\n");
         }
     }

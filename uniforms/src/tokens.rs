@@ -33,20 +33,26 @@ impl<'a> Tokens<'a> {
         // Block comments nest.
         let mut depth = 0_usize;
         loop {
-            let mut chars = self.0.chars();
-            match (chars.next(), self.0.as_bytes().get(1), depth) {
-                (Some('/'), Some(b'/'), 0) => {
-                    self.0 = self.0.trim_start_matches(|c| !LINE_BREAKS.contains(&c));
-                }
-                (Some('/'), Some(b'*'), _) => (self.0, depth) = (&self.0[2..], depth + 1),
-                (Some('*'), Some(b'/'), 1..) => (self.0, depth) = (&self.0[2..], depth - 1),
-                (Some(c), ..) if depth > 0 || is_blank(c) => self.0 = chars.as_str(),
-                _ => return,
+            if depth == 0 && self.0.starts_with("//") {
+                self.0 = self.0.trim_start_matches(|c| !LINE_BREAKS.contains(&c));
+            } else if let Some(rest) = self.0.strip_prefix("/*") {
+                self.0 = rest;
+                depth += 1;
+            } else if depth > 0
+                && let Some(rest) = self.0.strip_prefix("*/")
+            {
+                self.0 = rest;
+                depth -= 1;
+            } else if let Some(rest) = self.0.strip_prefix(|c| depth > 0 || is_blank(c)) {
+                self.0 = rest;
+            } else {
+                return;
             }
         }
     }
 }
 
+/// WGSL also skips the two marks of direction, and an editor may add a byte-order mark.
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}' | '\u{FEFF}')
 }

@@ -11,10 +11,11 @@ use alloc::{
 
 use crate::error::DriftError;
 use crate::tokens::{Tokens, is_word};
-use crate::ty::Grid;
+use crate::ty::{Grid, UNIFORM_ALIGN};
 
 /// How deep arrays, structs, aliases and constants may nest. It also ends their cycles.
 const MAX_DEPTH: u32 = 32;
+const READABLE_TYPES: &str = "a 32-bit scalar, vector, matrix, array or struct";
 
 pub(crate) struct Twin<'a> {
     pub(crate) members: Vec<Member<'a>>,
@@ -33,10 +34,21 @@ pub(crate) struct MemberType {
     pub(crate) name: String,
     pub(crate) size: usize,
     align: usize,
-    /// The element and count of an array.
-    pub(crate) array: Option<(Box<MemberType>, usize)>,
+    pub(crate) array: Option<Array>,
     /// Why a uniform cannot hold this member.
     pub(crate) refusal: Option<&'static str>,
+}
+
+pub(crate) struct Array {
+    pub(crate) element: Box<MemberType>,
+    pub(crate) count: usize,
+}
+
+/// A member's `@align` and `@size`. No other attribute bears on the layout.
+#[derive(Default)]
+struct Attributes {
+    align: Option<usize>,
+    size: Option<usize>,
 }
 
 /// Saturates, so that an absurd size is reported as a difference.
@@ -77,10 +89,13 @@ impl<'a> Module<'a> {
             return Err(DriftError::MissingStruct { name: struct_name.into() });
         };
         let mut members = Vec::new();
-        let (mut end, mut struct_align, mut earliest) = (0, 1, 0);
+        let mut end = 0;
+        let mut struct_align = 1;
+        // Where a uniform allows the next member, which is later than `end` after a struct.
+        let mut earliest = 0;
         self.expect(&mut tokens, "{")?;
         loop {
-            let [align, size] = self.attributes(&mut tokens)?;
+            let Attributes { align, size } = self.attributes(&mut tokens)?;
             let name = tokens.next();
             if !name.starts_with(is_word) {
                 return Err(self.unreadable(name, "a member's name"));
@@ -90,11 +105,12 @@ impl<'a> Module<'a> {
             let align = align.unwrap_or(ty.align);
             let offset = round_up(end, align);
             let is_struct = self.twins.contains_key(ty.name.as_str());
-            let demanded = if is_struct || ty.array.is_some() { 16 } else { ty.align };
+            let demanded = if is_struct || ty.array.is_some() { UNIFORM_ALIGN } else { ty.align };
             if offset < earliest || !offset.is_multiple_of(demanded) {
                 ty.refusal.get_or_insert("it, or a member of it, needs more padding before it");
             }
-            earliest = if is_struct { offset.saturating_add(round_up(ty.size, 16)) } else { 0 };
+            earliest =
+                if is_struct { offset.saturating_add(round_up(ty.size, UNIFORM_ALIGN)) } else { 0 };
             end = offset.saturating_add(size.unwrap_or(0).max(ty.size));
             struct_align = align.max(struct_align);
             members.push(Member { name, offset, ty });
@@ -110,13 +126,12 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// A member's `@align` and `@size`. No other attribute bears on the layout.
-    fn attributes(&self, tokens: &mut Tokens) -> Result<[Option<usize>; 2], DriftError> {
-        let (mut align, mut size) = (None, None);
+    fn attributes(&self, tokens: &mut Tokens) -> Result<Attributes, DriftError> {
+        let mut attributes = Attributes::default();
         while tokens.eat("@") {
             let value = match tokens.next() {
-                "align" => &mut align,
-                "size" => &mut size,
+                "align" => &mut attributes.align,
+                "size" => &mut attributes.size,
                 _ => {
                     if tokens.eat("(") {
                         while !matches!(tokens.next(), ")" | "") {}
@@ -128,14 +143,13 @@ impl<'a> Module<'a> {
             *value = Some(self.number(tokens, 0)?);
             self.close(tokens, ")")?;
         }
-        Ok([align, size])
+        Ok(attributes)
     }
 
     fn ty(&mut self, tokens: &mut Tokens<'a>, depth: u32) -> Result<MemberType, DriftError> {
         let word = tokens.next();
-        let expected = "a 32-bit scalar, vector, matrix, array or struct";
         if depth > MAX_DEPTH {
-            return Err(self.unreadable(word, expected));
+            return Err(self.unreadable(word, READABLE_TYPES));
         }
         if let Some(mut alias) = self.declarations.get(&("alias", word)).copied() {
             self.expect(&mut alias, "=")?;
@@ -150,30 +164,59 @@ impl<'a> Module<'a> {
             return Ok(MemberType { name: word.into(), size, align, array: None, refusal });
         }
         if word == "array" {
-            self.expect(tokens, "<")?;
-            let element = self.ty(tokens, depth + 1)?;
-            self.expect(tokens, ",")?;
-            let count = self.number(tokens, 0)?;
-            self.close(tokens, ">")?;
-            let stride = round_up(element.size, element.align);
-            let packed = "it holds an array whose elements are not a multiple of 16 bytes apart";
-            return Ok(MemberType {
-                name: format!("array<{}, {count}>", element.name),
-                size: stride.saturating_mul(count),
-                align: element.align,
-                refusal: element.refusal.or((!stride.is_multiple_of(16)).then_some(packed)),
-                array: Some((Box::new(element), count)),
-            });
+            return self.array(tokens, depth);
         }
-        let (columns, rows, suffix) = match word.as_bytes() {
-            [scalar, b'3', b'2'] => (b'1', b'1', core::slice::from_ref(scalar)),
-            [b'v', b'e', b'c', rows @ b'2'..=b'4', suffix @ ..] => (b'1', *rows, suffix),
-            [b'm', b'a', b't', c @ b'2'..=b'4', b'x', r @ b'2'..=b'4', suffix @ ..] => {
-                (*c, *r, suffix)
+        let grid = self.grid(word, tokens, depth)?;
+        Ok(MemberType {
+            name: grid.to_string(),
+            size: grid.size(),
+            align: grid.align(),
+            array: None,
+            refusal: None,
+        })
+    }
+
+    /// What follows the word `array`.
+    fn array(&mut self, tokens: &mut Tokens<'a>, depth: u32) -> Result<MemberType, DriftError> {
+        self.expect(tokens, "<")?;
+        let element = self.ty(tokens, depth + 1)?;
+        self.expect(tokens, ",")?;
+        let count = self.number(tokens, 0)?;
+        self.close(tokens, ">")?;
+        let stride = round_up(element.size, element.align);
+        let mut refusal = element.refusal;
+        if !stride.is_multiple_of(UNIFORM_ALIGN) {
+            refusal.get_or_insert(
+                "it holds an array whose elements are not a multiple of 16 bytes apart",
+            );
+        }
+        Ok(MemberType {
+            name: format!("array<{}, {count}>", element.name),
+            size: stride.saturating_mul(count),
+            align: element.align,
+            refusal,
+            array: Some(Array { element: Box::new(element), count }),
+        })
+    }
+
+    /// The type that starts with `word`, such as `f32`, `vec3u` or `mat4x4<f32>`.
+    fn grid(
+        &mut self,
+        word: &str,
+        tokens: &mut Tokens<'a>,
+        depth: u32,
+    ) -> Result<Grid, DriftError> {
+        let digit = |byte: &u8| usize::from(byte - b'0');
+        // The letter says which scalar. It is empty where angle brackets follow.
+        let (columns, rows, letter) = match word.as_bytes() {
+            [letter, b'3', b'2'] => (1, 1, core::slice::from_ref(letter)),
+            [b'v', b'e', b'c', rows @ b'2'..=b'4', letter @ ..] => (1, digit(rows), letter),
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4', letter @ ..] => {
+                (digit(columns), digit(rows), letter)
             }
-            _ => return Err(self.unreadable(word, expected)),
+            _ => return Err(self.unreadable(word, READABLE_TYPES)),
         };
-        let scalar = match suffix {
+        let scalar = match letter {
             [scalar @ (b'f' | b'i' | b'u')] => *scalar,
             [] => {
                 self.expect(tokens, "<")?;
@@ -181,15 +224,12 @@ impl<'a> Module<'a> {
                 self.close(tokens, ">")?;
                 match component.name.as_bytes() {
                     [scalar, b'3', b'2'] => *scalar,
-                    _ => return Err(self.unreadable(word, expected)),
+                    _ => return Err(self.unreadable(word, READABLE_TYPES)),
                 }
             }
-            _ => return Err(self.unreadable(word, expected)),
+            _ => return Err(self.unreadable(word, READABLE_TYPES)),
         };
-        let [columns, rows] = [columns, rows].map(|digit| usize::from(digit - b'0'));
-        let grid = Grid { scalar: scalar.into(), columns, rows };
-        let (name, size, align) = (grid.to_string(), grid.size(), grid.align());
-        Ok(MemberType { name, size, align, array: None, refusal: None })
+        Ok(Grid { scalar: scalar.into(), columns, rows })
     }
 
     fn number(&self, tokens: &mut Tokens, depth: u32) -> Result<usize, DriftError> {
@@ -207,13 +247,14 @@ impl<'a> Module<'a> {
             return Ok(value);
         }
         let digits = word.strip_suffix(['u', 'i']).unwrap_or(word);
-        match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        let parsed = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
             Some(hex) => usize::from_str_radix(hex, 16),
             None => digits.parse(),
+        };
+        match parsed {
+            Ok(value @ 1..) => Ok(value),
+            _ => Err(self.unreadable(word, "a positive integer, or a constant that is one")),
         }
-        .ok()
-        .filter(|&value| value > 0)
-        .ok_or_else(|| self.unreadable(word, "a positive integer, or a constant that is one"))
     }
 
     /// Ends a list, which may have a trailing comma.

@@ -6,6 +6,11 @@ use core::{fmt, marker::PhantomData};
 use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat3A, Mat4, Quat};
 use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
+/// Bytes in each of WGSL's numbers, and in a word of padding.
+pub(crate) const WORD: usize = 4;
+/// In a uniform, arrays, their elements and structs all start at multiples of this many bytes.
+pub(crate) const UNIFORM_ALIGN: usize = 16;
+
 /// One row of a block's offset table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -44,6 +49,7 @@ pub const fn field(name: &'static str, offset: usize, size: usize, ty: Option<Ty
     if field.is_padding() { Field { ty: None, ..field } } else { field }
 }
 
+/// Without the `r#` of a raw identifier.
 pub(crate) const fn unraw(name: &str) -> &str {
     match name.as_bytes() {
         [b'r', b'#', ..] => name.split_at(2).1,
@@ -62,12 +68,12 @@ pub struct Grid {
 
 impl Grid {
     pub(crate) const fn align(self) -> usize {
-        4 * self.rows.next_power_of_two()
+        WORD * self.rows.next_power_of_two()
     }
 
     pub(crate) const fn size(self) -> usize {
         match self.columns {
-            1 => 4 * self.rows,
+            1 => WORD * self.rows,
             columns => columns * self.align(),
         }
     }
@@ -114,6 +120,7 @@ impl Type {
         }
     }
 
+    /// How far apart the elements of an array of these are.
     pub(crate) const fn stride(self) -> usize {
         self.size().next_multiple_of(self.align())
     }
@@ -126,6 +133,8 @@ impl Type {
         }
     }
 
+    /// What `[T; count]` stands for, if this is `T`: 2 to 4 scalars are a vector, and as many
+    /// vectors of floats a matrix.
     const fn array(&'static self, count: usize) -> Self {
         match (*self, count) {
             (Self::Plain(grid @ Grid { rows: 1, .. }), 2..=4) => {
@@ -141,7 +150,7 @@ impl Type {
 
 /// The largest alignment of any field.
 pub(crate) const fn block_align(mut fields: &[Field]) -> usize {
-    let mut align = 4;
+    let mut align = WORD;
     while let [field, rest @ ..] = fields {
         if let Some(ty) = field.ty
             && ty.align() > align

@@ -150,11 +150,11 @@ proptest! {
             twin += &format!("{attribute} m{i}: {ty},");
         }
         twin += "last: f32 }";
-        let (offsets, size) = naga_layout(&twin, "T").unwrap();
+        let layout = naga_layout(&twin, "T").unwrap();
         let Err(DriftError::Differs(found)) = Last::check_wgsl(&twin, "T") else { panic!("{twin}") };
-        let moved = Difference::Moved { field: "last", rust: 0, wgsl: offsets[members.len()].1 };
+        let moved = Difference::Moved { field: "last", rust: 0, wgsl: layout.members[members.len()].1 };
         prop_assert_eq!(found.first(), Some(&moved));
-        prop_assert_eq!(found.last(), Some(&Difference::Larger { rust: 4, wgsl: size }));
+        prop_assert_eq!(found.last(), Some(&Difference::Larger { rust: 4, wgsl: layout.size }));
     }
 
     #[test]

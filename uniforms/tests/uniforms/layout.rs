@@ -68,7 +68,8 @@ proptest! {
             [Mat3; 4], [[f32; 2]; 3], [[f32; 3]; 4], [[Vec2; 2]; 2], [[[f32; 2]; 3]; 2],
             Loose, Aligned, [Loose; 3], [[Aligned; 2]; 2], [Short; 2]
         ];
-        let (mut fields, mut size) = (Vec::new(), 0);
+        let mut fields = Vec::new();
+        let mut size = 0;
         for ((index, words), name) in picks.into_iter().zip(["a", "b", "c"]) {
             let (ty, bytes) = *index.get(&types);
             fields.push(field(name, size, bytes, ty));

@@ -13,26 +13,30 @@ fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
 }
 
-/// A struct's member names and offsets, and its size.
-type Layout = (Vec<(String, usize)>, usize);
+#[derive(Debug, PartialEq)]
+struct Layout {
+    /// Each member's name and offset.
+    members: Vec<(String, usize)>,
+    size: usize,
+}
 
 /// How naga lays out the struct `name`, if that is a valid uniform.
 fn naga_layout(source: &str, name: &str) -> Option<Layout> {
     let source = format!("{source}\n@group(0) @binding(0) var<uniform> block: {name};");
     let module = naga::front::wgsl::parse_str(&source).ok()?;
-    let (flags, capabilities) = (naga::valid::ValidationFlags::all(), Default::default());
-    naga::valid::Validator::new(flags, capabilities).validate(&module).ok()?;
+    let flags = naga::valid::ValidationFlags::all();
+    naga::valid::Validator::new(flags, Default::default()).validate(&module).ok()?;
     let (_, block) = module.global_variables.iter().next()?;
     let naga::TypeInner::Struct { members, span } = &module.types[block.ty].inner else {
         return None;
     };
     let members = members.iter().map(|m| (m.name.clone().unwrap(), m.offset as usize));
-    Some((members.collect(), *span as usize))
+    Some(Layout { members: members.collect(), size: *span as usize })
 }
 
 /// Whether naga finds every field where the table has it, and the same size.
 fn naga_agrees(source: &str, name: &str, fields: &[becalm_uniforms::Field]) -> bool {
-    naga_layout(source, name).is_some_and(|(members, size)| {
+    naga_layout(source, name).is_some_and(|Layout { members, size }| {
         let mut data = fields.iter().filter(|field| !field.is_padding());
         data.all(|field| members.contains(&(field.name().into(), field.offset())))
             && size == fields.iter().map(|field| field.size()).sum()

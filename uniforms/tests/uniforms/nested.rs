@@ -66,7 +66,10 @@ fn drift_inside_a_block_names_the_path_to_it() {
 fn elements_that_lack_their_end_padding_are_drift_though_no_member_moves() {
     let twin =
         TWIN.replace("<Band, 2>", "<Short, 2>") + "struct Short { near: f32, far: f32, a: vec2f }";
-    assert_eq!(naga_layout(&twin, "Twin").unwrap().0, naga_layout(TWIN, "Twin").unwrap().0);
+    assert_eq!(
+        naga_layout(&twin, "Twin").unwrap().members,
+        naga_layout(TWIN, "Twin").unwrap().members
+    );
     let message = Scene::check_wgsl(&twin, "Twin").unwrap_err().to_string();
     assert!(
         message.ends_with(": the elements of `bands` are 32 bytes apart in Rust and 16 in WGSL")
