@@ -10,6 +10,9 @@ use glam::Vec4;
 
 use super::{AlphaMode, srgb};
 
+/// A clear texel still counts this much, which keeps a colour where every texel is clear.
+const CLEAR_WEIGHT: f32 = 0.01;
+
 /// How much each texel's colour counts in a mipmap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Averaging {
@@ -35,16 +38,18 @@ pub(crate) fn halve(rgba: &[u8], width: usize, averaging: Averaging) -> Vec<u8> 
     let mut half = Vec::with_capacity(rgba.len() / 4);
     for rows in spans(texels.len() / width) {
         for columns in spans(width) {
-            let (mut sum, mut alpha) = (Vec4::ZERO, 0);
+            // The weighted light of red, green and blue, and then the weights.
+            let mut sum = Vec4::ZERO;
+            let mut alpha = 0;
             for &[r, g, b, a] in rows.clone().flat_map(|y| &texels[y * width..][columns.clone()]) {
                 let [r, g, b] = [r, g, b].map(|code| light[usize::from(code)]);
-                // The small addend keeps a colour where every texel is clear.
-                let weight = if averaging == Averaging::Plain { 1.0 } else { f32::from(a) + 0.01 };
+                let weight =
+                    if averaging == Averaging::Plain { 1.0 } else { f32::from(a) + CLEAR_WEIGHT };
                 sum += Vec4::new(r, g, b, 1.0) * weight;
                 alpha += usize::from(a);
             }
-            let [r, g, b] = [sum.x, sum.y, sum.z]
-                .map(|sum_of| steps.partition_point(|&step| step * sum.w < sum_of) as u8);
+            let code_of_mean = |total| steps.partition_point(|&step| step * sum.w < total) as u8;
+            let [r, g, b] = [sum.x, sum.y, sum.z].map(code_of_mean);
             let count = rows.len() * columns.len();
             half.extend([r, g, b, ((alpha + count / 2) / count) as u8]);
         }

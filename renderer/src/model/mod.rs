@@ -83,6 +83,7 @@ impl Primitive {
             vertex.normal = widen(vertex.normal).normalize_or_zero().as_vec3().into();
         }
         if vertices.iter().any(|v| v.normal == [0.0; 3]) {
+            // A vertex that triangles share could hold the normal of only one of them.
             vertices = with_face_normals(&vertices, &indices);
             indices = (0..count as u32).collect();
         }

@@ -272,5 +272,6 @@ fn only_on_request_are_shapes_loaded_without_the_looks_that_they_require() {
     }
     let scene = lenient(&File::textured(KTX2)).unwrap();
     assert_eq!(scene.notes, [GltfNote::Looks("the KTX2 format".into())]);
-    assert!(lenient(&File::textured(&red_png()[..45])).is_err());
+    let damaged = lenient(&File::textured(&red_png()[..45]));
+    assert!(matches!(damaged, Err(GltfError::Decode { .. })));
 }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use crate::file::*;
 
 fn damage(random: &mut Rng, bytes: &mut [u8]) {
-    let (at, any) = (random.usize(..bytes.len()), random.u8(..));
+    let at = random.usize(..bytes.len());
+    let any = random.u8(..);
     bytes[at] = random.choice([0, 1, 0x7F, 0x80, 0xFF, any, any]).unwrap();
 }
 
@@ -144,6 +145,8 @@ fn check(scene: &GltfScene) {
     for model in &scene.models {
         assert!(!model.placements.is_empty() && model.placements.iter().all(Mat4::is_finite));
         assert!(model.model.bounds().iter().all(|corner| corner.is_finite()));
+        assert_eq!(model.node_names.len(), model.model.primitives().len());
+        assert_eq!(model.part_names.len(), model.model.primitives().len());
         let mut vertices = model.model.primitives().iter().flat_map(|p| p.vertices());
         assert!(vertices.all(|vertex| Vec3::from(vertex.normal).is_normalized()));
     }
@@ -153,7 +156,8 @@ fn check(scene: &GltfScene) {
 fn a_damaged_file_gives_a_sound_scene_or_an_error() {
     let cases = std::env::var("BECALM_FUZZ_CASES").map_or(1500, |cases| cases.parse().unwrap());
     let first: u64 = std::env::var("BECALM_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (seed, png) = (everything(), red_png());
+    let seed = everything();
+    let png = red_png();
     let load = |bytes: &[u8]| load_gltf(bytes, |_| Ok(png.clone()));
     assert_eq!(load(&seed.glb()).unwrap().models.len(), 2);
     let mut places = Vec::new();

@@ -14,7 +14,8 @@ fn buffers_may_be_embedded_or_external() {
     file.json["buffers"][0]["uri"] = json!(data_uri(&file.binary));
     let scene = load(format!("\u{FEFF}{}", file.json).as_bytes()).unwrap();
     assert_eq!(corners(&scene.models[0].model.primitives()[0]), TRIANGLE);
-    assert_eq!((&*scene.models[0].placements, &*scene.notes), (&[Mat4::IDENTITY][..], &[][..]));
+    assert_eq!(scene.models[0].placements, [Mat4::IDENTITY]);
+    assert_eq!(scene.notes, []);
 
     file.json["buffers"][0]["uri"] = json!("my%20caf%C3%A9/100%.bin");
     file.push("buffers", file.json["buffers"][0].clone());
@@ -111,10 +112,12 @@ fn a_primitive_keeps_only_the_vertices_that_it_uses() {
 #[test]
 fn attributes_may_be_interleaved_and_quantized() {
     let mut file = File::new(&TRIANGLE);
-    let view = file.view(
-        &[[0_i16, 0, -7, 0x00FF, 0x3300], [300, 0, -7, 0, 0], [0, 300, -7, 0, 0]]
-            .map(|[a, b, c, d, e]| [a, b, c, 0, d, e]),
-    );
+    // Each vertex is a position, two bytes of padding, and four bytes of colour.
+    let view = file.view(&[
+        [0_i16, 0, -7, 0, 0x00FF, 0x3300],
+        [300, 0, -7, 0, 0, 0],
+        [0, 300, -7, 0, 0, 0],
+    ]);
     file.json["bufferViews"][1]["byteStride"] = json!(12);
     file.json["accessors"] = json!([
         {"bufferView": view, "type": "VEC3", "componentType": I16, "count": 3},
@@ -176,8 +179,8 @@ fn morph_targets_take_the_weights_of_the_node_or_else_the_mesh() {
 #[test]
 fn lines_and_optional_extensions_are_left_out_with_a_note() {
     let mut file = File::new(&TRIANGLE);
-    let (triangles, lines) =
-        (file.primitive().clone(), json!({"mode": 3, "attributes": {"POSITION": 0}}));
+    let triangles = file.primitive().clone();
+    let lines = json!({"mode": 3, "attributes": {"POSITION": 0}});
     file.json["meshes"][0]["primitives"] = json!([lines, triangles, lines]);
     file.json["extensionsUsed"] = json!(["KHR_materials_unlit", "KHR_lights_punctual"]);
     file.json["extensionsRequired"] = json!(["KHR_materials_unlit"]);

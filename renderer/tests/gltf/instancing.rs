@@ -68,7 +68,8 @@ fn children_are_not_instanced_and_nodes_share_their_mesh() {
     assert_eq!(plain.model.bounds(), [Vec3::Z, Vec3::ONE]);
     let moves = [Vec3::X + Vec3::Z, Vec3::Y + Vec3::Z, Vec3::X, Vec3::Y];
     assert_eq!(instanced.placements, moves.map(Mat4::from_translation));
-    assert_eq!((instanced.model.primitives().len(), instanced.name.as_deref()), (1, Some("cell")));
+    assert_eq!(instanced.model.primitives().len(), 1);
+    assert_eq!(instanced.name.as_deref(), Some("cell"));
 }
 
 #[test]
@@ -101,5 +102,45 @@ fn each_primitive_has_the_name_of_its_node_unless_several_nodes_place_it() {
         scene.models[model].node_names.iter().map(Option::as_deref).collect()
     };
     assert_eq!(names(0), [Some("door"), Some("door"), None, Some("window")]);
-    assert_eq!((names(1), names(2)), (vec![Some("trees")], vec![None, None]));
+    assert_eq!(names(1), [Some("trees")]);
+    assert_eq!(names(2), [None, None]);
+}
+
+#[test]
+fn a_part_has_the_name_of_its_nearest_named_node() {
+    let mut file = File::new(&TRIANGLE);
+    let primitive = file.primitive().clone();
+    file.push("meshes", json!({"primitives": [primitive]}));
+    let placed = instancing(json!({"TRANSLATION": 0}));
+    file.json["nodes"] = json!([
+        {"mesh": 0},
+        {"name": "", "mesh": 0, "children": [0]},
+        {"name": "resistor", "children": [1, 3, 5, 6, 7]},
+        {"name": "leg", "mesh": 0},
+        {"name": "board", "children": [2, 8]},
+        {"mesh": 0, "extensions": placed},
+        {"mesh": 0, "extensions": placed},
+        {"mesh": 1, "extensions": placed},
+        {"mesh": 1, "extensions": placed},
+        {"mesh": 0},
+    ]);
+    let scene = file.load().unwrap();
+    let parts =
+        |model: usize| Vec::from_iter(scene.models[model].part_names.iter().map(Option::as_deref));
+    assert_eq!(parts(0), [Some("resistor"), Some("resistor"), Some("leg"), None]);
+    assert_eq!(parts(1), [Some("resistor")]);
+    assert_eq!(parts(2), [None], "two parts place it");
+    let nodes = Vec::from_iter(scene.models[0].node_names.iter().map(Option::as_deref));
+    assert_eq!(nodes, [Some(""), None, Some("leg"), None]);
+}
+
+#[test]
+fn a_long_name_is_not_copied_for_each_node_below_it() {
+    let mut file = File::new(&TRIANGLE);
+    file.json["nodes"] = json!(vec![json!({"mesh": 0}); 200]);
+    file.push("nodes", json!({"name": "n".repeat(100_000), "children": Vec::from_iter(0..200)}));
+    let bytes = file.glb();
+    let (scene, peak) = with_peak(|| load(&bytes).unwrap());
+    assert_eq!(scene.models[0].part_names[199].as_ref().unwrap().len(), 100_000);
+    assert!(peak < 2 << 20, "{peak} bytes were allocated");
 }

@@ -4,6 +4,13 @@ use serde_json::{Value, json};
 
 use crate::file::*;
 
+const NEAREST: u32 = 9728;
+const LINEAR: u32 = 9729;
+const NEAREST_MIPMAP_NEAREST: u32 = 9984;
+const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
+
 fn with_material(material: Value) -> File {
     let mut file = File::new(&TRIANGLE);
     file.json["materials"] = json!([material]);
@@ -89,7 +96,8 @@ fn only_images_in_use_are_read_and_each_once() {
         let model = &scene.unwrap().models[0].model;
         let [a, b] =
             [0, 1].map(|i| model.primitives()[i].material().texture.as_ref().unwrap().rgba());
-        assert_eq!((a, a.as_ptr()), (&[255, 0, 0, 255][..], b.as_ptr()));
+        assert_eq!(a, [255, 0, 0, 255]);
+        assert_eq!(a.as_ptr(), b.as_ptr(), "the two materials share the texels");
         assert_eq!(asked, fetched);
     }
 }
@@ -97,14 +105,20 @@ fn only_images_in_use_are_read_and_each_once() {
 #[test]
 fn a_texture_has_its_sampler_and_its_coordinates() {
     let mut file = File::textured(&red_png());
-    file.json["samplers"] =
-        json!([{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728, "minFilter": 9987}]);
+    file.json["samplers"] = json!([{
+        "wrapS": CLAMP_TO_EDGE, "wrapT": MIRRORED_REPEAT,
+        "magFilter": NEAREST, "minFilter": LINEAR_MIPMAP_LINEAR,
+    }]);
     file.json["textures"][0]["sampler"] = json!(0);
     let sampler = file.first().material().sampler;
     assert_eq!((sampler.wrap_u, sampler.wrap_v), (Wrap::Clamp, Wrap::Mirror));
     assert_eq!((sampler.mag_filter, sampler.min_filter), (Filter::Nearest, Filter::Linear));
-    let (on, off) = (Mipmaps::On, Mipmaps::Off);
-    for (filter, mipmaps) in [(None, on), (Some(9728), off), (Some(9729), off), (Some(9984), on)] {
+    for (filter, mipmaps) in [
+        (None, Mipmaps::On),
+        (Some(NEAREST), Mipmaps::Off),
+        (Some(LINEAR), Mipmaps::Off),
+        (Some(NEAREST_MIPMAP_NEAREST), Mipmaps::On),
+    ] {
         file.json["samplers"][0]["minFilter"] = json!(filter);
         assert_eq!(file.first().material().sampler.mipmaps, mipmaps, "{filter:?}");
     }

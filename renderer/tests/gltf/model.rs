@@ -7,7 +7,8 @@ use crate::file::TRIANGLE;
 fn triangle(
     edit: impl FnOnce(&mut [Vertex], &mut Vec<u32>, &mut Material),
 ) -> Result<Primitive, ModelError> {
-    let (mut vertices, mut indices) = (TRIANGLE.map(Vertex::new), vec![0, 1, 2]);
+    let mut vertices = TRIANGLE.map(Vertex::new);
+    let mut indices = vec![0, 1, 2];
     let mut material = Material::default();
     edit(&mut vertices, &mut indices, &mut material);
     Primitive::new(vertices.into(), indices, material)

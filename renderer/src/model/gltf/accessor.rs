@@ -3,7 +3,20 @@
 use std::{cell::RefCell, collections::HashMap};
 
 use super::file::{FileBuffers, slice};
-use super::{error::Result, json::Json, limit::Limit};
+use super::{error::Result, json::Element, json::Json, limit::Limit};
+
+// The component types, by their names in OpenGL.
+const BYTE: u32 = 5120;
+const UNSIGNED_BYTE: u32 = 5121;
+const SHORT: u32 = 5122;
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+
+/// The specification's limit.
+const MAX_STRIDE: usize = 252;
+/// What an accessor with no buffer view holds: one element as large as any, read again and again.
+const ZEROS: Strided = Strided { bytes: &[0; size_of::<[f32; 16]>()], stride: 0 };
 
 /// The type of one number.
 #[derive(Clone, Copy)]
@@ -22,32 +35,46 @@ enum Encoding {
 
 impl Component {
     fn new(json: &Json) -> Result<Self> {
-        let (encoding, size) = match json.integer(None)? {
-            5120 => (Encoding::Signed, 1),
-            5121 => (Encoding::Unsigned, 1),
-            5122 => (Encoding::Signed, 2),
-            5123 => (Encoding::Unsigned, 2),
-            5125 => (Encoding::Unsigned, 4),
-            5126 => (Encoding::Float, 4),
+        Ok(match json.integer(None)? {
+            BYTE => Self { encoding: Encoding::Signed, size: 1 },
+            UNSIGNED_BYTE => Self { encoding: Encoding::Unsigned, size: 1 },
+            SHORT => Self { encoding: Encoding::Signed, size: 2 },
+            UNSIGNED_SHORT => Self { encoding: Encoding::Unsigned, size: 2 },
+            UNSIGNED_INT => Self { encoding: Encoding::Unsigned, size: 4 },
+            FLOAT => Self { encoding: Encoding::Float, size: 4 },
             _ => return Err(json.invalid("a component type")),
-        };
-        Ok(Self { encoding, size })
+        })
     }
 
+    /// Reads one, little-endian.
     fn bits(self, bytes: &[u8]) -> u32 {
         bytes[..self.size].iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte))
     }
 
     fn float(self, bytes: &[u8], normalized: bool) -> f32 {
-        let (bits, spare) = (self.bits(bytes), 32 - 8 * self.size);
-        let (value, max) = match self.encoding {
+        let bits = self.bits(bytes);
+        let spare_bits = 32 - 8 * self.size;
+        let value = match self.encoding {
             Encoding::Float => return f32::from_bits(bits),
             // Shifting up and down again extends the sign.
-            Encoding::Signed => (((bits << spare) as i32 >> spare) as f32, u32::MAX >> 1 >> spare),
-            Encoding::Unsigned => (bits as f32, u32::MAX >> spare),
+            Encoding::Signed => ((bits << spare_bits) as i32 >> spare_bits) as f32,
+            Encoding::Unsigned => bits as f32,
         };
-        if normalized { (value / max as f32).max(-1.0) } else { value }
+        if !normalized {
+            return value;
+        }
+        let sign_bits = usize::from(self.encoding == Encoding::Signed);
+        let max = u32::MAX >> (spare_bits + sign_bits);
+        // There is one more negative value than there are positive ones.
+        (value / max as f32).max(-1.0)
     }
+}
+
+/// Elements that start `stride` bytes apart.
+#[derive(Clone, Copy)]
+struct Strided<'a> {
+    bytes: &'a [u8],
+    stride: usize,
 }
 
 /// An accessor whose every element lies within its bytes.
@@ -55,11 +82,11 @@ impl Component {
 pub(super) struct Accessor<'a> {
     pub(super) count: usize,
     kind: &'a str,
+    /// Components in an element.
     width: usize,
     component: Component,
     normalized: bool,
-    bytes: &'a [u8],
-    stride: usize,
+    dense: Strided<'a>,
     sparse: Option<Sparse<'a>>,
 }
 
@@ -74,20 +101,20 @@ struct Sparse<'a> {
 impl<'a> Accessor<'a> {
     /// Element `index`. Components that it lacks are 1, as a colour's alpha is.
     pub(super) fn floats<const N: usize>(&self, index: usize) -> [f32; N] {
-        let (bytes, size) = (self.element(index), self.component.size);
+        let bytes = self.element(index);
         let mut floats = [1.0; N];
         for (i, float) in floats.iter_mut().enumerate().take(self.width) {
-            *float = self.component.float(&bytes[i * size..], self.normalized);
+            *float = self.component.float(&bytes[i * self.component.size..], self.normalized);
         }
         floats
     }
 
     /// Refuses one that does not hold unsigned integers.
     pub(super) fn unsigned(self, reference: &Json) -> Result<Self> {
-        let is_unsigned = self.component.encoding == Encoding::Unsigned;
-        is_unsigned
-            .then_some(self)
-            .ok_or_else(|| reference.invalid("an accessor of unsigned integers"))
+        if self.component.encoding != Encoding::Unsigned {
+            return Err(reference.invalid("an accessor of unsigned integers"));
+        }
+        Ok(self)
     }
 
     /// One component of an element, if it is [`unsigned`](Self::unsigned).
@@ -96,12 +123,13 @@ impl<'a> Accessor<'a> {
     }
 
     fn element(&self, index: usize) -> &'a [u8] {
+        debug_assert!(index < self.count, "only so many elements were checked against the bytes");
         if let Some(sparse) = self.sparse
             && let Some(found) = sparse.find(index as u32)
         {
             return &sparse.values[found * self.width * self.component.size..];
         }
-        &self.bytes[index * self.stride..]
+        &self.dense.bytes[index * self.dense.stride..]
     }
 
     fn new(json: &Json<'a>, buffers: &FileBuffers<'a>) -> Result<Self> {
@@ -119,44 +147,46 @@ impl<'a> Accessor<'a> {
             _ => return Err(json.get("type").invalid("an accessor type")),
         };
         let size = width * component.size;
-        let (bytes, stride) = if json.get("bufferView").exists() {
+        let dense = if json.get("bufferView").exists() {
             elements(json, count, size, buffers)?
         } else {
             Limit::UNBACKED.check(count.into())?;
-            (&[0; 64][..], 0)
+            ZEROS
         };
         let sparse = json.get("sparse").present();
         let sparse = sparse.map(|json| Sparse::new(&json, count, size, buffers)).transpose()?;
-        let (count, normalized) = (count as usize, json.get("normalized").flag()?);
-        Ok(Self { count, kind, width, component, normalized, bytes, stride, sparse })
+        let normalized = json.get("normalized").flag()?;
+        Ok(Self { count: count as usize, kind, width, component, normalized, dense, sparse })
     }
 }
 
-/// The bytes and the stride of `count` elements of `size` bytes, in the view that `owner` names.
+/// `count` elements of `size` bytes, in the view that `owner` names.
 fn elements<'a>(
     owner: &Json,
     count: u32,
     size: usize,
     buffers: &FileBuffers<'a>,
-) -> Result<(&'a [u8], usize)> {
-    let (_, view) = owner.get("bufferView").follow("bufferViews")?;
+) -> Result<Strided<'a>> {
+    let view = owner.get("bufferView").follow("bufferViews")?.json;
     // Some exporters write 0 for no stride.
     let stride = match view.get("byteStride").integer(Some(0))? as usize {
         0 => size,
-        stride if (size..=252).contains(&stride) => stride,
-        _ => return Err(view.get("byteStride").invalid(format_args!("{size} to 252"))),
+        stride if (size..=MAX_STRIDE).contains(&stride) => stride,
+        _ => return Err(view.get("byteStride").invalid(format_args!("{size} to {MAX_STRIDE}"))),
     };
-    let len = u64::from(count).checked_sub(1).map_or(0, |last| last * stride as u64 + size as u64);
+    // No gap follows the last element.
+    let len = if count == 0 { 0 } else { u64::from(count - 1) * stride as u64 + size as u64 };
     let offset = owner.get("byteOffset").integer(Some(0))?;
-    Ok((slice(buffers.view(&view)?, offset.into(), len, &owner.path)?, stride))
+    let bytes = slice(buffers.view(&view)?, offset.into(), len, &owner.path)?;
+    Ok(Strided { bytes, stride })
 }
 
 impl<'a> Sparse<'a> {
     fn new(json: &Json, limit: u32, size: usize, buffers: &FileBuffers<'a>) -> Result<Self> {
         let count = json.get("count").integer(None)?;
         let packed = |part: &Json, size| match elements(part, count, size, buffers)? {
-            (bytes, stride) if stride == size => Ok(bytes),
-            (_, stride) => Err(part.holds("a view with no stride", stride)),
+            Strided { bytes, stride } if stride == size => Ok(bytes),
+            Strided { stride, .. } => Err(part.holds("a view with no stride", stride)),
         };
         let part = json.get("indices");
         let component = Component::new(&part.get("componentType"))?;
@@ -201,14 +231,21 @@ impl<'a> Accessors<'a> {
         kinds: &[&str],
         count: Option<usize>,
     ) -> Result<Option<Accessor<'a>>> {
-        let Some((index, json)) = reference.follow_any("accessors")? else { return Ok(None) };
+        let Some(Element { index, json }) = reference.follow_any("accessors")? else {
+            return Ok(None);
+        };
         let known = self.checked.borrow().get(&index).copied();
-        let accessor = known.map_or_else(|| Accessor::new(&json, &self.buffers), Ok)?;
+        let accessor = match known {
+            Some(accessor) => accessor,
+            None => Accessor::new(&json, &self.buffers)?,
+        };
         self.checked.borrow_mut().insert(index, accessor);
         if !kinds.is_empty() && !kinds.contains(&accessor.kind) {
             return Err(reference.holds(kinds.join(" or "), accessor.kind));
         }
-        if let Some(count) = count.filter(|&count| count != accessor.count) {
+        if let Some(count) = count
+            && count != accessor.count
+        {
             return Err(reference.holds(format_args!("{count} elements"), accessor.count));
         }
         Ok(Some(accessor))

@@ -11,40 +11,71 @@ use super::{GltfError, error::Result, json::Json};
 /// The host's way to read an external file.
 pub(super) type Fetch<'a> = &'a mut dyn FnMut(&str) -> std::io::Result<Vec<u8>>;
 
-/// Returns the JSON, and the binary chunk if there is one.
-pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>)> {
-    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
-    // Some exporters pad the chunk with zeros instead of spaces.
-    let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let json = serde_json::from_slice(&text[..end]);
-    Ok((json.map_err(|error| GltfError::NotGltf { reason: error.to_string() })?, binary))
+/// A binary file starts with three words: `glTF`, its version and its length.
+const HEADER_BYTES: u64 = 12;
+/// Each chunk starts with two: its length and its kind.
+const CHUNK_HEADER_BYTES: u64 = 8;
+
+/// What a `.glb` holds. A `.gltf` is only the text.
+pub(super) struct Container<'a> {
+    text: &'a [u8],
+    pub(super) binary: Option<&'a [u8]>,
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let word = |bytes: &[u8], index: usize| u32::from_le_bytes(bytes.as_chunks().0[index]);
-    let header = slice(bytes, 0, 12, "the header")?;
-    if word(header, 1) != 2 {
-        let reason = format!("the container has version {}", word(header, 1));
-        return Err(GltfError::NotGltf { reason });
+struct Chunk<'a> {
+    kind: &'a [u8],
+    data: &'a [u8],
+}
+
+impl<'a> Container<'a> {
+    pub(super) fn open(bytes: &'a [u8]) -> Result<Self> {
+        if !bytes.starts_with(b"glTF") {
+            return Ok(Self { text: bytes, binary: None });
+        }
+        let header = slice(bytes, 0, HEADER_BYTES, "the header")?;
+        let version = word(header, 1);
+        let length = word(header, 2);
+        if version != 2 {
+            let reason = format!("the container has version {version}");
+            return Err(GltfError::NotGltf { reason });
+        }
+        let bytes = slice(bytes, 0, length.into(), "the file")?;
+        let Chunk { kind: b"JSON", data: text } = chunk_at(bytes, HEADER_BYTES)? else {
+            return Err(GltfError::NotGltf { reason: "the first chunk is not JSON".into() });
+        };
+        let next = HEADER_BYTES + CHUNK_HEADER_BYTES + text.len() as u64;
+        if next == bytes.len() as u64 {
+            return Ok(Self { text, binary: None });
+        }
+        // Chunks of other kinds must be ignored.
+        let second = chunk_at(bytes, next)?;
+        Ok(Self { text, binary: (second.kind == b"BIN\0").then_some(second.data) })
     }
-    let bytes = slice(bytes, 0, word(header, 2).into(), "the file")?;
-    let chunk = |at: u64| -> Result<_> {
-        let header = slice(bytes, at, 8, "a chunk's header")?;
-        Ok((&header[4..], slice(bytes, at + 8, word(header, 0).into(), "a chunk")?))
-    };
-    let (b"JSON", text) = chunk(12)? else {
-        return Err(GltfError::NotGltf { reason: "the first chunk is not JSON".into() });
-    };
-    let next = 20 + text.len() as u64;
-    // Chunks of other kinds must be ignored.
-    let second = (next < bytes.len() as u64).then(|| chunk(next)).transpose()?;
-    Ok((text, second.filter(|(kind, _)| kind == b"BIN\0").map(|(_, data)| data)))
+
+    pub(super) fn json(&self) -> Result<Value> {
+        let text = self.text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(self.text);
+        // Some exporters pad the chunk with zeros instead of spaces.
+        let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let json = serde_json::from_slice(&text[..end]);
+        json.map_err(|error| GltfError::NotGltf { reason: error.to_string() })
+    }
+}
+
+fn chunk_at(bytes: &[u8], offset: u64) -> Result<Chunk<'_>> {
+    let header = slice(bytes, offset, CHUNK_HEADER_BYTES, "a chunk's header")?;
+    let length = word(header, 0);
+    let data = slice(bytes, offset + CHUNK_HEADER_BYTES, length.into(), "a chunk")?;
+    Ok(Chunk { kind: &header[size_of_val(&length)..], data })
+}
+
+fn word(bytes: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(bytes.as_chunks().0[index])
 }
 
 /// The `len` bytes at `offset` that `path` claims.
 pub(super) fn slice<'a>(bytes: &'a [u8], offset: u64, len: u64, path: &str) -> Result<&'a [u8]> {
-    let (needed, available) = (offset + len, bytes.len() as u64);
+    let needed = offset + len;
+    let available = bytes.len() as u64;
     if needed > available {
         return Err(GltfError::Truncated { path: path.into(), needed, available });
     }
@@ -104,10 +135,12 @@ impl<'a> FileBuffers<'a> {
 
     /// The bytes of an element of `bufferViews`.
     pub(super) fn view(&self, view: &Json) -> Result<&'a [u8]> {
-        let (index, buffer) = view.get("buffer").follow("buffers")?;
-        let bytes =
-            self.0[index].ok_or_else(|| buffer.get("uri").invalid("a URI, or a binary chunk"))?;
+        let buffer = view.get("buffer").follow("buffers")?;
+        let Some(bytes) = self.0[buffer.index] else {
+            return Err(buffer.json.get("uri").invalid("a URI, or a binary chunk"));
+        };
         let offset = view.get("byteOffset").integer(Some(0))?;
-        slice(bytes, offset.into(), view.get("byteLength").integer(None)?.into(), &view.path)
+        let len = view.get("byteLength").integer(None)?;
+        slice(bytes, offset.into(), len.into(), &view.path)
     }
 }

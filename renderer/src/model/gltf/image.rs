@@ -28,31 +28,36 @@ pub(super) fn load(
     notes: &mut BTreeSet<GltfNote>,
 ) -> Result<BTreeMap<usize, Texture>> {
     let resources = Resources::read(images.values().cloned(), fetch)?;
-    let (mut total, mut measured) = (0, Vec::new());
+    let mut total = 0;
+    let mut measured = Vec::new();
     for (&index, json) in images {
         let bytes = match resources.of(json) {
             Some(bytes) => bytes,
-            None => buffers.view(&json.get("bufferView").follow("bufferViews")?.1)?,
+            None => buffers.view(&json.get("bufferView").follow("bufferViews")?.json)?,
         };
-        let format = format_of(bytes);
-        if let (Err(other), UnsupportedLooks::LeaveOut) = (&format, unsupported) {
-            notes.insert(GltfNote::Looks(other.clone()));
-            continue;
-        }
-        let refusal =
-            |other| json.undecodable(format!("it has no PNG or JPEG header, but {other}"));
-        let format = format.map_err(refusal)?;
+        let format = match format_of(bytes) {
+            Ok(format) => format,
+            Err(other) if unsupported == UnsupportedLooks::LeaveOut => {
+                notes.insert(GltfNote::Looks(other));
+                continue;
+            }
+            Err(other) => {
+                return Err(json.undecodable(format!("it has no PNG or JPEG header, but {other}")));
+            }
+        };
         let reader = move || ImageReader::with_format(Cursor::new(bytes), format);
         let (width, height) = reader().into_dimensions().map_err(|why| json.undecodable(why))?;
         Limit::TEXTURE_SIDE.check(width.max(height).into())?;
-        let (texels, len) = (u64::from(width) * u64::from(height), bytes.len() as u64);
+        let texels = u64::from(width) * u64::from(height);
+        let len = bytes.len() as u64;
         if texels > len * MAX_TEXELS_PER_BYTE {
             return Err(json.undecodable(format_args!("{len} bytes cannot hold {width}x{height}")));
         }
         Limit::TEXELS.add(&mut total, texels)?;
-        measured.push((index, json, reader()));
+        measured.push((index, reader()));
     }
-    let decoded = measured.into_iter().map(|(index, json, reader)| {
+    let decoded = measured.into_iter().map(|(index, reader)| {
+        let json = &images[&index];
         let image = reader.decode().map_err(|error| json.undecodable(error))?.into_rgba8();
         let texture = Texture::new(image.width(), image.height(), image.into_raw());
         Ok((index, texture.map_err(|error| json.undecodable(error))?))

@@ -14,6 +14,13 @@ pub(super) struct Json<'a> {
     pub(super) path: String,
 }
 
+/// An element of one of the file's top-level arrays.
+#[derive(Clone)]
+pub(super) struct Element<'a> {
+    pub(super) index: usize,
+    pub(super) json: Json<'a>,
+}
+
 impl<'a> Json<'a> {
     pub(super) fn root(root: &'a Value) -> Self {
         Self { root, value: root, path: String::new() }
@@ -52,20 +59,20 @@ impl<'a> Json<'a> {
     }
 
     /// Takes this value as an index into one of the file's top-level arrays.
-    pub(super) fn follow(&self, array: &str) -> Result<(usize, Self)> {
+    pub(super) fn follow(&self, array: &str) -> Result<Element<'a>> {
         let array = Self::root(self.root).get(array);
         let len = array.items()?.len();
         let index = self.integer(None)? as usize;
         if index >= len {
             return Err(self.invalid(format_args!("an index into {len} {}", array.path)));
         }
-        let element = array.at(index);
-        element.read(None, "an object", Value::as_object)?;
-        Ok((index, element))
+        let json = array.at(index);
+        json.read(None, "an object", Value::as_object)?;
+        Ok(Element { index, json })
     }
 
     /// Likewise, for a value that may be absent.
-    pub(super) fn follow_any(&self, array: &str) -> Result<Option<(usize, Self)>> {
+    pub(super) fn follow_any(&self, array: &str) -> Result<Option<Element<'a>>> {
         self.exists().then(|| self.follow(array)).transpose()
     }
 
@@ -109,8 +116,11 @@ impl<'a> Json<'a> {
 
     /// An error about the data that this value stands for.
     pub(super) fn holds(&self, expected: impl Display, found: impl Display) -> GltfError {
-        let (expected, found) = (expected.to_string(), found.to_string());
-        GltfError::Invalid { path: self.path.clone(), expected, found }
+        GltfError::Invalid {
+            path: self.path.clone(),
+            expected: expected.to_string(),
+            found: found.to_string(),
+        }
     }
 
     pub(super) fn undecodable(&self, reason: impl Display) -> GltfError {

@@ -4,15 +4,25 @@ use std::collections::BTreeSet;
 
 use glam::Affine2;
 
-use super::{GltfNote, error::Result, json::Json};
+use super::{GltfNote, error::Result, json::Element, json::Json};
 use crate::{AlphaMode, Filter, Material, Mipmaps, Sampler, Wrap};
+
+// A sampler's values, by their names in OpenGL.
+const NEAREST: u32 = 9728;
+const LINEAR: u32 = 9729;
+const NEAREST_MIPMAP_NEAREST: u32 = 9984;
+const LINEAR_MIPMAP_NEAREST: u32 = 9985;
+const NEAREST_MIPMAP_LINEAR: u32 = 9986;
+const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+const REPEAT: u32 = 10497;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
 
 /// A material whose image is not decoded yet, and how its primitives get texture coordinates.
 #[derive(Default)]
 pub(super) struct Look<'a> {
     pub(super) material: Material,
-    /// An element of `images`, with its index.
-    pub(super) image: Option<(usize, Json<'a>)>,
+    pub(super) image: Option<Element<'a>>,
     pub(super) uv_set: u32,
     pub(super) uv_transform: Affine2,
 }
@@ -24,14 +34,15 @@ impl<'a> Look<'a> {
         let Some(info) = json.get("pbrMetallicRoughness").get("baseColorTexture").present() else {
             return Ok(Self { material, ..Self::default() });
         };
-        let (_, texture) = info.get("index").follow("textures")?;
-        if let Some((_, json)) = texture.get("sampler").follow_any("samplers")? {
+        let texture = info.get("index").follow("textures")?.json;
+        if let Some(Element { json, .. }) = texture.get("sampler").follow_any("samplers")? {
             material.sampler = sampler(&json)?;
         }
         // An extension that we ignore may be its only source.
         let image = texture.get("source").follow_any("images")?;
         let moved = info.extension("KHR_texture_transform");
-        let uv_set = moved.get("texCoord").integer(Some(info.get("texCoord").integer(Some(0))?))?;
+        let own_set = info.get("texCoord").integer(Some(0))?;
+        let uv_set = moved.get("texCoord").integer(Some(own_set))?;
         let uv_transform = Affine2::from_scale_angle_translation(
             moved.get("scale").numbers([1.0; 2])?.into(),
             // Counter-clockwise, where v points down.
@@ -70,18 +81,19 @@ fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material> {
 }
 
 fn sampler(json: &Json) -> Result<Sampler> {
-    let wrap = |json: Json| match json.integer(Some(10497))? {
-        10497 => Ok(Wrap::Repeat),
-        33648 => Ok(Wrap::Mirror),
-        33071 => Ok(Wrap::Clamp),
+    let wrap = |json: Json| match json.integer(Some(REPEAT))? {
+        REPEAT => Ok(Wrap::Repeat),
+        MIRRORED_REPEAT => Ok(Wrap::Mirror),
+        CLAMP_TO_EDGE => Ok(Wrap::Clamp),
         _ => Err(json.invalid("a wrapping mode")),
     };
-    let filter = |json: Json| match json.integer(Some(9729))? {
-        9728 | 9984 | 9986 => Ok(Filter::Nearest),
-        9729 | 9985 | 9987 => Ok(Filter::Linear),
+    let filter = |json: Json| match json.integer(Some(LINEAR))? {
+        NEAREST | NEAREST_MIPMAP_NEAREST | NEAREST_MIPMAP_LINEAR => Ok(Filter::Nearest),
+        LINEAR | LINEAR_MIPMAP_NEAREST | LINEAR_MIPMAP_LINEAR => Ok(Filter::Linear),
         _ => Err(json.invalid("a filter")),
     };
-    let mipmapped = !matches!(json.get("minFilter").integer(Some(9987))?, 9728 | 9729);
+    let mipmapped =
+        !matches!(json.get("minFilter").integer(Some(LINEAR_MIPMAP_LINEAR))?, NEAREST | LINEAR);
     Ok(Sampler {
         wrap_u: wrap(json.get("wrapS"))?,
         wrap_v: wrap(json.get("wrapT"))?,

@@ -6,13 +6,19 @@ use super::accessor::{Accessor, Accessors};
 use super::{GltfError, error::Result, json::Json, material::Look};
 use crate::{Primitive, Vertex};
 
+/// A primitive's modes. Those between points and a list of triangles are lines.
+const POINTS: u32 = 0;
 const LIST: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
+
 const DRACO: &str = "KHR_draco_mesh_compression";
 
 /// The indices of four joints for each vertex, and their weights.
-type JointSet<'a> = (Accessor<'a>, Accessor<'a>);
+struct JointSet<'a> {
+    indices: Accessor<'a>,
+    weights: Accessor<'a>,
+}
 
 /// How one node shows a primitive. The morph weights move its vertices first, and then the joints or
 /// else the transform.
@@ -38,8 +44,9 @@ impl<'a> Triangles<'a> {
     pub(super) fn new(json: Json<'a>, accessors: &Accessors<'a>) -> Result<Option<Self>> {
         let mode = json.get("mode").integer(Some(LIST))?;
         let corners_of = match mode {
-            0..LIST => return Ok(None),
+            POINTS..LIST => return Ok(None),
             LIST => |i| [3 * i, 3 * i + 1, 3 * i + 2],
+            // Every other triangle of a strip is turned, so that all face one way.
             STRIP => |i| [i, i + 1 + i % 2, i + 2 - i % 2],
             FAN => |i| [i + 1, i + 2, 0],
             _ => return Err(json.get("mode").invalid("0 to 6")),
@@ -49,7 +56,7 @@ impl<'a> Triangles<'a> {
             return Ok(None);
         };
         // Without a fallback, such a primitive's accessors are all zeros.
-        let has_bytes = reference.follow("accessors")?.1.get("bufferView").exists();
+        let has_bytes = reference.follow("accessors")?.json.get("bufferView").exists();
         if json.extension(DRACO).exists() && !has_bytes {
             return Err(GltfError::UnsupportedExtension { name: DRACO.into() });
         }
@@ -68,7 +75,7 @@ impl<'a> Triangles<'a> {
         let used = compact(&mut indices);
         let mut vertices = self.vertices(&used, pose, accessors)?;
         let mut mirrored = Vec::with_capacity(used.len());
-        let sets = pose.joints.map_or(Ok(Vec::new()), |_| self.joint_sets(accessors))?;
+        let sets = if pose.joints.is_some() { self.joint_sets(accessors)? } else { Vec::new() };
         for (vertex, &index) in vertices.iter_mut().zip(&used) {
             let transform = match pose.joints {
                 Some(joints) if !sets.is_empty() => self.skinned(index as usize, &sets, joints)?,
@@ -76,6 +83,7 @@ impl<'a> Triangles<'a> {
             };
             mirrored.push(move_vertex(vertex, transform));
         }
+        // A mirror would turn a triangle's front to its back.
         for triangle in indices.as_chunks_mut::<3>().0 {
             if mirrored[triangle[0] as usize] {
                 triangle.swap(1, 2);
@@ -87,7 +95,8 @@ impl<'a> Triangles<'a> {
 
     /// Three indices into the attributes for each triangle.
     fn corners(&self) -> Result<Vec<u32>> {
-        let (mut indices, count) = (Vec::with_capacity(3 * self.count), self.positions.count);
+        let count = self.positions.count;
+        let mut indices = Vec::with_capacity(3 * self.count);
         for corner in (0..self.count).flat_map(self.corners_of) {
             let index = self.indices.map_or(corner as u32, |all| all.integer(corner, 0));
             if index as usize >= count {
@@ -107,7 +116,8 @@ impl<'a> Triangles<'a> {
         accessors: &Accessors<'a>,
     ) -> Result<Vec<Vertex>> {
         let Pose { look, weights, .. } = *pose;
-        let (attributes, count) = (self.json.get("attributes"), Some(self.positions.count));
+        let attributes = self.json.get("attributes");
+        let count = Some(self.positions.count);
         let normals = accessors.get(&attributes.get("NORMAL"), &["VEC3"], count)?;
         let colors = accessors.get(&attributes.get("COLOR_0"), &["VEC3", "VEC4"], count)?;
         let uvs = attributes.get(&format!("TEXCOORD_{}", look.uv_set));
@@ -129,13 +139,15 @@ impl<'a> Triangles<'a> {
             let target = self.json.get("targets").at(target);
             let moves = accessors.get(&target.get("POSITION"), &["VEC3"], count)?;
             let turns = accessors.get(&target.get("NORMAL"), &["VEC3"], count)?;
+            // With no normals of its own, the primitive stays flat-shaded.
+            let turns = if normals.is_some() { turns } else { None };
             for (vertex, &i) in vertices.iter_mut().zip(used) {
                 let morphed = |value: [f32; 3], deltas: Option<Accessor>| {
                     let delta = deltas.map_or(Vec3A::ZERO, |all| all.floats(i as usize).into());
                     (Vec3A::from(value) + weight * delta).into()
                 };
                 vertex.position = morphed(vertex.position, moves);
-                vertex.normal = morphed(vertex.normal, normals.and(turns));
+                vertex.normal = morphed(vertex.normal, turns);
             }
         }
         Ok(vertices)
@@ -143,22 +155,26 @@ impl<'a> Triangles<'a> {
 
     /// Four joints and their weights for each vertex, as often as the primitive has them.
     fn joint_sets(&self, accessors: &Accessors<'a>) -> Result<Vec<JointSet<'a>>> {
-        let (attributes, count) = (self.json.get("attributes"), Some(self.positions.count));
+        let attributes = self.json.get("attributes");
+        let count = Some(self.positions.count);
         let mut sets = Vec::new();
         loop {
-            let [joints, weights] =
-                ["JOINTS", "WEIGHTS"].map(|name| attributes.get(&format!("{name}_{}", sets.len())));
+            let joints = attributes.get(&format!("JOINTS_{}", sets.len()));
             let Some(indices) = accessors.get(&joints, &["VEC4"], count)? else { return Ok(sets) };
-            let (indices, missing) =
-                (indices.unsigned(&joints)?, || weights.invalid("an accessor"));
-            sets.push((indices, accessors.get(&weights, &["VEC4"], count)?.ok_or_else(missing)?));
+            let indices = indices.unsigned(&joints)?;
+            let reference = attributes.get(&format!("WEIGHTS_{}", sets.len()));
+            let Some(weights) = accessors.get(&reference, &["VEC4"], count)? else {
+                return Err(reference.invalid("an accessor"));
+            };
+            sets.push(JointSet { indices, weights });
         }
     }
 
     /// The weighted mean of a vertex's joints.
     fn skinned(&self, at: usize, sets: &[JointSet], joints: &[Affine3A]) -> Result<Affine3A> {
-        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
-        for (indices, weights) in sets {
+        let mut sum = Mat4::ZERO;
+        let mut total = 0.0;
+        for JointSet { indices, weights } in sets {
             let weights = weights.floats::<4>(at).into_iter().enumerate();
             for (i, weight) in weights.filter(|&(_, weight)| weight != 0.0) {
                 let index = indices.integer(at, i);
@@ -174,13 +190,23 @@ impl<'a> Triangles<'a> {
     }
 }
 
+/// "point" or "line", if that is what a primitive holds.
+pub(super) fn lesser_kind(primitive: &Json) -> Result<Option<&'static str>> {
+    Ok(match primitive.get("mode").integer(Some(LIST))? {
+        POINTS => Some("point"),
+        LIST.. => None,
+        _ => Some("line"),
+    })
+}
+
 /// Returns the distinct indices, and renumbers them into that list. Primitives often share one
 /// large set of attributes, and each must cost only what it uses.
 fn compact(indices: &mut [u32]) -> Vec<u32> {
     let mut used = indices.to_vec();
     used.sort_unstable();
     used.dedup();
-    if used.last().is_some_and(|&last| last as usize >= used.len()) {
+    let has_gaps = used.last().is_some_and(|&last| last as usize >= used.len());
+    if has_gaps {
         for index in indices {
             *index = used.partition_point(|other| other < index) as u32;
         }

@@ -5,30 +5,36 @@ use glam::{Affine3A, Mat4, Quat, Vec3A, Vec4};
 use super::accessor::{Accessor, Accessors};
 use super::{GltfError, error::Result, json::Json};
 
+const NO_ROTATION: [f32; 4] = Quat::IDENTITY.to_array();
+
 /// Trees of nodes, known to have no cycle.
-pub(super) struct Nodes {
+pub(super) struct Nodes<'a> {
     children: Vec<Vec<usize>>,
     roots: Vec<usize>,
     /// The scene's space from each node's.
     pub(super) world: Vec<Affine3A>,
+    /// Each node's name, or else that of its nearest ancestor that has one.
+    pub(super) part_names: Vec<Option<&'a str>>,
 }
 
-impl Nodes {
-    pub(super) fn new(root: &Json) -> Result<Self> {
+impl<'a> Nodes<'a> {
+    pub(super) fn new(root: &Json<'a>) -> Result<Self> {
         let items = root.get("nodes").items()?;
         let mut parents = vec![None; items.len()];
         let mut children = vec![Vec::new(); items.len()];
         let mut world = Vec::new();
+        let mut part_names = Vec::new();
         let mut second_parent = None;
         for (parent, node) in items.enumerate() {
             for reference in node.get("children").items()? {
-                let (child, _) = reference.follow("nodes")?;
+                let child = reference.follow("nodes")?.index;
                 if parents[child].replace(parent).is_some() {
                     second_parent.get_or_insert(reference);
                 }
                 children[parent].push(child);
             }
             world.push(local(&node)?);
+            part_names.push(node.name().filter(|name| !name.is_empty()));
         }
         if let Some(node) = find_cycle(&parents) {
             return Err(GltfError::NodeCycle { node });
@@ -37,10 +43,12 @@ impl Nodes {
             return Err(reference.invalid("a node that has no other parent"));
         }
         let roots = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
-        let mut nodes = Self { children, roots, world };
+        let mut nodes = Self { children, roots, world, part_names };
+        // A parent comes before its children, so it is complete when they read it.
         for node in nodes.below(&nodes.roots) {
             if let Some(parent) = parents[node] {
                 nodes.world[node] = nodes.world[parent] * nodes.world[node];
+                nodes.part_names[node] = nodes.part_names[node].or(nodes.part_names[parent]);
             }
         }
         Ok(nodes)
@@ -49,7 +57,7 @@ impl Nodes {
     /// The nodes of an element of `scenes`, or all of them if there is none.
     pub(super) fn shown(&self, scene: Option<Json>) -> Result<Vec<usize>> {
         let Some(scene) = scene else { return Ok(self.below(&self.roots)) };
-        let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.0));
+        let roots = scene.get("nodes").items()?.map(|node| Ok(node.follow("nodes")?.index));
         Ok(self.below(&roots.collect::<Result<Vec<_>>>()?))
     }
 
@@ -68,7 +76,7 @@ impl Nodes {
     }
 
     /// The scene's space from a skinned mesh's, for each joint of an element of `skins`.
-    pub(super) fn joints<'a>(
+    pub(super) fn joints(
         &self,
         skin: &Json<'a>,
         accessors: &Accessors<'a>,
@@ -76,12 +84,14 @@ impl Nodes {
         let joints = skin.get("joints").items()?;
         let reference = skin.get("inverseBindMatrices");
         let inverses = accessors.get(&reference, &["MAT4"], None)?;
-        if let Some(inverses) = inverses.filter(|inverses| inverses.count < joints.len()) {
+        if let Some(inverses) = inverses
+            && inverses.count < joints.len()
+        {
             return Err(reference.holds(format_args!("{} elements", joints.len()), inverses.count));
         }
         let matrices = joints.enumerate().map(|(i, joint)| {
             let inverse = inverses.map_or(Affine3A::IDENTITY, |all| affine(all.floats(i)));
-            Ok(self.world[joint.follow("nodes")?.0] * inverse)
+            Ok(self.world[joint.follow("nodes")?.index] * inverse)
         });
         matrices.collect()
     }
@@ -107,8 +117,9 @@ fn local(node: &Json) -> Result<Affine3A> {
         return matrix.numbers([0.0; 16]).map(affine);
     }
     let translation = node.get("translation").numbers([0.0; 3])?;
-    let rotation = node.get("rotation").numbers([0.0, 0.0, 0.0, 1.0])?;
-    Ok(compose(translation, rotation, node.get("scale").numbers([1.0; 3])?))
+    let rotation = node.get("rotation").numbers(NO_ROTATION)?;
+    let scale = node.get("scale").numbers([1.0; 3])?;
+    Ok(compose(translation, rotation, scale))
 }
 
 /// The bottom row is ignored.
@@ -143,9 +154,13 @@ impl<'a> Placements<'a> {
         let mut custom = attributes.keys()?;
         custom.retain(|name| !["TRANSLATION", "ROTATION", "SCALE"].contains(name));
         let mut count = None;
-        let mut get = |name, kinds: &[&str]| {
-            let accessor = accessors.get(&attributes.get(name), kinds, count);
-            accessor.inspect(|accessor| count = count.or(accessor.map(|found| found.count)))
+        // The first attribute that is present sets the count for the others.
+        let mut get = |name, kinds: &[&str]| -> Result<_> {
+            let accessor = accessors.get(&attributes.get(name), kinds, count)?;
+            if let Some(found) = accessor {
+                count = Some(found.count);
+            }
+            Ok(accessor)
         };
         let translation = get("TRANSLATION", &["VEC3"])?;
         let rotation = get("ROTATION", &["VEC4"])?;
@@ -162,7 +177,7 @@ impl<'a> Placements<'a> {
         all.reserve(self.count);
         for i in 0..self.count {
             let translation = self.translation.map_or([0.0; 3], |found| found.floats(i));
-            let rotation = self.rotation.map_or([0.0, 0.0, 0.0, 1.0], |found| found.floats(i));
+            let rotation = self.rotation.map_or(NO_ROTATION, |found| found.floats(i));
             let scale = self.scale.map_or([1.0; 3], |found| found.floats(i));
             let placement = world * compose(translation, rotation, scale);
             if !placement.is_finite() {

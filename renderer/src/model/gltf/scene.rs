@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4};
 
 use super::error::{GltfError, GltfNote, Result, explained};
-use super::file::{self, Fetch, FileBuffers, Resources};
+use super::file::{Container, Fetch, FileBuffers, Resources};
 use super::image::{self, UnsupportedLooks};
-use super::mesh::{Pose, Triangles};
+use super::mesh::{Pose, Triangles, lesser_kind};
 use super::nodes::{Nodes, Placements};
-use super::{accessor::Accessors, json::Json, limit::Limit, material::Look};
+use super::{accessor::Accessors, json::Element, json::Json, limit::Limit, material::Look};
 use crate::Model;
 
 const EXTENSIONS: [&str; 5] = [
@@ -20,6 +20,9 @@ const EXTENSIONS: [&str; 5] = [
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 ];
+
+/// The model that holds all nodes that are not instanced.
+const NOT_INSTANCED: usize = 0;
 
 /// What a glTF file shows.
 #[derive(Clone, Debug)]
@@ -45,43 +48,50 @@ pub struct GltfModel {
     /// The name of the node that each of [`Model::primitives`] comes from. It is `None` if the node
     /// has none, or if nodes of different names place instances of this model.
     pub node_names: Vec<Option<Arc<str>>>,
+    /// Like `node_names`, but a node with no name, or an empty one, has that of its nearest named
+    /// ancestor. Exporters often put a part's mesh in a nameless child, so show this to a user.
+    pub part_names: Vec<Option<Arc<str>>>,
 }
 
 pub(super) fn load(bytes: &[u8], fetch: Fetch, unsupported: UnsupportedLooks) -> Result<GltfScene> {
-    let (json, binary) = file::open(bytes)?;
+    let container = Container::open(bytes)?;
+    let json = container.json()?;
     let root = Json::root(&json);
     let notes = check_support(&root, unsupported)?;
     let nodes = Nodes::new(&root)?;
     let resources = Resources::read(root.get("buffers").items()?, fetch)?;
     let mut plan = ScenePlan { notes, ..ScenePlan::default() };
-    plan.accessors.buffers = FileBuffers::new(&root, &resources, binary)?;
+    plan.accessors.buffers = FileBuffers::new(&root, &resources, container.binary)?;
 
     let scene = match root.get("scene").follow_any("scenes")? {
-        Some((_, scene)) => Some(scene),
+        Some(scene) => Some(scene.json),
         None => root.get("scenes").items()?.next(),
     };
     plan.models.push(ModelPlan { name: scene.as_ref().and_then(Json::name), ..Default::default() });
     for index in nodes.shown(scene)? {
         plan.add(index, root.get("nodes").at(index), &nodes)?;
     }
-    let images = plan.looks.values().filter_map(|look| look.image.clone()).collect();
+    let images = plan.looks.values().filter_map(|look| look.image.clone());
+    let images = images.map(|image| (image.index, image.json)).collect();
     let buffers = &plan.accessors.buffers;
     let textures = image::load(&images, buffers, fetch, unsupported, &mut plan.notes)?;
     for Look { material, image, .. } in plan.looks.values_mut() {
-        material.texture = image.as_ref().and_then(|(index, _)| textures.get(index)).cloned();
+        material.texture = image.as_ref().and_then(|image| textures.get(&image.index)).cloned();
     }
     plan.build()
 }
 
 fn check_support(root: &Json, looks: UnsupportedLooks) -> Result<BTreeSet<GltfNote>> {
-    let (version, least) = (root.get("asset").get("version"), root.get("asset").get("minVersion"));
+    let version = root.get("asset").get("version");
+    let least = root.get("asset").get("minVersion");
     if !version.text(None)?.starts_with("2.") {
         return Err(version.invalid("2.x"));
     }
     if least.text(Some("2.0"))? != "2.0" {
         return Err(least.invalid("2.0"));
     }
-    let (mut notes, mut seen) = (BTreeSet::new(), BTreeSet::from(EXTENSIONS));
+    let mut notes = BTreeSet::new();
+    let mut seen = BTreeSet::from(EXTENSIONS);
     for (list, required) in [("extensionsRequired", true), ("extensionsUsed", false)] {
         for name in root.get(list).items()? {
             let name = name.text(None)?;
@@ -98,13 +108,16 @@ fn check_support(root: &Json, looks: UnsupportedLooks) -> Result<BTreeSet<GltfNo
             }
         }
     }
-    notes.extend(root.get("animations").items()?.next().map(|_| GltfNote::Animation));
+    if root.get("animations").items()?.len() > 0 {
+        notes.insert(GltfNote::Animation);
+    }
     Ok(notes)
 }
 
 /// A mesh as one node shows it.
 struct MeshNode<'a> {
     name: Option<&'a str>,
+    part_name: Option<&'a str>,
     mesh: usize,
     skin: Option<usize>,
     weights: Json<'a>,
@@ -115,8 +128,27 @@ struct MeshNode<'a> {
 struct ModelPlan<'a> {
     name: Option<&'a str>,
     nodes: Vec<MeshNode<'a>>,
-    /// Each with its node's transform.
-    instances: Vec<(Placements<'a>, Affine3A)>,
+    instances: Vec<InstancedNode<'a>>,
+}
+
+/// A node with `EXT_mesh_gpu_instancing`.
+struct InstancedNode<'a> {
+    placements: Placements<'a>,
+    /// The scene's space from that of the placements.
+    world: Affine3A,
+}
+
+/// What instanced nodes must have in common to share a model.
+#[derive(PartialEq, Eq, Hash)]
+struct SharedMesh {
+    mesh: usize,
+    /// A node that deforms the mesh shares it with no other.
+    deforming_node: Option<usize>,
+}
+
+struct PrimitivePlan<'a> {
+    triangles: Triangles<'a>,
+    material: Option<usize>,
 }
 
 /// What the scene needs. It takes memory only in proportion to the JSON.
@@ -124,12 +156,12 @@ struct ModelPlan<'a> {
 struct ScenePlan<'a> {
     accessors: Accessors<'a>,
     notes: BTreeSet<GltfNote>,
-    /// The first holds all that is not instanced.
+    /// From [`NOT_INSTANCED`] on.
     models: Vec<ModelPlan<'a>>,
-    /// Indices into `models` by mesh, and by node too if that deforms the mesh.
-    instanced: HashMap<(usize, Option<usize>), usize>,
-    /// Each primitive with the index of its material.
-    meshes: HashMap<usize, Vec<(Triangles<'a>, Option<usize>)>>,
+    /// Indices into `models`.
+    instanced: HashMap<SharedMesh, usize>,
+    /// These three are keyed by the index in the file.
+    meshes: HashMap<usize, Vec<PrimitivePlan<'a>>>,
     skins: HashMap<usize, Vec<Affine3A>>,
     looks: BTreeMap<usize, Look<'a>>,
     /// "point" or "line", if such a primitive was left out.
@@ -140,47 +172,64 @@ struct ScenePlan<'a> {
 }
 
 impl<'a> ScenePlan<'a> {
-    fn add(&mut self, index: usize, node: Json<'a>, nodes: &Nodes) -> Result<()> {
-        let Some((mesh, mesh_json)) = node.get("mesh").follow_any("meshes")? else {
+    fn add(&mut self, index: usize, node: Json<'a>, nodes: &Nodes<'a>) -> Result<()> {
+        let Some(mesh) = node.get("mesh").follow_any("meshes")? else {
             return Ok(());
         };
-        if !self.meshes.contains_key(&mesh) {
-            self.add_mesh(mesh, &mesh_json)?;
+        if !self.meshes.contains_key(&mesh.index) {
+            self.add_mesh(&mesh)?;
         }
         let skin = node.get("skin").follow_any("skins")?;
-        if let Some((skin, json)) = skin.as_ref().filter(|s| !self.skins.contains_key(&s.0)) {
-            self.skins.insert(*skin, nodes.joints(json, &self.accessors)?);
+        if let Some(skin) = &skin
+            && !self.skins.contains_key(&skin.index)
+        {
+            self.skins.insert(skin.index, nodes.joints(&skin.json, &self.accessors)?);
             self.notes.insert(GltfNote::Skin);
         }
-        let (skin, own_weights) = (skin.map(|(skin, _)| skin), node.get("weights").present());
+        let own_weights = node.get("weights").present();
         let deforms = skin.is_some() || own_weights.is_some();
-        let weights = own_weights.unwrap_or_else(|| mesh_json.get("weights"));
+        let weights = own_weights.unwrap_or_else(|| mesh.json.get("weights"));
         Limit::MORPH_TARGETS.check(weights.items()?.len() as u64)?;
-        let (name, transform) = (node.name(), nodes.world[index]);
-        let shown = MeshNode { name, mesh, skin, weights, transform };
+        let shown = MeshNode {
+            name: node.name(),
+            part_name: nodes.part_names[index],
+            mesh: mesh.index,
+            skin: skin.map(|skin| skin.index),
+            weights,
+            transform: nodes.world[index],
+        };
 
         let Some(extension) = node.extension("EXT_mesh_gpu_instancing").present() else {
-            return self.show(0, shown);
+            return self.show(NOT_INSTANCED, shown);
         };
-        let instances = Placements::new(&extension, &self.accessors)?;
-        Limit::PLACEMENTS.add(&mut self.placements, instances.count as u64)?;
-        let custom = instances.custom.iter().map(|&name| GltfNote::InstanceAttribute(name.into()));
+        let placements = Placements::new(&extension, &self.accessors)?;
+        Limit::PLACEMENTS.add(&mut self.placements, placements.count as u64)?;
+        let custom = placements.custom.iter().map(|&name| GltfNote::InstanceAttribute(name.into()));
         self.notes.extend(custom);
-        let key = (mesh, deforms.then_some(index));
-        let model = *self.instanced.entry(key).or_insert(self.models.len());
-        if model == self.models.len() {
-            self.models.push(ModelPlan { name: name.or(mesh_json.name()), ..Default::default() });
-            self.show(model, MeshNode { transform: Affine3A::IDENTITY, ..shown })?;
-        }
-        self.models[model].nodes[0].name.take_if(|first| Some(*first) != name);
         // Joints already lead to the scene's space.
-        let world = if skin.is_some() { Affine3A::IDENTITY } else { transform };
-        self.models[model].instances.push((instances, world));
+        let world = if shown.skin.is_some() { Affine3A::IDENTITY } else { shown.transform };
+        let shared = SharedMesh { mesh: mesh.index, deforming_node: deforms.then_some(index) };
+        let model = *self.instanced.entry(shared).or_insert(self.models.len());
+        if model == self.models.len() {
+            let name = shown.name.or(mesh.json.name());
+            self.models.push(ModelPlan { name, ..Default::default() });
+            self.show(model, MeshNode { transform: Affine3A::IDENTITY, ..shown })?;
+        } else {
+            // A name stands only if every node that places the model has it.
+            let first = &mut self.models[model].nodes[0];
+            if first.name != shown.name {
+                first.name = None;
+            }
+            if first.part_name != shown.part_name {
+                first.part_name = None;
+            }
+        }
+        self.models[model].instances.push(InstancedNode { placements, world });
         Ok(())
     }
 
     fn show(&mut self, model: usize, node: MeshNode<'a>) -> Result<()> {
-        for (triangles, _) in &self.meshes[&node.mesh] {
+        for PrimitivePlan { triangles, .. } in &self.meshes[&node.mesh] {
             Limit::PRIMITIVES.add(&mut self.primitives, 1)?;
             Limit::TRIANGLES.add(&mut self.triangles, triangles.count as u64)?;
         }
@@ -188,54 +237,80 @@ impl<'a> ScenePlan<'a> {
         Ok(())
     }
 
-    fn add_mesh(&mut self, index: usize, mesh: &Json<'a>) -> Result<()> {
-        let primitives = self.meshes.entry(index).or_default();
-        for json in mesh.get("primitives").items()? {
+    fn add_mesh(&mut self, mesh: &Element<'a>) -> Result<()> {
+        let primitives = self.meshes.entry(mesh.index).or_default();
+        for json in mesh.json.get("primitives").items()? {
             let Some(triangles) = Triangles::new(json.clone(), &self.accessors)? else {
-                let mode = json.get("mode").integer(Some(4))? as usize;
-                self.left_out =
-                    self.left_out.or(["point", "line", "line", "line"].get(mode).copied());
+                self.left_out = self.left_out.or(lesser_kind(&json)?);
                 self.notes.insert(GltfNote::NotTriangles);
                 continue;
             };
-            self.notes.extend(json.get("targets").items()?.next().map(|_| GltfNote::MorphTargets));
-            let material = json.get("material").follow_any("materials")?;
-            primitives.push((triangles, material.as_ref().map(|(index, _)| *index)));
-            if let Some((index, json)) = material.filter(|m| !self.looks.contains_key(&m.0)) {
-                self.looks.insert(index, Look::new(&json, &mut self.notes)?);
+            if json.get("targets").items()?.len() > 0 {
+                self.notes.insert(GltfNote::MorphTargets);
             }
+            let material = json.get("material").follow_any("materials")?;
+            if let Some(material) = &material
+                && !self.looks.contains_key(&material.index)
+            {
+                self.looks.insert(material.index, Look::new(&material.json, &mut self.notes)?);
+            }
+            let material = material.map(|material| material.index);
+            primitives.push(PrimitivePlan { triangles, material });
         }
         Ok(())
     }
 
     fn build(self) -> Result<GltfScene> {
-        let (plain, mut models) = (Look::default(), Vec::new());
-        for ModelPlan { name, nodes, instances } in self.models {
-            let (mut primitives, mut node_names) = (Vec::new(), Vec::new());
-            for MeshNode { name, mesh, skin, weights, transform } in nodes {
-                let weights = weights.items()?.map(|weight| weight.number(0.0));
-                let weights = &weights.collect::<Result<Vec<_>>>()?;
-                let joints = skin.map(|skin| &*self.skins[&skin]);
-                for (triangles, material) in &self.meshes[&mesh] {
-                    let look = material.map_or(&plain, |material| &self.looks[&material]);
-                    let pose = Pose { look, weights, joints, transform };
-                    primitives.push(triangles.bake(&pose, &self.accessors)?);
-                }
-                node_names.resize(primitives.len(), name.map(Arc::from));
-            }
-            let mut placements = Vec::from_iter(instances.is_empty().then_some(Mat4::IDENTITY));
-            for (instances, world) in instances {
-                instances.place(world, &mut placements)?;
-            }
-            if let (Ok(model), false) = (Model::new(primitives), placements.is_empty()) {
-                let name = name.map(String::from);
-                models.push(GltfModel { name, model, placements, node_names });
-            }
+        let mut models = Vec::new();
+        for plan in &self.models {
+            models.extend(self.build_model(plan)?);
         }
         if models.is_empty() {
-            let not_triangles = self.left_out.map(|kind| GltfError::NotTriangles { kind });
-            return Err(not_triangles.unwrap_or(GltfError::Empty));
+            return Err(match self.left_out {
+                Some(kind) => GltfError::NotTriangles { kind },
+                None => GltfError::Empty,
+            });
         }
         Ok(GltfScene { models, notes: self.notes.into_iter().collect() })
+    }
+
+    /// `None` if it has no triangle, or no placement.
+    fn build_model(&self, plan: &ModelPlan<'a>) -> Result<Option<GltfModel>> {
+        let plain = Look::default();
+        let mut primitives = Vec::new();
+        let mut node_names = Vec::new();
+        let mut part_names = Vec::new();
+        // Any number of nodes may inherit one name, so they share its text. It is known by its
+        // address, since comparing a long name for each of them would be slow.
+        let mut shared_names = HashMap::new();
+        let mut share = |name: &str| {
+            Arc::clone(shared_names.entry(name.as_ptr()).or_insert_with(|| Arc::from(name)))
+        };
+        for node in &plan.nodes {
+            let weights = node.weights.items()?.map(|weight| weight.number(0.0));
+            let weights = &weights.collect::<Result<Vec<_>>>()?;
+            let joints = node.skin.map(|skin| &*self.skins[&skin]);
+            for PrimitivePlan { triangles, material } in &self.meshes[&node.mesh] {
+                let look = material.map_or(&plain, |material| &self.looks[&material]);
+                let pose = Pose { look, weights, joints, transform: node.transform };
+                primitives.push(triangles.bake(&pose, &self.accessors)?);
+            }
+            node_names.resize(primitives.len(), node.name.map(&mut share));
+            part_names.resize(primitives.len(), node.part_name.map(&mut share));
+        }
+        let mut placements =
+            if plan.instances.is_empty() { vec![Mat4::IDENTITY] } else { Vec::new() };
+        for node in &plan.instances {
+            node.placements.place(node.world, &mut placements)?;
+        }
+        let Ok(model) = Model::new(primitives) else { return Ok(None) };
+        let name = plan.name.map(String::from);
+        Ok((!placements.is_empty()).then_some(GltfModel {
+            name,
+            model,
+            placements,
+            node_names,
+            part_names,
+        }))
     }
 }
