@@ -2,20 +2,31 @@
 
 use std::borrow::Cow;
 
+use super::records::Delimiter;
+
 /// Reads numbers with either decimal mark, and remembers enough to tell afterwards whether
 /// `1,234` could have meant a thousand.
 #[derive(Debug, Default)]
 pub(super) struct Numbers {
-    point: Mark,
-    comma: Mark,
+    point: MarkUses,
+    comma: MarkUses,
 }
 
+/// How a file has used the point, or the comma.
 #[derive(Debug, Default)]
-struct Mark {
+struct MarkUses {
     /// It stood where only a decimal mark can.
     certain: bool,
-    /// The first cell in which it may have grouped thousands, and the byte offset of its row.
-    doubtful: Option<(usize, String)>,
+    /// The first cell in which it may have grouped thousands.
+    doubtful: Option<DoubtfulCell>,
+}
+
+/// A cell such as `1,234`, in which the mark may be decimal or may group thousands.
+#[derive(Clone, Debug)]
+pub(super) struct DoubtfulCell {
+    pub(super) text: String,
+    /// Byte offset of its row.
+    pub(super) row: usize,
 }
 
 impl Numbers {
@@ -25,38 +36,83 @@ impl Numbers {
         let Some(last) = text.bytes().rposition(|b| matches!(b, b'.' | b',')) else {
             return finite(&text);
         };
-        let (whole, fraction) = (&text[..last], &text[last + 1..]);
-        let (mark, other, separator) = match text.as_bytes()[last] {
-            b'.' => (&mut self.point, &mut self.comma, ['.', ',']),
-            _ => (&mut self.comma, &mut self.point, [',', '.']),
-        };
-        let may_group = is_grouped(&text, separator[0]);
-        if may_group && whole.contains(separator[0]) {
-            other.certain = true;
-            return finite(&text.replace(separator[0], ""));
+        let whole = &text[..last];
+        let fraction = &text[last + 1..];
+        let mark = char::from(text.as_bytes()[last]);
+        let other = if mark == '.' { ',' } else { '.' };
+        let may_group = is_grouped(&text, mark);
+        // A mark that comes twice groups thousands, which leaves the other for fractions.
+        if may_group && whole.contains(mark) {
+            self.uses_of(other).certain = true;
+            return finite(&text.replace(mark, ""));
         }
         let value = match finite(&text) {
             Some(value) => value,
-            None if whole.contains(separator[1]) && !is_grouped(whole, separator[1]) => {
-                return None;
-            }
-            None => finite(&format!("{}.{fraction}", whole.replace(separator[1], "")))?,
+            None if whole.contains(other) && !is_grouped(whole, other) => return None,
+            None => finite(&format!("{}.{fraction}", whole.replace(other, "")))?,
         };
+        let uses = self.uses_of(mark);
         if may_group {
-            mark.doubtful.get_or_insert_with(|| (row, cell.to_owned()));
+            uses.doubtful.get_or_insert_with(|| DoubtfulCell { text: cell.to_owned(), row });
         } else {
-            mark.certain = true;
+            uses.certain = true;
         }
         Some(value)
     }
 
     /// A cell that was read as a fraction although the rest of the file suggests thousands.
-    pub(super) fn ambiguous(&self, delimiter: u8) -> Option<(usize, String)> {
+    pub(super) fn ambiguous(&self, delimiter: Delimiter) -> Option<&DoubtfulCell> {
         let Self { point, comma } = self;
-        let points =
-            point.certain || point.doubtful.is_some() || (delimiter == b',' && !comma.certain);
-        let doubtful_comma = comma.doubtful.clone().filter(|_| points);
-        if comma.certain { point.doubtful.clone().or(doubtful_comma) } else { doubtful_comma }
+        if comma.certain && point.doubtful.is_some() {
+            return point.doubtful.as_ref();
+        }
+        let has_points = point.certain || point.doubtful.is_some();
+        // Where commas part the cells, the decimal mark is a point until a cell shows otherwise.
+        let implies_points = delimiter == Delimiter::COMMA && !comma.certain;
+        if has_points || implies_points { comma.doubtful.as_ref() } else { None }
+    }
+
+    fn uses_of(&mut self, mark: char) -> &mut MarkUses {
+        if mark == '.' { &mut self.point } else { &mut self.comma }
+    }
+}
+
+/// What a cell holds, as far as its own text shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Blank,
+    /// Only digits, and perhaps a sign.
+    Whole,
+    /// Any other number, even `1.0`.
+    Fraction,
+    /// Sexagesimal, with colons.
+    Angle,
+    Text,
+}
+
+impl Kind {
+    pub(super) fn of(cell: &str) -> Self {
+        let cell = cell.trim();
+        if cell.is_empty() {
+            Self::Blank
+        } else if cell.parse::<i64>().is_ok() {
+            Self::Whole
+        } else if Numbers::default().parse(cell, 0).is_some() {
+            Self::Fraction
+        } else if cell.contains(':') && sexagesimal(cell).is_some() {
+            Self::Angle
+        } else {
+            Self::Text
+        }
+    }
+
+    pub(super) fn is_number(self) -> bool {
+        matches!(self, Self::Whole | Self::Fraction)
+    }
+
+    /// Whether it can be a coordinate.
+    pub(super) fn is_value(self) -> bool {
+        self.is_number() || self == Self::Angle
     }
 }
 
@@ -87,20 +143,21 @@ fn finite(text: &str) -> Option<f64> {
 pub(super) fn sexagesimal(cell: &str) -> Option<f64> {
     let text = cell.replace(['−', '–'], "-").replace(',', ".");
     // The sign belongs to the whole angle, even where the degrees are `-00`.
-    let (sign, text) = match text.strip_prefix('-') {
-        Some(rest) => (-1.0, rest),
-        None => (1.0, text.strip_prefix('+').unwrap_or(&text)),
-    };
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let text = text.strip_prefix(['-', '+']).unwrap_or(&text);
     let parts = text.split(|c: char| c.is_whitespace() || ":hdms°'\"′″".contains(c));
-    let (mut sum, mut count, mut whole) = (0.0, 0, true);
+    let mut sum = 0.0;
+    let mut count = 0;
+    let mut follows_fraction = false;
     for part in parts.filter(|part| !part.is_empty()) {
         let value = finite(part).filter(|_| part.starts_with(|c: char| c.is_ascii_digit()))?;
         // Rounding makes seconds of exactly 60.
-        if count > 2 || !whole || (count > 0 && value > 60.0) {
+        if count > 2 || follows_fraction || (count > 0 && value > 60.0) {
             return None;
         }
         sum += value / 60f64.powi(count);
-        (count, whole) = (count + 1, value.fract() == 0.0);
+        count += 1;
+        follows_fraction = value.fract() != 0.0;
     }
     (count > 1).then_some(sign * sum)
 }

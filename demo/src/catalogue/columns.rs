@@ -8,7 +8,7 @@
 use csv::StringRecord;
 
 use super::error::{CatalogueError, Result};
-use super::heading::{self, Unit};
+use super::heading::{Heading, Unit};
 use super::role::{AXES, CHANNELS, DISTANCES, ROLES, Role, Role::*, RoleChoice};
 
 const SKY: [Role; 6] = [Ra, Dec, Distance, Redshift, Parallax, Cz];
@@ -17,10 +17,17 @@ const SKY: [Role; 6] = [Ra, Dec, Distance, Redshift, Parallax, Cz];
 pub(crate) enum Form {
     /// x, y and z.
     Space,
-    /// RA, Dec and a distance.
+    /// RA and Dec, with a distance or else on a unit sphere.
     Sky,
     /// Only x and y.
     Plane,
+}
+
+#[derive(Clone, Debug)]
+struct Note {
+    text: String,
+    /// The note is dropped with this role. One with none is about the table as a whole.
+    role: Option<Role>,
 }
 
 #[derive(Debug, Default)]
@@ -29,26 +36,44 @@ pub(super) struct Columns {
     pub(super) cells: StringRecord,
     /// `None` if the columns give no position.
     pub(super) form: Option<Form>,
-    /// Each with the role that it concerns.
-    pub(super) notes: Vec<(Role, String)>,
-    /// Each column's bare name and unit.
-    headings: Vec<(String, Unit)>,
+    /// One for each cell, after the choices have renamed and hidden some.
+    headings: Vec<Heading>,
+    choices: Vec<RoleChoice>,
+    /// Each role's column.
     indices: [Option<usize>; ROLES.len()],
+    notes: Vec<Note>,
 }
 
 impl Columns {
     /// `units` is a row below the headings that states them, or empty.
     pub(super) fn new(cells: StringRecord, units: &[Unit], choices: &[RoleChoice]) -> Self {
-        let headings = cells.iter().map(heading::split).collect();
-        let mut columns = Self { cells, headings, ..Self::default() };
-        for ((_, unit), stated) in columns.headings.iter_mut().zip(units) {
-            *unit = stated.or(*unit);
+        let headings = cells.iter().map(Heading::new).collect();
+        let mut columns = Self { cells, headings, choices: choices.to_vec(), ..Self::default() };
+        for (heading, stated) in columns.headings.iter_mut().zip(units) {
+            heading.unit = stated.or(heading.unit);
         }
         columns.rename(choices);
-        ROLES.into_iter().for_each(|(role, spellings)| columns.fill(role, spellings));
+        Role::all().for_each(|role| columns.fill(role));
         columns.form = columns.choose_form();
         columns.drop_unusable_details();
+        columns.note_missing_depth();
         columns
+    }
+
+    /// The same headings and choices, above a row that states these units.
+    pub(super) fn with_units(&self, units: &[Unit]) -> Self {
+        let mut columns = Self::new(self.cells.clone(), units, &self.choices);
+        columns.notes.extend(self.notes.iter().filter(|note| note.role.is_none()).cloned());
+        columns
+    }
+
+    /// Adds a note about the table as a whole.
+    pub(super) fn note(&mut self, text: String) {
+        self.notes.push(Note { text, role: None });
+    }
+
+    pub(super) fn notes(&self) -> Vec<String> {
+        self.notes.iter().map(|note| note.text.clone()).collect()
     }
 
     pub(super) fn index(&self, role: Role) -> Option<usize> {
@@ -60,11 +85,16 @@ impl Columns {
     }
 
     pub(super) fn unit(&self, role: Role) -> Unit {
-        self.index(role).map_or(Unit::Unstated, |index| self.headings[index].1)
+        self.index(role).map_or(Unit::Unstated, |index| self.headings[index].unit)
     }
 
     pub(super) fn heading(&self, role: Role) -> &str {
         self.index(role).map_or("", |index| self.cells[index].trim())
+    }
+
+    /// The columns that have a role.
+    pub(super) fn used(&self) -> impl Iterator<Item = usize> {
+        self.indices.into_iter().flatten()
     }
 
     /// The columns that make the position.
@@ -72,10 +102,26 @@ impl Columns {
         AXES.into_iter().chain(SKY).filter_map(|role| self.index(role))
     }
 
+    /// The roles that give a distance, the preferred first.
+    pub(super) fn distances(&self) -> impl Iterator<Item = Role> {
+        DISTANCES.into_iter().filter(|&role| self.has(role))
+    }
+
+    pub(super) fn is_on_sphere(&self) -> bool {
+        self.form == Some(Form::Sky) && self.distances().next().is_none()
+    }
+
     /// The unit that positions are in.
     pub(super) fn length_unit(&self) -> Unit {
-        let implied = if self.has(Parallax) { Unit::Parsecs(1.0) } else { Unit::MPC };
-        [X, Distance].into_iter().find(|&role| self.has(role)).map_or(implied, |r| self.unit(r))
+        if self.has(X) {
+            self.unit(X)
+        } else if self.has(Distance) {
+            self.unit(Distance)
+        } else if self.has(Parallax) {
+            Unit::Parsecs(1.0)
+        } else {
+            Unit::MPC
+        }
     }
 
     /// Refuses columns that no note would make safe.
@@ -86,112 +132,158 @@ impl Columns {
             return Err(CatalogueError::MixedUnits(self.heading(a).into(), self.heading(b).into()));
         }
         // In `RA_m` the minutes read as metres.
-        let is_minutes = |(name, unit): &(String, Unit)| match unit {
+        let is_minutes = |Heading { name, unit }: &Heading| match unit {
             Unit::Parsecs(_) => name == "ra",
             _ => name == "ram" || name == "ramin",
         };
         if self.unit(Ra) == Unit::HOURS && self.headings.iter().any(is_minutes) {
             return Err(CatalogueError::SplitAngle);
         }
-        let repeated =
-            self.position().find(|&at| self.headings[at + 1..].contains(&self.headings[at]));
-        repeated.map_or(Ok(()), |at| Err(CatalogueError::RepeatedColumn(self.cells[at].into())))
+        match self.position().find(|&at| self.headings[at + 1..].contains(&self.headings[at])) {
+            Some(repeated) => Err(CatalogueError::RepeatedColumn(self.cells[repeated].into())),
+            None => Ok(()),
+        }
     }
 
     /// A choice names the column with exactly its heading, or else with its bare name.
     fn rename(&mut self, choices: &[RoleChoice]) {
-        let (own, mut chosen) = (self.headings.clone(), Vec::new());
-        for RoleChoice { role, heading } in choices {
-            let (name, unit) = heading::split(heading);
-            let exact = self.cells.iter().position(|c| c.trim().eq_ignore_ascii_case(heading));
-            let index = exact.or_else(|| own.iter().position(|(other, _)| *other == name));
-            if index.is_none() && !heading.is_empty() {
-                self.notes.push((Name, format!("No column is headed {heading:?}")));
+        let own = self.headings.clone();
+        let mut chosen = Vec::new();
+        for &RoleChoice { role, ref heading } in choices {
+            if heading.is_empty() {
+                self.hide(|_, other| other == role);
                 continue;
             }
-            let index = index.filter(|_| !heading.is_empty());
-            for (at, (name, _)) in self.headings.iter_mut().enumerate() {
-                let may_displace = index.is_some() && !chosen.contains(&at);
-                let competes = |other| other == *role || (may_displace && role.displaces(other));
-                if Role::suggested_by(name).is_some_and(competes) {
-                    name.clear();
-                }
-            }
-            if let Some(index) = index {
-                self.headings[index] = (role.name().into(), unit.or(own[index].1));
-                chosen.push(index);
+            let wanted = Heading::new(heading);
+            let exact = self.cells.iter().position(|c| c.trim().eq_ignore_ascii_case(heading));
+            let alike = || own.iter().position(|other| other.name == wanted.name);
+            let Some(index) = exact.or_else(alike) else {
+                self.note_on(Name, format!("No column is headed {heading:?}"));
+                continue;
+            };
+            self.hide(|at, other| {
+                other == role || (role.displaces(other) && !chosen.contains(&at))
+            });
+            let unit = wanted.unit.or(own[index].unit);
+            self.headings[index] = Heading { name: role.name().into(), unit };
+            chosen.push(index);
+        }
+    }
+
+    /// Clears the name of each column that `competes`, given its index and the role that it suggests.
+    fn hide(&mut self, competes: impl Fn(usize, Role) -> bool) {
+        for (index, Heading { name, .. }) in self.headings.iter_mut().enumerate() {
+            if Role::suggested_by(name).is_some_and(|role| competes(index, role)) {
+                name.clear();
             }
         }
     }
 
-    fn fill(&mut self, role: Role, spellings: &str) {
-        let headings = &self.headings;
-        let spelt = |name| headings.iter().enumerate().filter(move |(_, own)| own.0 == name);
-        for (index, (_, unit)) in spellings.split(' ').flat_map(spelt) {
-            let cell = self.cells[index].trim();
-            let note = if !role.accepts(*unit) {
-                format!("Ignored the column {cell:?}, whose unit is wrong for {}", role.name())
-            } else if self.has(role) {
-                self.rivalry(role, role, index)
-            } else {
-                self.indices[role as usize] = Some(index);
-                if *unit != Unit::Unknown {
-                    continue;
+    fn fill(&mut self, role: Role) {
+        for spelling in role.spellings() {
+            for index in 0..self.headings.len() {
+                if self.headings[index].name == spelling {
+                    self.offer(role, index);
                 }
-                format!("Took {cell:?} as {}, although its unit is unknown", role.name())
-            };
-            // A wrong name or colour is plain to see, and an id beside a name is too common to mention.
-            self.notes.extend((!matches!(role, Name | Color)).then_some((role, note)));
+            }
+        }
+    }
+
+    /// Gives `role` this column, unless it has one or the unit is wrong.
+    fn offer(&mut self, role: Role, index: usize) {
+        let cell = self.cells[index].trim();
+        let unit = self.headings[index].unit;
+        let note = if !role.accepts(unit) {
+            format!("Ignored the column {cell:?}, whose unit is wrong for {}", role.name())
+        } else if self.has(role) {
+            self.rivalry(role, role, cell)
+        } else {
+            self.indices[role as usize] = Some(index);
+            if unit != Unit::Unknown {
+                return;
+            }
+            format!("Took {cell:?} as {}, although its unit is unknown", role.name())
+        };
+        // A wrong name or colour is plain to see, and an id beside a name is too common to mention.
+        if !matches!(role, Name | Color) {
+            self.note_on(role, note);
         }
     }
 
     fn choose_form(&mut self) -> Option<Form> {
-        if !(self.has(X) || self.has(Y) || self.has(Redshift)) && Redshift.accepts(self.unit(Z)) {
+        let z_is_redshift = !(self.has(X) || self.has(Y) || self.has(Redshift));
+        if z_is_redshift && Redshift.accepts(self.unit(Z)) {
             self.indices[Redshift as usize] = self.index(Z);
         }
-        let distances = Vec::from_iter(DISTANCES.into_iter().filter(|&role| self.has(role)));
-        let on_sky = self.has(Ra) && self.has(Dec) && !distances.is_empty();
-        if self.has(X) && self.has(Y) && (self.has(Z) || !on_sky) {
+        let distances = Vec::from_iter(self.distances());
+        let has_direction = self.has(Ra) && self.has(Dec);
+        let sky_has_depth = has_direction && !distances.is_empty();
+        if self.has(X) && self.has(Y) && (self.has(Z) || !sky_has_depth) {
             self.drop_roles(&SKY);
             return Some(if self.has(Z) { Form::Space } else { Form::Plane });
         }
-        let (&taken, others) = distances.split_first().filter(|_| on_sky)?;
-        for &other in others {
-            // A redshift stands in where a row has no distance. Any other rival is dropped.
-            if other != Redshift || !self.unit(taken).is_known() {
-                self.notes.push((taken, self.rivalry(taken, other, self.index(other)?)));
+        if !has_direction {
+            return None;
+        }
+        if let Some((&taken, others)) = distances.split_first() {
+            for &other in others {
+                // A redshift stands in where a row has no distance. Any other rival is dropped.
+                if other != Redshift || !self.unit(taken).is_known() {
+                    self.note_on(taken, self.rivalry(taken, other, self.heading(other)));
+                }
+                if other != Redshift {
+                    self.drop_roles(&[other]);
+                }
             }
         }
-        self.drop_roles(&Vec::from_iter(others.iter().copied().filter(|&role| role != Redshift)));
         self.drop_roles(&AXES);
         Some(Form::Sky)
     }
 
     fn drop_unusable_details(&mut self) {
-        if self.unit(Radius).differs_from(self.length_unit()) {
+        let is_in_other_unit =
+            self.is_on_sphere() || self.unit(Radius).differs_from(self.length_unit());
+        if self.has(Radius) && is_in_other_unit {
             let why = "which is not in the position's unit";
             let note = format!("Ignored the column {:?}, {why}", self.heading(Radius));
             self.drop_roles(&[Radius]);
-            self.notes.push((Radius, note));
+            self.note_on(Radius, note);
         }
         // Alone, r, g and b are more often a radius, a magnitude and a latitude.
         if self.has(Color) || !CHANNELS.iter().all(|&role| self.has(role)) {
             self.drop_roles(&CHANNELS);
         }
-        let named = self.headings.iter().filter(|(name, _)| !name.is_empty()).count();
-        if self.form == Some(Form::Plane) && named > self.indices.iter().flatten().count() {
-            self.notes.push((Z, "Drew the points flat; --column z=HEADING names a height".into()));
+    }
+
+    fn note_missing_depth(&mut self) {
+        let named = self.headings.iter().filter(|heading| !heading.name.is_empty()).count();
+        if self.form == Some(Form::Plane) && named > self.used().count() {
+            self.note_on(Z, "Drew the points flat; --column z=HEADING names a height".into());
+        } else if self.is_on_sphere() {
+            let hint = "--column distance=HEADING names one";
+            self.note_on(
+                Distance,
+                format!("No distance, so drew the points on a unit sphere; {hint}"),
+            );
         }
     }
 
-    fn drop_roles(&mut self, roles: &[Role]) {
-        self.notes.retain(|(role, _)| !roles.contains(role));
-        roles.iter().for_each(|&role| self.indices[role as usize] = None);
+    fn note_on(&mut self, role: Role, text: String) {
+        self.notes.push(Note { text, role: Some(role) });
     }
 
-    fn rivalry(&self, role: Role, rival: Role, index: usize) -> String {
-        let (name, taken, other) = (role.name(), self.heading(role), self.cells[index].trim());
-        let option = format!("--column \"{}={other}\"", rival.name());
+    fn drop_roles(&mut self, roles: &[Role]) {
+        for &role in roles {
+            self.notes.retain(|note| note.role != Some(role));
+            self.indices[role as usize] = None;
+        }
+    }
+
+    /// Tells that `role` has its column, though `rival` could have the one headed `other`.
+    fn rivalry(&self, role: Role, rival: Role, other: &str) -> String {
+        let taken = self.heading(role);
+        let name = role.name();
+        let option = RoleChoice::new(rival, other).quoted_argument();
         format!("Took {taken:?} as {name}, though {other:?} could give it too; {option} takes that")
     }
 }

@@ -1,8 +1,14 @@
 //! Why a catalogue is refused.
 
+use std::fmt;
+
+use csv::StringRecord;
+
+use super::role::{RoleChoice, arguments};
+
 pub(crate) const MAX_ROWS: usize = 25_000_000;
-const WANTED: &str = "x, y and z, or RA and Dec with a distance, a redshift, a parallax or cz, or \
-    only x and y. --column ROLE=HEADING names any other column, as in --column x=easting";
+const WANTED: &str = "x, y and z, or RA and Dec, or only x and y";
+const MAX_HEADINGS_SHOWN: usize = 40;
 
 pub(super) type Result<T, E = CatalogueError> = std::result::Result<T, E>;
 
@@ -14,8 +20,8 @@ pub(crate) enum CatalogueError {
     Binary,
     #[error("{0} lines are more than the limit of {MAX_ROWS} rows")]
     TooLong(usize),
-    #[error("no usable row. Columns found: {found}. Wanted: {WANTED}{}", .notes.iter().map(|n| format!(". {n}")).collect::<String>())]
-    NoRows { found: String, notes: Vec<String> },
+    #[error(transparent)]
+    NoRows(NoRows),
     #[error("two columns are headed {0:?}; rename one")]
     RepeatedColumn(String),
     #[error("the columns {0:?} and {1:?} are in different units; convert one")]
@@ -32,4 +38,30 @@ pub(crate) enum CatalogueError {
     AmbiguousNumber { line: usize, cell: String },
     #[error(transparent)]
     Csv(#[from] csv::Error),
+}
+
+/// Why no row gave a point, and what to do about it.
+#[derive(Debug, thiserror::Error)]
+pub(crate) struct NoRows {
+    pub(super) headings: StringRecord,
+    pub(super) notes: Vec<String>,
+    /// Choices with which the file's first rows do give points.
+    pub(super) advice: Option<Vec<RoleChoice>>,
+}
+
+impl fmt::Display for NoRows {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings = self.headings.iter().map(str::trim).filter(|cell| !cell.is_empty());
+        let shown = headings.take(MAX_HEADINGS_SHOWN).map(|cell| format!("{cell:.40}"));
+        let found = Vec::from_iter(shown).join(", ");
+        write!(f, "no usable row. Columns found: {found}. Wanted: {WANTED}. ")?;
+        for note in &self.notes {
+            write!(f, "{note}. ")?;
+        }
+        match &self.advice {
+            // They come last, so that no full stop is copied with them.
+            Some(choices) => write!(f, "These arguments read it: {}", arguments(choices)),
+            None => write!(f, "--column ROLE=HEADING names any other column"),
+        }
+    }
 }

@@ -1,32 +1,74 @@
-//! Finds the header among a file's first lines, or makes one for a file that has none.
+//! Finds where a file's rows start, and what their columns mean.
 //!
-//! A title may look like a header, the more so the less a header has to show. So a header with three
-//! coordinates is looked for first, then one with two, and last a row of numbers with no headings.
-
-use std::cmp::Reverse;
+//! Headings that we know are looked for first. A title may look like them, the more so the less they
+//! have to show, so three coordinates are looked for before two, and punctuation before spaces.
+//! Failing that, `table` finds the rows by their numbers, and `guess` gives them a meaning.
 
 use csv::StringRecord;
 
 use super::columns::{Columns, Form};
-use super::error::{CatalogueError, Result};
-use super::role::{Role, RoleChoice};
-use super::{cell::Numbers, heading, text::line_at, text::records};
+use super::guess;
+use super::heading::Unit;
+use super::records::Delimiter;
+use super::role::RoleChoice;
+use super::sample::Sample;
+use super::table::Table;
+use super::tail::Tails;
+use super::text::{Line, first_lines};
 
-/// How far down a header is looked for.
-const MAX_PREAMBLE_LINES: usize = 2_000;
-const MAX_HEADER_BYTES: usize = 1 << 16;
-/// Comments start with one of these.
-const MARKS: [char; 3] = ['#', '/', '%'];
+pub(super) const ROW_LABELS: &str = "The first column has no heading, so took it for row labels";
 
 #[derive(Debug)]
 pub(super) struct Header {
-    pub(super) delimiter: u8,
+    pub(super) delimiter: Delimiter,
     /// Byte offset of the first row.
     pub(super) end: usize,
+    /// They give a position.
     pub(super) columns: Columns,
+    pub(super) tails: Tails,
 }
 
 impl Header {
+    pub(super) fn new(text: &str, end: usize, columns: Columns, sample: &Sample) -> Self {
+        debug_assert!(columns.form.is_some(), "only columns that give a position make a header");
+        let tails = Tails::new(text, columns.cells.len(), sample);
+        Self { delimiter: sample.delimiter, end, columns, tails }
+    }
+
+    pub(super) fn find(text: &str, choices: &[RoleChoice]) -> Option<Self> {
+        // Where the command line numbers the position's columns, headings do not matter.
+        let first_coordinate = choices.iter().find(|choice| choice.leads_position());
+        if first_coordinate.is_some_and(RoleChoice::is_numbered) {
+            return guess::numbered(&Table::find_any(text)?, choices);
+        }
+        let spaces = &[Delimiter::Spaces][..];
+        let searches = [
+            (Wanted::ThreeCoordinates, &Delimiter::BYTES[..]),
+            (Wanted::Plane, &Delimiter::BYTES),
+            (Wanted::ThreeCoordinates, spaces),
+            (Wanted::Plane, spaces),
+            (Wanted::Sphere, &Delimiter::BYTES),
+            (Wanted::Sphere, spaces),
+        ];
+        // Headings with no row of their kind below are the last resort, to tell what the rows lack.
+        let mut without_rows = None;
+        for (wanted, delimiters) in searches {
+            let search = HeadingSearch { text, wanted, delimiters, choices };
+            let Some(Found { delimiter, end, mut columns, .. }) = search.run() else { continue };
+            let sample = Sample::new(text, end, delimiter);
+            if sample.rows.is_empty() {
+                without_rows.get_or_insert(Self::new(text, end, columns, &sample));
+                continue;
+            }
+            if let Some(headings) = sample.with_label_heading(&columns.cells) {
+                columns = Columns::new(headings, &[], choices);
+                columns.note(ROW_LABELS.into());
+            }
+            return Some(Self::new(text, end, columns, &sample));
+        }
+        Table::find(text).and_then(|table| guess::header(&table, choices)).or(without_rows)
+    }
+
     /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
     pub(super) fn is_restated_otherwise(&self, row: &StringRecord, cell: &str) -> bool {
         let headings = &self.columns.cells;
@@ -36,136 +78,99 @@ impl Header {
     }
 
     /// Takes the units from a row that has one for the first coordinate, and says whether it did.
-    pub(super) fn take_units(&mut self, row: &StringRecord, choices: &[RoleChoice]) -> bool {
-        let unit = |cell: &str| heading::split(&format!("({cell})")).1;
-        let first = self.columns.position().next().and_then(|index| row.get(index));
-        let states_units =
-            first.is_some_and(|c| unit(c).is_known() && !c.contains(char::is_numeric));
+    pub(super) fn take_units(&mut self, row: &StringRecord) -> bool {
+        let Some(first) = self.columns.position().next().and_then(|index| row.get(index)) else {
+            return false;
+        };
+        let states_units = Unit::of_cell(first).is_known() && !first.contains(char::is_numeric);
         if states_units {
-            let units = Vec::from_iter(row.iter().map(unit));
-            self.columns = Columns::new(self.columns.cells.clone(), &units, choices);
+            self.columns = self.columns.with_units(&Vec::from_iter(row.iter().map(Unit::of_cell)));
         }
         states_units
     }
-
-    /// The refusal of a file with these headings.
-    pub(super) fn no_rows(columns: &Columns, notes: Vec<String>) -> CatalogueError {
-        let shown = columns.cells.iter().take(40).map(|cell| format!("{:.40}", cell.trim()));
-        CatalogueError::NoRows { found: Vec::from_iter(shown).join(", "), notes }
-    }
 }
 
-pub(super) struct HeaderSearch<'a> {
-    pub(super) text: &'a str,
-    pub(super) delimiters: &'a [u8],
-    pub(super) choices: &'a [RoleChoice],
+/// The position that a search asks of the headings.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    ThreeCoordinates,
+    Plane,
+    Sphere,
 }
 
-impl<'a> HeaderSearch<'a> {
-    pub(super) fn find(&self) -> Result<Header> {
-        // Where the command line numbers the position's columns, headings do not matter.
-        let first = self.choices.iter().find(|choice| matches!(choice.role, Role::X | Role::Ra));
-        let numbered = first.is_some_and(|c| heading::split(&c.heading).0.parse::<u8>().is_ok());
-        let kinds = [&[Form::Space, Form::Sky][..], &[Form::Plane]];
-        let headed = kinds.iter().filter(|_| !numbered).find_map(|forms| self.headed(forms));
-        if let Some(header) = headed.or_else(|| self.headless(numbered)) {
-            return Ok(header);
+impl Wanted {
+    fn is_met_by(self, columns: &Columns) -> bool {
+        match columns.form {
+            None => false,
+            Some(Form::Plane) => self == Self::Plane,
+            Some(_) if columns.is_on_sphere() => self == Self::Sphere,
+            Some(_) => self == Self::ThreeCoordinates,
         }
-        let is_word = |cell: &&str| cell.trim_start().starts_with(char::is_alphabetic);
-        let rows = self.lines().flat_map(|line| self.splits(line)).map(|(_, cells, _)| cells);
-        let wordiest = rows.min_by_key(|cells| Reverse(cells.iter().filter(is_word).count()));
-        let first_line = || self.text.trim_start().split(['\n', '\r']).take(1).collect();
-        let columns = Columns::new(wordiest.unwrap_or_else(first_line), &[], self.choices);
-        Err(Header::no_rows(&columns, columns.notes.iter().map(|note| note.1.clone()).collect()))
     }
+}
 
-    /// Takes the last header before the data, since a title or a comment may name columns too. One
-    /// in a comment gives way to one that is not.
-    fn headed(&self, forms: &[Form]) -> Option<Header> {
-        let (mut found, mut is_plain, spaced) = (None::<Header>, false, self.delimiters == b" ");
-        for line in self.lines() {
-            let worded = line.contains(char::is_alphabetic).then(|| self.splits(line));
-            let here = worded.into_iter().flatten().find_map(|(delimiter, cells, end)| {
-                // Between spaces, a comment mark would count as a heading.
-                let cells = cells.iter().filter(|c| !(spaced && c.trim_matches(MARKS).is_empty()));
-                let columns = Columns::new(cells.collect(), &[], self.choices);
-                forms.contains(&columns.form?).then_some(Header { delimiter, end, columns })
-            });
-            // Below a plain header, a row may start with a colour.
-            let is_comment = line.starts_with(if is_plain { "# " } else { "#" });
-            let is_data = !is_comment && line.contains(|c: char| c.is_ascii_digit());
-            if here.is_none() && found.is_some() && is_data {
-                // Between spaces, any comment that mentions x and y would pass for a header.
-                let count = self.splits(line).next().map(|(_, cells, _)| cells.len());
-                return found
-                    .filter(|h| is_plain || !spaced || count == Some(h.columns.cells.len()));
+struct HeadingSearch<'a> {
+    text: &'a str,
+    wanted: Wanted,
+    delimiters: &'a [Delimiter],
+    choices: &'a [RoleChoice],
+}
+
+/// A line with the headings that are wanted.
+struct Found {
+    delimiter: Delimiter,
+    end: usize,
+    columns: Columns,
+    is_comment: bool,
+}
+
+impl HeadingSearch<'_> {
+    /// Takes the last headings before the data, since a title or a comment may name columns too.
+    /// Those in a comment give way to those that are not.
+    fn run(&self) -> Option<Found> {
+        let mut found: Option<Found> = None;
+        for line in first_lines(self.text) {
+            let has_plain = found.as_ref().is_some_and(|found| !found.is_comment);
+            if let Some(here) = self.headings_in(line) {
+                if !(has_plain && here.is_comment) {
+                    found = Some(here);
+                }
+                continue;
             }
-            if here.is_some() && !(is_plain && line.starts_with('#')) {
-                (found, is_plain) = (here, !line.starts_with('#'));
+            // Below plain headings, a row may start with a colour.
+            let mark = if has_plain { "# " } else { "#" };
+            let is_comment = line.text.trim_start_matches(' ').starts_with(mark);
+            let is_data = !is_comment && line.text.contains(|c: char| c.is_ascii_digit());
+            if is_data && let Some(found) = found {
+                return self.is_credible(&found, line).then_some(found);
             }
         }
         found
     }
 
-    /// Numbers the columns of the first row of numbers, unless the words above may be its headings.
-    fn headless(&self, numbered: bool) -> Option<Header> {
-        let is_number = |cell: &&str| Numbers::default().parse(cell.trim(), 0).is_some();
-        let mut words_above = 0;
-        for line in self.lines().filter(|line| !line.starts_with(MARKS)) {
-            // A comma may be a decimal mark, so it is tried last. Tabs are left to the search
-            // between spaces, which may yet find headings for them.
-            for (delimiter, row, _) in self.splits(line).rev().filter(|s| numbered || s.0 != b'\t')
-            {
-                let count = row.iter().filter(is_number).count();
-                let leading = row.iter().take_while(is_number).count();
-                if count < 2 || (leading < count.min(3) && !numbered) {
-                    continue;
-                }
-                let usual = match count {
-                    _ if numbered => "",
-                    _ if words_above >= count => return None,
-                    2 => "x=1 y=2",
-                    6 => "x=1 y=2 z=3 red=4 green=5 blue=6",
-                    // A .pts file has an intensity in the fourth.
-                    7 => "x=1 y=2 z=3 red=5 green=6 blue=7",
-                    _ => "x=1 y=2 z=3",
-                };
-                let choices = usual.split(' ').flat_map(str::parse).chain(self.choices.to_vec());
-                let cells = (1..=row.len()).map(|number| number.to_string()).collect();
-                let mut columns = Columns::new(cells, &[], &Vec::from_iter(choices));
-                let (end, hint) = (self.offset(line), "--column ROLE=NUMBER overrides");
-                let from = line_at(self.text, end);
-                let note = format!("No headings, so took {usual} from line {from} on; {hint}");
-                columns.notes.extend(self.choices.is_empty().then_some((Role::X, note)));
-                return columns.form.map(|_| Header { delimiter, end, columns });
-            }
-            // A line with numbers of its own is a damaged row, or a title.
-            let words = Vec::from_iter(line.split([',', ';', '\t', ' ', '\r', '\n']));
-            if line.contains(char::is_alphabetic)
-                && words.iter().copied().filter(is_number).count() < 2
-            {
-                words_above = words.iter().filter(|word| !word.is_empty()).count();
-            }
+    fn headings_in(&self, line: Line) -> Option<Found> {
+        if !line.text.contains(char::is_alphabetic) {
+            return None;
         }
-        None
-    }
-
-    fn lines(&self) -> impl Iterator<Item = &'a str> {
-        self.text.split_inclusive(['\n', '\r']).take(MAX_PREAMBLE_LINES)
-    }
-
-    fn offset(&self, line: &str) -> usize {
-        line.as_ptr().addr() - self.text.as_ptr().addr()
-    }
-
-    /// For each delimiter in a line: the record that starts there, and the byte at which it ends.
-    fn splits(&self, line: &str) -> impl DoubleEndedIterator<Item = (u8, StringRecord, usize)> {
-        let start = self.offset(line);
-        let rest = &self.text[start..self.text.floor_char_boundary(start + MAX_HEADER_BYTES)];
-        self.delimiters.iter().filter(|&&d| line.contains(char::from(d))).filter_map(move |&d| {
-            let (mut reader, mut cells) = (records(rest, d), StringRecord::new());
-            reader.read_record(&mut cells).ok()?;
-            Some((d, cells, start + reader.position().byte() as usize))
+        self.delimiters.iter().find_map(|&delimiter| {
+            let record = delimiter.split(self.text, line)?;
+            let columns = Columns::new(record.headings(), &[], self.choices);
+            let is_comment = record.starts_with('#');
+            let is_wanted = self.wanted.is_met_by(&columns);
+            is_wanted.then(|| Found { delimiter, end: record.end(), columns, is_comment })
         })
+    }
+
+    /// Any comment that mentions x and y, or RA and Dec, would pass for headings. So there it must
+    /// have as many as the first row has cells.
+    fn is_credible(&self, found: &Found, first_row: Line) -> bool {
+        let is_sphere = self.wanted == Wanted::Sphere;
+        if !found.is_comment || (found.delimiter != Delimiter::Spaces && !is_sphere) {
+            return true;
+        }
+        let headings = &found.columns.cells;
+        let is_sentence = is_sphere && headings.as_slice().contains(',');
+        let row = found.delimiter.split(self.text, first_row);
+        !is_sentence && row.is_some_and(|row| row.cells.len() == headings.len())
     }
 }

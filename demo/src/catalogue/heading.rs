@@ -45,6 +45,11 @@ impl Unit {
         })
     }
 
+    /// The unit that a cell in a row of units states.
+    pub(super) fn of_cell(cell: &str) -> Self {
+        Self::of_words(&words(&cell.to_lowercase()))
+    }
+
     /// The unit that these words in brackets state. "in" alone may be inches.
     fn of_words(words: &[&str]) -> Self {
         match words {
@@ -73,21 +78,34 @@ impl Unit {
     }
 }
 
-/// The name is in lower case, with nothing between its words.
-pub(super) fn split(cell: &str) -> (String, Unit) {
-    fn words(text: &str) -> Vec<&str> {
-        text.split(|c: char| !c.is_alphanumeric() && c != '°').filter(|w| !w.is_empty()).collect()
+/// What a heading says.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Heading {
+    /// In lower case, with nothing between its words.
+    pub(super) name: String,
+    pub(super) unit: Unit,
+}
+
+impl Heading {
+    pub(super) fn new(cell: &str) -> Self {
+        let cell = cell.to_lowercase();
+        let (name, bracketed) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
+        let mut name = words(name);
+        let bracketed = words(bracketed);
+        let mut unit = Unit::of_words(&bracketed);
+        // A unit may also be a last word, as in `dist_kpc`, but never the only one.
+        while let [_, .., last] = name[..]
+            && let Some(trailing) = Unit::parse(last)
+        {
+            unit = unit.or(trailing);
+            name.pop();
+        }
+        name.extend(bracketed.iter().filter(|word| QUALIFIERS.contains(word)));
+        Self { name: name.concat(), unit }
     }
-    let cell = cell.to_lowercase();
-    let (name, bracketed) = cell.split_once(['(', '[']).unwrap_or((&cell, ""));
-    let (mut name, bracketed) = (words(name), words(bracketed));
-    let mut unit = Unit::of_words(&bracketed);
-    while let [_, .., last] = name[..]
-        && let Some(trailing) = Unit::parse(last)
-    {
-        unit = unit.or(trailing);
-        name.pop();
-    }
-    name.extend(bracketed.iter().filter(|word| QUALIFIERS.contains(word)));
-    (name.concat(), unit)
+}
+
+fn words(text: &str) -> Vec<&str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '°');
+    words.filter(|word| !word.is_empty()).collect()
 }

@@ -1,8 +1,8 @@
 //! What a column can mean, and how the command line says so.
 
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
-use super::heading::{self, Unit};
+use super::heading::{Heading, Unit};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
@@ -58,12 +58,21 @@ pub(super) const CHANNELS: [Role; 3] = [Role::Red, Role::Green, Role::Blue];
 
 impl Role {
     pub(super) fn name(self) -> &'static str {
-        ROLES[self as usize].1.split(' ').next().unwrap_or_default()
+        self.spellings().next().unwrap_or_default()
+    }
+
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        ROLES.into_iter().map(|(role, _)| role)
+    }
+
+    pub(super) fn spellings(self) -> impl Iterator<Item = &'static str> {
+        let (role, spellings) = ROLES[self as usize];
+        debug_assert_eq!(role, self, "the table is indexed by role, so it keeps the enum's order");
+        spellings.split(' ')
     }
 
     pub(super) fn suggested_by(name: &str) -> Option<Self> {
-        let found = ROLES.iter().find(|(_, spellings)| spellings.split(' ').any(|s| s == name));
-        found.map(|&(role, _)| role)
+        Self::all().find(|role| role.spellings().any(|spelling| spelling == name))
     }
 
     /// Whether choosing a column for this role says not to guess one for another.
@@ -97,15 +106,66 @@ pub(crate) struct RoleChoice {
     pub(super) heading: String,
 }
 
+impl RoleChoice {
+    /// A line break in a heading cannot be typed, and is not needed to find its column.
+    pub(super) fn new(role: Role, heading: &str) -> Self {
+        Self { role, heading: heading.trim().replace(char::is_control, " ") }
+    }
+
+    /// Names the column at `index` by its number, which counts from 1.
+    pub(super) fn numbered(role: Role, index: usize) -> Self {
+        Self { role, heading: (index + 1).to_string() }
+    }
+
+    /// Whether this gives the first coordinate, and so says where the position is.
+    pub(super) fn leads_position(&self) -> bool {
+        matches!(self.role, Role::X | Role::Ra)
+    }
+
+    pub(super) fn is_numbered(&self) -> bool {
+        Heading::new(&self.heading).name.parse::<u8>().is_ok()
+    }
+
+    /// The argument as it is typed in a shell, in quotes only if it needs them.
+    pub(super) fn argument(&self) -> String {
+        let is_plain = self.heading.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        if is_plain { format!("--column {self}") } else { self.quoted_argument() }
+    }
+
+    /// The argument in quotes, which set it off in a sentence.
+    pub(super) fn quoted_argument(&self) -> String {
+        // Double quotes work on Windows too, but a Unix shell acts on these inside them.
+        if self.heading.contains(['"', '$', '`', '\\', '!']) {
+            format!("--column '{}'", self.to_string().replace('\'', r"'\''"))
+        } else {
+            format!("--column \"{self}\"")
+        }
+    }
+}
+
+/// All of these, as they are typed in a shell.
+pub(super) fn arguments(choices: &[RoleChoice]) -> String {
+    Vec::from_iter(choices.iter().map(RoleChoice::argument)).join(" ")
+}
+
+impl fmt::Display for RoleChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.role.name(), self.heading)
+    }
+}
+
 impl FromStr for RoleChoice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (role, heading) = text.split_once('=').ok_or("expected ROLE=HEADING")?;
-        let (name, unit) = heading::split(role);
-        let roles = || format!("the roles are {}", ROLES.map(|(role, _)| role.name()).join(", "));
-        let role =
-            Role::suggested_by(&name).filter(|_| unit == Unit::Unstated).ok_or_else(roles)?;
-        Ok(Self { role, heading: heading.trim().to_owned() })
+        let Heading { name, unit } = Heading::new(role);
+        match Role::suggested_by(&name) {
+            Some(role) if unit == Unit::Unstated => Ok(Self::new(role, heading)),
+            _ => {
+                let names = Vec::from_iter(Role::all().map(Role::name));
+                Err(format!("the roles are {}", names.join(", ")))
+            }
+        }
     }
 }

@@ -2,53 +2,36 @@
 
 use becalm_renderer::Point;
 use becalm_renderer::glam::{DVec3, Vec3};
-use csv::StringRecord;
 
 use super::cell::{self, Numbers};
-use super::role::{CHANNELS, DISTANCES, Role};
-use super::{columns::Form, header::Header, heading::Unit};
+use super::columns::Form;
+use super::flaw::{Flaw, Flawed};
+use super::header::Header;
+use super::heading::Unit;
+use super::records::{Delimiter, Record};
+use super::role::{CHANNELS, Role};
 
 /// In km/s.
 const SPEED_OF_LIGHT: f64 = 299_792.458;
+const PARSECS_PER_MPC: f64 = 1e6;
 /// For a Hubble constant of 70 km/s/Mpc.
-const PARSECS_PER_KM_PER_SECOND: f64 = 1e6 / 70.0;
+const PARSECS_PER_KM_PER_SECOND: f64 = PARSECS_PER_MPC / 70.0;
+const ARCSECONDS_PER_DEGREE: f64 = 3600.0;
+const MAS_PER_ARCSECOND: f64 = 1000.0;
+const DEGREES_PER_HOUR: f64 = 15.0;
 /// Squared distances must fit an `f32`.
 const MAX_COORDINATE: f64 = 1e17;
+/// Below this, a magnitude is a catalogue's mark for none, such as -999.
+const LEAST_MAGNITUDE: f32 = -100.0;
 
-/// The ends of the B − V colour scale, in sRGB.
+/// The ends of the colour scale in sRGB.
 const BLUE: Vec3 = Vec3::new(130.0, 180.0, 255.0);
 const GOLD: Vec3 = Vec3::new(255.0, 190.0, 120.0);
-
-/// What is wrong with a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub(crate) enum Flaw {
-    #[error("no {0}")]
-    Missing(&'static str),
-    #[error("{0} ≤ 0")]
-    NotPositive(&'static str),
-    #[error("a position that is not a number")]
-    NotANumber,
-    #[error("a position out of range")]
-    OutOfRange,
-    #[error("an RA in h:m:s under a heading that says degrees or radians")]
-    UnitConflict,
-    #[error("more cells than headings (is a comma unquoted?)")]
-    ExtraCells,
-    #[error("more or fewer words than columns (is a name unquoted, or a cell empty?)")]
-    WordCount,
-    #[error("a comment mark")]
-    Comment,
-    #[error("totals")]
-    Totals,
-    /// The only flaw that a point survives.
-    #[error("an unreadable magnitude, radius or colour")]
-    Detail,
-}
-
-/// A flaw, and the cell that shows it.
-pub(super) type Flawed<'a> = (Flaw, &'a str);
-
-const NO_POSITION: Flawed = (Flaw::Missing("position"), "");
+/// The B − V at the blue end, and how much more it is at the gold end.
+const BLUE_INDEX: f32 = 0.4;
+const INDEX_SPAN: f32 = 0.6;
+/// Where on that scale a point with no colour is.
+const DEFAULT_WARMTH: f32 = 0.1;
 
 /// What the rows show about the file as a whole.
 #[derive(Default)]
@@ -61,138 +44,238 @@ pub(super) struct Evidence {
     pub(super) channels: Vec<Vec3>,
 }
 
-pub(super) struct RowReader<'a, 'e> {
-    pub(super) header: &'a Header,
-    pub(super) cells: &'a StringRecord,
-    /// Byte offset in the text.
-    pub(super) start: usize,
-    pub(super) evidence: &'e mut Evidence,
+/// What a row says.
+pub(super) struct Row<'a> {
+    /// In full precision.
+    pub(super) position: DVec3,
+    pub(super) point: Point,
+    pub(super) name: Option<&'a str>,
+    /// What was ignored.
+    pub(super) flawed: Option<Flawed<'a>>,
 }
 
-impl<'a> RowReader<'a, '_> {
-    /// The exact position, the point, and a cell that was ignored as unreadable, if any.
-    pub(super) fn point(&mut self) -> Result<(DVec3, Point, Option<&'a str>), Flawed<'a>> {
-        let (columns, count) = (&self.header.columns, self.header.columns.cells.len());
-        // Between spaces an empty cell leaves no trace, and would shift those after it.
-        if self.header.delimiter == b' ' && self.cells.len() != count {
-            return Err((Flaw::WordCount, ""));
+struct Place {
+    position: DVec3,
+    /// What to subtract from a magnitude to make it absolute, if the distance from us is known.
+    distance_modulus: Option<f32>,
+}
+
+pub(super) struct RowReader<'a, 'e> {
+    header: &'a Header,
+    record: &'a Record<'a>,
+    evidence: &'e mut Evidence,
+    /// The first detail that could not be read.
+    unreadable: Option<&'a str>,
+}
+
+impl<'a, 'e> RowReader<'a, 'e> {
+    pub(super) fn new(header: &'a Header, record: &'a Record, evidence: &'e mut Evidence) -> Self {
+        Self { header, record, evidence, unreadable: None }
+    }
+
+    pub(super) fn read(self) -> Result<Row<'a>, Flawed<'a>> {
+        let Header { delimiter, columns, tails, .. } = self.header;
+        let cells = &self.record.cells;
+        if *delimiter != Delimiter::Spaces {
+            return match cells.iter().skip(columns.cells.len()).find(|cell| !cell.trim().is_empty())
+            {
+                Some(extra) => Err(Flaw::ExtraCells.at(extra)),
+                None => self.read_cells(),
+            };
         }
-        if let Some(extra) = self.cells.iter().skip(count).find(|cell| !cell.trim().is_empty()) {
-            return Err((Flaw::ExtraCells, extra));
+        if cells.len() == columns.cells.len() {
+            return self.read_cells();
         }
-        if ["total", "totals"].iter().any(|word| self.cells[0].trim().eq_ignore_ascii_case(word)) {
-            return Err((Flaw::Totals, ""));
+        if !tails.is_in_place(self.record, columns) {
+            return Err(Flaw::WordCount.into());
+        }
+        match self.read_cells() {
+            Ok(row) => Ok(Row { flawed: row.flawed.or(Some(Flaw::Tail.into())), ..row }),
+            // A word stands where a number should, so the cells were not in place after all.
+            Err(Flawed { flaw: Flaw::NotANumber, .. }) => Err(Flaw::WordCount.into()),
+            Err(flawed) => Err(flawed),
+        }
+    }
+
+    fn read_cells(mut self) -> Result<Row<'a>, Flawed<'a>> {
+        let first = &self.record.cells[0];
+        if ["total", "totals"].iter().any(|word| first.trim().eq_ignore_ascii_case(word)) {
+            return Err(Flaw::Totals.into());
         }
         // Without the space it may be a name or a colour.
-        if self.cells[0].starts_with("# ") {
-            return Err((Flaw::Comment, ""));
+        if first.starts_with("# ") {
+            return Err(Flaw::Comment.into());
         }
-        let (position, distance_modulus) = self.position()?;
-        let mut unreadable = None;
-        let mut detail = |role, least: f32| {
-            let cell = self.cell(role)?;
-            let value = self.evidence.numbers.parse(cell, self.start).map(|value| value as f32);
-            let value = value.filter(|value| (least..MAX_COORDINATE as f32).contains(value));
-            unreadable = unreadable.or(value.is_none().then_some(cell));
-            value
-        };
-        let magnitudes =
-            [Role::AbsoluteMagnitude, Role::Magnitude, Role::BlueMagnitude, Role::ColorIndex];
-        let [absolute, visual, blue, color_index] = magnitudes.map(|role| detail(role, -100.0));
+        let columns = &self.header.columns;
+        let Place { position, distance_modulus } = self.place()?;
+        let absolute = self.detail(Role::AbsoluteMagnitude, LEAST_MAGNITUDE);
+        let visual = self.detail(Role::Magnitude, LEAST_MAGNITUDE);
+        let blue = self.detail(Role::BlueMagnitude, LEAST_MAGNITUDE);
+        let stated_index = self.detail(Role::ColorIndex, LEAST_MAGNITUDE);
+
         let mut point = Point::new(position.as_vec3());
-        point.radius = detail(Role::Radius, 0.0).unwrap_or(0.0);
-        // Without a distance, an apparent magnitude cannot stand in among absolute ones.
-        let comparable = columns.form == Some(Form::Sky) || !columns.has(magnitudes[0]);
-        let derived = visual.or(blue).filter(|_| comparable).map(|m| m - distance_modulus);
-        point.magnitude = absolute.or(derived).unwrap_or(f32::NAN);
-        let channels = CHANNELS.map(|role| detail(role, f32::MIN).unwrap_or(f32::NAN));
-        self.evidence.channels.extend(columns.index(Role::Red).map(|_| Vec3::from(channels)));
-        let stated = self.cell(Role::Color).and_then(|cell| {
-            let color = cell::color(cell);
-            unreadable = unreadable.or(color.is_none().then_some(cell));
-            color
-        });
-        let color_index = blue.zip(visual).map(|(b, v)| b - v).or(color_index);
-        let warmth = color_index.map_or(0.1, |index| ((index - 0.4) / 0.6).clamp(0.0, 1.0));
-        point.color = stated.unwrap_or(BLUE.lerp(GOLD, warmth).to_array().map(|c| c as u8));
-        Ok((position, point, unreadable))
+        point.radius = self.detail(Role::Radius, 0.0).unwrap_or(0.0);
+        let apparent = visual.or(blue).unwrap_or(f32::NAN);
+        point.magnitude = match (absolute, distance_modulus) {
+            (Some(absolute), _) => absolute,
+            (None, Some(modulus)) => apparent - modulus,
+            // Without a distance, an apparent magnitude cannot stand in among absolute ones.
+            (None, None) if columns.has(Role::AbsoluteMagnitude) => f32::NAN,
+            (None, None) => apparent,
+        };
+        if columns.has(Role::Red) {
+            let channels = CHANNELS.map(|role| self.detail(role, f32::MIN).unwrap_or(f32::NAN));
+            self.evidence.channels.push(channels.into());
+        }
+        let color_index = match (blue, visual) {
+            (Some(blue), Some(visual)) => Some(blue - visual),
+            _ => stated_index,
+        };
+        point.color = self.stated_color().unwrap_or_else(|| star_color(color_index));
+        let flawed = self.unreadable.map(|cell| Flaw::Detail.at(cell));
+        Ok(Row { position, point, name: self.cell(Role::Name), flawed })
     }
 
     /// The cell without its padding, unless it is blank.
-    pub(super) fn cell(&self, role: Role) -> Option<&'a str> {
-        let raw = self.cells.get(self.header.columns.index(role)?)?;
-        let cell = raw.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+    fn cell(&self, role: Role) -> Option<&'a str> {
+        let raw = self.record.cells.get(self.header.columns.index(role)?)?;
+        let mut cell = raw.trim_matches(|c: char| c.is_whitespace() || c == '\0');
         // A space after the delimiter hides the quotes from the CSV reader.
-        let quoted =
-            raw.starts_with(' ').then(|| cell.strip_prefix('"')?.strip_suffix('"')).flatten();
-        Some(quoted.unwrap_or(cell)).filter(|cell| !cell.is_empty())
+        if raw.starts_with(' ')
+            && let Some(opened) = cell.strip_prefix('"')
+            && let Some(inner) = opened.strip_suffix('"')
+        {
+            cell = inner;
+        }
+        (!cell.is_empty()).then_some(cell)
     }
 
-    /// The position, and what to subtract from a magnitude to make it absolute.
-    fn position(&mut self) -> Result<(DVec3, f32), Flawed<'a>> {
-        let columns = &self.header.columns;
-        if columns.form.ok_or(NO_POSITION)? != Form::Sky {
-            let (x, y) = (self.number(Role::X)?, self.number(Role::Y)?);
-            let z = if columns.form == Some(Form::Space) { self.number(Role::Z)? } else { 0.0 };
-            return Ok((DVec3::new(x, y, z), 0.0));
+    fn parse(&mut self, cell: &str) -> Option<f64> {
+        self.evidence.numbers.parse(cell, self.record.start)
+    }
+
+    /// A number that the point can do without.
+    fn detail(&mut self, role: Role, least: f32) -> Option<f32> {
+        let cell = self.cell(role)?;
+        match self.parse(cell).map(|value| value as f32) {
+            Some(value) if (least..MAX_COORDINATE as f32).contains(&value) => Some(value),
+            _ => {
+                self.unreadable.get_or_insert(cell);
+                None
+            }
         }
-        let (ra, dec) = (self.angle(Role::Ra, 15.0, 360.0)?, self.angle(Role::Dec, 1.0, 90.0)?);
-        let parsecs =
-            if let Unit::Parsecs(parsecs) = columns.length_unit() { parsecs } else { 1e6 };
-        let mut roles = DISTANCES.into_iter().filter(|&role| columns.has(role));
-        let missing = (Flaw::Missing(roles.clone().next().map_or("", Role::name)), "");
-        let (role, cell) = roles.find_map(|role| Some((role, self.cell(role)?))).ok_or(missing)?;
+    }
+
+    fn stated_color(&mut self) -> Option<[u8; 3]> {
+        let cell = self.cell(Role::Color)?;
+        let color = cell::color(cell);
+        if color.is_none() {
+            self.unreadable.get_or_insert(cell);
+        }
+        color
+    }
+
+    fn place(&mut self) -> Result<Place, Flawed<'a>> {
+        let form = self.header.columns.form.ok_or(Flaw::NO_POSITION)?;
+        if form == Form::Sky {
+            return self.place_on_sky();
+        }
+        let x = self.number(Role::X)?;
+        let y = self.number(Role::Y)?;
+        let z = if form == Form::Space { self.number(Role::Z)? } else { 0.0 };
+        Ok(Place { position: DVec3::new(x, y, z), distance_modulus: None })
+    }
+
+    fn place_on_sky(&mut self) -> Result<Place, Flawed<'a>> {
+        let columns = &self.header.columns;
+        let ra = self.angle(Role::Ra)?;
+        let dec = self.angle(Role::Dec)?;
+        let direction = DVec3::new(dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin());
+        let Some(preferred) = columns.distances().next() else {
+            return Ok(Place { position: direction, distance_modulus: None });
+        };
+        let parsecs_per_unit = match columns.length_unit() {
+            Unit::Parsecs(parsecs) => parsecs,
+            _ => PARSECS_PER_MPC,
+        };
+        let stated = columns.distances().find(|&role| self.cell(role).is_some());
+        let role = stated.ok_or(Flaw::Missing(preferred.name()))?;
+        let distance = self.distance(role, parsecs_per_unit)?;
+        // An absolute magnitude is the one seen from 10 pc.
+        let modulus = 5.0 * (distance.log10() + parsecs_per_unit.log10() - 1.0) as f32;
+        Ok(Place { position: direction * distance, distance_modulus: Some(modulus) })
+    }
+
+    /// In the position's unit.
+    fn distance(&mut self, role: Role, parsecs_per_unit: f64) -> Result<f64, Flawed<'a>> {
+        let cell = self.cell(role).unwrap_or_default();
         let value = self.number(role)?;
-        let distance = match (role, columns.unit(role)) {
-            _ if value <= 0.0 => return Err((Flaw::NotPositive(role.name()), cell)),
+        if value <= 0.0 {
+            return Err(Flaw::NotPositive(role.name()).at(cell));
+        }
+        let distance = match (role, self.header.columns.unit(role)) {
             (Role::Redshift, _) => {
                 self.evidence.largest_redshift = self.evidence.largest_redshift.max(value);
-                value * SPEED_OF_LIGHT * PARSECS_PER_KM_PER_SECOND / parsecs
+                value * SPEED_OF_LIGHT * PARSECS_PER_KM_PER_SECOND / parsecs_per_unit
             }
-            (Role::Cz, _) => value * PARSECS_PER_KM_PER_SECOND / parsecs,
-            (Role::Parallax, Unit::Degrees(degrees)) => 1.0 / (value * degrees * 3600.0),
-            // In milliarcseconds.
-            (Role::Parallax, _) => 1000.0 / value,
+            (Role::Cz, _) => value * PARSECS_PER_KM_PER_SECOND / parsecs_per_unit,
+            (Role::Parallax, Unit::Degrees(degrees)) => {
+                1.0 / (value * degrees * ARCSECONDS_PER_DEGREE)
+            }
+            (Role::Parallax, _) => MAS_PER_ARCSECOND / value,
             _ => value,
         };
-        if distance > MAX_COORDINATE {
-            return Err((Flaw::OutOfRange, cell));
-        }
-        let direction = DVec3::new(dec.cos() * ra.cos(), dec.cos() * ra.sin(), dec.sin());
-        Ok((direction * distance, 5.0 * (distance.log10() + parsecs.log10() - 1.0) as f32))
+        if distance <= MAX_COORDINATE { Ok(distance) } else { Err(Flaw::OutOfRange.at(cell)) }
     }
 
     fn number(&mut self, role: Role) -> Result<f64, Flawed<'a>> {
-        let cell = self.cell(role).ok_or(NO_POSITION)?;
-        let value =
-            self.evidence.numbers.parse(cell, self.start).ok_or((Flaw::NotANumber, cell))?;
-        if value.abs() <= MAX_COORDINATE { Ok(value) } else { Err((Flaw::OutOfRange, cell)) }
+        let cell = self.cell(role).ok_or(Flaw::NO_POSITION)?;
+        let value = self.parse(cell).ok_or(Flaw::NotANumber.at(cell))?;
+        if value.abs() <= MAX_COORDINATE { Ok(value) } else { Err(Flaw::OutOfRange.at(cell)) }
     }
 
-    /// In radians. `step` is the degrees in one unit of a sexagesimal angle's first part.
-    fn angle(&mut self, role: Role, step: f64, max_degrees: f64) -> Result<f64, Flawed<'a>> {
-        let cell = self.cell(role).ok_or(NO_POSITION)?;
-        // No angle has thousands, so any kind of space is between sexagesimal parts.
-        let decimal = Some(cell.trim_end_matches('°')).filter(|c| !c.contains(char::is_whitespace));
-        let decimal = decimal.and_then(|cell| self.evidence.numbers.parse(cell, self.start));
+    /// The RA or the Dec, in radians.
+    fn angle(&mut self, role: Role) -> Result<f64, Flawed<'a>> {
+        let cell = self.cell(role).ok_or(Flaw::NO_POSITION)?;
         let unit = self.header.columns.unit(role);
+        // No angle has thousands, so any kind of space is between sexagesimal parts.
+        let has_parts = cell.contains(char::is_whitespace);
+        let decimal = if has_parts { None } else { self.parse(cell.trim_end_matches('°')) };
         if role == Role::Ra && !unit.is_known() {
-            let size = decimal.filter(|_| !cell.ends_with('°')).map_or(360.0, f64::abs);
+            let size = match decimal {
+                Some(value) if !cell.ends_with('°') => value.abs(),
+                _ => 360.0,
+            };
             self.evidence.largest_ra = Some(size.max(self.evidence.largest_ra.unwrap_or(0.0)));
         }
         let degrees = match (decimal, unit) {
             (Some(value), Unit::Degrees(degrees)) => value * degrees,
             (Some(degrees), _) => degrees,
-            (None, unit) => {
-                let value = cell::sexagesimal(cell).ok_or((Flaw::NotANumber, cell))?;
-                let marked_degrees = cell.contains(['°', 'd']);
-                let says_otherwise = matches!(unit, Unit::Degrees(_)) && unit != Unit::HOURS;
-                if step != 1.0 && !marked_degrees && says_otherwise {
-                    return Err((Flaw::UnitConflict, cell));
-                }
-                if marked_degrees { value } else { value * step }
-            }
+            (None, _) => sexagesimal_degrees(cell, role, unit)?,
         };
-        (degrees.abs() <= max_degrees).then(|| degrees.to_radians()).ok_or((Flaw::OutOfRange, cell))
+        let limit = if role == Role::Ra { 360.0 } else { 90.0 };
+        if degrees.abs() <= limit {
+            Ok(degrees.to_radians())
+        } else {
+            Err(Flaw::OutOfRange.at(cell))
+        }
     }
+}
+
+/// An RA in parts counts hours, unless the cell itself has a mark for degrees.
+fn sexagesimal_degrees(cell: &str, role: Role, unit: Unit) -> Result<f64, Flawed<'_>> {
+    let value = cell::sexagesimal(cell).ok_or(Flaw::NotANumber.at(cell))?;
+    if role != Role::Ra || cell.contains(['°', 'd']) {
+        Ok(value)
+    } else if matches!(unit, Unit::Degrees(_)) && unit != Unit::HOURS {
+        Err(Flaw::UnitConflict.at(cell))
+    } else {
+        Ok(value * DEGREES_PER_HOUR)
+    }
+}
+
+fn star_color(color_index: Option<f32>) -> [u8; 3] {
+    let warmth = |index| (index - BLUE_INDEX) / INDEX_SPAN;
+    let warmth = color_index.map_or(DEFAULT_WARMTH, warmth).clamp(0.0, 1.0);
+    BLUE.lerp(GOLD, warmth).to_array().map(|channel| channel as u8)
 }

@@ -2,6 +2,16 @@
 
 use becalm_renderer::{Point, glam::Vec3};
 
+/// Up to this many points keep their full brightness.
+const CROWD: f32 = 10_000.0;
+/// What is left of the brightness in the largest crowd.
+const LEAST_CROWD_GAIN: f32 = 0.04;
+/// The brightness of a point of the mean magnitude, and that of the faintest.
+const MEAN_GAIN: f32 = 0.75;
+const LEAST_GAIN: f32 = 0.4;
+/// How much brighter one magnitude makes a point. In the sky it is 2.5 times.
+const GAIN_PER_MAGNITUDE: f32 = 1.25;
+
 /// Colours the points by their red, green and blue, which are NaN where a row has none. Files
 /// count to 1, to 255 or to 65,535, and anything else is no colour. Returns a note if it guessed.
 pub(super) fn tint(points: &mut [Point], channels: &[Vec3]) -> Option<String> {
@@ -9,7 +19,8 @@ pub(super) fn tint(points: &mut [Point], channels: &[Vec3]) -> Option<String> {
     let largest = known.clone().map(|rgb| rgb.max_element()).reduce(f32::max)?;
     let full = [1.0, 255.0, 65_535.0].into_iter().find(|&full| largest <= full);
     let is_color = |rgb: &Vec3| rgb.min_element() >= 0.0 && (largest <= 1.0 || *rgb == rgb.floor());
-    let Some(full) = full.filter(|_| largest > 0.0 && known.clone().all(is_color)) else {
+    let are_colors = largest > 0.0 && known.clone().all(is_color);
+    let Some(full) = full.filter(|_| are_colors) else {
         return Some("Ignored the red, green and blue columns, which hold no colours".into());
     };
     for (point, rgb) in points.iter_mut().zip(channels).filter(|(_, rgb)| rgb.is_finite()) {
@@ -23,10 +34,10 @@ pub(super) fn tint(points: &mut [Point], channels: &[Vec3]) -> Option<String> {
 pub(super) fn dim(points: &mut [Point]) {
     let known = points.iter().map(|p| p.magnitude).filter(|m| m.is_finite());
     let mean = (known.clone().map(f64::from).sum::<f64>() / known.count() as f64) as f32;
-    let crowd = (10_000.0 / points.len() as f32).powf(0.7).clamp(0.04, 1.0);
+    let crowd = (CROWD / points.len() as f32).powf(0.7).clamp(LEAST_CROWD_GAIN, 1.0);
     for point in points {
-        let own = (0.75 * 1.25f32.powf(mean - point.magnitude)).clamp(0.4, 1.0);
-        let gain = crowd * if own.is_nan() { 1.0 } else { own };
+        let own = MEAN_GAIN * GAIN_PER_MAGNITUDE.powf(mean - point.magnitude);
+        let gain = if own.is_nan() { crowd } else { crowd * own.clamp(LEAST_GAIN, 1.0) };
         point.color = point.color.map(|channel| (f32::from(channel) * gain) as u8);
     }
 }

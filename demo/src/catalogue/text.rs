@@ -1,4 +1,4 @@
-//! From bytes to text, lines and records.
+//! From bytes to text and lines.
 
 use std::borrow::Cow;
 
@@ -6,40 +6,28 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::error::{CatalogueError, Result};
 
+/// How far down a table's start is looked for.
+pub(super) const MAX_PREAMBLE_LINES: usize = 2_000;
+/// Archives and workbooks have a control character among this many first bytes.
+const SIGNATURE_BYTES: usize = 16;
+
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let encoding = match (Encoding::for_bom(bytes), bytes) {
         (Some((encoding, _)), _) => encoding,
+        // With no mark, UTF-16 shows by the zero byte of each Latin letter.
         (_, [1..=255, 0, 1..=255, 0, ..]) => UTF_16LE,
         (_, [0, 1..=255, 0, 1..=255, ..]) => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
         _ => WINDOWS_1252,
     };
-    let text = encoding.decode_with_bom_removal(bytes).0;
+    let (text, _) = encoding.decode_with_bom_removal(bytes);
     if text.trim().is_empty() {
         Err(CatalogueError::Empty)
-    } else if text.bytes().take(16).any(|byte| byte < b'\t') {
+    } else if text.bytes().take(SIGNATURE_BYTES).any(|byte| byte < b'\t') {
         Err(CatalogueError::Binary)
     } else {
         Ok(text)
     }
-}
-
-pub(super) fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
-}
-
-/// Whether a record spans lines because of a stray quote: one that nothing closes, or only the
-/// opening quote of a later cell.
-pub(super) fn swallows_rows(record: &str, delimiter: u8) -> bool {
-    let mut after_closing = record.split('"').skip(2).step_by(2).map(|s| s.trim_start_matches(' '));
-    record.contains('"')
-        && record.contains(['\n', '\r'])
-        && (record.matches('"').count() % 2 == 1
-            || after_closing.any(|rest| rest.bytes().next().is_some_and(|next| next != delimiter)))
 }
 
 /// Counts LF, CR and CRLF alike; the CSV reader counts only LF.
@@ -54,17 +42,20 @@ pub(super) fn line_at(text: &str, start: usize) -> usize {
     line_ends(&text[..text.len() - rest.len()]) + 1
 }
 
-/// Leaves one space between the words of each line, so that the CSV reader can split them. The
-/// `(m)` of `x (m)` is no word of its own, unless its whole line holds units.
-pub(super) fn squeeze(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
-    for line in text.split_inclusive(['\n', '\r']) {
-        let is_unit = |word: &str| word.trim_start().starts_with(['(', '[']);
-        for (count, word) in line.split_ascii_whitespace().enumerate() {
-            let joins = count == 0 || (is_unit(word) && !is_unit(line));
-            squeezed.extend([if joins { "" } else { " " }, word]);
-        }
-        squeezed.extend(line.matches(['\n', '\r']));
-    }
-    squeezed
+/// One line, with its end.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Line<'a> {
+    /// Byte offset in the file's text.
+    pub(super) start: usize,
+    pub(super) text: &'a str,
+}
+
+/// The lines among which a table may start, without the blank ones.
+pub(super) fn first_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let lines = text.split_inclusive(['\n', '\r']).scan(0, |end, text| {
+        let start = *end;
+        *end += text.len();
+        Some(Line { start, text })
+    });
+    lines.take(MAX_PREAMBLE_LINES).filter(|line| !line.text.trim().is_empty())
 }

@@ -23,11 +23,8 @@ fn spaces_separate_columns_in_any_number() {
         for line_end in ["\n", "\r\n", "\r"] {
             let text = format!("{header}{}", ROWS.replace(' ', " \t ")).replace('\n', line_end);
             let catalogue = read(&text).unwrap();
-            assert_eq!(
-                (positions(&catalogue), catalogue.notes),
-                (CORNERS.into(), vec![]),
-                "{text:?}"
-            );
+            assert_eq!(positions(&catalogue), CORNERS, "{text:?}");
+            assert_eq!(catalogue.notes, [""; 0], "{text:?}");
         }
     }
     assert_rows("name x y z\nCafé 1.5 -2.25 3\n\"B b\"  1234.5 0.125 -6", CLEAN_ROWS);
@@ -69,8 +66,8 @@ fn a_title_does_not_outrank_a_header() {
 #[test]
 fn two_coordinates_lie_flat_unless_the_sky_gives_three() {
     let flat = read(",x,y,label\n0,1.5,2.5,a\n").unwrap();
-    assert_eq!((flat.form, flat.names.get(0)), (Some(Form::Plane), Some("a")));
-    assert_eq!((positions(&flat), flat.notes), (vec![[1.5, 2.5, 0.0]], vec![]));
+    assert_eq!(flat.form, Some(Form::Plane));
+    assert_rows(",x,y,label\n0,1.5,2.5,a\n", &[("a", [1.5, 2.5, 0.0])]);
     assert_eq!(read("1 2\n3 4").unwrap().form, Some(Form::Plane));
     assert!(read("x,y,height\n1,2,3").unwrap().notes[0].contains("--column z=HEADING"));
     assert_rows("x,y,ra,dec,dist\n7,8,90,0,2", &[("", [0.0, 2.0, 0.0])]);
@@ -94,10 +91,8 @@ fn a_parallax_gives_parsecs_and_cz_megaparsecs() {
         assert_rows(text, &[("", [0.0, 10.0, 0.0])]);
     }
     let catalogue = read("ra,dec,parallax,mag\n90,0,10,7\n90,0,-1,7\n90,0,,7").unwrap();
-    assert_eq!(
-        (catalogue.points[0].magnitude, catalogue.magnitude_label),
-        (2.0, "absolute magnitude")
-    );
+    assert_eq!(catalogue.points[0].magnitude, 2.0);
+    assert_eq!(catalogue.magnitude_label, "absolute magnitude");
     assert!(
         catalogue.notes[0].contains("no parallax") && catalogue.notes[1].contains("parallax ≤ 0")
     );
@@ -111,7 +106,7 @@ fn rows_of_units_and_dashes_are_no_points() {
     );
     assert!(refusal("x,y,z\nm,m,km\n1,2,3").contains("different units"));
     assert!(
-        refusal("ra,dec,dist\ndeg,deg,arcmin\n1,2,3").contains("\"dist\", whose unit is wrong")
+        loaded("ra,dec,dist\ndeg,deg,arcmin\n1,2,3").1.contains("\"dist\", whose unit is wrong")
     );
     assert!(read("x,y,z\n1 m,2 m,3 m\n1,2,3").unwrap().notes[0].starts_with("Skipped 1 row"));
 }
@@ -132,11 +127,8 @@ fn red_green_and_blue_count_to_1_or_255_or_65535() {
     for (text, notes) in
         [("0 0 0 0.6 -0.8 0", 2), ("x,y,z,R,G,B\n0,0,0,9.5,10,11", 1), ("x,y,z,r,b\n0,0,0,9,9", 0)]
     {
-        assert_eq!(
-            (colors(text), read(text).unwrap().notes.len()),
-            (plain.clone(), notes),
-            "{text}"
-        );
+        assert_eq!(colors(text), plain, "{text}");
+        assert_eq!(read(text).unwrap().notes.len(), notes, "{text}");
     }
     assert_eq!(colors("x,y,r,g,b,colour\n0,0,9,9,9,blue"), [[0, 0, 255]]);
 }
@@ -153,4 +145,34 @@ fn a_magnitude_is_called_absolute_only_if_it_is() {
     assert_eq!([label("x,y,z,absmag"), label("ra,dec,z,mag")], ["absolute magnitude"; 2]);
     assert!(label("ra,dec,dist,mag").contains("Mpc"));
     assert!(read("x,y,z,mag,absmag\n1,2,3,4,").unwrap().points[0].magnitude.is_nan());
+}
+
+#[test]
+fn positions_on_the_sky_with_no_distance_lie_on_a_unit_sphere() {
+    for text in [
+        "name,ra,dec\neast,90,0\npole,0,90\norigin,0,0",
+        "RAJ2000\tDEJ2000\n06 00 00\t+00 00 00\n00 00 00\t+90 00 00\n00 00 00\t+00 00 00",
+        "# ra dec\n90 0\n0 90\n0 0",
+        "ra,dec,z (mag),z (km/s),distance (modulus)\n90,0,9,9,9\n0,90,9,9,9\n0,0,9,9,9",
+    ] {
+        let (positions, notes) = loaded(text);
+        assert_eq!(positions, [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]], "{text}");
+        assert!(notes.contains("unit sphere"), "{notes}");
+    }
+    let catalogue = read("ra,dec,mag,radius\n90,0,7,3").unwrap();
+    assert_eq!(catalogue.points[0].magnitude, 7.0);
+    assert_eq!(catalogue.magnitude_label, "magnitude");
+    assert_eq!(catalogue.points[0].radius, 0.0);
+}
+
+#[test]
+fn a_mention_of_ra_and_dec_outranks_no_table() {
+    assert_eq!(loaded("# ra, dec in degrees\nra dec dist\n90 0 2").0, [[0.0, 2.0, 0.0]]);
+    assert_eq!(loaded("# ra, dec were converted\n# from ra, dec\n1,2,3").0, [[1.0, 2.0, 3.0]]);
+    for comment in ["# ra, dec in degrees", "# ra, dec from Gaia"] {
+        for row in ["1 2 3", "1 2 3 4"] {
+            assert_eq!(loaded(&format!("{comment}\n{row}")).0, [[1.0, 2.0, 3.0]], "{comment}");
+        }
+    }
+    assert_eq!(loaded("ra,dec,x,y\n90,0,1,2").0, [[1.0, 2.0, 0.0]]);
 }

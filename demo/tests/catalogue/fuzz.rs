@@ -19,6 +19,11 @@ const SEEDS: &[&str] = &[
     "# name X (m) Y (m) r g b\n\"a b\" 500000.03 4000000.03 1 0.5 0\n",
     "id,ra,dec,parallax,cz,B-V\n,deg,deg,mas,km/s,mag\n--,--,--,--,--,--\na,9,0,10,700,0.6\n",
     "1;2,5\n3;4\n",
+    ",0,1,2\n0,5.5,1.5,2.5\n1,6,2,3\n",
+    "\"u 1\" \"u 2\" \"k\"\n\"1\" 1.5 2.5 \"a\"\"b\"\n\"2\" 3 4 NA\n",
+    "# ID, X, Y, Z, SEEN[]\n7 1.5 2.5 3.5 1 10\n9 -1 0.5 2\n",
+    "k,alpha,delta,w\na,06:00:00,+10:00:00,1.5\n",
+    "name ra dec\na 90 0\n",
 ];
 const COLUMNS: &[&str] = &[
     "x=1",

@@ -20,7 +20,8 @@ fn any_column_can_be_given_a_role_and_a_unit() {
     let columns = ["distance=SY_DIST (pc)", "Name=pl_name", "RA=alpha [h]", "V-Mag=m"];
     assert_eq!(outcome(text, &columns), quietly(100.0));
     let catalogue = read_with(text, &columns).unwrap();
-    assert_eq!((catalogue.names.get(0), catalogue.points[0].magnitude), (Some("First b"), 2.0));
+    assert_eq!(catalogue.names.get(0), Some("First b"));
+    assert_eq!(catalogue.points[0].magnitude, 2.0);
 
     assert_eq!(outcome("x,y,z\n0,0,5", &["y=z", "z=y"]), quietly(5.0));
     assert_eq!(outcome("x,y,z\n0,5,9", &["z="]), quietly(5.0));
@@ -58,12 +59,12 @@ fn a_unit_of_the_wrong_kind_or_an_unknown_one_is_told() {
     let (position, notes) = outcome("RA,Dec,Dist (arcmin),redshift\n90,0,1.5,0.07", &[]);
     assert_eq!(position, quietly(299.792_458).0);
     assert_eq!(notes, "Ignored the column \"Dist (arcmin)\", whose unit is wrong for distance");
-    assert!(refusal("ra,dec,dist (km/s)\n90,0,1").contains("whose unit is wrong"));
-    assert!(refusal("ra,dec,z (mag)\n90,0,1").contains("Columns found"));
+    assert!(outcome("ra,dec,dist (km/s)\n90,0,5", &[]).1.contains("whose unit is wrong"));
     assert!(outcome("ra,dec,dist (furlongs)\n90,0,1", &[]).1.contains("its unit is unknown"));
     for unit in ["mm", "ft", "in"] {
         let catalogue = read(format!("x (m),y (m),z (m),radius ({unit})\n0,0,0,50")).unwrap();
-        assert_eq!((catalogue.points[0].radius, catalogue.notes.len()), (0.0, 1), "{unit}");
+        assert_eq!(catalogue.points[0].radius, 0.0, "{unit}");
+        assert!(catalogue.notes[0].contains("not in the position's unit"), "{unit}");
     }
     for heading in ["dist (Mpc/h)", "dist (h^-1 Mpc)", "dist_mpc_h"] {
         assert_eq!(outcome(&format!("ra,dec,{heading},mag_h\n90,0,5,9"), &[]), quietly(5.0));
@@ -83,4 +84,51 @@ fn values_that_make_the_default_unlikely_are_told() {
     }
     let notes = outcome("ra,dec,u,g,r,i,z\n150,2,19.5,18.1,17.4,17.1,16.9", &[]).1;
     assert!(notes.starts_with("Took \"z\" as redshift") && notes.contains("magnitude"), "{notes}");
+}
+
+#[test]
+fn two_or_three_numeric_columns_that_share_a_stem_are_the_position() {
+    for headings in [
+        "UMAP_1,UMAP_2,UMAP_3",
+        "pos_x,pos_y,pos_z",
+        "x_centroid (um),y_centroid (um),z_centroid (um)",
+        "V1,V2,V3",
+        "Points:0,Points:1,Points:2",
+        "coords[0],coords[1],coords[2]",
+        "tSNE 1,tSNE 2,tSNE 3",
+    ] {
+        for delimiter in [",", ";", "\t"] {
+            let text = format!("cell,count,{headings}\na b,7,1.5,2.5,3.5\nc,8,4,5,6\n");
+            let (positions, notes) = loaded(&text.replace(',', delimiter));
+            assert_eq!(positions, [[1.5, 2.5, 3.5], [4.0, 5.0, 6.0]], "{text}");
+            assert!(notes.contains("share a stem"), "{notes}");
+        }
+    }
+    for text in [
+        "cell,UMAP_2,UMAP_1,cluster\nfirst,2.5,1.5,T\n",
+        "cell PC1 PC2\nfirst 1.5 2.5\n",
+        "# cell PC1 PC2\nfirst 1.5 2.5\n",
+        "Run 3 of 12\n\nn,u1,u2\n,m,m\n--,--,--\n7,1.5,2.5\n",
+        "tag1,tag2,u1,u2\na,b,1.5,2.5\n",
+    ] {
+        assert_eq!(loaded(text).0, [[1.5, 2.5, 0.0]], "{text}");
+    }
+    assert_eq!(outcome("u1,u2,h\n1,2,3", &["z=h"]).0, [1.0, 2.0, 3.0]);
+}
+
+#[test]
+fn a_stem_outranks_nothing_that_is_known() {
+    assert_eq!(loaded("x,y,v1,v2,v3\n1,2,7,8,9").0, [[1.0, 2.0, 0.0]]);
+    assert_eq!(loaded("# e n h err1 err2\n1.5 2 3 8 9").0, [[1.5, 2.0, 3.0]]);
+    assert!(refusal("town,pop2020,pop2021\na,1,2").contains("Columns found"));
+    assert!(read_with("u1,u2\n1,2", &["x=typo"]).is_err());
+}
+
+#[test]
+fn of_two_stems_the_first_is_taken_and_the_note_gives_the_other() {
+    let text = "umap1,umap2,tsne1,tsne2\n1,2,3,4";
+    let (position, notes) = outcome(text, &[]);
+    assert_eq!(position, [1.0, 2.0, 0.0]);
+    assert!(notes.contains("--column x=tsne1 --column y=tsne2"), "{notes}");
+    assert_eq!(outcome(text, &["x=tsne1", "y=tsne2"]).0, [3.0, 4.0, 0.0]);
 }

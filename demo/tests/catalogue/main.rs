@@ -1,11 +1,14 @@
 //! The reader of point files. The demo is only a program, so its source is compiled here again.
 
+mod advice;
 #[allow(dead_code, reason = "the rest of the demo uses more of it")]
 #[path = "../../src/catalogue/mod.rs"]
 mod catalogue;
 mod forms;
 mod fuzz;
 mod guesses;
+mod labels;
+mod tails;
 
 use catalogue::{Catalogue, CatalogueError, MAX_ROWS};
 
@@ -27,6 +30,14 @@ fn positions(catalogue: &Catalogue) -> Vec<[f64; 3]> {
     catalogue.positions.iter().map(|&at| ((at * 1e6).round() / 1e6).to_array()).collect()
 }
 
+/// The positions of a file that must load, and its notes as one text.
+#[track_caller]
+fn loaded(text: &str) -> (Vec<[f64; 3]>, String) {
+    let catalogue = read(text).unwrap_or_else(|error| panic!("{error} in {text:?}"));
+    (positions(&catalogue), catalogue.notes.join("\n"))
+}
+
+#[track_caller]
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
     read(bytes).unwrap_err().to_string()
 }
@@ -112,7 +123,7 @@ fn z_is_a_redshift_only_without_x_and_y() {
     assert_rows("ra,dec,z\n90,0,0.07", &[("", [0.0, 299.792_45, 0.0])]);
     assert_rows("ra,dec,z,redshift\n90,0,19,0.07", &[("", [0.0, 299.792_45, 0.0])]);
     assert_rows("ra,dec,x,y,z\n90,0,1,2,0.07", &[("", [1.0, 2.0, 0.07])]);
-    assert!(refusal("ra,dec,x,z\n90,0,1,0.07").contains("Columns found: ra, dec, x, z."));
+    assert_eq!(positions(&read("ra,dec,x,z\n90,0,1,0.07").unwrap()), [[0.0, 1.0, 0.0]]);
 }
 
 #[test]
@@ -133,15 +144,16 @@ fn a_radius_in_another_unit_is_ignored_with_a_note() {
         ("ra,dec,dist,radius (arcmin)", false),
     ] {
         let Catalogue { points, notes, .. } = read(format!("{headings}\n1,2,3,4")).unwrap();
-        let expected = if kept { (4.0, 0) } else { (0.0, 1) };
-        assert_eq!((points[0].radius, notes.len()), expected, "{headings}");
+        assert_eq!(points[0].radius, if kept { 4.0 } else { 0.0 }, "{headings}");
+        assert_eq!(notes.iter().any(|note| note.contains("radius")), !kept, "{notes:?}");
     }
 }
 
 #[test]
 fn a_repeated_header_and_a_row_that_is_commented_out_are_skipped() {
     let catalogue = read("name,x,y,z\n#1,1,2,3\n# old,4,5,6\n\u{feff}name,X,Y,Z\n").unwrap();
-    assert_eq!((catalogue.points.len(), catalogue.names.get(0)), (1, Some("#1")));
+    assert_eq!(catalogue.points.len(), 1);
+    assert_eq!(catalogue.names.get(0), Some("#1"));
     assert_eq!(catalogue.notes[1], "Skipped 1 row with a comment mark, first on line 3");
 }
 
@@ -176,8 +188,6 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("name,x,y,z\n\"a,1,2,3\n\"b,4,5,6\nc,7,8,9\n", "line 2: a quote"),
         ("x,y,z\n1,2,3\n\nz,y,x\n3,2,1", "line 4: a second header"),
         ("x (pc),y,z (kpc)\n1,2,3", "\"x (pc)\" and \"z (kpc)\" are in different units"),
-        ("ra,dec,z (km/s)\n1,2,3000", "Columns found: ra, dec, z (km/s)."),
-        ("ra,dec,distance (modulus)\n1,2,31", "Columns found: ra, dec, distance (modulus)."),
         ("RA_h,RA_m,Dec_d,Dec_m,z\n12,30,1,30,1", "spread over several columns"),
         ("RA (h),RA min,Dec (deg),Dec min,z\n12,30,1,30,1", "spread over several columns"),
         ("RA (d:m:s),dec,z\n12:30:00,1,1", "heading that says degrees"),
@@ -186,8 +196,8 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("x,y,z\n1e30,0,0", "out of range"),
         ("x,y,z\n", "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec"),
         ("Towns\nlat;lon\n1,5;2,5", "Columns found: lat, lon. Wanted"),
-        ("lat lon\n1 2", "Columns found: lat lon. Wanted"),
-        ("east,north\n1,2", "--column ROLE=HEADING"),
+        ("lat lon\n1 2", "Columns found: lat, lon. Wanted"),
+        ("town,size\na,2", "--column ROLE=HEADING"),
         (" \n", "empty"),
         ("PK\u{3}\u{4}", "not text"),
     ] {
@@ -232,7 +242,8 @@ fn a_crowd_of_points_is_dimmed() {
 fn a_point_survives_an_unreadable_detail() {
     let catalogue = read("color,x,y,z,radius\n#ff0000,0,0,0,0.5\npuce,0,0,0,\n,0,0,0,-1").unwrap();
     let radii: Vec<_> = catalogue.points.iter().map(|point| point.radius).collect();
-    assert_eq!((radii, catalogue.points[0].color), (vec![0.5, 0.0, 0.0], [255, 0, 0]));
+    assert_eq!(radii, [0.5, 0.0, 0.0]);
+    assert_eq!(catalogue.points[0].color, [255, 0, 0]);
     let note =
         "Kept 2 rows with an unreadable magnitude, radius or colour, first on line 3: \"puce\"";
     assert_eq!(catalogue.notes, [note]);

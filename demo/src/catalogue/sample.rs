@@ -1,0 +1,102 @@
+//! A table's first rows, which show what its headings do not.
+
+use std::collections::BTreeSet;
+
+use csv::StringRecord;
+
+use super::cell::Kind;
+use super::heading::Heading;
+use super::records::{Delimiter, MAX_HEADER_BYTES, Record, Records, width};
+use super::role::Role;
+use super::text::MAX_PREAMBLE_LINES;
+
+const ROWS: usize = 100;
+
+pub(super) struct Sample<'a> {
+    pub(super) delimiter: Delimiter,
+    /// Each has two cells or more.
+    pub(super) rows: Vec<Record<'a>>,
+}
+
+impl<'a> Sample<'a> {
+    /// The first rows from byte `start` on, without comments, units and rulers.
+    pub(super) fn new(text: &'a str, start: usize, delimiter: Delimiter) -> Self {
+        let is_row = |record: &Record| {
+            let has_digit = record.text.contains(|c: char| c.is_ascii_digit());
+            // Each cell of a sample may cost a heading, so one endless line must not count.
+            let is_short = record.text.len() <= MAX_HEADER_BYTES;
+            has_digit && is_short && record.cells.len() >= 2 && !record.starts_with('#')
+        };
+        let records = Records::new(text, start, delimiter).take(MAX_PREAMBLE_LINES);
+        Self { delimiter, rows: records.filter(is_row).take(ROWS).collect() }
+    }
+
+    /// Of the first row.
+    fn width(&self) -> usize {
+        self.rows.first().map_or(0, |row| width(&row.cells))
+    }
+
+    /// Whether rows differ in length as a rule, and not just by a damaged one here and there.
+    pub(super) fn is_ragged(&self) -> bool {
+        let first = self.width();
+        let others = self.rows.iter().filter(|row| width(&row.cells) != first).count();
+        self.delimiter == Delimiter::Spaces && others * 4 > self.rows.len()
+    }
+
+    /// What most cells of a column hold. One fraction makes it a column of fractions.
+    pub(super) fn kind(&self, column: usize) -> Kind {
+        let cells = self.rows.iter().filter_map(|row| row.cells.get(column));
+        let kinds = Vec::from_iter(cells.map(Kind::of));
+        let count = |kind| kinds.iter().filter(|&&other| other == kind).count();
+        let values = kinds.iter().filter(|kind| kind.is_value()).count();
+        if values < count(Kind::Text) {
+            return Kind::Text;
+        }
+        let mut ranked = [Kind::Angle, Kind::Fraction, Kind::Whole].into_iter();
+        ranked.find(|&kind| count(kind) > 0).unwrap_or(Kind::Blank)
+    }
+
+    /// Whether the first column looks like the names or numbers that R and pandas give to rows.
+    pub(super) fn has_row_labels(&self) -> bool {
+        let labels = Vec::from_iter(self.rows.iter().map(|row| row.cells[0].trim()));
+        if BTreeSet::from_iter(&labels).len() < labels.len() {
+            return false;
+        }
+        match self.kind(0) {
+            Kind::Text => true,
+            // A coordinate that is always whole has another like it beside it, as on a grid.
+            Kind::Whole if self.kind(1) == Kind::Whole => {
+                self.starts_quoted() || (self.width() > 3 && counts_up(&labels))
+            }
+            Kind::Whole => true,
+            _ => false,
+        }
+    }
+
+    /// `headings` with an empty one in front, if they are one short because R or pandas wrote none
+    /// for its row labels.
+    pub(super) fn with_label_heading(&self, headings: &StringRecord) -> Option<StringRecord> {
+        let are_one_short = self.rows.iter().all(|row| width(&row.cells) == headings.len() + 1);
+        // Between commas, an extra cell is more often an unquoted comma. R quotes its labels.
+        let may_be_comma = self.delimiter == Delimiter::COMMA && !self.starts_quoted();
+        // If the first heading is the name, the first column is what it says, unless that is a
+        // number with a name after it.
+        let starts_with_name =
+            Role::suggested_by(&Heading::new(headings.get(0)?).name) == Some(Role::Name);
+        let name_comes_second = self.kind(0) == Kind::Whole && self.kind(1) != Kind::Fraction;
+        let is_headed = starts_with_name && !name_comes_second;
+        let lacks_heading = are_one_short && !may_be_comma && !is_headed && self.has_row_labels();
+        lacks_heading.then(|| [""].into_iter().chain(headings).collect())
+    }
+
+    fn starts_quoted(&self) -> bool {
+        self.rows.iter().all(|row| row.starts_with('"'))
+    }
+}
+
+/// Whether there are several whole numbers, each one more than the last.
+pub(super) fn counts_up(cells: &[&str]) -> bool {
+    let number = |cell: &str| cell.trim().parse::<u32>().ok().map(u64::from);
+    let follows = |pair: &[&str]| number(pair[0]).is_some_and(|n| number(pair[1]) == Some(n + 1));
+    cells.len() >= 2 && cells.windows(2).all(follows)
+}
