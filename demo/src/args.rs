@@ -9,6 +9,12 @@ use clap::{Parser, value_parser};
 
 use crate::catalogue::{MAX_ROWS, RoleChoice};
 
+const MAX_INSTANCES: i64 = 1_000_000;
+const SIDES: Bounds<u32> = 1..=8192;
+/// Wide enough for any use, and narrow enough that an `f32` holds their squares.
+const COORDINATES: Bounds<f64> = -1e18..=1e18;
+const PIXELS: Bounds<f32> = -1e9..=1e9;
+
 /// Hover millions of points and a crowd of glTF models without redrawing them. Y is up, and the
 /// world is right-handed.
 #[derive(Clone, Debug, Parser)]
@@ -24,10 +30,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_ROWS as i64))]
     pub(crate) points: Option<u32>,
     /// Scatter N copies of the given models, or of built-in shapes [default with no files: 200]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_INSTANCES))]
     pub(crate) instances: Option<u32>,
     /// Animate N of the instances [default with no files: 10]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_INSTANCES))]
     pub(crate) moving: Option<u32>,
     /// Where the camera is [default: where the scene fills the view]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = position)]
@@ -79,7 +85,8 @@ impl Args {
 
 fn number<T: FromStr + PartialOrd + Debug>(text: &str, range: &Bounds<T>) -> Result<T, String> {
     let value = text.trim().parse().ok().filter(|value| range.contains(value));
-    let (least, most) = (range.start(), range.end());
+    let least = range.start();
+    let most = range.end();
     value.ok_or_else(|| format!("{text:?} is not a number from {least:?} to {most:?}"))
 }
 
@@ -100,15 +107,15 @@ fn picture(path: PathBuf) -> Result<PathBuf, &'static str> {
 }
 
 fn position(text: &str) -> Result<DVec3, String> {
-    numbers(text, ',', -1e18..=1e18).map(DVec3::from_array)
+    numbers(text, ',', COORDINATES).map(DVec3::from_array)
 }
 
 fn pixel(text: &str) -> Result<Vec2, String> {
-    numbers(text, ',', -1e9..=1e9).map(Vec2::from_array)
+    numbers(text, ',', PIXELS).map(Vec2::from_array)
 }
 
 fn lasso(text: &str) -> Result<Question, String> {
-    let values = text.split(',').map(|part| number(part, &(-1e9..=1e9)));
+    let values = text.split(',').map(|part| number(part, &PIXELS));
     match values.collect::<Result<Vec<_>, _>>()?.as_chunks() {
         (corners, []) if (3..=Question::MAX_CORNERS).contains(&corners.len()) => {
             Ok(Question::lasso(Vec::from_iter(corners.iter().map(|&[x, y]| LogicalPos::new(x, y)))))
@@ -118,5 +125,5 @@ fn lasso(text: &str) -> Result<Question, String> {
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
-    numbers(&text.replace(['X', '×'], "x"), 'x', 1..=8192).map(UVec2::from_array)
+    numbers(&text.replace(['X', '×'], "x"), 'x', SIDES).map(UVec2::from_array)
 }

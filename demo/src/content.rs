@@ -14,6 +14,12 @@ use crate::{Result, args::Args, say};
 
 const MAX_BYTES: u64 = 4 << 30;
 
+// What the scene has when no file is given.
+const DEFAULT_POINTS: u32 = 2_500_000;
+const DEFAULT_SOFTWARE_POINTS: u32 = 100_000;
+const DEFAULT_INSTANCES: u32 = 200;
+const DEFAULT_MOVING: usize = 10;
+
 /// Told what is being done, and the fraction of it that is.
 type Progress<'a> = &'a dyn Fn(&str, f32);
 
@@ -26,20 +32,31 @@ pub(crate) struct PointSet {
     pub(crate) catalogue: Catalogue,
 }
 
+pub(crate) struct Ball {
+    pub(crate) centre: Vec3,
+    pub(crate) radius: f32,
+}
+
 pub(crate) struct PropModel {
     pub(crate) label: String,
     pub(crate) model: Model,
     /// For each primitive, if the model is from a file.
-    pub(crate) node_names: Vec<Option<Arc<str>>>,
+    part_names: Vec<Option<Arc<str>>>,
     /// Which file it is from. The built-in shapes count as one.
     file: usize,
 }
 
 impl PropModel {
-    /// The centre and radius of a ball around it, in its own space.
-    pub(crate) fn ball(&self) -> (Vec3, f32) {
+    pub(crate) fn part_name(&self, primitive: usize) -> Option<&str> {
+        self.part_names.get(primitive)?.as_deref()
+    }
+
+    /// A ball around it, in its own space.
+    pub(crate) fn ball(&self) -> Ball {
         let [low, high] = self.model.bounds();
-        (low.midpoint(high), (low.distance(high) / 2.0).max(1e-12))
+        // Copies are scaled by one over the radius.
+        let radius = (low.distance(high) / 2.0).max(1e-12);
+        Ball { centre: low.midpoint(high), radius }
     }
 }
 
@@ -71,51 +88,78 @@ impl Content {
             let added = content.add_file(file, args, progress);
             added.map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
-        let first = content.fields.first().map(|field| &field.catalogue.points);
-        let origin = first.map_or(Vec3::ZERO, |points| origin(points, args.target));
-        content.origin = origin;
-        content.props.iter_mut().for_each(|prop| prop.matrix.w_axis -= origin.extend(0.0));
-        let bare = args.files.is_empty();
-        if let Some(count @ 1..) = args.points.or_else(|| bare.then(|| points_for(gpu))) {
+        if let Some(first) = content.fields.first() {
+            content.origin = origin(&first.catalogue.points, args.target);
+        }
+        for prop in &mut content.props {
+            prop.matrix.w_axis -= content.origin.extend(0.0);
+        }
+        let has_files = !args.files.is_empty();
+        let stars = args.points.unwrap_or_else(|| if has_files { 0 } else { points_for(gpu) });
+        if stars > 0 {
             progress("Making stars", 0.0);
-            let (points, magnitude_label) = (galaxies::field(count), "absolute magnitude");
+            let points = galaxies::field(stars);
+            let magnitude_label = "absolute magnitude";
             content.add_field("Star", Catalogue { points, magnitude_label, ..Default::default() });
         }
+        let mut spots = content.build_clouds(progress)?;
+        if args.instances.is_some() || !has_files {
+            content.scatter(args.instances.unwrap_or(DEFAULT_INSTANCES), &spots)?;
+        }
+        let instances = content.props.len();
+        content.moving = match args.moving {
+            Some(count) => count as usize,
+            None if has_files => 0,
+            None => instances.min(DEFAULT_MOVING),
+        };
+        if content.moving > instances {
+            let cause = format!(
+                "--moving {} is more than the scene's instances: {instances}",
+                content.moving
+            );
+            return Err(cause.into());
+        }
+
+        // The generated galaxy fills the view, at the cost of the nearest part of its belt.
+        if has_files || spots.is_empty() {
+            content.outline_props(&mut spots);
+        }
+        let flat = content.fields.iter().filter(|field| field.catalogue.form == Some(Form::Plane));
+        let back = if has_files && flat.count() == args.files.len() { Vec3::Z } else { OBLIQUE };
+        let camera = Camera::new(args, content.origin, back, &spots)?;
+        Ok((content, camera))
+    }
+
+    /// Moves each catalogue's points into its cloud, relative to the origin, and indexes them.
+    /// Returns the spots among them that the first view should show.
+    fn build_clouds(&mut self, progress: Progress) -> Result<Vec<Vec3>> {
         let mut spots = Vec::new();
-        for PointSet { cloud, catalogue, .. } in &mut content.fields {
+        for PointSet { cloud, catalogue, .. } in &mut self.fields {
             progress("Indexing the points", 1.0);
             let mut points = std::mem::take(&mut catalogue.points);
             for (index, point) in points.iter_mut().enumerate() {
                 let exact = catalogue.positions.get(index).map_or(point.position.into(), |at| *at);
-                point.position = (exact - origin.as_dvec3()).as_vec3();
+                point.position = (exact - self.origin.as_dvec3()).as_vec3();
             }
-            match catalogue.form {
-                Some(_) => spots.extend(bulk(&points)),
-                None => spots.extend(galaxies::outline().map(|spot| spot - origin)),
+            let is_generated = catalogue.form.is_none();
+            if is_generated {
+                spots.extend(galaxies::outline().map(|spot| spot - self.origin));
+            } else {
+                spots.extend(bulk(&points));
             }
             *cloud = Cloud::new(points);
             cloud.build_index()?;
         }
-        if let Some(count) = args.instances.or(bare.then_some(200)) {
-            content.scatter(count, &spots)?;
-        }
-        let all = content.props.len();
-        let moving = args.moving.map_or(if bare { all.min(10) } else { 0 }, |count| count as usize);
-        if moving > all {
-            let cause = format!("--moving {moving} is more than the scene's instances: {all}");
-            return Err(cause.into());
-        }
-        content.moving = moving;
+        Ok(spots)
+    }
 
-        // The generated galaxy fills the view, at the cost of the nearest part of its belt.
-        let framed = if bare && !spots.is_empty() { &[][..] } else { &content.props };
-        let outlines: Vec<_> = content.shapes.iter().map(|s| outline(&s.model, all)).collect();
-        for Prop { shape, matrix, .. } in framed {
+    /// Adds the spots that a view must show to show every prop.
+    fn outline_props(&self, spots: &mut Vec<Vec3>) {
+        let outlines = self.shapes.iter().map(|shape| outline(&shape.model, self.props.len()));
+        let outlines = Vec::from_iter(outlines);
+        for Prop { shape, matrix, .. } in &self.props {
             spots.extend(outlines[*shape].iter().map(|&spot| matrix.transform_point3(spot)));
         }
-        let flat = content.fields.iter().filter(|field| field.catalogue.form == Some(Form::Plane));
-        let back = if !bare && flat.count() == args.files.len() { Vec3::Z } else { OBLIQUE };
-        Ok((content, Camera::new(args, origin, back, &spots)?))
     }
 
     fn add_field(&mut self, label: &str, catalogue: Catalogue) {
@@ -135,7 +179,8 @@ impl Content {
         reading(0.0);
         let bytes = read(path)?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension != "glb" && extension != "gltf" && !bytes.starts_with(b"glTF") {
+        let is_model = extension == "glb" || extension == "gltf" || bytes.starts_with(b"glTF");
+        if !is_model {
             let catalogue = catalogue::read(&bytes, &args.column, reading)?;
             catalogue.notes.iter().for_each(|line| note(line));
             self.add_field(&label, catalogue);
@@ -149,12 +194,13 @@ impl Content {
         })?;
         scene.notes.iter().for_each(|line| note(line));
         let first = self.props.len();
-        for GltfModel { model, placements, node_names, .. } in scene.models {
+        for GltfModel { model, placements, part_names, .. } in scene.models {
             for matrix in placements {
-                let (shape, index) = (self.shapes.len(), (self.props.len() - first) as u32);
+                let shape = self.shapes.len();
+                let index = (self.props.len() - first) as u32;
                 self.props.push(Prop { shape, index, matrix, color: Vec3::ONE });
             }
-            self.shapes.push(PropModel { label: label.to_string(), model, node_names, file });
+            self.shapes.push(PropModel { label: label.to_string(), model, part_names, file });
         }
         Ok(())
     }
@@ -164,8 +210,12 @@ impl Content {
     fn scatter(&mut self, count: u32, spots: &[Vec3]) -> Result<()> {
         let colors = if self.shapes.is_empty() {
             for (label, model) in props::shapes()? {
-                let (label, node_names) = (label.into(), Vec::new());
-                self.shapes.push(PropModel { label, model, node_names, file: 0 });
+                self.shapes.push(PropModel {
+                    label: label.into(),
+                    model,
+                    part_names: Vec::new(),
+                    file: 0,
+                });
             }
             &props::PALETTE[..]
         } else {
@@ -173,16 +223,17 @@ impl Content {
         };
         let centre = middle(spots.iter().copied());
         let reach = spots.iter().map(|spot| spot.distance(centre)).fold(0.0, f32::max);
-        let (places, size): (Vec<_>, _) = match reach {
-            0.0 => (props::crowd(count).collect(), self.shapes[0].ball().1),
-            reach => (props::belt(count).collect(), reach),
-        };
+        let is_crowd = reach == 0.0;
+        let places: Vec<_> =
+            if is_crowd { props::crowd(count).collect() } else { props::belt(count).collect() };
+        let size = if is_crowd { self.shapes[0].ball().radius } else { reach };
         let world = Mat4::from_translation(centre) * Mat4::from_scale(Vec3::splat(size));
         let mut in_file = vec![0; self.shapes.last().map_or(0, |last| last.file + 1)];
         self.props.clear();
         for (turn, place) in places.into_iter().enumerate() {
-            let (shape, color) = (turn % self.shapes.len(), colors[turn % colors.len()].into());
-            let (centre, radius) = self.shapes[shape].ball();
+            let shape = turn % self.shapes.len();
+            let color = colors[turn % colors.len()].into();
+            let Ball { centre, radius } = self.shapes[shape].ball();
             let unit = Mat4::from_scale(Vec3::ONE / radius) * Mat4::from_translation(-centre);
             let index = &mut in_file[self.shapes[shape].file];
             self.props.push(Prop { shape, index: *index, matrix: world * place * unit, color });
@@ -194,7 +245,8 @@ impl Content {
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let file = std::fs::File::open(path)?;
-    let (stated, mut bytes) = (file.metadata()?.len(), Vec::new());
+    let stated = file.metadata()?.len();
+    let mut bytes = Vec::new();
     if stated <= MAX_BYTES {
         bytes.try_reserve_exact(stated as usize)?;
         // A pipe states no length.
@@ -207,10 +259,9 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn points_for(gpu: DeviceType) -> u32 {
-    let (kind, count) = match gpu {
-        DeviceType::Cpu => ("a software adapter", 100_000),
-        _ => ("a GPU", 2_500_000),
-    };
+    let is_software = gpu == DeviceType::Cpu;
+    let count = if is_software { DEFAULT_SOFTWARE_POINTS } else { DEFAULT_POINTS };
+    let kind = if is_software { "a software adapter" } else { "a GPU" };
     say(&format!("{count} points, as this is {kind}; --points changes that"));
     count
 }

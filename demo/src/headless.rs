@@ -5,9 +5,13 @@ use std::{io::Write, path::Path};
 use becalm_renderer::picking::{Event, Input, LogicalPos, Question};
 use becalm_renderer::wgpu;
 
-use crate::report::{self, Answers};
+use crate::report::{self, Answer, Answers};
 use crate::{Result, device_descriptor, no_adapter, say};
 use crate::{args::Args, content::Content, scene::Scene};
+
+/// The clock by which props move from one frame to the next.
+const FRAMES_PER_SECOND: f64 = 60.0;
+const BYTES_PER_PIXEL: u32 = 4;
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let instance =
@@ -20,36 +24,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let loaded = Content::load(args, adapter.get_info().device_type, &|_, _| {})?;
     let mut scene = Scene::new(&device, &queue, loaded)?;
     for frame in 0..args.frames.unwrap_or(1) {
-        scene.animate(f64::from(frame) / 60.0)?;
+        scene.animate(f64::from(frame) / FRAMES_PER_SECOND)?;
         scene.draw(args.size, args.scale.unwrap_or(1.0))?;
         // Nothing presents these frames, so nothing else stops them from piling up.
         device.poll(wgpu::PollType::wait_indefinitely())?;
     }
     scene.decorate()?;
 
-    let mut answers = Answers::default();
-    for &at in &args.pick {
-        scene.picker.input(Input::Moved(LogicalPos::new(at.x, at.y)));
-        settle(&mut scene)?;
-        answers.picks.push((at, scene.picker.hover().and_then(|hit| scene.describe(&hit))));
-    }
-    for &at in &args.pick_all {
-        let mut question = Question::at(LogicalPos::new(at.x, at.y));
-        question.through = true;
-        scene.picker.ask(question)?;
-        if let Some(Event::Answered { hits, more, .. }) = settle(&mut scene)? {
-            answers.stacks.push((at, hits.iter().filter_map(|hit| scene.describe(hit)).collect()));
-            more.then(|| say(&format!("there may be more behind the {} hits at {at}", hits.len())));
-        }
-    }
-    if let Some(mut lasso) = args.lasso.clone() {
-        lasso.through = args.through;
-        scene.picker.ask(lasso)?;
-        if let Some(Event::Answered { objects, .. }) = settle(&mut scene)? {
-            answers.selection = Some(objects.iter().map(|object| scene.identify(object)).collect());
-        }
-    }
-    if let Some((path, picture)) = args.screenshot.as_ref().zip(scene.picture()) {
+    let answers = ask(args, &mut scene)?;
+    if let Some(path) = &args.screenshot
+        && let Some(picture) = scene.picture()
+    {
         save(&scene, picture.texture(), path)
             .map_err(|cause| format!("{}: {cause}", path.display()))?;
     }
@@ -60,6 +45,37 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         report::text(&adapter, &scene, &answers)
     };
     Ok(writeln!(std::io::stdout(), "{report}")?)
+}
+
+/// Puts the command line's questions to the last frame, one at a time.
+fn ask(args: &Args, scene: &mut Scene) -> Result<Answers> {
+    let mut answers = Answers::default();
+    for &at in &args.pick {
+        scene.picker.input(Input::Moved(LogicalPos::new(at.x, at.y)));
+        settle(scene)?;
+        let hit = scene.picker.hover().and_then(|hit| scene.describe(&hit));
+        answers.picks.push(Answer { at, hits: Vec::from_iter(hit) });
+    }
+    for &at in &args.pick_all {
+        let mut question = Question::at(LogicalPos::new(at.x, at.y));
+        question.through = true;
+        scene.picker.ask(question)?;
+        if let Some(Event::Answered { hits, more, .. }) = settle(scene)? {
+            if more {
+                say(&format!("there may be more behind the {} hits at {at}", hits.len()));
+            }
+            let hits = hits.iter().filter_map(|hit| scene.describe(hit)).collect();
+            answers.stacks.push(Answer { at, hits });
+        }
+    }
+    if let Some(mut lasso) = args.lasso.clone() {
+        lasso.through = args.through;
+        scene.picker.ask(lasso)?;
+        if let Some(Event::Answered { objects, .. }) = settle(scene)? {
+            answers.selection = Some(objects.iter().map(|object| scene.identify(object)).collect());
+        }
+    }
+    Ok(answers)
 }
 
 /// Makes the picks that are due, and returns the last event.
@@ -73,8 +89,10 @@ fn settle(scene: &mut Scene) -> Result<Option<Event>> {
 
 /// Writes an RGBA8 texture as a PNG.
 fn save(Scene { device, queue, .. }: &Scene, texture: &wgpu::Texture, path: &Path) -> Result<()> {
-    let (width, height) = (texture.width(), texture.height());
-    let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let width = texture.width();
+    let height = texture.height();
+    let row_bytes = width * BYTES_PER_PIXEL;
+    let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = &device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("becalm demo screenshot"),
         size: u64::from(stride * height),
@@ -90,7 +108,8 @@ fn save(Scene { device, queue, .. }: &Scene, texture: &wgpu::Texture, path: &Pat
     buffer.map_async(wgpu::MapMode::Read, .., |_| {});
     device.poll(wgpu::PollType::wait_indefinitely())?;
     let mapped = buffer.get_mapped_range(..)?;
-    let rows = Vec::from_iter(mapped.chunks(stride as usize).map(|row| &row[..width as usize * 4]));
-    let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
+    let rows = Vec::from_iter(mapped.chunks(stride as usize).map(|row| &row[..row_bytes as usize]));
+    let color = image::ColorType::Rgba8;
+    let format = image::ImageFormat::Png;
     Ok(image::save_buffer_with_format(path, &rows.concat(), width, height, color, format)?)
 }

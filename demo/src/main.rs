@@ -42,6 +42,7 @@ fn printable(text: &str) -> String {
 }
 
 fn escape(text: &str, spell: fn(char) -> String) -> String {
+    // Unicode's line separators, and its marks that change the direction of text.
     let acts =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if acts(c) { spell(c) } else { c.into() }).collect()

@@ -9,10 +9,17 @@ use crate::{escape, printable};
 /// What the command line asked of the last frame.
 #[derive(Default)]
 pub(crate) struct Answers {
-    pub(crate) picks: Vec<(Vec2, Option<HitInfo>)>,
-    pub(crate) stacks: Vec<(Vec2, Vec<HitInfo>)>,
+    /// Each has at most one hit.
+    pub(crate) picks: Vec<Answer>,
+    pub(crate) stacks: Vec<Answer>,
     /// The kind and index of each object in the lasso.
     pub(crate) selection: Option<Vec<(&'static str, u32)>>,
+}
+
+/// What lies at a position, from front to back.
+pub(crate) struct Answer {
+    pub(crate) at: Vec2,
+    pub(crate) hits: Vec<HitInfo>,
 }
 
 pub(crate) fn hit(HitInfo { kind, index, name, position, part, .. }: &HitInfo) -> Value {
@@ -33,8 +40,8 @@ pub(crate) fn json(adapter: &str, scene: &Scene, answers: &Answers) -> Value {
     fn place(at: &Vec2, key: &str, found: Value) -> Value {
         json!({"x": short(at.x), "y": short(at.y), key: found})
     }
-    let pick = |(at, found): &(_, Option<_>)| place(at, "hit", found.as_ref().map(hit).into());
-    let stack = |(at, all): &(_, Vec<_>)| place(at, "hits", all.iter().map(hit).collect());
+    let pick = |Answer { at, hits }: &Answer| place(at, "hit", hits.first().map(hit).into());
+    let stack = |Answer { at, hits }: &Answer| place(at, "hits", hits.iter().map(hit).collect());
     let uploads = scene.stats.last_frame.attributes;
     let mut report = json!({
         "adapter": adapter,
@@ -52,7 +59,8 @@ pub(crate) fn json(adapter: &str, scene: &Scene, answers: &Answers) -> Value {
         report["stacks"] = answers.stacks.iter().map(stack).collect();
     }
     if let Some(objects) = &answers.selection {
-        report["selection"] = objects.iter().map(|o| json!({"kind": o.0, "index": o.1})).collect();
+        let object = |(kind, index): &(&str, u32)| json!({"kind": kind, "index": index});
+        report["selection"] = objects.iter().map(object).collect();
     }
     report
 }
@@ -64,7 +72,8 @@ pub(crate) fn line(json: &Value) -> String {
 
 pub(crate) fn text(adapter: &str, scene: &Scene, answers: &Answers) -> String {
     let uploads = scene.stats.last_frame.attributes;
-    let (points, instances) = (scene.point_count(), scene.content.props.len());
+    let points = scene.point_count();
+    let instances = scene.content.props.len();
     let mut lines = vec![
         format!("adapter: {adapter}"),
         format!("points: {points}, instances: {instances}, scene frames: {}", scene.stats.frames),
@@ -73,14 +82,19 @@ pub(crate) fn text(adapter: &str, scene: &Scene, answers: &Answers) -> String {
             uploads.bytes_uploaded, uploads.upload_calls, uploads.attribute_uploads_skipped
         ),
     ];
-    let picks = answers.picks.iter().map(|(at, found)| ("pick", at, found.as_slice()));
-    for (asked, at, all) in picks.chain(answers.stacks.iter().map(|s| ("pick-all", &s.0, &*s.1))) {
-        let name = |HitInfo { kind, index, name, position, .. }: &HitInfo| {
-            format!("{} ({kind} {index}) at {position}", printable(name))
-        };
-        let hits = all.iter().map(name).reduce(|a, b| a + "; " + &b).unwrap_or("nothing".into());
-        lines.push(format!("{asked} {},{}: {hits}", at.x, at.y));
+    lines.extend(answers.picks.iter().map(|answer| format!("pick {}", in_words(answer))));
+    lines.extend(answers.stacks.iter().map(|answer| format!("pick-all {}", in_words(answer))));
+    if let Some(objects) = &answers.selection {
+        lines.push(format!("in the lasso: {}", objects.len()));
     }
-    lines.extend(answers.selection.iter().map(|all| format!("in the lasso: {}", all.len())));
     lines.join("\n")
+}
+
+fn in_words(Answer { at, hits }: &Answer) -> String {
+    let name = |HitInfo { kind, index, name, position, .. }: &HitInfo| {
+        format!("{} ({kind} {index}) at {position}", printable(name))
+    };
+    let names = Vec::from_iter(hits.iter().map(name));
+    let found = if names.is_empty() { "nothing".into() } else { names.join("; ") };
+    format!("{},{}: {found}", at.x, at.y)
 }

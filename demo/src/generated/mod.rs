@@ -17,7 +17,9 @@ impl Random {
 
     /// Strictly between 0 and 1.
     fn unit(&mut self) -> f32 {
-        ((self.0.next_u64() >> 41) as f32 + 0.5) / (1 << 23) as f32
+        // With one bit more, adding the half could round up to 1.
+        const BITS: u32 = f32::MANTISSA_DIGITS - 1;
+        ((self.0.next_u64() >> (u64::BITS - BITS)) as f32 + 0.5) / (1 << BITS) as f32
     }
 
     fn between(&mut self, low: f32, high: f32) -> f32 {
@@ -34,6 +36,7 @@ impl Random {
         0.55 * (unit / (1.0 - unit)).ln()
     }
 
+    /// An offset in any direction, most often about one unit long.
     fn ball(&mut self) -> Vec3 {
         let direction = Vec3::new(self.bell(), self.bell(), self.bell()).normalize_or(Vec3::Y);
         direction * self.bell().hypot(self.bell())

@@ -5,7 +5,7 @@ use becalm_renderer::instancing::{Handle, Instance};
 use becalm_renderer::picking::{Hit, Object};
 
 use super::{MESHES, Scene};
-use crate::{Result, catalogue::Form, content::PointSet};
+use crate::{Result, catalogue::Form, content::Ball, content::PointSet};
 
 const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 /// How far a moving prop rises, in its own radii.
@@ -19,7 +19,7 @@ pub(crate) struct HitInfo {
     pub(crate) name: String,
     /// A point's centre, or the spot hit on a mesh, in the files' coordinates.
     pub(crate) position: DVec3,
-    /// The name of a mesh's node.
+    /// The name of a mesh's node, or of its nearest named ancestor.
     pub(crate) part: Option<String>,
     /// A point's magnitude, in words.
     pub(crate) magnitude: Option<String>,
@@ -29,7 +29,7 @@ impl Scene {
     /// Spins and bobs the moving props. At time 0 they are where they were placed.
     pub(crate) fn animate(&mut self, seconds: f64) -> Result<()> {
         for (prop, &handle) in self.content.props[..self.content.moving].iter().zip(&self.handles) {
-            let (centre, radius) = self.content.shapes[prop.shape].ball();
+            let Ball { centre, radius } = self.content.shapes[prop.shape].ball();
             // Seven speeds, so that neighbours do not move in step.
             let speed = 1.0 + 0.1 * f64::from(prop.index % 7);
             let angle = (seconds * speed % std::f64::consts::TAU) as f32;
@@ -79,8 +79,7 @@ impl Scene {
             |drawn: Vec3| self.content.origin.as_dvec3() + DVec3::from(drawn.to_array().map(widen));
         if hit.object.source == MESHES {
             let shape = &self.content.shapes[self.content.props.get(at)?.shape];
-            let part =
-                shape.node_names.get(hit.detail as usize).and_then(|n| Some(n.as_deref()?.into()));
+            let part = shape.part_name(hit.detail as usize).map(String::from);
             let name = format!("{} #{index}", shape.label);
             let position = in_file(hit.position);
             return Some(HitInfo { kind, index, name, position, part, magnitude: None });

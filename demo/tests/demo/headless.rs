@@ -7,26 +7,40 @@ use crate::Folder;
 /// One world unit at z = 0 is 10 physical pixels, and the origin is at 100,50.
 const CAMERA: &str = "--eye 0,0,5 --target 0,0,0 --fov 90 --size 200x100";
 
-/// The exit status, standard output and standard error.
-fn run(mut command: Command) -> (i32, String, String) {
+struct Outcome {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+struct Picture {
+    width: usize,
+    pixels: Vec<[u8; 4]>,
+}
+
+fn run(mut command: Command) -> Outcome {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    Outcome {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 #[track_caller]
 fn report(folder: &Folder, arguments: &str) -> Value {
-    let (status, out, err) = run(folder.demo(&format!("{arguments} --headless --json")));
+    let Outcome { status, out, err } = run(folder.demo(&format!("{arguments} --headless --json")));
     assert_eq!(status, 0, "{err}");
     serde_json::from_str(&out).unwrap()
 }
 
-fn pixels(folder: &Folder, name: &str) -> (usize, Vec<[u8; 4]>) {
+fn picture(folder: &Folder, name: &str) -> Picture {
     let file = std::io::Cursor::new(std::fs::read(folder.0.join(name)).unwrap());
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let width = reader.next_frame(&mut bytes).unwrap().width;
-    (width as usize, bytes.as_chunks().0.to_vec())
+    Picture { width: width as usize, pixels: bytes.as_chunks().0.to_vec() }
 }
 
 #[test]
@@ -65,7 +79,7 @@ fn picks_are_logical_and_the_screenshot_is_physical() {
     );
     assert_eq!(report["picks"][0]["hit"]["index"], 0);
     assert_eq!(report["picks"][1]["hit"], Value::Null);
-    let (width, pixels) = pixels(&folder, "a.png");
+    let Picture { width, pixels } = picture(&folder, "a.png");
     assert_eq!((width, pixels.len()), (200, 200 * 100));
     assert!(matches!(pixels[30 * 200 + 60], [200..=255, 0..20, 0..20, 255]));
     assert!(matches!(pixels[70 * 200 + 60], [0..20, 0..20, 0..20, 255]));
@@ -124,7 +138,7 @@ fn the_default_camera_frames_a_scene_in_any_unit() {
         ];
         folder.write("a.csv", format!("x,y,z,colour\n{}", rows.concat()));
         report(&folder, "a.csv --size 100x100 --screenshot a.png");
-        let (_, pixels) = pixels(&folder, "a.png");
+        let pixels = picture(&folder, "a.png").pixels;
         let column =
             |channel: usize| pixels.iter().position(|pixel| pixel[channel] > 150).unwrap() % 100;
         assert!(column(0) < column(1) && column(0) + 60 < column(2), "at a unit of {unit}");
@@ -136,11 +150,12 @@ fn a_crowd_is_centred_and_fills_the_view_without_leaving_it() {
     let folder = Folder::new("crowd");
     for size in ["240x100", "600x100", "200x200"] {
         report(&folder, &format!("--points 0 --instances 50 --size {size} --screenshot a.png"));
-        let (width, pixels) = pixels(&folder, "a.png");
+        let Picture { width, pixels } = picture(&folder, "a.png");
         let lit = (0..pixels.len()).filter(|&at| pixels[at] != pixels[0]);
         let (xs, ys): (Vec<_>, Vec<_>) = lit.map(|at| (at % width, at / width)).unzip();
         let margins = [(xs, width), (ys, pixels.len() / width)].map(|(lit, side)| {
-            let (first, last) = (*lit.iter().min().unwrap(), side - 1 - lit.iter().max().unwrap());
+            let first = *lit.iter().min().unwrap();
+            let last = side - 1 - lit.iter().max().unwrap();
             assert!(first.abs_diff(last) <= 3, "{size}: {first}, {last}");
             first * 100 / side
         });
@@ -167,7 +182,7 @@ fn a_far_stray_does_not_shrink_a_large_catalogue_to_a_dot() {
     let grid: String = (0..1600).map(|i| format!("{},{},0\n", i % 40, i / 40)).collect();
     folder.write("a.csv", format!("x,y,z\n1e6,0,0\n{grid}"));
     report(&folder, "a.csv --size 100x100 --screenshot a.png");
-    let (_, pixels) = pixels(&folder, "a.png");
+    let pixels = picture(&folder, "a.png").pixels;
     assert!(pixels.iter().filter(|pixel| pixel[2] > 100).count() > 2_000);
 }
 
@@ -190,7 +205,7 @@ fn a_lone_point_is_in_the_middle_from_any_side() {
 #[test]
 fn with_no_display_the_generated_scene_runs_headless() {
     let folder = Folder::new("generated");
-    let (status, out, err) = run(folder.demo("--json --size 160x90"));
+    let Outcome { status, out, err } = run(folder.demo("--json --size 160x90"));
     assert_eq!(status, 0, "{err}");
     let report: Value = serde_json::from_str(&out).unwrap();
     assert!(
@@ -214,11 +229,11 @@ fn names_stay_text() {
     );
     let arguments = "a.csv --size 64x64 --pick 32,32";
     assert_eq!(report(&folder, arguments)["picks"][0]["hit"]["name"], name);
-    let (_, out, err) = run(folder.demo(arguments));
+    let Outcome { out, err, .. } = run(folder.demo(arguments));
     assert!(out.contains(r#"\u{1b}[2J"<b>\\n\u{9b}\u{202e}星 (point 0)"#), "{out}");
     assert!(err.contains("a.csv: Skipped 1 row") && !err.contains('\u{1b}'), "{err}");
-    let (_, json, _) = run(folder.demo(&format!("{arguments} --json")));
-    assert!(!json.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{json:?}");
+    let json = run(folder.demo(&format!("{arguments} --json"))).out;
+    assert!(json.contains("星") && !json.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{json:?}");
 }
 
 #[test]
@@ -255,7 +270,8 @@ fn bad_input_is_refused_with_its_name_and_cause() {
         ("--screenshot scan.xyz", 2, "written over"),
         ("--eye 1,2", 2, "expected 3 numbers"),
     ] {
-        let (status, out, err) = run(folder.demo(&format!("{arguments} --headless --json")));
+        let Outcome { status, out, err } =
+            run(folder.demo(&format!("{arguments} --headless --json")));
         assert_eq!((status, &*out), (expected_status, ""), "{arguments}: {err}");
         assert!(err.contains(words), "{arguments}: {err}");
     }
@@ -266,7 +282,7 @@ fn with_no_adapter_it_says_what_to_install() {
     let folder = Folder::new("adapter");
     let mut command = folder.demo("--headless");
     command.env("WGPU_BACKEND", "webgpu");
-    let (status, _, err) = run(command);
+    let Outcome { status, err, .. } = run(command);
     assert!(status == 1 && err.contains("mesa-vulkan-drivers"), "{err}");
 }
 
@@ -283,8 +299,8 @@ fn a_stack_lists_everything_at_a_pixel_and_a_lasso_what_it_holds() {
     assert_eq!(names, ["before", "a.gltf #1", "behind"]);
     assert_eq!(seen["stacks"][1], json!({"x": 5, "y": 5, "hits": []}));
 
-    let (mesh, point) =
-        (json!({"kind": "mesh", "index": 1}), |i| json!({"kind": "point", "index": i}));
+    let mesh = json!({"kind": "mesh", "index": 1});
+    let point = |index| json!({"kind": "point", "index": index});
     assert_eq!(seen["selection"], json!([mesh, point(2), point(3)]));
     let through = report(&folder, &format!("{scene} --lasso 50,20,130,20,130,80,50,80 --through"));
     assert_eq!(through["selection"], json!([mesh, point(1), point(2), point(3)]));
@@ -293,13 +309,13 @@ fn a_stack_lists_everything_at_a_pixel_and_a_lasso_what_it_holds() {
     for (question, line) in
         [("--pick-all 70,50", "pick-all 70,50: beside"), ("--lasso 0,0,9,9,0,9", "lasso: 0")]
     {
-        let (_, out, err) = run(folder.demo(&format!("a.csv {CAMERA} {question}")));
+        let Outcome { out, err, .. } = run(folder.demo(&format!("a.csv {CAMERA} {question}")));
         assert!(out.contains(line) && !err.contains("no display"), "{out}{err}");
     }
 }
 
 #[test]
-fn a_mesh_hit_names_its_node_even_in_a_file_whose_textures_cannot_be_read() {
+fn a_mesh_hit_names_its_nearest_named_node_even_in_a_file_whose_textures_cannot_be_read() {
     let folder = Folder::new("parts");
     folder.write_squares("a.gltf", &[[0.0; 3]]);
     let mut gltf: Value =
@@ -307,14 +323,17 @@ fn a_mesh_hit_names_its_node_even_in_a_file_whose_textures_cannot_be_read() {
     let node = |name: Value, x| json!({"name": name, "mesh": 0, "translation": [x, 0, 0]});
     gltf["nodes"] =
         json!([node(json!("door"), -4), node(json!(null), 0), node(json!("window"), 4)]);
-    gltf["scenes"][0]["nodes"] = json!([0, 1, 2]);
+    let nodes = gltf["nodes"].as_array_mut().unwrap();
+    nodes.extend([node(json!(null), 8), json!({"name": "wall", "children": [2, 3]})]);
+    gltf["scenes"][0]["nodes"] = json!([0, 1, 4]);
     gltf["extensionsRequired"] = json!(["KHR_texture_basisu"]);
     folder.write("a.gltf", gltf.to_string());
-    let arguments = format!("a.gltf {CAMERA} --pick 60,50 --pick 100,50 --pick 140,50");
+    let arguments =
+        format!("a.gltf {CAMERA} --pick 60,50 --pick 100,50 --pick 140,50 --pick 180,50");
     let report = report(&folder, &arguments);
-    let parts = [0, 1, 2].map(|pick| report["picks"][pick]["hit"].get("part"));
-    assert_eq!(json!(parts.map(Option::unwrap)), json!(["door", null, "window"]));
-    assert!(run(folder.demo(&arguments)).2.contains("KTX2"));
+    let parts = [0, 1, 2, 3].map(|pick| report["picks"][pick]["hit"].get("part"));
+    assert_eq!(json!(parts.map(Option::unwrap)), json!(["door", null, "window", "wall"]));
+    assert!(run(folder.demo(&arguments)).err.contains("KTX2"));
 }
 
 #[test]
@@ -349,4 +368,20 @@ fn a_flat_file_is_seen_face_on_with_the_columns_that_were_named() {
         [0, 1, 2, 3].map(|pick| &report["picks"][pick]["hit"]["name"]),
         ["a", "b", "c", "d"]
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn the_arguments_in_a_refusal_read_the_file_when_pasted_into_a_shell() {
+    let folder = Folder::new("advice");
+    folder.write("a.csv", ",east (m),it's $north\n0,1.5,2.5\n");
+    let refusal = run(folder.demo("a.csv --headless")).err;
+    let (_, arguments) = refusal.trim_end().split_once("read it: ").expect(&refusal);
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("\"$0\" a.csv --size 64x64 --pick 32,32 --json {arguments}"));
+    shell.arg(env!("CARGO_BIN_EXE_becalm-demo")).current_dir(&folder.0);
+    let Outcome { status, out, err } = run(shell);
+    assert_eq!(status, 0, "{err}");
+    let report: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(report["picks"][0]["hit"]["position"], json!([1.5, 2.5, 0]));
 }
