@@ -1,4 +1,4 @@
-//! Narrows a large model to the triangles under some pixels.
+//! Narrows a model to the triangles under some pixels.
 //!
 //! Triangles are ordered by median splits, so that each aligned run of eight is compact, as is each
 //! run of eight such runs. The tree is then implicit: only the boxes are stored, level by level.
@@ -7,14 +7,19 @@
 //! each projected corner. Where it cannot tell, the triangle is kept and said to cover nothing.
 
 use alloc::{vec, vec::Vec};
+use core::ops::Range;
 
-use glam::{Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::beam::{Beam, Spot};
 use crate::{IntoMat4, cuboid::Cuboid, split::split};
 
 /// Triangles in a leaf, and boxes under each box above.
 const RUN: usize = 8;
+/// In steps of a corner's bytes: half a step is lost to rounding, and a little more to decoding.
+const CODE_ERROR: f32 = 0.51;
+/// The share of a triangle's range of depths by which clipping and rounding may tilt its plane.
+const TILT: f32 = 1.0 / 32.0;
 
 /// The triangles of one model, for drawing only those under the pointer. It takes under 30 bytes
 /// a triangle, and keeps no reference to the model.
@@ -34,11 +39,54 @@ const RUN: usize = 8;
 /// ```
 #[derive(Clone, Debug)]
 pub struct TriangleIndex {
-    /// Each triangle's number and indices, in the order of the leaves.
-    triangles: Vec<(u32, [u32; 3])>,
+    /// In the order of the leaves, as are `corners`.
+    names: Names,
     corners: Vec<[[u8; 3]; 3]>,
-    /// The leaves' boxes come first, and the last level has at most one.
-    levels: Vec<Vec<Cuboid>>,
+    /// The leaves' boxes come first, and the last level has at most one run.
+    levels: Vec<Vec<PackedBox>>,
+}
+
+/// How the caller knows a triangle: its number, and then its three indices.
+type Name = [u32; 4];
+
+#[derive(Clone, Debug)]
+enum Names {
+    /// Those of a small model fit in bytes, which takes its index down to about half.
+    Narrow(Vec<[u8; 4]>),
+    Wide(Vec<Name>),
+}
+
+impl Names {
+    fn new(names: Vec<Name>) -> Self {
+        if names.as_flattened().iter().any(|&word| word > u8::MAX.into()) {
+            return Self::Wide(names);
+        }
+        Self::Narrow(names.iter().map(|name| name.map(|word| word as u8)).collect())
+    }
+
+    fn get(&self, at: usize) -> Name {
+        match self {
+            Self::Narrow(names) => names[at].map(u32::from),
+            Self::Wide(names) => names[at],
+        }
+    }
+}
+
+/// A [`Cuboid`] without its padding.
+#[derive(Clone, Copy, Debug)]
+struct PackedBox {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl PackedBox {
+    fn new(cuboid: Cuboid) -> Self {
+        Self { min: cuboid.min.into(), max: cuboid.max.into() }
+    }
+
+    fn cuboid(&self) -> Cuboid {
+        Cuboid { min: self.min.into(), max: self.max.into() }
+    }
 }
 
 /// A triangle that may cover a pixel of a [`Beam`]. Its depths are signed as the beam's are.
@@ -49,9 +97,9 @@ pub struct SeenTriangle {
     pub number: u32,
     /// Its indices in that list.
     pub indices: [u32; 3],
-    /// None of it is nearer than this.
+    /// At the beam's pixels, it is no nearer than this.
     pub nearest: f32,
-    /// If it certainly covers every pixel of the beam, none of it is farther than this, so that it
+    /// If it certainly covers every pixel of the beam, it is no farther than this there, so that it
     /// hides all beyond, provided that it is opaque and not culled. Otherwise this is infinite.
     pub covers_at: f32,
     /// Whether it shows counter-clockwise. This is certain only if it covers the beam.
@@ -65,29 +113,33 @@ impl TriangleIndex {
         let corners_of = |indices: [u32; 3]| indices.map(|index| Vec3A::from(position(index)));
         let mut placed = Vec::with_capacity(triangles.len());
         for (number, &indices) in (0..=u32::MAX).zip(triangles) {
+            // This orders triangles as their centres would, and cannot overflow.
             let middle: Vec3A = corners_of(indices).iter().map(|corner| corner / 4.0).sum();
             if middle.is_finite() {
                 placed.push((middle.into(), number));
             }
         }
         split(&mut placed, RUN);
-        let triangles: Vec<_> =
-            placed.iter().map(|&(_, number)| (number, triangles[number as usize])).collect();
+        let name = |&(_, number): &(Vec3, u32)| {
+            let [a, b, c] = triangles[number as usize];
+            [number, a, b, c]
+        };
+        let names: Vec<Name> = placed.iter().map(name).collect();
 
-        let mut corners = Vec::with_capacity(triangles.len());
-        let mut boxes = Vec::with_capacity(triangles.len().div_ceil(RUN));
-        for leaf in triangles.chunks(RUN) {
-            let exact = leaf.iter().map(|&(_, indices)| corners_of(indices));
+        let mut corners = Vec::with_capacity(names.len());
+        let mut leaves = Vec::with_capacity(names.len().div_ceil(RUN));
+        for leaf in names.chunks(RUN) {
+            let exact = leaf.iter().map(|&[_, indices @ ..]| corners_of(indices));
             let cuboid = Cuboid::around(exact.clone().flatten().map(Cuboid::of_point));
-            let code = |corner: Vec3A| ((corner - cuboid.min) / step(cuboid) + 0.5).to_array();
-            corners.extend(exact.map(|exact| exact.map(|corner| code(corner).map(|at| at as u8))));
-            boxes.push(cuboid);
+            corners.extend(exact.map(|exact| exact.map(|corner| encode(corner, cuboid))));
+            leaves.push(PackedBox::new(cuboid));
         }
-        let mut levels = vec![boxes];
-        while let Some(below) = levels.last().filter(|level| level.len() > 1) {
-            levels.push(below.chunks(RUN).map(|run| Cuboid::around(run.iter().copied())).collect());
+        let mut levels = vec![leaves];
+        while let Some(below) = levels.last().filter(|level| level.len() > RUN) {
+            let around = |run: &[PackedBox]| Cuboid::around(run.iter().map(PackedBox::cuboid));
+            levels.push(below.chunks(RUN).map(around).map(PackedBox::new).collect());
         }
-        Self { triangles, corners, levels }
+        Self { names: Names::new(names), corners, levels }
     }
 
     /// The triangles that may cover a pixel of `beam`, in no particular order. The matrix's bottom
@@ -101,65 +153,161 @@ impl TriangleIndex {
         world_from_model: impl IntoMat4,
         budget: &mut usize,
     ) -> Option<Vec<SeenTriangle>> {
+        // Moving the beam takes longer than many a search, so a spent budget is noticed first.
+        if *budget < RUN {
+            return None;
+        }
         let (lens, frustum) = beam.in_model(world_from_model.into_mat4());
-        let (mut seen, mut pending) = (Vec::new(), vec![(self.levels.len(), 0)]);
         // The frustum is square, and says nothing of what falls between its pixels.
         let is_seen = |cuboid: Cuboid| {
             let (center, half) = cuboid.center_and_half();
             frustum.reaches_cuboid(cuboid)
                 && lens.project(center, half).is_none_or(|spot| beam.depths(&[spot]).is_some())
         };
-        while let Some((level, parent)) = pending.pop() {
+        let mut seen = Vec::new();
+        let mut pending = vec![Node { height: self.levels.len(), number: 0 }];
+        while let Some(node) = pending.pop() {
             *budget = budget.checked_sub(RUN)?;
-            if level > 0 {
-                let boxes = self.levels[level - 1].iter().enumerate().skip(parent * RUN).take(RUN);
-                let reached = boxes.filter(|(_, cuboid)| is_seen(**cuboid));
-                pending.extend(reached.map(|(child, _)| (level - 1, child)));
+            if let Some(height) = node.height.checked_sub(1) {
+                let boxes = &self.levels[height];
+                for number in node.children(boxes.len()) {
+                    if is_seen(boxes[number].cuboid()) {
+                        pending.push(Node { height, number });
+                    }
+                }
                 continue;
             }
-            let cuboid = self.levels[0][parent];
-            let (origin, step) = (cuboid.min, step(cuboid));
-            // Half a step is lost to the bytes, and a little more to decoding them.
-            let error = step * 0.51;
-            for at in parent * RUN..self.triangles.len().min((parent + 1) * RUN) {
-                let decode = |code: [u8; 3]| origin + Vec3A::from(code.map(f32::from)) * step;
-                let spots = self.corners[at].map(|code| lens.project(decode(code), error));
-                seen.extend(see(beam, spots, self.triangles[at]));
+            let leaf = self.levels[0][node.number].cuboid();
+            let step = step(leaf);
+            let project = |code: [u8; 3]| {
+                let corner = leaf.min + Vec3A::from(code.map(f32::from)) * step;
+                lens.project(corner, step * CODE_ERROR)
+            };
+            for at in node.children(self.corners.len()) {
+                seen.extend(see(beam, self.corners[at].map(project), self.names.get(at)));
             }
         }
         Some(seen)
     }
 }
 
-fn step(leaf: Cuboid) -> Vec3A {
-    (leaf.max - leaf.min) / 255.0
+/// A box of the tree, or the root above the last level.
+#[derive(Clone, Copy)]
+struct Node {
+    /// Its level, which is 0 for a leaf.
+    height: usize,
+    number: usize,
 }
 
-fn see(beam: &Beam, spots: [Option<Spot>; 3], triangle: (u32, [u32; 3])) -> Option<SeenTriangle> {
-    let (number, indices) = triangle;
-    let (nearest, covers_at) = (f32::NEG_INFINITY, f32::INFINITY);
-    let mut seen = SeenTriangle { number, indices, nearest, covers_at, counter_clockwise: false };
-    let [Some(a), Some(b), Some(c)] = spots else { return Some(seen) };
-    let [nearest, farthest] = beam.depths(&[a, b, c])?;
-    seen.nearest = nearest;
+impl Node {
+    /// Its run of the `count` boxes or triangles that are one level down.
+    fn children(self, count: usize) -> Range<usize> {
+        self.number * RUN..count.min((self.number + 1) * RUN)
+    }
+}
 
-    // A pixel is inside if it lies on the same side of all three edges. Seen from the beam's middle,
-    // another of its pixels is like one more error in each corner.
-    let (first, last) = (beam.window.first.as_vec2(), beam.window.last.as_vec2());
-    let (middle, half) = ((first + last) * 0.5, (last - first) * 0.5);
-    let error = (a.error.max(b.error).max(c.error).xy() + half).max_element();
-    let (mut left_of, mut right_of) = (0, 0);
-    for [from, to] in [[a, b], [b, c], [c, a]].map(|edge| edge.map(|end| end.at.xy() - middle)) {
-        let doubt = error * ((from.abs() + to.abs()).element_sum() + 2.0 * error);
-        // With y down, this is negative to the left of an edge.
-        let side = from.perp_dot(to);
-        left_of += u8::from(side < -doubt);
-        right_of += u8::from(side > doubt);
+/// What one unit of a corner's bytes stands for.
+fn step(leaf: Cuboid) -> Vec3A {
+    (leaf.max - leaf.min) / f32::from(u8::MAX)
+}
+
+fn encode(corner: Vec3A, leaf: Cuboid) -> [u8; 3] {
+    // Along a side of no length this is NaN, which becomes 0.
+    let steps = (corner - leaf.min) / step(leaf);
+    (steps + 0.5).to_array().map(|steps| steps as u8)
+}
+
+/// What a beam sees of a triangle, unless it certainly covers none of the pixels.
+fn see(beam: &Beam, spots: [Option<Spot>; 3], name: Name) -> Option<SeenTriangle> {
+    let [number, indices @ ..] = name;
+    let mut seen = SeenTriangle {
+        number,
+        indices,
+        nearest: f32::NEG_INFINITY,
+        covers_at: f32::INFINITY,
+        counter_clockwise: false,
+    };
+    // Nothing is known of a triangle that may reach behind the eye.
+    let [Some(a), Some(b), Some(c)] = spots else { return Some(seen) };
+    let corners = [a, b, c];
+    let [mut nearest, mut farthest] = beam.depths(&corners)?;
+    let pixels = Pixels::of(beam);
+    let sides = Sides::of(pixels, &corners);
+    if sides.left > 0 && sides.right > 0 {
+        return None;
     }
-    let unclipped =
-        [a, b, c].iter().all(|spot| (spot.error.z..1.0 - spot.error.z).contains(&spot.at.z));
-    if left_of.max(right_of) == 3 && unclipped {
-        (seen.covers_at, seen.counter_clockwise) = (farthest, left_of == 3);
+
+    let is_unclipped = |spot: &Spot| (spot.error.z..1.0 - spot.error.z).contains(&spot.at.z);
+    if corners.iter().all(is_unclipped) {
+        if let Some(levelled) = levelled(pixels, corners, farthest - nearest)
+            && let Some([near, far]) = beam.depths(&levelled)
+        {
+            nearest = nearest.max(near);
+            farthest = farthest.min(far);
+        }
+        if sides.left == 3 || sides.right == 3 {
+            seen.covers_at = farthest;
+            seen.counter_clockwise = sides.left == 3;
+        }
     }
-    (left_of.min(right_of) == 0).then_some(seen)
+    seen.nearest = nearest;
+    Some(seen)
+}
+
+/// The rectangle of a beam's pixels. Seen from its middle, another of its pixels is like one more
+/// error in each corner of a triangle.
+#[derive(Clone, Copy)]
+struct Pixels {
+    middle: Vec2,
+    half: Vec2,
+}
+
+impl Pixels {
+    fn of(beam: &Beam) -> Self {
+        let first = beam.window.first.as_vec2();
+        let last = beam.window.last.as_vec2();
+        Self { middle: (first + last) * 0.5, half: (last - first) * 0.5 }
+    }
+}
+
+/// Of how many edges of a triangle all the pixels are certainly to the left, and to the right. A pixel
+/// is inside if it lies on the same side of all three.
+struct Sides {
+    left: u8,
+    right: u8,
+}
+
+impl Sides {
+    fn of(pixels: Pixels, [a, b, c]: &[Spot; 3]) -> Self {
+        let error = (a.error.max(b.error).max(c.error).xy() + pixels.half).max_element();
+        let mut sides = Self { left: 0, right: 0 };
+        for edge in [[a, b], [b, c], [c, a]] {
+            let [from, to] = edge.map(|end| end.at.xy() - pixels.middle);
+            // With y down, this is negative to the left of an edge.
+            let side = from.perp_dot(to);
+            // The most that it changes if each coordinate is off by `error`.
+            let doubt = error * ((from.abs() + to.abs()).element_sum() + 2.0 * error);
+            sides.left += u8::from(side < -doubt);
+            sides.right += u8::from(side > doubt);
+        }
+        sides
+    }
+}
+
+/// The corners with the triangle's slope taken out of their depths, which then bound its depth at the
+/// pixels alone. There are none if it is seen edge-on.
+///
+/// Depth is linear on screen. So the depth at a pixel is a weighted mean of the corners' depths, and
+/// stays so if any linear function that is zero at that pixel is subtracted from them. The slope
+/// therefore need not be exact: a poor one only gives a wider range.
+fn levelled(pixels: Pixels, corners: [Spot; 3], depth_range: f32) -> Option<[Spot; 3]> {
+    let [a, b, c] = corners.map(|spot| spot.at);
+    let normal = (b - a).cross(c - a);
+    let slope = -normal.xy() / normal.z;
+    let levelled = corners.map(|Spot { at, error }| {
+        let depth = at.z - slope.dot(at.xy() - pixels.middle);
+        let doubt = error.z + slope.abs().dot(error.xy() + pixels.half) + TILT * depth_range;
+        Spot { at: at.with_z(depth), error: error.with_z(doubt) }
+    });
+    levelled.iter().all(|spot| (spot.at + spot.error).is_finite()).then_some(levelled)
 }

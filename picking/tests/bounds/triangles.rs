@@ -23,18 +23,25 @@ fn drawn_at([a, b, c]: [DVec3; 3], [x, y]: [u32; 2]) -> Option<(f64, bool)> {
 
 #[test]
 fn a_search_keeps_every_drawn_triangle_and_claims_only_true_covers() {
-    let (mut rng, mut drawn, mut kept, mut covers) = (seeded(), 0, 0, 0);
-    for _ in 0..150 {
+    let mut rng = seeded();
+    let mut drawn = 0;
+    let mut kept = 0;
+    let mut covers = 0;
+    for round in 0..180 {
         let size = rng.choice([0.05, 0.3, 1.0]).unwrap();
         let triangle = |_| [vector(&mut rng); 3].map(|middle| middle + vector(&mut rng) * size);
-        let corners: Vec<_> = (0..300).map(triangle).collect();
-        let (index, (view, depth)) = (index_of(&corners), camera(&mut rng));
+        // A small model is stored in another way.
+        let count = if round % 5 == 0 { 60 } else { 300 };
+        let corners: Vec<_> = (0..count).map(triangle).collect();
+        let index = index_of(&corners);
+        let (view, depth) = camera(&mut rng);
         let matrix = turn(&mut rng) * Mat4::from_scale(vector(&mut rng) * 2.0);
         let sign = if depth == DepthDirection::Standard { 1.0 } else { -1.0 };
         let placed: Vec<_> =
             corners.iter().map(|own| own.map(|at| on_screen(&view, matrix, at))).collect();
         for _ in 0..20 {
-            let ([x, y], radius) = ([(); 2].map(|()| rng.u32(90..110)), rng.u32(..2));
+            let [x, y] = [(); 2].map(|()| rng.u32(90..110));
+            let radius = rng.u32(..2);
             let beam = Beam::new(&view, window(&view, [x, y], radius), depth);
             let seen = index.search(&beam, matrix, &mut 10_000).unwrap();
             for (number, placed) in (0..).zip(&placed) {
@@ -67,6 +74,20 @@ fn a_search_keeps_every_drawn_triangle_and_claims_only_true_covers() {
 }
 
 #[test]
+fn a_slanted_triangle_has_about_the_depth_that_it_has_at_the_pixel() {
+    let ramp = [Vec3::new(-1.0, -1.0, 0.1), Vec3::new(1.0, -1.0, 0.1), Vec3::new(0.0, 1.0, 0.9)];
+    let view = view(Mat4::IDENTITY);
+    let on_screen = ramp.map(|corner| on_screen(&view, Mat4::IDENTITY, corner).unwrap());
+    for pixel in [[100, 60], [100, 100], [70, 150]] {
+        let beam = Beam::new(&view, window(&view, pixel, 0), DepthDirection::Standard);
+        let seen = index_of(&[ramp]).search(&beam, Mat4::IDENTITY, &mut 100).unwrap();
+        let depth = drawn_at(on_screen, pixel).unwrap().0 as f32;
+        assert!((depth - 0.04..depth).contains(&seen[0].nearest), "{seen:?} at {depth}");
+        assert!((depth..depth + 0.04).contains(&seen[0].covers_at), "{seen:?} at {depth}");
+    }
+}
+
+#[test]
 fn a_search_of_shuffled_triangles_looks_at_few_and_gives_up_on_a_budget() {
     let mut corners: Vec<_> = (0..40_000)
         .map(|cell| Vec3::new((cell % 200) as f32, (cell / 200) as f32, 50.0) * 0.01)
@@ -76,7 +97,8 @@ fn a_search_of_shuffled_triangles_looks_at_few_and_gives_up_on_a_budget() {
         .collect();
     seeded().shuffle(&mut corners);
     corners.push([Vec3::NAN; 3]);
-    let (index, view) = (index_of(&corners), view(Mat4::IDENTITY));
+    let index = index_of(&corners);
+    let view = view(Mat4::IDENTITY);
     let beam =
         |radius| Beam::new(&view, window(&view, [77, 120], radius), DepthDirection::Standard);
     let seen = index.search(&beam(0), Mat4::IDENTITY, &mut 300).unwrap();
