@@ -45,8 +45,12 @@ impl MeshLayer {
     /// If it was removed already, or is another layer's.
     pub fn remove_model(&mut self, model: ModelId) -> Result<(), MeshError> {
         let model = self.population.models.remove(model)?;
-        let doomed = self.instances().handles().filter(|&own| self.population.model(own) == model);
-        Vec::from_iter(doomed).into_iter().try_for_each(|handle| self.remove(handle).map(drop))
+        let is_its_instance = |&handle: &Handle| self.population.model(handle) == model;
+        let doomed: Vec<_> = self.instances().handles().filter(is_its_instance).collect();
+        for handle in doomed {
+            self.remove(handle)?;
+        }
+        Ok(())
     }
 
     /// Sets one attribute of one instance, in constant time. The same value again changes nothing.
@@ -60,9 +64,11 @@ impl MeshLayer {
         attribute: Attribute<Instance, T>,
         value: T,
     ) -> Result<(), MeshError> {
+        // The other attributes go only to the shader, and need no culling or ordering.
         let placing = [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
+        let is_placing = placing.map(|info| info.index()).contains(&attribute.info().index());
         let differs = |held: &T| bytes_of(held) != bytes_of(&value);
-        let touches = placing.map(|info| info.index()).contains(&attribute.info().index())
+        let touches = is_placing
             && self.instances().column(attribute).get(handle.slot() as usize).is_some_and(differs);
         self.population.instances.set(handle, attribute, value)?;
         if touches {
@@ -94,10 +100,13 @@ impl MeshLayer {
             touched.mark(handle.slot());
             replaced.mark(handle.slot());
         }
+        // `synced` borrows the instances, so their capacity cannot be asked here.
         let slots = synced.arrived.iter().map(|handle| handle.slot() + 1).max();
         grow(model_of_slot, slots.map_or(0, u32::next_power_of_two));
         for (handle, &model) in synced.handles.iter().zip(&*listed) {
-            if std::mem::replace(&mut model_of_slot[handle.slot() as usize], model) != model {
+            let held = &mut model_of_slot[handle.slot() as usize];
+            if *held != model {
+                *held = model;
                 touched.mark(handle.slot());
             }
         }

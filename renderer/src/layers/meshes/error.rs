@@ -23,7 +23,7 @@ pub enum MeshError {
     /// The source does not fit in an id.
     #[error(transparent)]
     Id(#[from] IdError),
-    /// A model's vertices, indices or materials do not fit in one buffer.
+    /// A model's vertices or indices do not fit in one buffer.
     #[error("the model needs a buffer of {bytes} bytes, and the limit is {limit}")]
     ModelTooLarge { bytes: u64, limit: u64 },
     /// A texture is larger than the device allows.

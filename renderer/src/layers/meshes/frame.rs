@@ -12,12 +12,16 @@ use becalm_instancing::{DrawList, Handle, Instance, Rank};
 use becalm_picking::{Bounds, BoundsIndex, DepthDirection, Frustum};
 use glam::{DMat3, Mat4, Vec3};
 
+use super::mesh::{SORTING_BUDGET, Sorting};
 use super::pipelines::{ListEntry, MIRRORED};
 use super::style::{Phase, Style, grow};
-use super::{counters::MeshCounters, population::Population, textures::bank_of};
+use super::{counters::MeshCounters, models::Models, order::order};
+use super::{population::Population, textures::bank_of};
 
 /// Revising a slot in a list costs about as much as assigning this many.
 const REVISION_COST: usize = 16;
+/// Assigning a list also reads the slots that are not in it, which is taken to cost this many more.
+const ASSIGNMENT_OVERHEAD: usize = 1000;
 
 #[derive(Debug, Default)]
 pub(super) struct Frame {
@@ -26,12 +30,14 @@ pub(super) struct Frame {
     pub(super) styles: Vec<Style>,
     /// Of the instances that some camera could see.
     pub(super) bounds: BoundsIndex,
-    /// Of the instances whose triangles are searched or whose submeshes are sorted.
-    pub(super) matrices: BTreeMap<u32, Mat4>,
+    /// Of the instances that are large or sorted. Copies for all would double the layer's memory.
+    matrices: BTreeMap<u32, Mat4>,
     pub(super) lists: [DrawList; 2],
     /// How many instances each phase draws some of, in view or not.
     pub(super) in_phase: [usize; 2],
-    pub(super) in_view: usize,
+    in_view: usize,
+    /// What the instances in view would take of [`SORTING_BUDGET`].
+    sorting_draws: usize,
 }
 
 /// What a slot is to become.
@@ -40,12 +46,40 @@ struct Revision {
     old: Style,
     new: Style,
     bounds: Option<Bounds>,
+    /// Whether another instance has taken the slot.
+    replaced: bool,
+}
+
+impl Revision {
+    /// Whether its entry or its group in a list may have changed.
+    fn is_restamped(&self) -> bool {
+        self.old != self.new || self.replaced
+    }
+
+    /// An opaque instance that only moves keeps its rank and its entry.
+    fn concerns(&self, phase: Phase) -> bool {
+        let listed = self.old.is_listed(phase) || self.new.is_listed(phase);
+        listed && (phase == Phase::Translucent || self.is_restamped())
+    }
+}
+
+/// How a list takes in a frame's revisions.
+#[derive(Clone, Copy, PartialEq)]
+enum Update {
+    SlotBySlot,
+    Anew,
 }
 
 impl Frame {
-    /// Takes in the camera, and the touched slots, which are then touched no more.
+    pub(super) fn new(direction: DepthDirection) -> Self {
+        Self { direction, ..Self::default() }
+    }
+
+    /// Takes in the camera, and the touched slots, which are then touched no more. The models that the
+    /// last frame drew must not have been freed yet.
     pub(super) fn advance(&mut self, population: &mut Population, camera: Mat4) -> MeshCounters {
-        let (instances, mut counters) = (&population.instances, MeshCounters::default());
+        let instances = &population.instances;
+        let mut counters = MeshCounters::default();
         let camera_moved = self.clip_from_world != camera;
         if camera_moved || !population.touched.is_empty() {
             grow(&mut self.styles, instances.capacity());
@@ -55,14 +89,7 @@ impl Frame {
             counters.instances_tested = revisions.len() as u64;
             if camera_moved {
                 counters.instances_tested = instances.len() as u64;
-                for (slot, &old) in (0..instances.slot_count()).zip(&self.styles) {
-                    let bounds = self.bounds.get(slot);
-                    let in_view = bounds.is_some_and(|bounds| frustum.reaches(&bounds));
-                    if in_view != old.has(Style::IN_VIEW) && !population.touched.contains(slot) {
-                        let new = Style { flags: old.flags ^ Style::IN_VIEW, ..old };
-                        revisions.push(Revision { slot, old, new, bounds });
-                    }
-                }
+                self.add_crossings(population, &frustum, &mut revisions);
             }
             counters.instances_sorted = self.revise(&revisions, population, camera) as u64;
         }
@@ -73,19 +100,27 @@ impl Frame {
         counters
     }
 
+    /// The revision of a slot that was touched.
     fn read(&mut self, population: &Population, frustum: &Frustum, slot: u32) -> Revision {
-        let (instances, index) = (&population.instances, slot as usize);
-        let unseen =
-            Revision { slot, old: self.styles[index], new: Style::default(), bounds: None };
+        let instances = &population.instances;
+        let index = slot as usize;
+        let unseen = Revision {
+            slot,
+            old: self.styles[index],
+            new: Style::default(),
+            bounds: None,
+            replaced: population.replaced.contains(slot),
+        };
         self.matrices.remove(&slot);
         let Some(handle) = instances.handle_at(slot) else { return unseen };
-        let (model, matrix) = (population.model(handle), instances.column(Instance::MATRIX)[index]);
+        let model = population.model(handle);
         let mesh = population.models.mesh(model);
         let mut flags = match instances.column(Instance::OPACITY)[index] {
             opacity if opacity >= 1.0 => mesh.phases,
             opacity if opacity > 0.0 => Phase::Translucent.flag() | Style::FADED,
             _ => return unseen,
         };
+        let matrix = instances.column(Instance::MATRIX)[index];
         let Some(bounds) = Bounds::of_box(mesh.bounds, matrix) else { return unseen };
         if is_left_handed([0, 1, 2].map(|axis| matrix.col(axis).truncate())) {
             flags |= Style::MIRRORED;
@@ -93,72 +128,136 @@ impl Frame {
         if frustum.reaches(&bounds) {
             flags |= Style::IN_VIEW;
         }
-        if mesh.is_sorted || mesh.triangles.is_some() {
+        if !mesh.is_small() || mesh.sorting != Sorting::Never {
             self.matrices.insert(slot, matrix);
         }
         let bank = instances.column(Instance::TEXTURE)[index].index().map_or(0, bank_of);
         Revision { new: Style { model, bank, flags }, bounds: Some(bounds), ..unseen }
     }
 
+    /// Adds the revisions of the untouched slots that a new camera brings into view or out of it.
+    fn add_crossings(&self, population: &Population, frustum: &Frustum, to: &mut Vec<Revision>) {
+        for (slot, &old) in (0..population.instances.slot_count()).zip(&self.styles) {
+            let bounds = self.bounds.get(slot);
+            let in_view = bounds.is_some_and(|bounds| frustum.reaches(&bounds));
+            if in_view != old.has(Style::IN_VIEW) && !population.touched.contains(slot) {
+                let new = Style { flags: old.flags ^ Style::IN_VIEW, ..old };
+                to.push(Revision { slot, old, new, bounds, replaced: false });
+            }
+        }
+    }
+
     /// Gives the number of translucent instances that were put in order.
     fn revise(&mut self, revisions: &[Revision], population: &Population, camera: Mat4) -> usize {
+        let updates = Phase::BOTH.map(|phase| self.cheaper_update(phase, revisions, camera));
+        // The lists read their ranks from the rest of the frame, so they are held apart meanwhile.
         let mut lists = std::mem::take(&mut self.lists);
-        // An opaque instance that only moves keeps its rank and its entry.
-        let restamped =
-            |own: &Revision| own.old != own.new || population.replaced.contains(own.slot);
-        let concerning = |phase| {
-            revisions.iter().filter(move |own| {
-                let listed = own.old.is_listed(phase) || own.new.is_listed(phase);
-                listed && (phase == Phase::Translucent || restamped(own))
-            })
-        };
-        let anew = Phase::BOTH.map(|phase| {
-            (phase == Phase::Translucent && self.clip_from_world != camera)
-                || concerning(phase).count() * REVISION_COST > lists[phase as usize].len() + 1000
-        });
-
-        let old_forward = self.forward(&self.clip_from_world);
-        for phase in Phase::BOTH.into_iter().filter(|&phase| !anew[phase as usize]) {
-            let rank = self.rank(phase, old_forward);
-            for own in concerning(phase).filter(|own| own.old.is_listed(phase)) {
-                let new_order = order(phase, own.new, own.bounds, old_forward);
-                if !own.new.is_listed(phase) || new_order != rank(own.slot).order {
-                    lists[phase as usize].remove(own.slot, &rank);
-                }
+        for phase in Phase::BOTH {
+            if updates[phase as usize] == Update::SlotBySlot {
+                self.unlist(phase, &mut lists[phase as usize], revisions);
             }
         }
 
         self.clip_from_world = camera;
         self.bounds.update(revisions.iter().map(|own| (own.slot, own.bounds)));
-        for &Revision { slot, old, new, .. } in revisions {
-            self.styles[slot as usize] = new;
-            let recount = |count: &mut usize, flag| {
-                *count = *count + usize::from(new.has(flag)) - usize::from(old.has(flag));
-            };
-            recount(&mut self.in_view, Style::IN_VIEW);
-            for phase in Phase::BOTH {
-                recount(&mut self.in_phase[phase as usize], phase.flag());
-            }
+        for revision in revisions {
+            self.restyle(revision, &population.models);
         }
 
-        let mut ordered = [0; 2];
-        for ((phase, list), anew) in Phase::BOTH.into_iter().zip(&mut lists).zip(anew) {
-            let rank = self.rank(phase, self.forward(&camera));
-            if anew {
-                let listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
-                list.assign((0..population.instances.slot_count()).filter(listed), &rank);
-                ordered[phase as usize] = list.len();
+        let slot_count = population.instances.slot_count();
+        let ordered = Phase::BOTH.map(|phase| {
+            let list = &mut lists[phase as usize];
+            match updates[phase as usize] {
+                Update::SlotBySlot => self.relist(phase, list, revisions),
+                Update::Anew => self.assign(phase, list, revisions, slot_count),
             }
-            for own in concerning(phase).filter(|own| own.new.is_listed(phase)) {
-                // An assigned list cannot know that an entry changed while its slot stayed put.
-                if !anew || (own.old.is_listed(phase) && restamped(own)) {
-                    list.insert(own.slot, &rank);
-                    ordered[phase as usize] += usize::from(!anew);
-                }
+        });
+        self.lists = lists;
+        debug_assert!(
+            self.lists.iter().all(|list| list.len() <= self.in_view),
+            "a slot that left a list under another rank than it had would still be drawn"
+        );
+        ordered[Phase::Translucent as usize]
+    }
+
+    fn cheaper_update(&self, phase: Phase, revisions: &[Revision], camera: Mat4) -> Update {
+        if phase == Phase::Translucent && self.clip_from_world != camera {
+            return Update::Anew;
+        }
+        let revising = revisions.iter().filter(|own| own.concerns(phase)).count() * REVISION_COST;
+        let assigning = self.lists[phase as usize].len() + ASSIGNMENT_OVERHEAD;
+        if revising > assigning { Update::Anew } else { Update::SlotBySlot }
+    }
+
+    /// Removes the slots that leave a list or move in it, while the frame still gives their old ranks.
+    fn unlist(&self, phase: Phase, list: &mut DrawList, revisions: &[Revision]) {
+        let forward = self.forward(&self.clip_from_world);
+        let rank = self.rank(phase, forward);
+        for own in revisions.iter().filter(|own| own.concerns(phase) && own.old.is_listed(phase)) {
+            let new_order = order(phase, own.new, own.bounds, forward);
+            if !own.new.is_listed(phase) || new_order != rank(own.slot).order {
+                list.remove(own.slot, &rank);
             }
         }
-        self.lists = lists;
-        ordered[Phase::Translucent as usize]
+    }
+
+    /// Inserts the revised slots under their new ranks, and gives their number.
+    fn relist(&self, phase: Phase, list: &mut DrawList, revisions: &[Revision]) -> usize {
+        let rank = self.rank(phase, self.forward(&self.clip_from_world));
+        let mut inserted = 0;
+        for own in revisions.iter().filter(|own| own.concerns(phase) && own.new.is_listed(phase)) {
+            list.insert(own.slot, &rank);
+            inserted += 1;
+        }
+        inserted
+    }
+
+    /// Fills a list anew, and gives its length.
+    fn assign(
+        &self,
+        phase: Phase,
+        list: &mut DrawList,
+        revisions: &[Revision],
+        slot_count: u32,
+    ) -> usize {
+        let rank = self.rank(phase, self.forward(&self.clip_from_world));
+        let is_listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
+        list.assign((0..slot_count).filter(is_listed), &rank);
+        // The list cannot know that an entry changed while its slot stayed put.
+        for own in revisions {
+            if own.is_restamped() && own.old.is_listed(phase) && own.new.is_listed(phase) {
+                list.insert(own.slot, &rank);
+            }
+        }
+        list.len()
+    }
+
+    /// Gives a slot its new style, and keeps the counts.
+    fn restyle(&mut self, revision: &Revision, models: &Models) {
+        let Revision { slot, old, new, .. } = *revision;
+        debug_assert_eq!(self.styles[slot as usize], old, "a slot is revised once a frame");
+        self.styles[slot as usize] = new;
+        self.in_view += usize::from(new.has(Style::IN_VIEW));
+        self.in_view -= usize::from(old.has(Style::IN_VIEW));
+        for phase in Phase::BOTH {
+            self.in_phase[phase as usize] += usize::from(new.has(phase.flag()));
+            self.in_phase[phase as usize] -= usize::from(old.has(phase.flag()));
+        }
+        self.sorting_draws += sorting_draws(new, models);
+        self.sorting_draws -= sorting_draws(old, models);
+    }
+
+    pub(super) fn is_within_sorting_budget(&self) -> bool {
+        self.sorting_draws <= SORTING_BUDGET
+    }
+
+    /// The matrix with which a slot was drawn. That of a small, unsorted instance is known only until
+    /// the instance is touched.
+    pub(super) fn matrix(&self, population: &Population, slot: u32) -> Option<Mat4> {
+        if population.touched.contains(slot) {
+            return self.matrices.get(&slot).copied();
+        }
+        Some(population.instances.column(Instance::MATRIX)[slot as usize])
     }
 
     /// What the shader reads for a slot. One that was removed since gets a generation that no
@@ -180,30 +279,29 @@ impl Frame {
 
     /// The direction in which a camera looks, of any length.
     pub(super) fn forward(&self, clip_from_world: &Mat4) -> Vec3 {
-        let [z, w] = [2, 3].map(|row| clip_from_world.row(row).truncate());
+        let z = clip_from_world.row(2).truncate();
+        let w = clip_from_world.row(3).truncate();
         // An orthographic camera's w is constant, as is the z of a reversed one with no far plane.
         if w == Vec3::ZERO { z * self.direction.sign() } else { w }
     }
 
     /// Whether its camera is left-handed or looks into a mirror.
     pub(super) fn is_mirrored(&self) -> bool {
-        let [right, up] = [0, 1].map(|row| self.clip_from_world.row(row).truncate());
+        let right = self.clip_from_world.row(0).truncate();
+        let up = self.clip_from_world.row(1).truncate();
         is_left_handed([right, up, -self.forward(&self.clip_from_world)])
     }
 }
 
-/// Opaque instances go by model. Translucent ones go from back to front, and then by model.
-fn order(phase: Phase, style: Style, bounds: Option<Bounds>, forward: Vec3) -> u64 {
-    let sorted_by = bounds.filter(|_| phase == Phase::Translucent);
-    let distance = sorted_by.map_or(0, |bounds| farthest_first(forward.dot(bounds.center())));
-    u64::from(distance) << u16::BITS | u64::from(style.model)
-}
-
-/// An integer that falls as `distance` grows.
-pub(super) fn farthest_first(distance: f32) -> u32 {
-    // Adding zero makes -0 equal to 0. A float's other bits grow with its magnitude.
-    let bits = (distance + 0.0).to_bits();
-    if distance < 0.0 { bits } else { bits ^ (u32::MAX >> 1) }
+/// What an instance of this style takes of [`SORTING_BUDGET`].
+fn sorting_draws(style: Style, models: &Models) -> usize {
+    if !style.is_listed(Phase::Translucent) {
+        return 0;
+    }
+    match models.mesh(style.model).sorting {
+        Sorting::WithinBudget { draws } => draws,
+        Sorting::Never | Sorting::Always => 0,
+    }
 }
 
 /// In `f64`, no product of three `f32` overflows or vanishes.

@@ -9,6 +9,7 @@ use bytemuck::{Zeroable, bytes_of};
 use super::pipelines::{Camera, Pipelines};
 use super::style::{ModelId, Phase};
 use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh};
+use super::{geometry::Geometry, looks::Looks};
 use super::{population::Population, resident::Resident, textures::Textures};
 use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 
@@ -50,14 +51,18 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Instances that are translucent, or have a blend material, follow from back to front by
-/// the centres of their bounding boxes. A model with 2 to 16 blended primitives draws them back to
-/// front in the same way, which takes a draw call for each primitive of each instance. Within an
-/// instance of any other model nothing is sorted: its primitives keep the model's order.
+/// the centres of their bounding boxes. Within an instance, blended primitives go back to front in
+/// the same way, which takes a draw call for each. A model with up to 16 of them is always sorted.
+/// Models with more are sorted while their instances in view have at most 8,192 blended primitives in
+/// all. Beyond that, and in a model that has more by itself, the primitives keep the model's order.
 ///
 /// Picks keep that order. They name the opaque surface in front, or the blended one that is drawn
 /// on top, and a hit's `detail` is the index in [`Model::primitives`]. A lasso takes an instance by
-/// the centre of its bounding box. A model of more than 64 triangles keeps an index of them, under
-/// 32 bytes each, so that a pick draws only those at the pointer.
+/// the centre of its bounding box. A model keeps an index of its triangles, under 32 bytes each, so
+/// that a pick draws only what can show at the pointer.
+///
+/// Models share a few large buffers, and materials that differ only in their base colour share a
+/// bind group. So thousands of models slow down nothing else on the device, unless each has a texture.
 ///
 /// A [`Handle`] or a [`TextureLayer`] does not know its `MeshLayer`, and in another may name
 /// something else. Layers that share a picker need different [`Source`]s.
@@ -68,6 +73,8 @@ pub struct MeshLayer {
     pub(super) ids: IdLayout,
     pub(super) pipelines: Pipelines,
     pub(super) max_instances: usize,
+    pub(super) geometry: Geometry,
+    looks: Looks,
     pub(super) textures: Textures,
     pub(super) population: Population,
     pub(super) frame: Frame,
@@ -95,9 +102,11 @@ impl MeshLayer {
         Ok(Self {
             ids,
             max_instances: resident.mirror.max_slots().min(ids.max_index() + 1) as usize,
+            geometry: Geometry::new(&resident.gpu),
+            looks: Looks::new(&resident.gpu, &pipelines.surface_layout),
             textures: Textures::new(&resident.gpu, &pipelines.bank_layout),
             population: Population::default(),
-            frame: Frame { direction: target.direction(), ..Frame::default() },
+            frame: Frame::new(target.direction()),
             pipelines,
             resident,
             log: FrameLog::new(device, bytes_of(&Camera::zeroed())),
@@ -115,7 +124,8 @@ impl MeshLayer {
     pub fn add_model(&mut self, model: &Model, source: Source) -> Result<ModelId, MeshError> {
         self.ids.check(source, 0)?;
         let index = self.population.models.free_index()?;
-        let mesh = Mesh::new(&self.pipelines.surface_layout, &mut self.textures, model, source)?;
+        let mesh =
+            Mesh::new(model, source, &mut self.geometry, &mut self.looks, &mut self.textures)?;
         Ok(self.population.models.add(index, mesh))
     }
 
@@ -136,19 +146,18 @@ impl MeshLayer {
 
     /// The model of a living instance.
     pub fn model_of(&self, handle: Handle) -> Option<ModelId> {
-        self.mesh_of(handle).map(|&(model, _)| model)
+        Some(self.population.models.id(self.model_index(handle)?))
     }
 
     /// The instance that a pick found, if it is this layer's and still lives.
     pub fn handle_of(&self, object: &Object) -> Option<Handle> {
         let handle = Handle::from_parts(object.index, object.tag);
-        let (_, mesh) = self.mesh_of(handle)?;
+        let mesh = self.population.models.mesh(self.model_index(handle)?);
         (mesh.source == object.source).then_some(handle)
     }
 
-    fn mesh_of(&self, handle: Handle) -> Option<&(ModelId, Mesh)> {
-        let lives = self.instances().contains(handle);
-        lives.then(|| self.population.models.get(self.population.model(handle)))
+    fn model_index(&self, handle: Handle) -> Option<u16> {
+        self.instances().contains(handle).then(|| self.population.model(handle))
     }
 
     /// The model that the last frame drew in a slot.
@@ -159,7 +168,7 @@ impl MeshLayer {
     /// Whether an edit waits for [`prepare`](Self::prepare). If none does and the camera is where
     /// it was, the frame can be skipped.
     pub fn changed(&self) -> bool {
-        self.is_edited() || !self.population.models.removed.is_empty()
+        self.is_edited() || self.population.models.has_removed()
     }
 
     fn is_edited(&self) -> bool {
@@ -183,23 +192,30 @@ impl MeshLayer {
         if !clip_from_world.is_finite() {
             return Err(MeshError::Camera(clip_from_world.to_cols_array()));
         }
-        let (edited, texture_count) = (self.is_edited(), self.textures.custom_count());
-        let slots = self.instances().slot_count();
-        let full_upload_bytes = Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
+        let edited = self.is_edited();
         let uploaded = self.resident.mirror.upload(&mut self.population.instances)?;
-        self.population.models.free_removed();
-        self.resident.gpu.sweep();
         if uploaded.buffers_replaced {
             self.resident.bind_attributes(&self.pipelines.attribute_layout);
         }
         let mut counters = self.frame.advance(&mut self.population, clip_from_world);
-        (counters.attributes, counters.full_upload_bytes) = (uploaded.counters, full_upload_bytes);
+        self.population.models.free_removed(&mut self.geometry);
+        self.resident.gpu.sweep();
+        counters.attributes = uploaded.counters;
+        let slots = self.instances().slot_count();
+        counters.full_upload_bytes =
+            Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
 
-        let mirrored = self.frame.is_mirrored().into();
-        self.camera = Camera { clip_from_world, mirrored, texture_count, _pad: [0; 2] };
+        self.camera = Camera {
+            clip_from_world,
+            mirrored: self.frame.is_mirrored().into(),
+            texture_count: self.textures.custom_count(),
+            within_sorting_budget: self.frame.is_within_sorting_budget().into(),
+            _pad: 0,
+        };
         self.log.prepared(clip_from_world, None, bytes_of(&self.camera), edited);
-        let sent = self.resident.camera.write(&self.resident.gpu, bytes_of(&self.camera));
-        (counters.view_bytes_uploaded, counters.view_upload_calls) = (sent, u64::from(sent > 0));
+        let camera_bytes = self.resident.camera.write(&self.resident.gpu, bytes_of(&self.camera));
+        counters.view_bytes_uploaded = camera_bytes;
+        counters.view_upload_calls = u64::from(camera_bytes > 0);
         for phase in Phase::BOTH {
             let sent = self.resident.upload_list(phase, &self.frame, &self.population)?;
             counters.view_bytes_uploaded += sent.bytes_uploaded;
@@ -218,7 +234,7 @@ impl MeshLayer {
     /// Frees all its buffers and textures now, so submit its draws first. In a browser, dropping it
     /// frees them only when the garbage collector runs.
     pub fn destroy(self) {
-        self.resident.destroy((self.population, self.textures));
+        self.resident.destroy((self.population, self.geometry, self.textures));
     }
 }
 

@@ -4,36 +4,55 @@ use std::collections::BTreeSet;
 
 use becalm_picking::Source;
 
-use super::{error::MeshError, mesh::Mesh, style::ModelId};
+use super::{error::MeshError, geometry::Geometry, mesh::Mesh, style::ModelId};
 
 /// A removed model stays until the next frame is prepared, because the last one may draw it.
 #[derive(Debug, Default)]
 pub(super) struct Models {
-    table: Vec<Option<(ModelId, Mesh)>>,
-    pub(super) removed: BTreeSet<u16>,
+    table: Vec<Option<Entry>>,
+    /// The indices of the table that hold nothing.
+    vacant: BTreeSet<u16>,
+    removed: BTreeSet<u16>,
     /// Every source that a model has had.
     pub(super) sources: BTreeSet<Source>,
 }
 
+#[derive(Debug)]
+struct Entry {
+    id: ModelId,
+    mesh: Mesh,
+}
+
 impl Models {
+    /// The lowest index that no model has.
     pub(super) fn free_index(&self) -> Result<u16, MeshError> {
-        let place = self.table.iter().position(Option::is_none).unwrap_or(self.table.len());
-        u16::try_from(place).map_err(|_| MeshError::TooManyModels { limit: place as u32 })
+        let len = self.table.len();
+        match self.vacant.first() {
+            Some(&index) => Ok(index),
+            None => u16::try_from(len).map_err(|_| MeshError::TooManyModels { limit: len as u32 }),
+        }
     }
 
+    /// `index` is what [`free_index`](Self::free_index) gave.
     pub(super) fn add(&mut self, index: u16, mesh: Mesh) -> ModelId {
+        if !self.vacant.remove(&index) {
+            debug_assert_eq!(usize::from(index), self.table.len(), "no model is overwritten");
+            self.table.push(None);
+        }
         let id = ModelId { index, serial: crate::gpu::serial::next() };
         self.sources.insert(mesh.source);
-        self.table.resize_with(self.table.len().max(usize::from(index) + 1), || None);
-        self.table[usize::from(index)] = Some((id, mesh));
+        self.table[usize::from(index)] = Some(Entry { id, mesh });
         id
     }
 
     /// The index of a model that has not been removed.
     pub(super) fn check(&self, id: ModelId) -> Result<u16, MeshError> {
-        let held = self.table.get(usize::from(id.index)).and_then(Option::as_ref);
-        let lives = held.is_some_and(|(own, _)| *own == id) && !self.removed.contains(&id.index);
-        if lives { Ok(id.index) } else { Err(MeshError::UnknownModel(id)) }
+        match self.table.get(usize::from(id.index)) {
+            Some(Some(entry)) if entry.id == id && !self.removed.contains(&id.index) => {
+                Ok(id.index)
+            }
+            _ => Err(MeshError::UnknownModel(id)),
+        }
     }
 
     pub(super) fn remove(&mut self, id: ModelId) -> Result<u16, MeshError> {
@@ -42,18 +61,29 @@ impl Models {
         Ok(index)
     }
 
-    pub(super) fn free_removed(&mut self) {
+    /// Whether a removed model waits to be freed.
+    pub(super) fn has_removed(&self) -> bool {
+        !self.removed.is_empty()
+    }
+
+    pub(super) fn free_removed(&mut self, geometry: &mut Geometry) {
         while let Some(index) = self.removed.pop_first() {
-            self.table[usize::from(index)] = None;
+            let entry = self.table[usize::from(index)].take().expect("a model is freed once");
+            geometry.remove(entry.mesh.placement);
+            self.vacant.insert(index);
         }
     }
 
-    /// `index` is that of a living instance's model, or of one in the last frame.
-    pub(super) fn get(&self, index: u16) -> &(ModelId, Mesh) {
-        self.table[usize::from(index)].as_ref().expect("a model outlives its instances")
+    pub(super) fn id(&self, index: u16) -> ModelId {
+        self.entry(index).id
     }
 
     pub(super) fn mesh(&self, index: u16) -> &Mesh {
-        &self.get(index).1
+        &self.entry(index).mesh
+    }
+
+    /// `index` is that of a living instance's model, or of one in the last frame.
+    fn entry(&self, index: u16) -> &Entry {
+        self.table[usize::from(index)].as_ref().expect("a model outlives its instances")
     }
 }

@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use becalm_instancing::DrawList;
+use glam::Vec3;
 
+use super::candidates::Candidates;
+use super::geometry::PageId;
+use super::mesh::{Mesh, Sorting, Submesh};
 use super::pipelines::{BANK_GROUP, CAMERA_GROUP, Camera, SURFACE_GROUP, Variants};
 use super::style::{Phase, Style};
-use super::{frame::farthest_first, layer::MeshLayer, mesh::Submesh};
-use crate::{AlphaMode, model::mipmap::Averaging};
+use super::{layer::MeshLayer, order::farthest_first};
+use crate::{AlphaMode, Pick, PickerError, model::mipmap::Averaging};
 
 impl MeshLayer {
     /// Draws the opaque surfaces of the last prepared frame.
@@ -26,105 +30,281 @@ impl MeshLayer {
         pass.set_bind_group(CAMERA_GROUP, &self.resident.camera.group, &[]);
         self.resident.bind_instances(pass, phase);
         let variants = &self.pipelines.visible[phase as usize];
-        let mut painter =
-            Painter { layer: self, variants, camera: self.camera, phase, bound: None };
-        for stroke in painter.strokes(&self.frame.lists[phase as usize]) {
-            painter.draw(pass, stroke);
+        let mut painter = Painter::new(self, variants, self.camera, phase);
+        for stroke in painter.strokes(&self.frame.lists[phase as usize], &Candidates::default()) {
+            painter.draw(pass, &stroke, stroke.entries.clone());
         }
     }
 }
 
+/// Neighbours in a list that one draw can serve.
+struct Run {
+    style: Style,
+    entries: Range<u32>,
+}
+
 /// One submesh, for a range of a list's entries.
-pub(super) struct Stroke<'a> {
-    pub(super) submesh: &'a Submesh,
-    pub(super) style: Style,
-    pub(super) entries: Range<u32>,
+struct Stroke<'a> {
+    submesh: &'a Submesh,
+    style: Style,
+    entries: Range<u32>,
 }
 
 /// Draws one phase of a frame for one camera.
 #[derive(Clone, Copy)]
 pub(super) struct Painter<'a> {
     pub(super) layer: &'a MeshLayer,
-    pub(super) variants: &'a Variants,
+    variants: &'a Variants,
     pub(super) camera: Camera,
     pub(super) phase: Phase,
-    /// The model whose buffers the pass has bound.
-    pub(super) bound: Option<u16>,
+    /// What the pass has bound. wgpu skips a pipeline or a group that is set already, but not a buffer.
+    bound_vertices: Option<PageId>,
+    bound_indices: Option<PageId>,
 }
 
 impl<'a> Painter<'a> {
-    pub(super) fn forward(&self) -> glam::Vec3 {
+    pub(super) fn new(
+        layer: &'a MeshLayer,
+        variants: &'a Variants,
+        camera: Camera,
+        phase: Phase,
+    ) -> Self {
+        Self { layer, variants, camera, phase, bound_vertices: None, bound_indices: None }
+    }
+
+    pub(super) fn forward(&self) -> Vec3 {
         self.layer.frame.forward(&self.camera.clip_from_world)
     }
 
-    /// The strokes of `list`, in the order of drawing.
-    pub(super) fn strokes(&self, list: &DrawList) -> Vec<Stroke<'a>> {
-        let (MeshLayer { frame, population, .. }, phase, forward) =
-            (self.layer, self.phase, self.forward());
-        // Runs that differ only in ways that one pipeline and bank can serve are joined.
-        let mut runs: Vec<(Style, Range<u32>)> = Vec::new();
-        for (group, entries) in list.runs(frame.rank(phase, forward)) {
-            let style: Style = bytemuck::cast(group);
-            if let Some((last, so_far)) = runs.last_mut()
-                && let Some(joined) = last.join(style).filter(|_| so_far.end == entries.start)
-            {
-                (*last, so_far.end) = (joined, entries.end);
-            } else {
-                runs.push((style, entries));
+    /// Draws `list` into a pick, with only those triangles that `found` narrows an instance to. The
+    /// pass must have the attributes and the list's entries bound.
+    pub(super) fn paint_ids(
+        mut self,
+        pick: &mut Pick<'_>,
+        list: &DrawList,
+        found: &Candidates,
+    ) -> Result<(), PickerError> {
+        pick.bind_uniforms(CAMERA_GROUP, bytemuck::bytes_of(&self.camera))?;
+        let mut strokes = self.strokes(list, found);
+        strokes.retain(|stroke| pick.includes(self.mesh(stroke.style).source));
+        if found.is_whole() {
+            for stroke in &strokes {
+                self.draw(pick.pass(), stroke, stroke.entries.clone());
+            }
+            return Ok(());
+        }
+        // Narrowed, the parts of one instance share a draw for as long as they look alike.
+        let go_together = |a: &Stroke, b: &Stroke| {
+            a.entries.len() == 1 && a.entries == b.entries && a.submesh.looks_like(b.submesh)
+        };
+        for together in strokes.chunk_by(go_together) {
+            self.paint_together(pick, together, list, found)?;
+        }
+        Ok(())
+    }
+
+    /// Draws strokes of one look for the same entries. Instances that are drawn whole share a draw, up
+    /// to the next that is narrowed.
+    fn paint_together(
+        &mut self,
+        pick: &mut Pick<'_>,
+        strokes: &[Stroke<'_>],
+        list: &DrawList,
+        found: &Candidates,
+    ) -> Result<(), PickerError> {
+        let entries = strokes[0].entries.clone();
+        let mut undrawn = entries.start;
+        for entry in entries.clone() {
+            let Some(indices) = self.narrowed_indices(strokes, listed_slot(list, entry), found)
+            else {
+                continue;
+            };
+            for stroke in strokes {
+                self.draw(pick.pass(), stroke, undrawn..entry);
+            }
+            undrawn = entry + 1;
+            if !indices.is_empty() {
+                self.bind(pick.pass(), &strokes[0]);
+                self.bound_indices = None;
+                pick.bind_indices(&indices)?;
+                pick.pass().draw_indexed(0..indices.len() as u32, 0, entry..entry + 1);
             }
         }
-        let (mut strokes, mut submeshes) = (Vec::new(), Vec::new());
-        for runs in runs.chunk_by(|a, b| phase == Phase::Opaque && a.0.model == b.0.model) {
-            let (style, entries) = runs[0].clone();
-            let mesh = population.models.mesh(style.model);
-            submeshes.clear();
-            submeshes.extend(mesh.submeshes.iter().filter(|own| own.phase(style) == phase));
-            if phase == Phase::Opaque || submeshes.len() == 1 {
-                // Submeshes go outermost, so that the order is the same however culling splits the runs.
-                for &submesh in &submeshes {
-                    let stroke = |(style, entries)| Stroke { submesh, style, entries };
-                    strokes.extend(runs.iter().cloned().map(stroke));
-                }
-                continue;
+        for stroke in strokes {
+            self.draw(pick.pass(), stroke, undrawn..entries.end);
+        }
+        Ok(())
+    }
+
+    /// What needs drawing of these strokes for one slot, as indices into its model's page. `None`
+    /// means all of them.
+    fn narrowed_indices(
+        &self,
+        strokes: &[Stroke<'_>],
+        slot: u32,
+        found: &Candidates,
+    ) -> Option<Vec<u32>> {
+        let first_vertex = self.mesh(strokes[0].style).placement.vertices.start;
+        let mut indices = Vec::new();
+        for stroke in strokes {
+            for triangle in found.narrowed(slot, &stroke.submesh.triangles)? {
+                indices.extend(triangle.indices.map(|index| first_vertex + index));
             }
-            // Each translucent instance must be complete before a nearer one starts.
-            for entry in entries {
-                if let Some(slot) = list.slot_at(entry).filter(|_| mesh.is_sorted) {
-                    let forward = frame.matrices[&slot].transpose().transform_vector3(forward);
-                    let rank = |own: &&Submesh| farthest_first(forward.dot(own.center));
-                    submeshes.sort_by_key(|own| (rank(own), own.triangles.start));
+        }
+        Some(indices)
+    }
+
+    /// The strokes of `list`, in the order of drawing.
+    fn strokes(&self, list: &DrawList, found: &Candidates) -> Vec<Stroke<'a>> {
+        let runs = self.runs(list);
+        let mut strokes = Vec::new();
+        match self.phase {
+            Phase::Opaque => {
+                for of_one_model in runs.chunk_by(|a, b| a.style.model == b.style.model) {
+                    self.add_opaque(of_one_model, &mut strokes);
                 }
-                let stroke = |&submesh| Stroke { submesh, style, entries: entry..entry + 1 };
-                strokes.extend(submeshes.iter().map(stroke));
+            }
+            Phase::Translucent => {
+                for run in &runs {
+                    if self.sorts(self.mesh(run.style)) {
+                        self.add_sorted(run, list, found, &mut strokes);
+                    } else {
+                        self.add_unsorted(run, &mut strokes);
+                    }
+                }
             }
         }
         strokes
     }
 
-    /// The pass must have the camera, the attributes and the list's entries bound.
-    pub(super) fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: Stroke<'_>) {
-        if !stroke.entries.is_empty() {
-            self.bind(pass, &stroke);
-            let Range { start, end } = stroke.submesh.triangles;
-            pass.draw_indexed(3 * start..3 * end, 0, stroke.entries);
+    /// The list's runs, joined where they differ only in ways that one pipeline and bank can serve.
+    fn runs(&self, list: &DrawList) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        for (group, entries) in list.runs(self.layer.frame.rank(self.phase, self.forward())) {
+            let style: Style = bytemuck::cast(group);
+            if let Some(last) = runs.last_mut()
+                && last.entries.end == entries.start
+                && let Some(joined) = last.style.join(style)
+            {
+                last.style = joined;
+                last.entries.end = entries.end;
+            } else {
+                runs.push(Run { style, entries });
+            }
+        }
+        runs
+    }
+
+    /// Submeshes go outermost, so that the order is the same however culling splits a model's runs.
+    fn add_opaque(&self, runs: &[Run], strokes: &mut Vec<Stroke<'a>>) {
+        let style = runs[0].style;
+        for submesh in self.in_phase(&self.mesh(style).submeshes, style) {
+            for run in runs {
+                strokes.push(Stroke { submesh, style: run.style, entries: run.entries.clone() });
+            }
         }
     }
 
-    /// wgpu drops the pipelines and groups that are set already, but not the buffers.
-    pub(super) fn bind(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>) {
-        let Stroke { submesh, style, .. } = *stroke;
-        if self.bound.replace(style.model) != Some(style.model) {
-            self.layer.population.models.mesh(style.model).bind(pass);
+    /// Each translucent instance must be complete before a nearer one starts, so they share a draw
+    /// only if they have but one submesh.
+    fn add_unsorted(&self, run: &Run, strokes: &mut Vec<Stroke<'a>>) {
+        let style = run.style;
+        let submeshes = self.in_phase(&self.mesh(style).submeshes, style);
+        let per_draw = if submeshes.clone().count() == 1 { run.entries.len() } else { 1 };
+        for first in run.entries.clone().step_by(per_draw) {
+            for submesh in submeshes.clone() {
+                strokes.push(Stroke { submesh, style, entries: first..first + per_draw as u32 });
+            }
         }
-        let mirrored = style.has(Style::MIRRORED) || self.camera.mirrored != 0;
+    }
+
+    /// Adds each instance's parts from back to front, except those that `found` rules out.
+    fn add_sorted(
+        &self,
+        run: &Run,
+        list: &DrawList,
+        found: &Candidates,
+        strokes: &mut Vec<Stroke<'a>>,
+    ) {
+        let style = run.style;
+        let forward = self.forward();
+        for entry in run.entries.clone() {
+            let slot = listed_slot(list, entry);
+            let start = strokes.len();
+            for submesh in self.in_phase(&self.mesh(style).parts, style) {
+                if found.narrowed(slot, &submesh.triangles).is_none_or(|seen| !seen.is_empty()) {
+                    strokes.push(Stroke { submesh, style, entries: entry..entry + 1 });
+                }
+            }
+            let matrix = self.layer.frame.matrix(&self.layer.population, slot);
+            let matrix = matrix.expect("the frame keeps the matrix of a sorted instance");
+            let forward_in_model = matrix.transpose().transform_vector3(forward);
+            // The sort is stable, so parts at one distance keep the model's order.
+            strokes[start..].sort_by_key(|stroke| {
+                farthest_first(forward_in_model.dot(stroke.submesh.center()))
+            });
+        }
+    }
+
+    fn sorts(&self, mesh: &Mesh) -> bool {
+        match mesh.sorting {
+            Sorting::Never => false,
+            Sorting::Always => true,
+            Sorting::WithinBudget { .. } => self.camera.within_sorting_budget != 0,
+        }
+    }
+
+    fn mesh(&self, style: Style) -> &'a Mesh {
+        self.layer.population.models.mesh(style.model)
+    }
+
+    /// Those of `submeshes` that this phase draws for an instance of `style`.
+    fn in_phase(
+        &self,
+        submeshes: &'a [Submesh],
+        style: Style,
+    ) -> impl Iterator<Item = &'a Submesh> + Clone {
+        submeshes.iter().filter(move |own| own.phase(style) == self.phase)
+    }
+
+    /// Draws a stroke for some of its entries. The pass must have the camera, the attributes and the
+    /// list's entries bound.
+    fn draw(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>, entries: Range<u32>) {
+        if entries.is_empty() {
+            return;
+        }
+        self.bind(pass, stroke);
+        let placement = &self.mesh(stroke.style).placement;
+        if self.bound_indices != Some(placement.page) {
+            self.layer.geometry.bind_indices(pass, placement.page);
+            self.bound_indices = Some(placement.page);
+        }
+        let first_index = |triangle: u32| 3 * (placement.triangles.start + triangle);
+        let Range { start, end } = stroke.submesh.triangles;
+        pass.draw_indexed(first_index(start)..first_index(end), 0, entries);
+    }
+
+    /// Binds all that a stroke needs, except its indices.
+    fn bind(&mut self, pass: &mut wgpu::RenderPass<'_>, stroke: &Stroke<'_>) {
+        let Stroke { submesh, style, .. } = *stroke;
+        let page = self.mesh(style).placement.page;
+        if self.bound_vertices != Some(page) {
+            self.layer.geometry.bind_vertices(pass, page);
+            self.bound_vertices = Some(page);
+        }
+        let mirrored = style.has(Style::MIRRORED) || self.camera.is_mirrored();
         let plain = submesh.alpha_mode == AlphaMode::Opaque && !submesh.double_sided && !mirrored;
         pass.set_pipeline(match style.bank {
             0 if plain => &self.variants.plain,
             0 => &self.variants.general,
             _ => &self.variants.custom,
         });
-        pass.set_bind_group(SURFACE_GROUP, &submesh.group, &[]);
+        pass.set_bind_group(SURFACE_GROUP, &submesh.look.group, &[]);
         let bank = self.layer.textures.bank(style.bank, Averaging::for_mode(submesh.alpha_mode));
         pass.set_bind_group(BANK_GROUP, bank, &[]);
     }
+}
+
+fn listed_slot(list: &DrawList, entry: u32) -> u32 {
+    list.slot_at(entry).expect("a run has no gaps")
 }

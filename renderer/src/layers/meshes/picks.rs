@@ -1,12 +1,15 @@
 //! The mesh layer's part in picks. It culls and sorts by the camera that it logged for the pick's view, which
 //! need not be the last one prepared.
 
+use std::cmp::Reverse;
+
 use becalm_instancing::{DrawList, Handle};
 use becalm_picking::{Beam, Frustum, Lasso, Object, View, Window};
+use glam::Vec3;
 
-use super::candidates::{Candidates, SEARCH_BUDGET};
-use super::painter::{Painter, Stroke};
-use super::pipelines::{CAMERA_GROUP, LIST_SLOT};
+use super::candidates::{Budget, Candidates, DRAW_COST};
+use super::painter::Painter;
+use super::pipelines::LIST_SLOT;
 use super::{layer::MeshLayer, style::Phase};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
@@ -28,7 +31,7 @@ impl Pickable for MeshLayer {
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        (self.ids, self.frame.direction) == (config.ids, config.depth)
+        self.ids == config.ids && self.frame.direction == config.depth
     }
 
     fn contains(&self, object: &Object) -> bool {
@@ -44,11 +47,16 @@ impl Pickable for MeshLayer {
         if let Some(found) = painter.search(pick) {
             return painter.draw_found(pick, &found);
         }
+        // Everything must be drawn. The frame's own list serves if it is just what the pick wants.
         let is_complete =
             self.population.models.sources.iter().all(|&source| pick.left_out(source).is_empty());
         if is_complete && painter.camera.clip_from_world == self.frame.clip_from_world {
             self.resident.bind_instances(pick.pass(), phase);
-            return painter.paint(pick, &self.frame.lists[phase as usize], &Candidates::default());
+            return painter.paint_ids(
+                pick,
+                &self.frame.lists[phase as usize],
+                &Candidates::default(),
+            );
         }
         let slots = self.frame.bounds.search(&Frustum::whole(painter.camera.clip_from_world));
         let slots = slots.filter(|&slot| self.takes_part(pick, slot)).collect();
@@ -59,36 +67,34 @@ impl Pickable for MeshLayer {
     /// object's nearest surface.
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
         let painter = self.id_painter(pick.logged(&self.log), Phase::Opaque);
-        let (slots, mut budget) = (self.drawn_slots(objects).collect(), SEARCH_BUDGET);
+        let slots: Vec<_> = self.drawn_slots(objects).collect();
         let found = match painter.beam(pick.view(), pick.window()) {
-            Some(beam) => Candidates::sift(&painter, &beam, slots, &mut budget),
+            Some(beam) => Candidates::sift(&painter, &beam, &slots, &mut Budget::full()),
             None => Candidates::whole(slots),
         };
         painter.draw_found(pick, &found)?;
-        Painter { phase: Phase::Translucent, ..painter }.draw_found(pick, &found)
+        let mut painter = painter;
+        painter.phase = Phase::Translucent;
+        painter.draw_found(pick, &found)
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        let (frame, painter) =
-            (&self.frame, self.id_painter(probe.logged(&self.log), Phase::Opaque));
-        let (beam, sign) = (painter.beam(probe.view(), probe.window())?, frame.direction.sign());
+        let frame = &self.frame;
+        let painter = self.id_painter(probe.logged(&self.log), Phase::Opaque);
+        let beam = painter.beam(probe.view(), probe.window())?;
+        // A beam's depths are signed, so that larger is farther. The picker's are not.
+        let sign = frame.direction.sign();
         let seen = |slot| {
             let nearest = beam.nearest(&frame.bounds.get(slot)?)?;
             Some((self.object_in(slot, probe)?, (nearest * sign).clamp(0.0, 1.0)))
         };
         let mut found: Vec<_> = frame.bounds.search(&beam.frustum()).filter_map(seen).collect();
         if found.len() > most {
-            found.select_nth_unstable_by(most, |a, b| (a.1 * sign).total_cmp(&(b.1 * sign)));
+            found.select_nth_unstable_by(most, |(_, a), (_, b)| (a * sign).total_cmp(&(b * sign)));
             found.truncate(most);
         }
-        // At one depth the first opaque instance shows, or else the last translucent one.
-        let [opaque, translucent] = Phase::BOTH.map(|phase| frame.rank(phase, painter.forward()));
-        found.sort_by_cached_key(|&(Object { index: slot, .. }, _)| {
-            match frame.styles[slot as usize].has(Phase::Opaque.flag()) {
-                true => (0, opaque(slot).order, slot),
-                false => (1, !translucent(slot).order, !slot),
-            }
-        });
+        let forward = painter.forward();
+        found.sort_by_cached_key(|(object, _)| self.precedence(object.index, forward));
         Some(found)
     }
 
@@ -112,11 +118,43 @@ impl Pickable for MeshLayer {
     }
 }
 
+/// Of instances at one depth, the least of these shows: the first opaque one that is drawn, or else
+/// the last translucent one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    Opaque { order: u64, slot: u32 },
+    Translucent { order: Reverse<u64>, slot: Reverse<u32> },
+}
+
 impl MeshLayer {
+    fn precedence(&self, slot: u32, forward: Vec3) -> Precedence {
+        let order = |phase| self.frame.rank(phase, forward)(slot).order;
+        if self.draws_in(Phase::Opaque, slot) {
+            Precedence::Opaque { order: order(Phase::Opaque), slot }
+        } else {
+            let order = Reverse(order(Phase::Translucent));
+            Precedence::Translucent { order, slot: Reverse(slot) }
+        }
+    }
+
+    fn draws_in(&self, phase: Phase, slot: u32) -> bool {
+        self.frame.styles[slot as usize].has(phase.flag())
+    }
+
+    /// About what drawing these slots whole would take, counted in triangles.
+    fn drawing_cost(&self, slots: &[u32]) -> usize {
+        let model = |slot: u32| self.frame.styles[slot as usize].model;
+        let triangles = slots.iter().map(|&slot| self.drawn_mesh(slot).triangle_count());
+        let changes_of_model = slots.windows(2).filter(|pair| model(pair[0]) != model(pair[1]));
+        let sorted_parts = slots.iter().map(|&slot| self.drawn_mesh(slot).parts.len());
+        let further_draws = changes_of_model.count() + sorted_parts.sum::<usize>();
+        triangles.sum::<usize>() + further_draws * DRAW_COST
+    }
+
     fn id_painter(&self, logged: &[u8], phase: Phase) -> Painter<'_> {
         let camera = bytemuck::pod_read_unaligned(logged);
         let variants = &self.pipelines.ids[phase as usize];
-        Painter { layer: self, variants, camera, phase, bound: None }
+        Painter::new(self, variants, camera, phase)
     }
 
     fn takes_part(&self, pick: &Pick<'_>, slot: u32) -> bool {
@@ -126,7 +164,10 @@ impl MeshLayer {
 
     /// What a hit on a slot of the frame would name, unless it has been removed or is ignored.
     fn object_in(&self, slot: u32, probe: &Probe<'_>) -> Option<Object> {
-        let source = Some(self.drawn_mesh(slot).source).filter(|&source| probe.includes(source))?;
+        let source = self.drawn_mesh(slot).source;
+        if !probe.includes(source) {
+            return None;
+        }
         self.ids.name(source, slot, self.population.drawn_at(slot)?.generation()).ok()
     }
 
@@ -150,7 +191,7 @@ impl Painter<'_> {
     /// What can show in the pick, or `None` if all must be drawn. The source of the highest priority
     /// stands for all, since only a hit on that can narrow the pick for the whole layer.
     fn search(&self, pick: &mut Pick<'_>) -> Option<Candidates> {
-        let (layer, mut budget) = (self.layer, SEARCH_BUDGET);
+        let layer = self.layer;
         let sources =
             layer.population.models.sources.iter().copied().filter(|&source| pick.includes(source));
         let Some(top) = sources.max_by_key(|&source| pick.priority(source)) else {
@@ -160,13 +201,15 @@ impl Painter<'_> {
             pick.drew_everything(top, Slow::GaveUp);
             return None;
         };
-        let wanted = |pick: &Pick<'_>, slot| layer.takes_part(pick, slot);
+        let mut budget = Budget::full();
+        let wanted = |pick: &Pick<'_>, slot| {
+            layer.draws_in(self.phase, slot) && layer.takes_part(pick, slot)
+        };
         pick.search_beams(top, (&layer.frame.bounds, whole), wanted, |pick, beam, slots| {
-            let triangles = slots.iter().map(|&slot| layer.drawn_mesh(slot).triangle_count);
-            if triangles.sum::<usize>() <= CHEAP_TRIANGLES {
+            if layer.drawing_cost(&slots) <= CHEAP_TRIANGLES {
                 return (false, Candidates::whole(slots));
             }
-            let found = Candidates::sift(self, beam, slots, &mut budget);
+            let found = Candidates::sift(self, beam, &slots, &mut budget);
             let counts = |slot| pick.priority(layer.drawn_mesh(slot).source) == pick.priority(top);
             (found.promises_hit(counts), found)
         })
@@ -174,9 +217,9 @@ impl Painter<'_> {
 
     fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<(), PickerError> {
         let MeshLayer { frame, population, resident, .. } = self.layer;
-        let in_phase = |&slot: &u32| frame.styles[slot as usize].has(self.phase.flag());
-        let (mut list, rank) = (DrawList::default(), frame.rank(self.phase, self.forward()));
-        list.assign(found.slots.iter().copied().filter(in_phase), rank);
+        let slots = found.slots().filter(|&slot| self.layer.draws_in(self.phase, slot));
+        let mut list = DrawList::default();
+        list.assign(slots, frame.rank(self.phase, self.forward()));
         if list.is_empty() {
             return Ok(());
         }
@@ -184,37 +227,6 @@ impl Painter<'_> {
         let entries: Vec<_> = slots.map(|slot| frame.entry(population, slot)).collect();
         resident.bind_instances(pick.pass(), self.phase);
         pick.bind_list(LIST_SLOT, bytemuck::cast_slice(&entries))?;
-        self.paint(pick, &list, found)
-    }
-
-    fn paint(
-        mut self,
-        pick: &mut Pick<'_>,
-        list: &DrawList,
-        found: &Candidates,
-    ) -> Result<(), PickerError> {
-        pick.bind_uniforms(CAMERA_GROUP, bytemuck::bytes_of(&self.camera))?;
-        for mut stroke in self.strokes(list) {
-            if !pick.includes(self.layer.population.models.mesh(stroke.style.model).source) {
-                continue;
-            }
-            // Instances that are drawn whole share a draw, up to the next that is narrowed.
-            for entry in stroke.entries.clone().take_while(|_| !found.triangles.is_empty()) {
-                let slot = list.slot_at(entry);
-                let Some(seen) = slot.and_then(|slot| found.triangles.get(&slot)) else { continue };
-                self.draw(pick.pass(), Stroke { entries: stroke.entries.start..entry, ..stroke });
-                stroke.entries.start = entry + 1;
-                let seen = seen.iter().filter(|own| stroke.submesh.triangles.contains(&own.number));
-                let indices: Vec<_> = seen.flat_map(|triangle| triangle.indices).collect();
-                if !indices.is_empty() {
-                    self.bind(pick.pass(), &stroke);
-                    self.bound = None;
-                    pick.bind_indices(&indices)?;
-                    pick.pass().draw_indexed(0..indices.len() as u32, 0, entry..entry + 1);
-                }
-            }
-            self.draw(pick.pass(), stroke);
-        }
-        Ok(())
+        self.paint_ids(pick, &list, found)
     }
 }

@@ -42,13 +42,22 @@ uniform_block! {
         /// Whether it shows counter-clockwise triangles as clockwise.
         pub(super) mirrored: u32,
         pub(super) texture_count: u32,
-        pub(super) _pad: [u32; 2],
+        /// Whether the frame can afford to sort every model's blended parts. No shader reads this. It
+        /// is logged with the camera, so that a pick in any view keeps that view's order.
+        pub(super) within_sorting_budget: u32,
+        pub(super) _pad: u32,
+    }
+}
+
+impl Camera {
+    pub(super) fn is_mirrored(&self) -> bool {
+        self.mirrored != 0
     }
 }
 
 uniform_block! {
     /// A material without its base colour, which is multiplied into the vertices.
-    #[derive(Debug, PartialEq)]
+    #[derive(Debug)]
     pub(super) struct Surface {
         pub(super) emissive: Vec3,
         /// The least alpha that is drawn.
@@ -86,7 +95,8 @@ pub(super) struct Pipelines {
 impl Pipelines {
     pub(super) fn new(gpu: &Gpu, target: TargetFormat, ids: IdLayout) -> Result<Self, MeshError> {
         target.check(&gpu.device)?;
-        let (needed, limit) = (ATTRIBUTE_COUNT as u32, gpu.vertex_storage_buffers());
+        let needed = ATTRIBUTE_COUNT as u32;
+        let limit = gpu.vertex_storage_buffers();
         if limit < needed {
             return Err(MeshError::StorageBuffers { needed, limit });
         }
@@ -110,39 +120,61 @@ impl Pipelines {
             (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
         ];
         let surface_layout = group_layout(device, LABEL, &surface);
-        let bank_layout = group_layout(device, LABEL, &[surface[1]; BANK_SIZE as usize]);
+        let bank_layout =
+            group_layout(device, LABEL, &[(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize]);
         let groups = [&uniform_layout(device), &attribute_layout, &surface_layout, &bank_layout];
 
         let vertex =
             vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
-        let buffers = [
-            (size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),
-            (size_of::<u32>(), VertexStepMode::Vertex, &vertex_attr_array![5 => Uint32]),
-            (size_of::<ListEntry>(), VertexStepMode::Instance, &vertex_attr_array![4 => Uint32x2]),
+        let primitive = vertex_attr_array![5 => Uint32];
+        let entry = vertex_attr_array![4 => Uint32x2];
+        // In the order of the slots.
+        let buffers = &[
+            Some(buffer_layout::<Vertex>(VertexStepMode::Vertex, &vertex)),
+            Some(buffer_layout::<u32>(VertexStepMode::Vertex, &primitive)),
+            Some(buffer_layout::<ListEntry>(VertexStepMode::Instance, &entry)),
         ];
-        let buffers = &buffers.map(|(stride, step_mode, attributes)| {
-            Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
-        });
 
         let constants = format!("const MIRRORED = {MIRRORED}u;\nconst BANK_SIZE = {BANK_SIZE}u;\n");
         let body = include_str!("mesh.wgsl").to_owned() + target.wgsl();
         let source = [Camera::wgsl(), Surface::wgsl(), ids.wgsl(), constants, body].concat();
         let shader =
             Shader { groups: &groups.map(Some), buffers, ..Shader::new(device, LABEL, &source) };
-        let variants = |target, [plain, general]: [&str; 2], blend, depth| {
-            let any = Variant { fragment: Some(general), blend, depth, ..Variant::default() };
-            let plain = Variant { fragment: Some(plain), cull_mode: Some(wgpu::Face::Back), ..any };
-            let custom = Variant { constants: &[("CUSTOM_TEXTURES", 1.0)], ..any };
-            let [plain, general, custom] =
-                [plain, any, custom].map(|variant| shader.pipeline(target, variant));
-            Variants { plain, general, custom }
-        };
-        let blend = Some(wgpu::BlendState::ALPHA_BLENDING);
-        let phases = [(None, Depth::TestAndWrite), (blend, Depth::Test)];
-        let visible =
-            phases.map(|(blend, depth)| variants(target, ["plain", "general"], blend, depth));
+        let opaque = Variant { depth: Depth::TestAndWrite, ..Variant::default() };
+        let translucent = Variant { depth: Depth::Test, ..Variant::default() };
+        let blended = Variant { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..translucent };
+        let visible = [opaque, blended]
+            .map(|phase| Variants::new(&shader, target, phase, "plain", "general"));
         let id_target = id_pass(target.direction());
-        let ids = phases.map(|(_, depth)| variants(id_target, ["id"; 2], None, depth));
+        let ids =
+            [opaque, translucent].map(|phase| Variants::new(&shader, id_target, phase, "id", "id"));
         Self { attribute_layout, surface_layout, bank_layout, visible, ids }
     }
+}
+
+impl Variants {
+    /// `phase` has the depth and blend states. The last two name fragment entry points.
+    fn new(
+        shader: &Shader,
+        target: TargetFormat,
+        phase: Variant,
+        plain: &str,
+        general: &str,
+    ) -> Self {
+        let plain = Variant { fragment: Some(plain), cull_mode: Some(wgpu::Face::Back), ..phase };
+        let general = Variant { fragment: Some(general), ..phase };
+        let custom = Variant { constants: &[("CUSTOM_TEXTURES", 1.0)], ..general };
+        Self {
+            plain: shader.pipeline(target, plain),
+            general: shader.pipeline(target, general),
+            custom: shader.pipeline(target, custom),
+        }
+    }
+}
+
+fn buffer_layout<T>(
+    step_mode: VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> wgpu::VertexBufferLayout<'_> {
+    wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes }
 }

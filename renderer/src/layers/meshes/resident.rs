@@ -27,15 +27,16 @@ pub(super) struct Resident {
 impl Resident {
     pub(super) fn new(gpu: Gpu, layout: &wgpu::BindGroupLayout) -> Result<Self, MirrorError> {
         let mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::STORAGE)?;
-        let (mut uploader, mut costs) = (Uploader::new(&gpu.device, &gpu.queue), Costs::default());
+        let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
+        let mut costs = Costs::default();
         // An edit is at most a removal and an insertion, each in up to two chunks of 4 KiB. Bridging
         // only short gaps between those keeps it under 64 KiB.
         costs.write = 16 << 10;
         uploader.set_costs(costs);
         let camera = Uniform::new(&gpu, "becalm mesh camera", size_of::<Camera>());
         let lists = Phase::BOTH.map(|_| list_buffer(&gpu, &uploader, 1));
-        let (attributes, columns) = Default::default();
-        let mut resident = Self { gpu, mirror, camera, attributes, columns, uploader, lists };
+        let mut resident =
+            Self { gpu, mirror, camera, attributes: None, columns: Vec::new(), uploader, lists };
         resident.bind_attributes(layout);
         Ok(resident)
     }
@@ -62,8 +63,9 @@ impl Resident {
         frame: &Frame,
         population: &Population,
     ) -> Result<Counters, MirrorError> {
-        let (list, entry) = (&frame.lists[phase as usize], |slot| frame.entry(population, slot));
-        let (buffer, len) = (&mut self.lists[phase as usize], list.buffer_len());
+        let list = &frame.lists[phase as usize];
+        let len = list.buffer_len();
+        let buffer = &mut self.lists[phase as usize];
         if u64::from(len) * ENTRY_BYTES > buffer.size() {
             // One edit can split off the chunk that no longer fits, and must not send the rest again.
             let larger = list_buffer(&self.gpu, &self.uploader, len + len / 4);
@@ -72,7 +74,10 @@ impl Resident {
             self.gpu.queue.submit([encoder.finish()]);
             *buffer = larger;
         }
-        let entry_at = |position| list.slot_at(position).map_or(ListEntry::zeroed(), &entry);
+        let entry_at = |position| match list.slot_at(position) {
+            Some(slot) => frame.entry(population, slot),
+            None => ListEntry::zeroed(),
+        };
         self.uploader.upload(buffer, list.changes(), len, entry_at)
     }
 

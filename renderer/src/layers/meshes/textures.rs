@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use super::{error::MeshError, pipelines::BANK_SIZE};
+use super::{error::MeshError, pipelines::BANK_SIZE, shared::Shared};
 use crate::gpu::create::bind_group;
 use crate::gpu::{Gpu, Owned};
 use crate::model::mipmap::{self, Averaging};
@@ -23,14 +23,23 @@ pub(super) fn bank_of(layer: u32) -> u8 {
 #[derive(Debug)]
 pub(super) struct Image {
     pub(super) view: Owned<wgpu::TextureView>,
+    /// Of any texel, and so of any mipmap and any blend of them.
+    pub(super) least_alpha: f32,
     /// Keeps the address by which the image is found from being used for another texture.
     _identity: Weak<Vec<u8>>,
 }
 
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct ImageKey {
+    /// Of the texture's identity.
+    address: usize,
+    averaging: Averaging,
+}
+
 #[derive(Debug)]
 pub(super) struct Textures {
-    pub(super) gpu: Gpu,
-    images: HashMap<(usize, Averaging), Weak<Image>>,
+    gpu: Gpu,
+    images: Shared<ImageKey, Image>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// Fills bindings that are never read.
     pub(super) blank: Owned<wgpu::TextureView>,
@@ -46,7 +55,7 @@ impl Textures {
         let white = Texture::new(1, 1, vec![u8::MAX; 4]).expect("a texel has four bytes");
         let mut textures = Self {
             gpu: gpu.clone(),
-            images: HashMap::new(),
+            images: Shared::new(),
             samplers: HashMap::new(),
             blank: upload(gpu, &white, Averaging::Plain),
             custom: Vec::new(),
@@ -58,26 +67,24 @@ impl Textures {
     }
 
     pub(super) fn check(&self, texture: &Texture) -> Result<(), MeshError> {
-        let (width, height) = (texture.width(), texture.height());
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        let fits = width.max(height) <= limit;
-        if fits { Ok(()) } else { Err(MeshError::TextureTooLarge { width, height, limit }) }
+        let wgpu::Extent3d { width, height, .. } = extent(texture);
+        if width.max(height) > limit {
+            return Err(MeshError::TextureTooLarge { width, height, limit });
+        }
+        Ok(())
     }
 
     /// The texture must have passed [`Self::check`].
     pub(super) fn image(&mut self, texture: &Texture, averaging: Averaging) -> Arc<Image> {
         // Without alpha both ways give the same mipmaps, which can then be shared.
         let averaging = if texture.has_alpha { averaging } else { Averaging::Plain };
-        let key = (texture.identity().as_ptr().addr(), averaging);
-        if let Some(image) = self.images.get(&key).and_then(Weak::upgrade) {
-            return image;
-        }
-        let view = upload(&self.gpu, texture, averaging);
-        #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
-        let image = Arc::new(Image { view, _identity: texture.identity() });
-        self.images.retain(|_, image| image.strong_count() > 0);
-        self.images.insert(key, Arc::downgrade(&image));
-        image
+        let key = ImageKey { address: texture.identity().as_ptr().addr(), averaging };
+        self.images.get_or_make(key, || Image {
+            view: upload(&self.gpu, texture, averaging),
+            least_alpha: least_alpha(texture),
+            _identity: texture.identity(),
+        })
     }
 
     pub(super) fn sampler(&mut self, sampler: Sampler) -> wgpu::Sampler {
@@ -120,7 +127,9 @@ impl Textures {
         }
         let images = Averaging::BOTH.map(|averaging| self.image(texture, averaging));
         self.custom.push(images);
-        let bank = self.bind(&self.custom[(layer - layer % BANK_SIZE) as usize..]);
+        // Its bank is new, or replaces the last.
+        let first_in_bank = layer - layer % BANK_SIZE;
+        let bank = self.bind(&self.custom[first_in_bank as usize..]);
         self.banks.truncate(bank_of(layer).into());
         self.banks.push(bank);
         Ok(layer)
@@ -145,10 +154,19 @@ impl Textures {
     }
 }
 
+fn extent(texture: &Texture) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: texture.width(), height: texture.height(), depth_or_array_layers: 1 }
+}
+
+fn least_alpha(texture: &Texture) -> f32 {
+    let alphas = texture.rgba().as_chunks::<4>().0.iter().map(|&[.., alpha]| alpha);
+    f32::from(alphas.fold(u8::MAX, u8::min)) / 255.0
+}
+
 fn upload(gpu: &Gpu, texture: &Texture, averaging: Averaging) -> Owned<wgpu::TextureView> {
-    let (width, height) = (texture.width(), texture.height());
-    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-    let (format, flat) = (wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureDimension::D2);
+    let size = extent(texture);
+    let format = wgpu::TextureFormat::Rgba8UnormSrgb;
+    let flat = wgpu::TextureDimension::D2;
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let view = gpu.texture("becalm mesh texture", (size, size.max_mips(flat)), format, usage);
     let mut texels = std::borrow::Cow::Borrowed(texture.rgba());

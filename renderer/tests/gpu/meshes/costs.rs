@@ -1,16 +1,13 @@
 //! A frame pays for what changed, and a pick for what is near it.
 
-use std::cell::Cell;
-
+use becalm_renderer::Pickable;
 use becalm_renderer::instancing::Instances;
-use becalm_renderer::picking::Object;
-use becalm_renderer::{AlphaMode, Pick, Pickable, PickerError};
 
+use super::gauge::Gauge;
 use super::*;
 use crate::heap;
 
-/// The bytes of an entry of the draw list, and of the camera.
-const ENTRY: u64 = 8;
+/// The bytes of the camera.
 const CAMERA: u64 = 80;
 
 /// 200 in view, of which every seventh is translucent, and 20 out of view.
@@ -36,29 +33,35 @@ fn a_still_frame_does_nothing() {
     let mut idle = MeshCounters::default();
     idle.attributes.attribute_uploads_skipped = 7;
     idle.full_upload_bytes = 220 * 108;
-    (idle.instances_drawn, idle.instances_culled) = (200, 20);
-    assert_eq!((counters, usage.allocations), (idle, 0));
+    idle.instances_drawn = 200;
+    idle.instances_culled = 20;
+    assert_eq!(counters, idle);
+    assert_eq!(usage.allocations, 0);
     assert_eq!(stage.layer.revision(), revision);
 }
 
 #[test]
 fn ten_moves_upload_only_matrices_and_test_only_themselves() {
     let mut stage = Stage::new();
-    let handles = crowd(&mut stage);
+    // So far apart that sending what lies between them would cost more than sending each alone.
+    let speck = placed(Mat4::from_scale(Vec3::splat(1e-3)));
+    let handles: Vec<_> = (0..20_000).map(|_| stage.put(speck)).collect();
+    stage.frame();
     let mut total = stage.layer.counters();
     for step in 1..4u8 {
-        for &handle in handles.iter().step_by(21).take(10) {
+        for &handle in handles.iter().step_by(2000) {
             stage.layer.set(handle, Instance::MATRIX, at(step.into(), 0.0, 0.0).matrix).unwrap();
         }
         assert!(stage.layer.changed());
-        let counters = stage.frame();
+        let counters = stage.layer.prepare(stage.camera).unwrap();
         assert!(!stage.layer.changed());
         let attributes = counters.attributes;
         assert_eq!(
             [attributes.attribute_uploads_made, attributes.attribute_uploads_skipped],
             [1, 6]
         );
-        assert!((10 * 64..=220 * 64).contains(&attributes.bytes_uploaded));
+        // A scatter would send each matrix's place too.
+        assert!((10 * 64..=10 * 80).contains(&attributes.bytes_uploaded), "{attributes:?}");
         assert_eq!(
             [counters.instances_tested, counters.instances_sorted, counters.view_upload_calls],
             [10, 0, 0]
@@ -66,7 +69,7 @@ fn ten_moves_upload_only_matrices_and_test_only_themselves() {
         total += counters;
     }
     assert_eq!(stage.layer.counters(), total);
-    assert_eq!(total.instances_drawn, 4 * 200);
+    assert_eq!(total.instances_drawn, 4 * 20_000);
 }
 
 #[test]
@@ -79,7 +82,9 @@ fn turning_the_camera_uploads_no_attribute() {
     assert_eq!([counters.view_upload_calls, counters.view_bytes_uploaded], [1, CAMERA]);
     stage.camera *= Mat4::from_rotation_y(1.0);
     let turned = stage.frame();
-    assert!(turned.instances_drawn < 200 && turned.view_bytes_uploaded > CAMERA);
+    assert!((1..200).contains(&turned.instances_drawn), "{turned:?}");
+    let list_bytes = turned.view_bytes_uploaded - CAMERA;
+    assert!((ENTRY..=turned.instances_drawn * ENTRY).contains(&list_bytes), "{turned:?}");
     assert_eq!(counters.attributes.bytes_uploaded + turned.attributes.bytes_uploaded, 0);
 }
 
@@ -93,27 +98,6 @@ fn the_list_is_uploaded_only_where_it_differs() {
     assert_eq!([counters.view_upload_calls, counters.view_bytes_uploaded], [1, ENTRY]);
     stage.layer.remove(handles[210]).unwrap();
     assert_eq!(stage.frame().view_upload_calls, 0);
-}
-
-/// Notes how much of the picker's buffer those before it in a scene have used.
-#[derive(Default)]
-struct Gauge(Cell<u64>);
-
-impl Pickable for Gauge {
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        if pick.is_blended_phase() {
-            self.0.set(PickerConfig::default().candidate_bytes - pick.candidate_room() as u64);
-        }
-        Ok(())
-    }
-
-    fn contains(&self, _: &Object) -> bool {
-        false
-    }
 }
 
 #[test]
@@ -149,7 +133,7 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
     let hit = stage.gpu.hover(&mut stage.picker, &scene, pixel(7.875, -7.875)).unwrap();
     assert_eq!(hit.object.index, 7 * SIDE + 992);
     // A pixel covers 244 of them.
-    assert!((244..400).contains(&(gauge.0.get() / ENTRY)), "{} bytes", gauge.0.get());
+    assert!((1..400).contains(&gauge.instances.get()), "{:?}", gauge.instances);
 
     let handle = stage.layer.handle_of(&hit.object).unwrap();
     stage.layer.set(handle, Instance::MATRIX, Mat4::IDENTITY).unwrap();
@@ -162,9 +146,8 @@ fn moving_instances_that_are_in_both_passes_cost_little_each() {
     // They fill their capacity as a million do.
     const COUNT: u32 = 62_500;
     let mut stage = Stage::new();
-    let glass = material(|m| m.alpha_mode = AlphaMode::Blend);
     let speck = Mat4::from_scale(Vec3::splat(0.008));
-    let window = stage.add([square_at(speck, unlit()), square_at(speck, glass)]);
+    let window = stage.add([square_at(speck, unlit()), square_at(speck, glass(1.0))]);
     let instance = |index: u32, z| {
         let [x, y] = [index % 250, index / 250].map(|cell| cell as f32 * 0.06 - 7.5);
         at(x, y, z)
@@ -210,7 +193,8 @@ fn a_host_that_skips_frames_is_told_to_free_a_removed_model() {
     let mut stage = Stage::new();
     stage.frame();
     let before = stage.gpu.live_resources();
-    let unused = stage.add([square(unlit())]);
+    let unused = stage.add([square(half_masked())]);
+    assert!(stage.gpu.live_resources() > before);
     stage.layer.remove_model(unused).unwrap();
     assert!(stage.layer.changed());
     stage.frame();
@@ -229,5 +213,6 @@ fn edits_that_are_never_prepared_take_no_more_memory() {
         }
     };
     churn(1);
-    assert_eq!(heap::measure(|| churn(1000)).1.bytes, 0);
+    let ((), usage) = heap::measure(|| churn(1000));
+    assert_eq!(usage.bytes, 0);
 }

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
+use becalm_renderer::Pickable;
 use becalm_renderer::glam::{EulerRot, Vec4};
 use becalm_renderer::instancing::TextureLayer;
-use becalm_renderer::{AlphaMode, Pickable};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -27,17 +27,14 @@ enum Step {
 }
 
 fn models() -> [Model; MODELS] {
-    let mask = material(|m| {
-        (m.alpha_mode, m.texture) = (AlphaMode::Mask { cutoff: 0.5 }, Some(half_clear()));
-        m.double_sided = true;
-    });
-    let glass = material(|m| (m.alpha_mode, m.base_color[3]) = (AlphaMode::Blend, 0.5));
+    let mut mask = half_masked();
+    mask.double_sided = true;
     let beside = at(1.5, 0.0, 0.0).matrix;
     [
         model([square(unlit())]),
         model(cube(&Material::default())),
         model([square(mask), square_at(beside, Material::default())]),
-        model([square(glass), square_at(beside, unlit())]),
+        model([square(glass(0.5)), square_at(beside, unlit())]),
     ]
 }
 
@@ -189,16 +186,14 @@ fn a_culled_pick_equals_one_that_draws_everything() {
             *hits.borrow_mut() += usize::from(everything.is_some());
         }
     });
-    assert!(hits.take() > 150);
+    assert!(hits.take() > 150, "too few hovers hit anything");
 }
 
 #[test]
 fn picks_find_instances_that_move_arrive_and_leave_in_a_large_scene() {
     let mut stage = Stage::new();
     // One to a pixel, in an order that has nothing to do with their slots.
-    let cell = |index: u32| {
-        [index * 1237 % 4096 % SIZE, index * 1237 % 4096 / SIZE].map(|at| at as f32 / 4.0 - 7.875)
-    };
+    let cell = |index: u32| pixel_center(index * 1237 % (SIZE * SIZE));
     let speck = |index| {
         let [x, y] = cell(index);
         placed(at(x, y, 0.0).matrix * Mat4::from_scale(Vec3::splat(0.1)))
@@ -211,7 +206,7 @@ fn picks_find_instances_that_move_arrive_and_leave_in_a_large_scene() {
             let [x, y] = cell(index);
             assert_eq!(stage.pick(x, y), handles[index as usize], "{index} in round {round}");
         }
-        // The second round moves enough to have the search tree built again.
+        // The second round moves nearly all, and the others a few.
         let step = [82, 1, 82][round];
         if let Some(handle) = handles[41 * round].take() {
             stage.layer.remove(handle).unwrap();

@@ -1,7 +1,7 @@
 //! What attributes and materials do to the picture.
 
 use becalm_renderer::instancing::TextureLayer;
-use becalm_renderer::{AlphaMode, Filter, glam::Vec4};
+use becalm_renderer::{Filter, glam::Vec4};
 
 use super::*;
 
@@ -17,7 +17,8 @@ fn light_sky_light_and_emissive_add_up() {
         stage.frame();
         stage.color(0.0, 0.0).map(|code| ((f32::from(code) / 255.0 + 0.055) / 1.055).powf(2.4))
     };
-    let (key, sky) = (light_with(1.0, 0.0, Vec4::ZERO), light_with(0.0, 1.0, Vec4::ZERO));
+    let key = light_with(1.0, 0.0, Vec4::ZERO);
+    let sky = light_with(0.0, 1.0, Vec4::ZERO);
     assert!(key[0] > key[2] && sky[2] > sky[0] && sky[0] > 0.1, "{key:?} is warm and {sky:?} cool");
     let glow = Vec4::new(0.1, 0.0, 0.05, 2.0);
     light_with(0.5, 0.25, glow);
@@ -31,8 +32,9 @@ fn light_sky_light_and_emissive_add_up() {
 #[test]
 fn an_unlit_material_ignores_light_and_keeps_its_own_glow() {
     let mut stage = Stage::new();
-    let glowing =
-        material(|m| (m.base_color, m.emissive) = ([0.5, 0.0, 0.0, 0.0], [0.0, 0.25, 0.0]));
+    let mut glowing = unlit();
+    glowing.base_color = [0.5, 0.0, 0.0, 0.0];
+    glowing.emissive = [0.0, 0.25, 0.0];
     let model = stage.add([square(glowing)]);
     stage
         .layer
@@ -106,8 +108,9 @@ fn only_a_double_sided_back_is_drawn_and_picked_whatever_is_mirrored() {
     for direction in DIRECTIONS {
         let mut stage = Stage::with_direction(direction);
         let one_sided = stage.add([square(Material::default())]);
-        let two_sided =
-            stage.add([square(material(|m| (m.double_sided, m.unlit) = (true, false)))]);
+        let mut both_sides = Material::default();
+        both_sides.double_sided = true;
+        let two_sided = stage.add([square(both_sides)]);
         let back = Mat4::from_rotation_y(std::f32::consts::PI);
         let cases = [
             (-6.0, one_sided, Mat4::IDENTITY, true),
@@ -160,11 +163,11 @@ fn each_instance_can_wear_a_texture_of_its_own_size() {
     let color = |index: u32| [0, index as u8 * 10, 255 - index as u8 * 10];
     // Out of order, so that neighbours need other banks.
     let layers = (0..21).map(|index| index * 8 % 21).chain([2039, 2040, u32::MAX - 1, u32::MAX]);
-    for layer in layers.clone().zip(0..) {
-        let [x, y] = place(layer.1);
+    for (layer, index) in layers.clone().zip(0..) {
+        let [x, y] = place(index);
         stage
             .layer
-            .insert(model, Instance { texture: TextureLayer::new(layer.0), ..at(x, y, 0.0) })
+            .insert(model, Instance { texture: TextureLayer::new(layer), ..at(x, y, 0.0) })
             .unwrap();
     }
     for added in 0..=21 {
@@ -191,7 +194,8 @@ fn textures_are_upright_and_fine_detail_averages_out() {
     let stripes = Texture::new(256, 1, [[255; 4], [0, 0, 0, 255]].concat().repeat(128)).unwrap();
     for (y, texture) in [(4.0, upright), (-4.0, stripes)] {
         let blocky = |m: &mut Material| {
-            (m.sampler.mag_filter, m.sampler.min_filter) = (Filter::Nearest, Filter::Nearest)
+            m.sampler.mag_filter = Filter::Nearest;
+            m.sampler.min_filter = Filter::Nearest;
         };
         let bare = stage.add([square(material(blocky))]);
         let layer = stage.layer.add_texture(&texture).unwrap();
@@ -224,8 +228,9 @@ fn holes_are_neither_drawn_nor_picked() {
         (AlphaMode::Opaque, false),
     ] {
         for (own, texture) in [(Some(half_clear()), TextureLayer::NONE), (None, custom)] {
-            let model =
-                stage.add([square(material(|m| (m.alpha_mode, m.texture) = (alpha_mode, own)))]);
+            let mut material = material(|m| m.alpha_mode = alpha_mode);
+            material.texture = own;
+            let model = stage.add([square(material)]);
             let handle =
                 stage.layer.insert(model, Instance { texture, ..Instance::default() }).unwrap();
             stage.frame();
@@ -233,6 +238,34 @@ fn holes_are_neither_drawn_nor_picked() {
             assert_eq!((stage.color(-0.5, 0.0), stage.pick(-0.5, 0.0)), left);
             assert_eq!((stage.color(0.5, 0.0), stage.pick(0.5, 0.0)), (WHITE, Some(handle)));
             stage.layer.remove_model(model).unwrap();
+        }
+    }
+}
+
+#[test]
+fn an_alpha_that_equals_its_cutoff_is_solid_and_one_step_less_is_a_hole() {
+    let mut stage = Stage::new();
+    stage.camera = perspective(stage.direction);
+    // Seen at a slant, even a constant alpha is rounded as it is interpolated.
+    let slanted = placed(Mat4::from_rotation_y(0.9) * Mat4::from_scale(Vec3::splat(6.0)));
+    let mut show = |material| {
+        let model = stage.add([square(material)]);
+        stage.layer.sync([(0, model, slanted)]).unwrap();
+        stage.frame();
+        let hits = (-8..8).filter(|&x| stage.hit(x as f32 / 4.0, 0.0).is_some()).count();
+        (stage.picture.clone(), hits)
+    };
+    let solid = show(unlit());
+    let nothing = show(masked(1.0001));
+    assert_eq!([solid.1, nothing.1], [16, 0]);
+    for cutoff in [255, 153, 77, 1] {
+        for (code, expected) in [(cutoff, &solid), (cutoff - 1, &nothing)] {
+            let mut by_color = masked(f32::from(cutoff) / 255.0);
+            let mut by_texture = by_color.clone();
+            by_color.base_color[3] = f32::from(code) / 255.0;
+            by_texture.texture = Texture::new(2, 2, [255, 255, 255, code].repeat(4)).ok();
+            assert!(show(by_color) == *expected, "a colour of {code} against {cutoff}");
+            assert!(show(by_texture) == *expected, "a texture of {code} against {cutoff}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Textures seen from afar: each square here is 8 pixels wide, and its texture far wider.
 
-use becalm_renderer::{AlphaMode, Filter, Mipmaps};
+use becalm_renderer::{Filter, Mipmaps};
 
 use super::*;
 
@@ -35,7 +35,8 @@ fn a_sampler_without_mipmaps_keeps_texels_apart() {
     for (y, other, alpha_mode) in [(4.0, blue, AlphaMode::Opaque), (-4.0, clear, MASK)] {
         let texture = Texture::new(200, 1, [red, other].concat().repeat(100)).unwrap();
         let mut material = material(|m| m.alpha_mode = alpha_mode);
-        (material.sampler.min_filter, material.sampler.mipmaps) = (Filter::Nearest, Mipmaps::Off);
+        material.sampler.min_filter = Filter::Nearest;
+        material.sampler.mipmaps = Mipmaps::Off;
         wear(&mut stage, y, &texture, material);
     }
     stage.camera *= at(0.0025, 0.0, 0.0).matrix;

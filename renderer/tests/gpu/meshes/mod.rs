@@ -2,26 +2,30 @@
 
 mod costs;
 mod edits;
+mod gauge;
 mod history;
 mod looks;
 mod mipmaps;
 mod narrowing;
 mod order;
 mod picks;
+mod pooling;
 mod refusals;
 mod tools;
 
 use becalm_renderer::glam::{Mat4, Vec3, camera::rh::proj::directx};
 use becalm_renderer::instancing::{Handle, Instance};
-use becalm_renderer::picking::{DepthDirection, Hit, IdLayout, Source, View, Viewport};
+use becalm_renderer::picking::{DepthDirection, Hit, IdLayout, LogicalPos, Source, View, Viewport};
 use becalm_renderer::{
-    Material, MeshCounters, MeshLayer, Model, ModelId, Picker, PickerConfig, Primitive, Texture,
-    Vertex, wgpu,
+    AlphaMode, Material, MeshCounters, MeshLayer, Model, ModelId, Picker, PickerConfig, Primitive,
+    Texture, Vertex, wgpu,
 };
 
 use crate::support::{Canvas, Gpu, Image};
 
 const SIZE: u32 = 64;
+/// The bytes of an entry of a draw list.
+const ENTRY: u64 = 8;
 const SOURCE: Source = Source::new(3);
 const DIRECTIONS: [DepthDirection; 2] = [DepthDirection::Standard, DepthDirection::Reversed];
 
@@ -114,7 +118,8 @@ impl Stage {
     #[track_caller]
     fn assert_light(&self, x: f32, y: f32, linear: [f32; 3]) {
         let encode = |value: f32| (255.0 * (1.055 * value.powf(1.0 / 2.4) - 0.055)).round() as u8;
-        let (shown, expected) = (self.color(x, y), linear.map(encode));
+        let shown = self.color(x, y);
+        let expected = linear.map(encode);
         let close =
             shown.iter().zip(expected).all(|(shown, expected)| shown.abs_diff(expected) <= 2);
         assert!(close, "{shown:?} at {x}, {y} should be {expected:?}");
@@ -143,6 +148,16 @@ fn picker(gpu: &Gpu, direction: DepthDirection, candidate_bytes: u64) -> Picker 
 
 fn pixel(x: f32, y: f32) -> [f32; 2] {
     [8.0 + x, 8.0 - y].map(|units| units * SIZE as f32 / 16.0)
+}
+
+/// Where the first camera sees the centre of a pixel, counting them by rows from the bottom.
+fn pixel_center(number: u32) -> [f32; 2] {
+    [number % SIZE, number / SIZE].map(|at| (at as f32 + 0.5) * 16.0 / SIZE as f32 - 8.0)
+}
+
+fn position(x: f32, y: f32) -> LogicalPos {
+    let [x, y] = pixel(x, y);
+    LogicalPos::new(x, y)
 }
 
 fn orthographic(direction: DepthDirection) -> Mat4 {
@@ -183,6 +198,32 @@ fn material(edit: impl FnOnce(&mut Material)) -> Material {
     material.unlit = true;
     edit(&mut material);
     material
+}
+
+fn masked(cutoff: f32) -> Material {
+    material(|m| m.alpha_mode = AlphaMode::Mask { cutoff })
+}
+
+/// Cut away in its left half.
+fn half_masked() -> Material {
+    let mut material = masked(0.5);
+    material.texture = Some(half_clear());
+    material
+}
+
+fn glass(alpha: f32) -> Material {
+    let mut glass = material(|m| m.alpha_mode = AlphaMode::Blend);
+    glass.base_color[3] = alpha;
+    glass
+}
+
+/// Blended and double-sided, though it hides all that is drawn before it.
+fn blended(color: [u8; 3]) -> Material {
+    let [r, g, b] = color.map(|code| f32::from(code) / 255.0);
+    let mut blended = glass(1.0);
+    blended.base_color = [r, g, b, 1.0];
+    blended.double_sided = true;
+    blended
 }
 
 fn model(primitives: impl IntoIterator<Item = Primitive>) -> Model {

@@ -1,10 +1,11 @@
 //! Large models and crowds: a pick draws little of them, and answers as if it drew everything.
 
 use becalm_renderer::glam::{EulerRot, Quat};
-use becalm_renderer::picking::{Mode, Object};
-use becalm_renderer::{AlphaMode, Pick, Pickable, PickerError, Slow};
+use becalm_renderer::picking::Mode;
+use becalm_renderer::{Pickable, Slow};
 use fastrand::Rng;
 
+use super::gauge::Gauge;
 use super::*;
 use crate::heap;
 
@@ -28,18 +29,15 @@ fn sheet(side: u32, matrix: Mat4, material: Material) -> Primitive {
 #[test]
 fn a_narrowed_pick_equals_one_that_draws_everything() {
     let mut rng = Rng::with_seed(crate::support::seed());
-    let holes = material(|m| {
-        (m.alpha_mode, m.texture) = (AlphaMode::Mask { cutoff: 0.5 }, Some(half_clear()))
-    });
-    let glass = material(|m| (m.alpha_mode, m.base_color[3]) = (AlphaMode::Blend, 0.5));
-    let (across, mut hits) = (Mat4::from_rotation_y(1.0), 0);
+    let across = Mat4::from_rotation_y(1.0);
+    let mut hits = 0;
     let models = [
         model([
             sheet(8, Mat4::IDENTITY, unlit()),
             sheet(10, across, material(|m| m.double_sided = true)),
         ]),
-        model([sheet(9, Mat4::IDENTITY, holes), sheet(6, across, unlit())]),
-        model([sheet(7, Mat4::IDENTITY, glass.clone()), sheet(7, across, glass)]),
+        model([sheet(9, Mat4::IDENTITY, half_masked()), sheet(6, across, unlit())]),
+        model([sheet(7, Mat4::IDENTITY, glass(0.5)), sheet(7, across, glass(0.5))]),
         model(cube(&unlit())),
     ];
     for direction in DIRECTIONS {
@@ -52,22 +50,14 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
             [orthographic(direction), perspective(direction), flip * perspective(direction)];
         for (camera, size) in cameras.into_iter().flat_map(|camera| [(camera, 4.0), (camera, 0.4)])
         {
-            let mut signed = || rng.f32() * 2.0 - 1.0;
-            let list: Vec<_> = (0..90u64)
-                .map(|key| {
-                    let scale = Vec3::new(signed().signum(), 1.0, 1.0) * size;
-                    let turn = Quat::from_euler(EulerRot::XYZ, signed() * 3.0, signed(), signed());
-                    let place = Vec3::new(signed(), signed(), signed()) * (2.0 + size);
-                    let matrix = Mat4::from_scale_rotation_translation(scale, turn, place);
-                    // Few are translucent, or one of those would be on top everywhere.
-                    let model = if key % 30 == 0 { 2 } else { [0, 0, 1, 3][key as usize % 4] };
-                    (
-                        key,
-                        ids[model],
-                        tinted(placed(matrix), WHITE, if key % 50 == 1 { 0.5 } else { 1.0 }),
-                    )
-                })
-                .collect();
+            let mut list = Vec::new();
+            for key in 0..90u64 {
+                // Few are translucent, or one of those would be on top everywhere.
+                let model = if key % 30 == 0 { 2 } else { [0, 0, 1, 3][key as usize % 4] };
+                let opacity = if key % 50 == 1 { 0.5 } else { 1.0 };
+                let instance = Instance { opacity, ..placed(anywhere(&mut rng, size)) };
+                list.push((key, ids[model], instance));
+            }
             stage.camera = camera;
             stage.layer.sync(list).unwrap();
             stage.frame();
@@ -92,24 +82,89 @@ fn a_narrowed_pick_equals_one_that_draws_everything() {
     assert!(hits > 80, "{hits}");
 }
 
-/// Notes how many instances the parts before it have bound, and how wide the pick still is.
-#[derive(Default)]
-struct Tally(std::cell::Cell<[u32; 2]>);
-
-impl Pickable for Tally {
-    fn uniforms(&self) -> &[u8] {
-        &[]
+/// Crowds in which most instances are translucent, and a layer of opaque ones that cuts through them.
+#[test]
+fn a_narrowed_pick_among_translucent_instances_equals_one_that_draws_everything() {
+    let mut rng = Rng::with_seed(crate::support::seed());
+    let mut half_glass = glass(0.5);
+    half_glass.texture = Some(half_clear());
+    let pane = |z: u8| square_at(at(0.0, 0.0, f32::from(z % 3) / 2.0).matrix, blended(WHITE));
+    let models = [
+        model(cube(&unlit())),
+        model([sheet(3, Mat4::IDENTITY, glass(0.5))]),
+        model([square(half_glass)]),
+        model([square(glass(0.0))]),
+        model([square(half_masked()), square_at(Mat4::from_rotation_y(1.0), glass(0.5))]),
+        model((0..18).map(pane)),
+    ];
+    let mut hits_on_glass = 0;
+    for direction in DIRECTIONS {
+        let mut stage = Stage::with_direction(direction);
+        let ids = models.each_ref().map(|model| stage.layer.add_model(model, SOURCE).unwrap());
+        let holes = stage.layer.add_texture(&half_clear()).unwrap();
+        let mut walls = layer(&stage.gpu, &stage.canvas);
+        let wall = walls.add_model(&model([square(unlit())]), Source::new(4)).unwrap();
+        let slant = Mat4::from_rotation_y(0.7) * Mat4::from_scale(Vec3::splat(6.0));
+        walls.insert(wall, placed(at(0.0, 0.0, 3.0).matrix * slant)).unwrap();
+        for camera in [orthographic(direction), perspective(direction)] {
+            for key in 0..60 {
+                let mut instance = placed(anywhere(&mut rng, 2.0));
+                instance.opacity = if key % 7 == 0 { 1.0 } else { 0.5 };
+                if key % 5 == 0 {
+                    instance.texture = holes;
+                }
+                stage.layer.insert(ids[key % ids.len()], instance).unwrap();
+            }
+            stage.camera = camera;
+            stage.frame();
+            walls.prepare(camera).unwrap();
+            stage.draw(&walls);
+            // Edits that are not drawn yet.
+            for handle in stage.layer.instances().handles().step_by(11).collect::<Vec<_>>() {
+                stage.layer.set(handle, Instance::MATRIX, anywhere(&mut rng, 2.0)).unwrap();
+            }
+            let scene: [&dyn Pickable; 2] = [&stage.layer, &walls];
+            let mut pickers = [0, 1 << 16].map(|bytes| picker(&stage.gpu, direction, bytes));
+            for probe in 0..60 {
+                let pointer = [(); 2].map(|()| rng.u32(16..48) as f32 + 0.5);
+                let [everything, narrowed] = pickers.each_mut().map(|picker| {
+                    picker.frame_drawn(stage.view(), &scene).unwrap();
+                    picker.set_radius_px(if probe % 4 == 0 { 3 } else { 0 }).unwrap();
+                    stage.gpu.hover(picker, &scene, pointer)
+                });
+                assert_eq!(narrowed, everything, "at {pointer:?}");
+                hits_on_glass += usize::from(narrowed.is_some_and(|it| it.object.source == SOURCE));
+            }
+        }
     }
+    assert!((60..220).contains(&hits_on_glass), "{hits_on_glass} of 240");
+}
 
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let used = pick.config().candidate_bytes - pick.candidate_room() as u64;
-        self.0.set([used as u32 / 8, pick.reach().width()]);
-        Ok(())
-    }
+/// Turns, perhaps mirrors, and puts a model of this size near the middle of the view.
+fn anywhere(rng: &mut Rng, size: f32) -> Mat4 {
+    let mut signed = || rng.f32() * 2.0 - 1.0;
+    let scale = Vec3::new(signed().signum(), 1.0, 1.0) * size;
+    let turn = Quat::from_euler(EulerRot::XYZ, signed() * 3.0, signed(), signed());
+    let place = Vec3::new(signed(), signed(), signed()) * (2.0 + size);
+    Mat4::from_scale_rotation_translation(scale, turn, place)
+}
 
-    fn contains(&self, _: &Object) -> bool {
-        false
+#[test]
+fn a_pick_through_a_row_of_translucent_boxes_draws_only_the_last() {
+    let mut stage = Stage::new();
+    let models = [(); 5].map(|()| stage.add(cube(&unlit())));
+    let mut last = None;
+    for row in 0..40u8 {
+        let faded = tinted(at(0.0, 0.0, f32::from(row) * 2.0 - 40.0), WHITE, 0.5);
+        last = stage.layer.insert(models[usize::from(row) % 5], faded).ok();
     }
+    stage.frame();
+    let gauge = Gauge::default();
+    let scene: [&dyn Pickable; 2] = [&stage.layer, &gauge];
+    stage.picker.frame_drawn(stage.view(), &scene).unwrap();
+    let hit = stage.gpu.hover(&mut stage.picker, &scene, pixel(0.375, 0.875)).unwrap();
+    assert_eq!(stage.layer.handle_of(&hit.object), last);
+    assert_eq!(gauge.instances.get(), 1);
 }
 
 #[test]
@@ -128,12 +183,14 @@ fn a_pick_stops_at_the_first_detailed_model_that_covers_the_pointer() {
         })
         .collect();
     stage.frame();
-    let tally = Tally::default();
-    let scene: [&dyn Pickable; 2] = [&stage.layer, &tally];
+    let gauge = Gauge::default();
+    let scene: [&dyn Pickable; 2] = [&stage.layer, &gauge];
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
     stage.picker.set_radius_px(10).unwrap();
     let hit = stage.gpu.hover(&mut stage.picker, &scene, pixel(0.375, 0.625)).unwrap();
-    assert_eq!((stage.layer.handle_of(&hit.object), tally.0.get()), (Some(walls[99]), [1, 1]));
+    assert_eq!(stage.layer.handle_of(&hit.object), Some(walls[99]));
+    assert_eq!(gauge.instances.get(), 1);
+    assert_eq!(gauge.reach_px.get(), 1);
 }
 
 #[test]
@@ -155,7 +212,7 @@ fn a_pick_that_draws_everything_says_so() {
 }
 
 #[test]
-fn a_models_index_takes_32_bytes_a_triangle_and_a_small_model_has_none() {
+fn a_models_index_takes_32_bytes_a_triangle_and_a_small_ones_half_that() {
     let mut stage = Stage::new();
     let [tiny, small, large] = [1, 5, 100].map(|side| {
         let model = model([sheet(side, Mat4::IDENTITY, unlit())]);
@@ -174,12 +231,12 @@ fn a_models_index_takes_32_bytes_a_triangle_and_a_small_model_has_none() {
 fn a_detailed_model_that_does_not_show_hides_nothing_from_a_pick() {
     let mut stage = Stage::new();
     let wide = Mat4::from_scale(Vec3::new(8.0, 8.0, 1.0));
-    let clear =
-        material(|m| (m.alpha_mode, m.base_color[3]) = (AlphaMode::Mask { cutoff: 0.5 }, 0.0));
+    let mut clear = masked(0.5);
+    clear.base_color[3] = 0.0;
     let [solid, cut_out] = [unlit(), clear].map(|material| stage.add([sheet(24, wide, material)]));
     let behind = stage.put(placed(at(0.0, 0.0, -40.0).matrix * wide));
-    let (mirror, back) =
-        (Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)), Mat4::from_rotation_y(std::f32::consts::PI));
+    let mirror = Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    let back = Mat4::from_rotation_y(std::f32::consts::PI);
     for camera in [Mat4::IDENTITY, mirror] {
         stage.camera = camera * orthographic(stage.direction);
         for (model, matrix) in [(solid, back), (solid, back * mirror), (cut_out, Mat4::IDENTITY)] {
@@ -192,7 +249,8 @@ fn a_detailed_model_that_does_not_show_hides_nothing_from_a_pick() {
 
 #[test]
 fn a_crowd_that_is_ignored_makes_no_search_give_up() {
-    let (mut stage, crowd) = (Stage::new(), Source::new(4));
+    let mut stage = Stage::new();
+    let crowd = Source::new(4);
     let model = stage.layer.add_model(&model([square(unlit())]), crowd).unwrap();
     let speck = placed(at(0.1, 0.1, 1.0).matrix * Mat4::from_scale(Vec3::splat(1e-3)));
     stage.layer.sync((0..25_000).map(|key| (key, model, speck))).unwrap();

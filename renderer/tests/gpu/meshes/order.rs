@@ -1,12 +1,6 @@
 //! The order in which instances are drawn.
 
-use becalm_renderer::AlphaMode;
-
 use super::*;
-
-fn glass(alpha: f32) -> Material {
-    material(|m| (m.alpha_mode, m.base_color[3]) = (AlphaMode::Blend, alpha))
-}
 
 #[test]
 fn translucent_instances_of_all_models_stay_back_to_front() {
@@ -129,4 +123,56 @@ fn a_tie_between_materials_is_picked_as_it_is_drawn() {
     stage.frame();
     assert_eq!(stage.color(-3.0, 0.0), RED);
     assert_eq!((stage.color(0.0, 0.0), stage.pick(0.0, 0.0)), (BLACK, Some(last)));
+}
+
+/// Blended squares from z = 0 backwards, in that order. The first is red, and the others are blue.
+fn panes(count: u16) -> Model {
+    let pane = |index: u16| {
+        let z = -16.0 * f32::from(index) / f32::from(count);
+        square_at(at(0.0, 0.0, z).matrix, blended(if index == 0 { RED } else { BLUE }))
+    };
+    model((0..count).map(pane))
+}
+
+#[test]
+fn blended_primitives_go_back_to_front_and_a_hit_names_its_primitive() {
+    let mut stage = Stage::new();
+    let straight = Mat4::IDENTITY;
+    let turned = Mat4::from_rotation_y(std::f32::consts::PI);
+    for count in [2, 16, 17, 300] {
+        let model = stage.layer.add_model(&panes(count), SOURCE).unwrap();
+        let last = u32::from(count) - 1;
+        for (matrix, camera, on_top) in
+            [(straight, straight, 0), (turned, straight, last), (turned, turned, 0)]
+        {
+            stage.layer.sync([(0, model, placed(matrix))]).unwrap();
+            stage.camera = orthographic(stage.direction) * camera;
+            stage.frame();
+            assert_eq!(stage.color(0.0, 0.0), if on_top == 0 { RED } else { BLUE }, "of {count}");
+            assert_eq!(stage.hit(0.0, 0.0).unwrap().detail, on_top, "of {count}");
+        }
+    }
+}
+
+#[test]
+fn many_blended_primitives_are_sorted_while_those_in_view_are_within_the_budget() {
+    let mut stage = Stage::new();
+    let [few, many] = [16, 128].map(|count| stage.layer.add_model(&panes(count), SOURCE).unwrap());
+    stage.layer.insert(few, at(-4.0, 0.0, 0.0)).unwrap();
+    stage.layer.insert(many, Instance::default()).unwrap();
+    // These make 8,192.
+    let speck = placed(at(4.0, 0.0, 0.0).matrix * Mat4::from_scale(Vec3::splat(0.01)));
+    stage.layer.sync((1..64).map(|key| (key, many, speck))).unwrap();
+    let extra = stage.layer.insert(many, at(100.0, 0.0, 0.0)).unwrap();
+    for (x, color, on_top) in [(100.0, RED, 0), (7.0, BLUE, 127), (100.0, RED, 0)] {
+        stage.layer.set(extra, Instance::MATRIX, at(x, 0.0, 0.0).matrix).unwrap();
+        stage.frame();
+        assert_eq!([stage.color(-4.0, 0.0), stage.color(0.0, 0.0)], [RED, color]);
+        assert_eq!(stage.hit(0.0, 0.0).unwrap().detail, on_top);
+    }
+
+    // A view that is over the budget leaves the picks of the last one in their own order.
+    stage.layer.prepare(Mat4::from_scale(Vec3::new(0.01, 1.0, 1.0)) * stage.camera).unwrap();
+    stage.draw(&stage.layer);
+    assert_eq!(stage.hit(0.0, 0.0).unwrap().detail, 0);
 }

@@ -1,14 +1,9 @@
 //! A pick answers for the picture on screen.
 
 use becalm_renderer::Pickable;
-use becalm_renderer::picking::{Button, Event, Input, LogicalPos, LogicalRect, Mode};
+use becalm_renderer::picking::{Button, Event, Input, LogicalRect, Mode};
 
 use super::*;
-
-fn position(x: f32, y: f32) -> LogicalPos {
-    let [x, y] = pixel(x, y);
-    LogicalPos::new(x, y)
-}
 
 #[test]
 fn an_instance_replaced_during_a_pick_is_no_hit_and_nor_is_its_successor() {

@@ -87,13 +87,15 @@ fn the_last_texture_works_and_the_next_is_refused() {
 #[test]
 fn a_bad_list_handle_or_camera_changes_nothing() {
     let mut stage = Stage::new();
-    let (square, gone) = (stage.square, stage.add([square(unlit())]));
+    let gone = stage.add([square(unlit())]);
+    let square = stage.square;
     let dead = stage.layer.insert(gone, Instance::default()).unwrap();
     stage.layer.remove_model(gone).unwrap();
     stage.layer.sync([(1, square, Instance::default())]).unwrap();
     stage.frame();
 
-    let (layer, moved) = (&mut stage.layer, at(4.0, 0.0, 0.0));
+    let layer = &mut stage.layer;
+    let moved = at(4.0, 0.0, 0.0);
     assert_eq!(
         layer.sync([(1, square, moved), (2, gone, moved)]),
         Err(MeshError::UnknownModel(gone))
@@ -111,7 +113,8 @@ fn a_model_of_another_layer_is_refused() {
     let mut stage = Stage::new();
     let mut other = layer(&stage.gpu, &stage.canvas);
     let foreign = other.add_model(&model([square(unlit())]), SOURCE).unwrap();
-    let (layer, instance) = (&mut stage.layer, Instance::default());
+    let layer = &mut stage.layer;
+    let instance = Instance::default();
     let errors = [
         layer.insert(foreign, instance).err(),
         layer.sync([(0, foreign, instance)]).err(),

@@ -1,21 +1,9 @@
 //! Blended picks, several views, and the questions of an editor.
 
-use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Question};
-use becalm_renderer::{AlphaMode, Outline, Pickable};
+use becalm_renderer::picking::{Button, Event, Input, Question};
+use becalm_renderer::{Outline, Pickable};
 
 use super::*;
-
-fn blended(color: [u8; 3]) -> Material {
-    let [r, g, b] = color.map(|code| f32::from(code) / 255.0);
-    material(|m| {
-        (m.alpha_mode, m.base_color, m.double_sided) = (AlphaMode::Blend, [r, g, b, 1.0], true)
-    })
-}
-
-fn position(x: f32, y: f32) -> LogicalPos {
-    let [x, y] = pixel(x, y);
-    LogicalPos::new(x, y)
-}
 
 /// The instances in the answer, in its order.
 fn ask(stage: &mut Stage, question: Question) -> Vec<Handle> {
@@ -41,32 +29,6 @@ fn of_blended_surfaces_a_pick_names_the_one_drawn_on_top() {
     stage.frame();
     for (x, handle) in [(0.0, level), (3.5, crossed), (4.5, crossed)] {
         assert_eq!((stage.color(x, 0.0), stage.pick(x, 0.0)), (GREEN, Some(handle)));
-    }
-}
-
-#[test]
-fn up_to_16_blended_primitives_go_back_to_front_and_a_hit_names_its_primitive() {
-    let mut stage = Stage::new();
-    let turned = Mat4::from_rotation_y(std::f32::consts::PI);
-    for (count, matrix, camera, on_top) in [
-        (2, Mat4::IDENTITY, Mat4::IDENTITY, 0),
-        (16, Mat4::IDENTITY, Mat4::IDENTITY, 0),
-        (16, turned, Mat4::IDENTITY, 15),
-        (16, turned, turned, 0),
-        (17, Mat4::IDENTITY, Mat4::IDENTITY, 16),
-    ] {
-        let pane = |index: u8| {
-            square_at(
-                at(0.0, 0.0, -f32::from(index)).matrix,
-                blended(if index == 0 { RED } else { BLUE }),
-            )
-        };
-        let model = stage.add((0..count).map(pane));
-        stage.layer.sync([(0, model, placed(matrix))]).unwrap();
-        stage.camera = orthographic(stage.direction) * camera;
-        stage.frame();
-        assert_eq!(stage.color(0.0, 0.0), if on_top == 0 { RED } else { BLUE });
-        assert_eq!(stage.hit(0.0, 0.0).unwrap().detail, on_top);
     }
 }
 
@@ -203,19 +165,9 @@ fn a_large_list_that_is_assigned_anew_still_uploads_its_new_generations() {
 }
 
 #[test]
-fn a_model_takes_four_buffers_and_a_destroyed_layer_leaves_nothing() {
+fn a_destroyed_layer_leaves_nothing() {
     let mut stage = Stage::new();
-    let mut other = layer(&stage.gpu, &stage.canvas);
-    let parts = (0..50u8).map(|index| square(material(|m| m.emissive[0] = index.into())));
-    let (parts, single) = (model(parts), model([square(unlit())]));
-    let [few, many] = [single, parts].map(|model| {
-        let before = stage.gpu.live_resources();
-        other.add_model(&model, SOURCE).unwrap();
-        stage.gpu.live_resources() - before
-    });
-    // Outside a browser, each part's bind group counts too.
-    assert!(few <= 5 && many <= 4 + 50, "{few} {many}");
-
+    let first = layer(&stage.gpu, &stage.canvas);
     let mut cycle = |layer: MeshLayer| {
         stage.frame();
         layer.destroy();
@@ -228,7 +180,7 @@ fn a_model_takes_four_buffers_and_a_destroyed_layer_leaves_nothing() {
         next.prepare(stage.camera).unwrap();
         (next, stage.gpu.live_resources())
     };
-    let (second, resources) = cycle(other);
+    let (second, resources) = cycle(first);
     assert_eq!(cycle(second).1, resources);
 }
 
@@ -236,7 +188,7 @@ fn a_model_takes_four_buffers_and_a_destroyed_layer_leaves_nothing() {
 fn a_list_whose_chunks_split_and_whose_buffer_grows_draws_each_instance_once() {
     let mut stage = Stage::new();
     let speck = |pixel: u32, z| {
-        let [x, y] = [pixel % SIZE, pixel / SIZE].map(|at| at as f32 / 4.0 - 7.875);
+        let [x, y] = pixel_center(pixel);
         at(x, y, z).matrix * Mat4::from_scale(Vec3::splat(0.1))
     };
     let put = |pixel| stage.put(tinted(placed(speck(pixel, pixel as f32 / 100.0)), WHITE, 0.5));
