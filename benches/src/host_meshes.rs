@@ -12,10 +12,11 @@ use fastrand::Rng;
 use crate::gpu::Gpu;
 use crate::hard::meshes::{hover, scattered};
 use crate::scenes::{DEPTH, Scene};
-use crate::timing::{medians, print_ratio, print_time};
+use crate::timing::{median, medians, print_ratio, print_time};
 
 const COUNT: usize = 100_000;
 
+/// A cube's centre, and half its side.
 fn place(rng: &mut Rng) -> [f32; 4] {
     let matrix = scattered(rng, COUNT);
     matrix.w_axis.with_w(matrix.x_axis.length()).into()
@@ -26,7 +27,8 @@ fn place(rng: &mut Rng) -> [f32; 4] {
 /// # Panics
 /// If an answer differs from that of drawing every cube, or few are hits.
 pub fn report(gpu: &Gpu) {
-    let (mut config, mut rng) = (PickerConfig::default(), Rng::with_seed(1));
+    let mut rng = Rng::with_seed(1);
+    let mut config = PickerConfig::default();
     config.depth = DEPTH;
     let on = example::common::Gpu { device: gpu.device.clone(), queue: gpu.queue.clone() };
     let mut host = Host::new(&on, config).unwrap();
@@ -34,8 +36,11 @@ pub fn report(gpu: &Gpu) {
     let new_cube = |_| host.cubes.insert(Cube { place: place(&mut rng), color: [255; 4] });
     let cubes: Vec<_> = (0..COUNT).map(new_cube).collect();
     let mut picker = Picker::new(&gpu.device, &gpu.queue, config).unwrap();
-    let (mut floor, mut pointers) = (crate::pick::floor(gpu), Scene::Cube.pointers());
-    let (mut times, mut hits) = ([vec![], vec![]], 0);
+    let mut floor = crate::pick::floor(gpu);
+    let mut pointers = Scene::Cube.pointers();
+    let mut floor_times = Vec::new();
+    let mut our_times = Vec::new();
+    let mut hits = 0;
     for _ in 0..200 {
         for _ in 0..COUNT / 100 {
             host.cubes.set(cubes[rng.usize(..COUNT)], Cube::PLACE, place(&mut rng)).unwrap();
@@ -44,10 +49,13 @@ pub fn report(gpu: &Gpu) {
         gpu.queue.submit([]);
         gpu.wait();
         picker.frame_drawn(Scene::Cube.view(), &[&host]).unwrap();
-        let mut ours =
-            || hits += hover(gpu, &mut picker, &host, pointers.next().unwrap()).iter().count();
-        let round = medians(1, [(5, &mut floor), (5, &mut ours)]);
-        times.iter_mut().zip(round).for_each(|(times, time)| times.push(time));
+        let mut ours = || {
+            let hit = hover(gpu, &mut picker, &host, pointers.next().unwrap());
+            hits += usize::from(hit.is_some());
+        };
+        let [floor_time, our_time] = medians(1, [(5, &mut floor), (5, &mut ours)]);
+        floor_times.push(floor_time);
+        our_times.push(our_time);
     }
     assert!(hits > 500, "{hits} of 2,000 hovers hit");
 
@@ -60,7 +68,8 @@ pub fn report(gpu: &Gpu) {
             hover(gpu, &mut unculled, &host, pointer)
         );
     }
-    let [floor, ours] = times.map(crate::timing::median);
+    let floor = median(floor_times);
+    let ours = median(our_times);
     print_time("a host's pick in 100,000 cubes, 1% of them moving", ours);
     print_ratio("host_meshes_over_floor", ours, floor);
 }

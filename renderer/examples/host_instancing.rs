@@ -62,21 +62,33 @@ fn corner(vertex: u32, slot: u32) -> Corner {
     return pick_texel(pick_id(0u, in.handle.x), in.handle.y, in.position.z);
 }";
 
+/// The length of the shader's strip.
+const CUBE_VERTICES: u32 = 14;
 const CUBES: Source = Source::new(0);
 const PIXELS: u32 = 512;
 const SIDE: u64 = 100;
 /// The key of the cube in the middle of the floor.
 const JUMPER: u64 = SIDE * SIDE / 2 + SIDE / 2;
 
+fn jumper_height(frame: u8) -> f32 {
+    2.0 * f32::from(frame + 1)
+}
+
 /// A floor of cubes. The middle one rises with each frame, and from frame 3 it has another key.
 fn world(frame: u8) -> impl Iterator<Item = (u64, Cube)> {
     (0..SIDE * SIDE).map(move |key| {
         let [x, z] = [key % SIDE, key / SIDE].map(|cell| cell as f32 - SIDE as f32 / 2.0);
-        let y = if key == JUMPER { 2.0 * f32::from(frame + 1) } else { 0.0 };
+        let y = if key == JUMPER { jumper_height(frame) } else { 0.0 };
         let cube =
             Cube { place: [x, y, z, 0.4], color: [(key * 25) as u8, (key / 4) as u8, 200, 255] };
         (if key == JUMPER && frame >= 3 { SIDE * SIDE } else { key }, cube)
     })
+}
+
+/// The sphere through a cube's corners, which are √3 half sides from its centre. FAST
+fn bounds(cube: Cube) -> Option<Bounds> {
+    let [x, y, z, half_side] = cube.place; // FAST
+    Bounds::of_sphere([x, y, z], half_side * 1.74) // FAST
 }
 
 pub(crate) struct Host {
@@ -107,7 +119,7 @@ impl Pickable for Host {
             pick.bind_uniforms(0, pick.snapshot())?;
             pick.pass().set_bind_group(1, &self.group, &[]);
             pick.pass().set_pipeline(&self.ids);
-            pick.pass().draw(0..14, 0..slots.len() as u32);
+            pick.pass().draw(0..CUBE_VERTICES, 0..slots.len() as u32);
         }
         Ok(())
     }
@@ -121,10 +133,9 @@ impl Host {
     /// Brings the GPU and the index up to date, and gives the bytes that it uploaded.
     pub(crate) fn upload(&mut self, gpu: &Gpu) -> Outcome<u64> {
         // The index must follow the uploads, and the upload forgets which slots moved.
-        let bounds = |[x, y, z, half]: [f32; 4]| Bounds::of_sphere([x, y, z], half * 1.74); // FAST
         let living = |slot| self.cubes.get(self.cubes.handle_at(slot)?); // FAST
         let moved = self.cubes.dirty_slots(Cube::PLACE); // FAST
-        self.index.update(moved.map(|slot| (slot, living(slot).and_then(|it| bounds(it.place))))); // FAST
+        self.index.update(moved.map(|slot| (slot, living(slot).and_then(bounds)))); // FAST
         let uploaded = self.mirror.upload(&mut self.cubes)?;
         if uploaded.buffers_replaced || self.group.is_none() {
             let columns = [self.mirror.buffer(Cube::PLACE), self.mirror.buffer(Cube::COLOR)];
@@ -145,7 +156,7 @@ impl Host {
             pass.set_pipeline(&self.visible);
             pass.set_bind_group(0, &camera, &[]);
             pass.set_bind_group(1, &self.group, &[]);
-            pass.draw(0..14, 0..self.cubes.slot_count());
+            pass.draw(0..CUBE_VERTICES, 0..self.cubes.slot_count());
         });
     }
 
@@ -199,8 +210,8 @@ impl Host {
                     cache: None,
                 })
             };
-        let (step_mode, attributes) = (Instance, &wgpu::vertex_attr_array![0 => Uint32]); // FAST
-        let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode, attributes }; // FAST
+        let attributes = &wgpu::vertex_attr_array![0 => Uint32]; // FAST
+        let list = wgpu::VertexBufferLayout { array_stride: 4, step_mode: Instance, attributes }; // FAST
         let eye = Vec3::new(0.0, 12.0, 20.0);
         Ok(Self {
             camera: directx::perspective(1.0, 1.0, 0.5, 200.0)
@@ -216,8 +227,15 @@ impl Host {
     }
 }
 
-/// Gives the bytes that each frame uploaded, and the key that a click on the rising cube found.
-fn run() -> Outcome<Vec<(u64, Option<u64>)>> {
+/// What happened in one frame.
+#[derive(Debug, PartialEq)]
+struct Report {
+    bytes_uploaded: u64,
+    /// The key that a click on the rising cube found.
+    clicked: Option<u64>,
+}
+
+fn run() -> Outcome<Vec<Report>> {
     // The shader reads storage buffers, so this asks for more than WebGL2's limits.
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
@@ -228,15 +246,14 @@ fn run() -> Outcome<Vec<(u64, Option<u64>)>> {
     let mut host = Host::new(&gpu, PickerConfig::default())?;
     let view = View::new(host.camera, Viewport::whole(PIXELS, PIXELS), 1.0)?;
 
-    let mut outcomes = Vec::new();
+    let mut reports = Vec::new();
     for frame in 0..4 {
         host.cubes.sync(world(frame))?;
-        let bytes = host.upload(&gpu)?;
+        let bytes_uploaded = host.upload(&gpu)?;
         host.draw(&gpu);
         picker.frame_drawn(view, &[&host])?;
 
-        let at: LogicalPos =
-            view.project([0.0, 2.0 * f32::from(frame + 1), 0.0]).ok_or("out of view")?;
+        let at: LogicalPos = view.project([0.0, jumper_height(frame), 0.0]).ok_or("out of view")?;
         picker.input(Input::Pressed(Button::Primary, at));
         picker.input(Input::Released(Button::Primary, at));
         picker.update(&[&host]);
@@ -249,19 +266,20 @@ fn run() -> Outcome<Vec<(u64, Option<u64>)>> {
         while let Some(event) = picker.next_event() {
             if let Event::Click { hit, .. } = event {
                 let cube = hit.map(|hit| Handle::from_parts(hit.object.index, hit.object.tag));
-                outcomes.push((bytes, cube.and_then(|cube| host.cubes.key_of(cube))));
+                let clicked = cube.and_then(|cube| host.cubes.key_of(cube));
+                reports.push(Report { bytes_uploaded, clicked });
             }
         }
         if let Some((_, why)) = picker.slow_pick() {
             return Err(format!("a pick drew every cube, because {why}").into());
         }
     }
-    Ok(outcomes)
+    Ok(reports)
 }
 
 fn main() -> Outcome {
-    for (frame, (bytes, clicked)) in run()?.iter().enumerate() {
-        println!("frame {frame}: uploaded {bytes} bytes, and a click found {clicked:?}");
+    for (frame, Report { bytes_uploaded, clicked }) in run()?.iter().enumerate() {
+        println!("frame {frame}: uploaded {bytes_uploaded} bytes, and a click found {clicked:?}");
     }
     Ok(())
 }
@@ -271,6 +289,9 @@ fn only_changes_are_uploaded_and_a_click_follows_its_cube_until_that_is_replaced
     // A cube is 20 bytes, and its generation 4.
     let expected =
         [(10_000 * 24, Some(JUMPER)), (16, Some(JUMPER)), (16, None), (24, Some(SIDE * SIDE))];
-    let outcomes = run().expect("this test needs an adapter: run `./dev test`");
-    assert_eq!(outcomes, expected);
+    let reports = run().expect("this test needs an adapter: run `./dev test`");
+    assert_eq!(
+        reports,
+        expected.map(|(bytes_uploaded, clicked)| Report { bytes_uploaded, clicked })
+    );
 }

@@ -5,10 +5,29 @@ use std::borrow::Borrow;
 use becalm_instancing::{Attribute, Handle, Instance};
 use bytemuck::{Pod, bytes_of};
 
-use super::style::{ModelId, grow};
+use super::style::{ModelId, Phase, grow};
 use super::{error::MeshError, layer::MeshLayer, population::Population};
 
 impl MeshLayer {
+    /// Makes room for `additional` more instances, so that no frame that adds them stalls on a larger
+    /// buffer. The GPU gives most of that room in the next [`prepare`](Self::prepare), so call both
+    /// while loading.
+    ///
+    /// # Errors
+    /// If the layer could not hold so many, or memory is refused.
+    pub fn reserve(&mut self, additional: usize) -> Result<(), MeshError> {
+        let count = self.instances().len().saturating_add(additional);
+        check_room(count, self.max_instances)?;
+        self.population.instances.reserve(additional)?;
+        let capacity = self.instances().capacity();
+        grow(&mut self.population.model_of_slot, capacity);
+        grow(&mut self.frame.styles, capacity);
+        for phase in Phase::BOTH {
+            self.resident.make_list_room(phase, count as u32);
+        }
+        Ok(())
+    }
+
     /// Adds an instance of a model.
     ///
     /// # Errors

@@ -1,6 +1,6 @@
 //! What the mesh layer refuses.
 
-use becalm_instancing::{DuplicateKey, StaleHandle};
+use becalm_instancing::{DuplicateKey, NoRoom, StaleHandle};
 use becalm_picking::IdError;
 
 use super::style::ModelId;
@@ -38,6 +38,9 @@ pub enum MeshError {
     /// The instances would not fit in the device's storage buffers, or in an id.
     #[error("{count} instances are more than the {limit} that the device and the id layout allow")]
     TooManyInstances { count: usize, limit: usize },
+    /// Memory for the instances was refused.
+    #[error(transparent)]
+    Room(#[from] NoRoom),
     /// The model was removed, or is another layer's.
     #[error("{0:?} is not in this layer")]
     UnknownModel(ModelId),

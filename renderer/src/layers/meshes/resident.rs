@@ -65,20 +65,28 @@ impl Resident {
     ) -> Result<Counters, MirrorError> {
         let list = &frame.lists[phase as usize];
         let len = list.buffer_len();
-        let buffer = &mut self.lists[phase as usize];
-        if u64::from(len) * ENTRY_BYTES > buffer.size() {
-            // One edit can split off the chunk that no longer fits, and must not send the rest again.
-            let larger = list_buffer(&self.gpu, &self.uploader, len + len / 4);
-            let mut encoder = self.gpu.encoder("becalm mesh draw list");
-            encoder.copy_buffer_to_buffer(buffer, 0, &larger, 0, buffer.size());
-            self.gpu.queue.submit([encoder.finish()]);
-            *buffer = larger;
-        }
+        self.make_list_room(phase, len);
         let entry_at = |position| match list.slot_at(position) {
             Some(slot) => frame.entry(population, slot),
             None => ListEntry::zeroed(),
         };
-        self.uploader.upload(buffer, list.changes(), len, entry_at)
+        self.uploader.upload(&self.lists[phase as usize], list.changes(), len, entry_at)
+    }
+
+    /// Moves a list to a larger buffer if its own cannot hold so many entries. The GPU copies it, since
+    /// one edit can split off the chunk that no longer fits, and must not send the rest again.
+    pub(super) fn make_list_room(&mut self, phase: Phase, entries: u32) {
+        let buffer = &mut self.lists[phase as usize];
+        if u64::from(entries) * ENTRY_BYTES <= buffer.size() {
+            return;
+        }
+        let larger = list_buffer(&self.gpu, &self.uploader, entries + entries / 4);
+        let mut encoder = self.gpu.encoder("becalm mesh draw list");
+        encoder.copy_buffer_to_buffer(buffer, 0, &larger, 0, buffer.size());
+        // wgpu would otherwise zero the spare room in the first frame that draws from it.
+        encoder.clear_buffer(&larger, buffer.size(), None);
+        self.gpu.queue.submit([encoder.finish()]);
+        *buffer = larger;
     }
 
     pub(super) fn bind_instances(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {

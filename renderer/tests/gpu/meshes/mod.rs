@@ -3,6 +3,7 @@
 mod costs;
 mod edits;
 mod gauge;
+mod growth;
 mod history;
 mod looks;
 mod mipmaps;

@@ -1,0 +1,78 @@
+//! Growing to a million instances, 1,000 a frame, in the mesh layer and in a bare mirror.
+
+use becalm_renderer::Mirror;
+use becalm_renderer::instancing::{AttributeSet, Instance, Instances};
+use becalm_renderer::wgpu::BufferUsages;
+use fastrand::Rng;
+
+use super::crowd::{Cost, Crowd, MILLION, placed, scattered};
+use super::edits::spike;
+use crate::gpu::Gpu;
+use crate::timing::median;
+
+const PER_FRAME: usize = 1000;
+const FRAMES: usize = MILLION / PER_FRAME;
+/// A frame's time is its median over this many runs. Among a thousand short frames, the slowest would
+/// otherwise be whichever the system interrupted.
+const RUNS: usize = 3;
+
+/// Grows once, after reserving room for so many instances, and gives the cost of each frame.
+type Growth = fn(&Gpu, usize) -> Vec<Cost>;
+
+/// Prints the `growth_` ratios, each for the worse of the two.
+pub(super) fn report(gpu: &Gpu) {
+    let added = Instance::ATTRIBUTES.iter().map(|own| own.size() * PER_FRAME).sum::<usize>();
+    let mut most_bytes = 0;
+    let mut worst_spike = 0.0f64;
+    for (name, grow) in [("a mesh layer", in_a_layer as Growth), ("a mirror", in_a_mirror)] {
+        let unreserved = grow(gpu, 0);
+        let reserved = [(); RUNS].map(|()| grow(gpu, MILLION));
+        for cost in reserved.iter().flatten().chain(&unreserved) {
+            most_bytes = most_bytes.max(cost.bytes);
+        }
+        let time_of = |frame: usize| median(reserved.iter().map(|run| run[frame].time).collect());
+        let what = format!("a frame that adds 1,000 instances to {name} with room for them");
+        worst_spike = worst_spike.max(spike(&what, (0..FRAMES).map(time_of).collect()));
+    }
+    println!("growth_bytes_over_added {:.2}", most_bytes as f64 / added as f64);
+    println!("growth_spike_reserved {worst_spike:.2}");
+}
+
+fn in_a_layer(gpu: &Gpu, reserved: usize) -> Vec<Cost> {
+    let mut crowd = Crowd::of_cubes(gpu, 0, 1.0);
+    crowd.frame(gpu, |crowd| crowd.layer.reserve(reserved).unwrap());
+    each_frame(|newcomers| {
+        crowd.frame(gpu, |crowd| {
+            for &instance in newcomers {
+                crowd.layer.insert(crowd.models[0], instance).unwrap();
+            }
+        })
+    })
+}
+
+fn in_a_mirror(gpu: &Gpu, reserved: usize) -> Vec<Cost> {
+    let mut instances = Instances::default();
+    let mut mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::STORAGE).unwrap();
+    instances.reserve(reserved).unwrap();
+    let mut add = |newcomers: &[Instance]| {
+        Cost::of(gpu, || {
+            for &instance in newcomers {
+                instances.insert(instance);
+            }
+            mirror.upload(&mut instances).unwrap().counters.bytes_uploaded
+        })
+    };
+    // This upload takes the room.
+    add(&[]);
+    each_frame(add)
+}
+
+fn each_frame(mut add: impl FnMut(&[Instance]) -> Cost) -> Vec<Cost> {
+    let mut rng = Rng::with_seed(6);
+    let frame = |_| {
+        let newcomers: Vec<_> =
+            (0..PER_FRAME).map(|_| placed(scattered(&mut rng, MILLION))).collect();
+        add(&newcomers)
+    };
+    (0..FRAMES).map(frame).collect()
+}

@@ -1,0 +1,11 @@
+//! The hardest ordinary scenes of meshes, and what editing and growing a large scene cost.
+
+mod crowd;
+mod edits;
+mod growth;
+mod scenes;
+mod shapes;
+
+pub(crate) use crowd::{hover, scattered};
+pub use edits::{edit_growth, prepare_spike};
+pub use scenes::picks;
