@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use becalm_instancing::{DrawList, Handle};
-use becalm_picking::{Beam, Frustum, Lasso, Object, View, Window};
+use becalm_picking::{Beam, Frustum, Lasso, Object, Order, View, Window};
 use glam::Vec3;
 
 use super::candidates::{Budget, Candidates, DRAW_COST};
@@ -31,7 +31,9 @@ impl Pickable for MeshLayer {
     }
 
     fn suits(&self, config: &PickerConfig) -> bool {
-        self.ids == config.ids && self.frame.direction == config.depth
+        self.ids == config.ids
+            && self.frame.direction == config.depth
+            && config.order == Order::Depth
     }
 
     fn contains(&self, object: &Object) -> bool {

@@ -1,5 +1,6 @@
 //! Bad input gives an error that carries it, and changes nothing.
 
+use becalm_renderer::picking::Order;
 use becalm_renderer::{MeshError, Pickable};
 
 use super::*;
@@ -125,13 +126,15 @@ fn a_model_of_another_layer_is_refused() {
 }
 
 #[test]
-fn a_layer_suits_only_a_picker_of_its_depth_direction() {
+fn a_layer_suits_only_a_picker_that_goes_by_depth_in_its_direction() {
     for own in DIRECTIONS {
         let stage = Stage::with_direction(own);
         for depth in DIRECTIONS {
             let mut config = PickerConfig::default();
             config.depth = depth;
             assert_eq!(stage.layer.suits(&config), depth == own);
+            config.order = Order::Painter;
+            assert!(!stage.layer.suits(&config));
         }
     }
 }
