@@ -37,6 +37,8 @@ pub(crate) enum Depth {
 
 impl<'a> Shader<'a> {
     pub(crate) fn new(device: &'a Device, label: &'a str, source: &str) -> Self {
+        #[cfg(all(test, not(wgpu31)))]
+        super::tests::shaders::record(label, source);
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
         let module = device.create_shader_module(descriptor);

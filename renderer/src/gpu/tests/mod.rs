@@ -1,5 +1,8 @@
 //! Tests of what no host can reach. Those that go through the public interface are in `tests/gpu`.
 
+#[cfg(not(wgpu31))]
+pub(super) mod shaders;
+
 use super::*;
 
 fn open(backends: wgpu::Backends) -> Gpu {
