@@ -263,7 +263,7 @@ impl Columns {
             let hint = "--column distance=HEADING names one";
             self.note_on(
                 Distance,
-                format!("No distance, so drew the points on a unit sphere; {hint}"),
+                format!("No distance, so the points lie on a unit sphere; {hint}"),
             );
         }
     }

@@ -72,6 +72,10 @@ impl Flaws {
         self.0.entry(flaw).or_insert_with(first).rows += 1;
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn contains(&self, flaw: Flaw) -> bool {
         self.0.contains_key(&flaw)
     }

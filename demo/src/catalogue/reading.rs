@@ -65,6 +65,9 @@ impl<'a> Reading<'a> {
         let mut notes = self.header.columns.notes();
         notes.extend(self.flaws.notes());
         if !self.has_points() {
+            if self.flaws.is_empty() {
+                notes.push("No row follows the headings".into());
+            }
             let advice = self.advice();
             let headings = self.header.columns.cells;
             return Err(CatalogueError::NoRows(NoRows { headings, notes, advice }));

@@ -74,13 +74,15 @@ impl Record<'_> {
         self.kinds().filter(|kind| kind.is_number()).count()
     }
 
-    /// Its cells as headings. Between spaces, a comment mark would count as one.
+    /// Its cells as headings. Between spaces, the mark before them would count as one: that of a
+    /// comment, or the keyword of a PCD file.
     pub(super) fn headings(&self) -> StringRecord {
-        let is_mark = |cell: &str| !cell.is_empty() && cell.trim_matches(COMMENT_MARKS).is_empty();
-        self.cells
-            .iter()
-            .filter(|cell| self.delimiter != Delimiter::Spaces || !is_mark(cell))
-            .collect()
+        if self.delimiter != Delimiter::Spaces {
+            return self.cells.clone();
+        }
+        let is_comment =
+            |cell: &str| !cell.is_empty() && cell.trim_matches(COMMENT_MARKS).is_empty();
+        self.cells.iter().filter(|&cell| !is_comment(cell) && cell != "FIELDS").collect()
     }
 }
 

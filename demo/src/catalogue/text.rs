@@ -8,6 +8,8 @@ use super::error::{CatalogueError, Result};
 
 /// How far down a table's start is looked for.
 pub(super) const MAX_PREAMBLE_LINES: usize = 2_000;
+/// The search goes over them several times, so it must end early even in one endless line.
+const MAX_PREAMBLE_BYTES: usize = 4 << 20;
 /// Archives and workbooks have a control character among this many first bytes.
 const SIGNATURE_BYTES: usize = 16;
 
@@ -52,6 +54,7 @@ pub(super) struct Line<'a> {
 
 /// The lines among which a table may start, without the blank ones.
 pub(super) fn first_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let text = &text[..text.floor_char_boundary(MAX_PREAMBLE_BYTES)];
     let lines = text.split_inclusive(['\n', '\r']).scan(0, |end, text| {
         let start = *end;
         *end += text.len();

@@ -195,6 +195,8 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("x,y,z\n1,5,2,5,3,5", "more cells than headings"),
         ("x,y,z\n1e30,0,0", "out of range"),
         ("x,y,z\n", "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec"),
+        ("x,y,z\n", "No row follows"),
+        ("u1,u2\n", "No row has two numbers"),
         ("Towns\nlat;lon\n1,5;2,5", "Columns found: lat, lon. Wanted"),
         ("lat lon\n1 2", "Columns found: lat, lon. Wanted"),
         ("town,size\na,2", "--column ROLE=HEADING"),

@@ -54,6 +54,12 @@ fn a_row_whose_cells_may_have_shifted_is_skipped() {
 }
 
 #[test]
+fn the_keyword_before_a_pcd_file_s_headings_shifts_no_column() {
+    let text = "VERSION 0.7\nFIELDS x y z rgb\nSIZE 4 4 4 4\nDATA ascii\n1.5 2.5 3.5 9\n4 5 6 9\n";
+    assert_eq!(loaded(text).0, POINTS);
+}
+
+#[test]
 fn a_comment_in_prose_heads_no_ragged_table() {
     assert_eq!(loaded("# with x and y in metres\n1.5 2.5 3.5 9 9\n4 5 6 9\n").0, POINTS);
 }
