@@ -70,7 +70,7 @@ fn name_position(table: &Table, headings: &StringRecord) -> Option<Vec<RoleChoic
     })
 }
 
-/// Each coordinate's column: the one that is headed so, or else the next that has values and no role.
+/// Each coordinate's column: the one that is headed so, or else the next with values and no role.
 fn likeliest_position(table: &Table, headings: &StringRecord) -> Vec<(Role, usize)> {
     let sample = &table.sample;
     if let Some(family) = stems::families(headings, sample).into_iter().next() {
@@ -104,7 +104,7 @@ fn likeliest_position(table: &Table, headings: &StringRecord) -> Vec<(Role, usiz
     roles.iter().map_while(|&role| Some((role, column_of(role)?))).collect()
 }
 
-/// The columns that make the position, if the file gives a point with `choices` up to the end of `sample`.
+/// The columns that make the position with `choices`, if they give a point by the end of `sample`.
 fn position_with(text: &str, sample: &Sample, choices: &[RoleChoice]) -> Option<Vec<usize>> {
     let text = &text[..sample.rows.last()?.end()];
     let reading = Reading::run(text, Header::find(text, choices)?, |_| {}).ok()?;

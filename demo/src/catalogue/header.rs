@@ -23,14 +23,12 @@ pub(super) struct Header {
     pub(super) delimiter: Delimiter,
     /// Byte offset of the first row.
     pub(super) end: usize,
-    /// They give a position.
     pub(super) columns: Columns,
     pub(super) tails: Tails,
 }
 
 impl Header {
     pub(super) fn new(text: &str, end: usize, columns: Columns, sample: &Sample) -> Self {
-        debug_assert!(columns.form.is_some(), "only columns that give a position make a header");
         let tails = Tails::new(text, columns.cells.len(), sample);
         Self { delimiter: sample.delimiter, end, columns, tails }
     }

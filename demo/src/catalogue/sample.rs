@@ -7,10 +7,12 @@ use csv::StringRecord;
 use super::cell::Kind;
 use super::heading::Heading;
 use super::records::{Delimiter, MAX_HEADER_BYTES, Record, Records, width};
-use super::role::Role;
+use super::role::{AXES, Role};
 use super::text::MAX_PREAMBLE_LINES;
 
 const ROWS: usize = 100;
+/// Up to one row in this many may differ in length by accident.
+const ROWS_PER_DAMAGED_ROW: usize = 4;
 
 pub(super) struct Sample<'a> {
     pub(super) delimiter: Delimiter,
@@ -40,7 +42,8 @@ impl<'a> Sample<'a> {
     pub(super) fn is_ragged(&self) -> bool {
         let first = self.width();
         let others = self.rows.iter().filter(|row| width(&row.cells) != first).count();
-        self.delimiter == Delimiter::Spaces && others * 4 > self.rows.len()
+        let is_usual = others > self.rows.len() / ROWS_PER_DAMAGED_ROW;
+        self.delimiter == Delimiter::Spaces && is_usual
     }
 
     /// What most cells of a column hold. One fraction makes it a column of fractions.
@@ -64,9 +67,9 @@ impl<'a> Sample<'a> {
         }
         match self.kind(0) {
             Kind::Text => true,
-            // A coordinate that is always whole has another like it beside it, as on a grid.
+            // Two whole columns side by side may be the x and y of a grid, so it takes more evidence.
             Kind::Whole if self.kind(1) == Kind::Whole => {
-                self.starts_quoted() || (self.width() > 3 && counts_up(&labels))
+                self.starts_quoted() || (self.width() > AXES.len() && counts_up(&labels))
             }
             Kind::Whole => true,
             _ => false,

@@ -1,8 +1,8 @@
 //! Rows that are split by spaces, and have more or fewer words than there are headings.
 //!
-//! That is harmless if the difference lies beyond the columns that are used. But a name with a space
-//! in it pushes the later cells to the right, and an empty cell pulls them to the left. So such a row
-//! is read only if it shows no trace of either.
+//! That is harmless if the difference lies beyond the columns that are used. But a name with a
+//! space in it pushes the later cells to the right, and an empty cell pulls them to the left. So such
+//! a row is read only if it shows no trace of either.
 
 use super::cell::Kind;
 use super::columns::Columns;
@@ -47,7 +47,7 @@ impl Tails {
     }
 }
 
-/// Whether a cell up to the `last` that is used may have been split, as `NGC 224` and `12 30 00` are.
+/// Whether a cell up to the `last` used one may have been split, as `NGC 224` and `12 30 00` are.
 fn may_be_pushed(row: &Record, columns: &Columns, last: usize) -> bool {
     let kinds = Vec::from_iter(row.kinds().take(last + 2));
     let is_name = |index| columns.index(Role::Name) == Some(index);

@@ -42,6 +42,8 @@ fn the_advice_names_the_coordinates_and_no_id() {
     ] {
         assert_eq!(as_advised(text), [[1.5, 2.5, 3.0]], "{text}");
     }
+    // The heading `Size` would name the first column.
+    assert_eq!(as_advised("size,Size,age\n7,1.5,2.5\n"), [[1.5, 2.5, 0.0]]);
     assert_eq!(as_advised(",a,b\n7,1,2\n7,3,4\n"), [[1.0, 2.0, 0.0], [3.0, 4.0, 0.0]]);
 }
 
