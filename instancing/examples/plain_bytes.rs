@@ -51,8 +51,7 @@ fn main() -> Result<(), StaleHandle> {
     let mut buffers = vec![Vec::new(); Boid::ATTRIBUTES.len()];
     let mut frame = |what: &str, boids: &mut Instances<Boid>| {
         let counters = upload(boids, &mut buffers);
-        let (bytes, calls) = (counters.bytes_uploaded, counters.upload_calls);
-        println!("{what}: {bytes} bytes in {calls} calls");
+        println!("{what}: {} bytes in {} calls", counters.bytes_uploaded, counters.upload_calls);
         assert!(buffers[0].starts_with(bytemuck::cast_slice(boids.column(Boid::POSITION))));
         assert!(buffers[1].starts_with(bytemuck::cast_slice(boids.column(Boid::COLOR))));
     };

@@ -8,8 +8,13 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+/// The elements of a word.
 const WORD: usize = 64;
-const PAGE: usize = 64 * WORD;
+const WORDS_IN_PAGE: usize = 64;
+/// The elements of a page.
+const PAGE: usize = WORDS_IN_PAGE * WORD;
+/// Between a word's first and last element.
+const WIDEST_HOLE_IN_WORD: usize = WORD - 2;
 
 /// Which elements of an array changed since its last upload.
 ///
@@ -47,8 +52,10 @@ impl Changes {
         if range.is_empty() {
             return;
         }
-        let (first, last) = (range.start as usize, range.end as usize - 1);
+        let first = range.start as usize;
+        let last = range.end as usize - 1;
         for word in first / WORD..=last / WORD {
+            // How many of the word's elements lie outside the range, at each end.
             let below = first.saturating_sub(word * WORD);
             let above = (word * WORD + WORD - 1).saturating_sub(last);
             self.mark_word(word, (u64::MAX << below) & (u64::MAX >> above));
@@ -75,7 +82,7 @@ impl Changes {
     /// Unmarks everything, and keeps the memory.
     pub fn clear(&mut self) {
         if core::mem::take(&mut self.any) {
-            let pages = self.words.chunks_mut(64).zip(&mut self.summaries);
+            let pages = self.words.chunks_mut(WORDS_IN_PAGE).zip(&mut self.summaries);
             for (page, summary) in pages.filter(|(_, summary)| **summary != 0) {
                 page.fill(0);
                 *summary = 0;
@@ -87,7 +94,7 @@ impl Changes {
     #[cold]
     pub(crate) fn make_room(&mut self, len: usize) {
         self.summaries.resize(self.summaries.len().max(len.div_ceil(PAGE)), 0);
-        self.words.resize(self.summaries.len() * 64, 0);
+        self.words.resize(self.summaries.len() * WORDS_IN_PAGE, 0);
     }
 
     /// Reads the marks below `end`.
@@ -98,15 +105,17 @@ impl Changes {
 
     #[inline]
     fn mark_word(&mut self, word: usize, bits: u64) {
+        debug_assert!(bits != 0, "a scan takes a word of zero for the end of all marks");
         if word >= self.words.len() {
             self.make_room(word * WORD + 1);
         }
         self.words[word] |= bits;
-        self.summaries[word / 64] |= 1 << (word % 64);
+        self.summaries[word / WORDS_IN_PAGE] |= 1 << (word % WORDS_IN_PAGE);
         self.any = true;
     }
 }
 
+/// Reads marks in ascending order, one at a time or in runs.
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor<'a> {
     changes: &'a Changes,
@@ -116,6 +125,7 @@ pub(crate) struct Cursor<'a> {
     unread_words: u64,
     /// The element that bit 0 of `word` stands for.
     base: usize,
+    /// The marks of the loaded word that are still unread.
     word: u64,
     /// The marks in the runs that have been read.
     pub(crate) in_runs: usize,
@@ -130,10 +140,13 @@ impl Cursor<'_> {
                 self.unread_words = *self.changes.summaries.get(self.next_page)?;
                 self.next_page += 1;
             }
-            let word = (self.next_page - 1) * 64 + self.unread_words.trailing_zeros() as usize;
-            self.unread_words &= self.unread_words - 1;
-            (self.base, self.word) = (word * WORD, self.changes.words[word]);
-            if let before_end @ 0..WORD = self.end.saturating_sub(self.base) {
+            let word =
+                (self.next_page - 1) * WORDS_IN_PAGE + self.unread_words.trailing_zeros() as usize;
+            self.unread_words = without_lowest_bit(self.unread_words);
+            self.base = word * WORD;
+            self.word = self.changes.words[word];
+            let before_end = self.end.saturating_sub(self.base);
+            if before_end < WORD {
                 self.word &= (1 << before_end) - 1;
             }
         }
@@ -147,8 +160,8 @@ impl Cursor<'_> {
         loop {
             // Adding the lowest set bit carries through the lowest run, and so clears it.
             let later_runs = self.word & self.word.wrapping_add(1 << self.word.trailing_zeros());
-            // No hole inside a word is wider than 62, so the word can go at once.
-            let read = if hole >= 62 { self.word } else { self.word ^ later_runs };
+            // If every hole inside a word is bridged, the word can go at once.
+            let read = if hole >= WIDEST_HOLE_IN_WORD { self.word } else { self.word ^ later_runs };
             self.word ^= read;
             self.in_runs += read.count_ones() as usize;
             let end = self.base + WORD - read.leading_zeros() as usize;
@@ -165,7 +178,12 @@ impl Iterator for Cursor<'_> {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         let mark = self.peek()?;
-        self.word &= self.word - 1;
+        self.word = without_lowest_bit(self.word);
         Some(mark)
     }
+}
+
+#[inline]
+fn without_lowest_bit(bits: u64) -> u64 {
+    bits & (bits - 1)
 }

@@ -7,6 +7,9 @@ use bytemuck::Zeroable;
 
 use crate::{AttributeInfo, Changes, attribute::Line, plan::Choice};
 
+/// The bytes of a vector register.
+const COMPARED_AT_ONCE: usize = 16;
+
 #[derive(Debug)]
 pub(crate) struct Column {
     pub(crate) info: AttributeInfo,
@@ -52,13 +55,15 @@ impl Column {
         &bytemuck::cast_slice(&self.lines)[slot as usize * size..][..size]
     }
 
+    /// Sets a slot that exists, and marks it if that changes a bit.
     #[inline(always)]
     pub(crate) fn write(&mut self, slot: u32, value: &[u8]) {
         let start = slot as usize * value.len();
         let held = &mut bytemuck::cast_slice_mut(&mut self.lines)[start..start + value.len()];
-        // The fewer instructions a setter has, the more of them wait for memory together. So this
-        // stops at the first difference, and starts from the end, where a matrix has its translation.
-        let mut pieces = held.chunks(16).zip(value.chunks(16)).rev();
+        // A setter mostly waits for memory, and a processor overlaps the waits of several only if each
+        // is short. So this stops at the first difference, and starts from the end, where a matrix has
+        // its translation.
+        let mut pieces = held.chunks(COMPARED_AT_ONCE).zip(value.chunks(COMPARED_AT_ONCE)).rev();
         if !pieces.all(|(held, value)| held == value) {
             held.copy_from_slice(value);
             self.dirty.mark(slot);

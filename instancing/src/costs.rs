@@ -1,5 +1,11 @@
 //! The cost model that chooses between plans.
 
+/// The bytes of the index that a scatter sends with each block.
+pub(crate) const INDEX_SIZE: usize = size_of::<u32>();
+/// From this many changes on, ranges may send at most [`MOST_WASTE`] times their bytes.
+const MANY_CHANGES: usize = 128;
+const MOST_WASTE: u128 = 200;
+
 /// What each way of uploading costs, in units of one byte sent by a plain buffer write.
 ///
 /// The costs decide only how a column is sent, never what the mirror ends up holding.
@@ -30,16 +36,28 @@ impl Default for Costs {
     }
 }
 
+/// The two ways to send the changes of one array.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ways {
+    /// As a scatter: this many blocks, of this many bytes each.
+    pub(crate) blocks: usize,
+    pub(crate) block_size: usize,
+    /// As ranges: this many writes, of this many bytes in all.
+    pub(crate) writes: usize,
+    pub(crate) written_bytes: usize,
+}
+
 impl Costs {
-    /// Whether to scatter `[blocks, block_size]`, in place of writes of `[calls, bytes]` in all.
-    pub(crate) fn prefer_scatter(&self, scatter: [usize; 2], writes: [usize; 2]) -> bool {
+    pub(crate) fn prefer_scatter(&self, ways: Ways) -> bool {
         let Some(overhead) = self.scatter else { return false };
-        let [blocks, block_size] = scatter.map(|n| n as u128);
-        let [calls, bytes] = writes.map(|n| n as u128);
-        let scatter =
-            u128::from(overhead) + blocks * (block_size + 4) * u128::from(self.scatter_byte);
-        let writes = calls * u128::from(self.write) + bytes;
-        let wasteful = blocks >= 128 && bytes > 200 * blocks * block_size;
-        scatter < writes || wasteful
+        // No product of a count and a cost overflows this.
+        let wide = |count: usize| count as u128;
+        let changed_bytes = wide(ways.blocks) * wide(ways.block_size);
+        let packet_bytes = changed_bytes + wide(ways.blocks) * wide(INDEX_SIZE);
+        let scatter = u128::from(overhead) + packet_bytes * u128::from(self.scatter_byte);
+        let writes = wide(ways.writes) * u128::from(self.write) + wide(ways.written_bytes);
+        let is_wasteful =
+            ways.blocks >= MANY_CHANGES && wide(ways.written_bytes) > MOST_WASTE * changed_bytes;
+        scatter < writes || is_wasteful
     }
 }

@@ -69,19 +69,45 @@ struct Chunk {
     group: Option<u32>,
 }
 
+impl Chunk {
+    /// Takes note that slots of this group, or of mixed groups, join it.
+    fn take_in(&mut self, group: Option<u32>) {
+        if self.group != group {
+            self.group = None;
+        }
+    }
+}
+
+/// A slot with its rank.
+struct Ranked {
+    order: u64,
+    slot: u32,
+    group: u32,
+}
+
+/// Where a slot is in the list, or would be.
+#[derive(Default)]
+struct Location {
+    /// Its chunk's place in the sequence.
+    step: usize,
+    /// Its place in that chunk.
+    at: usize,
+    is_listed: bool,
+}
+
 impl DrawList {
     /// Replaces the whole list, as after a camera move. Only the positions that now hold another
     /// slot count as changed, so assigning the same list again changes nothing.
     pub fn assign(&mut self, slots: impl IntoIterator<Item = u32>, rank: impl Fn(u32) -> Rank) {
         let ranked = |slot| {
             let Rank { order, group } = rank(slot);
-            (order, slot, group)
+            Ranked { order, slot, group }
         };
         let mut ranked: Vec<_> = slots.into_iter().map(ranked).collect();
         // Slots mostly come in order, and a stable sort is quick when few orders differ.
-        ranked.sort_unstable_by_key(|&(_, slot, _)| slot);
-        ranked.dedup_by_key(|&mut (_, slot, _)| slot);
-        ranked.sort_by_key(|&(order, ..)| order);
+        ranked.sort_unstable_by_key(|own| own.slot);
+        ranked.dedup_by_key(|own| own.slot);
+        ranked.sort_by_key(|own| own.order);
 
         self.len = ranked.len();
         self.chunks.resize_with(self.len.div_ceil(CHUNK), Chunk::default);
@@ -89,15 +115,15 @@ impl DrawList {
         self.unused.clear();
         for (place, ranked) in ranked.chunks(CHUNK).enumerate() {
             let chunk = &mut self.chunks[place];
-            let differs = |&at: &usize| chunk.slots.get(at) != Some(&ranked[at].1);
+            let differs = |&at: &usize| chunk.slots.get(at) != Some(&ranked[at].slot);
             if let Some(first) = (0..ranked.len()).find(differs) {
                 let last = (0..ranked.len()).rfind(differs).unwrap_or(first);
                 self.changes.mark_range(positions(place, first..last + 1));
             }
             chunk.slots.clear();
-            chunk.slots.extend(ranked.iter().map(|&(_, slot, _)| slot));
-            let first = ranked[0].2;
-            chunk.group = ranked.iter().all(|&(.., group)| group == first).then_some(first);
+            chunk.slots.extend(ranked.iter().map(|own| own.slot));
+            let first = ranked[0].group;
+            chunk.group = ranked.iter().all(|own| own.group == first).then_some(first);
         }
     }
 
@@ -105,36 +131,37 @@ impl DrawList {
     /// its group, or other data that your buffer holds for it.
     pub fn insert(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
         let group = Some(rank(slot).group);
-        let (mut step, found) = self.find(slot, &rank).unwrap_or((0, Err(0)));
+        let Location { mut step, mut at, is_listed } = self.find(slot, &rank);
         if self.sequence.is_empty() {
             self.add_chunk(0, Chunk { slots: Vec::new(), group });
         }
-        let (Ok(mut at) | Err(mut at)) = found;
         let chunk = &mut self.chunks[self.sequence[step]];
-        if found.is_err() && chunk.slots.len() == CHUNK {
+        if !is_listed && chunk.slots.len() == CHUNK {
             // Appending starts an empty chunk, so that a list that only grows stays packed.
             let kept = if at == CHUNK { CHUNK } else { CHUNK / 2 };
             let upper = Chunk { slots: chunk.slots.split_off(kept), group: chunk.group };
             self.add_chunk(step + 1, upper);
             if at >= kept {
-                (step, at) = (step + 1, at - kept);
+                step += 1;
+                at -= kept;
             }
         }
+
         let place = self.sequence[step];
         let chunk = &mut self.chunks[place];
-        chunk.group.take_if(|shared| Some(*shared) != group);
-        let mut end = at + 1;
-        if found.is_err() {
+        chunk.take_in(group);
+        if is_listed {
+            self.changes.mark_range(positions(place, at..at + 1));
+        } else {
             chunk.slots.insert(at, slot);
-            end = chunk.slots.len();
             self.len += 1;
+            self.changes.mark_range(positions(place, at..chunk.slots.len()));
         }
-        self.changes.mark_range(positions(place, at..end));
     }
 
     /// Removes a slot, if it is listed.
     pub fn remove(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
-        let Some((step, Ok(at))) = self.find(slot, &rank) else { return };
+        let Location { step, at, is_listed: true } = self.find(slot, &rank) else { return };
         let place = self.sequence[step];
         let slots = &mut self.chunks[place].slots;
         slots.remove(at);
@@ -166,13 +193,18 @@ impl DrawList {
         let mut runs: Vec<(u32, Range<u32>)> = Vec::new();
         for &place in &self.sequence {
             let Chunk { slots, group } = &self.chunks[place];
+            debug_assert!(!slots.is_empty(), "a chunk that empties leaves the sequence");
             // A chunk that is known to be of one group is taken in one step.
             let step = if group.is_some() { slots.len() } else { 1 };
             for at in (0..slots.len()).step_by(step) {
                 let group = group.unwrap_or_else(|| rank(slots[at]).group);
                 let Range { start, end } = positions(place, at..at + step);
-                let open = runs.pop_if(|(last, so_far)| (*last, so_far.end) == (group, start));
-                runs.push((group, open.map_or(start, |(_, so_far)| so_far.start)..end));
+                match runs.last_mut() {
+                    Some((last, so_far)) if *last == group && so_far.end == start => {
+                        so_far.end = end
+                    }
+                    _ => runs.push((group, start..end)),
+                }
             }
         }
         runs
@@ -203,15 +235,19 @@ impl DrawList {
         self.changes.clear();
     }
 
-    /// The step of the sequence at which a slot belongs, and where it is or would be in that chunk.
-    /// There is none in an empty list.
-    fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> Option<(usize, Result<usize, usize>)> {
+    fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> Location {
+        // A slot that comes after all others belongs in the last chunk, so that one is not asked.
+        let Some((_, all_but_last)) = self.sequence.split_last() else {
+            return Location::default();
+        };
         let key = |slot| (rank(slot).order, slot);
         let wanted = key(slot);
         let slots = |&place: &usize| &self.chunks[place].slots;
         let ends_before = |place: &usize| slots(place).last().is_some_and(|&it| key(it) < wanted);
-        let step = self.sequence.split_last()?.1.partition_point(ends_before);
-        Some((step, slots(&self.sequence[step]).binary_search_by_key(&wanted, |&held| key(held))))
+        let step = all_but_last.partition_point(ends_before);
+        let found = slots(&self.sequence[step]).binary_search_by_key(&wanted, |&held| key(held));
+        let (Ok(at) | Err(at)) = found;
+        Location { step, at, is_listed: found.is_ok() }
     }
 
     fn add_chunk(&mut self, step: usize, chunk: Chunk) {
@@ -219,6 +255,7 @@ impl DrawList {
             self.chunks.push(Chunk::default());
             self.chunks.len() - 1
         });
+        debug_assert!(self.chunks[place].slots.is_empty(), "an unused chunk holds no slots");
         self.changes.mark_range(positions(place, 0..chunk.slots.len()));
         self.chunks[place] = chunk;
         self.sequence.insert(step, place);
@@ -231,7 +268,7 @@ impl DrawList {
         if start + added <= CHUNK / 2 {
             let Chunk { slots, group } = core::mem::take(&mut self.chunks[second]);
             self.chunks[first].slots.extend(slots);
-            self.chunks[first].group.take_if(|shared| Some(*shared) != group);
+            self.chunks[first].take_in(group);
             self.changes.mark_range(positions(first, start..start + added));
             self.unused.push(self.sequence.remove(step + 1));
         }
@@ -240,5 +277,6 @@ impl DrawList {
 
 /// Where a part of the chunk at `place` lies in the buffer.
 fn positions(place: usize, part: Range<usize>) -> Range<u32> {
+    debug_assert!(part.end <= CHUNK, "a longer chunk would overlap the next in the buffer");
     (place * CHUNK + part.start) as u32..(place * CHUNK + part.end) as u32
 }

@@ -5,7 +5,7 @@ use core::{borrow::Borrow, fmt, ops::Range};
 
 use bytemuck::Pod;
 
-use crate::sync::{DuplicateKey, Roster, Synced};
+use crate::sync::{DuplicateKey, Edit, Roster, Synced};
 use crate::{Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle};
 use crate::{column::Column, plan::Choice, slots::Slots, upload::Backlog};
 
@@ -38,7 +38,8 @@ pub struct NoSuchSlots {
 pub struct Instances<S = Instance> {
     columns: Vec<Column>,
     roster: Roster,
-    sync_edits: Vec<(u32, S)>,
+    /// Kept from one `sync` to the next for its memory.
+    sync_edits: Vec<Edit<S>>,
     slots: Slots,
     capacity: u32,
     backlog: Backlog,
@@ -92,6 +93,7 @@ impl<S: AttributeSet> Instances<S> {
             self.reserve(1).expect("more than 2^31 slots, or out of memory");
         }
         let handle = self.slots.push();
+        debug_assert!(handle.slot() < self.capacity, "a mirror has room only for the capacity");
         instance.__visit(
             #[inline(always)]
             |index, value| self.columns[index].put(handle.slot(), value),
@@ -150,12 +152,12 @@ impl<S: AttributeSet> Instances<S> {
             self.release(handle.slot());
         }
         for index in 0..self.sync_edits.len() {
-            let (slot, instance) = self.sync_edits[index];
+            let Edit { slot, instance } = self.sync_edits[index];
             self.write(slot, &instance);
         }
-        for (index, instance) in arrivals {
-            let handle = self.insert(instance);
-            self.roster.arrive(index, handle);
+        for arrival in arrivals {
+            let handle = self.insert(arrival.instance);
+            self.roster.arrive(arrival.place_in_tail, handle);
         }
         Ok(self.roster.adopt_tail(self.slot_count()))
     }
@@ -262,8 +264,8 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Whether the next [`plan`](Self::plan) has anything to send.
     pub fn is_dirty(&self) -> bool {
-        let may_be_empty = self.backlog.is_lost || self.backlog.has_grown;
-        (may_be_empty && self.slot_count() > 0)
+        let mirror_is_empty = self.backlog.is_lost || self.backlog.has_grown;
+        (mirror_is_empty && self.slot_count() > 0)
             || self.columns.iter().any(|column| !column.dirty.is_empty())
     }
 

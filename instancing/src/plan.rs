@@ -13,7 +13,14 @@
 
 use core::{iter::FusedIterator, ops::Range};
 
+use crate::costs::{INDEX_SIZE, Ways};
 use crate::{Changes, Costs, Counters, changes::Cursor};
+
+/// A write of the packet, and a dispatch.
+const CALLS_OF_SCATTER: usize = 2;
+/// Some APIs replace a whole buffer without waiting for its readers. So a single range that leaves
+/// out at most one part in this many of the array is widened to all of it.
+const NEARLY_WHOLE: u64 = 32;
 
 /// How to upload one array. Every offset and length is a multiple of 4 bytes, whatever the
 /// size of an element.
@@ -33,20 +40,24 @@ impl Plan<'_> {
     /// The work that this plan asks for, in an array of `len` elements: one call for each range or
     /// for the whole, and two for a scatter, which are its write and its dispatch.
     pub fn counters(&self, element_size: usize, len: u32) -> Counters {
-        let (calls, values, indices) = match self {
-            Self::Nothing => {
-                return Counters { attribute_uploads_skipped: 1, ..Counters::default() };
-            }
-            Self::Ranges(ranges) => (ranges.len(), ranges.bytes as u64, 0),
-            Self::Scatter(blocks) => (2, (blocks.len() * blocks.block_size()) as u64, blocks.len()),
-            Self::Whole => (1, Blocking::of(element_size).padded_size(len), 0),
-        };
-        Counters {
+        let sending = |calls: usize, value_bytes: u64| Counters {
             attribute_uploads_skipped: 0,
             attribute_uploads_made: 1,
-            elements_written: (values / element_size.max(1) as u64).min(len.into()),
-            bytes_uploaded: values + 4 * indices as u64,
+            // The padding of the last block is no element.
+            elements_written: (value_bytes / element_size.max(1) as u64).min(len.into()),
+            bytes_uploaded: value_bytes,
             upload_calls: calls as u64,
+        };
+        match self {
+            Self::Nothing => Counters { attribute_uploads_skipped: 1, ..Counters::default() },
+            Self::Ranges(ranges) => sending(ranges.len(), ranges.bytes as u64),
+            Self::Scatter(blocks) => {
+                let value_bytes = (blocks.len() * blocks.block_size()) as u64;
+                let mut counters = sending(CALLS_OF_SCATTER, value_bytes);
+                counters.bytes_uploaded += (blocks.len() * INDEX_SIZE) as u64;
+                counters
+            }
+            Self::Whole => sending(1, Blocking::of(element_size).padded_size(len)),
         }
     }
 }
@@ -76,10 +87,13 @@ impl Choice {
         if changes.is_empty() || size == 0 {
             return Self::Nothing;
         }
-        let (marks, blocking) = (changes.cursor(len as usize), Blocking::of(size));
+        let marks = changes.cursor(len as usize);
+        let blocking = Blocking::of(size);
         // Two runs that end in one block must merge, or their ranges would overlap.
         let hole = (costs.write as usize / size).max((1 << blocking.shift) - 1);
-        let (mut runs, mut calls, mut bytes) = (marks.clone(), 0, 0);
+        let mut runs = marks.clone();
+        let mut calls = 0;
+        let mut bytes = 0;
         while let Some(run) = runs.next_run(hole) {
             calls += 1;
             bytes += blocking.bytes_of(run).len();
@@ -87,24 +101,25 @@ impl Choice {
         if calls == 0 {
             return Self::Nothing;
         }
+        // Where each element is a block, the runs have counted them already.
         let blocks = match blocking.shift {
             0 => runs.in_runs,
             _ => Scatter { marks, blocking, left: usize::MAX }.count(),
         };
-        if costs.prefer_scatter([blocks, blocking.size], [calls, bytes]) {
+        let ways = Ways { blocks, block_size: blocking.size, writes: calls, written_bytes: bytes };
+        if costs.prefer_scatter(ways) {
             return Self::Scatter { blocks };
         }
-        // Some APIs replace a whole buffer without waiting for its readers, so a single range that
-        // leaves out at most a thirty-second of the array is widened to all of it.
         let whole = blocking.padded_size(len);
-        if calls == 1 && bytes as u64 >= whole - whole / 32 {
+        if calls == 1 && bytes as u64 >= whole - whole / NEARLY_WHOLE {
             return Self::Whole;
         }
         Self::Ranges { hole, calls, bytes }
     }
 
     pub(crate) fn plan(self, changes: &Changes, size: usize, len: u32) -> Plan<'_> {
-        let (marks, blocking) = (changes.cursor(len as usize), Blocking::of(size));
+        let marks = changes.cursor(len as usize);
+        let blocking = Blocking::of(size);
         match self {
             Self::Nothing => Plan::Nothing,
             Self::Ranges { hole, calls, bytes } => {
@@ -127,6 +142,7 @@ pub(crate) struct Blocking {
 
 impl Blocking {
     pub(crate) const fn of(element_size: usize) -> Self {
+        // An even size needs doubling once to reach a multiple of 4, and an odd one twice.
         let shift = 2u32.saturating_sub(element_size.trailing_zeros());
         Self { shift, size: element_size << shift }
     }
@@ -138,7 +154,8 @@ impl Blocking {
 
     #[inline]
     fn bytes_of(self, elements: Range<usize>) -> Range<usize> {
-        let (first, last) = (elements.start >> self.shift, (elements.end - 1) >> self.shift);
+        let first = elements.start >> self.shift;
+        let last = (elements.end - 1) >> self.shift;
         first * self.size..(last + 1) * self.size
     }
 }
@@ -199,6 +216,7 @@ impl Iterator for Scatter<'_> {
         self.left = self.left.checked_sub(1)?;
         let shift = self.blocking.shift;
         let block = self.marks.next()? >> shift;
+        // The block's other marks are sent with it.
         while shift > 0 && self.marks.peek().is_some_and(|mark| mark >> shift == block) {
             self.marks.next();
         }

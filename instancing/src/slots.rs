@@ -1,4 +1,9 @@
 //! Stable slots, and the generations that tell their occupants apart.
+//!
+//! A slot's generation rises by one when it is occupied, and again when it is vacated. So it is odd
+//! exactly while someone lives there, and one comparison with a handle says both that the slot is
+//! occupied and by whom. Each vacant slot is in the free list once, unless it has *retired*: its
+//! generation has wrapped to 0, and it is never used again.
 
 use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::vec::Vec;
@@ -40,7 +45,6 @@ pub struct StaleHandle {
 
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
-    /// Odd while the slot is occupied.
     generations: Vec<u32>,
     free: BinaryHeap<Reverse<u32>>,
     occupied: usize,
@@ -71,7 +75,7 @@ impl Slots {
     #[inline]
     pub(crate) fn occupant(&self, slot: u32) -> Option<Handle> {
         let generation = *self.generations.get(slot as usize)?;
-        (generation % 2 == 1).then_some(Handle { slot, generation })
+        is_occupied(generation).then_some(Handle { slot, generation })
     }
 
     #[inline]
@@ -83,12 +87,17 @@ impl Slots {
     /// Occupies the lowest free slot, which keeps the columns dense.
     pub(crate) fn reuse(&mut self) -> Option<Handle> {
         let Reverse(slot) = self.free.pop()?;
-        self.generations[slot as usize] += 1;
+        let generation = &mut self.generations[slot as usize];
+        debug_assert!(!is_occupied(*generation), "two instances would share a slot");
+        debug_assert!(*generation != 0, "a retired slot would bring old handles back to life");
+        *generation += 1;
         self.occupied += 1;
-        self.occupant(slot)
+        Some(Handle { slot, generation: *generation })
     }
 
+    /// Occupies a new slot, after the last.
     pub(crate) fn push(&mut self) -> Handle {
+        debug_assert!(self.free.is_empty(), "free slots go first, or the columns only ever grow");
         let handle = Handle::from_parts(self.count(), 1);
         self.generations.push(handle.generation);
         self.occupied += 1;
@@ -97,6 +106,7 @@ impl Slots {
 
     pub(crate) fn release(&mut self, slot: u32) {
         let generation = &mut self.generations[slot as usize];
+        debug_assert!(is_occupied(*generation), "a slot that is freed twice would look occupied");
         *generation = generation.wrapping_add(1);
         self.occupied -= 1;
         // A slot that has used up its generations retires, or old handles would live again.
@@ -104,6 +114,11 @@ impl Slots {
             self.free.push(Reverse(slot));
         }
     }
+}
+
+#[inline]
+fn is_occupied(generation: u32) -> bool {
+    generation % 2 == 1
 }
 
 #[cfg(test)]

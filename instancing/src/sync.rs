@@ -62,22 +62,41 @@ struct Diff {
     /// The length of the start that the lists have in common.
     common: usize,
     /// The rest of the new list.
-    tail: Vec<(u64, Handle)>,
+    tail: Vec<Entry>,
     /// The places in the old list of the tail's entries.
     kept: Changes,
     departed: Vec<Handle>,
     arrived: Vec<Handle>,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    key: u64,
+    handle: Handle,
+}
+
+/// New values for the instance of a key that stays.
+#[derive(Clone, Copy)]
+pub(crate) struct Edit<S> {
+    pub(crate) slot: u32,
+    pub(crate) instance: S,
+}
+
+/// The instance of a new key.
+pub(crate) struct Arrival<S> {
+    pub(crate) place_in_tail: usize,
+    pub(crate) instance: S,
+}
+
 impl Roster {
-    /// Fills `diff` and `edits`, and returns the new entries with their places in its tail.
+    /// Fills `diff` and `edits`, and returns the new entries.
     pub(crate) fn compare<S: AttributeSet>(
         &mut self,
         columns: &[Column],
         slots: u32,
-        edits: &mut Vec<(u32, S)>,
+        edits: &mut Vec<Edit<S>>,
         mut list: impl Iterator<Item = (u64, impl Borrow<S>)>,
-    ) -> Result<Vec<(usize, S)>, DuplicateKey> {
+    ) -> Result<Vec<Arrival<S>>, DuplicateKey> {
         let holds = S::__comparer(|index| columns[index].bytes(slots), slots as usize, same_bits);
         self.diff.tail.clear();
         self.diff.kept.clear();
@@ -90,9 +109,10 @@ impl Roster {
         let first_difference = loop {
             let Some((key, instance)) = list.next() else { break None };
             match old.next() {
+                // `NOBODY` fails the second test, which also spares `holds` its check of bounds.
                 Some((&old_key, handle)) if old_key == key && handle.slot() < slots => {
                     if !holds(handle.slot() as usize, instance.borrow()) {
-                        edits.push((handle.slot(), *instance.borrow()));
+                        edits.push(Edit { slot: handle.slot(), instance: *instance.borrow() });
                     }
                     common += 1;
                 }
@@ -106,8 +126,9 @@ impl Roster {
         let mut expected = common;
         for (key, instance) in core::iter::once(first_difference).chain(list) {
             let Some(place) = self.find(key, expected) else {
-                arrivals.push((self.diff.tail.len(), *instance.borrow()));
-                self.diff.tail.push((key, NOBODY));
+                let place_in_tail = self.diff.tail.len();
+                arrivals.push(Arrival { place_in_tail, instance: *instance.borrow() });
+                self.diff.tail.push(Entry { key, handle: NOBODY });
                 continue;
             };
             if place < common || self.diff.kept.contains(place as u32) {
@@ -116,13 +137,15 @@ impl Roster {
             self.diff.kept.mark(place as u32);
             let handle = self.handles[place];
             if !holds(handle.slot() as usize, instance.borrow()) {
-                edits.push((handle.slot(), *instance.borrow()));
+                edits.push(Edit { slot: handle.slot(), instance: *instance.borrow() });
             }
-            self.diff.tail.push((key, handle));
+            self.diff.tail.push(Entry { key, handle });
             expected = place + 1;
         }
 
-        let mut new_keys: Vec<u64> = arrivals.iter().map(|(at, _)| self.diff.tail[*at].0).collect();
+        // A repeated old key was caught above. A new one is in no map yet.
+        let key_of = |arrival: &Arrival<S>| self.diff.tail[arrival.place_in_tail].key;
+        let mut new_keys: Vec<u64> = arrivals.iter().map(key_of).collect();
         new_keys.sort_unstable();
         match new_keys.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(DuplicateKey { key: pair[0] }),
@@ -153,17 +176,21 @@ impl Roster {
     }
 
     /// Takes note of the instance that was inserted for a new entry of the tail.
-    pub(crate) fn arrive(&mut self, index: usize, handle: Handle) {
-        self.diff.tail[index].1 = handle;
-        self.slot_of_key.insert(self.diff.tail[index].0, handle.slot());
+    pub(crate) fn arrive(&mut self, place_in_tail: usize, handle: Handle) {
+        let entry = &mut self.diff.tail[place_in_tail];
+        entry.handle = handle;
+        let earlier = self.slot_of_key.insert(entry.key, handle.slot());
+        debug_assert!(earlier.is_none(), "a key that has a slot does not arrive");
         self.diff.arrived.push(handle);
     }
 
+    /// Makes the new list the old one.
     pub(crate) fn adopt_tail(&mut self, slots: u32) -> Synced<'_> {
         self.keys.truncate(self.diff.common);
         self.handles.truncate(self.diff.common);
         self.place_of_slot.resize(slots as usize, UNLISTED);
-        for &(key, handle) in &self.diff.tail {
+        for &Entry { key, handle } in &self.diff.tail {
+            debug_assert!(handle != NOBODY, "every arrival was inserted");
             self.place_of_slot[handle.slot() as usize] = self.keys.len() as u32;
             self.keys.push(key);
             self.handles.push(handle);
@@ -188,7 +215,8 @@ impl Roster {
 /// length it is a few vector instructions, where `==` on more than 32 bytes is a call.
 #[inline(always)]
 fn same_bits(a: &[u8], b: &[u8]) -> bool {
-    let ((a_words, a_rest), (b_words, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let (a_words, a_rest) = a.as_chunks();
+    let (b_words, b_rest) = b.as_chunks();
     let mut difference = 0;
     for (a, b) in a_words.iter().zip(b_words) {
         difference |= u32::from_ne_bytes(*a) ^ u32::from_ne_bytes(*b);

@@ -42,11 +42,14 @@ proptest! {
             }
 
             let per_block = (1..).find(|count| (count * size).is_multiple_of(4)).unwrap();
-            let (block, all) = (per_block * size, (len as usize).div_ceil(per_block));
+            let block = per_block * size;
+            let all = (len as usize).div_ceil(per_block);
             let marked: BTreeSet<_> = truth.range(..len).map(|&at| at as usize / per_block).collect();
             for scatter in [None, Some(0)] {
                 let mut costs = Costs::default();
-                (costs.write, costs.scatter, costs.scatter_byte) = (0, scatter, 0);
+                costs.write = 0;
+                costs.scatter = scatter;
+                costs.scatter_byte = 0;
                 let plan = changes.plan(size, len, &costs);
                 let elements = plan.counters(size, len).elements_written as usize;
                 let sent: Vec<usize> = match plan {

@@ -92,7 +92,8 @@ fn any_history_draws_the_sorted_slots_and_an_edit_changes_two_chunks_at_most() {
 
 #[test]
 fn edits_wait_for_an_upload_however_many_they_are() {
-    let (mut rng, mut host) = (seeded(), Host::default());
+    let mut rng = seeded();
+    let mut host = Host::default();
     for round in 0..30 {
         for _ in 0..2000 {
             let rank = Rank { order: rng.u64(..50), group: 0 };
@@ -122,7 +123,8 @@ fn a_list_that_grows_in_order_is_one_draw_and_assigning_it_again_sends_nothing()
 
 #[test]
 fn a_slot_is_listed_once_and_removing_a_stranger_changes_nothing() {
-    let (mut list, rank) = (DrawList::default(), |_| Rank::default());
+    let mut list = DrawList::default();
+    let rank = |_| Rank::default();
     list.remove(4, rank);
     list.assign([9, 2, 9], rank);
     list.clear_changes();

@@ -40,7 +40,7 @@ impl Scene {
 
 #[test]
 fn a_key_that_leaves_and_returns_has_its_own_values() {
-    let (a, b, c) = ((1, at(1.0)), (2, at(2.0)), (3, at(3.0)));
+    let [a, b, c] = [1, 2, 3].map(|key| (key, at(key as f32)));
     let mut scene = Scene::uploaded(0);
     for list in [&[a, b][..], &[b], &[a, b], &[c, b], &[a, b]] {
         scene.instances.sync(list.iter().copied()).unwrap();
@@ -201,7 +201,8 @@ fn room_that_cannot_be_had_is_refused() {
 #[test]
 fn a_dead_or_forged_handle_touches_nothing() {
     let mut instances: Instances = Instances::default();
-    let (dead, freed) = (instances.insert(at(1.0)), instances.insert(at(1.0)));
+    let dead = instances.insert(at(1.0));
+    let freed = instances.insert(at(1.0));
     instances.remove(dead).unwrap();
     instances.remove(freed).unwrap();
     let heir = instances.insert(at(2.0));
@@ -274,7 +275,8 @@ fn moving_ten_of_two_hundred_is_one_write_of_matrices() {
 #[test]
 fn small_elements_are_sent_in_whole_words() {
     for (costs, kind) in [(costs(0, None), "ranges"), (costs(u32::MAX, Some(0)), "scatter")] {
-        let (mut odd, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
+        let mut odd = Instances::<Odd>::default();
+        let mut mirror = Bytes::default();
         let filler = Odd { short: 1, rgb: [1; 3], ..Odd::default() };
         let handles: Vec<_> = (0..11).map(|_| odd.insert(filler)).collect();
         mirror.upload(&mut odd, &costs);
@@ -303,7 +305,8 @@ fn dropped_plans_lose_nothing() {
 
 #[test]
 fn a_run_edited_in_place_is_sent_whatever_it_holds() {
-    let (mut instances, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
+    let mut instances = Instances::<Odd>::default();
+    let mut mirror = Bytes::default();
     let handles: Vec<_> = (0..300).map(|_| instances.insert(Odd::default())).collect();
     mirror.upload(&mut instances, &costs(0, None));
     for (start, end) in [(0, 301), (9, 8), (301, 301)] {
@@ -321,7 +324,8 @@ fn a_run_edited_in_place_is_sent_whatever_it_holds() {
 
 #[test]
 fn a_slot_that_only_changes_hands_is_dirty_once_generations_are_tracked() {
-    let (mut instances, mut mirror) = (Instances::<Odd>::default(), Bytes::default());
+    let mut instances = Instances::<Odd>::default();
+    let mut mirror = Bytes::default();
     instances.sync([(0, Odd::default()), (1, Odd::default())]).unwrap();
     mirror.upload(&mut instances, &Costs::default());
     instances.sync([(0, Odd::default()), (2, Odd::default())]).unwrap();

@@ -33,7 +33,8 @@ fn setters_hold_little_more_than_the_attributes() {
 fn edits_without_uploads_do_not_pile_up() {
     let mut instances: Instances = Instances::default();
     let mut own: Handle = instances.insert(lit(0.0));
-    let (mut held, mut most) = (0, 0);
+    let mut held = 0;
+    let mut most = 0;
     for frame in 0..1010 {
         let heap = measure(|| {
             instances.remove(own).unwrap();

@@ -109,7 +109,8 @@ impl World {
         assert_eq!(departed, synced.departed.iter().copied().collect());
         self.living.retain(|handle, _| !departed.contains(handle));
 
-        let (handles, mut arrived) = (synced.handles.to_vec(), synced.arrived.to_vec());
+        let handles = synced.handles.to_vec();
+        let mut arrived = synced.arrived.to_vec();
         assert_eq!(handles.len(), list.len());
         for (&(key, value), handle) in list.iter().zip(handles) {
             match self.keyed.insert(key, handle) {
