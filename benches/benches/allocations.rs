@@ -10,7 +10,8 @@ fn main() -> Result<(), MirrorError> {
     if !wanted.is_empty() && wanted.iter().all(|word| word != "upload") {
         return Ok(());
     }
-    let (gpu, mut instances) = (Gpu::open(), instances(100_000));
+    let gpu = Gpu::open();
+    let mut instances = instances(100_000);
     let mut mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::VERTEX)?;
     let mut uploaded = Ok(mirror.upload(&mut instances)?);
     let heap = allocation_counter::measure(|| uploaded = mirror.upload(&mut instances));

@@ -36,8 +36,8 @@ fn sync(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("sync");
     for count in COUNTS {
         let mut list: Vec<_> = (0..count).map(|slot| (u64::from(slot), instance(slot))).collect();
-        let (mut instances, moves) =
-            (Instances::<Instance>::default(), Moves::new(count, count / 100, 1));
+        let mut instances = Instances::<Instance>::default();
+        let moves = Moves::new(count, count / 100, 1);
         let mut sync = |list: &[(u64, Instance)]| {
             instances.sync(list.iter().map(|(key, instance)| (*key, instance))).unwrap();
         };

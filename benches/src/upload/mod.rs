@@ -16,6 +16,9 @@ use crate::timing::{median, medians, print_ratio, print_time};
 
 const COUNT: u32 = 100_000;
 const MOVING: u32 = COUNT / 100;
+/// How long a side runs before the next takes over.
+const TURN: Duration = Duration::from_millis(5);
+const LEAST_ROUNDS: usize = 7;
 
 /// Measures and prints every upload ratio.
 ///
@@ -35,7 +38,7 @@ fn headline(gpu: &Gpu) {
     let moves = Moves::new(COUNT, MOVING, 1);
     let strategies = [Ours, Always, Whole, Ranges];
     let mut sides = checked_sides(gpu, COUNT, &moves, &strategies);
-    let [times, _] = race(&mut sides, &moves, Duration::from_secs(8));
+    let times = race(&mut sides, &moves, Duration::from_secs(8)).frames;
     for (strategy, time) in strategies.iter().zip(&times) {
         print_time(&format!("{strategy:?}"), *time);
     }
@@ -48,7 +51,7 @@ fn small_case(gpu: &Gpu) {
     println!("  10 of 200 instances move");
     let moves = Moves::new(200, 10, 1);
     let mut sides = checked_sides(gpu, 200, &moves, &[Strategy::Ours, Strategy::Always]);
-    let [times, _] = race(&mut sides, &moves, Duration::from_secs(2));
+    let times = race(&mut sides, &moves, Duration::from_secs(2)).frames;
     print_time("Ours", times[0]);
     print_time("Always", times[1]);
     print_ratio("upload_small_vs_always", times[1], times[0]);
@@ -96,7 +99,8 @@ fn sweep(gpu: &Gpu) {
     println!(
         "  instances   moving  run      Ours     Whole      Kept   Scatter    Ranges    Copies  ours/best  without edits"
     );
-    let mut worst = [0.0f64; 2];
+    let mut worst = 0.0f64;
+    let mut worst_without_edits = 0.0f64;
     for count in [200, 1_000, 10_000, 100_000, 1_000_000] {
         let mut sides = checked_sides(gpu, count, &Moves::new(count, 100, 3), &STRATEGIES);
         let per_10_000 = [1, 10, 100, 1_000, 3_000, 10_000];
@@ -109,21 +113,21 @@ fn sweep(gpu: &Gpu) {
             let moves = Moves::new(count, moving, run);
             // A call for each of this many runs takes seconds, and loses by an order of magnitude.
             let runs = workload::runs(moves.in_frame(0)).count();
-            let contenders = if runs > 20_000 { 4 } else { 6 };
+            let sitting_out = if runs > 20_000 { [Ranges, Copies].len() } else { 0 };
+            let contenders = STRATEGIES.len() - sitting_out;
             let budget = Duration::from_millis(if count < 1_000_000 { 1_000 } else { 3_000 });
             let times = race(&mut sides[..contenders], &moves, budget);
-            let ratios = times.each_ref().map(|times| {
-                times[0].div_duration_f64(*times[1..].iter().min().expect("there are baselines"))
-            });
-            worst = [0, 1].map(|index| worst[index].max(ratios[index]));
-            let cells: String = times[0].iter().map(|time| format!("{time:>10.1?}")).collect();
-            let [all, unedited] = ratios;
+            let all = ours_over_best(&times.frames);
+            let unedited = ours_over_best(&times.uploads);
+            worst = worst.max(all);
+            worst_without_edits = worst_without_edits.max(unedited);
+            let cells: String = times.frames.iter().map(|time| format!("{time:>10.1?}")).collect();
             println!("  {count:>9}{moving:>9}{run:>5}{cells:<60}{all:>11.2}{unedited:>15.2}");
         }
     }
-    println!("upload_worst_vs_best {:.2}", worst[0]);
+    println!("upload_worst_vs_best {worst:.2}");
     // A setter reads and compares, where a baseline only stores. This leaves both out.
-    println!("upload_worst_vs_best_without_edits {:.2}", worst[1]);
+    println!("upload_worst_vs_best_without_edits {worst_without_edits:.2}");
 }
 
 /// A side for each strategy. After the same frames, all hold the same bytes as the first.
@@ -144,14 +148,25 @@ fn checked_sides<'a>(
     strategies.iter().map(checked).collect()
 }
 
-/// The median frame of each side, and the median of the part after its edits.
-///
-/// The sides take turns of about 5 ms, for at least 7 rounds. The first frame of a turn is not
-/// counted, since it clears up after the side before.
-fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> [Vec<Duration>; 2] {
+/// A median time for each side.
+struct Times {
+    frames: Vec<Duration>,
+    /// Of the part of a frame after its edits.
+    uploads: Vec<Duration>,
+}
+
+/// The first side's time over the best of the others.
+fn ours_over_best(times: &[Duration]) -> f64 {
+    times[0].div_duration_f64(*times[1..].iter().min().expect("there are baselines"))
+}
+
+/// Lets the sides take turns until `budget` is spent. The first frame of a turn is not counted, since
+/// it clears up after the side before.
+fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> Times {
     let [mut frames, mut uploads] = [(); 2].map(|()| vec![Vec::new(); sides.len()]);
-    let (start, mut rounds) = (Instant::now(), 0);
-    while rounds < 7 || start.elapsed() < budget {
+    let start = Instant::now();
+    let mut rounds = 0;
+    while rounds < LEAST_ROUNDS || start.elapsed() < budget {
         for (index, side) in sides.iter_mut().enumerate() {
             side.frame(moves);
             let turn = Instant::now();
@@ -163,14 +178,15 @@ fn race(sides: &mut [Side<'_>], moves: &Moves, budget: Duration) -> [Vec<Duratio
                 let end = Instant::now();
                 frames[index].push(end - start);
                 uploads[index].push(end - edited);
-                if end - turn >= Duration::from_millis(5) {
+                if end - turn >= TURN {
                     break;
                 }
             }
         }
         rounds += 1;
     }
-    [frames, uploads].map(|times| times.into_iter().map(median).collect())
+    let [frames, uploads] = [frames, uploads].map(|times| times.into_iter().map(median).collect());
+    Times { frames, uploads }
 }
 
 #[cfg(test)]

@@ -138,7 +138,8 @@ impl Tracked {
         let mut mirror = Mirror::new(&gpu.device, &gpu.queue, USAGES).expect("plain usages");
         if strategy == Strategy::Scatter {
             let mut costs = Costs::default();
-            (costs.scatter, costs.scatter_byte) = (Some(0), 0);
+            costs.scatter = Some(0);
+            costs.scatter_byte = 0;
             mirror.set_costs(costs);
         }
         mirror.upload(&mut instances).expect("they fit");
@@ -191,7 +192,8 @@ impl Plain {
     }
 
     fn write_everything(&mut self, gpu: &Gpu) {
-        let columns = &mut self.columns[..7];
+        // Slicing to a known length spares each `put` a check of bounds.
+        let columns = &mut self.columns[..Instance::ATTRIBUTES.len()];
         for (slot, instance) in self.list.iter().enumerate() {
             put(&mut columns[0], slot, instance.matrix);
             put(&mut columns[1], slot, instance.color);
@@ -226,7 +228,9 @@ impl Plain {
             self.write_everything(gpu);
             return None;
         }
-        let (column, buffer) = (&self.columns[0], &self.buffers[0]);
+        // Only matrices move, and they are the first attribute.
+        let column = &self.columns[0];
+        let buffer = &self.buffers[0];
         if strategy == Strategy::Kept {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             for (piece, offset) in column.chunks(CHUNK).zip((0..).step_by(CHUNK)) {
@@ -244,9 +248,9 @@ impl Plain {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             self.packed.clear();
             for range in ranges {
-                let [from, to, size] =
-                    [self.packed.len(), range.start, range.len()].map(|n| n as u64);
-                encoder.copy_buffer_to_buffer(staging, from, buffer, to, size);
+                let from = self.packed.len() as u64;
+                let to = range.start as u64;
+                encoder.copy_buffer_to_buffer(staging, from, buffer, to, range.len() as u64);
                 self.packed.extend_from_slice(&column[range]);
             }
             gpu.queue.write_buffer(staging, 0, &self.packed);

@@ -35,10 +35,14 @@ impl Moves {
     /// `moving` of `count` instances, in randomly placed runs of `run` neighbours.
     pub fn new(count: u32, moving: u32, run: u32) -> Self {
         let mut random = fastrand::Rng::with_seed(u64::from(count) << 32 | u64::from(moving));
-        let (places, runs) = (count.div_ceil(run), moving.div_ceil(run));
+        let places = count.div_ceil(run);
+        let runs = moving.div_ceil(run);
         let handles: Vec<Handle> = instances(count).handles().collect();
         let mut order: Vec<u32> = (0..places).collect();
-        let frames = (0..(1_000_000 / moving).clamp(2, 256)).map(|_| {
+        // Enough frames that no cache remembers the last cycle, within a few megabytes of lists.
+        let cycle = (1_000_000 / moving).clamp(2, 256);
+        let frames = (0..cycle).map(|_| {
+            // The start of a shuffle, which draws `runs` different places.
             for index in 0..runs {
                 order.swap(index as usize, random.u32(index..places) as usize);
             }
