@@ -2,15 +2,16 @@
 
 mod growth;
 mod limits;
+mod scatters;
 mod uploader;
 
 use std::cell::Cell;
 
-use becalm_renderer::Mirror;
 use becalm_renderer::instancing::{
     Attribute, AttributeSet, Costs, Counters, Handle, Instances, attribute_set,
 };
 use becalm_renderer::wgpu::{self, BufferUsages};
+use becalm_renderer::{Mirror, Uploader};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -42,7 +43,9 @@ fn odd(seed: u32) -> Odd {
 
 fn costs(write: u32, scatter: Option<u32>) -> Costs {
     let mut costs = Costs::default();
-    (costs.write, costs.scatter, costs.scatter_byte) = (write, scatter, 0);
+    costs.write = write;
+    costs.scatter = scatter;
+    costs.scatter_byte = 0;
     costs
 }
 
@@ -55,7 +58,7 @@ fn ranges() -> Costs {
 }
 
 fn can_scatter(gpu: &Gpu) -> bool {
-    gpu.device.limits().max_compute_workgroups_per_dimension > 0
+    Uploader::new(&gpu.device, &gpu.queue).usages().contains(BufferUsages::STORAGE)
 }
 
 fn mirror<S: AttributeSet>(gpu: &Gpu) -> Mirror<S> {
@@ -142,7 +145,8 @@ impl<'a> Scene<'a> {
     fn sync(&mut self, keys: impl IntoIterator<Item = u64>) {
         let list: Vec<_> = keys.into_iter().map(|key| (key, odd(key as u32))).collect();
         let synced = self.instances.sync(list.iter().copied()).unwrap();
-        let (departed, handles) = (synced.departed.to_vec(), synced.handles.to_vec());
+        let departed = synced.departed.to_vec();
+        let handles = synced.handles.to_vec();
         for handle in departed {
             self.hold(handle, Odd::default());
         }
@@ -158,7 +162,8 @@ impl<'a> Scene<'a> {
 
     #[track_caller]
     fn check(&self) {
-        let (gpu, mirror, truth) = (self.gpu, &self.mirror, || self.truth.iter());
+        let Self { gpu, mirror, .. } = self;
+        let truth = || self.truth.iter();
         assert_holds(gpu, mirror, Odd::SHORT, truth().map(|odd| odd.short));
         assert_holds(gpu, mirror, Odd::RGB, truth().map(|odd| odd.rgb));
         assert_holds(gpu, mirror, Odd::TRIPLE, truth().map(|odd| odd.triple));
@@ -171,7 +176,11 @@ enum Step {
     Insert(usize),
     Reserve(usize),
     Remove(Index),
-    Edit(Index, usize, usize),
+    Edit {
+        first: Index,
+        stride: usize,
+        count: usize,
+    },
     Sync(Vec<u64>),
     /// Without a read, several uploads are in flight at once.
     Upload {
@@ -188,7 +197,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => (1..200usize).prop_map(Step::Insert),
         1 => (1..600usize).prop_map(Step::Reserve),
         1 => any::<Index>().prop_map(Step::Remove),
-        4 => (any::<Index>(), 1..9usize, 1..150usize).prop_map(|(a, b, c)| Step::Edit(a, b, c)),
+        4 => (any::<Index>(), 1..9usize, 1..150usize).prop_map(|(first, stride, count)| Step::Edit { first, stride, count }),
         1 => keys.prop_map(Step::Sync),
         4 => (select(plans), any::<bool>()).prop_map(|(costs, read)| Step::Upload { costs, read }),
     ]
@@ -206,7 +215,7 @@ fn the_buffers_equal_the_truth_after_any_history() {
                 Step::Insert(count) => scene.insert(count),
                 Step::Reserve(count) => scene.instances.reserve(count).unwrap(),
                 Step::Remove(index) => scene.remove(index.index(slots)),
-                Step::Edit(first, stride, count) => {
+                Step::Edit { first, stride, count } => {
                     scene.edit((first.index(slots)..slots).step_by(stride).take(count));
                 }
                 Step::Sync(keys) => scene.sync(keys),
@@ -246,18 +255,28 @@ fn counters_follow_the_plan_that_was_carried_out() {
     let mut total = scene.mirror.counters();
     assert_eq!((total.upload_calls, total.bytes_uploaded), (4, 1000 * 81));
 
+    // The two small attributes travel with their neighbours, in blocks of 4 and 12 bytes.
     let values = 100 * (4 + 12 + 12 + 64);
     for (costs, scatters) in [(ranges(), false), (scatter(), can_scatter(&gpu))] {
         scene.edit((0..1000).step_by(10));
         let revision = scene.mirror.revision();
         let counters = scene.upload(costs);
         assert_ne!(scene.mirror.revision(), revision);
-        let expected = if scatters { (4 * 2, values + 3 * 404 + 416) } else { (4 * 100, values) };
-        assert_eq!((counters.upload_calls, counters.bytes_uploaded), expected);
+        if scatters {
+            // A write and a dispatch for each column, an index for each block, and little else.
+            let indices = 4 * 100 * 4;
+            assert_eq!(counters.upload_calls, 4 * 2);
+            assert!(
+                (values + indices..values + indices * 5 / 4).contains(&counters.bytes_uploaded)
+            );
+        } else {
+            assert_eq!((counters.upload_calls, counters.bytes_uploaded), (4 * 100, values));
+        }
         total += counters;
     }
 
-    let (revision, mut idle) = (scene.mirror.revision(), Counters::default());
+    let revision = scene.mirror.revision();
+    let mut idle = Counters::default();
     idle.attribute_uploads_skipped = 4;
     let (counters, usage) = heap::measure(|| scene.upload(scatter()));
     assert_eq!((counters, usage.allocations), (idle, 0));
@@ -367,7 +386,8 @@ fn a_mirror_given_other_instances_takes_their_contents() {
 #[test]
 fn two_mirrors_of_still_instances_come_to_rest() {
     let gpu = Gpu::new();
-    let (mut scene, mut other) = (Scene::uploaded(&gpu, 10), mirror(&gpu));
+    let mut scene = Scene::uploaded(&gpu, 10);
+    let mut other = mirror(&gpu);
     assert!(other.upload(&mut scene.instances).unwrap().counters.bytes_uploaded > 0);
     for mirror in [&mut scene.mirror, &mut other] {
         assert_eq!(mirror.upload(&mut scene.instances).unwrap().counters.bytes_uploaded, 0);
@@ -377,50 +397,9 @@ fn two_mirrors_of_still_instances_come_to_rest() {
 #[test]
 fn replaced_buffers_are_filled_though_nothing_is_dirty() {
     let gpu = Gpu::new();
-    let (small, mut large) = (Scene::uploaded(&gpu, 10), Scene::uploaded(&gpu, 100));
+    let small = Scene::uploaded(&gpu, 10);
+    let mut large = Scene::uploaded(&gpu, 100);
     large.mirror = small.mirror;
     large.upload(ranges());
     large.check();
-}
-
-attribute_set! {
-    /// Each way in which the scatter shader can divide a block among invocations.
-    #[derive(Clone, Copy, Default)]
-    struct Sizes {
-        two: [u32; 2] as TWO,
-        four: [u32; 4] as FOUR,
-        five: [u32; 5] as FIVE,
-        six: [u32; 6] as SIX,
-        eight: [u32; 8] as EIGHT,
-        twelve: [u32; 12] as TWELVE,
-        many: [u32; 32] as MANY,
-    }
-}
-
-#[test]
-fn scatters_place_blocks_of_any_size_and_number() {
-    fn check<const N: usize>(gpu: &Gpu, attribute: Attribute<Sizes, [u32; N]>) {
-        let (mut mirror, mut instances) = (mirror(gpu), Instances::default());
-        let handles: Vec<_> = (0..300).map(|_| instances.insert(Sizes::default())).collect();
-        mirror.set_costs(scatter());
-        mirror.upload(&mut instances).unwrap();
-        let (mut truth, mut words) = (vec![[0; N]; 300], 1..);
-        // Falling counts leave the tail of an older packet behind the new one.
-        for count in [1, 130, 65, 64, 5, 4, 3, 1] {
-            for slot in (count % 7..300).step_by(2).take(count) {
-                truth[slot] = std::array::from_fn(|_| words.next().unwrap());
-                instances.set(handles[slot], attribute, truth[slot]).unwrap();
-            }
-            mirror.upload(&mut instances).unwrap();
-            assert_holds(gpu, &mirror, attribute, truth.iter().copied());
-        }
-    }
-    let gpu = Gpu::new();
-    check(&gpu, Sizes::TWO);
-    check(&gpu, Sizes::FOUR);
-    check(&gpu, Sizes::FIVE);
-    check(&gpu, Sizes::SIX);
-    check(&gpu, Sizes::EIGHT);
-    check(&gpu, Sizes::TWELVE);
-    check(&gpu, Sizes::MANY);
 }

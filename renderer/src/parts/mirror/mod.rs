@@ -1,6 +1,7 @@
 //! GPU copies of tracked columns.
 
 mod error;
+mod platform;
 mod scatter;
 mod uploader;
 
@@ -13,6 +14,7 @@ use wgpu::BufferUsages;
 
 use crate::gpu::serial;
 pub use error::MirrorError;
+use uploader::Array;
 pub use uploader::Uploader;
 
 /// Buffers cannot be bound empty, so a new mirror has room for a few slots.
@@ -160,9 +162,13 @@ impl<S: AttributeSet> Mirror<S> {
         let plans = instances.plan_keeping_contents(&self.uploader.costs_for(&self.buffers));
         let mut counters = Counters::default();
         for (column, buffer) in plans.iter().zip(&self.buffers) {
-            let (bytes, shape) = (column.bytes, (column.attribute.size(), slots));
-            let append = |range, to: &mut Vec<u8>| to.extend_from_slice(&bytes[range]);
-            counters += self.uploader.send(buffer, column.plan, shape, Some(bytes), append);
+            let array = Array {
+                element_size: column.attribute.size(),
+                len: slots,
+                held: Some(column.bytes),
+                append: |range, to: &mut Vec<u8>| to.extend_from_slice(&column.bytes[range]),
+            };
+            counters += self.uploader.send(buffer, column.plan, array);
         }
         self.uploader.submit();
         plans.finish();

@@ -10,17 +10,23 @@ use std::ops::Range;
 use becalm_instancing::Scatter;
 use wgpu::{BindingResource, Buffer, BufferSize, BufferUsages};
 
+use super::platform::Platform;
 use crate::gpu::create::{Shader, bind_group};
 use crate::gpu::{Gpu, Owned};
 
 const WORKGROUP_SIZE: u32 = 64;
+/// The bytes of a `u32`, and of a `vec4u`.
+const WORD: usize = 4;
+const WIDE_UNIT: usize = 16;
+/// The most that is read as a uniform, whatever the device allows.
+const MAX_UNIFORM: u64 = 64 << 10;
 const LABEL: &str = "becalm scatter";
 const PACKET_USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::UNIFORM);
 
 #[derive(Debug, Default)]
 pub(super) struct Scatterer {
-    /// It is 0 if the device cannot run the shader.
-    pub(super) max_binding: u64,
+    /// It is 0 if the device cannot scatter.
+    max_binding: u64,
     uniform_size: u64,
     max_groups: u32,
     /// Each is made on first use: small scenes never scatter.
@@ -28,7 +34,7 @@ pub(super) struct Scatterer {
     /// One for each scatter of a submission, since queue writes all run ahead of its passes.
     packets: Vec<Owned<Buffer>>,
     /// How many of those the coming submission uses.
-    pub(super) used: usize,
+    used: usize,
 }
 
 /// One version of the shader.
@@ -43,25 +49,38 @@ struct Kernel {
 }
 
 impl Scatterer {
-    pub(super) fn new(limits: &wgpu::Limits) -> Self {
-        let able = limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
+    pub(super) fn new(limits: &wgpu::Limits, platform: Platform) -> Self {
+        let able = platform.orders_scatters()
+            && limits.max_compute_workgroup_size_x >= WORKGROUP_SIZE
             && limits.max_compute_invocations_per_workgroup >= WORKGROUP_SIZE
             && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
             && limits.max_compute_workgroups_per_dimension > 0
             && limits.max_uniform_buffers_per_shader_stage > 0
             && limits.max_storage_buffers_per_shader_stage >= 3;
+        if !able {
+            return Self::default();
+        }
         let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         // The shader counts in `u32`, and binds whole units.
-        let max_binding = if able { largest.min(u32::MAX.into()) / 16 * 16 } else { 0 };
-        let uniform_size = limits.max_uniform_buffer_binding_size.min(max_binding).min(64 << 10);
+        let max_binding = largest.min(u32::MAX.into()) / WIDE_UNIT as u64 * WIDE_UNIT as u64;
+        let uniform_size = limits.max_uniform_buffer_binding_size.min(max_binding).min(MAX_UNIFORM);
         let max_groups = limits.max_compute_workgroups_per_dimension;
         Self { max_binding, uniform_size, max_groups, ..Self::default() }
+    }
+
+    pub(super) fn is_able(&self) -> bool {
+        self.max_binding > 0
+    }
+
+    /// The passes so far are submitted, so their packets' buffers can be written again.
+    pub(super) fn submitted(&mut self) {
+        self.used = 0;
     }
 
     /// Whether the shader can bind this buffer.
     pub(super) fn reaches(&self, buffer: &Buffer) -> bool {
         buffer.size() <= self.max_binding
-            && buffer.size().is_multiple_of(4)
+            && buffer.size().is_multiple_of(WORD as u64)
             && buffer.usage().contains(BufferUsages::STORAGE)
     }
 
@@ -69,27 +88,33 @@ impl Scatterer {
     /// large for the device. `append` adds a byte range of the array to the packet.
     pub(super) fn scatter(
         &mut self,
-        (gpu, encoder): (&Gpu, &mut wgpu::CommandEncoder),
-        (blocks, target): (Scatter<'_>, &Buffer),
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        blocks: Scatter<'_>,
+        target: &Buffer,
         mut append: impl FnMut(Range<usize>, &mut Vec<u8>),
     ) -> Option<u64> {
-        let (count, size) = (blocks.len(), blocks.block_size());
+        debug_assert!(self.reaches(target), "a plan scatters only if its costs allow that");
+        let count = blocks.len();
+        let size = blocks.block_size();
         let kernel = Kernel::new(count, size, self.uniform_size);
         let invocations = count * size / (kernel.unit_size * kernel.share);
         let groups = invocations.div_ceil(WORKGROUP_SIZE as usize) as u32;
+        // More groups than one dimension allows are laid out in rows.
         let rows = groups.div_ceil(self.max_groups);
-        let bytes = (count * (size + 4) + 4).next_multiple_of(kernel.unit_size) as u64;
+        let bytes = (count * (size + WORD) + WORD).next_multiple_of(kernel.unit_size) as u64;
         if bytes > self.max_binding || rows > self.max_groups {
             return None;
         }
 
         // Indices first: in a loop with nothing else, the cache misses of the values overlap.
-        let (indices, mut packet) = (Vec::from_iter(blocks), Vec::with_capacity(bytes as usize));
+        let indices = Vec::from_iter(blocks);
+        let mut packet = Vec::with_capacity(bytes as usize);
         for &index in &indices {
             append(index as usize * size..(index as usize + 1) * size, &mut packet);
         }
         packet.extend_from_slice(bytemuck::cast_slice(&indices));
-        packet.resize(bytes as usize - 4, 0);
+        packet.resize(bytes as usize - WORD, 0);
         packet.extend((count as u32).to_ne_bytes());
 
         if self.packets.get(self.used).is_none_or(|buffer| buffer.size() < bytes) {
@@ -118,24 +143,26 @@ impl Scatterer {
 
 impl Kernel {
     fn new(blocks: usize, block_size: usize, uniform_size: u64) -> Self {
-        let unit_size = if block_size.is_multiple_of(16) { 16 } else { 4 };
+        let unit_size = if block_size.is_multiple_of(WIDE_UNIT) { WIDE_UNIT } else { WORD };
+        // An invocation stays within one block, so that it needs only one index.
         let divides = |share: &usize| block_size.is_multiple_of(share * unit_size);
         let share = [4, 3, 2].into_iter().find(divides).unwrap_or(1);
-        let is_uniform = unit_size == 16 && (blocks * block_size) as u64 <= uniform_size;
+        // An array in a uniform must have a stride of 16 bytes.
+        let is_uniform = unit_size == WIDE_UNIT && (blocks * block_size) as u64 <= uniform_size;
         Self { block_size, unit_size, share, uniform_size: is_uniform.then_some(uniform_size) }
     }
 
     fn pipeline(self, device: &wgpu::Device) -> wgpu::ComputePipeline {
         let Self { block_size, unit_size, share, uniform_size } = self;
-        let unit = if unit_size == 16 { "vec4u" } else { "u32" };
+        let unit = if unit_size == WIDE_UNIT { "vec4u" } else { "u32" };
         let values = match uniform_size {
-            Some(size) => format!("var<uniform> values: array<Unit, {}>", size / 16),
+            Some(size) => format!("var<uniform> values: array<Unit, {}>", size / WIDE_UNIT as u64),
             None => "var<storage> values: array<Unit>".into(),
         };
         let source = format!(
             "alias Unit = {unit};
             const BLOCK_UNITS: u32 = {block_size} / {unit_size};
-            const BLOCK_WORDS: u32 = {block_size} / 4;
+            const BLOCK_WORDS: u32 = {block_size} / {WORD};
             const SHARE: u32 = {share};
             const WORKGROUP_SIZE: u32 = {WORKGROUP_SIZE};
             @group(0) @binding(0) {values};"
@@ -148,5 +175,25 @@ impl Kernel {
             compilation_options: Default::default(),
             cache: None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::{Backend, DeviceType};
+
+    use super::*;
+
+    #[test]
+    fn gl_scatters_only_in_software_though_it_has_compute_shaders() {
+        let scatters = |backend, device_type| {
+            Scatterer::new(&wgpu::Limits::default(), Platform { backend, device_type }).is_able()
+        };
+        // GL reports most GPUs as `Other`.
+        for gpu in [DeviceType::Other, DeviceType::IntegratedGpu, DeviceType::DiscreteGpu] {
+            assert!(!scatters(Backend::Gl, gpu));
+            assert!(scatters(Backend::Vulkan, gpu));
+        }
+        assert!(scatters(Backend::Gl, DeviceType::Cpu));
     }
 }

@@ -10,8 +10,10 @@ use std::ops::Range;
 
 use becalm_instancing::{Changes, Costs, Counters, Plan};
 use bytemuck::Pod;
+use wgpu::COPY_BUFFER_ALIGNMENT as ALIGNMENT;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
+use super::platform::{Platform, Unsubmitted};
 use super::{error::MirrorError, scatter::Scatterer};
 use crate::gpu::Gpu;
 
@@ -21,12 +23,6 @@ const BATCH: usize = 1 << 20;
 /// `write_buffer` allocates its staging each time. From this size on that is fresh memory, whose
 /// page faults cost several times the copy, so such writes keep theirs while they keep coming.
 const LARGE: usize = 16 << 20;
-const CHUNK: usize = 4 << 20;
-/// wgpu frees the staging of a queue write only after a submission. An upload submits by itself
-/// once this much may be waiting, in case its host is drawing no frames.
-const MAX_UNSUBMITTED: usize = 16 << 20;
-/// What a queue write is taken to hold beside its bytes.
-const WRITE_OVERHEAD: usize = 4 << 10;
 
 /// Sends the changed elements of any array to a buffer that the caller owns, by the same plans
 /// and with the same counters as a [`Mirror`](crate::Mirror). One serves any number of buffers.
@@ -52,43 +48,53 @@ pub struct Uploader {
     pub(super) gpu: Gpu,
     costs: Costs,
     scatterer: Scatterer,
-    /// GL and browsers emulate mapping with a further copy, so a belt would not help them.
-    maps_directly: bool,
+    platform: Platform,
     /// Present if the last upload had a large write. A single one, such as the first, leaves the
     /// belt empty and so keeps no memory.
     belt: Option<StagingBelt>,
     saw_large: bool,
     encoder: Option<CommandEncoder>,
-    unsubmitted: usize,
+    unsubmitted: Unsubmitted,
+}
+
+/// An array that a plan was made for, and how to read it.
+pub(super) struct Array<'a, F> {
+    pub(super) element_size: usize,
+    pub(super) len: u32,
+    /// All its bytes, if the caller holds them. Ranges are then sent straight from here.
+    pub(super) held: Option<&'a [u8]>,
+    /// Adds a range of its bytes to a list.
+    pub(super) append: F,
 }
 
 impl Uploader {
     /// An uploader that has no buffers or pipelines yet.
     pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
-        use wgpu::Backend::{Dx12, Metal, Vulkan};
-        let (adapter, mut costs) = (device.adapter_info(), Costs::default());
-        // A software adapter runs the scatter shader on the CPU, at several times a GPU's cost.
-        if adapter.device_type == wgpu::DeviceType::Cpu {
-            (costs.write, costs.scatter, costs.scatter_byte) = (24 << 10, Some(704 << 10), 12);
-        }
+        let adapter = device.adapter_info();
+        let platform = Platform { backend: adapter.backend, device_type: adapter.device_type };
         Self {
             gpu: Gpu::new(device, queue),
-            costs,
-            scatterer: Scatterer::new(&device.limits()),
-            maps_directly: matches!(adapter.backend, Vulkan | Metal | Dx12),
+            costs: platform.costs(),
+            scatterer: Scatterer::new(&device.limits(), platform),
+            platform,
             belt: None,
             saw_large: false,
             encoder: None,
-            unsubmitted: 0,
+            unsubmitted: Unsubmitted::new(platform.backend),
         }
     }
 
     /// The usages to add to a buffer's own: `COPY_DST`, and `STORAGE` if the device can scatter.
     /// A buffer without `STORAGE`, or too large to bind, is sent ranges instead.
+    ///
+    /// A device cannot scatter without compute shaders, nor through GL on a GPU, where wgpu does not
+    /// order a scatter before later writes.
     pub fn usages(&self) -> BufferUsages {
-        let can_scatter = self.scatterer.max_binding > 0;
-        BufferUsages::COPY_DST
-            | if can_scatter { BufferUsages::STORAGE } else { BufferUsages::empty() }
+        if self.scatterer.is_able() {
+            BufferUsages::COPY_DST | BufferUsages::STORAGE
+        } else {
+            BufferUsages::COPY_DST
+        }
     }
 
     /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
@@ -124,11 +130,13 @@ impl Uploader {
             return Err(MirrorError::NotWritable);
         }
         let plan = changes.plan(size, len, &self.costs_for(std::slice::from_ref(buffer)));
-        let counters = self.send(buffer, plan, (size, len), None, |bytes, to| {
+        let append = |bytes: Range<usize>, to: &mut Vec<u8>| {
             for index in bytes.start / size..bytes.end / size {
                 to.extend_from_slice(bytemuck::bytes_of(&element(index as u32)));
             }
-        });
+        };
+        let counters =
+            self.send(buffer, plan, Array { element_size: size, len, held: None, append });
         self.submit();
         Ok(counters)
     }
@@ -142,50 +150,62 @@ impl Uploader {
     /// The costs by which to plan for these buffers.
     pub(super) fn costs_for(&self, buffers: &[Buffer]) -> Costs {
         let mut costs = self.costs;
-        costs.scatter.take_if(|_| !buffers.iter().all(|buffer| self.scatterer.reaches(buffer)));
+        if !buffers.iter().all(|buffer| self.scatterer.reaches(buffer)) {
+            costs.scatter = None;
+        }
         costs
     }
 
-    /// Carries out a plan for `len` elements of `size` bytes. [`submit`](Self::submit) must follow.
-    ///
-    /// `append` adds a byte range of the array to a list. If the caller holds the whole array as
-    /// `bytes`, ranges are sent straight from there.
+    /// Carries out a plan. [`submit`](Self::submit) must follow.
     pub(super) fn send(
         &mut self,
         buffer: &Buffer,
         plan: Plan<'_>,
-        (size, len): (usize, u32),
-        bytes: Option<&[u8]>,
-        mut append: impl FnMut(Range<usize>, &mut Vec<u8>),
+        mut array: Array<'_, impl FnMut(Range<usize>, &mut Vec<u8>)>,
     ) -> Counters {
-        let mut counters = plan.counters(size, len);
-        let mut send_range = |range: Range<usize>| {
-            if let Some(bytes) = bytes {
-                return self.write(buffer, range.start, &bytes[range]);
-            }
-            let (step, mut calls) = (BATCH.next_multiple_of(size), 0);
-            for start in range.clone().step_by(step) {
-                let mut batch = Vec::with_capacity(step.min(range.len()));
-                append(start..range.end.min(start + step), &mut batch);
-                calls += self.write(buffer, start, &batch);
-            }
-            calls
-        };
+        let mut counters = plan.counters(array.element_size, array.len);
         // A plan counts a range as one call, but it may take several.
         match plan {
             Plan::Nothing => {}
-            Plan::Ranges(ranges) => counters.upload_calls = ranges.map(send_range).sum(),
-            Plan::Whole => counters.upload_calls = send_range(0..counters.bytes_uploaded as usize),
+            Plan::Ranges(ranges) => {
+                counters.upload_calls =
+                    ranges.map(|range| self.send_range(buffer, range, &mut array)).sum();
+            }
+            Plan::Whole => {
+                let whole = 0..counters.bytes_uploaded as usize;
+                counters.upload_calls = self.send_range(buffer, whole, &mut array);
+            }
             Plan::Scatter(blocks) => {
                 let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
-                match self.scatterer.scatter((&self.gpu, encoder), (blocks, buffer), &mut append) {
+                match self.scatterer.scatter(&self.gpu, encoder, blocks, buffer, &mut array.append)
+                {
                     Some(packet_size) => counters.bytes_uploaded = packet_size,
                     // So large a scatter changes most of its array.
-                    None => return self.send(buffer, Plan::Whole, (size, len), bytes, append),
+                    None => return self.send(buffer, Plan::Whole, array),
                 }
             }
         }
         counters
+    }
+
+    /// Sends a range of bytes, and returns the number of calls.
+    fn send_range(
+        &mut self,
+        buffer: &Buffer,
+        range: Range<usize>,
+        array: &mut Array<'_, impl FnMut(Range<usize>, &mut Vec<u8>)>,
+    ) -> u64 {
+        if let Some(held) = array.held {
+            self.write(buffer, range.start, &held[range]);
+            return 1;
+        }
+        let step = BATCH.next_multiple_of(array.element_size);
+        for start in range.clone().step_by(step) {
+            let mut batch = Vec::with_capacity(step.min(range.len()));
+            (array.append)(start..range.end.min(start + step), &mut batch);
+            self.write(buffer, start, &batch);
+        }
+        range.len().div_ceil(step) as u64
     }
 
     /// Ends an upload. One without a large write frees the kept staging memory.
@@ -194,42 +214,43 @@ impl Uploader {
         if let (Some(belt), Some(encoder)) = (&mut self.belt, &encoder) {
             belt.finish_and_recall_on_submit(encoder);
         }
-        if encoder.is_some() || self.unsubmitted >= MAX_UNSUBMITTED {
+        if encoder.is_some() || self.unsubmitted.is_too_much() {
             self.gpu.queue.submit(encoder.map(CommandEncoder::finish));
-            self.unsubmitted = 0;
-            self.scatterer.used = 0;
+            self.unsubmitted.clear();
+            self.scatterer.submitted();
             self.gpu.sweep();
         }
         if !std::mem::take(&mut self.saw_large) {
             self.belt = None;
         } else if self.belt.is_none() {
-            self.belt = Some(StagingBelt::new(self.gpu.device.clone(), CHUNK as u64));
+            self.belt = Some(StagingBelt::new(self.gpu.device.clone(), LARGE as u64));
         }
     }
 
-    /// Returns the number of calls.
-    fn write(&mut self, to: &Buffer, offset: usize, bytes: &[u8]) -> u64 {
-        let large = self.maps_directly && bytes.len() >= LARGE;
-        self.saw_large |= large;
-        let Some(belt) = self.belt.as_mut().filter(|_| large) else {
+    fn write(&mut self, to: &Buffer, offset: usize, bytes: &[u8]) {
+        let is_large = self.platform.maps_directly() && bytes.len() >= LARGE;
+        self.saw_large |= is_large;
+        let Some(belt) = self.belt.as_mut().filter(|_| is_large) else {
             self.gpu.queue.write_buffer(to, offset as u64, bytes);
-            self.unsubmitted += bytes.len() + WRITE_OVERHEAD;
-            return 1;
+            self.unsubmitted.add_write(bytes.len());
+            return;
         };
+        // It goes in one piece, since `memcpy` writes past the cache only if a copy is very large.
+        // Where it does, pieces of 4 MiB took 1.6 times as long. The room is rounded up so that a
+        // write of another length can use it again.
+        let len = bytes.len() as u64;
+        let room = len.next_power_of_two().min(to.size() / ALIGNMENT * ALIGNMENT);
+        let room = wgpu::BufferSize::new(room).expect("the buffer holds the write");
+        let staging = belt.allocate(room, wgpu::BufferSize::MIN).slice(..len);
+        let Ok(mut view) = staging.get_mapped_range_mut() else {
+            // The device is lost. The belt's own `write_buffer` would panic here, and its `finish`
+            // would raise a validation error.
+            self.belt = None;
+            self.encoder = None;
+            return;
+        };
+        view.copy_from_slice(bytes);
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder(LABEL));
-        for (piece, offset) in bytes.chunks(CHUNK).zip((offset as u64..).step_by(CHUNK)) {
-            let size = wgpu::BufferSize::new(piece.len() as u64).expect("a chunk is never empty");
-            let staging = belt.allocate(size, wgpu::BufferSize::MIN);
-            let Ok(mut view) = staging.get_mapped_range_mut() else {
-                // The device is lost. The belt's own `write_buffer` would panic here, and its
-                // `finish` would raise a validation error.
-                (self.belt, self.encoder) = (None, None);
-                break;
-            };
-            view.copy_from_slice(piece);
-            let (from, from_offset) = (staging.buffer(), staging.offset());
-            encoder.copy_buffer_to_buffer(from, from_offset, to, offset, size.get());
-        }
-        bytes.len().div_ceil(CHUNK) as u64
+        encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), to, offset as u64, len);
     }
 }

@@ -2,10 +2,10 @@
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::{Instance, Instances, attribute_set};
-use becalm_renderer::wgpu::{Backend, BufferUsages, Limits};
+use becalm_renderer::wgpu::{BufferUsages, Limits};
 use becalm_renderer::{Mirror, MirrorError};
 
-use super::{Odd, Scene, assert_holds, can_scatter, mirror, ranges, scatter};
+use super::{Odd, Scene, assert_holds, mirror, ranges, scatter};
 use crate::{heap, support::Gpu};
 
 #[test]
@@ -20,7 +20,8 @@ fn a_device_without_compute_gets_the_same_contents() {
 #[test]
 fn a_million_standard_instances_fit_the_default_limits() {
     let gpu = Gpu::new();
-    let (mut mirror, mut instances) = (mirror::<Instance>(&gpu), Instances::default());
+    let mut mirror = mirror::<Instance>(&gpu);
+    let mut instances = Instances::default();
     let handles: Vec<_> = (0..1_000_000).map(|_| instances.insert(Instance::default())).collect();
     mirror.upload(&mut instances).unwrap();
     let mut truth = vec![Mat4::IDENTITY; handles.len()];
@@ -82,10 +83,11 @@ fn usages_that_the_device_cannot_have_are_refused() {
 
 #[test]
 fn the_instances_outlive_their_device() {
-    let (lost, gpu) = (Gpu::new(), Gpu::new());
+    let [lost, gpu] = [(); 2].map(|()| Gpu::new());
     let mut scene = Scene::uploaded(&lost, 100);
     lost.device.destroy();
-    (scene.gpu, scene.mirror) = (&gpu, mirror(&gpu));
+    scene.gpu = &gpu;
+    scene.mirror = mirror(&gpu);
     scene.upload(ranges());
     scene.check();
 }
@@ -116,37 +118,35 @@ fn very_large_writes_in_a_row_arrive_in_order() {
     }
     let gpu = Gpu::new();
     let page = Page { words: [0; 1024] };
-    let (mut mirror, mut instances) = (mirror(&gpu), Instances::new(page));
+    let mut mirror = mirror(&gpu);
+    let mut instances = Instances::new(page);
     let handles: Vec<_> = (0..5000).map(|_| instances.insert(page)).collect();
     let mut truth = vec![page.words; 5000];
     // Over 16 MiB in each frame but one, and most are sent before the last has arrived. A large
-    // range that follows another is streamed, in a call for each 4 MiB, where buffers map directly.
-    let direct = matches!(
-        gpu.device.adapter_info().backend,
-        Backend::Vulkan | Backend::Metal | Backend::Dx12
-    );
-    let streamed = if direct { 5 } else { 1 };
+    // range that follows another travels by other means than a small one or a scatter.
     let frames = [
-        (ranges(), 0..5000, 1),
-        (ranges(), 300..4900, streamed),
-        (scatter(), 1..4500, 1 + u64::from(can_scatter(&gpu))),
-        (ranges(), 600..5000, 1),
-        (ranges(), 700..5000, streamed),
-        (ranges(), 800..801, 1),
-        (ranges(), 0..4200, 1),
+        (ranges(), 0..5000),
+        (ranges(), 300..4900),
+        (scatter(), 1..4500),
+        (ranges(), 600..5000),
+        (ranges(), 700..5000),
+        (ranges(), 800..801),
+        (ranges(), 0..4200),
     ];
-    for (frame, (costs, slots, calls)) in (1..).zip(frames) {
+    for (frame, (costs, slots)) in (1..).zip(frames) {
+        let changed = (slots.len() * size_of::<Page>()) as u64;
         for slot in slots {
             truth[slot] = [frame << 16 | slot as u32; 1024];
             instances.set(handles[slot], Page::WORDS, truth[slot]).unwrap();
         }
         mirror.set_costs(costs);
-        assert_eq!(mirror.upload(&mut instances).unwrap().counters.upload_calls, calls, "{frame}");
+        let sent = mirror.upload(&mut instances).unwrap().counters.bytes_uploaded;
+        assert!((changed..changed + changed / 100).contains(&sent), "frame {frame}: {sent}");
         if frame == 3 || frame > 5 {
             assert_holds(&gpu, &mirror, Page::WORDS, truth.iter().copied());
         }
     }
-    // Streaming to a lost device has nothing to map, and must not panic.
+    // On a lost device, kept staging memory cannot be mapped, which must not panic.
     gpu.device.destroy();
     instances.invalidate();
     mirror.upload(&mut instances).unwrap();

@@ -4,7 +4,7 @@ use becalm_renderer::instancing::{Changes, Costs, Counters};
 use becalm_renderer::wgpu::BufferUsages;
 use becalm_renderer::{MirrorError, Uploader};
 
-use super::{buffer, can_scatter, ranges, scatter};
+use super::{buffer, ranges, scatter};
 use crate::{heap, support::Gpu};
 
 const READABLE: BufferUsages = BufferUsages::VERTEX.union(BufferUsages::COPY_SRC);
@@ -17,7 +17,7 @@ fn marks(indices: impl IntoIterator<Item = u32>) -> Changes {
 
 #[test]
 fn one_uploader_keeps_several_buffers_right_under_every_plan() {
-    // Over a megabyte, so that a whole upload takes two batches.
+    // Over a megabyte, so that a whole upload is computed in parts.
     const LEN: u32 = 100_000;
     let gpu = Gpu::new();
     let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
@@ -25,23 +25,29 @@ fn one_uploader_keeps_several_buffers_right_under_every_plan() {
         (buffer(&gpu, 12 * u64::from(LEN), READABLE | usages), vec![[0; 3]; LEN as usize])
     });
     let sparse = marks((3..LEN + 5000).step_by(1000));
-    let scattered = if can_scatter(&gpu) { 2 } else { 100 };
     let rounds = [
-        (ranges(), marks(0..LEN), [2, 2]),
-        (scatter(), marks([7]), [1 + u64::from(can_scatter(&gpu)), 1]),
-        (scatter(), sparse.clone(), [scattered, 100]),
-        (ranges(), sparse, [100, 100]),
-        (Costs::default(), marks(500..10_500), [1, 1]),
-        (scatter(), marks([LEN]), [0, 0]),
+        (ranges(), marks(0..LEN)),
+        (scatter(), marks([7])),
+        (scatter(), sparse.clone()),
+        (ranges(), sparse),
+        (Costs::default(), marks(500..10_500)),
+        (scatter(), marks([LEN])),
     ];
-    for (round, (costs, changes, calls)) in (1..).zip(rounds) {
+    for (round, (costs, changes)) in (1..).zip(rounds) {
+        let changed = changes.iter().filter(|&index| index < LEN);
         uploader.set_costs(costs);
         for (array, (buffer, truth)) in arrays.iter_mut().enumerate() {
-            for index in changes.iter().filter(|&index| index < LEN) {
+            for index in changed.clone() {
                 truth[index as usize] = [round, index, array as u32];
             }
             let sent = uploader.upload(buffer, &changes, LEN, |index| truth[index as usize]);
-            assert_eq!(sent.unwrap().upload_calls, calls[array], "round {round}");
+            let sent = sent.unwrap();
+            assert_eq!(sent.elements_written, changed.clone().count() as u64, "round {round}");
+            // Only a scatter sends more than the elements: their indices.
+            let has_scattered = sent.bytes_uploaded > 12 * sent.elements_written;
+            let may_scatter = buffer.usage().contains(BufferUsages::STORAGE);
+            let should_scatter = may_scatter && costs == scatter() && sent.elements_written > 0;
+            assert_eq!(has_scattered, should_scatter, "round {round}");
         }
         for (buffer, truth) in &arrays {
             assert!(
@@ -57,7 +63,8 @@ fn one_change_sends_its_own_bytes_and_none_allocates_nothing() {
     let gpu = Gpu::new();
     let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
     let buffer = buffer(&gpu, 8_000_000, READABLE | uploader.usages());
-    let (mut changes, mut asked) = (marks([999_999]), Vec::new());
+    let mut changes = marks([999_999]);
+    let mut asked = Vec::new();
     let element = |index| {
         asked.push(index);
         [index; 2]
