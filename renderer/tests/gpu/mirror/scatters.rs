@@ -27,7 +27,7 @@ fn scatters_place_blocks_of_any_size_and_number() {
         let handles: Vec<_> = (0..300).map(|_| instances.insert(Sizes::default())).collect();
         mirror.set_costs(scatter());
         mirror.upload(&mut instances).unwrap();
-        let mut truth = vec![[0; N]; 300];
+        let mut truth = [[0; N]; 300];
         let mut words = 1..;
         // Falling counts leave the tail of an older packet behind the new one.
         for count in [1, 130, 65, 64, 5, 4, 3, 1] {
