@@ -2,7 +2,9 @@
 
 use std::process::ExitCode;
 
-use becalm_benches::{frame, gpu::Gpu, hard, highlight, host_meshes, host_points, pick, upload};
+use becalm_benches::{
+    frame, gpu::Gpu, hard, highlight, host_graph, host_meshes, host_points, pick, upload,
+};
 
 type Report = fn(&Gpu);
 
@@ -11,6 +13,7 @@ const REPORTS: &[(&str, Report)] = &[
     ("pick", pick::sweep::report),
     ("pick", host_points::report),
     ("pick", host_meshes::report),
+    ("pick", host_graph::report),
     ("pick", highlight::report),
     ("hard", hard::report),
     ("hard", highlight::report_again),

@@ -5,6 +5,7 @@ pub mod frame;
 pub mod gpu;
 pub mod hard;
 pub mod highlight;
+pub mod host_graph;
 pub mod host_meshes;
 pub mod host_points;
 pub mod pick;

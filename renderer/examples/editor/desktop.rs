@@ -44,7 +44,7 @@ impl Desktop {
         std::fs::create_dir_all(&folder)?;
         let screen = format!("{}x{}x24", 1024 * scale_factor, 768 * scale_factor);
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -noreset -screen 0".split(' ')).arg(screen);
+        xvfb.args("-displayfd 1 -nocursor -nolisten tcp -noreset -screen 0".split(' ')).arg(screen);
         xvfb.arg("-fbdir").arg(&folder).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut server = Running(xvfb.spawn().expect(INSTALL));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap()?;
