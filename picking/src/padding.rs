@@ -34,8 +34,8 @@ pub struct Padding<'a> {
 pub struct PaddedHit {
     /// The hit, if there is one.
     pub hit: Option<Hit>,
-    /// Whether padding took the pointer's own pixel. The hit then depends on the picture as far out as
-    /// [`Padding::tie_reach_px`].
+    /// Whether the hit depends on the picture around the pointer, as far out as
+    /// [`Padding::tie_reach_px`]. It does if padding took the pointer's own pixel.
     pub read_ties: bool,
     /// Whether it met the padding of a point that can be no hit. That may have covered another point's,
     /// so for an exact answer draw again without it.
@@ -81,7 +81,7 @@ impl<'a> Padding<'a> {
                     found.met_stale_padding = true;
                     shown
                 }
-                Some(_) if pixel == centre => {
+                Some(_) if pixel == centre && Self::tie_reach_px(self.padding_px) > 0 => {
                     found.read_ties = true;
                     self.nearest_tied_with(padded, picture, centre, &priority)
                 }

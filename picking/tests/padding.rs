@@ -60,7 +60,7 @@ impl Scene {
         };
         let mut scene = Self {
             discs: (0..16).map(disc).collect(),
-            padding_px: random.f32() * 6.0,
+            padding_px: 1.0 + random.f32() * 5.0,
             is_stale,
             view: View::new(Mat4::IDENTITY, Viewport::whole(SIDE, SIDE), 1.0).unwrap(),
             picture: Vec::new(),

@@ -11,10 +11,12 @@ use crate::gpu::serial;
 /// Enough for the shadow cameras of many lights.
 const REMEMBERED: usize = 64;
 
-/// A revision that no log has had. They lie far apart, so that a step in a host's own count of its
-/// uploads is never mistaken for a step of a log's.
+/// Every log's revision is a multiple of this. So is any sum of them, and a host's own count is not.
+pub(super) const REVISION_STEP: u64 = 1 << 20;
+
+/// A revision that no log has had.
 fn new_revision() -> u64 {
-    serial::next() << 20
+    serial::next() * REVISION_STEP
 }
 
 /// The uniform blocks of the last 64 cameras that a layer was prepared for.
@@ -30,6 +32,9 @@ pub struct FrameLog {
     pub(super) identity: u64,
     /// The latest is first. There is always one.
     frames: VecDeque<Logged>,
+    /// The latest block again. It stays at one address, by which the picker knows it when a host's part
+    /// passes it on without the log.
+    latest: Vec<u8>,
     revision: u64,
     rendered: AtomicBool,
 }
@@ -59,6 +64,7 @@ impl FrameLog {
             device: device.clone(),
             identity: revision,
             frames: [blank].into(),
+            latest: block.into(),
             revision,
             rendered: false.into(),
         }
@@ -83,6 +89,7 @@ impl FrameLog {
         self.frames.truncate(REMEMBERED - 1);
         self.frames.retain(|old| old.camera != camera);
         self.frames.push_front(Logged { camera, block: block.into(), contents });
+        block.clone_into(&mut self.latest);
     }
 
     /// Call it when the prepared frame is drawn. Between [`prepared`](Self::prepared) and this, picks
@@ -93,7 +100,7 @@ impl FrameLog {
 
     /// The last block that was prepared, for [`Pickable::uniforms`](crate::Pickable::uniforms).
     pub fn uniforms(&self) -> &[u8] {
-        &self.frames[0].block
+        &self.latest
     }
 
     /// A number that changes with every edit and every new block, for
@@ -103,17 +110,25 @@ impl FrameLog {
     }
 
     /// The block with which `view` was drawn, unless the layer has been edited since.
-    ///
-    /// That is the latest one whose camera is the view's, or nearly so as with jitter. One of the
-    /// view's size is preferred. If no camera is near, it is the latest of all.
     pub(super) fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
+        let frame = self.frame_for(view);
+        (frame.contents == self.frames[0].contents).then_some(&frame.block)
+    }
+
+    /// The same, whether or not it has been edited.
+    pub(super) fn last_uniforms_for(&self, view: &View) -> &[u8] {
+        &self.frame_for(view).block
+    }
+
+    /// The latest frame whose camera is the view's, or nearly so as with jitter. One of the view's size
+    /// is preferred. If no camera is near, it is the latest of all.
+    fn frame_for(&self, view: &View) -> &Logged {
         let size_px = [view.viewport().width, view.viewport().height];
         let mut near =
             self.frames.iter().filter(|frame| is_near(&frame.camera.clip_from_world, view));
         let sized =
             near.clone().find(|frame| frame.camera.size_px.is_none_or(|own| own == size_px));
-        let frame = sized.or_else(|| near.next()).unwrap_or(&self.frames[0]);
-        (frame.contents == self.frames[0].contents).then_some(&frame.block)
+        sized.or_else(|| near.next()).unwrap_or(&self.frames[0])
     }
 
     /// A number that changes with every edit, and while a new block has yet to be drawn.

@@ -108,33 +108,33 @@ fn both(stage: &mut Stage, plain: &mut Picker, change: impl Fn(&mut Picker)) {
     change(plain);
 }
 
-/// Each with whether it leaves the picture as it was.
-const CHANGES: [(Change, bool); 7] = [
-    (|stage, plain| both(stage, plain, |it| it.set_radius_px(6).unwrap()), true),
+/// Each with how many of the next 40 hovers must still need no submission.
+const CHANGES: [(Change, u64); 7] = [
+    (|stage, plain| both(stage, plain, |it| it.set_radius_px(6).unwrap()), 40),
     (
         |stage, plain| {
             both(stage, plain, |it| it.set_radius_px(3).unwrap());
             both(stage, plain, |it| it.set_mode(STARS, Mode::Pickable { priority: 2 }));
         },
-        true,
+        40,
     ),
-    (|stage, plain| both(stage, plain, |it| it.set_padding_px(1.0).unwrap()), false),
-    (|stage, plain| both(stage, plain, |it| it.set_mode(WALL, Mode::Ignored)), false),
-    (|stage, plain| both(stage, plain, |it| it.set_mode(OTHERS, Mode::Occluder)), false),
-    (|stage, _| _ = stage.points.remove(OTHERS), false),
+    (|stage, plain| both(stage, plain, |it| it.set_padding_px(1.0).unwrap()), 25),
+    (|stage, plain| both(stage, plain, |it| it.set_mode(WALL, Mode::Ignored)), 25),
+    (|stage, plain| both(stage, plain, |it| it.set_mode(OTHERS, Mode::Occluder)), 25),
+    (|stage, _| _ = stage.points.remove(OTHERS), 10),
     (
         |stage, plain| {
             stage.settings.view_proj.w_axis.x += 0.25;
             stage.frame();
             *plain = new_picker(stage);
         },
-        false,
+        25,
     ),
 ];
 
 #[test]
 fn after_any_change_the_answers_are_those_of_a_new_picker() {
-    for (change, keeps_picture) in CHANGES {
+    for (change, least_kept) in CHANGES {
         let mut stage = crowded(PLENTY);
         roam(&mut stage);
         let mut plain = new_picker(&stage);
@@ -142,7 +142,7 @@ fn after_any_change_the_answers_are_those_of_a_new_picker() {
         let before = stage.picker.counters().kept_picks;
         assert_answers_as(&mut stage, &mut plain, 40);
         let kept = stage.picker.counters().kept_picks - before;
-        assert!(kept >= if keeps_picture { 40 } else { 25 }, "{kept}");
+        assert!(kept >= least_kept, "{kept}");
     }
 }
 

@@ -1,11 +1,14 @@
 //! What counts as a point, and how its padding meets everything else.
 
+use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::picking::{Button, Event, IdLayout, Input, LogicalPos, Mode, Object, Source};
-use becalm_renderer::{Cloud, Pick, Pickable, PickerError, Point, pickable};
+use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerError, Point, pickable};
 use fastrand::Rng;
 
+use crate::recipes::index_at;
+use crate::sketch::{STROKES, Sketch, Stroke, painter, pixel};
 use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
-use crate::support::seed;
+use crate::support::{Gpu, seed};
 
 const OTHERS: Source = Source::new(0);
 
@@ -149,7 +152,7 @@ fn a_large_point_that_padding_does_not_grow_wins_no_tie() {
     let mut stage = Stage::new();
     let mut large = point(40, 20, 50.0);
     large.radius = 13.5;
-    stage.settings.camera_position = large.position + becalm_renderer::glam::Vec3::Z;
+    stage.settings.camera_position = large.position + Vec3::Z;
     stage.settings.px_per_rad = 1.0;
     stage.show(&[large, point(20, 20, 50.0)]);
     assert_eq!([26.0, 27.0].map(|x| stage.star_at(x, 20.0)), [Some(1), Some(0)]);
@@ -185,6 +188,30 @@ fn the_id_image_merges_padding_as_a_pick_does_at_every_pixel() {
                 pictured.filter(|object| object.source != OTHERS || mode != Mode::Occluder);
             let picked = stage.hover(x as f32, y as f32).map(|hit| hit.object);
             assert_eq!(pictured, picked, "at {x}, {y} with padding {padding_px}");
+        }
+    }
+}
+
+#[test]
+fn a_hosts_own_dots_are_padded_whether_it_names_them_or_only_reads_the_padding() {
+    let gpu = Gpu::new();
+    let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
+    let dots = [20, 29, 60, 64].map(|x| Stroke::dot(x, pixel(x, 50), 2.5));
+    let sketch = Sketch::new(&gpu, &picker, dots.into());
+    for is_named in [true, false] {
+        let part = pickable(&[STROKES], |pick| {
+            let padding_px = if is_named { pick.pad(STROKES) } else { pick.padding_px() };
+            let mut padded = dots;
+            padded.iter_mut().for_each(|dot| dot.radius_px += padding_px);
+            sketch.draw_strokes(pick, &padded)
+        });
+        picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 4).0, &[&part]).unwrap();
+        let image = gpu.read_texture(picker.id_image(&[&part]).unwrap().texture());
+        // Pixel 23 is nearer to one dot, but under the padding of a later one.
+        let tied = if is_named { 20 } else { 29 };
+        for (x, expected) in [(13, None), (14, Some(20)), (23, Some(tied)), (60, Some(60))] {
+            assert_eq!(index_at(&gpu, &mut picker, &part, x, 50), expected, "at {x}");
+            assert_eq!(IdLayout::default().object(image.at(x, 50)).map(|it| it.index), expected);
         }
     }
 }

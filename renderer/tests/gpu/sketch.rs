@@ -223,14 +223,22 @@ impl Sketch {
         pick: &mut Pick<'_>,
         some: Option<Vec<u32>>,
     ) -> Result<(), PickerError> {
-        pick.pass().set_pipeline(&self.ids);
         let Some(some) = some else {
+            pick.pass().set_pipeline(&self.ids);
             self.draw_first(pick.pass(), self.strokes.len());
             return Ok(());
         };
-        let strokes = Vec::from_iter(some.iter().map(|&number| self.strokes[number as usize]));
+        self.draw_strokes(pick, &Vec::from_iter(some.iter().map(|&at| self.strokes[at as usize])))
+    }
+
+    pub(crate) fn draw_strokes(
+        &self,
+        pick: &mut Pick<'_>,
+        strokes: &[Stroke],
+    ) -> Result<(), PickerError> {
         if !strokes.is_empty() {
-            pick.bind_list(0, bytemuck::cast_slice(&strokes))?;
+            pick.bind_list(0, bytemuck::cast_slice(strokes))?;
+            pick.pass().set_pipeline(&self.ids);
             pick.pass().set_bind_group(0, &self.group, &[]);
             pick.pass().draw(0..4, 0..strokes.len() as u32);
         }

@@ -44,7 +44,7 @@ impl Picker {
         }
     }
 
-    /// Submits a pick, or answers it at once.
+    /// Submits a pick or queues its second try, unless it can be answered at once.
     fn launch(
         &mut self,
         request: Request,
@@ -65,8 +65,12 @@ impl Picker {
 
         // Kept ids are of the whole scene, so they cannot tell what is behind an object that is left out.
         let may_keep = except.is_empty() && attempt == Attempt::First;
-        if may_keep && let Some(answer) = self.kept.answer(&job, scene, &self.frame.settings) {
-            return Ok(Some(answer));
+        if may_keep && let Some(reading) = self.kept.read(&job, scene, &self.frame.settings) {
+            if reading.is_sure {
+                return Ok(Some(reading.answer));
+            }
+            self.retries.push(request);
+            return Ok(None);
         }
         let mut recorder = self.frame.recorder(scene, except)?;
         let grown =

@@ -81,8 +81,9 @@ fn merge_pipeline(gpu: &Gpu, config: PickerConfig) -> wgpu::RenderPipeline {
 fn table_of_points(recorder: &Recorder<'_>) -> Option<Owned<wgpu::TextureView>> {
     let settings = recorder.settings;
     let sources = recorder.points.sources();
-    let reach_px = Padding::tie_reach_px(settings.padding_px);
-    let mut texels = vec![[sources.len() as u32, reach_px, settings.padding_px.to_bits(), 0]];
+    let padding_px = recorder.points.tie_padding_px(settings.padding_px);
+    let reach_px = Padding::tie_reach_px(padding_px);
+    let mut texels = vec![[sources.len() as u32, reach_px, padding_px.to_bits(), 0]];
     for source in sources {
         texels.push([source.get(), u32::from(settings.priority(source).is_some()), 0, 0]);
     }

@@ -1,8 +1,8 @@
 //! The ids that are kept between two frames. [`Keeper`] decides which, and this holds their texels.
 
-use becalm_picking::{Answer, Keeper, Ticket};
+use becalm_picking::{Keeper, Ticket};
 
-use super::job::Job;
+use super::job::{Job, Reading};
 use super::landing::{Drawing, Landing, Recorded};
 use super::pickable::Scene;
 use super::recorder::Recorder;
@@ -36,20 +36,19 @@ impl Kept {
         self.has_points = false;
     }
 
-    /// The answer to `job`, if what is kept gives a sure one.
-    pub(super) fn answer(
-        &mut self,
-        job: &Job,
-        scene: Scene,
-        settings: &Settings,
-    ) -> Option<Answer> {
+    /// What `job` reads from the kept ids, if they hold all that it needs.
+    pub(super) fn read(&mut self, job: &Job, scene: Scene, settings: &Settings) -> Option<Reading> {
         if !self.keeper.read(job.window()?) {
             return None;
         }
+        debug_assert!(
+            self.ids.is_some(),
+            "the keeper and the texels are kept and dropped together"
+        );
         let Ids { drawing, images } = self.ids.as_ref()?;
         let reading = job.read(&Landing { scene, settings, drawing, images });
         self.answered += u64::from(reading.is_sure);
-        reading.is_sure.then_some(reading.answer)
+        Some(reading)
     }
 
     /// Records a window to keep in the place of the job's own, if it is time for one.

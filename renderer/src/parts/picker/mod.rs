@@ -183,6 +183,7 @@ impl Picker {
         if std::mem::take(&mut self.was_held) {
             self.missed_frames = self.missed_frames.saturating_add(1);
             if self.missed_frames > MOST_MISSED_FRAMES {
+                self.forget_removed(scene);
                 self.launch_due(scene);
             }
         }

@@ -122,7 +122,8 @@ impl Nearest {
         let searches = &mut recorder.inputs.searches;
         let nearest_px = searches.narrowed.iter().map(|hit| hit.within_px).reduce(f32::min);
         let may_tie = nearest_px.is_none_or(|px| px < CLEAR_OF_POINTER_PX);
-        searches.ties = may_tie.then_some(circle(self.ties_px));
+        let ties_px = Padding::tie_reach_px(recorder.points.tie_padding_px(padding_px));
+        searches.ties = (may_tie && ties_px > 0).then_some(circle(ties_px));
         searches.has_surfaces = drew.surfaces;
         searches.point_covers_pointer = false;
         self.expected.among_blended |= recorder.draw_scene(target, wide_window, 0.0)?.blended;
@@ -147,7 +148,8 @@ impl Nearest {
         let picture = &images[images.len() - 1];
         let mut merged = PaddedHit::default();
         if let Some(Padded { padding_px, .. }) = landing.drawing.layout.padded {
-            let padding = Padding::new(images[0], padding_px, &points);
+            let padding =
+                Padding::new(images[0], landing.drawing.points.tie_padding_px(padding_px), &points);
             merged = padding.hit(picture, self.pointer, self.radius_px, priority);
         } else {
             merged.hit = picture.hit(self.pointer, self.radius_px, priority);

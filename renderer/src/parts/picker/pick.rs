@@ -45,7 +45,7 @@ impl<'a> Probe<'a> {
         if self.part.is_logged_by(log) {
             return &self.part.uniforms;
         }
-        log.uniforms_for(self.view()).unwrap_or(log.uniforms())
+        log.last_uniforms_for(self.view())
     }
 
     /// The picker's configuration.
@@ -131,8 +131,10 @@ impl<'a> Pick<'a> {
     /// A point that shows beats one that reaches the pixel only by padding, so the scene may be drawn
     /// twice. This is 0 in the pass that draws the picture as it was, and for a source that can be no
     /// hit. Give none to points that have been removed since the frame, or their padding can cover
-    /// that of the others. If some points grow by less than this, see
-    /// [`Padding::new`](becalm_picking::Padding::new).
+    /// that of the others.
+    ///
+    /// The detail of a named source's texels is reserved. It is 0, as `pick_texel` leaves it, or for a point
+    /// that grows by less than this, as [`Padding::new`](becalm_picking::Padding::new) describes.
     pub fn pad(&mut self, source: Source) -> f32 {
         self.points.named.insert(source);
         self.turn.named_points = true;

@@ -66,8 +66,9 @@ pub trait Pickable {
     }
 
     /// The log of its prepared frames, if it keeps one. The picker then takes each view's block from
-    /// the log, and needs a frame when the log says so or the part raises a revision of its own. It also
-    /// refuses a part that was made on another device, which wgpu can tell only within one `Instance`.
+    /// the log, and needs a frame when the log says so or the part raises a revision of its own: return
+    /// your own count as the `revision`, alone or added to those of your layers. The picker also refuses
+    /// a part that was made on another device, which wgpu can tell only within one `Instance`.
     fn frames(&self) -> Option<&FrameLog> {
         None
     }

@@ -48,6 +48,12 @@ impl Points {
         self.named.is_empty() && self.unnamed.is_empty()
     }
 
+    /// The padding within which the nearest on screen wins a tie. Parts that name no source have not said
+    /// how large their points are, so beside them the order of drawing decides.
+    pub(super) fn tie_padding_px(&self, padding_px: f32) -> f32 {
+        if self.unnamed.is_empty() { padding_px } else { 0.0 }
+    }
+
     pub(super) fn sources(&self) -> Vec<Source> {
         self.named.union(&self.unnamed.points).copied().collect()
     }

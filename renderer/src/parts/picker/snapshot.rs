@@ -1,9 +1,11 @@
 //! What the picker keeps of the last drawn frame, and how it knows that the parts still hold that.
 
+use std::ops::Range;
+
 use becalm_picking::{Object, View};
 
 use super::pickable::{Pickable, Scene};
-use crate::FrameLog;
+use crate::parts::frames::{FrameLog, REVISION_STEP};
 
 /// Which part something is: the number of its log. Parts with no log cannot be told apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,11 +41,12 @@ impl State {
     }
 
     fn still_holds(self, drawn: Self) -> bool {
-        // A log's revision also steps when another view is prepared, which needs no frame here. A part
-        // that passes that step on, alone or in a sum, has uploaded nothing of its own.
-        let own_step = self.revision.wrapping_sub(drawn.revision);
-        let log_step = self.log_revision.wrapping_sub(drawn.log_revision);
-        let has_uploaded = own_step != 0 && own_step != log_step;
+        // Logs also step when another view is prepared, which needs no frame here. A part that only
+        // passes such steps on has uploaded nothing of its own.
+        let step = self.revision.wrapping_sub(drawn.revision);
+        let has_log_stepped = self.log_revision != drawn.log_revision;
+        let is_passed_on = has_log_stepped && step.is_multiple_of(REVISION_STEP);
+        let has_uploaded = step != 0 && !is_passed_on;
         self.identity == drawn.identity
             && self.log_contents == drawn.log_contents
             && self.block_bytes == drawn.block_bytes
@@ -55,13 +58,23 @@ impl State {
 pub(super) struct DrawnPart {
     state: State,
     pub(super) uniforms: Vec<u8>,
+    /// Where the part's own uniforms lay.
+    addresses: Range<usize>,
 }
 
 impl DrawnPart {
-    /// Whether its uniforms were taken from `log`.
+    /// Whether its uniforms came from `log`: the part gave that log, or passed on the log's own block.
     pub(super) fn is_logged_by(&self, log: &FrameLog) -> bool {
-        self.state.identity == Identity(Some(log.identity))
+        match self.state.identity {
+            Identity(Some(identity)) => identity == log.identity,
+            Identity(None) => self.addresses == addresses(log.uniforms()),
+        }
     }
+}
+
+fn addresses(bytes: &[u8]) -> Range<usize> {
+    let start = bytes.as_ptr().addr();
+    start..start + bytes.len()
 }
 
 pub(super) struct Snapshot {
@@ -76,6 +89,7 @@ impl Snapshot {
         parts.resize_with(scene.len(), DrawnPart::default);
         for (drawn, &part) in parts.iter_mut().zip(scene) {
             drawn.state = State::of(part);
+            drawn.addresses = addresses(part.uniforms());
             uniforms_for(part, &view).unwrap_or_default().clone_into(&mut drawn.uniforms);
         }
         Self { view, parts }

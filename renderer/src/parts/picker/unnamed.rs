@@ -17,6 +17,7 @@ impl Pick<'_> {
     ///
     /// Once a part has read this, all that it draws counts as points. So a part that has surfaces too
     /// must draw them first, each source after asking whether the pick [`includes`](Self::includes) it.
+    /// In a scene with such a part, the first drawn wins among padded points at one depth.
     pub fn padding_px(&self) -> f32 {
         self.turn.watch.read_padding.store(true, Relaxed);
         self.padding_px

@@ -5,7 +5,7 @@ use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
     IdLayout, LogicalPos, Mode, Object, Question, Source, View, Viewport,
 };
-use becalm_renderer::{FrameLog, Pick, Pickable, PickerError};
+use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, PointLayer};
 
 use super::{PROPS, square, views::props};
 use crate::padding::WithBlock;
@@ -143,7 +143,12 @@ impl Pickable for Revised<'_> {
 
 #[test]
 fn a_part_that_forwards_a_log_needs_a_frame_for_its_own_uploads_and_not_for_another_view() {
-    let revisions: [fn(u64, u64) -> u64; 2] = [|_, own| own, |layers, own| layers + own];
+    let revisions: [fn(u64, u64) -> u64; 4] = [
+        |_, own| own,
+        |layer, own| layer + own,
+        |layer, own| layer ^ own,
+        |layer, own| layer + layer + own,
+    ];
     for revision in revisions {
         let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
         let view = View::new(stage.settings.view_proj, Viewport::whole(128, 96), 1.0).unwrap();
@@ -158,5 +163,30 @@ fn a_part_that_forwards_a_log_needs_a_frame_for_its_own_uploads_and_not_for_anot
             stage.points.prepare(&stage.settings).unwrap();
             stage.canvas.draw(&stage.gpu, |pass| stage.points.render(pass));
         }
+    }
+}
+
+#[test]
+fn a_wrapped_layer_is_picked_as_it_was_drawn_whatever_it_is_prepared_for_afterwards() {
+    for passes_block_on in [true, false] {
+        let mut stage = Stage::showing(&[point(20, 20, 50.0), point(90, 90, 50.0)]);
+        let block = |points: &PointLayer| if passes_block_on { points.uniforms().len() } else { 0 };
+        let wrapped = WithBlock(&stage.points, &stage.points.uniforms()[..block(&stage.points)]);
+        stage.picker.frame_drawn(stage.view(), &[&wrapped]).unwrap();
+
+        // Without its block, the picker has only the log, which keeps one block for each of 64 cameras.
+        stage.points.edit(STARS, &[(1, point(91, 90, 50.0))]).unwrap();
+        if passes_block_on {
+            stage.settings.point_size_px = 30.0;
+            stage.points.prepare(&stage.settings).unwrap();
+        }
+        for _ in 0..if passes_block_on { 100 } else { 10 } {
+            stage.settings.view_proj.w_axis.x += 0.1;
+            stage.points.prepare(&stage.settings).unwrap();
+        }
+        let wrapped = WithBlock(&stage.points, &stage.points.uniforms()[..block(&stage.points)]);
+        let found =
+            [26.0, 27.0].map(|x| named(stage.gpu.hover(&mut stage.picker, &[&wrapped], [x, 20.0])));
+        assert_eq!(found, [Some((STARS, 0)), None]);
     }
 }
