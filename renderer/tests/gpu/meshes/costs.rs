@@ -133,7 +133,7 @@ fn a_million_instances_fit_the_default_limits_and_cost_little_each() {
     let hit = stage.gpu.hover(&mut stage.picker, &scene, pixel(7.875, -7.875)).unwrap();
     assert_eq!(hit.object.index, 7 * SIDE + 992);
     // A pixel covers 244 of them.
-    assert!((1..400).contains(&gauge.instances.get()), "{:?}", gauge.instances);
+    assert!((244..400).contains(&gauge.instances.get()), "{:?}", gauge.instances);
 
     let handle = stage.layer.handle_of(&hit.object).unwrap();
     stage.layer.set(handle, Instance::MATRIX, Mat4::IDENTITY).unwrap();
