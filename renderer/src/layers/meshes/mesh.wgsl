@@ -50,6 +50,7 @@ struct Corner {
     @location(2) color: vec4f,
     @location(3) @interpolate(flat, either) emissive: vec3f,
     @location(4) @interpolate(flat, either) opacity: f32,
+    // The key light's level, and then the sky's.
     @location(5) @interpolate(flat, either) light: vec2f,
     // The entry of the list, and then the primitive.
     @location(6) @interpolate(flat, either) entry: vec3u,
@@ -107,6 +108,7 @@ fn vertex(in: Vertex) -> Corner {
 }
 
 fn base_color(in: Fragment) -> vec4f {
+    // Which bank is read differs between neighbouring fragments, so derivatives are taken before.
     let dx: vec2f = dpdx(in.uv);
     let dy: vec2f = dpdy(in.uv);
     var texel: vec4f = vec4f(1.0);

@@ -30,18 +30,19 @@ impl Phase {
 #[repr(C)]
 pub(super) struct Style {
     pub(super) model: u16,
-    /// The bank that holds its custom texture, counted from 1.
+    /// The bank that holds its custom texture, counted from 1. It is 0 if it has none.
     pub(super) bank: u8,
     /// Those below, and the flag of each [`Phase`] that draws some of it.
     pub(super) flags: u8,
 }
 
 impl Style {
+    // The two lowest bits are the phases'.
     /// Its opacity is below 1, so all of it is translucent.
-    pub(super) const FADED: u8 = 4;
-    pub(super) const MIRRORED: u8 = 8;
+    pub(super) const FADED: u8 = 1 << 2;
+    pub(super) const MIRRORED: u8 = 1 << 3;
     /// The last prepared camera may see it.
-    pub(super) const IN_VIEW: u8 = 16;
+    pub(super) const IN_VIEW: u8 = 1 << 4;
 
     pub(super) fn has(self, all_of: u8) -> bool {
         self.flags & all_of == all_of
@@ -55,9 +56,12 @@ impl Style {
     pub(super) fn join(self, other: Self) -> Option<Self> {
         let same_submeshes =
             self.model == other.model && self.has(Self::FADED) == other.has(Self::FADED);
-        let one_bank = self.bank == other.bank || self.bank.min(other.bank) == 0;
-        let (bank, flags) = (self.bank.max(other.bank), self.flags | other.flags);
-        (same_submeshes && one_bank).then_some(Self { bank, flags, ..self })
+        // An instance with no texture of its own reads no bank, so any will do for it.
+        let one_bank = self.bank == other.bank || self.bank == 0 || other.bank == 0;
+        if !same_submeshes || !one_bank {
+            return None;
+        }
+        Some(Self { bank: self.bank.max(other.bank), flags: self.flags | other.flags, ..self })
     }
 }
 

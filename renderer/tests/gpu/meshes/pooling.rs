@@ -69,7 +69,7 @@ fn move_in(stage: &mut Stage, rng: &mut Rng, cell_number: usize) -> Tenant {
 }
 
 #[test]
-fn models_that_come_and_go_reuse_the_room_and_spoil_no_neighbour() {
+fn models_that_come_and_go_spoil_no_neighbour_and_leave_nothing() {
     let mut rng = Rng::with_seed(crate::support::seed());
     let mut stage = Stage::new();
     stage.put(at(7.0, 7.0, -2.0));
@@ -104,4 +104,22 @@ fn models_that_come_and_go_reuse_the_room_and_spoil_no_neighbour() {
     let emptied = stage.gpu.live_resources();
     // The picker now keeps a buffer of indices.
     assert!(emptied <= empty + 1, "{emptied} resources, and {empty} at first");
+}
+
+#[test]
+fn the_room_of_small_models_that_are_removed_serves_a_larger_one() {
+    let mut stage = Stage::new();
+    stage.frame();
+    let before = stage.gpu.live_resources();
+    // The first buffers hold 600 squares, but not twice as many.
+    for (count, squares) in [(6, 100), (1, 600), (3, 200), (1, 600)] {
+        let add = |_| stage.add(vec![square(unlit()); squares]);
+        let models: Vec<_> = (0..count).map(add).collect();
+        assert_eq!(stage.gpu.live_resources(), before, "with {count} of {squares}");
+        // Every other one goes first, so that room is joined on both sides.
+        for &model in models.iter().step_by(2).chain(models.iter().skip(1).step_by(2)) {
+            stage.layer.remove_model(model).unwrap();
+            stage.frame();
+        }
+    }
 }
