@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::backend::Backend;
 use crate::report::Result;
 use crate::site::Site;
 
@@ -59,14 +60,33 @@ pub(crate) fn despite_one_crash(mut test: impl FnMut() -> Result<()>) -> Result<
 pub(crate) struct Chromium {
     process: Child,
     messages: Receiver<Value>,
+    /// The tab that commands go to.
     session: Option<Value>,
+    /// How many commands have been sent, which is also the id of the last.
     calls: u64,
+    /// What the console has shown since the last check.
     complaints: Vec<String>,
 }
 
 impl Chromium {
-    /// Starts one with a new profile, opens a page, and waits until `ready` is true in it.
-    pub(crate) fn open(site: &Site, page: &str, ready: &str) -> Result<Self> {
+    /// Starts one, opens a page, and waits until `ready` is true in it.
+    pub(crate) fn open(site: &Site, backend: Backend, page: &str, ready: &str) -> Result<Self> {
+        let mut this = Self::launch(site)?;
+        // These send the events that tell of the console's messages and of crashes.
+        this.call("Runtime.enable", json!({}))?;
+        this.call("Log.enable", json!({}))?;
+        this.call("Inspector.enable", json!({}))?;
+        if let Some(patch) = backend.patch() {
+            this.call("Page.enable", json!({}))?;
+            this.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": patch }))?;
+        }
+        this.call("Page.navigate", json!({ "url": format!("{}/{page}", site.url) }))?;
+        this.wait_for(ready)?;
+        Ok(this)
+    }
+
+    /// Starts one with a new profile and an empty tab.
+    fn launch(site: &Site) -> Result<Self> {
         static LAUNCHES: AtomicU32 = AtomicU32::new(0);
         let folder = site.scratch.join(format!("profile-{}", LAUNCHES.fetch_add(1, Relaxed)));
         std::fs::create_dir_all(&folder)?;
@@ -80,6 +100,7 @@ impl Chromium {
         let output = BufReader::new(process.stdout.take().expect("it was piped"));
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
+            // Each message ends in a zero byte.
             output
                 .split(0)
                 .map_while(|bytes| serde_json::from_slice(&bytes.ok()?).ok())
@@ -92,11 +113,6 @@ impl Chromium {
             .map_err(|error| format!("{error}; see {}/stderr.log", folder.display()))?;
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
         this.session = Some(this.call("Target.attachToTarget", attach)?["sessionId"].take());
-        this.call("Runtime.enable", json!({}))?;
-        this.call("Log.enable", json!({}))?;
-        this.call("Inspector.enable", json!({}))?;
-        this.call("Page.navigate", json!({ "url": format!("{}/{page}", site.url) }))?;
-        this.wait_for(ready)?;
         Ok(this)
     }
 
@@ -175,7 +191,8 @@ fn complaint(event: &Value) -> Option<String> {
     };
     let message = text(message);
     let harmless = HARMLESS.iter().any(|warning| message.contains(warning));
-    (level == "error" || level == "warning" && !harmless).then(|| format!("{level}: {message}"))
+    let is_fault = level == "error" || (level == "warning" && !harmless);
+    is_fault.then(|| format!("{level}: {message}"))
 }
 
 fn text(value: &Value) -> String {

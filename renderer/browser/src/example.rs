@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use crate::backend::Backend;
 use crate::chromium::Chromium;
 use crate::report::Result;
 use crate::site::Site;
@@ -16,24 +17,30 @@ const LOSE_CONTEXT: &str = "new Promise((lost) => {
     canvas.addEventListener('webglcontextlost', () => lost());
     canvas.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext();
 })";
-const SIZE: [u32; 2] = [900, 600];
+const WIDTH: u32 = 900;
+const HEIGHT: u32 = 600;
+const SCALE: f64 = 1.5;
 /// The camera looks at the sun, which is point 0 and about 24 pixels in radius.
 const SUN: [u32; 2] = [450, 300];
 const EMPTY_SPACE: [u32; 2] = [880, 20];
+// The protocol's bits for the keys that are held.
+const NO_KEY: u32 = 0;
 const SHIFT: u32 = 8;
 
 /// Leaves a screenshot in the site's scratch folder.
-pub(crate) fn run(site: &Site, backend: &str) -> Result<()> {
+pub(crate) fn run(site: &Site, backend: Backend) -> Result<()> {
     // Chromium's software adapter takes seconds for a frame of the default cloud.
-    let page = &format!("?{backend}&points=10000");
-    let name = if backend == "webgl2" { "WebGL2" } else { "WebGPU" };
-    let browser = &mut Chromium::open(site, page, &format!("{STATUS}?.startsWith('{name}')"))?;
+    let page = format!("?{}&points=10000", backend.query());
+    let name = if backend == Backend::WebGl2 { "WebGL2" } else { "WebGPU" };
+    let ready = format!("{STATUS}?.startsWith('{name}')");
+    let browser = &mut Chromium::open(site, backend, &page, &ready)?;
     let size =
-        json!({ "width": SIZE[0], "height": SIZE[1], "deviceScaleFactor": 1.5, "mobile": false });
+        json!({ "width": WIDTH, "height": HEIGHT, "deviceScaleFactor": SCALE, "mobile": false });
     browser.call("Emulation.setDeviceMetricsOverride", size)?;
-    browser.wait_for(&format!("document.getElementById('canvas').width == {}", SIZE[0] * 3 / 2))?;
+    browser.wait_for(&format!("document.getElementById('canvas').width == {WIDTH} * {SCALE}"))?;
     browser.wait_for(&format!("{STATUS}.includes('indexed')"))?;
-    let (frames, plain) = (scene_frames(browser)?, above_the_sun(browser)?);
+    let frames = scene_frames(browser)?;
+    let plain = above_the_sun(browser)?;
 
     mouse(browser, "mouseMoved", SUN, json!({}))?;
     browser.wait_for(&format!("{CARD}.startsWith('Point 0\\n')"))?;
@@ -45,11 +52,12 @@ pub(crate) fn run(site: &Site, backend: &str) -> Result<()> {
     let around_the_sun = [[440, 290], [460, 290], [460, 310], [440, 310]];
     drag(browser, &around_the_sun, SHIFT)?;
     browser.wait_for(&format!("{STATUS}.includes(' 1 selected')"))?;
-    drag(browser, &[[560, 230], [680, 210], [700, 330], [590, 340]], SHIFT)?;
+    let around_some_dust = [[560, 230], [680, 210], [700, 330], [590, 340]];
+    drag(browser, &around_some_dust, SHIFT)?;
     browser.wait_for(&format!(r"/\d\d selected/.test({STATUS})"))?;
     ensure(scene_frames(browser)? == frames, "hovering and selecting drew the scene")?;
 
-    drag(browser, &[[100, 100], [120, 100], [160, 110]], 0)?;
+    drag(browser, &[[100, 100], [120, 100], [160, 110]], NO_KEY)?;
     mouse(browser, "mouseMoved", SUN, json!({}))?;
     browser.wait_for(&format!("{CARD}.startsWith('Point 0\\n')"))?;
     ensure(scene_frames(browser)? != frames, "turning drew no frame")?;
@@ -59,7 +67,15 @@ pub(crate) fn run(site: &Site, backend: &str) -> Result<()> {
     std::fs::write(site.scratch.join(format!("{backend}.png")), png)?;
     browser.check_console()?;
 
-    if backend == "webgl2" {
+    if backend == Backend::LikeWebKit {
+        // None would mean that the patch does nothing, and more that picks keep trying.
+        let refused = browser.evaluate("refusedViewports")?;
+        ensure(
+            refused == 1,
+            &format!("{refused} viewports were refused, and not just the probe's"),
+        )?;
+    }
+    if backend == Backend::WebGl2 {
         browser.evaluate(LOSE_CONTEXT)?;
         let noticed = browser.evaluate(&format!("{STATUS}.includes('lost')"))? == true;
         ensure(noticed, "the page missed the loss of its context")?;
@@ -92,6 +108,8 @@ fn drag(browser: &mut Chromium, path: &[[u32; 2]], modifiers: u32) -> Result<()>
 }
 
 fn mouse(browser: &mut Chromium, kind: &str, [x, y]: [u32; 2], mut event: Value) -> Result<()> {
-    (event["type"], event["x"], event["y"]) = (kind.into(), x.into(), y.into());
+    event["type"] = kind.into();
+    event["x"] = x.into();
+    event["y"] = y.into();
     browser.call("Input.dispatchMouseEvent", event).map(drop)
 }

@@ -1,24 +1,46 @@
 //! Runs the renderer's GPU tests, one after another in one page.
 
-use std::time::Instant;
-
-use crate::chromium::{Chromium, despite_one_crash};
+use crate::backend::Backend::{self, LikeWebKit, WebGl2, WebGpu};
+use crate::chromium::Chromium;
 use crate::report::{Result, Tally};
 use crate::site::Site;
 
-const BOTH: &[&str] = &["webgpu", "webgl2"];
-const WEBGPU: &[&str] = &["webgpu"];
-const WEBGL2: &[&str] = &["webgl2"];
+/// Tests that are not run on some backends.
+struct LeftOut {
+    on: &'static [Backend],
+    because: &'static str,
+    /// Parts of their names.
+    tests: &'static [&'static str],
+}
 
-/// What is left out: on which backends, why, and parts of the names of those tests.
-const LEFT_OUT: &[(&[&str], &str, &[&str])] = &[
-    (WEBGL2, "the mesh layer needs storage buffers", &["meshes::", "mixed::"]),
-    (WEBGL2, "it is about WebGPU", &["webgpu::"]),
-    (BOTH, "a page has no threads", &["odd_points_spoil_no_other_pick"]),
-    (
-        WEBGPU,
-        "WebGPU ignores limits below its defaults",
-        &[
+const EVERY_BACKEND: &[Backend] = &[WebGpu, WebGl2, LikeWebKit];
+
+const LEFT_OUT: &[LeftOut] = &[
+    LeftOut {
+        on: &[WebGl2],
+        because: "the mesh layer needs storage buffers",
+        tests: &["meshes::", "mixed::"],
+    },
+    LeftOut { on: &[WebGl2], because: "it is about WebGPU", tests: &["webgpu::"] },
+    LeftOut { on: &[LikeWebKit], because: "a mirror sets no viewport", tests: &["mirror::"] },
+    LeftOut {
+        on: &[LikeWebKit],
+        because: "its host sets a scissor for a window at the target's corner, and here it is elsewhere",
+        tests: &[
+            "a_part_that_sets_its_scissor_spoils_no_stack",
+            "a_wrapped_mesh_layer_keeps_its_translucent_instances",
+            "in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points",
+        ],
+    },
+    LeftOut {
+        on: EVERY_BACKEND,
+        because: "a page has no threads",
+        tests: &["odd_points_spoil_no_other_pick"],
+    },
+    LeftOut {
+        on: &[WebGpu, LikeWebKit],
+        because: "WebGPU ignores limits below its defaults",
+        tests: &[
             "a_device_that_lacks_something_is_refused",
             "a_device_without_compute_gets_the_same_contents",
             "a_rectangle_too_large_for_the_device_fails_alone",
@@ -26,18 +48,28 @@ const LEFT_OUT: &[(&[&str], &str, &[&str])] = &[
             "usages_that_the_device_cannot_have_are_refused",
             "what_is_too_large_for_the_device_is_refused",
         ],
-    ),
-    (
-        BOTH,
-        "thousands of readbacks take minutes in a browser",
-        &["culling_changes_no_pick", "soak::", "ten_thousand_moves"],
-    ),
-    (WEBGPU, "it takes minutes on Chromium's software adapter", &["a_million_instances"]),
+    },
+    LeftOut {
+        on: EVERY_BACKEND,
+        because: "thousands of readbacks take minutes in a browser",
+        tests: &["culling_changes_no_pick", "soak::", "ten_thousand_moves"],
+    },
+    LeftOut {
+        on: &[WebGpu, LikeWebKit],
+        because: "it takes minutes on Chromium's software adapter",
+        tests: &["a_million_instances"],
+    },
 ];
 
-/// Runs the tests whose names contain `filter`.
-pub(crate) fn run(site: &Site, backend: &str, filter: &str, tally: &Tally) -> Result<()> {
-    let open = || Chromium::open(site, &format!("tests/index.html?{backend}"), "window.run");
+impl LeftOut {
+    fn covers(&self, backend: Backend, name: &str) -> bool {
+        self.on.contains(&backend) && self.tests.iter().any(|part| name.contains(part))
+    }
+}
+
+pub(crate) fn run(site: &Site, backend: Backend, tally: &Tally) -> Result<()> {
+    let page = format!("tests/index.html?{}", backend.query());
+    let open = || Chromium::open(site, backend, &page, "window.run");
     let mut browser = open()?;
     let exports: Vec<String> = serde_json::from_value(browser.evaluate("tests")?)?;
     if exports.is_empty() {
@@ -46,27 +78,23 @@ pub(crate) fn run(site: &Site, backend: &str, filter: &str, tally: &Tally) -> Re
     let mut healthy = Some(browser);
     for export in exports {
         let name = export.trim_start_matches("test__").replace("__", "::");
-        if !name.contains(filter) {
+        if let Some(left_out) = LEFT_OUT.iter().find(|left_out| left_out.covers(backend, &name)) {
+            tally.skip(backend, &name, left_out.because);
             continue;
         }
-        let left_out = LEFT_OUT.iter().find(|(backends, _, names)| {
-            backends.contains(&backend) && names.iter().any(|part| name.contains(part))
-        });
-        if let Some((_, reason, _)) = left_out {
-            tally.skip(backend, &name, reason);
-            continue;
-        }
-        let start = Instant::now();
-        let outcome = despite_one_crash(|| {
+        tally.run(backend, &name, || {
             // After a failure the browser is dropped, since its page is in no state to go on.
-            let mut browser = healthy.take().map_or_else(open, Ok)?;
+            let mut browser = match healthy.take() {
+                Some(browser) => browser,
+                None => open()?,
+            };
             let ran = browser.evaluate(&format!("run('{export}')"));
             // A panic's message is in the console, and says more than the exception that follows it.
-            browser.check_console().and(ran)?;
+            browser.check_console()?;
+            ran?;
             healthy = Some(browser);
             Ok(())
         });
-        tally.report(backend, &name, start, outcome);
     }
     Ok(())
 }

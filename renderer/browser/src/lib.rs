@@ -18,6 +18,7 @@ pub fn test(_: TokenStream, function: TokenStream) -> TokenStream {
     let file = name.span().file();
     let (_, module) = file.split_once("tests/gpu/").expect("a GPU test is in tests/gpu");
     let module = module.trim_end_matches(".rs").trim_end_matches("/mod").replace('/', "__");
+    // The unnamed constant gives each test's export a scope of its own.
     let export = format!(
         r#"#[allow(deprecated, unreachable_pub)]
         const _: () = {{

@@ -1,13 +1,13 @@
 //! The program behind `./dev web` and `./dev test-web`.
 
+mod backend;
 mod chromium;
 mod example;
 mod gpu_tests;
 mod report;
 mod site;
 
-use std::time::Instant;
-
+use backend::Backend;
 use report::{Result, Tally};
 use site::Site;
 
@@ -27,27 +27,22 @@ fn main() -> Result<()> {
     }
 }
 
-/// Tests both backends at once, each in a Chromium of its own.
+/// Runs the tests whose lines, such as `webgl2 points::NAME`, contain `filter`.
 fn test(site: &Site, filter: &str) -> Result<()> {
     if site.scratch.exists() {
         std::fs::remove_dir_all(&site.scratch)?;
     }
-    let tally = Tally::default();
-    let test_backend = |backend| {
-        if example::NAME.contains(filter) {
-            let start = Instant::now();
-            tally.report(
-                backend,
-                example::NAME,
-                start,
-                chromium::despite_one_crash(|| example::run(site, backend)),
-            );
-        }
-        gpu_tests::run(site, backend, filter, &tally)
+    let tally = Tally::new(filter);
+    let test_on = |backend| {
+        tally.run(backend, example::NAME, || example::run(site, backend));
+        gpu_tests::run(site, backend, &tally)
     };
+    // Two Chromiums at a time keep two cores busy. WebGPU runs the most tests.
     std::thread::scope(|threads| {
-        let webgpu = threads.spawn(|| test_backend("webgpu"));
-        test_backend("webgl2").and(webgpu.join().expect("it does not panic"))
+        let webgpu = threads.spawn(|| test_on(Backend::WebGpu));
+        test_on(Backend::WebGl2)?;
+        test_on(Backend::LikeWebKit)?;
+        webgpu.join().expect("it does not panic")
     })?;
     tally.close()
 }

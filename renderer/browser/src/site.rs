@@ -17,7 +17,8 @@ impl Site {
     pub(crate) fn serve(folder: &str, port: u16) -> Result<Self> {
         let server = Server::http(("127.0.0.1", port))
             .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
-        let (url, folder) = (format!("http://{}", server.server_addr()), PathBuf::from(folder));
+        let url = format!("http://{}", server.server_addr());
+        let folder = PathBuf::from(folder);
         let scratch = folder.with_file_name("chromium");
         std::thread::spawn(move || {
             for request in server.incoming_requests() {
@@ -30,6 +31,7 @@ impl Site {
     }
 }
 
+/// The file that `url` names, if it is inside `folder` and of a kind that the pages use.
 fn file(folder: &Path, url: &str) -> Option<ResponseBox> {
     let path = Path::new(match url.split('?').next()?.strip_prefix('/')? {
         "" => "index.html",
