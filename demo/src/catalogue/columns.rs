@@ -23,11 +23,11 @@ pub(crate) enum Form {
     Plane,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Note {
     text: String,
-    /// The note is dropped with this role. One with none is about the table as a whole.
-    role: Option<Role>,
+    /// The note is dropped with this role.
+    role: Role,
 }
 
 #[derive(Debug, Default)]
@@ -38,7 +38,6 @@ pub(super) struct Columns {
     pub(super) form: Option<Form>,
     /// One for each cell, after the choices have renamed and hidden some.
     headings: Vec<Heading>,
-    choices: Vec<RoleChoice>,
     /// Each role's column.
     indices: [Option<usize>; ROLES.len()],
     notes: Vec<Note>,
@@ -48,7 +47,7 @@ impl Columns {
     /// `units` is a row below the headings that states them, or empty.
     pub(super) fn new(cells: StringRecord, units: &[Unit], choices: &[RoleChoice]) -> Self {
         let headings = cells.iter().map(Heading::new).collect();
-        let mut columns = Self { cells, headings, choices: choices.to_vec(), ..Self::default() };
+        let mut columns = Self { cells, headings, ..Self::default() };
         for (heading, stated) in columns.headings.iter_mut().zip(units) {
             heading.unit = stated.or(heading.unit);
         }
@@ -58,18 +57,6 @@ impl Columns {
         columns.drop_unusable_details();
         columns.note_missing_depth();
         columns
-    }
-
-    /// The same headings and choices, above a row that states these units.
-    pub(super) fn with_units(&self, units: &[Unit]) -> Self {
-        let mut columns = Self::new(self.cells.clone(), units, &self.choices);
-        columns.notes.extend(self.notes.iter().filter(|note| note.role.is_none()).cloned());
-        columns
-    }
-
-    /// Adds a note about the table as a whole.
-    pub(super) fn note(&mut self, text: String) {
-        self.notes.push(Note { text, role: None });
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
@@ -269,12 +256,12 @@ impl Columns {
     }
 
     fn note_on(&mut self, role: Role, text: String) {
-        self.notes.push(Note { text, role: Some(role) });
+        self.notes.push(Note { text, role });
     }
 
     fn drop_roles(&mut self, roles: &[Role]) {
         for &role in roles {
-            self.notes.retain(|note| note.role != Some(role));
+            self.notes.retain(|note| note.role != role);
             self.indices[role as usize] = None;
         }
     }

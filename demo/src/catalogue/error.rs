@@ -4,7 +4,7 @@ use std::fmt;
 
 use csv::StringRecord;
 
-use super::role::{RoleChoice, arguments};
+use super::role::RoleChoice;
 
 pub(crate) const MAX_ROWS: usize = 25_000_000;
 const WANTED: &str = "x, y and z, or RA and Dec, or only x and y";
@@ -58,10 +58,12 @@ impl fmt::Display for NoRows {
         for note in &self.notes {
             write!(f, "{note}. ")?;
         }
-        match &self.advice {
-            // They come last, so that no full stop is copied with them.
-            Some(choices) => write!(f, "These arguments read it: {}", arguments(choices)),
-            None => write!(f, "--column ROLE=HEADING names any other column"),
+        write!(f, "--column ROLE=HEADING names any other column")?;
+        // They come last, so that no full stop is copied with them.
+        if let Some(choices) = &self.advice {
+            let arguments = Vec::from_iter(choices.iter().map(RoleChoice::argument));
+            write!(f, ". These arguments read it: {}", arguments.join(" "))?;
         }
+        Ok(())
     }
 }

@@ -76,10 +76,6 @@ impl Flaws {
         self.0.is_empty()
     }
 
-    pub(super) fn contains(&self, flaw: Flaw) -> bool {
-        self.0.contains_key(&flaw)
-    }
-
     pub(super) fn notes(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(flaw, Tally { rows, first_line, first_cell })| {
             let verb = if flaw.keeps_point() { "Kept" } else { "Skipped" };

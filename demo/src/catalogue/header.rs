@@ -1,70 +1,73 @@
 //! Finds where a file's rows start, and what their columns mean.
 //!
-//! Headings that we know are looked for first. A title may look like them, the more so the less they
-//! have to show, so three coordinates are looked for before two, and punctuation before spaces.
-//! Failing that, `table` finds the rows by their numbers, and `guess` gives them a meaning.
+//! Headings that we know are looked for first, from the top of the file down. Failing that, `guess`
+//! starts from the rows.
 
 use csv::StringRecord;
 
 use super::columns::{Columns, Form};
 use super::guess;
 use super::heading::Unit;
-use super::records::Delimiter;
+use super::records::{Delimiter, Record};
 use super::role::RoleChoice;
 use super::sample::Sample;
-use super::table::Table;
+use super::table;
 use super::tail::Tails;
 use super::text::{Line, first_lines};
 
-pub(super) const ROW_LABELS: &str = "The first column has no heading, so took it for row labels";
+/// A title may look like headings, the more so the less they have to show. So the surest come first.
+const SEARCHES: [Search; 7] = [
+    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Punctuation },
+    Search { wanted: Wanted::Plane, layout: Layout::Punctuation },
+    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Spaces },
+    Search { wanted: Wanted::Plane, layout: Layout::Spaces },
+    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::PunctuationAboveSpaces },
+    Search { wanted: Wanted::Sphere, layout: Layout::Punctuation },
+    Search { wanted: Wanted::Sphere, layout: Layout::Spaces },
+];
 
 #[derive(Debug)]
 pub(super) struct Header {
+    /// That of the rows.
     pub(super) delimiter: Delimiter,
     /// Byte offset of the first row.
     pub(super) end: usize,
     pub(super) columns: Columns,
     pub(super) tails: Tails,
+    /// What was guessed about the table as a whole.
+    pub(super) notes: Vec<String>,
+    /// For a row of units, which has the columns chosen again.
+    choices: Vec<RoleChoice>,
 }
 
 impl Header {
-    pub(super) fn new(text: &str, end: usize, columns: Columns, sample: &Sample) -> Self {
-        let tails = Tails::new(text, columns.cells.len(), sample);
-        Self { delimiter: sample.delimiter, end, columns, tails }
+    /// Sets `headings` above the rows that `sample` starts.
+    pub(super) fn new(headings: StringRecord, sample: &Sample, choices: &[RoleChoice]) -> Self {
+        let columns = Columns::new(sample.complete(&headings), &[], choices);
+        let mut notes = Vec::new();
+        if columns.cells.len() > headings.len() {
+            notes.push("The first column has no heading, so took it for row labels".into());
+        }
+        let tails = Tails::new(columns.cells.len(), sample);
+        let choices = choices.to_vec();
+        Self { delimiter: sample.delimiter, end: sample.start, columns, tails, notes, choices }
+    }
+
+    /// Heads each column with its number, for `choices` to name.
+    pub(super) fn numbered(sample: &Sample, choices: &[RoleChoice]) -> Option<Self> {
+        let numbers = (1..=sample.rows.first()?.cells.len()).map(|number| number.to_string());
+        let header = Self::new(numbers.collect(), sample, choices);
+        header.columns.form.is_some().then_some(header)
     }
 
     pub(super) fn find(text: &str, choices: &[RoleChoice]) -> Option<Self> {
         // Where the command line numbers the position's columns, headings do not matter.
         let first_coordinate = choices.iter().find(|choice| choice.leads_position());
         if first_coordinate.is_some_and(RoleChoice::is_numbered) {
-            return guess::numbered(&Table::find_any(text)?, choices);
+            return Self::numbered(&table::find_any(text)?, choices);
         }
-        let spaces = &[Delimiter::Spaces][..];
-        let searches = [
-            (Wanted::ThreeCoordinates, &Delimiter::BYTES[..]),
-            (Wanted::Plane, &Delimiter::BYTES),
-            (Wanted::ThreeCoordinates, spaces),
-            (Wanted::Plane, spaces),
-            (Wanted::Sphere, &Delimiter::BYTES),
-            (Wanted::Sphere, spaces),
-        ];
-        // Headings with no row of their kind below are the last resort, to tell what the rows lack.
-        let mut without_rows = None;
-        for (wanted, delimiters) in searches {
-            let search = HeadingSearch { text, wanted, delimiters, choices };
-            let Some(Found { delimiter, end, mut columns, .. }) = search.run() else { continue };
-            let sample = Sample::new(text, end, delimiter);
-            if sample.rows.is_empty() {
-                without_rows.get_or_insert(Self::new(text, end, columns, &sample));
-                continue;
-            }
-            if let Some(headings) = sample.with_label_heading(&columns.cells) {
-                columns = Columns::new(headings, &[], choices);
-                columns.note(ROW_LABELS.into());
-            }
-            return Some(Self::new(text, end, columns, &sample));
-        }
-        Table::find(text).and_then(|table| guess::header(&table, choices)).or(without_rows)
+        let known = SEARCHES.iter().find_map(|search| search.run(text, choices));
+        known.or_else(|| guess::header(text, choices))
     }
 
     /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
@@ -82,7 +85,8 @@ impl Header {
         };
         let states_units = Unit::of_cell(first).is_known() && !first.contains(char::is_numeric);
         if states_units {
-            self.columns = self.columns.with_units(&Vec::from_iter(row.iter().map(Unit::of_cell)));
+            let units = Vec::from_iter(row.iter().map(Unit::of_cell));
+            self.columns = Columns::new(self.columns.cells.clone(), &units, &self.choices);
         }
         states_units
     }
@@ -96,41 +100,50 @@ enum Wanted {
     Sphere,
 }
 
-impl Wanted {
-    fn is_met_by(self, columns: &Columns) -> bool {
-        match columns.form {
-            None => false,
-            Some(Form::Plane) => self == Self::Plane,
-            Some(_) if columns.is_on_sphere() => self == Self::Sphere,
-            Some(_) => self == Self::ThreeCoordinates,
-        }
-    }
+/// What divides the headings, and the rows.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Punctuation,
+    Spaces,
+    PunctuationAboveSpaces,
 }
 
-struct HeadingSearch<'a> {
-    text: &'a str,
+struct Search {
     wanted: Wanted,
-    delimiters: &'a [Delimiter],
-    choices: &'a [RoleChoice],
+    layout: Layout,
 }
 
-/// A line with the headings that are wanted.
-struct Found {
-    delimiter: Delimiter,
-    end: usize,
-    columns: Columns,
-    is_comment: bool,
-}
+impl Search {
+    fn run(&self, text: &str, choices: &[RoleChoice]) -> Option<Header> {
+        let line = self.last_before_rows(text, choices)?;
+        let headings = line.headings();
+        let sample = match self.layout {
+            Layout::Punctuation => Sample::new(text, line.end(), line.delimiter),
+            _ => Sample::new(text, line.end(), Delimiter::Spaces),
+        };
+        // Any comment that mentions x and y, or RA and Dec, would pass for headings.
+        let may_be_prose = self.layout == Layout::Spaces || self.wanted == Wanted::Sphere;
+        let is_credible = if self.layout == Layout::PunctuationAboveSpaces {
+            // Words right below would be the real headings. With no rows, the refusal says so.
+            let next = line.next_in(text, Delimiter::Spaces);
+            next.is_none_or(|next| !next.is_divided() || next.count_numbers() >= 2)
+        } else if line.starts_with('#') && may_be_prose {
+            sample.fits(&headings)
+                || (self.wanted == Wanted::ThreeCoordinates && sample.is_ragged())
+        } else {
+            !sample.rows.is_empty()
+        };
+        is_credible.then(|| Header::new(headings, &sample, choices))
+    }
 
-impl HeadingSearch<'_> {
     /// Takes the last headings before the data, since a title or a comment may name columns too.
     /// Those in a comment give way to those that are not.
-    fn run(&self) -> Option<Found> {
-        let mut found: Option<Found> = None;
-        for line in first_lines(self.text) {
-            let has_plain = found.as_ref().is_some_and(|found| !found.is_comment);
-            if let Some(here) = self.headings_in(line) {
-                if !(has_plain && here.is_comment) {
+    fn last_before_rows<'a>(&self, text: &'a str, choices: &[RoleChoice]) -> Option<Record<'a>> {
+        let mut found: Option<Record> = None;
+        for line in first_lines(text) {
+            let has_plain = found.as_ref().is_some_and(|found| !found.starts_with('#'));
+            if let Some(here) = self.headings_in(text, line, choices) {
+                if !(has_plain && here.starts_with('#')) {
                     found = Some(here);
                 }
                 continue;
@@ -138,37 +151,36 @@ impl HeadingSearch<'_> {
             // Below plain headings, a row may start with a colour.
             let mark = if has_plain { "# " } else { "#" };
             let is_comment = line.text.trim_start_matches(' ').starts_with(mark);
-            let is_data = !is_comment && line.text.contains(|c: char| c.is_ascii_digit());
-            if is_data && let Some(found) = found {
-                return self.is_credible(&found, line).then_some(found);
+            if found.is_some() && !is_comment && line.text.contains(|c: char| c.is_ascii_digit()) {
+                break;
             }
         }
         found
     }
 
-    fn headings_in(&self, line: Line) -> Option<Found> {
+    fn headings_in<'a>(
+        &self,
+        text: &'a str,
+        line: Line,
+        choices: &[RoleChoice],
+    ) -> Option<Record<'a>> {
         if !line.text.contains(char::is_alphabetic) {
             return None;
         }
-        self.delimiters.iter().find_map(|&delimiter| {
-            let record = delimiter.split(self.text, line)?;
-            let columns = Columns::new(record.headings(), &[], self.choices);
-            let is_comment = record.starts_with('#');
-            let is_wanted = self.wanted.is_met_by(&columns);
-            is_wanted.then(|| Found { delimiter, end: record.end(), columns, is_comment })
-        })
+        let delimiters = match self.layout {
+            Layout::Spaces => &[Delimiter::Spaces][..],
+            _ => &Delimiter::BYTES,
+        };
+        let mut records = delimiters.iter().filter_map(|delimiter| delimiter.split(text, line));
+        records.find(|record| self.is_met_by(&Columns::new(record.headings(), &[], choices)))
     }
 
-    /// Any comment that mentions x and y, or RA and Dec, would pass for headings. So there it must
-    /// have as many as the first row has cells.
-    fn is_credible(&self, found: &Found, first_row: Line) -> bool {
-        let is_sphere = self.wanted == Wanted::Sphere;
-        if !found.is_comment || (found.delimiter != Delimiter::Spaces && !is_sphere) {
-            return true;
+    fn is_met_by(&self, columns: &Columns) -> bool {
+        match columns.form {
+            None => false,
+            Some(Form::Plane) => self.wanted == Wanted::Plane,
+            Some(_) if columns.is_on_sphere() => self.wanted == Wanted::Sphere,
+            Some(_) => self.wanted == Wanted::ThreeCoordinates,
         }
-        let headings = &found.columns.cells;
-        let is_sentence = is_sphere && headings.as_slice().contains(',');
-        let row = found.delimiter.split(self.text, first_row);
-        !is_sentence && row.is_some_and(|row| row.cells.len() == headings.len())
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! `header` finds the table, `columns` decides what its columns mean, and `reading` has `row` read
 //! each row. A row that cannot be read is skipped and counted, and a guess is told in a note. A file
-//! that could be misread in a way that no note would mend is refused, with `advice` if there is any.
+//! that could be misread in a way that no note would mend is refused. So is one with no position, and
+//! `advice` then finds the arguments that read it.
 
 mod advice;
 mod cell;
@@ -26,7 +27,7 @@ mod text;
 use becalm_renderer::{Point, glam::DVec3};
 
 pub(crate) use self::{columns::Form, error::CatalogueError, error::MAX_ROWS, role::RoleChoice};
-use self::{error::Result, header::Header, reading::Reading};
+use self::{error::Result, header::Header};
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
@@ -70,7 +71,7 @@ pub(crate) fn read(
 ) -> Result<Catalogue> {
     let text = text::decode(bytes)?;
     match Header::find(&text, choices) {
-        Some(header) => Reading::run(&text, header, progress)?.finish(),
-        None => Err(CatalogueError::NoRows(advice::without_header(&text, choices))),
+        Some(header) => reading::read(&text, header, progress),
+        None => Err(CatalogueError::NoRows(advice::refusal(&text, choices))),
     }
 }

@@ -1,6 +1,5 @@
 //! Reads the rows below a header, and sums up what they show.
 
-use super::columns::Form;
 use super::error::{CatalogueError, MAX_ROWS, NoRows, Result};
 use super::flaw::{Flaw, Flawed, Flaws};
 use super::header::Header;
@@ -8,7 +7,7 @@ use super::records::{Record, Records};
 use super::role::{Role, RoleChoice};
 use super::row::{Evidence, RowReader};
 use super::text::{line_at, line_ends};
-use super::{Catalogue, advice, shading};
+use super::{Catalogue, shading};
 
 const ROWS_PER_PROGRESS_REPORT: usize = 16_384;
 /// No RA in hours is larger.
@@ -17,60 +16,56 @@ const HOURS_PER_TURN: f64 = 24.0;
 const LEAST_ROWS_TO_DOUBT_RA: usize = 3;
 const LARGEST_LIKELY_REDSHIFT: f64 = 10.0;
 
-pub(super) struct Reading<'a> {
+/// Reads every row, and refuses a file that could be misread. `progress` is told the fraction done.
+pub(super) fn read(text: &str, header: Header, progress: impl Fn(f32)) -> Result<Catalogue> {
+    let lines = line_ends(text[header.end..].trim()) + 1;
+    if lines > MAX_ROWS {
+        return Err(CatalogueError::TooLong(lines));
+    }
+    let mut records = Records::new(text, header.end, header.delimiter);
+    let mut reading = Reading {
+        text,
+        header,
+        catalogue: Catalogue::default(),
+        evidence: Evidence::default(),
+        flaws: Flaws::default(),
+    };
+    let mut record = Record::default();
+    let mut count = 0;
+    while records.read(&mut record)? {
+        reading.add(&record)?;
+        count += 1;
+        if count % ROWS_PER_PROGRESS_REPORT == 0 {
+            progress(record.end() as f32 / text.len() as f32);
+        }
+    }
+    reading.finish()
+}
+
+struct Reading<'a> {
     text: &'a str,
-    pub(super) header: Header,
+    header: Header,
     catalogue: Catalogue,
     evidence: Evidence,
     flaws: Flaws,
 }
 
-impl<'a> Reading<'a> {
-    /// Reads every row, and refuses a file that could be misread. `progress` is told the fraction done.
-    pub(super) fn run(text: &'a str, header: Header, progress: impl Fn(f32)) -> Result<Self> {
-        let lines = line_ends(text[header.end..].trim()) + 1;
-        if lines > MAX_ROWS {
-            return Err(CatalogueError::TooLong(lines));
-        }
-        let mut records = Records::new(text, header.end, header.delimiter);
-        let mut reading = Self {
-            text,
-            header,
-            catalogue: Catalogue::default(),
-            evidence: Evidence::default(),
-            flaws: Flaws::default(),
-        };
-        let mut record = Record::default();
-        let mut count = 0;
-        while records.read(&mut record)? {
-            reading.add(&record)?;
-            count += 1;
-            if count % ROWS_PER_PROGRESS_REPORT == 0 {
-                progress(record.end() as f32 / text.len() as f32);
-            }
-        }
-        reading.header.columns.check()?;
-        if let Some(cell) = reading.evidence.numbers.ambiguous(reading.header.delimiter) {
-            let line = line_at(text, cell.row);
+impl Reading<'_> {
+    fn finish(mut self) -> Result<Catalogue> {
+        self.header.columns.check()?;
+        if let Some(cell) = self.evidence.numbers.ambiguous(self.header.delimiter) {
+            let line = line_at(self.text, cell.row);
             return Err(CatalogueError::AmbiguousNumber { line, cell: cell.text.clone() });
         }
-        Ok(reading)
-    }
-
-    pub(super) fn has_points(&self) -> bool {
-        !self.catalogue.points.is_empty()
-    }
-
-    pub(super) fn finish(self) -> Result<Catalogue> {
         let mut notes = self.header.columns.notes();
+        notes.append(&mut self.header.notes);
         notes.extend(self.flaws.notes());
-        if !self.has_points() {
+        if self.catalogue.points.is_empty() {
             if self.flaws.is_empty() {
                 notes.push("No row follows the headings".into());
             }
-            let advice = self.advice();
             let headings = self.header.columns.cells;
-            return Err(CatalogueError::NoRows(NoRows { headings, notes, advice }));
+            return Err(CatalogueError::NoRows(NoRows { headings, notes, advice: None }));
         }
         notes.extend(self.doubts());
         let magnitude_label = self.magnitude_label();
@@ -86,7 +81,8 @@ impl<'a> Reading<'a> {
         if record.has_stray_quote {
             return Err(CatalogueError::OpenQuote { line: line() });
         }
-        if record.is_blank() || (!self.has_points() && self.header.take_units(&record.cells)) {
+        let may_be_units = self.catalogue.points.is_empty();
+        if record.is_blank() || (may_be_units && self.header.take_units(&record.cells)) {
             return Ok(());
         }
         let columns = &self.header.columns;
@@ -111,17 +107,6 @@ impl<'a> Reading<'a> {
             Err(flawed) => self.flaws.add(flawed, line),
         }
         Ok(())
-    }
-
-    /// For a file in which no row gave a point.
-    fn advice(&self) -> Option<Vec<RoleChoice>> {
-        if self.header.columns.form == Some(Form::Sky) {
-            advice::drop_distances(self.text, &self.header)
-        } else if self.flaws.contains(Flaw::WordCount) {
-            advice::number_position(self.text)
-        } else {
-            None
-        }
     }
 
     /// Tells where the values make it unlikely that a column is what it was taken for.

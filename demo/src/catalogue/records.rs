@@ -3,12 +3,10 @@
 use csv::StringRecord;
 
 use super::cell::Kind;
-use super::text::Line;
+use super::text::{COMMENT_MARKS, Line};
 
 /// No more of a line is searched for headings, nor taken in by a quote that a title leaves open.
 pub(super) const MAX_HEADER_BYTES: usize = 1 << 16;
-/// Comments start with one of these.
-pub(super) const COMMENT_MARKS: [char; 3] = ['#', '/', '%'];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Delimiter {
@@ -35,7 +33,7 @@ impl Delimiter {
             return None;
         }
         let end = text.floor_char_boundary(line.start + MAX_HEADER_BYTES);
-        Records::new(&text[..end], line.start, self).next()
+        Records::new(&text[..end], line.start, self).next().filter(Record::is_divided)
     }
 }
 
@@ -62,6 +60,22 @@ impl Record<'_> {
         is_ruler || self.cells.as_slice().trim().is_empty()
     }
 
+    /// Whether its delimiter divides it. The spaces in `a, b` only pad the commas.
+    pub(super) fn is_divided(&self) -> bool {
+        let first = self.cells.iter().find(|cell| !is_comment_mark(cell)).unwrap_or_default();
+        let is_padding = self.delimiter == Delimiter::Spaces && first.ends_with([',', ';']);
+        self.cells.len() >= 2 && !is_padding
+    }
+
+    /// The next record of `text` that is neither blank nor a comment.
+    pub(super) fn next_in<'a>(&self, text: &'a str, delimiter: Delimiter) -> Option<Record<'a>> {
+        Records::new(text, self.end(), delimiter).find(|row| !row.is_blank() && !row.is_comment())
+    }
+
+    pub(super) fn is_comment(&self) -> bool {
+        Line { start: self.start, text: self.text }.is_comment()
+    }
+
     pub(super) fn starts_with(&self, mark: char) -> bool {
         self.text.trim_start().starts_with(mark)
     }
@@ -80,10 +94,12 @@ impl Record<'_> {
         if self.delimiter != Delimiter::Spaces {
             return self.cells.clone();
         }
-        let is_comment =
-            |cell: &str| !cell.is_empty() && cell.trim_matches(COMMENT_MARKS).is_empty();
-        self.cells.iter().filter(|&cell| !is_comment(cell) && cell != "FIELDS").collect()
+        self.cells.iter().filter(|&cell| !is_comment_mark(cell) && cell != "FIELDS").collect()
     }
+}
+
+fn is_comment_mark(cell: &str) -> bool {
+    !cell.is_empty() && cell.trim_matches(COMMENT_MARKS).is_empty()
 }
 
 /// The number of cells, without the empty ones at the end.

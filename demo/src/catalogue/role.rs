@@ -143,11 +143,6 @@ impl RoleChoice {
     }
 }
 
-/// All of these, as they are typed in a shell.
-pub(super) fn arguments(choices: &[RoleChoice]) -> String {
-    Vec::from_iter(choices.iter().map(RoleChoice::argument)).join(" ")
-}
-
 impl fmt::Display for RoleChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.role.name(), self.heading)

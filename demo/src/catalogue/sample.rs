@@ -15,7 +15,13 @@ const ROWS: usize = 100;
 const ROWS_PER_DAMAGED_ROW: usize = 4;
 
 pub(super) struct Sample<'a> {
+    /// Of the whole file.
+    pub(super) text: &'a str,
     pub(super) delimiter: Delimiter,
+    /// Byte offset at which the table starts.
+    pub(super) start: usize,
+    /// Whether a row may have a length of its own.
+    pub(super) allows_tails: bool,
     /// Each has two cells or more.
     pub(super) rows: Vec<Record<'a>>,
 }
@@ -27,23 +33,36 @@ impl<'a> Sample<'a> {
             let has_digit = record.text.contains(|c: char| c.is_ascii_digit());
             // Each cell of a sample may cost a heading, so one endless line must not count.
             let is_short = record.text.len() <= MAX_HEADER_BYTES;
-            has_digit && is_short && record.cells.len() >= 2 && !record.starts_with('#')
+            // A name or a colour may start with `#` too.
+            let is_comment = record.starts_with('#')
+                && (record.text.trim_start().starts_with("# ") || record.count_numbers() < 2);
+            has_digit && is_short && record.is_divided() && !is_comment
         };
         let records = Records::new(text, start, delimiter).take(MAX_PREAMBLE_LINES);
-        Self { delimiter, rows: records.filter(is_row).take(ROWS).collect() }
+        let rows = records.filter(is_row).take(ROWS).collect();
+        // In a PLY or OFF file, the rows of another length are the faces.
+        let first_word = text.split_ascii_whitespace().next();
+        let is_mesh = matches!(first_word, Some("ply" | "OFF" | "COFF" | "NOFF"));
+        let allows_tails = delimiter == Delimiter::Spaces && !is_mesh;
+        Self { text, delimiter, start, allows_tails, rows }
     }
 
     /// Of the first row.
-    fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.rows.first().map_or(0, |row| width(&row.cells))
     }
 
     /// Whether rows differ in length as a rule, and not just by a damaged one here and there.
     pub(super) fn is_ragged(&self) -> bool {
-        let first = self.width();
-        let others = self.rows.iter().filter(|row| width(&row.cells) != first).count();
-        let is_usual = others > self.rows.len() / ROWS_PER_DAMAGED_ROW;
-        self.delimiter == Delimiter::Spaces && is_usual
+        let widths = self.rows.iter().map(|row| width(&row.cells));
+        let others = widths.filter(|&own| own != self.width() && own >= AXES.len()).count();
+        self.allows_tails && others > self.rows.len() / ROWS_PER_DAMAGED_ROW
+    }
+
+    /// Whether there is a heading for each cell of the first row, or of any row if they are ragged.
+    pub(super) fn fits(&self, headings: &StringRecord) -> bool {
+        let mut rows = self.rows.iter().take(if self.is_ragged() { ROWS } else { 1 });
+        rows.any(|row| (width(&row.cells)..=row.cells.len()).contains(&width(headings)))
     }
 
     /// What most cells of a column hold. One fraction makes it a column of fractions.
@@ -76,20 +95,20 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// `headings` with an empty one in front, if they are one short because R or pandas wrote none
+    /// `headings`, with an empty one in front if they are one short because R or pandas wrote none
     /// for its row labels.
-    pub(super) fn with_label_heading(&self, headings: &StringRecord) -> Option<StringRecord> {
+    pub(super) fn complete(&self, headings: &StringRecord) -> StringRecord {
         let are_one_short = self.rows.iter().all(|row| width(&row.cells) == headings.len() + 1);
         // Between commas, an extra cell is more often an unquoted comma. R quotes its labels.
         let may_be_comma = self.delimiter == Delimiter::COMMA && !self.starts_quoted();
         // If the first heading is the name, the first column is what it says, unless that is a
         // number with a name after it.
-        let starts_with_name =
-            Role::suggested_by(&Heading::new(headings.get(0)?).name) == Some(Role::Name);
+        let first = Heading::new(headings.get(0).unwrap_or_default());
+        let starts_with_name = Role::suggested_by(&first.name) == Some(Role::Name);
         let name_comes_second = self.kind(0) == Kind::Whole && self.kind(1) != Kind::Fraction;
         let is_headed = starts_with_name && !name_comes_second;
         let lacks_heading = are_one_short && !may_be_comma && !is_headed && self.has_row_labels();
-        lacks_heading.then(|| [""].into_iter().chain(headings).collect())
+        if lacks_heading { [""].into_iter().chain(headings).collect() } else { headings.clone() }
     }
 
     fn starts_quoted(&self) -> bool {
@@ -98,7 +117,7 @@ impl<'a> Sample<'a> {
 }
 
 /// Whether there are several whole numbers, each one more than the last.
-pub(super) fn counts_up(cells: &[&str]) -> bool {
+fn counts_up(cells: &[&str]) -> bool {
     let number = |cell: &str| cell.trim().parse::<u32>().ok().map(u64::from);
     let follows = |pair: &[&str]| number(pair[0]).is_some_and(|n| number(pair[1]) == Some(n + 1));
     cells.len() >= 2 && cells.windows(2).all(follows)

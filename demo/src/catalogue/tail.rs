@@ -17,26 +17,24 @@ pub(super) struct Tails {
     usual_gap: usize,
     /// If no row is as long as the headings, their first word may be a label such as `Columns:`.
     has_full_row: bool,
-    /// In a PLY or OFF file, the rows of another length are the faces.
-    is_mesh: bool,
+    are_allowed: bool,
 }
 
 impl Tails {
-    pub(super) fn new(text: &str, headings: usize, sample: &Sample) -> Self {
+    pub(super) fn new(headings: usize, sample: &Sample) -> Self {
         let longest = sample.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let full = sample.rows.iter().filter(|row| row.cells.len() >= longest.min(headings));
-        let first_word = text.split_ascii_whitespace().next();
         Self {
             usual_gap: full.map(widest_gap).max().unwrap_or(0),
             has_full_row: longest >= headings,
-            is_mesh: matches!(first_word, Some("ply" | "OFF" | "COFF" | "NOFF")),
+            are_allowed: sample.allows_tails,
         }
     }
 
     /// Whether the used cells of a row of another length are still under their headings.
     pub(super) fn is_in_place(&self, row: &Record, columns: &Columns) -> bool {
         let Some(last) = columns.used().max() else { return false };
-        if self.is_mesh || row.starts_with('#') || row.cells.len() <= last {
+        if !self.are_allowed || row.starts_with('#') || row.cells.len() <= last {
             false
         } else if row.cells.len() < columns.cells.len() {
             let starts_in_place = self.has_full_row || columns.used().any(|index| index == 0);

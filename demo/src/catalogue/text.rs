@@ -12,6 +12,8 @@ pub(super) const MAX_PREAMBLE_LINES: usize = 2_000;
 const MAX_PREAMBLE_BYTES: usize = 4 << 20;
 /// Archives and workbooks have a control character among this many first bytes.
 const SIGNATURE_BYTES: usize = 16;
+/// Comments start with one of these.
+pub(super) const COMMENT_MARKS: [char; 3] = ['#', '/', '%'];
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let encoding = match (Encoding::for_bom(bytes), bytes) {
@@ -45,11 +47,17 @@ pub(super) fn line_at(text: &str, start: usize) -> usize {
 }
 
 /// One line, with its end.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
     /// Byte offset in the file's text.
     pub(super) start: usize,
     pub(super) text: &'a str,
+}
+
+impl Line<'_> {
+    pub(super) fn is_comment(&self) -> bool {
+        self.text.trim_start_matches(' ').starts_with(COMMENT_MARKS)
+    }
 }
 
 /// The lines among which a table may start, without the blank ones.

@@ -37,8 +37,6 @@ fn the_advice_names_the_coordinates_and_no_id() {
         "a (m),b (km),c\n1.5,2.5,3\n",
         "first,1.5,2.5,3\n",
         "A scan of the north wall\n1.5 2.5 3\n",
-        "Columns: x y z flag\n1.5 2.5 3 0\n",
-        "name x y z\nNGC 224 1.5 2.5 3\n",
     ] {
         assert_eq!(as_advised(text), [[1.5, 2.5, 3.0]], "{text}");
     }
@@ -60,12 +58,7 @@ fn the_advice_is_quoted_for_the_shell() {
 
 #[test]
 fn the_advice_finds_positions_on_the_sky() {
-    for text in [
-        "name,alpha,delta,flux\na,06:00:00,+00:00:00,1.5\n",
-        "name,ra,delta\na,90,0\n",
-        "ra,dec,dist\n90,0,\n",
-        "ra,dec,z\n90,0,-99\n",
-    ] {
+    for text in ["name,alpha,delta,flux\na,06:00:00,+00:00:00,1.5\n", "name,ra,delta\na,90,0\n"] {
         assert_eq!(as_advised(text), [[0.0, 1.0, 0.0]], "{text}");
     }
 }

@@ -57,6 +57,26 @@ fn a_file_without_headings_starts_with_x_y_and_z_and_says_so() {
 }
 
 #[test]
+fn a_comment_with_spaces_heads_no_rows_with_commas() {
+    assert_eq!(loaded("# x y z\n1.5, 2.5, 3.5\n").0, [[1.5, 2.5, 3.5]]);
+}
+
+#[test]
+fn faces_and_cut_rows_cost_the_points_no_colours() {
+    let points = "0 0 0 255 0 0\n1 0 0 0 255 0\n";
+    for text in [format!("ply\nend_header\n{points}3 0 1 0\n3 1 0 1\n"), format!("{points}7 8")] {
+        assert_eq!(colors(&text), [[255, 0, 0], [0, 255, 0]], "{text}");
+    }
+}
+
+#[test]
+fn every_row_may_start_with_a_colour() {
+    for text in ["color,x,y,z\n#f00,1,2,3\n", "# color,x,y\n#f00,1,2\n", "color x y\n#f00 1 2\n"] {
+        assert_eq!(colors(text), [[255, 0, 0]], "{text}");
+    }
+}
+
+#[test]
 fn a_title_does_not_outrank_a_header() {
     for title in ["Map of x y z", "x, y", "2024 12", "1,2,3"] {
         assert_rows(format!("{title}\nMade in 2024\n{CLEAN}"), CLEAN_ROWS);

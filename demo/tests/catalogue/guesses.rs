@@ -109,6 +109,7 @@ fn two_or_three_numeric_columns_that_share_a_stem_are_the_position() {
         "cell PC1 PC2\nfirst 1.5 2.5\n",
         "# cell PC1 PC2\nfirst 1.5 2.5\n",
         "Run 3 of 12\n\nn,u1,u2\n,m,m\n--,--,--\n7,1.5,2.5\n",
+        "Run 3 of 12\nn u1 u2\n7 1.5 2.5\n",
         "tag1,tag2,u1,u2\na,b,1.5,2.5\n",
     ] {
         assert_eq!(loaded(text).0, [[1.5, 2.5, 0.0]], "{text}");
@@ -125,10 +126,10 @@ fn a_stem_outranks_nothing_that_is_known() {
 }
 
 #[test]
-fn of_two_stems_the_first_is_taken_and_the_note_gives_the_other() {
+fn of_two_stems_the_first_is_taken_unless_the_other_is_named() {
     let text = "umap1,umap2,tsne1,tsne2\n1,2,3,4";
     let (position, notes) = outcome(text, &[]);
     assert_eq!(position, [1.0, 2.0, 0.0]);
-    assert!(notes.contains("--column x=tsne1 --column y=tsne2"), "{notes}");
+    assert!(notes.contains("Took x=umap1 y=umap2,"), "{notes}");
     assert_eq!(outcome(text, &["x=tsne1", "y=tsne2"]).0, [3.0, 4.0, 0.0]);
 }

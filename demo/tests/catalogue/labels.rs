@@ -10,13 +10,10 @@ fn a_first_column_with_an_empty_heading_or_none_is_passed_over() {
         // pandas: with names, without them, without its index, and between spaces.
         ",umap_x,umap_y,umap_z\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",,u1,u2,u3\na,0,5.5,1.5,2.5\na,1,6.5,2.5,3.5\n",
-        "u3,u2,u1,\n2.5,1.5,5.5,0\n3.5,2.5,6.5,1\n",
         "Unnamed: 0,u1,u2,u3\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",0,1,2\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",0,1,2,cluster\n0,5.5,1.5,2.5,7\n1,6.5,2.5,3.5,7\n",
-        "0,1,2,label\n5.5,1.5,2.5,a\n6.5,2.5,3.5,b\n",
         "\t0\t1\t2\n0\t5.5\t1.5\t2.5\n1\t6.5\t2.5\t3.5\n",
-        "0,1,2\n5.5,1.5,2.5\n6.5,2.5,3.5\n",
         " x y z\n0 5.5 1.5 2.5\n1 6.5 2.5 3.5\n",
         "     x    y    z\n17  5.5  1.5  2.5\n4   6.5  2.5  3.5\n",
         "     0    1    2\n0  5.5  1.5  2.5\n1  6.5  2.5  3.5\n",
@@ -43,11 +40,4 @@ fn a_first_column_that_only_looks_like_row_numbers_stays() {
     assert_eq!(loaded("My grid\n0 0 1.5\n1 0 2.5\n").0, [[0.0, 0.0, 1.5], [1.0, 0.0, 2.5]]);
     assert_eq!(loaded("My scan,,\n5.5,1.5,2.5\n6.5,2.5,3.5\n").0, POINTS);
     assert!(refusal("x,y,z\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n").contains("more cells than headings"));
-}
-
-#[test]
-fn with_no_headings_at_all_the_note_tells_how_to_skip_row_numbers() {
-    let text = "0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n";
-    assert!(loaded(text).1.ends_with("--column x=2 --column y=3 --column z=4"));
-    assert_eq!(positions(&read_with(text, &["x=2", "y=3", "z=4"]).unwrap()), POINTS);
 }

@@ -31,6 +31,7 @@ fn headings_with_commas_may_stand_above_rows_with_spaces() {
         assert_eq!(positions(&catalogue), POINTS, "{text}");
         assert_eq!(catalogue.points[0].color, [255, 0, 0]);
     }
+    assert!(refusal("# x, y, z\nid e n h\n7 1.5 2.5 3.5\n").contains("found: id e n h."));
 }
 
 #[test]
