@@ -5,7 +5,7 @@
 
 use super::cell::Kind;
 use super::header::Header;
-use super::records::Record;
+use super::records::{Record, width};
 use super::role::{AXES, CHANNELS, Role, RoleChoice};
 use super::sample::Sample;
 use super::stems;
@@ -17,10 +17,13 @@ pub(super) fn header(text: &str, choices: &[RoleChoice]) -> Option<Header> {
     if let Some(header) = table::headings(&sample).find_map(|line| by_stem(text, &line, choices)) {
         return Some(header);
     }
-    // Headings with an empty one among them have fewer words than there are columns.
+    // An empty first heading leaves fewer words than columns. An empty last one may pad a title.
     let nearest = table::lines_above(&sample).find(|line| !line.is_comment());
-    let is_nearest = |record: Record| nearest.is_some_and(|line| line.start == record.start);
-    if table::headings(&sample).any(is_nearest) { None } else { headless(text, choices) }
+    let is_headed = table::headings(&sample).any(|line| {
+        let is_nearest = nearest.is_some_and(|nearest| nearest.start == line.start);
+        is_nearest && width(&sample.complete(&line.headings())) >= sample.width()
+    });
+    if is_headed { None } else { headless(text, choices) }
 }
 
 fn by_stem(text: &str, line: &Record, choices: &[RoleChoice]) -> Option<Header> {

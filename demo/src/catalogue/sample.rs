@@ -62,7 +62,7 @@ impl<'a> Sample<'a> {
     /// Whether there is a heading for each cell of the first row, or of any row if they are ragged.
     pub(super) fn fits(&self, headings: &StringRecord) -> bool {
         let mut rows = self.rows.iter().take(if self.is_ragged() { ROWS } else { 1 });
-        rows.any(|row| (width(&row.cells)..=row.cells.len()).contains(&width(headings)))
+        rows.any(|row| width(&row.cells) <= headings.len() && width(headings) <= row.cells.len())
     }
 
     /// What most cells of a column hold. One fraction makes it a column of fractions.

@@ -10,6 +10,7 @@ fn a_first_column_with_an_empty_heading_or_none_is_passed_over() {
         // pandas: with names, without them, without its index, and between spaces.
         ",umap_x,umap_y,umap_z\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",,u1,u2,u3\na,0,5.5,1.5,2.5\na,1,6.5,2.5,3.5\n",
+        "u3,u2,u1,\n2.5,1.5,5.5,0\n3.5,2.5,6.5,1\n",
         "Unnamed: 0,u1,u2,u3\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",0,1,2\n0,5.5,1.5,2.5\n1,6.5,2.5,3.5\n",
         ",0,1,2,cluster\n0,5.5,1.5,2.5,7\n1,6.5,2.5,3.5,7\n",
