@@ -34,9 +34,14 @@ struct Cut {
     middle: usize,
     /// What is outside this is on the right side of the middle already.
     open: Range<usize>,
-    /// The open items are, in order: below the pivot, equal to it, unread, and above it.
+    partition: Option<Partition>,
+}
+
+/// One pass over the open items, which are in order: below the pivot, equal to it, unread, and above it.
+#[derive(Clone, Debug)]
+struct Partition {
     pivot: f32,
-    equal: usize,
+    first_equal: usize,
     unread: Range<usize>,
 }
 
@@ -49,6 +54,7 @@ pub(crate) fn split(placed: &mut [(Vec3, u32)], leaf: usize) {
 impl Split {
     /// For `len` items, down to runs of `leaf`, which is a power of two.
     pub(crate) fn new(len: usize, leaf: usize) -> Self {
+        debug_assert!(leaf.is_power_of_two(), "only such runs end up compact");
         Self { leaf, uncut: vec![Range { start: 0, end: len }], cutting: None }
     }
 
@@ -76,8 +82,7 @@ impl Split {
                 let places = sample(&items[run.clone()]).map(|item| position(item).into());
                 let Cuboid { min, max } = Cuboid::around(places.map(Cuboid::of_point));
                 let axis = (max - min).max_position();
-                self.cutting =
-                    Some(Cut { axis, middle, open: run, pivot: 0.0, equal: 0, unread: 0..0 });
+                self.cutting = Some(Cut { axis, middle, open: run, partition: None });
             }
         }
         false
@@ -87,19 +92,41 @@ impl Split {
 impl Cut {
     /// Says whether the middle item is in its place.
     fn step<T>(&mut self, items: &mut [T], key: impl Fn(&T) -> f32, budget: &mut usize) -> bool {
-        if self.unread.is_empty() {
+        debug_assert!(self.open.contains(&self.middle), "each pass keeps the side with the middle");
+        let mut partition = if let Some(paused) = self.partition.take() {
+            paused
+        } else {
             let open = &mut items[self.open.clone()];
+            let nth = self.middle - self.open.start;
             if open.len() <= SHORT.max(*budget) {
                 let order = |a: &T, b: &T| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal);
-                open.select_nth_unstable_by(self.middle - self.open.start, order);
+                open.select_nth_unstable_by(nth, order);
                 *budget = budget.saturating_sub(open.len());
                 return true;
             }
+            // The pivot lies among a sample as the middle does among the open items.
             let mut keys: Vec<_> = sample(open).map(&key).collect();
             keys.sort_unstable_by(f32::total_cmp);
-            self.pivot = keys[(self.middle - self.open.start) / open.len().div_ceil(keys.len())];
-            (self.equal, self.unread) = (self.open.start, self.open.clone());
+            let pivot = keys[nth / open.len().div_ceil(keys.len())];
+            Partition { pivot, first_equal: self.open.start, unread: self.open.clone() }
+        };
+        if !partition.step(items, key, budget) {
+            self.partition = Some(partition);
+            return false;
         }
+        let equal = partition.first_equal..partition.unread.end;
+        if self.middle < equal.start {
+            self.open.end = equal.start;
+        } else if self.middle >= equal.end {
+            self.open.start = equal.end;
+        }
+        equal.contains(&self.middle)
+    }
+}
+
+impl Partition {
+    /// Says whether all are read.
+    fn step<T>(&mut self, items: &mut [T], key: impl Fn(&T) -> f32, budget: &mut usize) -> bool {
         while !self.unread.is_empty() && *budget > 0 {
             *budget -= 1;
             let next = key(&items[self.unread.start]);
@@ -109,22 +136,12 @@ impl Cut {
                 continue;
             }
             if next < self.pivot {
-                items.swap(self.unread.start, self.equal);
-                self.equal += 1;
+                items.swap(self.unread.start, self.first_equal);
+                self.first_equal += 1;
             }
             self.unread.start += 1;
         }
-        if !self.unread.is_empty() {
-            return false;
-        }
-        if self.middle < self.equal {
-            self.open.end = self.equal;
-        } else if self.middle >= self.unread.end {
-            self.open.start = self.unread.end;
-        } else {
-            return true;
-        }
-        false
+        self.unread.is_empty()
     }
 }
 

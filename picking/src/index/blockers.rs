@@ -18,7 +18,7 @@ use core::array;
 use glam::{Vec3, Vec4};
 
 use super::projection::{Clipping, EPSILON, Footprint, Projection};
-use super::tree::Ball;
+use super::tree::{Ball, Node};
 use crate::Order;
 
 /// More are not kept, since every box is tested against each.
@@ -56,6 +56,17 @@ pub(super) struct Group {
 }
 
 impl Group {
+    #[inline]
+    pub(super) fn of_lane(node: &Node, lane: usize, least_rank: Rank) -> Self {
+        let in_lane = |axes: &[Vec4; 3]| Vec3::from(axes.each_ref().map(|axis| axis[lane]));
+        Self {
+            centre: in_lane(&node.centre),
+            extent: in_lane(&node.extent),
+            max_radius: node.max_radius[lane],
+            least_rank,
+        }
+    }
+
     #[inline]
     pub(super) fn of(ball: &Ball, order: Order) -> Self {
         Self {

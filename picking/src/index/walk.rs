@@ -1,5 +1,9 @@
 //! The walk through the trees for one tile, from near to far, or in painter's order from the top down.
 //!
+//! It always goes on with the foremost box that it has seen and not yet opened. Going depth first would
+//! do in a cloud with depth. But in a flat one ranks decide, which have nothing to do with place, and it
+//! would search many a corner to the end for a point that the next corner beats.
+//!
 //! The sieve rejects four boxes or points at a time. A point that passes is projected exactly, and
 //! the host is asked what its shader does with it. One that certainly covers the tile becomes a
 //! blocker, and from then on nothing behind it is visited.
@@ -8,8 +12,8 @@
 //! has hidden one point it is likely to hide many, so it is then asked about a whole leaf at once. Its
 //! reads overlap, and the hidden points are never projected.
 
-use alloc::vec::Vec;
-use core::{array, iter};
+use alloc::{collections::BinaryHeap, vec::Vec};
+use core::{array, cmp::Ordering, iter, mem};
 
 use glam::{Vec3, Vec4};
 
@@ -20,9 +24,8 @@ use super::tree::{Ball, LANES, LEAF, Tree, transpose};
 use super::{Cover, Query, SearchError, Splat, forest::Forest, projection::Projection};
 use crate::Order;
 
-const LANE_NUMBERS: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 /// A tile in which more points than this are met is crowded.
-const FEW: usize = 32;
+const FEW: usize = 12;
 
 // What each part of a walk takes, in steps. A node or a point takes one.
 const STEPS_TO_START: usize = 16;
@@ -36,7 +39,33 @@ pub(super) struct WalkScratch {
     /// The sum of all walks since it was last reset.
     pub(super) steps: usize,
     blockers: Vec<Blocker>,
+    waiting: BinaryHeap<Child>,
 }
+
+/// Child `at` of all those of the nodes of `level`. The foremost compares as the greatest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Child {
+    key: f32,
+    least_rank: Rank,
+    level: u32,
+    at: u32,
+}
+
+impl Ord for Child {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.key.total_cmp(&self.key).then(other.least_rank.cmp(&self.least_rank))
+    }
+}
+
+impl PartialOrd for Child {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Eq for Child {}
 
 /// How much a walk may meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +94,8 @@ struct Walk<'a> {
     blockers: Blockers<'a>,
     cover: &'a mut dyn FnMut(Splat) -> Cover,
     found: &'a mut Vec<Found>,
+    /// The boxes of one tree that passed the sieve, and have not been opened.
+    waiting: &'a mut BinaryHeap<Child>,
     steps: &'a mut usize,
     allowance: Allowance,
     /// The points that count against the allowance.
@@ -95,6 +126,7 @@ pub(super) fn walk(
         projection,
         cover,
         found: &mut scratch.found,
+        waiting: &mut scratch.waiting,
         steps: &mut scratch.steps,
         allowance,
         met: 0,
@@ -118,19 +150,54 @@ impl Walk<'_> {
     }
 
     fn tree(&mut self, tree: &Tree) -> Result<(), Stop> {
-        if let Some(top) = tree.levels.checked_sub(1) {
-            return self.node(tree, top, 0);
-        }
-        for ball in &tree.balls {
-            if !self.is_filtered(ball) {
-                self.point(tree, ball)?;
+        let Some(top) = tree.levels.checked_sub(1) else {
+            for ball in &tree.balls {
+                if !self.is_filtered(ball) {
+                    self.point(tree, ball)?;
+                }
             }
+            return Ok(());
+        };
+        self.waiting.clear();
+        let mut next = self.node(tree, top, 0)?;
+        while let Some(child) = self.foremost(next)
+            && !self.sieve.is_behind(child.key)
+        {
+            next = self.open(tree, child)?;
         }
         Ok(())
     }
 
-    /// Visits node `at` of `level`, and its children from the foremost on.
-    fn node(&mut self, tree: &Tree, level: usize, at: usize) -> Result<(), Stop> {
+    /// Takes the foremost of the waiting boxes and `new`. That is mostly `new`, which then skips the heap.
+    #[inline]
+    fn foremost(&mut self, new: Option<Child>) -> Option<Child> {
+        let Some(new) = new else { return self.waiting.pop() };
+        match self.waiting.peek_mut() {
+            Some(mut first) if *first > new => Some(mem::replace(&mut *first, new)),
+            _ => Some(new),
+        }
+    }
+
+    /// Visits a box unless it is hidden by now, and gives the foremost box inside it.
+    #[inline]
+    fn open(&mut self, tree: &Tree, child: Child) -> Result<Option<Child>, Stop> {
+        let level = child.level as usize;
+        let at = child.at as usize;
+        let group =
+            Group::of_lane(&tree.nodes[tree.slot(level, at / LANES)], at % LANES, child.least_rank);
+        if self.blockers.outrank(&group) {
+            return Ok(None);
+        }
+        if level > 0 {
+            return self.node(tree, level - 1, at);
+        }
+        self.leaf(tree, at, group.centre.abs() + group.extent)?;
+        Ok(None)
+    }
+
+    /// Sieves the children of node `at` of `level`. It gives the foremost, and lets the others wait.
+    #[inline]
+    fn node(&mut self, tree: &Tree, level: usize, at: usize) -> Result<Option<Child>, Stop> {
         self.spend(1)?;
         let slot = tree.slot(level, at);
         let node = &tree.nodes[slot];
@@ -153,36 +220,25 @@ impl Walk<'_> {
             Order::Depth => node.least_index,
             Order::Painter => tree.greatest_index[slot],
         };
-        let ranks = best_index.map(|index| Rank::of(index, self.query.order));
 
-        while let Some(lane) = self.foremost_lane(keys, ranks) {
-            keys = Vec4::select(LANE_NUMBERS.cmpeq(Vec4::splat(lane as f32)), OUT, keys);
-            let in_lane = |axes: [Vec4; 3]| Vec3::from(axes.map(|axis| axis[lane]));
-            let child = Group {
-                centre: in_lane(node.centre),
-                extent: in_lane(node.extent),
-                max_radius: node.max_radius[lane],
-                least_rank: ranks[lane],
+        let mut foremost: Option<Child> = None;
+        for lane in set_bits(keys.cmplt(OUT).bitmask()) {
+            let mut child = Child {
+                key: keys[lane],
+                least_rank: Rank::of(best_index[lane], self.query.order),
+                level: level as u32,
+                at: (LANES * at + lane) as u32,
             };
-            if self.blockers.outrank(&child) {
+            let Some(foremost) = &mut foremost else {
+                foremost = Some(child);
                 continue;
+            };
+            if child > *foremost {
+                mem::swap(&mut child, foremost);
             }
-            match level {
-                0 => self.leaf(tree, LANES * at + lane, in_lane(magnitude))?,
-                _ => self.node(tree, level - 1, LANES * at + lane)?,
-            }
+            self.waiting.push(child);
         }
-        Ok(())
-    }
-
-    /// The nearest child that may still show. Of equally near ones, the lowest rank hides the most.
-    fn foremost_lane(&self, keys: Vec4, ranks: [Rank; LANES]) -> Option<usize> {
-        let nearest = keys.min_element();
-        if self.sieve.is_behind(nearest) {
-            return None;
-        }
-        let tied = set_bits(keys.cmpeq(Vec4::splat(nearest)).bitmask());
-        tied.min_by_key(|&lane| ranks[lane])
+        Ok(foremost)
     }
 
     /// Visits the points of leaf `at`, whose coordinates are within `magnitude`, from the foremost on.

@@ -4,7 +4,7 @@ use becalm_picking::glam::{Mat4, Vec3};
 use becalm_picking::*;
 
 use crate::rasteriser::Point;
-use crate::{checked_in, index_of, spread};
+use crate::{Checked, checked_in, index_of, spread};
 
 const MIDDLE: LogicalPos = LogicalPos::new(100.0, 100.0);
 
@@ -58,6 +58,19 @@ fn a_plot_on_the_near_plane_certainly_covers_and_one_on_the_far_plane_only_witho
             index.search(&query, |_| Cover::Solid { radius_px: 6.5 }, &mut scratch).unwrap();
             assert_eq!(scratch.covered_px().is_some(), shows, "{depth} {direction:?} {order:?}");
         }
+    }
+}
+
+#[test]
+fn a_window_at_the_edge_of_a_dense_plot_takes_little_work() {
+    let points = spread(200_000, Vec3::new(0.035, 0.035, 0.0));
+    let index = index_of(&points);
+    for order in [Order::Depth, Order::Painter] {
+        let mut query = query(0.0, 0.5, DepthDirection::Standard, order);
+        query.size = SizeBound::fixed(2.2);
+        query.window = query.view.window_at(LogicalPos::new(106.0, 100.0), 4).unwrap();
+        let Checked { found, steps, .. } = checked_in(&index, &points, &query);
+        assert!(found.len() < 100 && steps < 6000, "{order:?} {} {steps}", found.len());
     }
 }
 

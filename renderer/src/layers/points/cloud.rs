@@ -155,7 +155,6 @@ impl Cloud {
         Some(Self { points: Arc::clone(&self.points), index: std::mem::take(&mut self.index) })
     }
 
-    #[inline]
     pub(super) fn points_mut(&mut self) -> &mut Vec<Point> {
         Arc::make_mut(&mut self.points)
     }

@@ -47,9 +47,7 @@ impl HeldCloud {
         if points.iter().any(|(index, new)| new.entry() != old[*index as usize].entry()) {
             self.part_from_index();
         }
-        for &(index, point) in points {
-            self.tracked.set_point(index, point);
-        }
+        self.tracked.edit(points);
         Ok(())
     }
 

@@ -105,12 +105,19 @@ impl TrackedCloud {
         self.drawn(index)?.entry()
     }
 
-    #[inline]
-    pub(super) fn set_point(&mut self, index: u32, point: Point) {
-        let old = self.now(index);
-        self.remember(index, old, PointState { point, ..old });
-        if point != old.point {
-            self.cloud.points_mut()[index as usize] = point;
+    pub(super) fn edit(&mut self, edits: &[(u32, Point)]) {
+        let mut any_differs = false;
+        for &(index, point) in edits {
+            let old = self.now(index);
+            self.remember(index, old, PointState { point, ..old });
+            any_differs |= point != old.point;
+        }
+        // Points that are shared with the host are copied only if there is something to change.
+        if any_differs {
+            let points = self.cloud.points_mut();
+            for &(index, point) in edits {
+                points[index as usize] = point;
+            }
         }
     }
 
@@ -123,15 +130,14 @@ impl TrackedCloud {
         }
     }
 
-    /// Keeps what was drawn of a point that is about to change. A write that leaves the GPU's record as
-    /// it is counts as no edit.
+    /// Keeps what was drawn of a point that is about to change. A write that changes nothing for the
+    /// index or the GPU counts as no edit.
     #[inline]
     fn remember(&mut self, index: u32, old: PointState, new: PointState) {
         if index >= self.drawn_len || self.edited.contains(index) {
             return;
         }
-        if old.record(index) == new.record(index) {
-            debug_assert!(old.entry() == new.entry(), "the index follows only what is edited");
+        if old.entry() == new.entry() && old.record(index) == new.record(index) {
             return;
         }
         if self.place_in_before.len() < self.drawn_len as usize {
