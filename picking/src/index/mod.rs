@@ -139,7 +139,7 @@ impl PointIndex {
         points: impl IntoIterator<Item = (u32, P, f32, [f32; 2])>,
     ) -> Result<(), NoSuchPoint> {
         let mut balls = Vec::new();
-        let mut new_grades = Vec::new();
+        let mut regraded = Vec::new();
         let mut count = self.count;
         for (index, position, radius, grades) in points {
             if index > count || index == u32::MAX {
@@ -147,13 +147,16 @@ impl PointIndex {
             }
             count = count.max(index + 1);
             balls.push(Ball::new(index, position.into(), radius));
-            new_grades.push(grades);
+            // From the first change on all are kept, since a later one may undo it.
+            if !regraded.is_empty() || grades != self.forest.roster.grades(index) {
+                regraded.push((index, grades));
+            }
         }
         if balls.is_empty() {
             return Ok(());
         }
-        for (ball, grades) in balls.iter().zip(new_grades) {
-            self.forest.roster.set_grades(ball.index, grades);
+        for (index, grades) in regraded {
+            self.forest.roster.set_grades(index, grades);
         }
         if !balls.is_sorted_by(|a, b| a.index < b.index) {
             // Of a point that is given twice, the last place stands. The sort keeps that one first.

@@ -48,7 +48,8 @@ impl Roster {
 
     #[inline]
     pub(super) fn grades(&self, index: u32) -> Grades {
-        self.grades.each_ref().map(|list| list.get(index as usize).copied().unwrap_or(0.0))
+        let grade = |list: &[f32]| list.get(index as usize).copied().unwrap_or(0.0);
+        [grade(&self.grades[0]), grade(&self.grades[1])]
     }
 
     #[inline]

@@ -185,6 +185,18 @@ fn copies_of_a_point_on_the_very_rim_give_few_candidates() {
 }
 
 #[test]
+fn fewer_points_are_in_doubt_at_the_rim_if_vertices_are_on_the_grid() {
+    // The cloud is a fifth of a pixel wide, and its rightmost discs just reach the pixel.
+    let points = spread(20_000, Vec3::splat(0.003));
+    let mut query = query(3.0, 106.0, 100.0);
+    query.size.min_px = 5.95;
+    let in_doubt = checked(&points, &query).found.len();
+    query.on_grid = true;
+    let on_grid = checked(&points, &query).found.len();
+    assert!(in_doubt > 1000 && on_grid < 100, "{in_doubt} {on_grid}");
+}
+
+#[test]
 fn a_search_that_cannot_prune_gives_up() {
     let index = index_of(&spread(50_000, Vec3::splat(0.01)));
     let mut query = centre();

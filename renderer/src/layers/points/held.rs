@@ -53,9 +53,7 @@ impl HeldCloud {
 
     pub(super) fn set_hidden(&mut self, indices: &[u32], hidden: bool) -> Result<(), PointError> {
         self.check(indices.iter().copied())?;
-        for &index in indices {
-            self.tracked.set_hidden(index, hidden);
-        }
+        self.tracked.set_hidden(indices, hidden);
         Ok(())
     }
 

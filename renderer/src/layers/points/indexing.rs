@@ -99,8 +99,7 @@ impl Indexing {
             Self::Incomplete { grown, .. } => grown.count(),
             Self::Complete(_) => tracked.len(),
         };
-        let has_changed = |&at: &u32| tracked.drawn_entry(at) != tracked.now(at).entry();
-        let changed = tracked.edited().filter(has_changed).chain(tracked.drawn_len..tracked.len());
+        let changed = tracked.with_new_entry().chain(tracked.drawn_len..tracked.len());
         update(self.index_mut(), changed.take_while(|&at| at < end), |at| tracked.now(at).entry());
     }
 

@@ -13,6 +13,8 @@ const SQRT_2: f32 = 1.4142136;
 const RING_SCALE: f32 = 8.0;
 const RING_WIDTH_PX: f32 = 1.5;
 const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
+// Steps in a pixel that every rasteriser has.
+const GRID: f32 = 16.0;
 // Under half the first step of 8-bit sRGB.
 const FAINTEST: f32 = 1.0 / 8192.0;
 // The most that a 16-bit float target holds.
@@ -78,12 +80,17 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let half_px: vec2f = block.viewport_px / 2.0;
     let centre: vec2f = clip.xy / clip.w * half_px;
     let reach: f32 = scale * radius_px;
-    let low: vec2f = max(centre - reach, -half_px);
-    let size: vec2f = min(centre + reach, half_px) - low;
-    let leg: f32 = min(SQRT_2 * reach - dot(low - centre, vec2f(1.0)), size.x + size.y);
+    let least: vec2f = max(centre - reach, -half_px);
+    let most: vec2f = min(centre + reach, half_px);
+    // Its corners are on the grid, so that the rasteriser does not move the disc by snapping them. The
+    // index counts on that to tell which points reach a pixel.
+    let low: vec2f = floor(least * GRID) / GRID;
+    let around_disc: f32 = SQRT_2 * reach - dot(low - centre, vec2f(1.0));
+    let around_box: f32 = dot(most - low, vec2f(1.0));
+    let leg: f32 = ceil(min(around_disc, around_box) * GRID) / GRID;
     let corner: vec2f = low + leg * vec2f(f32(vertex & 1u), f32(vertex >> 1u));
     let placed: vec4f = vec4f(corner / half_px, clip.z / clip.w, 1.0);
-    let on_screen: bool = min(leg, min(size.x, size.y)) > 0.0;
+    let on_screen: bool = (leg > 0.0) & all(most > least);
     return Disc(
         select(NOWHERE, placed, drawn & on_screen),
         (corner - centre) / reach,

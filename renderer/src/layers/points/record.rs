@@ -45,7 +45,8 @@ impl PointRecord {
         let is_placed = point.position.is_finite();
         let estimated = if point.estimated { ESTIMATED } else { 0 };
         let hidden = if hidden || !is_placed { HIDDEN } else { 0 };
-        let [red, green, blue] = point.color.map(|code| ROOTS[usize::from(code)]);
+        let roots = &*ROOTS;
+        let [red, green, blue] = point.color.map(|code| roots[usize::from(code)]);
         let weight =
             if point.weight.is_nan() { 1.0 } else { point.weight.clamp(f32::MIN, f32::MAX) };
         Self {

@@ -27,6 +27,56 @@ impl PointState {
     }
 }
 
+/// The points of the last frame that have been edited since.
+#[derive(Debug, Default)]
+struct Edits {
+    all: Changes,
+    /// Those that the index must hear of.
+    with_new_entry: Changes,
+    /// What that frame drew of them, in the order of their first edits.
+    before: Vec<PointState>,
+    /// For each of them, where it is in `before`. The other points' numbers mean nothing.
+    places: Vec<u32>,
+}
+
+impl Edits {
+    /// Call it before up to `edits` more among `drawn_len` points.
+    fn make_room(&mut self, edits: usize, drawn_len: u32) {
+        let drawn_len = drawn_len as usize;
+        self.before.reserve(edits.min(drawn_len - self.before.len()));
+        if self.places.len() < drawn_len {
+            debug_assert!(self.before.is_empty(), "the length changes only between frames");
+            // The system hands out zeroed memory without touching it, so this takes no time.
+            self.places = vec![0; drawn_len.next_power_of_two()];
+        }
+    }
+
+    /// A write that changes nothing for the index or the GPU counts as no edit.
+    #[inline(always)]
+    fn note(&mut self, index: u32, old: PointState, new: PointState) {
+        if old.entry() != new.entry() {
+            self.with_new_entry.mark(index);
+        } else if old.record(index) == new.record(index) {
+            return;
+        }
+        if !self.all.contains(index) {
+            self.all.mark(index);
+            self.places[index as usize] = self.before.len() as u32;
+            self.before.push(old);
+        }
+    }
+
+    fn before(&self, index: u32) -> Option<PointState> {
+        self.all.contains(index).then(|| self.before[self.places[index as usize] as usize])
+    }
+
+    fn clear(&mut self) {
+        self.all.clear();
+        self.with_new_entry.clear();
+        self.before = Vec::new();
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct TrackedCloud {
     pub(super) cloud: Cloud,
@@ -37,12 +87,7 @@ pub(super) struct TrackedCloud {
     pub(super) drawn_len: u32,
     /// It is only as long as the last point that was ever hidden.
     hidden: Vec<bool>,
-    /// The points of the last frame that have been edited since.
-    edited: Changes,
-    /// What that frame drew of them, in the order of their edits.
-    before: Vec<PointState>,
-    /// For each of them, where it is in `before`. The other points' numbers mean nothing.
-    place_in_before: Vec<u32>,
+    edits: Edits,
 }
 
 impl TrackedCloud {
@@ -53,9 +98,7 @@ impl TrackedCloud {
             source,
             tag,
             hidden: Vec::new(),
-            edited: Changes::default(),
-            before: Vec::new(),
-            place_in_before: Vec::new(),
+            edits: Edits::default(),
         }
     }
 
@@ -70,12 +113,17 @@ impl TrackedCloud {
     }
 
     pub(super) fn is_edited(&self) -> bool {
-        !self.edited.is_empty() || self.len() != self.drawn_len
+        !self.edits.all.is_empty() || self.len() != self.drawn_len
     }
 
     /// The points of the last frame that have been edited since, in ascending order.
     pub(super) fn edited(&self) -> impl Iterator<Item = u32> {
-        self.edited.iter()
+        self.edits.all.iter()
+    }
+
+    /// Those of them whose [`Entry`] has changed.
+    pub(super) fn with_new_entry(&self) -> impl Iterator<Item = u32> {
+        self.edits.with_new_entry.iter()
     }
 
     /// Whether it is known, without comparing them, that the last frame drew just these points.
@@ -94,10 +142,8 @@ impl TrackedCloud {
     /// A point as the last frame had it, if it had it.
     #[inline]
     pub(super) fn drawn(&self, index: u32) -> Option<PointState> {
-        if self.edited.contains(index) {
-            return Some(self.before[self.place_in_before[index as usize] as usize]);
-        }
-        (index < self.drawn_len).then(|| self.now(index))
+        (index < self.drawn_len)
+            .then(|| self.edits.before(index).unwrap_or_else(|| self.now(index)))
     }
 
     #[inline]
@@ -106,54 +152,40 @@ impl TrackedCloud {
     }
 
     pub(super) fn edit(&mut self, edits: &[(u32, Point)]) {
-        let mut any_differs = false;
-        for &(index, point) in edits {
-            let old = self.now(index);
-            self.remember(index, old, PointState { point, ..old });
-            any_differs |= point != old.point;
-        }
         // Points that are shared with the host are copied only if there is something to change.
-        if any_differs {
-            let points = self.cloud.points_mut();
-            for &(index, point) in edits {
-                points[index as usize] = point;
+        if edits.iter().all(|&(index, point)| point == self.now(index).point) {
+            return;
+        }
+        self.edits.make_room(edits.len(), self.drawn_len);
+        let points = self.cloud.points_mut();
+        for &(index, new) in edits {
+            let old = std::mem::replace(&mut points[index as usize], new);
+            if index < self.drawn_len {
+                let hidden = self.hidden.get(index as usize) == Some(&true);
+                let state = |point| PointState { point, hidden };
+                self.edits.note(index, state(old), state(new));
             }
         }
     }
 
-    pub(super) fn set_hidden(&mut self, index: u32, hidden: bool) {
-        let old = self.now(index);
-        self.remember(index, old, PointState { hidden, ..old });
-        if hidden != old.hidden {
+    pub(super) fn set_hidden(&mut self, indices: &[u32], hidden: bool) {
+        self.edits.make_room(indices.len(), self.drawn_len);
+        for &index in indices {
+            let old = self.now(index);
+            if old.hidden == hidden {
+                continue;
+            }
             self.hidden.resize(self.hidden.len().max(index as usize + 1), false);
             self.hidden[index as usize] = hidden;
+            if index < self.drawn_len {
+                self.edits.note(index, old, PointState { hidden, ..old });
+            }
         }
-    }
-
-    /// Keeps what was drawn of a point that is about to change. A write that changes nothing for the
-    /// index or the GPU counts as no edit.
-    #[inline]
-    fn remember(&mut self, index: u32, old: PointState, new: PointState) {
-        if index >= self.drawn_len || self.edited.contains(index) {
-            return;
-        }
-        if old.entry() == new.entry() && old.record(index) == new.record(index) {
-            return;
-        }
-        if self.place_in_before.len() < self.drawn_len as usize {
-            debug_assert!(self.before.is_empty(), "the length changes only between frames");
-            // The system hands out zeroed memory without touching it, so this takes no time.
-            self.place_in_before = vec![0; (self.drawn_len as usize).next_power_of_two()];
-        }
-        self.edited.mark(index);
-        self.place_in_before[index as usize] = self.before.len() as u32;
-        self.before.push(old);
     }
 
     /// Makes the edits part of what was drawn.
     pub(super) fn settle(&mut self) {
-        self.edited.clear();
-        self.before = Vec::new();
+        self.edits.clear();
         self.drawn_len = self.len();
     }
 }
