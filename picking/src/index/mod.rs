@@ -138,7 +138,9 @@ impl PointIndex {
         &mut self,
         points: impl IntoIterator<Item = (u32, P, f32, [f32; 2])>,
     ) -> Result<(), NoSuchPoint> {
-        let mut balls = Vec::new();
+        let points = points.into_iter();
+        let (at_least, _) = points.size_hint();
+        let mut balls = Vec::with_capacity(at_least.min(self.count as usize));
         let mut regraded = Vec::new();
         let mut count = self.count;
         for (index, position, radius, grades) in points {

@@ -48,8 +48,21 @@ impl Roster {
 
     #[inline]
     pub(super) fn grades(&self, index: u32) -> Grades {
-        let grade = |list: &[f32]| list.get(index as usize).copied().unwrap_or(0.0);
-        [grade(&self.grades[0]), grade(&self.grades[1])]
+        [self.grade(index, 0), self.grade(index, 1)]
+    }
+
+    #[inline]
+    fn grade(&self, index: u32, which: usize) -> f32 {
+        self.grades[which].get(index as usize).copied().unwrap_or(0.0)
+    }
+
+    /// Whether either of a point's grades is above its limit.
+    #[inline]
+    pub(super) fn is_above(&self, index: u32, max: Grades) -> bool {
+        // A grade is rarely in the cache, so one that has no limit is not read.
+        let is_above =
+            |which: usize| max[which] < f32::INFINITY && self.grade(index, which) > max[which];
+        is_above(0) | is_above(1)
     }
 
     #[inline]

@@ -27,11 +27,10 @@ use crate::Order;
 /// A tile in which more points than this are met is crowded.
 const FEW: usize = 12;
 
-// What each part of a walk takes, in steps. A node or a point takes one.
+// What each part of a walk takes, in steps. A node or a point takes one, as does each read by a point's
+// number, which is rarely in the cache.
 const STEPS_TO_START: usize = 16;
 const STEPS_FOR_A_LEAF: usize = 2;
-/// Asking about a point whose attributes are not in the cache.
-const STEPS_TO_ASK: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct WalkScratch {
@@ -104,6 +103,8 @@ struct Walk<'a> {
     filters: bool,
     /// Whether the host has hidden a point.
     host_hides: bool,
+    /// Whether a stale entry has been met. The others in its leaf are then likely to be stale too.
+    meets_stale: bool,
 }
 
 /// Fills `scratch.found` with the candidates for the query's window, in no order, and says whether
@@ -132,6 +133,7 @@ pub(super) fn walk(
         met: 0,
         filters: query.max_grades.iter().any(|&max| max < f32::INFINITY),
         host_hides: false,
+        meets_stale: false,
     };
     walk.spend(STEPS_TO_START)?;
     for tree in forest.trees() {
@@ -257,18 +259,23 @@ impl Walk<'_> {
             four_keys.write_to_slice(&mut keys[first..]);
             left &= !(four_keys.cmpeq(OUT).bitmask() << first);
         }
-        // These two loops do not branch on what they read, so that the reads overlap.
+        // These loops do not branch on what they read, so that the reads overlap.
         if self.filters {
+            self.spend(left.count_ones() as usize)?;
             for at in set_bits(left) {
                 left &= !(u32::from(self.is_filtered(&balls[at])) << at);
             }
         }
-        if self.host_hides {
-            self.spend(STEPS_TO_ASK * left.count_ones() as usize)?;
+        if self.meets_stale || self.host_hides {
+            self.spend(left.count_ones() as usize)?;
             for at in set_bits(left) {
-                let ball = &balls[at];
-                let is_gone = tree.is_stale(ball, self.roster) || self.ask(ball) == Cover::Hidden;
-                left &= !(u32::from(is_gone) << at);
+                left &= !(u32::from(tree.is_stale(&balls[at], self.roster)) << at);
+            }
+        }
+        if self.host_hides {
+            self.spend(left.count_ones() as usize)?;
+            for at in set_bits(left) {
+                left &= !(u32::from(self.ask(&balls[at]) == Cover::Hidden) << at);
             }
         }
 
@@ -292,9 +299,7 @@ impl Walk<'_> {
 
     #[inline]
     fn is_filtered(&self, ball: &Ball) -> bool {
-        let [first, second] = self.roster.grades(ball.index);
-        let [max_first, max_second] = self.query.max_grades;
-        (first > max_first) | (second > max_second)
+        self.roster.is_above(ball.index, self.query.max_grades)
     }
 
     fn point(&mut self, tree: &Tree, ball: &Ball) -> Result<(), Stop> {
@@ -305,7 +310,11 @@ impl Walk<'_> {
         let Some(footprint) = self.projection.footprint(ball) else {
             return Ok(());
         };
-        if footprint.nearest > self.blockers.farthest || tree.is_stale(ball, self.roster) {
+        if footprint.nearest > self.blockers.farthest {
+            return Ok(());
+        }
+        if tree.is_stale(ball, self.roster) {
+            self.meets_stale = true;
             return Ok(());
         }
         let point = Found { ball: *ball, nearest: footprint.nearest };

@@ -35,7 +35,7 @@ fn a_few_points_that_show_among_many_are_found_quickly() {
     let mut query = query(300.0, 100.0, 100.0);
     query.max_grades[0] = 0.001;
     let search = checked(&points, &query);
-    assert!(!search.found.is_empty() && search.steps < 200, "{search:?}");
+    assert!(!search.found.is_empty() && search.steps < 400, "{search:?}");
 }
 
 #[test]

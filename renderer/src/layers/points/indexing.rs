@@ -134,10 +134,11 @@ fn update(
     numbers: impl Iterator<Item = u32>,
     entry_of: impl Fn(u32) -> Option<Entry>,
 ) {
-    let mut numbers = numbers.peekable();
+    // The index makes room at once if it is told how many come.
+    let numbers: Vec<_> = numbers.collect();
     // A shared index is copied only if there is something to change.
-    if numbers.peek().is_some() {
-        let points = numbers.map(|number| {
+    if !numbers.is_empty() {
+        let points = numbers.into_iter().map(|number| {
             let entry = entry_of(number).unwrap_or(Entry::NOWHERE);
             (number, entry.position, entry.radius, entry.grades)
         });

@@ -266,6 +266,8 @@ impl PointLayer {
         self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), changed);
         self.uniform.write(&self.sender.gpu, bytes_of(&block));
         if !changed {
+            let clouds = self.slots.values_mut().filter_map(|slot| slot.held.as_mut());
+            clouds.for_each(|held| held.tracked.rest());
             return Ok(());
         }
         self.slots.retain(|_, slot| slot.held.is_some());

@@ -73,7 +73,9 @@ impl Edits {
     fn clear(&mut self) {
         self.all.clear();
         self.with_new_entry.clear();
-        self.before = Vec::new();
+        // A host that moves many points is likely to move as many for the next frame.
+        self.before.shrink_to_fit();
+        self.before.clear();
     }
 }
 
@@ -181,6 +183,12 @@ impl TrackedCloud {
                 self.edits.note(index, old, PointState { hidden, ..old });
             }
         }
+    }
+
+    /// For a frame with no edits. It frees the room that was kept for them.
+    pub(super) fn rest(&mut self) {
+        debug_assert!(!self.is_edited(), "picks would lose what was drawn");
+        self.edits.before = Vec::new();
     }
 
     /// Makes the edits part of what was drawn.
