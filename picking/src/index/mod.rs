@@ -106,7 +106,7 @@ impl PointIndex {
     /// limit on them. A search passes over all that [`Query::max_grades`] hides without looking at them,
     /// where its `cover` would be asked about each. For a range, give a number and its negative.
     ///
-    /// Grades start as 0, and NaN is above no limit. This takes about a tenth of the time of a build.
+    /// Grades start as 0, and NaN is above no limit. This takes up to a quarter of the time of a build.
     /// Each of the two takes 4 bytes a point, unless it is 0 for all.
     pub fn set_grades(&mut self, mut grades_of: impl FnMut(u32) -> [f32; 2]) {
         for index in 0..self.count {
