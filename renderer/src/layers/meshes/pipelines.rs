@@ -94,7 +94,7 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub(super) fn new(gpu: &Gpu, target: TargetFormat, ids: IdLayout) -> Result<Self, MeshError> {
-        target.check(&gpu.device)?;
+        target.check_with_depth(&gpu.device)?;
         let needed = ATTRIBUTE_COUNT as u32;
         let limit = gpu.vertex_storage_buffers();
         if limit < needed {

@@ -21,6 +21,7 @@ const SPARE_FINDS: usize = 20_000;
 const POINT_BYTES: usize = 32;
 /// If this many objects may each cover a pixel, one is expected to.
 const SURE_CHANCES: usize = 32;
+const FEW_FINDS: usize = 4 * SURE_CHANCES;
 
 /// Why a pick drew all of a source, at about the cost of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -252,11 +253,24 @@ impl Pick<'_> {
     ) -> Option<Vec<u32>> {
         let whole = Beam::new(self.view(), self.reach(), self.config().depth);
         let whole = whole.with_margin_px(margin_px);
-        let wanted = |pick: &Self, number| !pick.left_out(source).contains(&number);
-        self.search_beams(source, (index, whole), wanted, |_, beam, mut found| {
+        let left_out = self.left_out(source);
+        let sift = |beam: &Beam, mut found: Vec<u32>| {
             let shows = |number| index.get(number).and_then(|own| beam.nearest(&own)).is_some();
-            found.retain(|&number| shows(number));
+            found.retain(|&number| !left_out.contains(&number) && shows(number));
             found.sort_unstable();
+            found
+        };
+
+        // Where few objects come near, one search costs less than working outwards.
+        let few = FEW_FINDS.min(self.candidate_room() / size_of::<u32>());
+        let near: Vec<_> = index.search(&whole.frustum()).take(few + 1).collect();
+        if near.len() <= few {
+            self.turn.searched = true;
+            return Some(sift(&whole, near));
+        }
+        let wanted = |_: &Self, number| !left_out.contains(&number);
+        self.search_beams(source, (index, whole), wanted, |_, beam, found| {
+            let found = sift(beam, found);
             (found.len() >= SURE_CHANCES, found)
         })
     }
