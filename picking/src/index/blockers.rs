@@ -143,9 +143,16 @@ impl<'a> Blockers<'a> {
                 _ => Side::Level,
             }
         };
+        let farthest = match (projection.query.farthest, projection.query.order) {
+            // Signed depths lie from -1 to 1, and the sieve needs a finite number.
+            (Some(depth), Order::Depth) if !depth.is_nan() => {
+                (f64::from(depth) * projection.sign).clamp(-2.0, 2.0)
+            }
+            _ => f64::MAX,
+        };
         list.clear();
         Self {
-            farthest: f64::MAX,
+            farthest,
             is_covered: false,
             order: projection.query.order,
             no_nearer: array::from_fn(|axis| side(axis, projection.query.monotonic)),

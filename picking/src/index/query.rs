@@ -93,6 +93,9 @@ pub struct Query {
     /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
     pub max_grades: [f32; 2],
+    /// A depth, if nothing behind it matters. The image is then exact only at the pixels that show
+    /// something no farther. None by default, and painter's order ignores it.
+    pub farthest: Option<f32>,
     /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search
     /// then stops at the first pixel that is certainly covered: see [`SearchScratch::covered_px`].
     /// A negative or NaN radius counts as 0. None by default.
@@ -117,6 +120,7 @@ impl Query {
             monotonic: false,
             on_grid: false,
             max_grades: [f32::INFINITY; 2],
+            farthest: None,
             nearest: None,
         }
     }

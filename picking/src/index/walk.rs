@@ -37,6 +37,8 @@ pub(super) struct WalkScratch {
     pub(super) found: Vec<Found>,
     /// The sum of all walks since it was last reset.
     pub(super) steps: usize,
+    /// The signed depth behind which the last walk found all to be hidden.
+    pub(super) farthest: f64,
     blockers: Vec<Blocker>,
     waiting: BinaryHeap<Child>,
 }
@@ -135,11 +137,15 @@ pub(super) fn walk(
         host_hides: false,
         meets_stale: false,
     };
+    if walk.blockers.farthest < f64::MAX {
+        walk.sieve.stop_at(walk.blockers.farthest);
+    }
     walk.spend(STEPS_TO_START)?;
     for tree in forest.trees() {
         walk.tree(tree)?;
     }
     walk.drop_hidden()?;
+    scratch.farthest = walk.blockers.farthest;
     Ok(walk.blockers.is_covered)
 }
 

@@ -334,3 +334,13 @@ fn the_index_takes_at_most_32_bytes_a_point() {
         assert!((16 * count..=32 * count).contains(&bytes), "{bytes} bytes for {count}");
     }
 }
+
+#[test]
+fn a_farthest_depth_drops_what_is_behind_it() {
+    let points = [0.5, 0.0, -0.5].map(|z| Point::at(Vec3::new(0.0, 0.0, z)));
+    let index = index_of(&points);
+    let mut query = query(2.0, 100.5, 100.5);
+    query.farthest = Some(query.view.clip_from_world().project_point3(points[1].position).z);
+    let mut scratch = SearchScratch::default();
+    assert_eq!(index.search(&query, |_| Cover::Unknown, &mut scratch).unwrap(), [0, 1]);
+}

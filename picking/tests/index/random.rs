@@ -146,10 +146,28 @@ proptest! {
                 let whole = gpu.draw(&query, &points, 0..points.len() as u32);
                 prop_assert_eq!(&gpu.draw(&query, &points, found.into_iter()), &whole, "seed {}, {:?}", seed, query);
                 check_nearest(&index, &query, &points, gpu, &whole);
+                check_farthest(&index, &query, &points, gpu, &whole);
                 check_foremost(&index, &query, random.pick(&[0, 1, 5]));
             }
         }
     }
+}
+
+/// With a farthest depth, the candidates draw the same wherever something that near shows.
+fn check_farthest(
+    index: &PointIndex,
+    query: &Query,
+    points: &[Point],
+    gpu: Gpu,
+    whole: &[Option<u32>],
+) {
+    let farness = |number: u32| gpu.farness(query, &points[number as usize]);
+    let Some(limit) = whole[whole.len() / 2].map(farness) else { return };
+    let mut limited = *query;
+    limited.farthest = Some(limit * query.depth.sign());
+    let image = gpu.draw(query, points, candidates(index, &limited, points).into_iter());
+    let near = |shown: &Option<u32>| shown.filter(|&number| farness(number) <= limit);
+    assert!(image.iter().map(near).eq(whole.iter().map(near)), "{limited:?}");
 }
 
 /// With a limit, a search through keeps the foremost of those that it finds without.
@@ -204,5 +222,9 @@ pub(crate) fn check_nearest(
     let served: Vec<_> =
         (0..image.len()).filter(|at| distance(at) <= covered_px.unwrap_or(5.0)).collect();
     assert!(served.iter().all(|&at| image[at] == whole[at]), "{query:?}");
+    if let Some(depth) = scratch.covered_depth() {
+        let shown = &points[whole[0].unwrap() as usize];
+        assert!(gpu.farness(query, shown) <= depth * query.depth.sign(), "{query:?}");
+    }
     assert!(covered_px.is_none() || served.iter().any(|&at| whole[at].is_some()), "{query:?}");
 }

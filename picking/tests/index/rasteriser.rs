@@ -128,6 +128,11 @@ impl Gpu {
         Some(Placed { centre_px, radius_px: f64::from(size.min_px.max(grown)) * scale, depth })
     }
 
+    /// The depth of a point that is drawn, signed so that a larger one is farther.
+    pub(crate) fn farness(self, query: &Query, point: &Point) -> f32 {
+        self.project(query, point).unwrap().depth * query.depth.sign()
+    }
+
     /// The index that wins each pixel of the query's window.
     pub(crate) fn draw(
         self,

@@ -63,6 +63,8 @@ pub(super) struct Searches {
     pub(super) narrowed: Vec<Narrowing>,
     /// What must be drawn in full however the pick is narrowed, to settle a tie between padded points.
     pub(super) ties: Option<Circle>,
+    /// A depth behind which no padding takes the pointer's pixel, and so behind which nothing can tie.
+    tie_depth: Option<f32>,
     /// Whether a surface may hide a point that covers the pointer.
     pub(super) has_surfaces: bool,
     /// Whether a point certainly covers the pointer's own pixel.
@@ -197,6 +199,14 @@ impl Pick<'_> {
             searches.narrow(covered_px, priority);
             searches.point_covers_pointer |= covered_px == 0.0;
         }
+        if self.padding_px > 0.0
+            && let Some(depth) = searches.scratch.covered_depth()
+        {
+            let sign = query.depth.sign();
+            if searches.tie_depth.is_none_or(|so_far| depth * sign < so_far * sign) {
+                searches.tie_depth = Some(depth);
+            }
+        }
         if searches.point_covers_pointer && !searches.has_surfaces {
             // A point shows under the pointer, so padding has no say there.
             searches.ties = None;
@@ -207,6 +217,7 @@ impl Pick<'_> {
         {
             let mut around = *query;
             around.nearest = None;
+            around.farthest = searches.tie_depth;
             around.window = self.window_around(ties);
             found.extend(self.search_index(index, &around, cover)?);
             found.sort_unstable();
