@@ -246,6 +246,16 @@ fn a_wide_stack_in_a_low_viewport_fits_the_smallest_devices() {
     assert!(more && found.into_iter().eq(0..256));
 }
 
+/// Points at one place that two filters hide by turns, so that no node of their index is hidden by either.
+fn hidden_by_turns(stage: &mut Stage, count: usize) -> Vec<becalm_renderer::Point> {
+    stage.settings.real_only = true;
+    stage.settings.bias = becalm_renderer::uniforms::Bias::VolumeLimited { abs_mag_limit: 0.5 };
+    let mut pair = [point(20, 20, 30.0); 2];
+    pair[0].estimated = true;
+    pair[1].magnitude = 1.0;
+    pair.repeat(count / 2)
+}
+
 #[test]
 fn a_host_sees_why_a_pick_drew_everything() {
     let mut stage = Stage::new();
@@ -259,10 +269,8 @@ fn a_host_sees_why_a_pick_drew_everything() {
     cloud.build_index().unwrap();
     assert_eq!((stage.star_at(20.0, 20.0), stage.picker.slow_pick()), (Some(0), None));
 
-    let mut hidden = point(20, 20, 30.0);
-    hidden.estimated = true;
-    stage.settings.real_only = true;
-    stage.show(&vec![hidden; 200_000]);
+    let hidden = hidden_by_turns(&mut stage, 200_000);
+    stage.show(&hidden);
     assert_eq!(
         (stage.star_at(20.0, 20.0), stage.picker.slow_pick()),
         (None, Some((STARS, Slow::GaveUp)))
@@ -272,9 +280,8 @@ fn a_host_sees_why_a_pick_drew_everything() {
 #[test]
 fn the_searches_of_one_pick_give_up_together() {
     let mut stage = Stage::new();
-    let mut hidden = point(20, 20, 30.0);
-    (hidden.estimated, stage.settings.real_only) = (true, true);
-    let (cloud, last) = (indexed(vec![hidden; 20_000]), Source::new(30));
+    let cloud = indexed(hidden_by_turns(&mut stage, 20_000));
+    let last = Source::new(30);
     stage.points.insert(last, indexed(vec![point(20, 20, 40.0)])).unwrap();
     for (clouds, gives_up) in [(1, false), (20, true)] {
         for source in 0..clouds {

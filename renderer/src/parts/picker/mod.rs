@@ -374,7 +374,7 @@ impl Picker {
         self.kept.forget();
     }
 
-    /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`] that can be bound
+    /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`](crate::ID_FORMAT) that can be bound
     /// or copied from. It is drawn again only after a frame or a change of settings, at the cost of up to two
     /// frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of `scene`
     /// fails to draw.

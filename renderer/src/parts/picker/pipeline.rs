@@ -59,7 +59,9 @@ impl Picker {
             return Err(IdPipelineError::NoLayout);
         }
         let fragment = visible.fragment.clone().ok_or(IdPipelineError::NoFragment)?;
+        let label = format!("{} (ids)", visible.label.unwrap_or("pipeline"));
         let descriptor = wgpu::RenderPipelineDescriptor {
+            label: Some(&label),
             fragment: Some(wgpu::FragmentState {
                 entry_point: Some(entry_point),
                 targets: &[Some(ID_FORMAT.into())],
