@@ -21,7 +21,8 @@ fn uniforms(criterion: &mut Criterion) {
 }
 
 fn ids(criterion: &mut Criterion) {
-    let (ids, source) = (IdLayout::default(), Source::new(3));
+    let ids = IdLayout::default();
+    let source = Source::new(3);
     let texel = ids.pack(source, 12_345).expect("the id fits").texel(0, 0.5);
     let mut group = criterion.benchmark_group("ids");
     group.bench_function("pack", |b| {
@@ -39,7 +40,8 @@ fn settle(pointer: &mut Pointer) {
 }
 
 fn pointer(criterion: &mut Criterion) {
-    let (mut pointer, mut positions) = (Pointer::new(), Scene::Cube.pointers());
+    let mut pointer = Pointer::new();
+    let mut positions = Scene::Cube.pointers();
     pointer.frame_drawn();
     let mut group = criterion.benchmark_group("pointer");
     for moves in [1, 10, 100] {
@@ -80,7 +82,8 @@ fn index_search(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("index_search");
     for (scene, name) in Scene::ALL {
         for count in POINTS {
-            let (mut search, mut pointers) = (None, scene.pointers());
+            let mut search = None;
+            let mut pointers = scene.pointers();
             group.bench_function(BenchmarkId::new(name, count), |b| {
                 let search = search.get_or_insert_with(|| {
                     Search::new(scene, build_index(&scene.positions(count)))

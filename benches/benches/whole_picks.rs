@@ -19,7 +19,8 @@ fn main() {
     for (scene, name) in Scene::ALL {
         for count in [25_000, 250_000, 2_500_000] {
             // Made on first use, so that a filter skips it.
-            let (mut ours, mut pointers) = (None, scene.pointers());
+            let mut ours = None;
+            let mut pointers = scene.pointers();
             group.bench_function(BenchmarkId::new(name, count), |bencher| {
                 let ours = ours.get_or_insert_with(|| OurPick::new(gpu, scene, count));
                 bencher.iter(|| pointers.next().and_then(|pointer| ours.pick(gpu, pointer)));
@@ -28,7 +29,8 @@ fn main() {
     }
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for count in [25_000, 250_000, 2_500_000] {
-        let (mut plain, mut pointers) = (None, Scene::Cube.pointers());
+        let mut plain = None;
+        let mut pointers = Scene::Cube.pointers();
         group.bench_function(BenchmarkId::new("cube, full-size id pass", count), |bencher| {
             let plain = plain.get_or_insert_with(|| PlainPick::new(gpu, Scene::Cube, count));
             bencher.iter(|| pointers.next().and_then(|pointer| plain.full(gpu, pointer)));

@@ -23,7 +23,8 @@ pub fn signed(random: &mut Rng) -> f32 {
 /// Endless pointer positions at pixel centres, up to `reach` pixels each way from the frame's middle.
 /// No two in a row are the same.
 pub fn pointers_within(reach: f32) -> impl Iterator<Item = LogicalPos> {
-    let (mut random, mut last) = (Rng::with_seed(2), None);
+    let mut random = Rng::with_seed(2);
+    let mut last = None;
     std::iter::repeat_with(move || {
         let [x, y] =
             SIZE.map(|side| (side as f32 / 2.0 + signed(&mut random) * reach).floor() + 0.5);

@@ -22,7 +22,8 @@ struct Scene {
 
 impl Scene {
     fn pick(&mut self, position: LogicalPos) -> Result<Option<Hit>, Box<dyn Error>> {
-        let (view, ids) = (self.view, IdLayout::default());
+        let view = self.view;
+        let ids = IdLayout::default();
         let Some(window) = view.window_at(position, 0) else {
             return Ok(None);
         };
@@ -32,13 +33,15 @@ impl Scene {
         println!("drawing {} of {} points", candidates.len(), self.points.len());
 
         // What a GPU would do: draw the candidates into the window, here one texel.
-        let (mut texel, mut depth) = ([0; 4], 1.0);
+        let mut texel = [0; 4];
+        let mut depth = 1.0;
         for &index in candidates {
             let ndc = view.clip_from_world().project_point3(self.points[index as usize]);
             let x = (1.0 + ndc.x) / 2.0 * view.viewport().width as f32 - window.x() as f32;
             let y = (1.0 - ndc.y) / 2.0 * view.viewport().height as f32 - window.y() as f32;
             if (x - 0.5).hypot(y - 0.5) <= RADIUS_PX && (0.0..depth).contains(&ndc.z) {
-                (texel, depth) = (ids.pack(Source::new(0), index)?.texel(0, ndc.z), ndc.z);
+                texel = ids.pack(Source::new(0), index)?.texel(0, ndc.z);
+                depth = ndc.z;
             }
         }
         Ok(Readback::new(&view, window, ids, &[texel], 1)?.hit(position, 0, |_| Some(0)))
@@ -56,9 +59,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut pointer = Pointer::new();
     pointer.frame_drawn();
-    let (centre, aside) = (LogicalPos::new(640.0, 360.0), LogicalPos::new(700.0, 300.0));
-    let (press, release) =
-        (Input::Pressed(Button::Primary, aside), Input::Released(Button::Primary, aside));
+    let centre = LogicalPos::new(640.0, 360.0);
+    let aside = LogicalPos::new(700.0, 300.0);
+    let press = Input::Pressed(Button::Primary, aside);
+    let release = Input::Released(Button::Primary, aside);
     for input in [Input::Moved(centre), press, release, Input::Left] {
         pointer.input(input);
         while let Some(request) = pointer.next_request() {

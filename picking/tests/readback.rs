@@ -25,7 +25,8 @@ fn read<T>(
     picture: impl Fn(u32, u32) -> Option<(u32, f32)>,
     decode: impl FnOnce(Readback<'_>) -> T,
 ) -> T {
-    let (ids, stride) = (IdLayout::default(), window.width() + 3);
+    let ids = IdLayout::default();
+    let stride = window.width() + 3;
     let texel = |(source, depth)| ids.pack(Source::new(source), 0).unwrap().texel(0, depth);
     let texels: Vec<_> = (0..stride * window.height() - 3)
         .map(|i| match i % stride {
@@ -70,7 +71,8 @@ fn a_whole_pixel_divided_by_the_scale_comes_back() {
 
 #[test]
 fn a_view_keeps_its_own_size_and_scale() {
-    let (drawn, next) = (flat(Viewport::whole(100, 100), 2.0), flat(Viewport::whole(30, 30), 1.0));
+    let drawn = flat(Viewport::whole(100, 100), 2.0);
+    let next = flat(Viewport::whole(30, 30), 1.0);
     assert_eq!(edges(drawn.window_at(at(20.0, 40.0), 0)), Some([40, 80, 1, 1]));
     assert_eq!(next.window_at(at(20.0, 40.0), 0), None);
 }
@@ -90,7 +92,8 @@ fn windows_are_cut_to_the_viewport() {
 
 #[test]
 fn priority_then_nearness_decide_within_a_round_radius() {
-    let (view, pointer) = (flat(Viewport::whole(40, 40), 1.0), at(20.0, 20.0));
+    let view = flat(Viewport::whole(40, 40), 1.0);
+    let pointer = at(20.0, 20.0);
     let picture = |x, y| match (x, y) {
         (23, 20) | (20, 16) => Some((1, 0.1)),
         (24, 24) => Some((2, 0.1)),

@@ -6,7 +6,8 @@ use becalm_picking::*;
 
 #[test]
 fn the_ray_through_a_projected_position_leads_away_from_the_camera_to_it() {
-    let (eye, world) = (Vec3::new(1.0, 2.0, 6.0), Vec3::new(0.5, -0.25, 1.0));
+    let eye = Vec3::new(1.0, 2.0, 6.0);
+    let world = Vec3::new(0.5, -0.25, 1.0);
     for (projection, depth) in [
         (directx::perspective(1.0, 2.0, 0.1, 50.0), DepthDirection::Standard),
         (directx::perspective_infinite_reverse(1.0, 2.0, 0.1), DepthDirection::Reversed),

@@ -67,7 +67,7 @@ impl Editor {
             pane.picker.report_presses(true);
             pane.picker.set_touch_radius(LogicalLength(12.0))?;
         }
-        let cubes = Cubes::new(&screen.gpu, screen.config.format, config)?;
+        let cubes = Cubes::new(&screen.gpu, screen.config.format, &screen.panes[0].picker, config)?;
         Ok(Self { screen, cubes, drag: None, lasso: None, selection: Vec::new() })
     }
 

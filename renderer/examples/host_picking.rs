@@ -8,10 +8,10 @@ mod common;
 use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
-use becalm_renderer::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
+use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError};
 use becalm_renderer::{bytemuck, wgpu};
 
-use common::{COLOR, Gpu, Outcome, depth_test};
+use common::{COLOR, Gpu, Outcome, Pipelines, depth_test};
 
 const SHADER: &str = "
 struct Camera { clip_from_world: mat4x4f }
@@ -92,7 +92,7 @@ fn run() -> Outcome<Vec<Event>> {
     let gpu = Gpu::headless()?;
     let config = PickerConfig::default(); // PICKING
     let mut picker = Picker::new(&gpu.device, &gpu.queue, config)?; // PICKING
-    let host = Host::new(&gpu, config);
+    let host = Host::new(&gpu, &picker, config)?;
     gpu.draw_frame(SIZE, 1.0, |pass| {
         pass.set_pipeline(&host.visible);
         pass.set_bind_group(0, &gpu.uniform(bytemuck::bytes_of(&host.camera)), &[]);
@@ -134,11 +134,13 @@ fn main() -> Outcome {
 }
 
 impl Host {
-    fn new(gpu: &Gpu, config: PickerConfig) -> Self {
+    fn new(gpu: &Gpu, picker: &Picker, config: PickerConfig) -> Outcome<Self> {
         let source = SHADER.to_owned() + &config.ids.wgsl(); // PICKING
         let shader = gpu.shader(&source, 2, &[&wgpu::vertex_attr_array![0 => Float32x3]]);
         let tiles = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|x| Vec3::new(x, 0.0, 1.0));
-        Self {
+        let Pipelines { visible, ids } =
+            shader.pipelines(picker, COLOR, depth_test(wgpu::CompareFunction::Less))?;
+        Ok(Self {
             camera: directx::perspective(60_f32.to_radians(), 4.0 / 3.0, 0.1, 100.0)
                 * view::look_at_mat4(Vec3::Z * 5.0, Vec3::ZERO, Vec3::Y),
             draws: vec![
@@ -148,9 +150,9 @@ impl Host {
                 // An id per instance.
                 Draw::new(gpu, TILES, 0, 0.25, &tiles),
             ],
-            visible: shader.pipeline("color", COLOR, depth_test(wgpu::CompareFunction::Less)),
-            ids: shader.pipeline("id", ID_FORMAT, pick_depth(config.depth)), // PICKING
-        }
+            visible,
+            ids,
+        })
     }
 }
 

@@ -11,10 +11,10 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
 use becalm_renderer::picking::{Cover, PointIndex, SizeBound}; // FAST
 use becalm_renderer::picking::{DepthDirection, Input, LogicalPos, Object, Source, View, Viewport};
-use becalm_renderer::{ID_FORMAT, Pick, Pickable, Picker, PickerConfig, PickerError, pick_depth};
+use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError};
 use becalm_renderer::{uniforms::uniform_block, wgpu};
 
-use common::{COLOR, Gpu, Outcome, depth_test};
+use common::{COLOR, Gpu, Outcome, Pipelines, depth_test};
 
 const SHADER: &str = "
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -119,9 +119,12 @@ impl Sky {
     pub(crate) fn drawn(gpu: &Gpu, positions: &[Vec3], view: View) -> Outcome<(Self, Picker)> {
         let mut config = PickerConfig::default();
         config.depth = DepthDirection::Reversed;
+        let mut picker = Picker::new(&gpu.device, &gpu.queue, config)?;
         let source = Frame::wgsl() + SHADER + &config.ids.wgsl();
         let shader =
             gpu.shader(&source, 1, &[&wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32]]);
+        let Pipelines { visible, ids } =
+            shader.pipelines(&picker, COLOR, depth_test(wgpu::CompareFunction::Greater))?;
         let star = |(position, index): (&Vec3, u32)| Star { position: position.to_array(), index };
         let stars: Vec<Star> = positions.iter().zip(0..).map(star).collect();
         let size = [view.viewport().width, view.viewport().height];
@@ -135,15 +138,14 @@ impl Sky {
             index: PointIndex::build(stars.iter().map(|star| (star.position, 0.0)))?, // FAST
             buffer: gpu.vertex_buffer(bytemuck::cast_slice(&stars)),
             stars,
-            visible: shader.pipeline("color", COLOR, depth_test(wgpu::CompareFunction::Greater)),
-            ids: shader.pipeline("id", ID_FORMAT, pick_depth(config.depth)),
+            visible,
+            ids,
         };
         gpu.draw_frame(size, 0.0, |pass| {
             pass.set_pipeline(&sky.visible);
             pass.set_bind_group(0, &gpu.uniform(sky.uniforms()), &[]);
             sky.draw_all(pass);
         });
-        let mut picker = Picker::new(&gpu.device, &gpu.queue, config)?;
         picker.frame_drawn(view, &[&sky])?;
         Ok((sky, picker))
     }
@@ -168,7 +170,8 @@ impl Sky {
 /// A thick spiral of radius 1.
 fn galaxy(count: u32) -> Vec<Vec3> {
     let star = |index: u32| {
-        let (radius, angle) = ((index as f32 / count as f32).sqrt(), index as f32 * 2.399_963);
+        let radius = (index as f32 / count as f32).sqrt();
+        let angle = index as f32 * 2.399_963;
         (Vec2::from_angle(angle) * radius).extend((index as f32).sin() * 0.2)
     };
     (0..count).map(star).collect()
@@ -195,10 +198,12 @@ fn main() -> Outcome {
 
 #[test]
 fn the_fast_pick_gives_the_answers_of_the_slow_one() -> Outcome {
-    let (gpu, view) = (Gpu::headless()?, camera()?);
+    let gpu = Gpu::headless()?;
+    let view = camera()?;
     let (sky, mut fast) = Sky::drawn(&gpu, &galaxy(3000), view)?;
     let mut config = PickerConfig::default();
-    (config.depth, config.candidate_bytes) = (DepthDirection::Reversed, 0);
+    config.depth = DepthDirection::Reversed;
+    config.candidate_bytes = 0;
     let mut slow = Picker::new(&gpu.device, &gpu.queue, config)?;
     slow.frame_drawn(view, &[&sky])?;
     let mut hits = 0;
@@ -220,7 +225,8 @@ fn the_fast_pick_gives_the_answers_of_the_slow_one() -> Outcome {
 #[test]
 fn padding_reaches_a_star_but_never_hides_one_that_shows() -> Outcome {
     // The second star is nearer, and 5.8 pixels to the right of the first.
-    let (gpu, stars) = (Gpu::headless()?, [Vec3::ZERO, Vec3::new(0.014, 0.0, 1.0)]);
+    let gpu = Gpu::headless()?;
+    let stars = [Vec3::ZERO, Vec3::new(0.014, 0.0, 1.0)];
     let (sky, mut picker) = Sky::drawn(&gpu, &stars, camera()?)?;
     for (x, star) in [(310.0, None), (315.0, Some(0)), (320.0, Some(0)), (331.0, Some(1))] {
         assert_eq!(sky.hover(&gpu, &mut picker, LogicalPos::new(x, 240.0))?, star, "{x}");

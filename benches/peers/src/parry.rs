@@ -27,7 +27,8 @@ struct Balls {
 
 impl Balls {
     fn new(scene: Scene) -> Self {
-        let (eye, px_per_rad) = (Vector::from(scene.eye().to_array()), scene.settings().px_per_rad);
+        let eye = Vector::from(scene.eye().to_array());
+        let px_per_rad = scene.settings().px_per_rad;
         let ball = |centre: Vector| (centre, PICK_RADIUS_PX / px_per_rad * (eye.z - centre.z));
         let positions = scene.positions(PICKED_POINTS);
         Self {
@@ -44,7 +45,8 @@ impl Balls {
 
     /// Its parameter is the distance along the camera's axis.
     fn ray(&self, pointer: LogicalPos) -> Ray {
-        let (x, y) = (pointer.x - SIZE[0] as f32 / 2.0, SIZE[1] as f32 / 2.0 - pointer.y);
+        let x = pointer.x - SIZE[0] as f32 / 2.0;
+        let y = SIZE[1] as f32 / 2.0 - pointer.y;
         Ray::new(self.eye, Vector::new(x / self.px_per_rad, y / self.px_per_rad, -1.0))
     }
 
@@ -81,8 +83,11 @@ impl Balls {
 
 /// Each ratio is to the faster of parry's two ways to build.
 pub fn compare() {
-    let (positions, balls) = (SCENE.positions(PICKED_POINTS), Balls::new(SCENE));
-    let (mut index, mut binned, mut ploc) = (None, None, None);
+    let positions = SCENE.positions(PICKED_POINTS);
+    let balls = Balls::new(SCENE);
+    let mut index = None;
+    let mut binned = None;
+    let mut ploc = None;
     let [ours, by_bins, by_ploc] = medians(
         3,
         [
@@ -91,8 +96,8 @@ pub fn compare() {
             (1, &mut || ploc = Some(balls.build(BvhBuildStrategy::Ploc))),
         ],
     );
-    let (index, [binned, ploc]) =
-        (index.expect("built"), [binned, ploc].map(|b| b.expect("built")));
+    let index = index.expect("built");
+    let [binned, ploc] = [binned, ploc].map(|b| b.expect("built"));
     print_time("our index, build", ours);
     print_time("parry, binned build", by_bins);
     print_time("parry, PLOC build", by_ploc);

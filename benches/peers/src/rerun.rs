@@ -24,8 +24,10 @@ pub fn compare(gpu: &Gpu) {
 fn pick(gpu: &Gpu, adapter: &wgpu::Adapter) {
     let mut ours = OurPick::new(gpu, SCENE, PICKED_POINTS);
     let mut theirs = Rerun::new(adapter, SCENE, PICKED_POINTS, PICK_RADIUS_PX);
-    let (mut our_pointers, mut their_pointers) = (SCENE.pointers(), SCENE.pointers());
-    let (mut our_answers, mut their_answers) = (Vec::new(), Vec::new());
+    let mut our_pointers = SCENE.pointers();
+    let mut their_pointers = SCENE.pointers();
+    let mut our_answers = Vec::new();
+    let mut their_answers = Vec::new();
     let [our_time, their_time] = medians(
         15,
         [
@@ -50,7 +52,8 @@ fn pick(gpu: &Gpu, adapter: &wgpu::Adapter) {
 fn frame(gpu: &Gpu, adapter: &wgpu::Adapter) {
     let mut ours = OurFrame::new(gpu, SCENE, DRAWN_POINTS);
     let mut theirs = Rerun::new(adapter, SCENE, DRAWN_POINTS, SCENE.settings().point_size_px);
-    let (lit, matrix) = (theirs.lit_pixels(), SCENE.clip_from_world());
+    let lit = theirs.lit_pixels();
+    let matrix = SCENE.clip_from_world();
     assert!(!lit[0], "the background is dark");
     for position in SCENE.positions(DRAWN_POINTS) {
         let ndc = matrix.project_point3(position);

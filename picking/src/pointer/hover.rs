@@ -69,6 +69,7 @@ impl Hover {
             return;
         };
         debug_assert!(self.position.is_some(), "a pick is abandoned when hovering stops");
+        // Only the hit is kept. `next_event` makes an event of it, if the object has changed by then.
         match Purpose::Hover(position).outcome(answer) {
             Some(Event::Hover(hit)) => self.hit = hit,
             Some(failure) => self.failure = Some(failure),

@@ -179,7 +179,8 @@ fn a_flat_cloud_that_is_almost_square_to_the_camera_is_pruned_if_rounding_keeps_
 
 #[test]
 fn copies_of_a_point_on_the_very_rim_give_few_candidates() {
-    let (points, mut query) = (vec![Point::at(Vec3::ZERO); 50_000], query(3.0, 106.0, 100.0));
+    let points = vec![Point::at(Vec3::ZERO); 50_000];
+    let mut query = query(3.0, 106.0, 100.0);
     query.size.min_px = 6.0;
     assert!((1..10).contains(&checked(&points, &query).found.len()));
 }

@@ -96,7 +96,8 @@ impl Gpu {
         farthest: f32,
         draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) -> wgpu::TextureView {
-        let (color, depth) = (self.attachment(size, COLOR), self.attachment(size, DEPTH));
+        let color = self.attachment(size, COLOR);
+        let depth = self.attachment(size, DEPTH);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let black = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
         draw(&mut begin_pass(&mut encoder, (&color, black), (&depth, farthest)));
@@ -129,14 +130,19 @@ pub(crate) struct Shader {
     buffers: Vec<Vec<wgpu::VertexAttribute>>,
 }
 
+pub(crate) struct Pipelines {
+    pub(crate) visible: wgpu::RenderPipeline,
+    pub(crate) ids: wgpu::RenderPipeline,
+}
+
 impl Shader {
-    /// A pipeline of triangle strips, with this fragment entry.
-    pub(crate) fn pipeline(
+    /// Pipelines of triangle strips, for the fragment entries `color` and `id`.
+    pub(crate) fn pipelines(
         &self,
-        fragment: &str,
+        picker: &Picker,
         format: TextureFormat,
         depth: wgpu::DepthStencilState,
-    ) -> wgpu::RenderPipeline {
+    ) -> Outcome<Pipelines> {
         let buffers = self.buffers.iter().map(|attributes| {
             Some(wgpu::VertexBufferLayout {
                 array_stride: attributes.iter().map(|attribute| attribute.format.size()).sum(),
@@ -144,8 +150,8 @@ impl Shader {
                 attributes,
             })
         });
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(fragment),
+        let descriptor = wgpu::RenderPipelineDescriptor {
+            label: None,
             layout: Some(&self.layout),
             vertex: wgpu::VertexState {
                 module: &self.module,
@@ -155,7 +161,7 @@ impl Shader {
             },
             fragment: Some(wgpu::FragmentState {
                 module: &self.module,
-                entry_point: Some(fragment),
+                entry_point: Some("color"),
                 compilation_options: Default::default(),
                 targets: &[Some(format.into())],
             }),
@@ -167,6 +173,10 @@ impl Shader {
             multisample: Default::default(),
             multiview_mask: None,
             cache: None,
+        };
+        Ok(Pipelines {
+            visible: self.device.create_render_pipeline(&descriptor),
+            ids: picker.id_pipeline(&descriptor, "id")?, // PICKING
         })
     }
 }

@@ -3,10 +3,10 @@
 use becalm_renderer::glam::Vec3;
 use becalm_renderer::instancing::{Handle, Instances, attribute_set};
 use becalm_renderer::picking::{Lasso, Object, Source, Window};
-use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, PickerConfig, PickerError, Probe};
-use becalm_renderer::{bytemuck, pick_depth, wgpu};
+use becalm_renderer::{Mirror, Pick, Pickable, Picker, PickerConfig, PickerError, Probe};
+use becalm_renderer::{bytemuck, wgpu};
 
-use crate::common::{Gpu, Outcome, depth_test};
+use crate::common::{Gpu, Outcome, Pipelines, depth_test};
 
 const SHADER: &str = "
 @group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
@@ -73,6 +73,7 @@ impl Cubes {
     pub(crate) fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
+        picker: &Picker,
         config: PickerConfig,
     ) -> Outcome<Self> {
         let mut instances = Instances::default();
@@ -96,8 +97,8 @@ impl Cubes {
             &wgpu::vertex_attr_array![2 => Uint32],
         ];
         let shader = gpu.shader(&source, 1, &buffers);
-        let visible = shader.pipeline("color", format, depth_test(wgpu::CompareFunction::Less));
-        let ids = shader.pipeline("id", ID_FORMAT, pick_depth(config.depth));
+        let Pipelines { visible, ids } =
+            shader.pipelines(picker, format, depth_test(wgpu::CompareFunction::Less))?;
         Ok(Self { instances, mirror, visible, ids })
     }
 

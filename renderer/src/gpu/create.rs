@@ -47,7 +47,9 @@ impl<'a> Shader<'a> {
 
     pub(crate) fn pipeline(&self, target: TargetFormat, variant: Variant) -> wgpu::RenderPipeline {
         let Variant { vertex, fragment, constants, cull_mode, blend, depth } = variant;
-        let (label, module, bind_group_layouts) = (Some(self.label), &self.module, self.groups);
+        let label = Some(self.label);
+        let module = &self.module;
+        let bind_group_layouts = self.groups;
         let groups =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
         let layout = (!self.groups.is_empty()).then(|| self.device.create_pipeline_layout(&groups));

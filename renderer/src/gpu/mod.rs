@@ -72,7 +72,8 @@ impl Gpu {
     pub(crate) fn texture(
         &self,
         label: &str,
-        (size, mip_level_count): (wgpu::Extent3d, u32),
+        size: wgpu::Extent3d,
+        mip_level_count: u32,
         format: TextureFormat,
         usage: TextureUsages,
     ) -> Owned<wgpu::TextureView> {

@@ -69,7 +69,7 @@ impl EguiInput {
     ///
     /// `response` is the view's, and should sense clicks and drags, so that egui gives them to
     /// nothing behind it. No hover or press begins where a window or a widget lies over it. Call this
-    /// once in each pass that shows the view. After a pass without it, any gesture is cancelled.
+    /// once in each pass that shows the view. If a pass goes without, the next call cancels any gesture.
     pub fn feed(&mut self, response: &Response, picker: &mut Picker) -> Vec<Input> {
         let mut inputs = Vec::new();
         let pass = response.ctx.cumulative_pass_nr();
@@ -87,6 +87,15 @@ impl EguiInput {
         if let Some(resting) = self.capture.position() {
             inputs.extend(self.capture.mouse(Input::Moved(resting), |at| area.contains(at)));
         }
+        super::give(picker, &inputs);
+        inputs
+    }
+
+    /// Ends any hover and gesture, and returns the input that it gave `picker` for that. Call it when the
+    /// view is hidden, or when the system may swallow a release, as after `ViewportCommand::StartDrag`.
+    /// Otherwise a lost release is noticed only at the next press, or when the window loses the focus.
+    pub fn cancel(&mut self, picker: &mut Picker) -> Vec<Input> {
+        let inputs = self.capture.cancel();
         super::give(picker, &inputs);
         inputs
     }

@@ -66,7 +66,8 @@ impl WinitInput {
     }
 
     /// Gives `picker` the input that `event` amounts to in its view. It returns that too, for a
-    /// camera to follow.
+    /// camera to follow. Feed it the events that an overlay has consumed too, or it may miss the end of a
+    /// touch, and name the overlay with [`set_covered`](Self::set_covered).
     pub fn feed(&mut self, event: &WindowEvent, picker: &mut Picker) -> Vec<Input> {
         let area = Area { view: picker.view(), covered: &self.covered };
         let in_view = |position| area.contains(position);
@@ -98,6 +99,15 @@ impl WinitInput {
             WindowEvent::Focused(false) => self.capture.cancel(),
             _ => Vec::new(),
         };
+        super::give(picker, &inputs);
+        inputs
+    }
+
+    /// Ends any hover and gesture, and returns the input that it gave `picker` for that. Call it when the
+    /// system may swallow a release, as after `Window::drag_window` or a native menu. Otherwise a lost
+    /// release is noticed only at the next press, or when the window loses the focus.
+    pub fn cancel(&mut self, picker: &mut Picker) -> Vec<Input> {
+        let inputs = self.capture.cancel();
         super::give(picker, &inputs);
         inputs
     }

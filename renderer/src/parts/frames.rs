@@ -10,6 +10,9 @@ use crate::gpu::serial;
 
 /// Enough for the shadow cameras of many lights.
 const REMEMBERED: usize = 64;
+/// How far a camera may move things on screen and in depth, and still count as a view's own.
+const JITTER_PX: f64 = 2.0;
+const DEPTH_SLACK: f64 = 0.01;
 
 /// Every log's revision is a multiple of this. So is any sum of them, and a host's own count is not.
 pub(super) const REVISION_STEP: u64 = 1 << 20;
@@ -51,7 +54,7 @@ struct Logged {
     camera: Camera,
     block: Vec<u8>,
     /// The revision of the last edit before this frame.
-    contents: u64,
+    edit_revision: u64,
 }
 
 impl FrameLog {
@@ -59,7 +62,7 @@ impl FrameLog {
     pub fn new(device: &wgpu::Device, block: &[u8]) -> Self {
         let revision = new_revision();
         let camera = Camera { clip_from_world: Mat4::ZERO, size_px: None };
-        let blank = Logged { camera, block: block.into(), contents: revision };
+        let blank = Logged { camera, block: block.into(), edit_revision: revision };
         Self {
             device: device.clone(),
             identity: revision,
@@ -85,10 +88,10 @@ impl FrameLog {
         }
         self.revision = new_revision();
         *self.rendered.get_mut() = false;
-        let contents = if edited { self.revision } else { self.frames[0].contents };
+        let edit_revision = if edited { self.revision } else { self.frames[0].edit_revision };
         self.frames.truncate(REMEMBERED - 1);
         self.frames.retain(|old| old.camera != camera);
-        self.frames.push_front(Logged { camera, block: block.into(), contents });
+        self.frames.push_front(Logged { camera, block: block.into(), edit_revision });
         block.clone_into(&mut self.latest);
     }
 
@@ -112,7 +115,7 @@ impl FrameLog {
     /// The block with which `view` was drawn, unless the layer has been edited since.
     pub(super) fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
         let frame = self.frame_for(view);
-        (frame.contents == self.frames[0].contents).then_some(&frame.block)
+        (frame.edit_revision == self.frames[0].edit_revision).then_some(&frame.block)
     }
 
     /// The same, whether or not it has been edited.
@@ -132,8 +135,12 @@ impl FrameLog {
     }
 
     /// A number that changes with every edit, and while a new block has yet to be drawn.
-    pub(super) fn contents(&self) -> u64 {
-        if self.rendered.load(Ordering::Relaxed) { self.frames[0].contents } else { self.revision }
+    pub(super) fn awaited_revision(&self) -> u64 {
+        if self.rendered.load(Ordering::Relaxed) {
+            self.frames[0].edit_revision
+        } else {
+            self.revision
+        }
     }
 }
 
@@ -141,12 +148,15 @@ impl FrameLog {
 fn is_near(clip_from_world: &Mat4, view: &View) -> bool {
     let clip_from_view = clip_from_world.as_dmat4() * view.clip_from_world().as_dmat4().inverse();
     let viewport = view.viewport();
-    let slack = DVec3::new(4.0 / f64::from(viewport.width), 4.0 / f64::from(viewport.height), 0.01);
-    // Four corners of the view's frustum that lie in no one plane are enough to tell two cameras apart.
+    // Clip space is 2 wide and 2 high.
+    let slack_x = 2.0 * JITTER_PX / f64::from(viewport.width);
+    let slack_y = 2.0 * JITTER_PX / f64::from(viewport.height);
+    let slack = DVec3::new(slack_x, slack_y, DEPTH_SLACK);
     let is_in_place = |corner: [f64; 3]| {
         let moved = clip_from_view.project_point3(corner.into()) - DVec3::from(corner);
         moved.abs().cmple(slack).all()
     };
+    // Four corners of the view's frustum that lie in no one plane are enough to tell two cameras apart.
     let corners = [[-1.0, -1.0, 0.25], [1.0, -1.0, 0.75], [-1.0, 1.0, 0.75], [1.0, 1.0, 0.25]];
     *clip_from_world == view.clip_from_world() || corners.into_iter().all(is_in_place)
 }

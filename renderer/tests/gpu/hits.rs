@@ -27,7 +27,8 @@ fn a_point_that_shows_wins_and_elsewhere_the_front_most_padded_one() {
 #[test]
 fn a_removed_point_that_is_still_on_screen_gives_way_to_no_padded_one() {
     for (has_index, has_wall) in [(false, false), (false, true), (true, false), (true, true)] {
-        let (mut stage, removed) = (Stage::new(), Source::new(0));
+        let mut stage = Stage::new();
+        let removed = Source::new(0);
         if has_wall {
             stage.add_wall(WALL, 0, 90.0);
         }
@@ -170,7 +171,9 @@ fn what_does_not_fit_in_an_id_is_refused_or_names_nothing() {
 
 #[test]
 fn a_hit_lies_on_the_surface_under_every_kind_of_camera() {
-    let (fov, aspect, eye) = (1.0, 4.0 / 3.0, Vec3::new(1.0, 2.0, 6.0));
+    let fov = 1.0;
+    let aspect = 4.0 / 3.0;
+    let eye = Vec3::new(1.0, 2.0, 6.0);
     let normal = Vec3::new(0.2, 0.3, 1.0).normalize();
     let on_plane = |[x, y]: [f32; 2]| Vec3::new(x, y, -(0.2 * x + 0.3 * y));
     for (projection, depth) in [
@@ -219,7 +222,9 @@ fn odd_points_spoil_no_other_pick() {
     points.extend([point(80, 60, -1.0), point(80, 60, 101.0)]);
     for value in [f32::NAN, -5.0, f32::NEG_INFINITY] {
         let mut strange = point(50, 80, 5.0);
-        (strange.radius, strange.magnitude, strange.weight) = (value, value, value);
+        strange.radius = value;
+        strange.magnitude = value;
+        strange.weight = value;
         points.push(strange);
     }
     let mut backdrop = point(0, 0, 90.0);

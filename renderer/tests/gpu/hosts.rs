@@ -114,7 +114,8 @@ impl Pickable for Tiles {
 
 impl Tiles {
     fn new(gpu: &Gpu, shader: &str) -> (Self, Picker) {
-        let (device, config) = (&gpu.device, PickerConfig::default());
+        let device = &gpu.device;
+        let config = PickerConfig::default();
         // The id pass reads its camera from a spare group, and all else from the host's own.
         let source = shader.replace("@group(0) @binding(0)", "@group(1) @binding(0)");
         let module = &module(gpu, &(source + &config.ids.wgsl()));
@@ -188,7 +189,8 @@ impl Tiles {
         });
         let mirror =
             Mirror::new(device, &gpu.queue, BufferUsages::VERTEX).unwrap().with_generations();
-        let ([camera_buffer, _], instances) = (buffers, Instances::default());
+        let [camera_buffer, _] = buffers;
+        let instances = Instances::default();
         let tiles = Self {
             camera,
             camera_buffer,
@@ -253,7 +255,8 @@ fn a_log_gives_each_view_its_own_camera() {
 fn a_click_in_flight_never_names_the_key_that_took_the_slot() {
     let gpu = Gpu::new();
     let (mut tiles, mut picker) = Tiles::new(&gpu, SHADER);
-    let (at, same) = (LogicalPos::new(50.0, 50.0), tile([0.0, 0.0, 0.5]));
+    let at = LogicalPos::new(50.0, 50.0);
+    let same = tile([0.0, 0.0, 0.5]);
     tiles.frame(&mut picker, &[(1, same)]);
     for (next_key, expected) in [(1, Some(1)), (2, None), (2, Some(2))] {
         picker.input(Input::Pressed(Button::Primary, at));

@@ -302,7 +302,8 @@ fn a_device_destroyed_before_the_first_pick_fails_it() {
 fn a_resize_that_is_not_drawn_moves_no_pick() {
     let mut stage = Stage::showing(&two_stars());
     stage.canvas = Canvas::new(&stage.gpu, [256, 192], DepthDirection::Standard);
-    (stage.viewport, stage.scale) = (Viewport::whole(256, 192), 4.0);
+    stage.viewport = Viewport::whole(256, 192);
+    stage.scale = 4.0;
     assert_eq!((stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)), (Some(1), None));
     stage.frame();
     assert_eq!((stage.star_at(80.0, 60.0), stage.star_at(40.0, 30.0)), (None, Some(1)));

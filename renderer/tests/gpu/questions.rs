@@ -52,7 +52,8 @@ fn everywhere() -> Question {
 
 #[test]
 fn a_drop_target_is_found_behind_the_dragged_object_with_or_without_an_index() {
-    let (mut stage, stars) = (Stage::new(), [10.0, 20.0, 30.0].map(|depth| point(20, 20, depth)));
+    let mut stage = Stage::new();
+    let stars = [10.0, 20.0, 30.0].map(|depth| point(20, 20, depth));
     stage.picker.report_presses(true);
     for cloud in [indexed(stars.into()), Cloud::new(stars.into())] {
         stage.points.insert(STARS, cloud).unwrap();
@@ -73,7 +74,8 @@ fn a_drop_target_is_found_behind_the_dragged_object_with_or_without_an_index() {
         assert_eq!(ask(&mut stage, everywhere(), without).0, [1]);
         for question in [at(20.0, 20.0), everywhere()] {
             let through = ask(&mut stage, question, |question| {
-                (question.through, question.except) = (true, vec![hit.object])
+                question.through = true;
+                question.except = vec![hit.object];
             });
             assert_eq!(through, (vec![1, 2], false));
         }
@@ -241,7 +243,8 @@ fn a_wide_stack_in_a_low_viewport_fits_the_smallest_devices() {
     stage.viewport.height = 12;
     stage.show(&vec![point(64, 48, 50.0); 3000]);
     let (found, more) = ask(&mut stage, at(64.0, 6.0), |question| {
-        (question.through, question.radius_px) = (true, 31)
+        question.through = true;
+        question.radius_px = 31;
     });
     assert!(more && found.into_iter().eq(0..256));
 }
@@ -300,8 +303,8 @@ fn the_searches_of_one_pick_give_up_together() {
 
 #[test]
 fn a_host_is_woken_when_a_pick_comes_back() {
-    let (mut stage, wakes) =
-        (Stage::showing(&[point(20, 20, 30.0)]), Arc::new(AtomicUsize::new(0)));
+    let mut stage = Stage::showing(&[point(20, 20, 30.0)]);
+    let wakes = Arc::new(AtomicUsize::new(0));
     let counter = Arc::clone(&wakes);
     stage.picker.on_ready(move || _ = counter.fetch_add(1, Ordering::Relaxed));
     stage.start_hover(20.0, 20.0);

@@ -143,7 +143,8 @@ impl Stage {
 
     pub(crate) fn on(gpu: Gpu, config: PickerConfig) -> Self {
         let canvas = Canvas::new(&gpu, SIZE, config.depth);
-        let (device, queue) = (&gpu.device, &gpu.queue);
+        let device = &gpu.device;
+        let queue = &gpu.queue;
         let [width, height] = SIZE.map(|side| side as f32);
         let [near, far] = match config.depth {
             DepthDirection::Standard => [0.0, 100.0],
@@ -177,7 +178,8 @@ impl Stage {
     }
 
     pub(crate) fn restyle(&mut self, style: PointStyle) {
-        let (gpu, ids) = (&self.gpu, IdLayout::default());
+        let gpu = &self.gpu;
+        let ids = IdLayout::default();
         self.points =
             PointLayer::new(&gpu.device, &gpu.queue, self.canvas.format, ids, style).unwrap();
     }

@@ -120,3 +120,13 @@ fn the_loop_stays_awake_for_a_click_and_for_the_question_that_it_prompts() {
     });
     assert!(matches!(events[..], [Event::Click { .. }, Event::Answered { .. }]), "{events:?}");
 }
+
+#[test]
+fn a_host_can_end_a_touch_whose_end_it_never_got() {
+    let mut host = Host::new();
+    host.feed(&[finger(TouchPhase::Started, 300.0), finger(TouchPhase::Moved, 400.0)]);
+    assert!(host.picker.is_dragging());
+    assert_eq!(host.input.cancel(&mut host.picker), [Left]);
+    assert!(!host.picker.is_dragging());
+    assert_eq!(host.feed(&[cursor(320.0)]), [Moved(at(160.0))]);
+}

@@ -32,7 +32,7 @@ fn a_lack_of_memory_is_caught_and_told_before_the_errors_that_follow_from_it() {
         depth_or_array_layers: limits.max_texture_array_layers,
     };
     let usage = TextureUsages::TEXTURE_BINDING;
-    let made = gpu.caught(|| gpu.texture("vast", (size, 1), TextureFormat::Rgba32Uint, usage));
+    let made = gpu.caught(|| gpu.texture("vast", size, 1, TextureFormat::Rgba32Uint, usage));
     assert_eq!(made.unwrap_err(), "Out of Memory");
 }
 

@@ -11,7 +11,8 @@ use super::{error::MeshError, layer::MeshLayer, population::Population};
 impl MeshLayer {
     /// Makes room for `additional` more instances, so that no frame that adds them stalls on a larger
     /// buffer. The GPU gives most of that room in the next [`prepare`](Self::prepare), so call both
-    /// while loading.
+    /// while loading. A draw list may still be copied to a larger buffer if instances of several models, or
+    /// translucent ones, come in mixed order, since that leaves gaps in it.
     ///
     /// # Errors
     /// If the layer could not hold so many, or memory is refused.
@@ -58,7 +59,8 @@ impl MeshLayer {
         Ok(instance)
     }
 
-    /// Removes a model and all its instances. Its memory is freed by the next `prepare`.
+    /// Removes a model and all its instances. Its room serves other models after the next `prepare`, and a
+    /// buffer that models share is freed with the last of them.
     ///
     /// # Errors
     /// If it was removed already, or is another layer's.
@@ -84,10 +86,12 @@ impl MeshLayer {
         value: T,
     ) -> Result<(), MeshError> {
         // The other attributes go only to the shader, and need no culling or ordering.
-        let placing = [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
-        let is_placing = placing.map(|info| info.index()).contains(&attribute.info().index());
+        let affect_lists =
+            [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
+        let affects_lists =
+            affect_lists.map(|info| info.index()).contains(&attribute.info().index());
         let differs = |held: &T| bytes_of(held) != bytes_of(&value);
-        let touches = is_placing
+        let touches = affects_lists
             && self.instances().column(attribute).get(handle.slot() as usize).is_some_and(differs);
         self.population.instances.set(handle, attribute, value)?;
         if touches {

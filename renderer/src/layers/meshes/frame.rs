@@ -84,7 +84,7 @@ impl Frame {
         if camera_moved || !population.touched.is_empty() {
             grow(&mut self.styles, instances.capacity());
             let frustum = Frustum::whole(camera);
-            let read = |slot| self.read(population, &frustum, slot);
+            let read = |slot| self.revise_slot(population, &frustum, slot);
             let mut revisions: Vec<_> = population.touched.iter().map(read).collect();
             counters.instances_tested = revisions.len() as u64;
             if camera_moved {
@@ -100,11 +100,11 @@ impl Frame {
         counters
     }
 
-    /// The revision of a slot that was touched.
-    fn read(&mut self, population: &Population, frustum: &Frustum, slot: u32) -> Revision {
+    /// Takes note of a slot that was touched, and gives its revision.
+    fn revise_slot(&mut self, population: &Population, frustum: &Frustum, slot: u32) -> Revision {
         let instances = &population.instances;
         let index = slot as usize;
-        let unseen = Revision {
+        let undrawn = Revision {
             slot,
             old: self.styles[index],
             new: Style::default(),
@@ -112,16 +112,16 @@ impl Frame {
             replaced: population.replaced.contains(slot),
         };
         self.matrices.remove(&slot);
-        let Some(handle) = instances.handle_at(slot) else { return unseen };
+        let Some(handle) = instances.handle_at(slot) else { return undrawn };
         let model = population.model(handle);
         let mesh = population.models.mesh(model);
         let mut flags = match instances.column(Instance::OPACITY)[index] {
             opacity if opacity >= 1.0 => mesh.phases,
             opacity if opacity > 0.0 => Phase::Translucent.flag() | Style::FADED,
-            _ => return unseen,
+            _ => return undrawn,
         };
         let matrix = instances.column(Instance::MATRIX)[index];
-        let Some(bounds) = Bounds::of_box(mesh.bounds, matrix) else { return unseen };
+        let Some(bounds) = Bounds::of_box(mesh.bounds, matrix) else { return undrawn };
         if is_left_handed([0, 1, 2].map(|axis| matrix.col(axis).truncate())) {
             flags |= Style::MIRRORED;
         }
@@ -132,7 +132,7 @@ impl Frame {
             self.matrices.insert(slot, matrix);
         }
         let bank = instances.column(Instance::TEXTURE)[index].index().map_or(0, bank_of);
-        Revision { new: Style { model, bank, flags }, bounds: Some(bounds), ..unseen }
+        Revision { new: Style { model, bank, flags }, bounds: Some(bounds), ..undrawn }
     }
 
     /// Adds the revisions of the untouched slots that a new camera brings into view or out of it.
@@ -201,7 +201,8 @@ impl Frame {
         }
     }
 
-    /// Inserts the revised slots under their new ranks, and gives their number.
+    /// Inserts the revised slots under their new ranks, and gives their number. Inserting one that is
+    /// listed already marks its entry for upload.
     fn relist(&self, phase: Phase, list: &mut DrawList, revisions: &[Revision]) -> usize {
         let rank = self.rank(phase, self.forward(&self.clip_from_world));
         let mut inserted = 0;
@@ -223,7 +224,7 @@ impl Frame {
         let rank = self.rank(phase, self.forward(&self.clip_from_world));
         let is_listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
         list.assign((0..slot_count).filter(is_listed), &rank);
-        // The list cannot know that an entry changed while its slot stayed put.
+        // The list cannot know that an entry changed while its slot stayed put. Inserting it again says so.
         for own in revisions {
             if own.is_restamped() && own.old.is_listed(phase) && own.new.is_listed(phase) {
                 list.insert(own.slot, &rank);

@@ -20,23 +20,31 @@ pub(super) struct Resident {
     attributes: Option<wgpu::BindGroup>,
     /// A mirror destroys no buffer that it replaces, so the layer owns them too.
     columns: Vec<Owned<Buffer>>,
-    uploader: Uploader,
+    list_uploader: Uploader,
     lists: [Owned<Buffer>; 2],
 }
 
 impl Resident {
     pub(super) fn new(gpu: Gpu, layout: &wgpu::BindGroupLayout) -> Result<Self, MirrorError> {
         let mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::STORAGE)?;
-        let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
+        let mut list_uploader = Uploader::new(&gpu.device, &gpu.queue);
         let mut costs = Costs::default();
+        // These serve the draw lists alone, and are the same on every platform so that their bound holds.
         // An edit is at most a removal and an insertion, each in up to two chunks of 4 KiB. Bridging
         // only short gaps between those keeps it under 64 KiB.
         costs.write = 16 << 10;
-        uploader.set_costs(costs);
+        list_uploader.set_costs(costs);
         let camera = Uniform::new(&gpu, "becalm mesh camera", size_of::<Camera>());
-        let lists = Phase::BOTH.map(|_| list_buffer(&gpu, &uploader, 1));
-        let mut resident =
-            Self { gpu, mirror, camera, attributes: None, columns: Vec::new(), uploader, lists };
+        let lists = Phase::BOTH.map(|_| list_buffer(&gpu, &list_uploader, 1));
+        let mut resident = Self {
+            gpu,
+            mirror,
+            camera,
+            attributes: None,
+            columns: Vec::new(),
+            list_uploader,
+            lists,
+        };
         resident.bind_attributes(layout);
         Ok(resident)
     }
@@ -70,7 +78,7 @@ impl Resident {
             Some(slot) => frame.entry(population, slot),
             None => ListEntry::zeroed(),
         };
-        self.uploader.upload(&self.lists[phase as usize], list.changes(), len, entry_at)
+        self.list_uploader.upload(&self.lists[phase as usize], list.changes(), len, entry_at)
     }
 
     /// Moves a list to a larger buffer if its own cannot hold so many entries. The GPU copies it, since
@@ -80,7 +88,8 @@ impl Resident {
         if u64::from(entries) * ENTRY_BYTES <= buffer.size() {
             return;
         }
-        let larger = list_buffer(&self.gpu, &self.uploader, entries + entries / 4);
+        // A quarter more keeps the replacements few.
+        let larger = list_buffer(&self.gpu, &self.list_uploader, entries + entries / 4);
         let mut encoder = self.gpu.encoder("becalm mesh draw list");
         encoder.copy_buffer_to_buffer(buffer, 0, &larger, 0, buffer.size());
         // wgpu would otherwise zero the spare room in the first frame that draws from it.
@@ -97,12 +106,12 @@ impl Resident {
     /// Destroys `others` too.
     pub(super) fn destroy(self, others: impl Sized) {
         self.mirror.destroy();
-        self.uploader.destroy();
+        self.list_uploader.destroy();
         self.gpu.destroy((self.camera, self.lists, others));
     }
 }
 
-fn list_buffer(gpu: &Gpu, uploader: &Uploader, entries: u32) -> Owned<Buffer> {
-    let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC | uploader.usages();
+fn list_buffer(gpu: &Gpu, list_uploader: &Uploader, entries: u32) -> Owned<Buffer> {
+    let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC | list_uploader.usages();
     gpu.buffer("becalm mesh draw list", usage, u64::from(entries) * ENTRY_BYTES)
 }

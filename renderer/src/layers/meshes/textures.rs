@@ -168,7 +168,7 @@ fn upload(gpu: &Gpu, texture: &Texture, averaging: Averaging) -> Owned<wgpu::Tex
     let format = wgpu::TextureFormat::Rgba8UnormSrgb;
     let flat = wgpu::TextureDimension::D2;
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let view = gpu.texture("becalm mesh texture", (size, size.max_mips(flat)), format, usage);
+    let view = gpu.texture("becalm mesh texture", size, size.max_mips(flat), format, usage);
     let mut texels = std::borrow::Cow::Borrowed(texture.rgba());
     for mip_level in 0..size.max_mips(flat) {
         let size = size.mip_level_size(mip_level, flat);

@@ -44,10 +44,11 @@ impl HeldCloud {
             }
         };
         let searched = self.with_index(|index| pick.search_points(source, index, &query, cover));
-        if searched.is_none() {
+        let Some(candidates) = searched else {
             pick.drew_everything(source, Slow::NoIndex);
-        }
-        searched.flatten()
+            return None;
+        };
+        candidates
     }
 
     /// The points that may reach the query's window, each with its depth.
@@ -181,10 +182,10 @@ impl Pickable for PointLayer {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let drawn = block_in(pick.logged(&self.frames));
+        let frame_block = block_in(pick.logged(&self.frames));
         // Candidates wait here, so that one draw serves all the clouds that share a block.
         let mut waiting = Vec::new();
-        let mut block = drawn;
+        let mut batch_block = frame_block;
         for Shown { held, buffers } in self.shown() {
             let source = held.tracked.source;
             let padding_px = pick.pad(source);
@@ -192,17 +193,17 @@ impl Pickable for PointLayer {
                 continue;
             }
             for (run, padding_px) in self.runs(held, padding_px) {
-                let padded = drawn.for_pick(padding_px);
-                if bytemuck::bytes_of(&padded) != bytemuck::bytes_of(&block) {
-                    self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
-                    block = padded;
+                let run_block = frame_block.for_pick(padding_px);
+                if bytemuck::bytes_of(&run_block) != bytemuck::bytes_of(&batch_block) {
+                    self.draw_some(pick, &batch_block, &std::mem::take(&mut waiting))?;
+                    batch_block = run_block;
                 }
-                if let Some(found) = held.candidates(&block, &run, pick) {
+                if let Some(found) = held.candidates(&batch_block, &run, pick) {
                     waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
                     continue;
                 }
-                self.draw_some(pick, &block, &std::mem::take(&mut waiting))?;
-                self.bind(pick, &block)?;
+                self.draw_some(pick, &batch_block, &std::mem::take(&mut waiting))?;
+                self.bind(pick, &batch_block)?;
                 let mut first = run.start;
                 for &gap in pick.left_out(source).range(run.clone()) {
                     buffers.draw(pick.pass(), first..gap);
@@ -211,7 +212,7 @@ impl Pickable for PointLayer {
                 buffers.draw(pick.pass(), first..run.end);
             }
         }
-        self.draw_some(pick, &block, &waiting)
+        self.draw_some(pick, &batch_block, &waiting)
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {

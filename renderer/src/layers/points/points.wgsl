@@ -13,6 +13,7 @@ const SQRT_2: f32 = 1.4142136;
 const RING_SCALE: f32 = 8.0;
 const RING_WIDTH_PX: f32 = 1.5;
 const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
+const TINT_SHARE: f32 = 0.75;
 // Steps in a pixel that every rasteriser has.
 const GRID: f32 = 16.0;
 // Under half the first step of 8-bit sRGB.
@@ -27,7 +28,8 @@ const NOWHERE: vec4f = vec4f(0.0, 0.0, -1.0, 1.0);
 struct PointRecord {
     @location(0) position_and_radius: vec4f,
     @location(1) magnitude: f32,
-    // The weight, the colour with the flags, and the index. Outside a cloud: tag, flags and id.
+    // The weight, the colour with the flags, and the index. In a pick's list of candidates, which may
+    // come from several clouds, the first is the tag and the last the whole id.
     @location(2) words: vec3u,
 }
 
@@ -68,7 +70,7 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     // Each channel is the square root of its light, in ten bits.
     let bits: u32 = point.words.y;
     let root: vec3f = vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) / 1023.0;
-    let tint: f32 = select(0.0, 0.75, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
+    let tint: f32 = select(0.0, TINT_SHARE, (block.highlight_fallback != 0u) & has_flag(point, ESTIMATED));
     let color: vec3f = mix(root * root, TINT, tint);
 
     let in_depth: bool = (clip.w > 0.0) & (clip.z >= 0.0) & (clip.z <= clip.w);

@@ -13,10 +13,13 @@ use crate::model::srgb;
 pub(super) const ESTIMATED: u32 = 1 << 30;
 pub(super) const HIDDEN: u32 = 1 << 31;
 
+const CHANNEL_BITS: u32 = 10;
+const CHANNEL_MAX: f32 = ((1 << CHANNEL_BITS) - 1) as f32;
+
 /// For each sRGB code, the square root of its light in ten bits. That is within a sixth of a step,
 /// and the shader decodes it with a product, which is cheaper than sRGB's `pow`.
 static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|code| (srgb::decode(code as f32).sqrt() * 1023.0).round() as u32)
+    std::array::from_fn(|code| (srgb::decode(code as f32).sqrt() * CHANNEL_MAX).round() as u32)
 });
 
 /// It carries its own index, so that a pick's few candidates and the whole cloud share a pipeline.
@@ -26,10 +29,10 @@ pub(super) struct PointRecord {
     pub(super) position: [f32; 3],
     radius: f32,
     magnitude: f32,
-    /// The bits of a float, or a tag: see `naming`.
-    weight: u32,
+    /// In a pick's list of candidates, these hold the tag and the whole id: see `naming`.
+    weight_or_tag: u32,
     color_and_flags: u32,
-    index: u32,
+    index_or_id: u32,
 }
 
 impl PointRecord {
@@ -53,18 +56,22 @@ impl PointRecord {
             position: if is_placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
             magnitude: point.usable_magnitude(),
-            weight: weight.to_bits(),
-            color_and_flags: red | green << 10 | blue << 20 | estimated | hidden,
-            index,
+            weight_or_tag: weight.to_bits(),
+            color_and_flags: red
+                | green << CHANNEL_BITS
+                | blue << (2 * CHANNEL_BITS)
+                | estimated
+                | hidden,
+            index_or_id: index,
         }
     }
 
     /// For an id pass, which needs no weight: the same point with its whole id and its tag.
     pub(super) fn naming(self, object: &Object) -> Self {
-        Self { weight: object.tag, index: object.id.get(), ..self }
+        Self { weight_or_tag: object.tag, index_or_id: object.id.get(), ..self }
     }
 
-    /// The pixels that its disc may cover.
+    /// The pixels that its disc may cover, with one to spare for rounding.
     pub(super) fn window(&self, block: &PointBlock, view: &View) -> Option<Window> {
         let distance = block.camera_position.distance(self.position.into());
         let natural_px = self.radius / distance * block.px_per_rad;

@@ -21,6 +21,13 @@ pub(super) struct Flight {
     transfer: Transfer,
 }
 
+enum Launched {
+    Answered(Answer),
+    InFlight,
+    /// The kept ids gave no sure answer.
+    NeedsSecondTry,
+}
+
 impl Picker {
     /// Submits the picks that are due. `scene` is that of the snapshot.
     pub(super) fn launch_due(&mut self, scene: Scene<'_>) {
@@ -30,8 +37,9 @@ impl Picker {
         while let Some((request, attempt)) = self.next_due() {
             self.slow = None;
             match self.launch(request, attempt, scene) {
-                Ok(None) => {}
-                Ok(Some(answer)) => self.pointer.answer(request.ticket, answer),
+                Ok(Launched::InFlight) => {}
+                Ok(Launched::NeedsSecondTry) => self.retries.push(request),
+                Ok(Launched::Answered(answer)) => self.pointer.answer(request.ticket, answer),
                 Err(error) => self.fail(request, error.to_string()),
             }
         }
@@ -44,21 +52,23 @@ impl Picker {
         }
     }
 
-    /// Submits a pick or queues its second try, unless it can be answered at once.
+    /// Submits a pick, unless it can be answered at once.
     fn launch(
         &mut self,
         request: Request,
         attempt: Attempt,
         scene: Scene<'_>,
-    ) -> Result<Option<Answer>, Box<dyn Error>> {
+    ) -> Result<Launched, Box<dyn Error>> {
         let question = self.pointer.question(request.ticket);
         let except = question.map_or(&[][..], |question| &question.except);
         let view = self.view().ok_or(PickerError::NeedsFrame)?;
         let mut job = match Plan::new(request, question, &view, &self.frame.settings) {
-            Plan::Outside(answer) => return Ok(Some(answer)),
+            Plan::Outside(answer) => return Ok(Launched::Answered(answer)),
             Plan::SeeThrough(window, lasso) => {
                 let recorder = self.frame.recorder(scene, except)?;
-                return Ok(Some(Answer::Area(see_through(&recorder, window, &lasso))));
+                return Ok(Launched::Answered(Answer::Area(see_through(
+                    &recorder, window, &lasso,
+                ))));
             }
             Plan::Draw(job) => job,
         };
@@ -67,15 +77,17 @@ impl Picker {
         let may_keep = except.is_empty() && attempt == Attempt::First;
         if may_keep && let Some(reading) = self.kept.read(&job, scene, &self.frame.settings) {
             if reading.is_sure {
-                return Ok(Some(reading.answer));
+                return Ok(Launched::Answered(reading.answer));
             }
-            self.retries.push(request);
-            return Ok(None);
+            return Ok(Launched::NeedsSecondTry);
         }
         let mut recorder = self.frame.recorder(scene, except)?;
-        let grown =
-            if may_keep { self.kept.grow(&mut recorder, request.ticket, &job) } else { None };
-        let Recorded { transfer, layout } = match grown {
+        let larger = if may_keep {
+            self.kept.record_larger(&mut recorder, request.ticket, &job)
+        } else {
+            None
+        };
+        let Recorded { transfer, layout } = match larger {
             Some(recorded) => recorded?,
             None => {
                 let recorded = job.record(&mut recorder, attempt)?;
@@ -87,7 +99,7 @@ impl Picker {
         transfer.send(recorder.inputs, recorder.encoder, &self.bell)?;
         let drawing = Drawing { scope: recorder.scope, points: recorder.points, layout };
         self.flying.push(Flight { request, attempt, job, drawing, transfer });
-        Ok(None)
+        Ok(Launched::InFlight)
     }
 
     /// Answers the picks whose texels have come back, or queues their second try.
@@ -123,7 +135,7 @@ impl Picker {
 
     fn fail(&mut self, request: Request, reason: String) {
         // A large window may fail where the pick's own would not.
-        if self.kept.was_growing(request.ticket) {
+        if self.kept.was_larger(request.ticket) {
             self.retries.push(request);
         } else {
             self.pointer.answer(request.ticket, Answer::Failed(reason));

@@ -99,7 +99,7 @@ fn table_of_points(recorder: &Recorder<'_>) -> Option<Owned<wgpu::TextureView>> 
         ..Default::default()
     };
     let upload = || {
-        let table = gpu.texture(LABEL, (size, 1), ID_FORMAT, usage);
+        let table = gpu.texture(LABEL, size, 1, ID_FORMAT, usage);
         let bytes = bytemuck::cast_slice(&texels);
         gpu.queue.write_texture(table.texture().as_image_copy(), bytes, layout, size);
         table

@@ -40,8 +40,8 @@ pub(super) struct PassInputs {
 pub(super) struct Reused {
     /// The target of the last pick at a position.
     pub(super) target: Option<IdTarget>,
-    /// Whether that pick found no point that certainly showed under the pointer.
-    pub(super) was_off_points: bool,
+    /// Whether the picture alone would not have answered that pick, so that the next need not try it.
+    pub(super) padding_first: bool,
     pub(super) seals: Option<Owned<wgpu::Buffer>>,
     /// They are all of one size.
     pub(super) readbacks: Vec<SealedBuffer>,

@@ -25,7 +25,7 @@ struct Ids {
 
 impl Kept {
     pub(super) fn new(kept_bytes: u64, limits: &wgpu::Limits) -> Self {
-        // A window comes back in one buffer, in which its rows are padded.
+        // A window comes back in one buffer, in which its rows are padded. Half leaves room for that.
         let keeper = Keeper::new(kept_bytes.min(limits.max_buffer_size / 2));
         Self { keeper, ids: None, has_points: false, answered: 0 }
     }
@@ -52,7 +52,7 @@ impl Kept {
     }
 
     /// Records a window to keep in the place of the job's own, if it is time for one.
-    pub(super) fn grow(
+    pub(super) fn record_larger(
         &mut self,
         recorder: &mut Recorder<'_>,
         ticket: Ticket,
@@ -93,11 +93,11 @@ impl Kept {
     }
 
     /// Takes note of a pick that failed, and says whether it was drawing a window to keep.
-    pub(super) fn was_growing(&mut self, ticket: Ticket) -> bool {
-        let was_growing = self.keeper.landed(ticket);
-        if was_growing {
+    pub(super) fn was_larger(&mut self, ticket: Ticket) -> bool {
+        let was_larger = self.keeper.landed(ticket);
+        if was_larger {
             self.forget();
         }
-        was_growing
+        was_larger
     }
 }

@@ -63,22 +63,22 @@ impl Landing<'_> {
             .expect("a pick reads only what it has copied")
     }
 
-    /// A part of the picture's window.
-    pub(super) fn picture(&self, part: Window) -> Readback<'_> {
+    /// Some of the picture's window.
+    pub(super) fn picture(&self, within: Window) -> Readback<'_> {
         let image = &self.images[self.images.len() - 1];
-        self.read(image, offset(part, self.drawing.layout.window), part)
+        self.read(image, offset(within, self.drawing.layout.window), within)
     }
 
-    /// A part of the padded window, if there is one.
-    pub(super) fn padded(&self, part: Window) -> Option<Readback<'_>> {
+    /// Some of the padded window, if there is one.
+    pub(super) fn padded(&self, within: Window) -> Option<Readback<'_>> {
         let whole = self.drawing.layout.padded?.window;
-        Some(self.read(&self.images[0], offset(part, whole), part))
+        Some(self.read(&self.images[0], offset(within, whole), within))
     }
 
     /// The priority of an object that can still be hit.
     pub(super) fn priority(&self, object: &Object) -> Option<i32> {
         let scope = &self.drawing.scope;
-        if scope.leaves_out(object) || scope.cast.owner(self.scene, object).is_none() {
+        if scope.leaves_out(object) || scope.identities.owner(self.scene, object).is_none() {
             return None;
         }
         self.settings.priority(object.source)
@@ -88,13 +88,16 @@ impl Landing<'_> {
     pub(super) fn point_sources(&self, images: &[Readback<'_>]) -> Vec<Source> {
         let Drawing { scope, points, .. } = self.drawing;
         let mut sources = points.sources();
-        let owner = |object: &Object| scope.cast.owner(self.scene, object);
+        let owner = |object: &Object| scope.identities.owner(self.scene, object);
         points.unnamed.add_sources(&mut sources, images, owner);
         sources
     }
 }
 
-fn offset(part: Window, whole: Window) -> [u32; 2] {
-    debug_assert!(whole.union(part) == whole, "a job reads only the window that was drawn for it");
-    [part.x() - whole.x(), part.y() - whole.y()]
+fn offset(within: Window, whole: Window) -> [u32; 2] {
+    debug_assert!(
+        whole.union(within) == whole,
+        "a job reads only the window that was drawn for it"
+    );
+    [within.x() - whole.x(), within.y() - whole.y()]
 }

@@ -52,7 +52,7 @@ use inputs::PassInputs;
 use kept::Kept;
 use recorder::PickedFrame;
 use settings::{MAX_RADIUS_PX, Settings, check_bytes};
-use snapshot::{Cast, Snapshot, uniforms_for};
+use snapshot::{Identities, Snapshot, uniforms_for};
 use transfer::{Bell, transfer_bytes};
 use viewports::Viewports;
 
@@ -100,11 +100,11 @@ pub struct Picker {
     kept: Kept,
     bell: Arc<Bell>,
     /// The scene of the last update, in which hover and the unread events were found.
-    cast: Cast,
+    identities: Identities,
     image: FrameImage,
     slow: Option<(Source, Slow)>,
     /// Whether the last update had to hold the picks, for want of a frame.
-    was_held: bool,
+    picks_waited: bool,
     /// The frames that have followed such an update, since an update last went ahead.
     missed_frames: u32,
 }
@@ -135,16 +135,16 @@ impl Picker {
                 settings: Settings { config, padding_px: DEFAULT_PADDING_PX, ..Default::default() },
                 snapshot: None,
                 picture: serial::next(),
-                viewports: Viewports::probe(&mut inputs, &bell),
+                viewports: Viewports::try_out(&mut inputs, &bell),
                 inputs,
             },
             flying: Vec::new(),
             retries: Vec::new(),
             bell,
-            cast: Cast::default(),
+            identities: Identities::default(),
             image: FrameImage::default(),
             slow: None,
-            was_held: false,
+            picks_waited: false,
             missed_frames: 0,
         })
     }
@@ -180,7 +180,7 @@ impl Picker {
         self.picture_changed();
         self.pointer.frame_drawn();
 
-        if std::mem::take(&mut self.was_held) {
+        if std::mem::take(&mut self.picks_waited) {
             self.missed_frames = self.missed_frames.saturating_add(1);
             if self.missed_frames > MOST_MISSED_FRAMES {
                 self.forget_removed(scene);
@@ -230,8 +230,8 @@ impl Picker {
     pub fn update(&mut self, scene: &[&dyn Pickable]) {
         self.land_finished(scene);
         self.forget_removed(scene);
-        self.was_held = self.needs_frame(scene);
-        if self.was_held {
+        self.picks_waited = self.needs_frame(scene);
+        if self.picks_waited {
             self.kept.forget();
         } else {
             self.missed_frames = 0;
@@ -243,14 +243,14 @@ impl Picker {
     fn forget_removed(&mut self, scene: &[&dyn Pickable]) {
         let remains = |object: &Object| {
             self.frame.settings.priority(object.source).is_some()
-                && self.cast.owner(scene, object).is_some()
+                && self.identities.owner(scene, object).is_some()
         };
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
         }
         self.pointer.retain(remains);
-        self.cast.note(scene);
+        self.identities.note(scene);
     }
 
     /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
@@ -260,8 +260,8 @@ impl Picker {
     /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
     /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
-        let awaits_probe = self.frame.viewports.is_unknown() && !self.pointer.is_idle();
-        awaits_probe || !self.flying.is_empty()
+        let awaits_trial = self.frame.viewports.is_unknown() && !self.pointer.is_idle();
+        awaits_trial || !self.flying.is_empty()
     }
 
     /// Has `wake` called whenever a pick comes back, so that a host can schedule an

@@ -96,8 +96,8 @@ impl Nearest {
         let one_image = Layout { window, padded: None };
 
         // While the pointer is on a dense cloud, try the picture alone.
-        let may_be_on_point = aim.is_some() && !recorder.inputs.reused.was_off_points;
-        if may_be_on_point && self.radius_px == 0 && padding_px > 0.0 {
+        let tries_picture = aim.is_some() && !recorder.inputs.reused.padding_first;
+        if tries_picture && self.radius_px == 0 && padding_px > 0.0 {
             recorder.inputs.searches.aim = aim;
             let drew = recorder.draw_scene(target, window, 0.0)?;
             if recorder.inputs.searches.point_covers_pointer && !drew.surfaces {
@@ -114,7 +114,7 @@ impl Nearest {
         recorder.copy(transfer, target, window, size_of_window(window));
         self.expected.among_blended = drew.blended;
         if padding_px == 0.0 || !drew.points {
-            recorder.inputs.reused.was_off_points = true;
+            recorder.inputs.reused.padding_first = true;
             return Ok(one_image);
         }
 
@@ -131,7 +131,7 @@ impl Nearest {
 
         let searches = &recorder.inputs.searches;
         self.expected.no_tie = searches.ties.is_none();
-        recorder.inputs.reused.was_off_points = drew.surfaces || !searches.point_covers_pointer;
+        recorder.inputs.reused.padding_first = drew.surfaces || !searches.point_covers_pointer;
         Ok(Layout { window: wide_window, padded: Some(Padded { window, padding_px }) })
     }
 

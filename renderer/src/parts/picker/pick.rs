@@ -91,7 +91,8 @@ pub(super) struct Turn {
 
 impl<'a> Pick<'a> {
     /// The pass to draw in, with a pipeline from [`Picker::id_pipeline`](crate::Picker::id_pipeline).
-    /// Leave the viewport and the scissor as they are.
+    /// Leave the viewport and the scissor as they are. Take it only when there is something to draw, and for
+    /// points only after [`pad`](Self::pad): the picker can then save a pass, though no answer changes.
     ///
     /// A pipeline of your own making has one target of [`ID_FORMAT`](crate::ID_FORMAT), one sample, and
     /// the depth state of [`pick_depth`](crate::pick_depth), or none in painter's order.

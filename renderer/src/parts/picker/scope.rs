@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use becalm_picking::{Object, Source, View};
 
 use super::pickable::Scene;
-use super::snapshot::Cast;
+use super::snapshot::Identities;
 use super::unnamed::Unnamed;
 
 #[derive(Debug)]
 pub(super) struct Scope {
     pub(super) view: View,
-    pub(super) cast: Cast,
+    pub(super) identities: Identities,
     /// For each source, the indices that a question leaves out.
     pub(super) left_out: BTreeMap<Source, BTreeSet<u32>>,
 }
@@ -26,9 +26,9 @@ impl Scope {
                 left_out.entry(object.source).or_default().insert(object.index);
             }
         }
-        let mut cast = Cast::default();
-        cast.note(scene);
-        Self { view, cast, left_out }
+        let mut identities = Identities::default();
+        identities.note(scene);
+        Self { view, identities, left_out }
     }
 
     pub(super) fn leaves_out(&self, object: &Object) -> bool {

@@ -4,6 +4,11 @@
 //! and stops at the first circle in which it expects a hit. That *narrows* the pick: farther out,
 //! whatever has no higher priority may be left undrawn, by this part and by the later ones. If the hit
 //! does not come, the picker tries once more without narrowing, so a wrong guess costs only time.
+//!
+//! With padding a pick has two passes, which share one `Searches`. The padded pass comes first, and leaves
+//! how far it narrowed the pick and how deep its padding lies at the pointer. Between the passes, `nearest`
+//! says whether ties must be settled. The picture's pass then searches around the pointer too, unless it
+//! finds that a point shows there.
 
 use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, LogicalPos, PointIndex, Query};
 use becalm_picking::{SearchError, SearchScratch, SizeBound, Source, Splat, Window};
@@ -17,10 +22,11 @@ const STEPS: usize = 150_000;
 const LEAST_STEPS: usize = 4_000;
 /// A search of bounds is worth one find for each pixel and this many more, which take a few milliseconds.
 const SPARE_FINDS: usize = 20_000;
-/// What a candidate point is taken to need, in the picker's buffer.
+/// What a candidate point is taken to need in the picker's buffer, as `point_query` states.
 const POINT_BYTES: usize = 32;
 /// If this many objects may each cover a pixel, one is expected to.
 const SURE_CHANCES: usize = 32;
+/// So few objects are drawn about as soon as one.
 const FEW_FINDS: usize = 4 * SURE_CHANCES;
 
 /// Why a pick drew all of a source, at about the cost of a frame.
@@ -61,13 +67,15 @@ pub(super) struct Searches {
     /// All that the pick looks at, if it may be narrowed.
     pub(super) aim: Option<Circle>,
     pub(super) narrowed: Vec<Narrowing>,
-    /// What must be drawn in full however the pick is narrowed, to settle a tie between padded points.
+    /// What must be drawn in full however the pick is narrowed, to settle a tie between padded points. It
+    /// is set for the picture's pass, and cleared again if no tie can arise.
     pub(super) ties: Option<Circle>,
-    /// A depth behind which no padding takes the pointer's pixel, and so behind which nothing can tie.
+    /// A depth behind which no padding takes the pointer's pixel, and so behind which nothing can tie. The
+    /// padded pass finds it.
     tie_depth: Option<f32>,
-    /// Whether a surface may hide a point that covers the pointer.
+    /// Whether the padded pass drew a surface, which may hide a point that covers the pointer.
     pub(super) has_surfaces: bool,
-    /// Whether a point certainly covers the pointer's own pixel.
+    /// Whether a point of the current pass certainly covers the pointer's own pixel.
     pub(super) point_covers_pointer: bool,
     pub(super) slow: Option<(Source, Slow)>,
     scratch: SearchScratch,
@@ -184,7 +192,8 @@ impl Pick<'_> {
         cover: &mut dyn FnMut(Splat) -> Cover,
     ) -> Result<Vec<u32>, SearchError> {
         let priority = self.priority(source);
-        // A pick of one pixel cannot be narrowed, but gains from knowing that a point covers it.
+        // If only the pointer's pixel matters, it helps to know that any point covers it, also an
+        // occluder, which otherwise has no aim.
         let one_pixel = self.widest_aim().filter(|aim| aim.radius_px == 0.0);
         let aim = one_pixel.or(self.inputs.searches.aim_for(priority));
 
@@ -194,30 +203,15 @@ impl Pick<'_> {
             outwards.window = self.window_around(aim);
         }
         let mut found = self.search_index(index, &outwards, cover)?;
-        let searches = &mut self.inputs.searches;
-        if let Some(covered_px) = searches.scratch.covered_px() {
-            searches.narrow(covered_px, priority);
-            searches.point_covers_pointer |= covered_px == 0.0;
-        }
-        if self.padding_px > 0.0
-            && let Some(depth) = searches.scratch.covered_depth()
-        {
-            let sign = query.depth.sign();
-            if searches.tie_depth.is_none_or(|so_far| depth * sign < so_far * sign) {
-                searches.tie_depth = Some(depth);
-            }
-        }
-        if searches.point_covers_pointer && !searches.has_surfaces {
-            // A point shows under the pointer, so padding has no say there.
-            searches.ties = None;
-        }
+        self.note_cover(priority);
 
-        if let Some(ties) = searches.ties
+        // With no aim, the search above has covered the whole window.
+        if let Some(ties) = self.inputs.searches.ties
             && aim.is_some()
         {
             let mut around = *query;
             around.nearest = None;
-            around.farthest = searches.tie_depth;
+            around.farthest = self.inputs.searches.tie_depth;
             around.window = self.window_around(ties);
             found.extend(self.search_index(index, &around, cover)?);
             found.sort_unstable();
@@ -227,6 +221,28 @@ impl Pick<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// Lets later searches gain from the pixel that the last one found to be certainly covered.
+    fn note_cover(&mut self, priority: Option<i32>) {
+        let sign = self.config().depth.sign();
+        let searches = &mut self.inputs.searches;
+        let Some(covered_px) = searches.scratch.covered_px() else { return };
+        searches.narrow(covered_px, priority);
+        if covered_px > 0.0 {
+            return;
+        }
+        searches.point_covers_pointer = true;
+        if !searches.has_surfaces {
+            // A point shows under the pointer, so padding has no say there.
+            searches.ties = None;
+        }
+        if let Some(depth) = searches.scratch.covered_depth()
+            && self.padding_px > 0.0
+            && searches.tie_depth.is_none_or(|so_far| depth * sign < so_far * sign)
+        {
+            searches.tie_depth = Some(depth);
+        }
     }
 
     fn search_index(

@@ -21,10 +21,12 @@ impl Identity {
 #[derive(Clone, Copy, Debug, Default)]
 struct State {
     identity: Identity,
+    /// The part's own number. A wrapper may give its layers' revisions in a sum with its own count.
     revision: u64,
-    /// These two are of its log, or 0.
+    /// Its log's, or 0. It steps for a new camera too.
     log_revision: u64,
-    log_contents: u64,
+    /// Its log's, or 0. It steps only for what this view's picks must wait for.
+    awaited_revision: u64,
     /// A part must never be handed a snapshot that it cannot read.
     block_bytes: usize,
 }
@@ -35,7 +37,7 @@ impl State {
             identity: Identity::of(part),
             revision: part.revision(),
             log_revision: part.frames().map_or(0, FrameLog::revision),
-            log_contents: part.frames().map_or(0, FrameLog::contents),
+            awaited_revision: part.frames().map_or(0, FrameLog::awaited_revision),
             block_bytes: part.uniforms().len(),
         }
     }
@@ -48,7 +50,7 @@ impl State {
         let is_passed_on = has_log_stepped && step.is_multiple_of(REVISION_STEP);
         let has_uploaded = step != 0 && !is_passed_on;
         self.identity == drawn.identity
-            && self.log_contents == drawn.log_contents
+            && self.awaited_revision == drawn.awaited_revision
             && self.block_bytes == drawn.block_bytes
             && !has_uploaded
     }
@@ -113,9 +115,9 @@ pub(super) fn uniforms_for<'a>(part: &'a dyn Pickable, view: &View) -> Option<&'
 
 /// The identities of a scene's parts at some earlier time.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cast(Vec<Identity>);
+pub(super) struct Identities(Vec<Identity>);
 
-impl Cast {
+impl Identities {
     pub(super) fn note(&mut self, scene: Scene<'_>) {
         self.0.clear();
         self.0.extend(scene.iter().map(|&part| Identity::of(part)));

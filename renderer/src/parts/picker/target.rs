@@ -18,7 +18,7 @@ impl IdTarget {
     pub(super) fn new(gpu: &Gpu, size: [u32; 2], order: Order) -> Self {
         let [width, height] = size;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let texture = |label, format, usage| gpu.texture(label, (extent, 1), format, usage);
+        let texture = |label, format, usage| gpu.texture(label, extent, 1, format, usage);
         let drawn = TextureUsages::RENDER_ATTACHMENT;
         let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let ids_usage = drawn | copied | TextureUsages::TEXTURE_BINDING;

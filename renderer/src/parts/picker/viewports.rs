@@ -23,7 +23,7 @@ pub(super) enum Viewports {
 }
 
 impl Viewports {
-    pub(super) fn probe(inputs: &mut PassInputs, bell: &Arc<Bell>) -> Self {
+    pub(super) fn try_out(inputs: &mut PassInputs, bell: &Arc<Bell>) -> Self {
         if inputs.gpu.backend != wgpu::Backend::BrowserWebGpu {
             return Self::MayOverhang;
         }

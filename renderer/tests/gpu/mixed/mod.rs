@@ -20,7 +20,9 @@ const PROPS: Source = Source::new(5);
 /// Unlit, of side 2, in the plane z = 0.
 fn square(base_color: [f32; 4]) -> Model {
     let mut material = Material::default();
-    (material.base_color, material.unlit, material.double_sided) = (base_color, true, true);
+    material.base_color = base_color;
+    material.unlit = true;
+    material.double_sided = true;
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
     let vertices = corners.map(|[x, y]| Vertex::new([x, y, 0.0])).into();
     Model::new([Primitive::new(vertices, vec![0, 1, 2, 0, 2, 3], material).unwrap()]).unwrap()
@@ -29,7 +31,8 @@ fn square(base_color: [f32; 4]) -> Model {
 #[test]
 fn points_meshes_and_a_hosts_walls_hide_each_other() {
     let mut stage = Stage::new();
-    let (device, queue) = (&stage.gpu.device, &stage.gpu.queue);
+    let device = &stage.gpu.device;
+    let queue = &stage.gpu.queue;
     let mut meshes =
         MeshLayer::new(device, queue, stage.canvas.format, IdLayout::default()).unwrap();
     let red = meshes.add_model(&square([1.0, 0.0, 0.0, 1.0]), PROPS).unwrap();

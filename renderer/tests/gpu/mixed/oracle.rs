@@ -56,7 +56,9 @@ pub(super) fn position(random: &mut Rng) -> Vec3 {
 pub(super) fn squares() -> [Model; 3] {
     [AlphaMode::Opaque, AlphaMode::Mask { cutoff: 0.5 }, AlphaMode::Blend].map(|alpha_mode| {
         let mut material = Material::default();
-        (material.alpha_mode, material.unlit, material.double_sided) = (alpha_mode, true, true);
+        material.alpha_mode = alpha_mode;
+        material.unlit = true;
+        material.double_sided = true;
         if matches!(alpha_mode, AlphaMode::Mask { .. }) {
             let texels = [255, 0, 0, 255].map(|alpha| [255, 255, 255, alpha]);
             material.texture = Some(Texture::new(2, 2, texels.concat()).unwrap());
@@ -74,9 +76,11 @@ pub(super) fn squares() -> [Model; 3] {
 
 /// A flat one lies at one of three depths, so that many tie.
 pub(super) fn prop(random: &mut Rng, flat: bool) -> Instance {
-    let (mut at, mut turn) = (position(random), Quat::from_scaled_axis(position(random) * 3.0));
+    let mut at = position(random);
+    let mut turn = Quat::from_scaled_axis(position(random) * 3.0);
     if flat {
-        (at.z, turn) = (at.z.round() / 4.0, Quat::IDENTITY);
+        at.z = at.z.round() / 4.0;
+        turn = Quat::IDENTITY;
     }
     let matrix =
         Mat4::from_scale_rotation_translation(Vec3::splat(0.1 + random.f32() * 0.3), turn, at);
@@ -93,7 +97,8 @@ pub(super) fn star(random: &mut Rng, name: Name, flat: bool) -> Point {
         // Never the depth of a prop: the two shaders may round that differently.
         star.position.z = star.position.z.round() / 4.0 + 0.125;
     }
-    (star.color, star.radius) = (color_of(name), random.f32().powi(8) * 0.2);
+    star.color = color_of(name);
+    star.radius = random.f32().powi(8) * 0.2;
     star.estimated = random.u8(..4) == 0;
     star
 }
@@ -104,7 +109,8 @@ pub(super) fn camera(
     depth: DepthDirection,
     flat: bool,
 ) -> PointSettings {
-    let (mut settings, size) = (PointSettings::default(), Vec2::from(size.map(|side| side as f32)));
+    let mut settings = PointSettings::default();
+    let size = Vec2::from(size.map(|side| side as f32));
     let eye =
         if flat { position(random).with_z(12.0) / 4.0 } else { position(random).normalize() * 3.0 };
     let [near, far] = if depth == DepthDirection::Standard { [0.5, 8.0] } else { [8.0, 0.5] };
@@ -114,8 +120,10 @@ pub(super) fn camera(
         directx::perspective(0.9, size.x / size.y, near, far)
             * look_at_mat4(eye, Vec3::ZERO, Vec3::Y)
     };
-    (settings.camera_position, settings.viewport_px) = (eye, size);
-    (settings.px_per_rad, settings.real_only) = (size.y, random.u8(..3) == 0);
+    settings.camera_position = eye;
+    settings.viewport_px = size;
+    settings.px_per_rad = size.y;
+    settings.real_only = random.u8(..3) == 0;
     settings
 }
 
@@ -147,14 +155,10 @@ impl Oracle<'_> {
 
     /// Where the pointer's ray meets a prop's plane: in the prop's own space, and in the world.
     pub(super) fn on_prop(&self, slot: u32, pointer: LogicalPos) -> (Vec2, Vec3) {
-        let (matrix, ray) = (
-            self.meshes.instances().column(Instance::MATRIX)[slot as usize],
-            self.view.ray(pointer, self.depth),
-        );
-        let (origin, direction) = (
-            matrix.inverse().transform_point3(ray.origin),
-            matrix.inverse().transform_vector3(ray.direction),
-        );
+        let matrix = self.meshes.instances().column(Instance::MATRIX)[slot as usize];
+        let ray = self.view.ray(pointer, self.depth);
+        let origin = matrix.inverse().transform_point3(ray.origin);
+        let direction = matrix.inverse().transform_vector3(ray.direction);
         let along = -origin.z / direction.z;
         ((origin + direction * along).truncate(), ray.origin + ray.direction * along)
     }
@@ -174,7 +178,8 @@ impl Oracle<'_> {
         let Some(shown) = shown_inside(self.picture, x, y) else {
             return;
         };
-        let (picked, pointer) = (hit.map(|hit| name(&hit.object)), self.pointer(x, y));
+        let picked = hit.map(|hit| name(&hit.object));
+        let pointer = self.pointer(x, y);
         let star_of = |name: Option<Name>| {
             name.and_then(|(source, index)| {
                 Some(self.points.cloud(source)?.points()[index as usize])

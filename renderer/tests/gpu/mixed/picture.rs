@@ -95,9 +95,11 @@ fn on_random_scenes(
     mut check: impl FnMut(&Gpu, &Oracle<'_>, &mut Picker, &[&dyn Pickable], &mut Rng),
 ) {
     for depth in [DepthDirection::Standard, DepthDirection::Reversed] {
-        let (mut studio, mut random) = (Studio::new(depth), Rng::with_seed(seed() + depth as u64));
+        let mut studio = Studio::new(depth);
+        let mut random = Rng::with_seed(seed() + depth as u64);
         for scene in 0..scenes {
-            let (flat, style) = (scene % 2 == 0, (scene / 2 % 2) as usize);
+            let flat = scene % 2 == 0;
+            let style = (scene / 2 % 2) as usize;
             studio.fill(&mut random, flat);
             let views = [0, 1].map(|picker| {
                 let settings = oracle::camera(&mut random, SIZE, depth, flat);
@@ -112,7 +114,8 @@ fn on_random_scenes(
                     .unwrap();
                 (settings, view, picture)
             });
-            let (points, meshes) = (&studio.points[style], &studio.meshes);
+            let points = &studio.points[style];
+            let meshes = &studio.meshes;
             for ((settings, view, picture), picker) in views.iter().zip(&mut studio.pickers) {
                 assert!(!picker.needs_frame(&[meshes, points]));
                 let oracle = Oracle { picture, view: *view, depth, settings, points, meshes };
@@ -128,7 +131,8 @@ pub(super) fn pixel(random: &mut Rng) -> [u32; 2] {
 
 #[test]
 fn a_pick_with_default_settings_names_what_the_picture_shows() {
-    let (mut tally, ids) = (BTreeMap::new(), IdLayout::default());
+    let mut tally = BTreeMap::new();
+    let ids = IdLayout::default();
     on_random_scenes(12, |gpu, oracle, picker, scene, random| {
         let image = gpu.read_texture::<[u32; 4]>(picker.id_image(scene).unwrap().texture());
         let inner = std::iter::repeat_with(|| pixel(random)).take(400);
@@ -158,8 +162,8 @@ fn everything_at_a_position_is_found_once_and_from_front_to_back() {
     let mut found = 0;
     on_random_scenes(4, |gpu, oracle, picker, scene, random| {
         for [x, y] in std::iter::repeat_with(|| pixel(random)).take(10) {
-            let (pointer, mut question) =
-                (oracle.pointer(x, y), Question::at(oracle.pointer(x, y)));
+            let pointer = oracle.pointer(x, y);
+            let mut question = Question::at(oracle.pointer(x, y));
             question.through = true;
             let (hits, more, _) = answer(gpu, picker, scene, question);
             let names: BTreeSet<_> = hits.iter().map(|hit| name(&hit.object)).collect();
@@ -213,7 +217,8 @@ fn is_inside(corners: &[LogicalPos], at: LogicalPos) -> Option<bool> {
 
 #[test]
 fn a_lasso_takes_the_centres_inside_it_or_those_of_them_that_show() {
-    let (mut through_count, mut visible_count) = (0, 0);
+    let mut through_count = 0;
+    let mut visible_count = 0;
     on_random_scenes(6, |gpu, oracle, picker, scene, random| {
         let corner = |_| LogicalPos::new(random.f32() * 130.0 - 17.0, random.f32() * 110.0 - 15.0);
         let corners: Vec<_> = (0..7).map(corner).collect();
@@ -240,7 +245,8 @@ fn a_lasso_takes_the_centres_inside_it_or_those_of_them_that_show() {
                 "{name:?} at {at:?}"
             );
         }
-        let (mut surely, mut maybe) = (BTreeSet::new(), BTreeSet::new());
+        let mut surely = BTreeSet::new();
+        let mut maybe = BTreeSet::new();
         for [x, y] in (0..SIZE[0] * SIZE[1]).map(|at| [at % SIZE[0], at / SIZE[0]]) {
             maybe.extend(shown_at(oracle.picture, x, y));
             if is_inside(&corners, oracle.pointer(x, y)) == Some(true) {
@@ -250,8 +256,8 @@ fn a_lasso_takes_the_centres_inside_it_or_those_of_them_that_show() {
         assert!(surely.intersection(&through).all(|name| visible.contains(name)));
         // Rounding can lend an object that is otherwise hidden one pixel at an edge.
         assert!(visible.difference(&maybe).count() <= 1);
-        (through_count, visible_count) =
-            (through_count + through.len(), visible_count + visible.len());
+        through_count += through.len();
+        visible_count += visible.len();
     });
     assert!(
         visible_count > 200 && through_count > visible_count + 100,

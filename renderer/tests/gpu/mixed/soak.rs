@@ -109,7 +109,8 @@ impl World {
     }
 
     fn edit_props(&mut self) {
-        let (dice, meshes) = (&mut self.dice, &mut self.meshes);
+        let dice = &mut self.dice;
+        let meshes = &mut self.meshes;
         let edit = dice.u32(..200);
         if edit == 0 {
             let model = &mut self.models[dice.u32(..3) as usize];

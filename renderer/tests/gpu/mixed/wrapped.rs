@@ -48,7 +48,8 @@ fn a_wrapped_mesh_layer_keeps_its_translucent_instances() {
 
 #[test]
 fn in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points() {
-    let (mut stage, others) = (Stage::new(), Source::new(0));
+    let mut stage = Stage::new();
+    let others = Source::new(0);
     stage.add_wall(WALL, 0, 90.0);
     stage.points.insert(others, indexed(vec![point(26, 20, 60.0)])).unwrap();
     stage.show(&[point(20, 20, 50.0)]);
@@ -64,8 +65,8 @@ fn in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points() {
 
 #[test]
 fn a_point_left_undrawn_by_narrowing_lets_no_pane_hide_one_of_higher_priority() {
-    let (mut stage, plain) =
-        (Stage::showing(&[point(20, 48, 30.0), point(40, 48, 50.0)]), Source::new(6));
+    let mut stage = Stage::showing(&[point(20, 48, 30.0), point(40, 48, 50.0)]);
+    let plain = Source::new(6);
     let mut meshes = props(&stage);
     // Two small panes over the second point. The plain one is behind it there, but is drawn last.
     for (source, centre, slope) in [(PROPS, -40.0, 0.0), (plain, -30.0, -30.0)] {
