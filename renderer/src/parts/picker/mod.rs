@@ -260,7 +260,8 @@ impl Picker {
     /// wgpu cannot tell that a WebGL2 context is lost, so picks on one stay in flight. Listen for the
     /// canvas's `webglcontextlost` event, and drop the picker then.
     pub fn needs_poll(&self) -> bool {
-        let awaits_trial = self.frame.viewports.is_unknown() && !self.pointer.is_idle();
+        let has_picks_due = self.frame.snapshot.is_some() && !self.pointer.is_idle();
+        let awaits_trial = has_picks_due && self.frame.viewports.is_unknown();
         awaits_trial || !self.flying.is_empty()
     }
 

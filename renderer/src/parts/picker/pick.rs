@@ -63,7 +63,7 @@ impl<'a> Probe<'a> {
 ///
 /// The target is only as large as the [`window`](Self::window), and its viewport is already set so
 /// that clip positions need no change. A fragment's `position.xy` is relative to the window, except in
-/// Safari, where it is relative to the view.
+/// older Safari, where it is relative to the view.
 #[derive(Debug)]
 pub struct Pick<'a> {
     pub(super) pass: wgpu::RenderPass<'a>,

@@ -1,7 +1,7 @@
 //! Whether the device lets a viewport reach outside its target.
 //!
 //! A pick draws the whole view's viewport into a target as small as its window. WebGPU allows that, but
-//! WebKit refuses it, in a way that looks like any other rejected pass. So in a browser a new picker
+//! older WebKit refuses it, in a way that looks like any other rejected pass. So in a browser a new picker
 //! tries one such pass. If that is refused, its targets hold the whole view, and a scissor keeps the
 //! drawing to the window.
 

@@ -224,7 +224,9 @@ fn a_models_index_takes_32_bytes_a_triangle_and_a_small_ones_half_that() {
         // Now and then one of wgpu's own tables grows too.
         (0..4).map(|_| heap::measure(&mut add).1.bytes).min().unwrap()
     });
-    assert!(small < tiny + 50 * 16 && large < tiny + 20_000 * 32, "{tiny} {small} {large}");
+    // On GL, wgpu holds a little more for each model.
+    let slack = 200;
+    assert!(small < tiny + 50 * 16 + slack && large < tiny + 20_000 * 32, "{tiny} {small} {large}");
 }
 
 #[test]
