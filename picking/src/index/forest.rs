@@ -10,7 +10,8 @@
 //! - **Merges** keep the trees few. Four of a like size become one, without their stale entries. They
 //!   are still searched until that one is complete.
 //! - **The sweep** goes round all the leaves, and marks those that are wholly stale. Without it, a
-//!   search of a place that many points have left would look at each of them.
+//!   search of a place that many points have left would look at each of them. It rests once it has seen
+//!   every leaf since points last moved. A tree that a merge has made is swept anew.
 
 use alloc::vec::Vec;
 use core::{iter, mem};
@@ -21,7 +22,7 @@ use super::tree::{Ball, Tree};
 
 /// How many trees of a like size are merged.
 const FAN_IN: usize = 4;
-/// Leaves swept for each move. The sweep then goes round once while one point in 256 moves.
+/// Leaves swept for each edit. The sweep then goes round once while one point in 256 is edited.
 const SWEEP_PACE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
@@ -35,8 +36,8 @@ pub(super) struct Forest {
     last_update: Update,
     /// Moves since all the trees were last merged.
     moves: usize,
-    /// The leaf that the sweep comes to next, counted through all the trees.
-    swept: usize,
+    /// The tree that the sweep is in. They take turns, so that a large one does not starve the others.
+    sweeping: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -97,10 +98,9 @@ impl Forest {
             self.start_merge(|_| true);
         }
         self.tidy(edits);
-        self.sweep(moved.saturating_mul(SWEEP_PACE));
     }
 
-    /// Advances the merges by what `edits` pay for, and says whether none is left.
+    /// Advances the upkeep by what `edits` pay for, and says whether none is left.
     pub(super) fn tidy(&mut self, edits: usize) -> bool {
         let roster = &self.roster;
         let complete = self.merges.extract_if(.., |merge| merge.step(roster, edits));
@@ -112,7 +112,8 @@ impl Forest {
         if let Some(crowded) = classes.clone().find(is_crowded) {
             self.start_merge(|tree| size_class(tree) == crowded);
         }
-        self.merges.is_empty()
+        let is_swept = self.sweep(edits.max(1).saturating_mul(SWEEP_PACE));
+        is_swept && self.merges.is_empty()
     }
 
     /// Tells the nodes of the roster's new grades.
@@ -136,24 +137,19 @@ impl Forest {
         self.merges.push(Merge { sources, gathered: 0, sapling });
     }
 
-    /// Sweeps the next `leaves`, but none twice.
-    fn sweep(&mut self, leaves: usize) {
-        let total: usize = self.trees().map(Tree::leaves).sum();
-        let start = self.swept.min(total);
-        let end = start + leaves.min(total);
-        // What lies past the last leaf goes on at the first.
-        let wrapped = end.saturating_sub(total);
-        self.swept = if wrapped > 0 { wrapped } else { end };
-
+    /// Sweeps up to `leaves` of those that are owed, and says whether none is left.
+    fn sweep(&mut self, mut leaves: usize) -> bool {
         let merging = self.merges.iter_mut().flat_map(|merge| &mut merge.sources);
-        let mut first = 0;
-        for tree in self.resting.iter_mut().chain(merging) {
-            let after = first + tree.leaves();
-            for leaf in (start.max(first)..end.min(after)).chain(first..wrapped.min(after)) {
-                tree.sweep(leaf - first, &self.roster);
+        let mut trees: Vec<_> = self.resting.iter_mut().chain(merging).collect();
+        trees.iter_mut().for_each(|tree| tree.note_moves(&self.roster));
+        while !trees.iter().all(|tree| tree.is_swept()) {
+            self.sweeping %= trees.len();
+            if !trees[self.sweeping].sweep(&self.roster, &mut leaves) {
+                return false;
             }
-            first = after;
+            self.sweeping += 1;
         }
+        true
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

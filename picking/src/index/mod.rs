@@ -118,7 +118,9 @@ impl PointIndex {
     /// Moves and appends points, each a number, a position and a world radius. The work is in
     /// proportion to how many are given, so appending to an empty index builds one in bounded steps.
     ///
-    /// To hide a point, move it to NaN. Searches then pass over it, however many are hidden.
+    /// To hide a point, move it to NaN. Searches skip a place that all points have left, once the
+    /// index has noticed. That is at once if one point in 256 moves together, and otherwise after more
+    /// updates or [`tidy`](Self::tidy).
     ///
     /// # Errors
     /// If a number is neither a point's nor the next after the last. Nothing changes then.
@@ -172,7 +174,7 @@ impl PointIndex {
     }
 
     /// Does the upkeep that an update of `points` points would, and says whether none is left.
-    /// Searches are right either way, but unfinished upkeep holds memory.
+    /// Searches are right either way, but unfinished upkeep holds memory and can slow them.
     pub fn tidy(&mut self, points: usize) -> bool {
         self.forest.tidy(points)
     }

@@ -21,6 +21,8 @@ impl Update {
 pub(super) struct Roster {
     /// The update in which each point last moved.
     moved_in: Vec<u64>,
+    /// How many moves it has noted.
+    moves: u64,
     grades: [Vec<f32>; 2],
 }
 
@@ -39,11 +41,17 @@ impl Roster {
             self.moved_in = vec![0; count as usize];
         }
         set(&mut self.moved_in, index, update.0);
+        self.moves += 1;
+    }
+
+    pub(super) fn moves(&self) -> u64 {
+        self.moves
     }
 
     /// For when no tree is left that has a point in the wrong place.
     pub(super) fn forget_moves(&mut self) {
         self.moved_in = Vec::new();
+        self.moves = 0;
     }
 
     #[inline]

@@ -20,6 +20,8 @@ pub(super) const LEAF: usize = 16;
 pub(super) const LANES: usize = 4;
 /// Enough for `u32::MAX` points.
 const MOST_LEVELS: usize = 14;
+/// Fewer moves than this leave too few stale entries to slow a search.
+const MOVES_WORTH_A_SWEEP: u64 = 256;
 
 /// One point.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +58,17 @@ pub(super) struct Node {
     pub(super) least_index: [u32; LANES],
 }
 
+/// How far a tree has been searched for leaves that are wholly stale. A new tree has no marks, so it
+/// starts as if no move had been looked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sweep {
+    next_leaf: usize,
+    /// The leaves still to look at, before every one has been seen since `moves`.
+    owed: usize,
+    /// [`Roster::moves`] when all the leaves last became owed.
+    moves: u64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
     pub(super) balls: Vec<Ball>,
@@ -71,6 +84,7 @@ pub(super) struct Tree {
     pub(super) has_radii: bool,
     /// The update as of which its points were where it has them.
     pub(super) update: Update,
+    pub(super) sweep: Sweep,
 }
 
 impl Tree {
@@ -96,8 +110,35 @@ impl Tree {
         roster.has_moved_since(ball.index, self.update)
     }
 
+    /// Owes every leaf a look again, if enough points have moved to be worth it.
+    pub(super) fn note_moves(&mut self, roster: &Roster) {
+        if roster.moves() - self.sweep.moves >= MOVES_WORTH_A_SWEEP {
+            self.sweep.owed = self.leaves();
+            self.sweep.moves = roster.moves();
+        }
+    }
+
+    pub(super) fn is_swept(&self) -> bool {
+        self.sweep.owed == 0
+    }
+
+    /// Sweeps the owed leaves up to its last, and says whether `budget` lasted. That counts leaves.
+    pub(super) fn sweep(&mut self, roster: &Roster, budget: &mut usize) -> bool {
+        let first = self.sweep.next_leaf;
+        let wanted = self.sweep.owed.min(self.leaves() - first);
+        let count = wanted.min(*budget);
+        let end = first + count;
+        for leaf in first..end {
+            self.sweep_leaf(leaf, roster);
+        }
+        self.sweep.next_leaf = if end == self.leaves() { 0 } else { end };
+        self.sweep.owed -= count;
+        *budget -= count;
+        count == wanted
+    }
+
     /// If all of a leaf's points have left, tells the nodes above it, so that searches pass it by.
-    pub(super) fn sweep(&mut self, leaf: usize, roster: &Roster) {
+    fn sweep_leaf(&mut self, leaf: usize, roster: &Roster) {
         if !self.leaf(leaf).iter().all(|ball| self.is_stale(ball, roster)) {
             return;
         }

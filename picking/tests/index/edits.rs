@@ -115,3 +115,51 @@ fn a_search_never_asks_about_a_place_that_a_point_has_left() {
     index.search(&centre(), hidden, &mut SearchScratch::default()).unwrap();
     assert!(asked.contains(&1499) && !asked.contains(&1500));
 }
+
+/// The index of a cloud whose last `crowd` points all lie under the pointer.
+fn crowded(count: usize, crowd: usize) -> PointIndex {
+    let mut points = spread(count - crowd, Vec3::ONE);
+    points.iter_mut().for_each(|point| point.position.x += 100.0);
+    points.extend(spread(crowd, Vec3::splat(0.001)));
+    index_of(&points)
+}
+
+fn hide(index: &mut PointIndex, numbers: std::ops::Range<u32>) {
+    index.update(numbers.map(|at| (at, Vec3::NAN, 0.0))).unwrap();
+}
+
+#[track_caller]
+fn assert_centre_is_skipped(index: &PointIndex) {
+    let mut query = centre();
+    query.steps = 100;
+    assert_eq!(index.search_through(&query, |_| true), Ok(Vec::new()));
+}
+
+#[test]
+fn tidying_lets_searches_skip_a_small_share_of_points_that_were_hidden() {
+    let mut index = crowded(400_000, 1000);
+    hide(&mut index, 399_000..400_000);
+    assert!((0..1000).any(|_| index.tidy(100)));
+    assert_centre_is_skipped(&index);
+}
+
+#[test]
+fn searches_still_skip_points_that_were_hidden_during_a_merge() {
+    for ends_by_appending in [false, true] {
+        let mut index = crowded(40_000, 2000);
+        // Once half of the points have moved, all the trees are merged.
+        for first in (0..26_000).step_by(500) {
+            hide(&mut index, first..first + 500);
+        }
+        hide(&mut index, 38_000..40_000);
+        assert!(!index.tidy(1), "the merge is over too soon");
+        if ends_by_appending {
+            for first in (40_000..80_000).step_by(500) {
+                index.update((first..first + 500).map(|at| (at, Vec3::NAN, 0.0))).unwrap();
+            }
+        } else {
+            assert!((0..1000).any(|_| index.tidy(100)));
+        }
+        assert_centre_is_skipped(&index);
+    }
+}
