@@ -173,8 +173,12 @@ impl Cloud {
         self.points.iter().map(place).eq(other.points.iter().map(place))
     }
 
-    pub(super) fn has_grades_of(&self, other: &Self) -> bool {
-        self.points.iter().map(Point::grades).eq(other.points.iter().map(Point::grades))
+    /// Gives this cloud's grades to an index that has those of `old`.
+    pub(super) fn regrade(&self, index: &mut Arc<PointIndex>, old: &Self) {
+        let grades = self.points.iter().map(Point::grades);
+        if !grades.eq(old.points.iter().map(Point::grades)) {
+            Arc::make_mut(index).set_grades(|at| self.points[at as usize].grades());
+        }
     }
 }
 

@@ -33,6 +33,10 @@ impl HeldCloud {
                 && tracked.was_drawn_as(&tracked.cloud)
             {
                 tracked.cloud.set_index(index);
+            } else if let Some(mut index) = self.tracked.cloud.index().cloned() {
+                // The layer's index lacks the hidden points, but the old cloud's own has them all.
+                tracked.cloud.regrade(&mut index, &self.tracked.cloud);
+                tracked.cloud.set_index(&index);
             }
             indexing
         } else {
@@ -69,6 +73,10 @@ impl HeldCloud {
         self.indexing().follow_edits(&self.tracked);
         self.tracked.settle();
         self.indexing().adopt(&self.tracked);
+    }
+
+    pub(super) fn is_indexed(&self) -> bool {
+        self.indexing().get(&self.tracked).is_some()
     }
 
     /// Indexes up to `points` more, and says whether nothing was left to do.

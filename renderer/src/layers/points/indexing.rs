@@ -44,14 +44,13 @@ impl Indexing {
     }
 
     /// For a cloud that takes the place of `old`, whose indexing this is, with each point where it was.
-    pub(super) fn inherited(&self, old: &TrackedCloud, new: &TrackedCloud) -> Self {
+    pub(super) fn inherited(&mut self, old: &TrackedCloud, new: &TrackedCloud) -> Self {
+        // This lets go of clouds that nobody can index. In two lists, they would keep each other awaited.
+        self.adopt(old);
         let mut heir = self.clone();
         heir.follow_edits(old);
         heir.wait_for(old.cloud.clone());
-        if !old.cloud.has_grades_of(&new.cloud) {
-            let points = new.cloud.points();
-            Arc::make_mut(heir.index_mut()).set_grades(|index| points[index as usize].grades());
-        }
+        new.cloud.regrade(heir.index_mut(), &old.cloud);
         heir.adopt(new);
         heir
     }

@@ -174,8 +174,12 @@ impl PointLayer {
         self.held(source)?.edit(points)
     }
 
-    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked, and costs a
-    /// search nothing. It takes as long as moving them does.
+    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked. It takes as
+    /// long as moving them does, except that the first `prepare` after it copies the index: the cloud
+    /// keeps its own, which has every point.
+    ///
+    /// Searches skip a place where all are hidden, once the index has noticed. That is at once if one
+    /// point in 256 is hidden together, and otherwise after more edits or [`index_step`](Self::index_step).
     ///
     /// # Errors
     /// As for [`edit`](Self::edit).
@@ -208,9 +212,12 @@ impl PointLayer {
     /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
     /// complete. Call it until they are. It takes about 0.3 µs for each of `points`, and needs no frame.
     pub fn index_step(&mut self, points: u32) -> bool {
-        let mut clouds = self.slots.values_mut().filter_map(|slot| slot.held.as_mut());
+        let mut clouds: Vec<_> =
+            self.slots.values_mut().filter_map(|slot| slot.held.as_mut()).collect();
+        // The upkeep of a cloud that keeps moving never ends, so those with no index come first.
+        clouds.sort_by_cached_key(|held| held.is_indexed());
         // This stops at the first cloud that had work left, so that a step does one cloud's share.
-        clouds.all(|held| held.index_step(points.max(1)))
+        clouds.into_iter().all(|held| held.index_step(points.max(1)))
     }
 
     /// Shows or hides a cloud. A hidden one stays on the GPU, and is neither drawn nor picked.

@@ -1,11 +1,12 @@
 //! No order of edits and builds loses a cloud's index, or a point from it.
 
+use becalm_renderer::picking::Source;
 use becalm_renderer::uniforms::Bias;
 use becalm_renderer::{Cloud, Point};
 use fastrand::Rng;
 
 use super::grid;
-use crate::stage::{STARS, Stage, point};
+use crate::stage::{STARS, Stage, indexed, point};
 use crate::support::seed;
 
 #[track_caller]
@@ -74,6 +75,64 @@ fn the_index_of_a_clone_serves_a_cloud_that_was_edited_before_and_after_it_was_t
     build_elsewhere(clone);
     assert_quick_hit(&mut stage, 20.0, 20.0, 0);
     assert_quick_hit(&mut stage, 30.0, 30.0, 1);
+}
+
+#[test]
+fn new_values_keep_the_clouds_own_index_after_points_were_hidden() {
+    for (shows_again, magnitude) in [(false, 1.0), (true, 1.0), (false, 0.0), (true, 0.0)] {
+        let mut stars = grid();
+        stars.iter_mut().for_each(|star| star.magnitude = 1.0);
+        let mut stage = Stage::showing(&stars);
+        stage.points.set_hidden(STARS, &[0], true).unwrap();
+        stage.frame();
+        stage.points.set_hidden(STARS, &[0], !shows_again).unwrap();
+        for star in &mut stars {
+            star.color = [255, 0, 0];
+            star.magnitude = magnitude;
+        }
+        stage.points.set_points(STARS, Cloud::new(stars)).unwrap();
+
+        let taken_back = stage.points.remove(STARS).unwrap();
+        stage.points.insert(STARS, taken_back).unwrap();
+        stage.settings.bias = Bias::VolumeLimited { abs_mag_limit: magnitude + 0.5 };
+        stage.frame();
+        assert_quick_hit(&mut stage, 5.0, 5.0, 0);
+    }
+}
+
+#[test]
+fn clouds_that_are_replaced_with_no_frame_between_do_not_pile_up() {
+    let mut stage = Stage::new();
+    stage.points.insert(STARS, Cloud::new(grid())).unwrap();
+    // A layer prints every cloud that it keeps.
+    let printed = format!("{:?}", Cloud::new(grid()));
+    let mut kept_after = |replacements: usize| {
+        for _ in 0..replacements {
+            stage.points.set_points(STARS, Cloud::new(grid())).unwrap();
+        }
+        format!("{:?}", stage.points).matches(&printed).count()
+    };
+    let at_first = kept_after(2);
+    assert!(at_first > 0);
+    assert_eq!(kept_after(20), at_first);
+}
+
+#[test]
+fn a_cloud_that_keeps_moving_does_not_keep_another_from_its_index() {
+    let moving = Source::new(0);
+    let still = Source::new(1);
+    let mut stage = Stage::new();
+    stage.points.insert(moving, indexed(vec![point(-50, -50, 50.0); 20_000])).unwrap();
+    stage.points.insert(still, Cloud::new(grid())).unwrap();
+    for turn in 0..12 {
+        let moves: Vec<_> = (0..300).map(|at| (at, point(-60 - turn, -50, 50.0))).collect();
+        stage.points.edit(moving, &moves).unwrap();
+        stage.points.prepare(&stage.settings).unwrap();
+        stage.points.index_step(10);
+    }
+    stage.frame();
+    stage.star_at(0.0, 0.0);
+    assert_eq!(stage.picker.slow_pick(), None);
 }
 
 /// A host that does anything to one cloud, and knows whether it has finished an index for it.
