@@ -119,7 +119,7 @@ fn a_search_never_asks_about_a_place_that_a_point_has_left() {
 /// The index of a cloud whose last `crowd` points all lie under the pointer.
 fn crowded(count: usize, crowd: usize) -> PointIndex {
     let mut points = spread(count - crowd, Vec3::ONE);
-    points.iter_mut().for_each(|point| point.position.x += 100.0);
+    points.iter_mut().for_each(|point| point.position.x -= 100.0);
     points.extend(spread(crowd, Vec3::splat(0.001)));
     index_of(&points)
 }
