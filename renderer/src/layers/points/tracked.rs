@@ -7,6 +7,10 @@ use super::cloud::Entry;
 use super::record::PointRecord;
 use super::{Cloud, Point};
 
+/// So many edited points are found by a plain search. The first write to a page of a large table takes
+/// longer than all the rest of an edit.
+const FEW_EDITS: usize = 16;
+
 /// All that the host can set of one point.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PointState {
@@ -35,7 +39,9 @@ struct Edits {
     with_new_entry: Changes,
     /// What that frame drew of them, in the order of their first edits.
     before: Vec<PointState>,
-    /// For each of them, where it is in `before`. The other points' numbers mean nothing.
+    /// The first few of them, in the same order.
+    first_few: Vec<u32>,
+    /// For each of the rest, where it is in `before`. The other points' numbers mean nothing.
     places: Vec<u32>,
 }
 
@@ -61,18 +67,28 @@ impl Edits {
         }
         if !self.all.contains(index) {
             self.all.mark(index);
-            self.places[index as usize] = self.before.len() as u32;
+            if self.first_few.len() < FEW_EDITS {
+                self.first_few.push(index);
+            } else {
+                self.places[index as usize] = self.before.len() as u32;
+            }
             self.before.push(old);
         }
     }
 
     fn before(&self, index: u32) -> Option<PointState> {
-        self.all.contains(index).then(|| self.before[self.places[index as usize] as usize])
+        if !self.all.contains(index) {
+            return None;
+        }
+        let among_first = self.first_few.iter().position(|&edited| edited == index);
+        let place = among_first.unwrap_or_else(|| self.places[index as usize] as usize);
+        Some(self.before[place])
     }
 
     fn clear(&mut self) {
         self.all.clear();
         self.with_new_entry.clear();
+        self.first_few.clear();
         // A host that moves many points is likely to move as many for the next frame.
         self.before.shrink_to_fit();
         self.before.clear();
