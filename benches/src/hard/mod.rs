@@ -39,6 +39,7 @@ pub fn report(gpu: &Gpu) {
     println!("pick_hard_median {:.2}", scenes[scenes.len() / 2].median);
     println!("pick_hard_p95 {:.2}", scenes.iter().map(|scene| scene.p95).fold(0.0, f64::max));
 
+    meshes::growth::report(gpu);
     println!("mesh_edit_growth {:.2}", meshes::edit_growth(gpu));
     println!("point_edit_growth {:.2}", point_edits::edit_growth(gpu));
     println!("edit_all_over_rebuild {:.2}", point_edits::edit_all_over_rebuild(gpu));

@@ -6,7 +6,6 @@ use becalm_renderer::instancing::Instance;
 use fastrand::Rng;
 
 use super::crowd::{Cost, Crowd, MILLION, placed, scattered};
-use super::growth;
 use crate::gpu::Gpu;
 use crate::timing::{median, print_time};
 
@@ -36,13 +35,11 @@ const OF_OPAQUE: [Edit; 3] = [
 ];
 const OF_TRANSLUCENT: [Edit; 1] = [Edit { name: "moving a translucent", apply: Crowd::jump }];
 
-/// The worst single edit with its `prepare`, among a million instances over among 10,000. It first
-/// prints the ratios of growing to a million.
+/// The worst single edit with its `prepare`, among a million instances over among 10,000.
 ///
 /// # Panics
 /// If an edit uploads more than 64 KiB.
 pub fn edit_growth(gpu: &Gpu) -> f64 {
-    growth::report(gpu);
     let mut rng = Rng::with_seed(4);
     let opaque = worst_ratio(gpu, &mut rng, 1.0, &OF_OPAQUE);
     let translucent = worst_ratio(gpu, &mut rng, 0.5, &OF_TRANSLUCENT);

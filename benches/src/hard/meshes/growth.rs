@@ -20,7 +20,7 @@ const RUNS: usize = 3;
 type Growth = fn(&Gpu, usize) -> Vec<Cost>;
 
 /// Prints the `growth_` ratios, each for the worse of the two.
-pub(super) fn report(gpu: &Gpu) {
+pub(crate) fn report(gpu: &Gpu) {
     let added = Instance::ATTRIBUTES.iter().map(|own| own.size() * PER_FRAME).sum::<usize>();
     let mut most_bytes = 0;
     let mut worst_spike = 0.0f64;

@@ -2,7 +2,7 @@
 
 mod crowd;
 mod edits;
-mod growth;
+pub(super) mod growth;
 mod scenes;
 mod shapes;
 
