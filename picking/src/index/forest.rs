@@ -22,7 +22,7 @@ use super::tree::{Ball, Tree};
 
 /// How many trees of a like size are merged.
 const FAN_IN: usize = 4;
-/// Leaves swept for each edit. The sweep then goes round once while one point in 256 is edited.
+/// Leaves swept for each edit of a batch. The sweep then goes round once while one point in 256 is edited.
 const SWEEP_PACE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
@@ -112,7 +112,9 @@ impl Forest {
         if let Some(crowded) = classes.clone().find(is_crowded) {
             self.start_merge(|tree| size_class(tree) == crowded);
         }
-        let is_swept = self.sweep(edits.max(1).saturating_mul(SWEEP_PACE));
+        // In a large index each leaf is a cache miss, which a lone edit should not pay many of.
+        let pace = edits.clamp(1, SWEEP_PACE);
+        let is_swept = self.sweep(edits.max(1).saturating_mul(pace));
         is_swept && self.merges.is_empty()
     }
 
