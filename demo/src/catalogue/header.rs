@@ -16,7 +16,7 @@ use super::tail::Tails;
 use super::text::{Line, first_lines};
 
 /// A title may look like headings, the more so the less they have to show. So the surest come first.
-const SEARCHES: [Search; 7] = [
+const SEARCHES: [Search; 9] = [
     Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Punctuation },
     Search { wanted: Wanted::Plane, layout: Layout::Punctuation },
     Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Spaces },
@@ -24,6 +24,8 @@ const SEARCHES: [Search; 7] = [
     Search { wanted: Wanted::ThreeCoordinates, layout: Layout::PunctuationAboveSpaces },
     Search { wanted: Wanted::Sphere, layout: Layout::Punctuation },
     Search { wanted: Wanted::Sphere, layout: Layout::Spaces },
+    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::SpacesAboveCommas },
+    Search { wanted: Wanted::Plane, layout: Layout::SpacesAboveCommas },
 ];
 
 #[derive(Debug)]
@@ -106,6 +108,7 @@ enum Layout {
     Punctuation,
     Spaces,
     PunctuationAboveSpaces,
+    SpacesAboveCommas,
 }
 
 struct Search {
@@ -119,6 +122,7 @@ impl Search {
         let headings = line.headings();
         let sample = match self.layout {
             Layout::Punctuation => Sample::new(text, line.end(), line.delimiter),
+            Layout::SpacesAboveCommas => Sample::new(text, line.end(), Delimiter::COMMA),
             _ => Sample::new(text, line.end(), Delimiter::Spaces),
         };
         // Any comment that mentions x and y, or RA and Dec, would pass for headings.
@@ -127,6 +131,11 @@ impl Search {
             // Words right below would be the real headings. With no rows, the refusal says so.
             let next = line.next_in(text, Delimiter::Spaces);
             next.is_none_or(|next| !next.is_divided() || next.count_numbers() >= 2)
+        } else if self.layout == Layout::SpacesAboveCommas {
+            // A title or a comment is split by spaces too, so the rows must follow at once, and fit.
+            let next = line.next_in(text, Delimiter::COMMA);
+            let is_above_row = next.is_some_and(|next| next.count_numbers() >= 2);
+            !line.is_comment() && is_above_row && sample.fits(&headings)
         } else if line.starts_with('#') && may_be_prose {
             sample.fits(&headings)
                 || (self.wanted == Wanted::ThreeCoordinates && sample.is_ragged())
@@ -168,7 +177,7 @@ impl Search {
             return None;
         }
         let delimiters = match self.layout {
-            Layout::Spaces => &[Delimiter::Spaces][..],
+            Layout::Spaces | Layout::SpacesAboveCommas => &[Delimiter::Spaces][..],
             _ => &Delimiter::BYTES,
         };
         let mut records = delimiters.iter().filter_map(|delimiter| delimiter.split(text, line));

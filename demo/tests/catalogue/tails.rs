@@ -71,3 +71,10 @@ fn between_commas_an_extra_cell_stays_a_fault() {
     assert_eq!(positions, POINTS);
     assert!(notes.contains("Skipped 1 row with more cells than headings"), "{notes}");
 }
+
+#[test]
+fn headings_with_spaces_may_stand_above_rows_with_commas() {
+    assert_eq!(loaded("x y z\n1, 2, 3\n4, 5, 6\n").0, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    assert_eq!(loaded("z y x\n3.5,2.5,1.5\n6,5,4\n").0, POINTS);
+    assert_eq!(loaded("x y\n1, 2\n4, 5\n").0, [[1.0, 2.0, 0.0], [4.0, 5.0, 0.0]]);
+}
