@@ -13,6 +13,7 @@ pub(crate) mod target;
 #[cfg(test)]
 mod tests;
 pub(crate) mod uniform;
+pub(crate) mod writer;
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};

@@ -14,7 +14,7 @@ use wgpu::{Buffer, BufferUsages};
 use super::error::MeshError;
 use super::free_list::FreeList;
 use super::pipelines::{PRIMITIVE_SLOT, VERTEX_SLOT};
-use crate::gpu::{Gpu, Owned};
+use crate::gpu::{Gpu, Owned, writer::Writer};
 use crate::{Model, Vertex};
 
 const LABEL: &str = "becalm mesh geometry";
@@ -68,6 +68,7 @@ pub(super) struct Placement {
 #[derive(Debug)]
 pub(super) struct Geometry {
     gpu: Gpu,
+    writer: Writer,
     /// The most that one buffer may hold.
     max_bytes: u64,
     pages: Vec<Option<Page>>,
@@ -86,7 +87,7 @@ impl Geometry {
     pub(super) fn new(gpu: &Gpu) -> Self {
         // The second limit keeps every count within 32 bits.
         let max_bytes = gpu.device.limits().max_buffer_size.min(u32::MAX.into());
-        Self { gpu: gpu.clone(), max_bytes, pages: Vec::new() }
+        Self { gpu: gpu.clone(), writer: Writer::new(gpu), max_bytes, pages: Vec::new() }
     }
 
     /// Refuses a model that no page could hold.
@@ -109,9 +110,10 @@ impl Geometry {
         // The indices are offset here, since not every GL has a base vertex.
         let first_vertex = placement.vertices.start;
         let triangles: Vec<_> = offset(&model.triangles, first_vertex).collect();
-        write(&self.gpu, &page.vertices, first_vertex, &model.vertices);
-        write(&self.gpu, &page.primitives, first_vertex, &model.primitives);
-        write(&self.gpu, &page.triangles, placement.triangles.start, &triangles);
+        write(&mut self.writer, &page.vertices, first_vertex, &model.vertices);
+        write(&mut self.writer, &page.primitives, first_vertex, &model.primitives);
+        write(&mut self.writer, &page.triangles, placement.triangles.start, &triangles);
+        self.writer.submit_if_due();
         placement
     }
 
@@ -186,6 +188,6 @@ fn offset(triangles: &[Triangle], first_vertex: u32) -> impl Iterator<Item = Tri
     triangles.iter().map(move |triangle| triangle.map(|index| first_vertex + index))
 }
 
-fn write<T: Pod>(gpu: &Gpu, buffer: &Buffer, first: u32, elements: &[T]) {
-    gpu.queue.write_buffer(buffer, u64::from(first) * size_of::<T>() as u64, cast_slice(elements));
+fn write<T: Pod>(writer: &mut Writer, buffer: &Buffer, first: u32, elements: &[T]) {
+    writer.write_buffer(buffer, u64::from(first) * size_of::<T>() as u64, cast_slice(elements));
 }

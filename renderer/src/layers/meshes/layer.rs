@@ -118,6 +118,9 @@ impl MeshLayer {
     /// Uploads a model. Picks name its instances by `source`, which any number of this layer's
     /// models can share, and by slot.
     ///
+    /// wgpu frees staging memory only after a submit. So the layer submits by itself once 16 MiB of
+    /// geometry, of materials or of textures are waiting, here and in [`add_texture`](Self::add_texture).
+    ///
     /// # Errors
     /// If the source does not fit in an id, the model or one of its textures is too large for the
     /// device, or the layer is full.

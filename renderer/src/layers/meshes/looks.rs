@@ -11,7 +11,7 @@ use super::pipelines::Surface;
 use super::shared::Shared;
 use super::textures::{Image, Textures};
 use crate::gpu::create::bind_group;
-use crate::gpu::{Gpu, Owned};
+use crate::gpu::{Gpu, Owned, writer::Writer};
 use crate::model::mipmap::Averaging;
 use crate::{AlphaMode, Material, Sampler};
 
@@ -56,7 +56,7 @@ pub(super) struct Looks {
 
 impl Looks {
     pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
-        let blocks = Blocks { buffer: Weak::new(), next_offset: 0 };
+        let blocks = Blocks { writer: Writer::new(gpu), buffer: Weak::new(), next_offset: 0 };
         Self { gpu: gpu.clone(), layout: layout.clone(), living: Shared::new(), blocks }
     }
 
@@ -76,7 +76,7 @@ impl Looks {
             sampler: material.sampler,
         };
         self.living.get_or_make(key, || {
-            let (buffer, offset) = self.blocks.write(&self.gpu, &surface);
+            let Block { buffer, offset } = self.blocks.write(&self.gpu, &surface);
             let size = wgpu::BufferSize::new(BLOCK_BYTES);
             let sampler = textures.sampler(material.sampler);
             let view = image.as_ref().map_or(&textures.blank, |image| &image.view);
@@ -94,29 +94,38 @@ impl Looks {
 /// Fills one buffer after another with uniform blocks. Each buffer goes with its last look.
 #[derive(Debug)]
 struct Blocks {
+    writer: Writer,
+    /// The one that is being filled.
     buffer: Weak<Owned<Buffer>>,
     next_offset: u64,
 }
 
+/// Where one uniform block lies.
+struct Block {
+    buffer: Arc<Owned<Buffer>>,
+    offset: u64,
+}
+
 impl Blocks {
-    /// Gives the buffer that now holds `surface`, and its offset there.
-    fn write(&mut self, gpu: &Gpu, surface: &Surface) -> (Arc<Owned<Buffer>>, u64) {
+    fn write(&mut self, gpu: &Gpu, surface: &Surface) -> Block {
         let limits = gpu.device.limits();
         let buffer = match self.buffer.upgrade() {
             Some(buffer) if self.next_offset + BLOCK_BYTES <= buffer.size() => buffer,
             _ => self.open(gpu, BUFFER_BYTES.min(limits.max_buffer_size)),
         };
         let offset = self.next_offset;
-        gpu.queue.write_buffer(&buffer, offset, bytemuck::bytes_of(surface));
+        self.writer.write_buffer(&buffer, offset, bytemuck::bytes_of(surface));
+        self.writer.submit_if_due();
         let alignment = limits.min_uniform_buffer_offset_alignment.into();
         self.next_offset += BLOCK_BYTES.next_multiple_of(alignment);
-        (buffer, offset)
+        Block { buffer, offset }
     }
 
     fn open(&mut self, gpu: &Gpu, size: u64) -> Arc<Owned<Buffer>> {
         #[allow(clippy::arc_with_non_send_sync, reason = "wgpu is `Send` everywhere but the web")]
         let buffer = Arc::new(gpu.buffer(LABEL, BufferUsages::UNIFORM, size));
-        *self = Self { buffer: Arc::downgrade(&buffer), next_offset: 0 };
+        self.buffer = Arc::downgrade(&buffer);
+        self.next_offset = 0;
         buffer
     }
 }

@@ -9,11 +9,17 @@ use std::sync::{Arc, Weak};
 
 use super::{error::MeshError, pipelines::BANK_SIZE, shared::Shared};
 use crate::gpu::create::bind_group;
-use crate::gpu::{Gpu, Owned};
+use crate::gpu::{Gpu, Owned, writer::Writer};
 use crate::model::mipmap::{self, Averaging};
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
+/// A style names its bank in one byte.
 const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;
+/// A greatest level of detail that no texture reaches.
+const EVERY_LEVEL: f32 = 32.0;
+/// One that rounds to level 0. It is not 0 itself, since a device chooses between the two filters by the
+/// clamped level, and would then always magnify.
+const FULL_IMAGE_ONLY: f32 = 0.25;
 
 /// The bank of a texture layer, counted from 1. It is 0 for a layer that can never exist.
 pub(super) fn bank_of(layer: u32) -> u8 {
@@ -39,6 +45,7 @@ struct ImageKey {
 #[derive(Debug)]
 pub(super) struct Textures {
     gpu: Gpu,
+    writer: Writer,
     images: Shared<ImageKey, Image>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// Fills bindings that are never read.
@@ -53,11 +60,14 @@ pub(super) struct Textures {
 impl Textures {
     pub(super) fn new(gpu: &Gpu, bank_layout: &wgpu::BindGroupLayout) -> Self {
         let white = Texture::new(1, 1, vec![u8::MAX; 4]).expect("a texel has four bytes");
+        let mut writer = Writer::new(gpu);
+        let blank = upload(gpu, &mut writer, &white, Averaging::Plain);
         let mut textures = Self {
             gpu: gpu.clone(),
+            writer,
             images: Shared::new(),
             samplers: HashMap::new(),
-            blank: upload(gpu, &white, Averaging::Plain),
+            blank,
             custom: Vec::new(),
             bank_layout: bank_layout.clone(),
             banks: Vec::new(),
@@ -81,7 +91,7 @@ impl Textures {
         let averaging = if texture.has_alpha { averaging } else { Averaging::Plain };
         let key = ImageKey { address: texture.identity().as_ptr().addr(), averaging };
         self.images.get_or_make(key, || Image {
-            view: upload(&self.gpu, texture, averaging),
+            view: upload(&self.gpu, &mut self.writer, texture, averaging),
             least_alpha: least_alpha(texture),
             _identity: texture.identity(),
         })
@@ -97,11 +107,13 @@ impl Textures {
             Filter::Linear => wgpu::FilterMode::Linear,
             Filter::Nearest => wgpu::FilterMode::Nearest,
         };
-        // A device chooses between the two filters by the clamped level of detail, so a clamp of
-        // 0 would always magnify. Up to a quarter still rounds to the full image.
-        let (mipmap_filter, lod_max_clamp) = match sampler.mipmaps {
-            Mipmaps::On => (wgpu::MipmapFilterMode::Linear, 32.0),
-            Mipmaps::Off => (wgpu::MipmapFilterMode::Nearest, 0.25),
+        let mipmap_filter = match sampler.mipmaps {
+            Mipmaps::On => wgpu::MipmapFilterMode::Linear,
+            Mipmaps::Off => wgpu::MipmapFilterMode::Nearest,
+        };
+        let lod_max_clamp = match sampler.mipmaps {
+            Mipmaps::On => EVERY_LEVEL,
+            Mipmaps::Off => FULL_IMAGE_ONLY,
         };
         let create = || {
             self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -163,7 +175,12 @@ fn least_alpha(texture: &Texture) -> f32 {
     f32::from(alphas.fold(u8::MAX, u8::min)) / 255.0
 }
 
-fn upload(gpu: &Gpu, texture: &Texture, averaging: Averaging) -> Owned<wgpu::TextureView> {
+fn upload(
+    gpu: &Gpu,
+    writer: &mut Writer,
+    texture: &Texture,
+    averaging: Averaging,
+) -> Owned<wgpu::TextureView> {
     let size = extent(texture);
     let format = wgpu::TextureFormat::Rgba8UnormSrgb;
     let flat = wgpu::TextureDimension::D2;
@@ -171,12 +188,10 @@ fn upload(gpu: &Gpu, texture: &Texture, averaging: Averaging) -> Owned<wgpu::Tex
     let view = gpu.texture("becalm mesh texture", size, size.max_mips(flat), format, usage);
     let mut texels = std::borrow::Cow::Borrowed(texture.rgba());
     for mip_level in 0..size.max_mips(flat) {
-        let size = size.mip_level_size(mip_level, flat);
-        let level = wgpu::TexelCopyTextureInfo { mip_level, ..view.texture().as_image_copy() };
-        let bytes_per_row = Some(size.width * 4);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
-        gpu.queue.write_texture(level, &texels, layout, size);
-        texels = mipmap::halve(&texels, size.width as usize, averaging).into();
+        writer.write_level(view.texture(), mip_level, &texels);
+        let width = size.mip_level_size(mip_level, flat).width;
+        texels = mipmap::halve(&texels, width as usize, averaging).into();
     }
+    writer.submit_if_due();
     view
 }

@@ -13,9 +13,8 @@ use bytemuck::Pod;
 use wgpu::COPY_BUFFER_ALIGNMENT as ALIGNMENT;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, util::StagingBelt};
 
-use super::platform::{Platform, Unsubmitted};
-use super::{error::MirrorError, scatter::Scatterer};
-use crate::gpu::Gpu;
+use super::{error::MirrorError, platform::Platform, scatter::Scatterer};
+use crate::gpu::{Gpu, writer::Writer};
 
 const LABEL: &str = "becalm upload";
 /// Computed elements are sent this many bytes at a time, so that their copy stays small.
@@ -54,7 +53,7 @@ pub struct Uploader {
     belt: Option<StagingBelt>,
     saw_large: bool,
     encoder: Option<CommandEncoder>,
-    unsubmitted: Unsubmitted,
+    writer: Writer,
 }
 
 /// An array that a plan was made for, and how to read it.
@@ -72,15 +71,16 @@ impl Uploader {
     pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
         let adapter = device.adapter_info();
         let platform = Platform { backend: adapter.backend, device_type: adapter.device_type };
+        let gpu = Gpu::new(device, queue);
         Self {
-            gpu: Gpu::new(device, queue),
             costs: platform.costs(),
             scatterer: Scatterer::new(&device.limits(), platform),
             platform,
             belt: None,
             saw_large: false,
             encoder: None,
-            unsubmitted: Unsubmitted::new(platform.backend),
+            writer: Writer::new(&gpu),
+            gpu,
         }
     }
 
@@ -214,9 +214,8 @@ impl Uploader {
         if let (Some(belt), Some(encoder)) = (&mut self.belt, &encoder) {
             belt.finish_and_recall_on_submit(encoder);
         }
-        if encoder.is_some() || self.unsubmitted.is_too_much() {
-            self.gpu.queue.submit(encoder.map(CommandEncoder::finish));
-            self.unsubmitted.clear();
+        if encoder.is_some() || self.writer.is_due() {
+            self.writer.submit(encoder);
             self.scatterer.submitted();
             self.gpu.sweep();
         }
@@ -231,8 +230,7 @@ impl Uploader {
         let is_large = self.platform.maps_directly() && bytes.len() >= LARGE;
         self.saw_large |= is_large;
         let Some(belt) = self.belt.as_mut().filter(|_| is_large) else {
-            self.gpu.queue.write_buffer(to, offset as u64, bytes);
-            self.unsubmitted.add_write(bytes.len());
+            self.writer.write_buffer(to, offset as u64, bytes);
             return;
         };
         // It goes in one piece, since `memcpy` writes past the cache only if a copy is very large.

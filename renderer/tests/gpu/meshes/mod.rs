@@ -12,6 +12,7 @@ mod order;
 mod picks;
 mod pooling;
 mod refusals;
+mod staging;
 mod tools;
 
 use becalm_renderer::glam::{Mat4, Vec3, camera::rh::proj::directx};
