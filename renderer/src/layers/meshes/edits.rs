@@ -21,7 +21,7 @@ impl MeshLayer {
         check_room(count, self.max_instances)?;
         self.population.instances.reserve(additional)?;
         let capacity = self.instances().capacity();
-        grow(&mut self.population.model_of_slot, capacity);
+        self.population.membership.make_room(capacity);
         grow(&mut self.frame.styles, capacity);
         for phase in Phase::BOTH {
             self.resident.make_list_room(phase, count as u32);
@@ -34,12 +34,12 @@ impl MeshLayer {
     /// # Errors
     /// If the model was removed or is another layer's, or the layer is full.
     pub fn insert(&mut self, model: ModelId, instance: Instance) -> Result<Handle, MeshError> {
-        let Population { instances, models, model_of_slot, .. } = &mut self.population;
+        let Population { instances, models, membership, .. } = &mut self.population;
         let model = models.check(model)?;
         check_room(instances.len() + 1, self.max_instances)?;
         let handle = instances.insert(instance);
-        grow(model_of_slot, instances.capacity());
-        model_of_slot[handle.slot() as usize] = model;
+        membership.make_room(instances.capacity());
+        membership.join(handle, model);
         self.population.touched.mark(handle.slot());
         self.population.replaced.mark(handle.slot());
         self.population.unkeyed += 1;
@@ -53,6 +53,7 @@ impl MeshLayer {
     pub fn remove(&mut self, handle: Handle) -> Result<Instance, MeshError> {
         let is_keyed = self.instances().key_of(handle).is_some();
         let instance = self.population.instances.remove(handle)?;
+        self.population.membership.leave(handle);
         self.population.touched.mark(handle.slot());
         self.population.replaced.mark(handle.slot());
         self.population.unkeyed -= usize::from(!is_keyed);
@@ -62,13 +63,15 @@ impl MeshLayer {
     /// Removes a model and all its instances. Its room serves other models after the next `prepare`, and a
     /// buffer that models share is freed with the last of them.
     ///
+    /// To find the instances, it reads the layer's slots up to the model's last. A model that has none
+    /// left costs no search. So to remove many models from a large layer, first
+    /// [`remove`](Self::remove) their instances, or [`sync`](Self::sync) a list without them.
+    ///
     /// # Errors
     /// If it was removed already, or is another layer's.
     pub fn remove_model(&mut self, model: ModelId) -> Result<(), MeshError> {
         let model = self.population.models.remove(model)?;
-        let is_its_instance = |&handle: &Handle| self.population.model(handle) == model;
-        let doomed: Vec<_> = self.instances().handles().filter(is_its_instance).collect();
-        for handle in doomed {
+        for handle in self.population.membership.members(model, self.instances().handles()) {
             self.remove(handle)?;
         }
         Ok(())
@@ -110,7 +113,7 @@ impl MeshLayer {
         &mut self,
         list: impl IntoIterator<Item = (u64, ModelId, impl Borrow<Instance>), IntoIter: Clone>,
     ) -> Result<(), MeshError> {
-        let Population { instances, models, model_of_slot, touched, replaced, unkeyed, listed } =
+        let Population { instances, models, membership, touched, replaced, unkeyed, listed } =
             &mut self.population;
         let list = list.into_iter();
         listed.clear();
@@ -123,13 +126,22 @@ impl MeshLayer {
             touched.mark(handle.slot());
             replaced.mark(handle.slot());
         }
+        // Departures go first, since an arrival may have the same slot.
+        for &handle in synced.departed {
+            membership.leave(handle);
+        }
         // `synced` borrows the instances, so their capacity cannot be asked here.
         let slots = synced.arrived.iter().map(|handle| handle.slot() + 1).max();
-        grow(model_of_slot, slots.map_or(0, u32::next_power_of_two));
-        for (handle, &model) in synced.handles.iter().zip(&*listed) {
-            let held = &mut model_of_slot[handle.slot() as usize];
-            if *held != model {
-                *held = model;
+        membership.make_room(slots.map_or(0, u32::next_power_of_two));
+        // The arrivals are in the order of the list, so one pass tells them from those that stay.
+        let mut arrivals = synced.arrived;
+        for (&handle, &model) in synced.handles.iter().zip(&*listed) {
+            if arrivals.first() == Some(&handle) {
+                arrivals = &arrivals[1..];
+                membership.join(handle, model);
+            } else if membership.model(handle) != model {
+                membership.leave(handle);
+                membership.join(handle, model);
                 touched.mark(handle.slot());
             }
         }

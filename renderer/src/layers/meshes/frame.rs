@@ -113,7 +113,7 @@ impl Frame {
         };
         self.matrices.remove(&slot);
         let Some(handle) = instances.handle_at(slot) else { return undrawn };
-        let model = population.model(handle);
+        let model = population.membership.model(handle);
         let mesh = population.models.mesh(model);
         let mut flags = match instances.column(Instance::OPACITY)[index] {
             opacity if opacity >= 1.0 => mesh.phases,

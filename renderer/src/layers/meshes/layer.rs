@@ -160,7 +160,7 @@ impl MeshLayer {
     }
 
     fn model_index(&self, handle: Handle) -> Option<u16> {
-        self.instances().contains(handle).then(|| self.population.model(handle))
+        self.instances().contains(handle).then(|| self.population.membership.model(handle))
     }
 
     /// The model that the last frame drew in a slot.

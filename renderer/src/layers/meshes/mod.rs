@@ -16,6 +16,7 @@ mod free_list;
 mod geometry;
 mod layer;
 mod looks;
+mod membership;
 mod mesh;
 mod models;
 mod order;

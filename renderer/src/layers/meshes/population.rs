@@ -2,13 +2,13 @@
 
 use becalm_instancing::{Changes, Handle, Instances};
 
-use super::models::Models;
+use super::{membership::Membership, models::Models};
 
 #[derive(Debug, Default)]
 pub(super) struct Population {
     pub(super) instances: Instances,
     pub(super) models: Models,
-    pub(super) model_of_slot: Vec<u16>,
+    pub(super) membership: Membership,
     /// The slots whose occupant, model, matrix, opacity or texture changed since the last frame.
     /// Each edit marks its own, so it does not matter when an upload clears the columns' marks.
     pub(super) touched: Changes,
@@ -21,11 +21,6 @@ pub(super) struct Population {
 }
 
 impl Population {
-    /// The model of a living instance.
-    pub(super) fn model(&self, handle: Handle) -> u16 {
-        self.model_of_slot[handle.slot() as usize]
-    }
-
     /// The instance that the last frame drew in a slot, unless it has been removed since.
     pub(super) fn drawn_at(&self, slot: u32) -> Option<Handle> {
         self.instances.handle_at(slot).filter(|_| !self.replaced.contains(slot))

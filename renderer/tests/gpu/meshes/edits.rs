@@ -149,6 +149,39 @@ fn a_removed_model_stays_in_the_last_frame_and_its_id_stays_dead() {
 }
 
 #[test]
+fn removing_a_model_takes_just_its_instances_however_they_came_and_went() {
+    let mut rng = fastrand::Rng::with_seed(crate::support::seed());
+    let mut layer = Stage::new().layer;
+    let shape = model([square(unlit())]);
+    let mut models = [(); 3].map(|()| layer.add_model(&shape, SOURCE).unwrap());
+    for _ in 0..200 {
+        // Keys arrive, depart and change their model.
+        let mut list = Vec::new();
+        for key in 0..12 {
+            if rng.bool() {
+                list.push((key, rng.choice(models).unwrap(), Instance::default()));
+            }
+        }
+        layer.sync(list).unwrap();
+        layer.insert(rng.choice(models).unwrap(), Instance::default()).unwrap();
+        let lowest = layer.instances().handles().next().unwrap();
+        layer.remove(lowest).unwrap();
+        if rng.bool() {
+            continue;
+        }
+
+        let doomed = &mut models[rng.usize(..3)];
+        let is_spared = |&handle: &Handle| layer.model_of(handle) != Some(*doomed);
+        let spared: Vec<_> = layer.instances().handles().filter(is_spared).collect();
+        layer.remove_model(*doomed).unwrap();
+        assert_eq!(Vec::from_iter(layer.instances().handles()), spared);
+        // The next model then takes the removed one's place.
+        layer.prepare(Mat4::IDENTITY).unwrap();
+        *doomed = layer.add_model(&shape, SOURCE).unwrap();
+    }
+}
+
+#[test]
 fn hundreds_of_models_share_a_source() {
     let mut stage = Stage::new();
     let scene: Vec<_> = (0..400u16)
