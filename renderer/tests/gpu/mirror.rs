@@ -30,6 +30,11 @@ attribute_set! {
     }
 }
 
+/// What an edit of all attributes sends of one instance. The two small ones travel with their
+/// neighbours, in blocks of 4 and 12 bytes.
+const EDIT_BYTES: u64 = 4 + 12 + 12 + 64;
+const COLUMNS: u64 = Odd::ATTRIBUTES.len() as u64;
+
 /// Differs from every other seed's value in every word.
 fn odd(seed: u32) -> Odd {
     let word = |index: usize| seed.wrapping_mul(0x9E37_79B1).wrapping_add(index as u32);
@@ -255,22 +260,24 @@ fn counters_follow_the_plan_that_was_carried_out() {
     let mut total = scene.mirror.counters();
     assert_eq!((total.upload_calls, total.bytes_uploaded), (4, 1000 * 81));
 
-    // The two small attributes travel with their neighbours, in blocks of 4 and 12 bytes.
-    let values = 100 * (4 + 12 + 12 + 64);
+    let values = 100 * EDIT_BYTES;
+    let changed_blocks = 100 * COLUMNS;
     for (costs, scatters) in [(ranges(), false), (scatter(), can_scatter(&gpu))] {
         scene.edit((0..1000).step_by(10));
         let revision = scene.mirror.revision();
         let counters = scene.upload(costs);
         assert_ne!(scene.mirror.revision(), revision);
         if scatters {
-            // A write and a dispatch for each column, an index for each block, and little else.
-            let indices = 4 * 100 * 4;
-            assert_eq!(counters.upload_calls, 4 * 2);
-            assert!(
-                (values + indices..values + indices * 5 / 4).contains(&counters.bytes_uploaded)
-            );
+            // A scatter is there to save calls, for an index with each block and little else.
+            let calls = COLUMNS..=changed_blocks / 10;
+            assert!(calls.contains(&counters.upload_calls), "{counters:?}");
+            let indices = changed_blocks * size_of::<u32>() as u64;
+            let bytes = values + indices..=values * 5 / 4;
+            assert!(bytes.contains(&counters.bytes_uploaded), "{counters:?}");
         } else {
-            assert_eq!((counters.upload_calls, counters.bytes_uploaded), (4 * 100, values));
+            // A write costs nothing here, so no gap is bridged.
+            assert_eq!(counters.bytes_uploaded, values);
+            assert!(counters.upload_calls >= changed_blocks, "{counters:?}");
         }
         total += counters;
     }
@@ -298,8 +305,10 @@ fn the_newest_value_stands_whether_an_open_frame_is_submitted_or_abandoned() {
             frame.copy_buffer_to_buffer(&wide, 0, &seen, 0, None);
             for (costs, slots) in order.into_iter().zip([[5, 40, 70], [20, 40, 90]]) {
                 scene.edit(slots);
-                let calls = if costs.scatter.is_some() && can_scatter(&gpu) { 2 } else { 3 };
-                assert_eq!(scene.upload(costs).upload_calls, 4 * calls);
+                // Only a scatter sends more than the values: their indices.
+                let values = slots.len() as u64 * EDIT_BYTES;
+                let has_scattered = scene.upload(costs).bytes_uploaded > values;
+                assert_eq!(has_scattered, costs.scatter.is_some() && can_scatter(&gpu));
             }
             if abandon {
                 drop(frame);

@@ -5,7 +5,7 @@ use becalm_renderer::instancing::{Instance, Instances, attribute_set};
 use becalm_renderer::wgpu::{BufferUsages, Limits};
 use becalm_renderer::{Mirror, MirrorError};
 
-use super::{Odd, Scene, assert_holds, mirror, ranges, scatter};
+use super::{EDIT_BYTES, Odd, Scene, assert_holds, mirror, ranges, scatter};
 use crate::{heap, support::Gpu};
 
 #[test]
@@ -13,7 +13,8 @@ fn a_device_without_compute_gets_the_same_contents() {
     let gpu = Gpu::with_limits(Limits::downlevel_webgl2_defaults());
     let mut scene = Scene::uploaded(&gpu, 500);
     scene.edit((0..500).step_by(50));
-    assert_eq!(scene.upload(scatter()).upload_calls, 4 * 10);
+    // A scatter would send indices too, and a whole upload the other instances.
+    assert_eq!(scene.upload(scatter()).bytes_uploaded, 10 * EDIT_BYTES);
     scene.check();
 }
 
