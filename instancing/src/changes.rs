@@ -99,6 +99,7 @@ impl Changes {
 
     /// Reads the marks below `end`.
     pub(crate) fn cursor(&self, end: usize) -> Cursor<'_> {
+        // With no marks it starts past the last page, and so reads no summary.
         let next_page = if self.any { 0 } else { self.summaries.len() };
         Cursor { changes: self, end, next_page, unread_words: 0, base: 0, word: 0, in_runs: 0 }
     }
@@ -136,6 +137,7 @@ impl Cursor<'_> {
     #[inline]
     pub(crate) fn peek(&mut self) -> Option<usize> {
         if self.word == 0 {
+            // Clean pages are skipped by their summaries alone.
             while self.unread_words == 0 {
                 self.unread_words = *self.changes.summaries.get(self.next_page)?;
                 self.next_page += 1;
@@ -145,6 +147,7 @@ impl Cursor<'_> {
             self.unread_words = without_lowest_bit(self.unread_words);
             self.base = word * WORD;
             self.word = self.changes.words[word];
+            // Marks at or past the end are dropped, so a word of zero also ends the scan.
             let before_end = self.end.saturating_sub(self.base);
             if before_end < WORD {
                 self.word &= (1 << before_end) - 1;

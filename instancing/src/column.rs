@@ -72,6 +72,7 @@ impl Column {
 
     #[inline]
     fn lines_for(&self, slots: u32) -> usize {
+        // On a 32-bit target the count may not fit. The allocator then refuses `usize::MAX`.
         let lines = self.info.buffer_size(slots).div_ceil(size_of::<Line>() as u64);
         usize::try_from(lines).unwrap_or(usize::MAX)
     }

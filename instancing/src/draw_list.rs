@@ -104,7 +104,8 @@ impl DrawList {
             Ranked { order, slot, group }
         };
         let mut ranked: Vec<_> = slots.into_iter().map(ranked).collect();
-        // Slots mostly come in order, and a stable sort is quick when few orders differ.
+        // Sorting by slot brings repeats together, and the stable sort then keeps it for equal orders. Both
+        // are quick in the usual case, where slots come in order and few orders differ.
         ranked.sort_unstable_by_key(|own| own.slot);
         ranked.dedup_by_key(|own| own.slot);
         ranked.sort_by_key(|own| own.order);
@@ -115,6 +116,7 @@ impl DrawList {
         self.unused.clear();
         for (place, ranked) in ranked.chunks(CHUNK).enumerate() {
             let chunk = &mut self.chunks[place];
+            // One range for the chunk, from its first difference to its last, is as cheap to send as several.
             let differs = |&at: &usize| chunk.slots.get(at) != Some(&ranked[at].slot);
             if let Some(first) = (0..ranked.len()).find(differs) {
                 let last = (0..ranked.len()).rfind(differs).unwrap_or(first);
@@ -155,6 +157,7 @@ impl DrawList {
         } else {
             chunk.slots.insert(at, slot);
             self.len += 1;
+            // The rest of the chunk has moved up by one.
             self.changes.mark_range(positions(place, at..chunk.slots.len()));
         }
     }
@@ -172,6 +175,7 @@ impl DrawList {
         } else {
             self.merge_with_next(step);
         }
+        // The chunk before has a shorter neighbour now, or a new one.
         if step > 0 {
             self.merge_with_next(step - 1);
         }
@@ -245,11 +249,14 @@ impl DrawList {
         let slots = |&place: &usize| &self.chunks[place].slots;
         let ends_before = |place: &usize| slots(place).last().is_some_and(|&it| key(it) < wanted);
         let step = all_but_last.partition_point(ends_before);
+        // An error holds the place at which the slot would be inserted.
         let found = slots(&self.sequence[step]).binary_search_by_key(&wanted, |&held| key(held));
         let (Ok(at) | Err(at)) = found;
         Location { step, at, is_listed: found.is_ok() }
     }
 
+    /// Puts a chunk at `step` of the sequence. It takes an unused place if there is one, which keeps the
+    /// buffer short.
     fn add_chunk(&mut self, step: usize, chunk: Chunk) {
         let place = self.unused.pop().unwrap_or_else(|| {
             self.chunks.push(Chunk::default());

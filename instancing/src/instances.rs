@@ -68,6 +68,7 @@ impl<S: AttributeSet> Instances<S> {
     /// # Errors
     /// If that needs more than 2³¹ slots, or the allocator refuses. Nothing changes then.
     pub fn reserve(&mut self, additional: usize) -> Result<(), NoRoom> {
+        // Insertions fill the vacant slots first.
         let new_slots = additional.saturating_sub(self.slots.reusable());
         if new_slots > (MAX_SLOTS - self.slot_count()) as usize {
             return Err(NoRoom { additional });
@@ -148,9 +149,11 @@ impl<S: AttributeSet> Instances<S> {
         let slots = self.slot_count();
         let edits = &mut self.sync_edits;
         let arrivals = self.roster.compare(&self.columns, slots, edits, list.into_iter())?;
+        // Nothing can be refused from here on. Departures go first, so that arrivals reuse their slots.
         for handle in self.roster.departures() {
             self.release(handle.slot());
         }
+        // By index, since `write` borrows all of `self`.
         for index in 0..self.sync_edits.len() {
             let Edit { slot, instance } = self.sync_edits[index];
             self.write(slot, &instance);
@@ -170,6 +173,7 @@ impl<S: AttributeSet> Instances<S> {
     /// The key of a living instance that [`sync`](Self::sync) inserted.
     pub fn key_of(&self, handle: Handle) -> Option<u64> {
         let place = self.roster.place(handle.slot())?;
+        // The roster goes by slot, and a stale handle's slot may hold another instance by now.
         self.contains(handle).then(|| self.roster.keys[place])
     }
 
@@ -264,6 +268,7 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Whether the next [`plan`](Self::plan) has anything to send.
     pub fn is_dirty(&self) -> bool {
+        // An empty mirror is sent every slot, marked or not.
         let mirror_is_empty = self.backlog.is_lost || self.backlog.has_grown;
         (mirror_is_empty && self.slot_count() > 0)
             || self.columns.iter().any(|column| !column.dirty.is_empty())
@@ -315,6 +320,7 @@ impl<S: AttributeSet> Instances<S> {
     }
 
     fn release(&mut self, slot: u32) {
+        // A host that draws every slot must stop seeing this one.
         let vacant = self.vacant;
         self.write(slot, &vacant);
         self.slots.release(slot);
@@ -322,6 +328,7 @@ impl<S: AttributeSet> Instances<S> {
         self.roster.forget(slot);
     }
 
+    /// Keeps the column of generations up to date, if they are tracked.
     fn copy_generation(&mut self, slot: u32) {
         if let Some(column) = self.columns.get_mut(S::GENERATION_COLUMN.index()) {
             column.put(slot, &self.slots.generation(slot).to_ne_bytes());
@@ -341,7 +348,8 @@ impl<S: AttributeSet> Instances<S> {
             column.allocate(capacity)?;
         }
         self.slots.allocate(capacity)?;
-        // The marks are small, and are written at once, so they wait until the rest is granted.
+        // Making room for the marks cannot report a failure, and zeroes that room at once. So it comes
+        // last, when the far larger columns have shown that this capacity is one that memory can hold.
         for column in &mut self.columns {
             column.dirty.make_room(capacity as usize);
         }

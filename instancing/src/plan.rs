@@ -98,6 +98,7 @@ impl Choice {
             calls += 1;
             bytes += blocking.bytes_of(run).len();
         }
+        // Every mark lay past the end of the array.
         if calls == 0 {
             return Self::Nothing;
         }

@@ -104,6 +104,7 @@ impl Roster {
         self.diff.arrived.clear();
         edits.clear();
 
+        // The start that both lists share, which in most frames is all of them, needs no look-up.
         let mut old = self.keys.iter().zip(&self.handles);
         let mut common = 0;
         let first_difference = loop {
@@ -131,6 +132,7 @@ impl Roster {
                 self.diff.tail.push(Entry { key, handle: NOBODY });
                 continue;
             };
+            // An earlier entry of this list has claimed that place already.
             if place < common || self.diff.kept.contains(place as u32) {
                 return Err(DuplicateKey { key });
             }
@@ -172,6 +174,7 @@ impl Roster {
         let Diff { common, kept, departed, .. } = &mut self.diff;
         let missing = (*common..self.handles.len()).filter(|&place| !kept.contains(place as u32));
         departed.extend(missing.map(|place| self.handles[place]).filter(|&own| own != NOBODY));
+        // A copy, since freeing a slot edits this roster.
         departed.clone()
     }
 
@@ -205,6 +208,7 @@ impl Roster {
     pub(crate) fn forget(&mut self, slot: u32) {
         if let Some(place) = self.place(slot) {
             self.slot_of_key.remove(&self.keys[place]);
+            // Closing the gap would move every later place.
             self.handles[place] = NOBODY;
             self.place_of_slot[slot as usize] = UNLISTED;
         }

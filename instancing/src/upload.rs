@@ -46,6 +46,8 @@ impl Plans<'_> {
         for column in self.iter() {
             counters += column.plan.counters(column.attribute.size(), self.slots);
         }
+        // Only new contents get a new revision. If filling one mirror made one, two mirrors of the same
+        // instances would each find that it had missed an upload, for ever.
         if self.columns.iter().any(|column| !column.dirty.is_empty()) {
             self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         }

@@ -12,9 +12,19 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 const VACANT: Odd = Odd { byte: 9, short: 9, rgb: [9; 3], wide: [9; 3] };
 
+/// One line of a list for `sync`.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    key: u64,
+    value: Odd,
+}
+
 #[derive(Clone, Debug)]
 enum Step {
-    Insert(usize, Odd),
+    Insert {
+        count: usize,
+        value: Odd,
+    },
     Remove(Index),
     Set {
         first: Index,
@@ -23,9 +33,13 @@ enum Step {
         attribute: u8,
         value: Odd,
     },
-    Sync(Vec<(u64, Odd)>),
+    Sync(Vec<Entry>),
     /// The last list again, with one entry changed and perhaps another dropped.
-    Resync(Index, Odd, Option<Index>),
+    Resync {
+        edited: Index,
+        value: Odd,
+        dropped: Option<Index>,
+    },
     Reserve(usize),
     Upload(Costs),
     NewMirror {
@@ -44,15 +58,16 @@ fn value() -> impl Strategy<Value = Odd> {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let list = prop::collection::vec((0..40u64, value()), 0..30);
+    let entry = |(key, value)| Entry { key, value };
+    let list = prop::collection::vec((0..40u64, value()).prop_map(entry), 0..30);
     let distinct = prop::collection::btree_map(0..40u64, value(), 0..30)
-        .prop_map(Vec::from_iter)
+        .prop_map(move |by_key| Vec::from_iter(by_key.into_iter().map(entry)))
         .prop_shuffle();
     let write = select(&[0, 8, 61, 62, 200, 5000, u32::MAX][..]);
     let scatter = select(&[None, Some(0), Some(100)][..]);
     prop_oneof![
         2 => (prop_oneof![30 => 1..3usize, 10 => 3..150usize, 1 => Just(4200)], value())
-            .prop_map(|(count, value)| Step::Insert(count, value)),
+            .prop_map(|(count, value)| Step::Insert { count, value }),
         3 => any::<Index>().prop_map(Step::Remove),
         6 => (any::<Index>(), 1..80usize, prop_oneof![1..5usize, 5..130usize], 0..4u8, value())
             .prop_map(|(first, count, stride, attribute, value)| {
@@ -61,7 +76,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => list.prop_map(Step::Sync),
         2 => distinct.prop_map(Step::Sync),
         2 => (any::<Index>(), value(), any::<Option<Index>>())
-            .prop_map(|(edited, value, dropped)| Step::Resync(edited, value, dropped)),
+            .prop_map(|(edited, value, dropped)| Step::Resync { edited, value, dropped }),
         6 => (write, scatter).prop_map(|(write, scatter)| Step::Upload(costs(write, scatter))),
         1 => (0..300usize).prop_map(Step::Reserve),
         1 => any::<bool>().prop_map(|keeps_contents| Step::NewMirror { keeps_contents }),
@@ -75,7 +90,8 @@ struct World {
     keyed: BTreeMap<u64, Handle>,
     /// Every handle so far, the dead too.
     issued: Vec<Handle>,
-    list: Vec<(u64, Odd)>,
+    /// The last that was synced.
+    list: Vec<Entry>,
 }
 
 impl World {
@@ -97,22 +113,22 @@ impl World {
         assert_eq!(self.instances.set(handle, attribute, value).ok(), held);
     }
 
-    fn sync(&mut self, list: Vec<(u64, Odd)>) {
-        let count = |key: u64| list.iter().filter(|entry| entry.0 == key).count();
-        let synced = match self.instances.sync(list.iter().map(|(key, value)| (*key, value))) {
+    fn sync(&mut self, list: Vec<Entry>) {
+        let count = |key: u64| list.iter().filter(|entry| entry.key == key).count();
+        let synced = match self.instances.sync(list.iter().map(|entry| (entry.key, &entry.value))) {
             Ok(synced) => synced,
             Err(error) => return assert!(count(error.key) > 1),
         };
-        assert!(list.iter().all(|entry| count(entry.0) == 1));
+        assert!(list.iter().all(|entry| count(entry.key) == 1));
         let departed = self.keyed.extract_if(.., |&key, _| count(key) == 0);
-        let departed: BTreeSet<Handle> = departed.map(|entry| entry.1).collect();
+        let departed: BTreeSet<Handle> = departed.map(|(_, handle)| handle).collect();
         assert_eq!(departed, synced.departed.iter().copied().collect());
         self.living.retain(|handle, _| !departed.contains(handle));
 
         let handles = synced.handles.to_vec();
         let mut arrived = synced.arrived.to_vec();
         assert_eq!(handles.len(), list.len());
-        for (&(key, value), handle) in list.iter().zip(handles) {
+        for (&Entry { key, value }, handle) in list.iter().zip(handles) {
             match self.keyed.insert(key, handle) {
                 Some(old) => assert_eq!(old, handle),
                 None => {
@@ -128,7 +144,7 @@ impl World {
 
     fn take(&mut self, step: Step) {
         match step {
-            Step::Insert(count, value) => {
+            Step::Insert { count, value } => {
                 for _ in 0..count {
                     let handle = self.instances.insert(value);
                     self.arrive(handle, value);
@@ -152,15 +168,15 @@ impl World {
                 }
             }
             Step::Sync(list) => self.sync(list),
-            Step::Resync(edited, value, dropped) if !self.list.is_empty() => {
+            Step::Resync { edited, value, dropped } if !self.list.is_empty() => {
                 let mut list = self.list.clone();
-                edited.get_mut(&mut list).1 = value;
+                edited.get_mut(&mut list).value = value;
                 if let Some(dropped) = dropped {
                     list.remove(dropped.index(list.len()));
                 }
                 self.sync(list);
             }
-            Step::Resync(..) => {}
+            Step::Resync { .. } => {}
             Step::Upload(costs) => self.upload(&costs),
             Step::Reserve(additional) => {
                 self.instances.reserve(additional).unwrap();
@@ -227,7 +243,7 @@ fn the_mirror_equals_the_truth_after_any_history() {
             issued: Vec::new(),
             list: Vec::new(),
         };
-        world.take(Step::Insert(1, Odd::default()));
+        world.take(Step::Insert { count: 1, value: Odd::default() });
         for step in steps {
             world.take(step);
             kinds.borrow_mut().extend(world.mirror.kinds.iter().copied().enumerate());

@@ -85,7 +85,8 @@ impl Candidates {
             };
             hidden_beyond = hidden_beyond.min(nearest_cover(painter, slot, &seen, Phase::Opaque));
             seen.retain(|triangle| triangle.nearest <= hidden_beyond);
-            // The instance's other triangles may be drawn after such a cover, so it spares them.
+            // A translucent cover counts only from the next instance on, since this instance's other
+            // triangles may be drawn after it.
             if painter.phase == Phase::Translucent {
                 let cover = nearest_cover(painter, slot, &seen, Phase::Translucent);
                 hidden_beyond = hidden_beyond.min(cover);
@@ -101,8 +102,10 @@ impl Candidates {
             return;
         }
         self.instances.push(Candidate { slot, chances: seen.len() });
-        // Narrowed, an instance takes a draw of its own. A sorted one would take one for each part.
+        // Narrowed, an instance takes a draw of its own, so it must save more triangles than that costs.
+        // A sorted one always gains, since drawn whole it takes a draw for each part.
         if seen.len() + DRAW_COST < mesh.triangle_count() || mesh.sorting != Sorting::Never {
+            // They must be drawn in the model's order, which decides ties as it does in the picture.
             seen.sort_unstable_by_key(|triangle| triangle.number);
             self.narrowed.insert(slot, seen);
         }

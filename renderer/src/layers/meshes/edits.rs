@@ -23,6 +23,7 @@ impl MeshLayer {
         let capacity = self.instances().capacity();
         self.population.membership.make_room(capacity);
         grow(&mut self.frame.styles, capacity);
+        // It is not known yet in which list the new instances will be.
         for phase in Phase::BOTH {
             self.resident.make_list_room(phase, count as u32);
         }
@@ -51,6 +52,7 @@ impl MeshLayer {
     /// # Errors
     /// If it was removed already.
     pub fn remove(&mut self, handle: Handle) -> Result<Instance, MeshError> {
+        // Removing it forgets its key, so this is asked first.
         let is_keyed = self.instances().key_of(handle).is_some();
         let instance = self.population.instances.remove(handle)?;
         self.population.membership.leave(handle);
@@ -116,11 +118,13 @@ impl MeshLayer {
         let Population { instances, models, membership, touched, replaced, unkeyed, listed } =
             &mut self.population;
         let list = list.into_iter();
+        // The first reading only checks, so that a list that is refused changes nothing.
         listed.clear();
         for (_, model, _) in list.clone() {
             listed.push(models.check(model)?);
             check_room(*unkeyed + listed.len(), self.max_instances)?;
         }
+        // `take` keeps a host's iterator from giving more entries than were checked.
         let synced = instances.sync(list.take(listed.len()).map(|(key, _, value)| (key, value)))?;
         for handle in synced.departed.iter().chain(synced.arrived) {
             touched.mark(handle.slot());
@@ -145,6 +149,7 @@ impl MeshLayer {
                 touched.mark(handle.slot());
             }
         }
+        // `synced` does not say which values changed, but the columns' marks do.
         instances.dirty_slots(Instance::MATRIX).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::OPACITY).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::TEXTURE).for_each(|slot| touched.mark(slot));

@@ -118,6 +118,7 @@ impl Frame {
         let mut flags = match instances.column(Instance::OPACITY)[index] {
             opacity if opacity >= 1.0 => mesh.phases,
             opacity if opacity > 0.0 => Phase::Translucent.flag() | Style::FADED,
+            // NaN comes here too.
             _ => return undrawn,
         };
         let matrix = instances.column(Instance::MATRIX)[index];
@@ -128,6 +129,7 @@ impl Frame {
         if frustum.reaches(&bounds) {
             flags |= Style::IN_VIEW;
         }
+        // A pick needs these matrices as they were drawn, even after the host has set others.
         if !mesh.is_small() || mesh.sorting != Sorting::Never {
             self.matrices.insert(slot, matrix);
         }
@@ -140,6 +142,7 @@ impl Frame {
         for (slot, &old) in (0..population.instances.slot_count()).zip(&self.styles) {
             let bounds = self.bounds.get(slot);
             let in_view = bounds.is_some_and(|bounds| frustum.reaches(&bounds));
+            // A touched slot has its revision already, made for the new camera.
             if in_view != old.has(Style::IN_VIEW) && !population.touched.contains(slot) {
                 let new = Style { flags: old.flags ^ Style::IN_VIEW, ..old };
                 to.push(Revision { slot, old, new, bounds, replaced: false });
@@ -158,6 +161,7 @@ impl Frame {
             }
         }
 
+        // From here on, the frame gives the new ranks.
         self.clip_from_world = camera;
         self.bounds.update(revisions.iter().map(|own| (own.slot, own.bounds)));
         for revision in revisions {
@@ -181,6 +185,7 @@ impl Frame {
     }
 
     fn cheaper_update(&self, phase: Phase, revisions: &[Revision], camera: Mat4) -> Update {
+        // Every translucent rank depends on the camera.
         if phase == Phase::Translucent && self.clip_from_world != camera {
             return Update::Anew;
         }
@@ -273,6 +278,7 @@ impl Frame {
     pub(super) fn rank(&self, phase: Phase, forward: Vec3) -> impl Fn(u32) -> Rank {
         move |slot| {
             let style = self.styles[slot as usize];
+            // An opaque rank needs no bounds, and reading them is a cache miss.
             let bounds = if phase == Phase::Opaque { None } else { self.bounds.get(slot) };
             Rank { order: order(phase, style, bounds, forward), group: bytemuck::cast(style) }
         }
@@ -282,7 +288,8 @@ impl Frame {
     pub(super) fn forward(&self, clip_from_world: &Mat4) -> Vec3 {
         let z = clip_from_world.row(2).truncate();
         let w = clip_from_world.row(3).truncate();
-        // An orthographic camera's w is constant, as is the z of a reversed one with no far plane.
+        // Clip w grows along the view, except under an orthographic camera, where z must serve. z cannot
+        // serve always, since a reversed camera with no far plane keeps it constant.
         if w == Vec3::ZERO { z * self.direction.sign() } else { w }
     }
 

@@ -43,6 +43,7 @@ impl Joined {
         for (number, primitive) in (0..).zip(model.primitives()) {
             let first_vertex = joined.vertices.len() as u32;
             joined.triangles.extend(offset(primitive.indices().as_chunks().0, first_vertex));
+            // With the colour in the vertices, materials that differ only in it can share a look.
             let base_color = Vec4::from(primitive.material().base_color);
             for &vertex in primitive.vertices() {
                 let color = (Vec4::from(vertex.color) * base_color).into();
@@ -166,6 +167,7 @@ impl Geometry {
             vertex_room: FreeList::new(vertices),
             triangle_room: FreeList::new(triangles),
         };
+        // Models name their page by its index, so pages never move up to close a gap.
         match self.pages.iter_mut().find(|place| place.is_none()) {
             Some(vacant) => *vacant = Some(page),
             None => self.pages.push(Some(page)),

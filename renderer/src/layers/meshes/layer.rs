@@ -101,6 +101,7 @@ impl MeshLayer {
         let resident = Resident::new(gpu, &pipelines.attribute_layout)?;
         Ok(Self {
             ids,
+            // A slot must fit both the mirror's buffers and an id.
             max_instances: resident.mirror.max_slots().min(ids.max_index() + 1) as usize,
             geometry: Geometry::new(&resident.gpu),
             looks: Looks::new(&resident.gpu, &pipelines.surface_layout),
@@ -156,6 +157,7 @@ impl MeshLayer {
     pub fn handle_of(&self, object: &Object) -> Option<Handle> {
         let handle = Handle::from_parts(object.index, object.tag);
         let mesh = self.population.models.mesh(self.model_index(handle)?);
+        // Another layer's hit can have the same slot and generation, but not the same source.
         (mesh.source == object.source).then_some(handle)
     }
 
@@ -176,6 +178,7 @@ impl MeshLayer {
 
     fn is_edited(&self) -> bool {
         let Population { instances, touched, .. } = &self.population;
+        // A new texture changes the picture if an instance named its index already.
         !touched.is_empty()
             || instances.is_dirty()
             || self.camera.texture_count != self.textures.custom_count()
@@ -195,12 +198,15 @@ impl MeshLayer {
         if !clip_from_world.is_finite() {
             return Err(MeshError::Camera(clip_from_world.to_cols_array()));
         }
+        // The upload and the frame clear the marks that this reads.
         let edited = self.is_edited();
         let uploaded = self.resident.mirror.upload(&mut self.population.instances)?;
         if uploaded.buffers_replaced {
             self.resident.bind_attributes(&self.pipelines.attribute_layout);
         }
         let mut counters = self.frame.advance(&mut self.population, clip_from_world);
+        // Only now does no frame name a removed model. The last frame's draws have been submitted, so what
+        // they alone used can be destroyed too.
         self.population.models.free_removed(&mut self.geometry);
         self.resident.gpu.sweep();
         counters.attributes = uploaded.counters;

@@ -73,6 +73,7 @@ impl Submesh {
     /// The centre of its bounding box.
     pub(super) fn center(&self) -> Vec3 {
         let [min, max] = self.bounds;
+        // Halving first cannot overflow.
         min * 0.5 + max * 0.5
     }
 
@@ -83,6 +84,7 @@ impl Submesh {
 
     /// Whether an instance of this style certainly draws every pixel of the triangles that face the eye.
     pub(super) fn is_solid(&self, style: Style) -> bool {
+        // The alpha of an instance's own texture is not known here, so it may cut holes.
         let wears_own_texture = style.bank != 0;
         self.alpha_mode == AlphaMode::Opaque || !(self.may_have_holes || wears_own_texture)
     }
@@ -127,6 +129,7 @@ impl Mesh {
         looks: &mut Looks,
         textures: &mut Textures,
     ) -> Result<Self, MeshError> {
+        // All is checked before anything is uploaded, so that a refusal changes nothing.
         geometry.check(model)?;
         for texture in model.primitives().iter().filter_map(|own| own.material().texture.as_ref()) {
             textures.check(texture)?;
@@ -148,6 +151,7 @@ impl Mesh {
         };
         let mut parts = Vec::new();
         if sorting != Sorting::Never {
+            // A blended primitive stays alone, so that it can be sorted by its own centre.
             let neighbours = singles.chunk_by(|a, b| a.looks_like(b) && !a.blends());
             parts.extend(neighbours.map(Submesh::joining));
         }

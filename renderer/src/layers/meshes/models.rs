@@ -39,6 +39,7 @@ impl Models {
             debug_assert_eq!(usize::from(index), self.table.len(), "no model is overwritten");
             self.table.push(None);
         }
+        // An index is used again and in other layers, so a serial tells its models apart.
         let id = ModelId { index, serial: crate::gpu::serial::next() };
         self.sources.insert(mesh.source);
         self.table[usize::from(index)] = Some(Entry { id, mesh });

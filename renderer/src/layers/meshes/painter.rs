@@ -26,6 +26,7 @@ impl MeshLayer {
     }
 
     fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
+        // Picks wait until a prepared frame has been drawn, since they answer for the picture.
         self.log.rendered();
         pass.set_bind_group(CAMERA_GROUP, &self.resident.camera.group, &[]);
         self.resident.bind_instances(pass, phase);
@@ -119,12 +120,14 @@ impl<'a> Painter<'a> {
             else {
                 continue;
             };
+            // The whole instances before this one go first, since the order decides ties.
             for stroke in strokes {
                 self.draw(pick.pass(), stroke, undrawn..entry);
             }
             undrawn = entry + 1;
             if !indices.is_empty() {
                 self.bind(pick.pass(), &strokes[0]);
+                // The pick's own indices take the place of the page's.
                 self.bound_indices = None;
                 pick.bind_indices(&indices)?;
                 pick.pass().draw_indexed(0..indices.len() as u32, 0, entry..entry + 1);
@@ -238,6 +241,7 @@ impl<'a> Painter<'a> {
             }
             let matrix = self.layer.frame.matrix(&self.layer.population, slot);
             let matrix = matrix.expect("the frame keeps the matrix of a sorted instance");
+            // Turning one direction into the model's space saves turning every centre out of it.
             let forward_in_model = matrix.transpose().transform_vector3(forward);
             // The sort is stable, so parts at one distance keep the model's order.
             strokes[start..].sort_by_key(|stroke| {
@@ -292,6 +296,7 @@ impl<'a> Painter<'a> {
             self.layer.geometry.bind_vertices(pass, page);
             self.bound_vertices = Some(page);
         }
+        // The plain pipeline culls by winding, which a mirror turns round. The others decide in the shader.
         let mirrored = style.has(Style::MIRRORED) || self.camera.is_mirrored();
         let plain = submesh.alpha_mode == AlphaMode::Opaque && !submesh.double_sided && !mirrored;
         pass.set_pipeline(match style.bank {

@@ -60,6 +60,7 @@ impl Pickable for MeshLayer {
                 &Candidates::default(),
             );
         }
+        // That list is culled and sorted for another camera, or holds slots that the pick leaves out.
         let slots = self.frame.bounds.search(&Frustum::whole(painter.camera.clip_from_world));
         let slots = slots.filter(|&slot| self.takes_part(pick, slot)).collect();
         painter.draw_found(pick, &Candidates::whole(slots))
@@ -91,6 +92,7 @@ impl Pickable for MeshLayer {
             Some((self.object_in(slot, probe)?, (nearest * sign).clamp(0.0, 1.0)))
         };
         let mut found: Vec<_> = frame.bounds.search(&beam.frustum()).filter_map(seen).collect();
+        // The nearest are kept. They need no sorting by depth, since precedence orders them below.
         if found.len() > most {
             found.select_nth_unstable_by(most, |(_, a), (_, b)| (a * sign).total_cmp(&(b * sign)));
             found.truncate(most);
@@ -225,8 +227,10 @@ impl Painter<'_> {
         if list.is_empty() {
             return Ok(());
         }
+        // A list that was just assigned has no gaps, so its positions are those of these entries.
         let slots = (0..list.buffer_len()).filter_map(|position| list.slot_at(position));
         let entries: Vec<_> = slots.map(|slot| frame.entry(population, slot)).collect();
+        // This binds the frame's list too, which the pick's own then replaces.
         resident.bind_instances(pick.pass(), self.phase);
         pick.bind_list(LIST_SLOT, bytemuck::cast_slice(&entries))?;
         self.paint_ids(pick, &list, found)

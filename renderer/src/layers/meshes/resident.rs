@@ -29,9 +29,9 @@ impl Resident {
         let mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::STORAGE)?;
         let mut list_uploader = Uploader::new(&gpu.device, &gpu.queue);
         let mut costs = Costs::default();
-        // These serve the draw lists alone, and are the same on every platform so that their bound holds.
-        // An edit is at most a removal and an insertion, each in up to two chunks of 4 KiB. Bridging
-        // only short gaps between those keeps it under 64 KiB.
+        // One edit must upload under 64 KiB of a list. It is at most a removal and an insertion, each in up
+        // to two chunks of 4 KiB, so only short gaps between those may be bridged. The platform's own
+        // costs would bridge longer ones.
         costs.write = 16 << 10;
         list_uploader.set_costs(costs);
         let camera = Uniform::new(&gpu, "becalm mesh camera", size_of::<Camera>());
@@ -76,6 +76,7 @@ impl Resident {
         self.make_list_room(phase, len);
         let entry_at = |position| match list.slot_at(position) {
             Some(slot) => frame.entry(population, slot),
+            // A gap is never drawn.
             None => ListEntry::zeroed(),
         };
         self.list_uploader.upload(&self.lists[phase as usize], list.changes(), len, entry_at)
@@ -94,6 +95,7 @@ impl Resident {
         encoder.copy_buffer_to_buffer(buffer, 0, &larger, 0, buffer.size());
         // wgpu would otherwise zero the spare room in the first frame that draws from it.
         encoder.clear_buffer(&larger, buffer.size(), None);
+        // Queue writes run ahead of the submission that follows them, so the copy goes first, alone.
         self.gpu.queue.submit([encoder.finish()]);
         *buffer = larger;
     }

@@ -159,6 +159,7 @@ impl Textures {
     fn bind(&self, images: &[[Arc<Image>; 2]]) -> [wgpu::BindGroup; 2] {
         Averaging::BOTH.map(|averaging| {
             let views = images.iter().map(|both| &both[averaging as usize].view);
+            // Every binding must be filled, also in a bank that is not full yet.
             let views = views.chain(std::iter::repeat(&self.blank)).take(BANK_SIZE as usize);
             let entries = views.map(|view| wgpu::BindingResource::TextureView(view));
             bind_group(&self.gpu.device, "becalm mesh texture bank", &self.bank_layout, entries)

@@ -120,6 +120,7 @@ impl<S: AttributeSet> Mirror<S> {
     #[must_use]
     pub fn with_generations(mut self) -> Self {
         self.columns = [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat();
+        // The buffers start afresh, so the next upload must send everything.
         self.allocate(FIRST_CAPACITY);
         self.holds = None;
         self
@@ -146,6 +147,7 @@ impl<S: AttributeSet> Mirror<S> {
             if slots > max_slots {
                 return Err(MirrorError::TooManySlots { slots, max_slots });
             }
+            // At the device's limit the buffers stay as they are, with less room than the instances have.
             if self.capacity < max_slots {
                 self.grow(instances.capacity(), slots);
                 buffers_replaced = true;
@@ -155,6 +157,8 @@ impl<S: AttributeSet> Mirror<S> {
         if self.generations().is_some() {
             instances.track_generations();
         }
+        // The marks tell only what changed since the instances' last upload. Buffers that hold anything
+        // else need everything.
         if self.holds != Some(instances.revision()) {
             instances.invalidate();
         }
@@ -199,6 +203,7 @@ impl<S: AttributeSet> Mirror<S> {
     /// The most slots that fit the device's limits.
     pub fn max_slots(&self) -> u32 {
         let slots = self.columns.iter().map(|attribute| {
+            // A buffer holds whole blocks, and a block of small elements has several.
             let block = attribute.buffer_size(1);
             self.max_bytes / block * block / attribute.size() as u64
         });

@@ -20,6 +20,8 @@ const WORD: usize = 4;
 const WIDE_UNIT: usize = 16;
 /// The most that is read as a uniform, whatever the device allows.
 const MAX_UNIFORM: u64 = 64 << 10;
+/// The packet's values, the target, and the packet again for its indices.
+const STORAGE_BINDINGS: u32 = 3;
 const LABEL: &str = "becalm scatter";
 const PACKET_USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::UNIFORM);
 
@@ -56,7 +58,7 @@ impl Scatterer {
             && limits.max_compute_workgroup_size_y.min(limits.max_compute_workgroup_size_z) > 0
             && limits.max_compute_workgroups_per_dimension > 0
             && limits.max_uniform_buffers_per_shader_stage > 0
-            && limits.max_storage_buffers_per_shader_stage >= 3;
+            && limits.max_storage_buffers_per_shader_stage >= STORAGE_BINDINGS;
         if !able {
             return Self::default();
         }
@@ -102,6 +104,7 @@ impl Scatterer {
         let groups = invocations.div_ceil(WORKGROUP_SIZE as usize) as u32;
         // More groups than one dimension allows are laid out in rows.
         let rows = groups.div_ceil(self.max_groups);
+        // The blocks, their indices and their number, padded so that it can be bound as whole units.
         let bytes = (count * (size + WORD) + WORD).next_multiple_of(kernel.unit_size) as u64;
         if bytes > self.max_binding || rows > self.max_groups {
             return None;
@@ -118,6 +121,7 @@ impl Scatterer {
         packet.extend((count as u32).to_ne_bytes());
 
         if self.packets.get(self.used).is_none_or(|buffer| buffer.size() < bytes) {
+            // A power of two is seldom outgrown. A uniform binding has a fixed size, which must fit too.
             let room = bytes.next_power_of_two().clamp(self.uniform_size, self.max_binding);
             self.packets.truncate(self.used);
             self.packets.push(gpu.buffer(LABEL, PACKET_USAGES, room));
@@ -127,6 +131,7 @@ impl Scatterer {
         gpu.queue.write_buffer(buffer, 0, &packet);
 
         let pipeline = self.pipelines.entry(kernel).or_insert_with(|| kernel.pipeline(&gpu.device));
+        // The shader finds the number of blocks at the end of its binding, so that must end with the packet.
         let first = |size| wgpu::BufferBinding { buffer, offset: 0, size: BufferSize::new(size) };
         let values = first(kernel.uniform_size.unwrap_or(bytes));
         let buffers = [values, target.as_entire_buffer_binding(), first(bytes)];

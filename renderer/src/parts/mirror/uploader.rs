@@ -51,7 +51,9 @@ pub struct Uploader {
     /// Present if the last upload had a large write. A single one, such as the first, leaves the
     /// belt empty and so keeps no memory.
     belt: Option<StagingBelt>,
+    /// Whether this upload has had a large write.
     saw_large: bool,
+    /// Present once this upload has recorded a scatter or a copy.
     encoder: Option<CommandEncoder>,
     writer: Writer,
 }
@@ -199,6 +201,7 @@ impl Uploader {
             self.write(buffer, range.start, &held[range]);
             return 1;
         }
+        // `append` gives whole elements, so a batch must end with one.
         let step = BATCH.next_multiple_of(array.element_size);
         for start in range.clone().step_by(step) {
             let mut batch = Vec::with_capacity(step.min(range.len()));
@@ -214,9 +217,11 @@ impl Uploader {
         if let (Some(belt), Some(encoder)) = (&mut self.belt, &encoder) {
             belt.finish_and_recall_on_submit(encoder);
         }
+        // Queue writes alone can wait for the host's next submission, which saves one here.
         if encoder.is_some() || self.writer.is_due() {
             self.writer.submit(encoder);
             self.scatterer.submitted();
+            // No pass that is still to be submitted can use an outgrown packet's buffer now.
             self.gpu.sweep();
         }
         if !std::mem::take(&mut self.saw_large) {
