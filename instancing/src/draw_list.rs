@@ -29,6 +29,8 @@ pub struct Rank {
 ///
 /// Mirror it in a buffer of [`buffer_len`](Self::buffer_len) entries, such as a vertex buffer that
 /// steps by instance. Its [`changes`](Self::changes) are planned and uploaded as a column's are.
+/// Appending changes one entry. An edit in the middle shifts the rest of its chunk, which is a few KiB
+/// to upload.
 ///
 /// Methods take a function that gives any listed slot's [`Rank`]. A slot's order must not change
 /// while it is listed: remove it first, or [`assign`](Self::assign) the whole list anew. If that

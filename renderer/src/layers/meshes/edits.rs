@@ -30,7 +30,8 @@ impl MeshLayer {
         Ok(())
     }
 
-    /// Adds an instance of a model.
+    /// Adds an instance of a model. Beside its attributes, that uploads a few KiB if it is drawn in the
+    /// middle of the others, and 8 bytes if it is drawn last.
     ///
     /// # Errors
     /// If the model was removed or is another layer's, or the layer is full.

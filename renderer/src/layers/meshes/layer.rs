@@ -64,6 +64,10 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 /// Models share a few large buffers, and materials that differ only in their base colour share a
 /// bind group. So thousands of models slow down nothing else on the device, unless each has a texture.
 ///
+/// An instance that joins the end of the order of drawing uploads 8 bytes beside its attributes. One that
+/// joins or leaves the middle shifts its neighbours in a draw list, which uploads a few KiB, in a layer of
+/// any size. That is usual for translucent instances, and where several models are added in turn.
+///
 /// A [`Handle`] or a [`TextureLayer`] does not know its `MeshLayer`, and in another may name
 /// something else. Layers that share a picker need different [`Source`]s.
 ///
