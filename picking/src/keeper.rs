@@ -95,6 +95,10 @@ impl Keeper {
         if window.union(needed) != window {
             return None;
         }
+        debug_assert!(
+            window.last.cmplt(view.size()).all(),
+            "the frame has no ids outside its view"
+        );
         self.held = Held::InFlight(ticket, window);
         self.step = (self.step + 1).min(STEPS.len() - 1);
         self.picks = 0;

@@ -26,11 +26,7 @@ const LEFT_OUT: &[LeftOut] = &[
     LeftOut {
         on: &[LikeWebKit],
         because: "its host sets a scissor for a window at the target's corner, and here it is elsewhere",
-        tests: &[
-            "a_part_that_sets_its_scissor_spoils_no_stack",
-            "a_wrapped_mesh_layer_keeps_its_translucent_instances",
-            "in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points",
-        ],
+        tests: &["a_part_that_sets_its_scissor_spoils_no_stack"],
     },
     LeftOut {
         on: EVERY_BACKEND,

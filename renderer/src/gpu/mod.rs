@@ -11,7 +11,7 @@ pub(crate) mod create;
 pub(crate) mod serial;
 pub(crate) mod target;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod uniform;
 pub(crate) mod writer;
 
@@ -98,26 +98,9 @@ impl Gpu {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    /// Runs `call`, and gives any error that it raised in place of its result. wgpu's handler, which
-    /// would get it otherwise, panics by default.
-    ///
-    /// Correct code meets all three kinds: memory runs out, a shader that the driver refuses is an
-    /// internal error, and writing or mapping a lost device's buffer is a validation error.
-    /// WebGPU tells of errors only later, so there they go to the host's handler as usual.
+    /// As [`caught`], on its device.
     pub(crate) fn caught<T>(&self, call: impl FnOnce() -> T) -> Result<T, String> {
-        if self.backend == wgpu::Backend::BrowserWebGpu {
-            return Ok(call());
-        }
-        let validation = self.device.push_error_scope(ErrorFilter::Validation);
-        let internal = self.device.push_error_scope(ErrorFilter::Internal);
-        let memory = self.device.push_error_scope(ErrorFilter::OutOfMemory);
-        let result = call();
-        // Using what could not be made is a validation error, so the other kinds name the cause.
-        let errors = [memory, internal, validation].map(pop_at_once);
-        match errors.into_iter().flatten().next() {
-            Some(error) => Err(error.to_string()),
-            None => Ok(result),
-        }
+        caught(&self.device, self.backend, call)
     }
 
     /// How many storage buffers a vertex shader may read.
@@ -140,6 +123,32 @@ impl Gpu {
     pub(crate) fn destroy(self, owner: impl Sized) {
         drop(owner);
         self.sweep();
+    }
+}
+
+/// Runs `call`, and gives any error that it raised in place of its result. wgpu's handler, which
+/// would get it otherwise, panics by default.
+///
+/// Correct code meets all three kinds: memory runs out, a shader that the driver refuses is an
+/// internal error, and writing or mapping a lost device's buffer is a validation error.
+/// WebGPU tells of errors only later, so there they go to the host's handler as usual.
+pub(crate) fn caught<T>(
+    device: &wgpu::Device,
+    backend: wgpu::Backend,
+    call: impl FnOnce() -> T,
+) -> Result<T, String> {
+    if backend == wgpu::Backend::BrowserWebGpu {
+        return Ok(call());
+    }
+    let validation = device.push_error_scope(ErrorFilter::Validation);
+    let internal = device.push_error_scope(ErrorFilter::Internal);
+    let memory = device.push_error_scope(ErrorFilter::OutOfMemory);
+    let result = call();
+    // Using what could not be made is a validation error, so the other kinds name the cause.
+    let errors = [memory, internal, validation].map(pop_at_once);
+    match errors.into_iter().flatten().next() {
+        Some(error) => Err(error.to_string()),
+        None => Ok(result),
     }
 }
 

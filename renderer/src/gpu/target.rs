@@ -48,6 +48,9 @@ pub enum TargetError {
     /// WebGPU does not guarantee this sample count for these formats.
     #[error("{0} samples a pixel are not guaranteed for these formats")]
     Samples(u32),
+    /// The driver refused one of the layer's shaders, or memory ran out.
+    #[error("the driver refused a shader for this target, or memory ran out")]
+    Pipeline,
 }
 
 impl TargetFormat {

@@ -14,13 +14,9 @@ const REMEMBERED: usize = 64;
 const JITTER_PX: f64 = 2.0;
 const DEPTH_SLACK: f64 = 0.01;
 
-/// Every log's revision is a multiple of this. So is any sum of them, and a host's own count is not.
-pub(super) const REVISION_STEP: u64 = 1 << 20;
-
-/// A revision that no log has had.
-fn new_revision() -> u64 {
-    serial::next() * REVISION_STEP
-}
+/// A new camera moves a log's revision by a multiple of this, and an edit does not. So the picker can tell
+/// the two apart even in a sum of several revisions and a host's own count.
+pub(super) const CAMERA_STEP: u64 = 1 << 20;
 
 /// The uniform blocks of the last 64 cameras that a layer was prepared for.
 ///
@@ -38,7 +34,6 @@ pub struct FrameLog {
     /// The latest block again. It stays at one address, by which the picker knows it when a host's part
     /// passes it on without the log.
     latest: Vec<u8>,
-    revision: u64,
     rendered: AtomicBool,
 }
 
@@ -53,22 +48,22 @@ struct Camera {
 struct Logged {
     camera: Camera,
     block: Vec<u8>,
-    /// The revision of the last edit before this frame.
-    edit_revision: u64,
+    /// The serial number that was drawn when it was prepared, and at the last edit before that.
+    prepared_at: u64,
+    edited_at: u64,
 }
 
 impl FrameLog {
     /// A log for a layer on `device`, which has this block until it is first prepared.
     pub fn new(device: &wgpu::Device, block: &[u8]) -> Self {
-        let revision = new_revision();
+        let now = serial::next();
         let camera = Camera { clip_from_world: Mat4::ZERO, size_px: None };
-        let blank = Logged { camera, block: block.into(), edit_revision: revision };
+        let blank = Logged { camera, block: block.into(), prepared_at: now, edited_at: now };
         Self {
             device: device.clone(),
-            identity: revision,
+            identity: now,
             frames: [blank].into(),
             latest: block.into(),
-            revision,
             rendered: false.into(),
         }
     }
@@ -86,12 +81,12 @@ impl FrameLog {
         if !edited && block == self.uniforms() && camera == self.frames[0].camera {
             return;
         }
-        self.revision = new_revision();
+        let prepared_at = serial::next();
         *self.rendered.get_mut() = false;
-        let edit_revision = if edited { self.revision } else { self.frames[0].edit_revision };
+        let edited_at = if edited { prepared_at } else { self.frames[0].edited_at };
         self.frames.truncate(REMEMBERED - 1);
         self.frames.retain(|old| old.camera != camera);
-        self.frames.push_front(Logged { camera, block: block.into(), edit_revision });
+        self.frames.push_front(Logged { camera, block: block.into(), prepared_at, edited_at });
         block.clone_into(&mut self.latest);
     }
 
@@ -109,18 +104,24 @@ impl FrameLog {
     /// A number that changes with every edit and every new block, for
     /// [`Pickable::revision`](crate::Pickable::revision).
     pub fn revision(&self) -> u64 {
-        self.revision
+        let Logged { prepared_at, edited_at, .. } = self.frames[0];
+        prepared_at * CAMERA_STEP + edited_at % CAMERA_STEP
     }
 
     /// The block with which `view` was drawn, unless the layer has been edited since.
     pub(super) fn uniforms_for(&self, view: &View) -> Option<&[u8]> {
         let frame = self.frame_for(view);
-        (frame.edit_revision == self.frames[0].edit_revision).then_some(&frame.block)
+        (frame.edited_at == self.frames[0].edited_at).then_some(&frame.block)
     }
 
     /// The same, whether or not it has been edited.
     pub(super) fn last_uniforms_for(&self, view: &View) -> &[u8] {
         &self.frame_for(view).block
+    }
+
+    /// Whether that block is newer than a serial number.
+    pub(super) fn has_moved_on(&self, view: &View, since: u64) -> bool {
+        self.frame_for(view).prepared_at > since
     }
 
     /// The latest frame whose camera is the view's, or nearly so as with jitter. One of the view's size
@@ -136,11 +137,8 @@ impl FrameLog {
 
     /// A number that changes with every edit, and while a new block has yet to be drawn.
     pub(super) fn awaited_revision(&self) -> u64 {
-        if self.rendered.load(Ordering::Relaxed) {
-            self.frames[0].edit_revision
-        } else {
-            self.revision
-        }
+        let latest = &self.frames[0];
+        if self.rendered.load(Ordering::Relaxed) { latest.edited_at } else { latest.prepared_at }
     }
 }
 

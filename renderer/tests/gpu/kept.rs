@@ -1,5 +1,8 @@
 //! Ids that are kept between two frames.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use becalm_renderer::picking::{
     Button, Event, Hit, Input, LogicalPos, LogicalRect, Mode, Object, Question, Source,
 };
@@ -7,12 +10,14 @@ use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerConfig, PickerError, 
 use fastrand::Rng;
 
 use crate::heap;
+use crate::padding::WithBlock;
 use crate::questions::answer;
 use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
 use crate::support::{Gpu, seed};
 
 const OTHERS: Source = Source::new(0);
 const PLENTY: u64 = 1 << 20;
+const DEFAULT_PADDING_PX: u32 = 4;
 
 fn keeping(kept_bytes: u64) -> Stage {
     let mut config = PickerConfig::default();
@@ -121,7 +126,7 @@ const CHANGES: [(Change, u64); 7] = [
     (|stage, plain| both(stage, plain, |it| it.set_padding_px(1.0).unwrap()), 25),
     (|stage, plain| both(stage, plain, |it| it.set_mode(WALL, Mode::Ignored)), 25),
     (|stage, plain| both(stage, plain, |it| it.set_mode(OTHERS, Mode::Occluder)), 25),
-    (|stage, _| _ = stage.points.remove(OTHERS), 10),
+    (|stage, _| _ = stage.points.remove(OTHERS), 25),
     (
         |stage, plain| {
             stage.settings.view_proj.w_axis.x += 0.25;
@@ -163,6 +168,58 @@ fn a_change_while_a_window_is_in_flight_gives_them_too() {
 }
 
 #[test]
+fn a_click_in_flight_follows_a_change_of_mode_or_padding() {
+    let changes: [fn(&mut Picker); 3] = [
+        |picker| picker.set_mode(WALL, Mode::Ignored),
+        |picker| picker.set_mode(OTHERS, Mode::default()),
+        |picker| picker.set_padding_px(9.0).unwrap(),
+    ];
+    // With two hovers before it, the click draws a window to keep.
+    for hovers in [0, 2] {
+        for (change, expected) in changes.into_iter().zip([(STARS, 0), (OTHERS, 0), (STARS, 1)]) {
+            let mut stage = keeping(PLENTY);
+            stage.add_wall(WALL, 0, 50.0);
+            stage.points.insert(OTHERS, Cloud::new(vec![point(15, 20, 20.0)])).unwrap();
+            let stars = vec![point(20, 20, 60.0), point(30, 20, 30.0)];
+            stage.points.insert(STARS, Cloud::new(stars)).unwrap();
+            stage.picker.set_mode(OTHERS, Mode::Occluder);
+            stage.frame();
+            (0..hovers).for_each(|step| _ = stage.hover(100.0 + step as f32, 90.0));
+
+            let at = LogicalPos::new(20.0, 20.0);
+            stage.picker.input(Input::Pressed(Button::Primary, at));
+            stage.picker.input(Input::Released(Button::Primary, at));
+            stage.update();
+            change(&mut stage.picker);
+            let clicks = stage.settle().into_iter().filter_map(|event| match event {
+                Event::Click { hit, .. } => Some(named(hit)),
+                _ => None,
+            });
+            assert_eq!(Vec::from_iter(clicks), [Some(expected)]);
+        }
+    }
+}
+
+#[test]
+fn points_that_only_a_larger_window_meets_are_kept_with_their_padding() {
+    let mut stage = keeping(PLENTY);
+    stage.add_wall(WALL, 0, 90.0);
+    stage.show(&[point(40, 20, 50.0)]);
+    // Like a host that culls by itself, it names its points only if they are near.
+    let draw = |pick: &mut Pick<'_>| {
+        stage.walls.draw_ids(pick)?;
+        let reaches_star = pick.window().x() + pick.window().width() > 30;
+        if reaches_star { stage.points.draw_ids(pick) } else { Ok(()) }
+    };
+    let part = WithBlock(&pickable(&[WALL, STARS], draw), stage.walls.uniforms());
+    stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
+    let mut hover = |x: u32| named(stage.gpu.hover(&mut stage.picker, &[&part], [x as f32, 20.0]));
+    assert!((10..34).all(|x| hover(x) == Some((WALL, 0))));
+    assert!((34..47).all(|x| hover(x) == Some((STARS, 0))));
+    assert!(stage.picker.counters().kept_picks > 25);
+}
+
+#[test]
 fn a_question_that_leaves_something_out_or_sees_through_is_drawn_anew() {
     let mut stage = keeping(PLENTY);
     stage.points.insert(STARS, Cloud::new(vec![point(20, 20, 10.0), point(20, 20, 20.0)])).unwrap();
@@ -190,14 +247,20 @@ fn an_indexed_scene_and_a_busy_one_keep_nothing() {
     roam(&mut stage);
     assert_eq!(stage.picker.counters().kept_picks, 0);
 
+    // A window that is drawn and never read would not show in the counters.
     let mut stage = crowded(PLENTY);
+    let widest = Cell::new(0);
+    let part = pickable(&[OTHERS, STARS], |pick| {
+        widest.set(widest.get().max(pick.window().width()));
+        stage.points.draw_ids(pick)
+    });
     for [x, y] in path().take(10) {
         stage.picker.input(Input::Left);
-        stage.frame();
-        stage.hover(x, y);
-        stage.hover(x, y + 1.0);
+        stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
+        stage.gpu.hover(&mut stage.picker, &[&part], [x, y]);
+        stage.gpu.hover(&mut stage.picker, &[&part], [x, y + 1.0]);
     }
-    assert_eq!(stage.picker.counters().kept_picks, 0);
+    assert_eq!(widest.get(), 2 * DEFAULT_PADDING_PX + 1);
 }
 
 #[test]
@@ -219,19 +282,32 @@ fn a_small_budget_is_kept_to_and_the_targets_are_freed() {
 }
 
 #[test]
-fn a_window_that_a_part_cannot_draw_fails_no_pick() {
-    let mut stage = keeping(PLENTY);
-    stage.add_wall(WALL, 0, 50.0);
-    stage.frame();
-    let draw = |pick: &mut Pick<'_>| {
-        if pick.window().width() > 20 {
-            return Err(PickerError::Overflow { bytes: 1, room: 0 });
+fn a_window_that_a_part_cannot_draw_or_that_wgpu_rejects_fails_no_pick() {
+    let failures: [fn(&mut Pick<'_>) -> Result<(), PickerError>; 2] = [
+        |_| Err(PickerError::Overflow { bytes: 1, room: 0 }),
+        |pick| {
+            pick.pass().set_scissor_rect(0, 0, 9999, 9999);
+            Ok(())
+        },
+    ];
+    for fail in failures {
+        let mut stage = keeping(PLENTY);
+        stage.gpu.device.on_uncaptured_error(Arc::new(|_| {}));
+        stage.add_wall(WALL, 0, 50.0);
+        stage.frame();
+        let failed = Cell::new(0);
+        let draw = |pick: &mut Pick<'_>| {
+            if pick.window().width() > 20 {
+                failed.set(failed.get() + 1);
+                return fail(pick);
+            }
+            stage.walls.draw_ids(pick)
+        };
+        let part = WithBlock(&pickable(&[WALL], draw), stage.walls.uniforms());
+        stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
+        for at in path().take(10) {
+            assert_eq!(named(stage.gpu.hover(&mut stage.picker, &[&part], at)), Some((WALL, 0)));
         }
-        stage.walls.draw_ids(pick)
-    };
-    let part = crate::padding::WithBlock(&pickable(&[WALL], draw), stage.walls.uniforms());
-    stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
-    for at in path().take(10) {
-        assert_eq!(named(stage.gpu.hover(&mut stage.picker, &[&part], at)), Some((WALL, 0)));
+        assert!(failed.get() > 0 && stage.picker.counters().failed == 0);
     }
 }

@@ -1,5 +1,7 @@
 //! What counts as a point, and how its padding meets everything else.
 
+use std::cell::Cell;
+
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::picking::{Button, Event, IdLayout, Input, LogicalPos, Mode, Object, Source};
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerError, Point, pickable};
@@ -214,4 +216,22 @@ fn a_hosts_own_dots_are_padded_whether_it_names_them_or_only_reads_the_padding()
             assert_eq!(IdLayout::default().object(image.at(x, 50)).map(|it| it.index), expected);
         }
     }
+}
+
+#[test]
+fn an_occluder_that_reads_the_padding_and_names_nothing_costs_no_second_try() {
+    let gpu = Gpu::new();
+    let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
+    picker.set_mode(STROKES, Mode::Occluder);
+    let dot = Stroke::dot(0, pixel(20, 50), 2.5);
+    let sketch = Sketch::new(&gpu, &picker, vec![dot]);
+    let padded_passes = Cell::new(0);
+    let part = pickable(&[STROKES], |pick| {
+        let padding_px = pick.padding_px();
+        padded_passes.set(padded_passes.get() + u32::from(padding_px > 0.0));
+        sketch.draw_strokes(pick, &[Stroke::dot(0, pixel(20, 50), dot.radius_px + padding_px)])
+    });
+    picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 1).0, &[&part]).unwrap();
+    assert_eq!(index_at(&gpu, &mut picker, &part, 25, 50), None);
+    assert_eq!(padded_passes.get(), 1);
 }

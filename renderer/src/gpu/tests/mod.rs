@@ -5,7 +5,7 @@ pub(super) mod shaders;
 
 use super::*;
 
-fn open(backends: wgpu::Backends) -> Gpu {
+pub(crate) fn open(backends: wgpu::Backends) -> Gpu {
     let options = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..options });
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();

@@ -11,7 +11,14 @@ const LABEL: &str = "becalm pick overlay";
 pub struct PickOverlay {
     device: wgpu::Device,
     pipeline: wgpu::RenderPipeline,
-    image: Option<(wgpu::TextureView, wgpu::BindGroup)>,
+    bound: Option<Bound>,
+}
+
+/// The picker's image, and a group that binds it.
+#[derive(Debug)]
+struct Bound {
+    image: wgpu::TextureView,
+    group: wgpu::BindGroup,
 }
 
 impl PickOverlay {
@@ -21,25 +28,25 @@ impl PickOverlay {
     /// If the device cannot draw into `target`.
     pub fn new(device: &wgpu::Device, target: TargetFormat) -> Result<Self, TargetError> {
         let pipeline = overlay_pipeline(device, LABEL, target, include_str!("ids.wgsl"))?;
-        Ok(Self { device: device.clone(), pipeline, image: None })
+        Ok(Self { device: device.clone(), pipeline, bound: None })
     }
 
     /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next
     /// frame's uploads; in between those, the image shown stays as it is.
     pub fn prepare(&mut self, picker: &mut Picker, scene: &[&dyn Pickable]) {
         if let Some(image) = picker.id_image(scene)
-            && self.image.as_ref().is_none_or(|(bound, _)| bound != image)
+            && self.bound.as_ref().is_none_or(|bound| bound.image != *image)
         {
             let resource = wgpu::BindingResource::TextureView(image);
             let layout = self.pipeline.get_bind_group_layout(0);
-            self.image =
-                Some((image.clone(), bind_group(&self.device, LABEL, &layout, [resource])));
+            let group = bind_group(&self.device, LABEL, &layout, [resource]);
+            self.bound = Some(Bound { image: image.clone(), group });
         }
     }
 
     /// Draws over the whole of the pass's viewport.
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
-        if let Some((_, group)) = &self.image {
+        if let Some(Bound { group, .. }) = &self.bound {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, group, &[]);
             pass.draw(0..3, 0..1);

@@ -6,6 +6,7 @@ mod outline;
 pub use ids::PickOverlay;
 pub use outline::Outline;
 
+use crate::gpu::caught;
 use crate::gpu::create::{Shader, Variant};
 use crate::{TargetError, TargetFormat};
 
@@ -17,7 +18,9 @@ fn overlay_pipeline(
     source: &str,
 ) -> Result<wgpu::RenderPipeline, TargetError> {
     target.check(device)?;
-    let shader = Shader::new(device, label, &[source, target.wgsl()].concat());
+    let source = [source, target.wgsl()].concat();
     let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    Ok(shader.pipeline(target, Variant { blend, ..Variant::default() }))
+    let variant = Variant { blend, ..Variant::default() };
+    let make = || Shader::new(device, label, &source).pipeline(target, variant);
+    caught(device, device.adapter_info().backend, make).map_err(|_| TargetError::Pipeline)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use becalm_instancing::{Changes, Counters};
 use glam::Vec3;
 
-use super::pipelines::CloudBlock;
+use super::pipelines::{CLOUD_GROUP, CORNERS, CloudBlock, RECORD_SLOT};
 use super::record::PointRecord;
 use super::tracked::TrackedCloud;
 use crate::gpu::{Gpu, Owned};
@@ -156,14 +156,14 @@ impl CloudBuffers {
 
     /// Draws those of these points that it holds.
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass<'_>, wanted: Range<u32>) {
-        pass.set_bind_group(1, &self.uniform.group, &[]);
+        pass.set_bind_group(CLOUD_GROUP, &self.uniform.group, &[]);
         for Chunk { points, buffer } in &self.chunks {
             let first = points.start.max(wanted.start);
             let end = points.end.min(wanted.end).min(self.len);
             if first < end {
                 let offset = u64::from(first - points.start) * RECORD_BYTES;
-                pass.set_vertex_buffer(0, buffer.slice(offset..));
-                pass.draw(0..3, 0..end - first);
+                pass.set_vertex_buffer(RECORD_SLOT, buffer.slice(offset..));
+                pass.draw(CORNERS, 0..end - first);
             }
         }
     }

@@ -45,7 +45,8 @@ impl Indexing {
 
     /// For a cloud that takes the place of `old`, whose indexing this is, with each point where it was.
     pub(super) fn inherited(&mut self, old: &TrackedCloud, new: &TrackedCloud) -> Self {
-        // This lets go of clouds that nobody can index. In two lists, they would keep each other awaited.
+        // A cloud is awaited while someone else holds a clone of it, and so may yet index it. The heir's
+        // list would count as such a holder, so first drop the clouds that the host has let go.
         self.adopt(old);
         let mut heir = self.clone();
         heir.follow_edits(old);
@@ -85,7 +86,7 @@ impl Indexing {
     /// Takes the cloud as it is before an edit that its index would not survive.
     pub(super) fn wait_for(&mut self, earlier: Cloud) {
         if let Self::Incomplete { awaited, .. } = self {
-            // Two of one index would keep each other awaited after the host has dropped its own.
+            // Two clones in this list would each take the other for the host's, and never be dropped.
             awaited.retain(|other| !other.shares_index_with(&earlier));
             awaited.push(earlier);
         }

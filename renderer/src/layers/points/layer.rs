@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use becalm_instancing::Counters;
-use becalm_picking::{IdLayout, Source};
+use becalm_picking::{IdLayout, Object, Source};
 use becalm_uniforms::{PointBlock, PointSettings};
 use bytemuck::{Zeroable, bytes_of};
 
 use super::buffers::{CloudBuffers, Sender};
 use super::error::{PointError, check_settings};
 use super::held::HeldCloud;
-use super::pipelines::{CloudBlock, PointPipelines, PointStyle};
+use super::pipelines::{CloudBlock, FRAME_GROUP, PointPipelines, PointStyle};
 use super::tracked::TrackedCloud;
 use super::{Cloud, Point};
 use crate::gpu::{Gpu, serial, uniform::Uniform};
-use crate::{FrameLog, TargetFormat};
+use crate::{FrameLog, TargetError, TargetFormat};
 
 /// Draws clouds of points as discs, by source and then by index, and picks them.
 ///
@@ -27,7 +27,8 @@ use crate::{FrameLog, TargetFormat};
 ///     settings: &PointSettings,
 ///     pass: &mut wgpu::RenderPass,
 /// ) -> Result<(), Box<dyn std::error::Error>> {
-///     let (stars, cloud) = (Source::new(0), Cloud::new(vec![Point::new([0.0, 0.0, 0.5])]));
+///     let stars = Source::new(0);
+///     let cloud = Cloud::new(vec![Point::new([0.0, 0.0, 0.5])]);
 ///     cloud.build_index()?; // Without it, every pick draws every point.
 ///     layer.insert(stars, cloud)?;
 ///     layer.append(stars, &[Point::new([0.5, 0.0, 0.5])])?;
@@ -114,10 +115,11 @@ impl PointLayer {
     ) -> Result<Self, PointError> {
         target.check_with_depth(device)?;
         let gpu = Gpu::new(device, queue);
+        let pipelines = gpu.caught(|| PointPipelines::new(&gpu, target, ids, style));
         Ok(Self {
             ids,
             target,
-            pipelines: PointPipelines::new(&gpu, target, ids, style),
+            pipelines: pipelines.map_err(|_| TargetError::Pipeline)?,
             slots: BTreeMap::new(),
             frames: FrameLog::new(device, bytes_of(&PointBlock::zeroed())),
             block: PointBlock::zeroed(),
@@ -288,19 +290,24 @@ impl PointLayer {
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.frames.rendered();
         pass.set_pipeline(&self.pipelines.visible);
-        pass.set_bind_group(0, &self.uniform.group, &[]);
+        pass.set_bind_group(FRAME_GROUP, &self.uniform.group, &[]);
         for shown in self.shown() {
             shown.buffers.draw(pass, 0..u32::MAX);
         }
-        // The ring is a draw of its own, so that the other points do not pay for it. A texel holds an id
-        // plus one, which makes the block's "none selected" the empty texel.
-        let texel = [self.block.selected.wrapping_add(1), 0, 0, 0];
-        if let Some(selected) = self.ids.object(texel)
+        // The ring is a draw of its own, so that the other points do not pay for it.
+        if let Some(selected) = self.selected()
             && let Some(Shown { buffers, .. }) = self.shown_as(selected.source)
         {
             pass.set_pipeline(&self.pipelines.ring);
             buffers.draw(pass, selected.index..selected.index + 1);
         }
+    }
+
+    fn selected(&self) -> Option<Object> {
+        // A texel holds an id plus one, which makes the block's "none selected" the empty texel.
+        let id_word = self.block.selected.wrapping_add(1);
+        let [depth, tag, detail] = [0; 3];
+        self.ids.object([id_word, depth, tag, detail])
     }
 
     /// Frees its memory at once, which on the web dropping does not. Submit its draws first.

@@ -9,8 +9,15 @@ use glam::Vec3;
 
 use super::cloud::max_grades;
 use super::layer::{PointLayer, Shown};
-use super::{held::HeldCloud, pipelines::LARGEST_PX, record::PointRecord};
+use super::pipelines::{CLOUD_GROUP, CORNERS, FRAME_GROUP, LARGEST_PX, RECORD_SLOT};
+use super::{held::HeldCloud, record::PointRecord};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
+
+/// Neighbouring points of a cloud that a pass draws with the same padding.
+struct Run {
+    points: Range<u32>,
+    padding_px: f32,
+}
 
 impl HeldCloud {
     /// A point as it was drawn, unless the host or the settings hid it.
@@ -102,9 +109,9 @@ fn own_view(block: &PointBlock, view: &View) -> Option<View> {
 }
 
 impl PointLayer {
-    /// Cuts a drawn cloud into runs of points, each with its padding. A point that has been removed shows
+    /// Cuts a drawn cloud into runs. A point that has been removed shows
     /// until the next frame, but gets no padding, which would cover that of the others.
-    fn runs(&self, drawn: &HeldCloud, padding_px: f32) -> impl Iterator<Item = (Range<u32>, f32)> {
+    fn runs(&self, drawn: &HeldCloud, padding_px: f32) -> impl Iterator<Item = Run> {
         let count = drawn.tracked.drawn_len;
         let padded = match self.slots.get(&drawn.tracked.source).and_then(|it| it.held.as_ref()) {
             Some(held) if padding_px > 0.0 && held.tracked.tag == drawn.tracked.tag => {
@@ -112,8 +119,9 @@ impl PointLayer {
             }
             _ => 0,
         };
-        let runs = [(0..padded, padding_px), (padded..count, 0.0)];
-        runs.into_iter().filter(|(run, _)| !run.is_empty())
+        let runs =
+            [Run { points: 0..padded, padding_px }, Run { points: padded..count, padding_px: 0.0 }];
+        runs.into_iter().filter(|run| !run.points.is_empty())
     }
 
     fn name(&self, held: &HeldCloud, index: u32) -> Option<Object> {
@@ -143,9 +151,9 @@ impl PointLayer {
         let records: Vec<_> = some.iter().filter_map(|it| self.record_of(it, block)).collect();
         if !records.is_empty() {
             self.bind(pick, block)?;
-            pick.bind_list(0, bytemuck::cast_slice(&records))?;
-            pick.pass().set_bind_group(1, &self.no_cloud.group, &[]);
-            pick.pass().draw(0..3, 0..records.len() as u32);
+            pick.bind_list(RECORD_SLOT, bytemuck::cast_slice(&records))?;
+            pick.pass().set_bind_group(CLOUD_GROUP, &self.no_cloud.group, &[]);
+            pick.pass().draw(CORNERS, 0..records.len() as u32);
         }
         Ok(())
     }
@@ -153,7 +161,7 @@ impl PointLayer {
     /// It is called only just before a draw, since the picker saves a pass that no part touches.
     fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.pipelines.ids);
-        pick.bind_uniforms(0, bytemuck::bytes_of(block))
+        pick.bind_uniforms(FRAME_GROUP, bytemuck::bytes_of(block))
     }
 }
 
@@ -192,7 +200,7 @@ impl Pickable for PointLayer {
             if !pick.includes(source) {
                 continue;
             }
-            for (run, padding_px) in self.runs(held, padding_px) {
+            for Run { points: run, padding_px } in self.runs(held, padding_px) {
                 let run_block = frame_block.for_pick(padding_px);
                 if bytemuck::bytes_of(&run_block) != bytemuck::bytes_of(&batch_block) {
                     self.draw_some(pick, &batch_block, &std::mem::take(&mut waiting))?;

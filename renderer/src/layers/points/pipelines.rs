@@ -1,5 +1,7 @@
 //! The point shader and its three pipelines.
 
+use std::ops::Range;
+
 use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
@@ -11,6 +13,13 @@ use crate::{TargetFormat, uniform_layout};
 
 /// No disc is drawn larger, which keeps the shader's arithmetic finite.
 pub(super) const LARGEST_PX: f32 = 1e9;
+
+/// As `points.wgsl` binds them: the groups of the `PointBlock` and the `CloudBlock`, and the vertex buffer.
+pub(super) const FRAME_GROUP: u32 = 0;
+pub(super) const CLOUD_GROUP: u32 = 1;
+pub(super) const RECORD_SLOT: u32 = 0;
+/// Each point is one triangle around its disc.
+pub(super) const CORNERS: Range<u32> = 0..3;
 
 /// How points look. Picks are the same for both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,13 +71,17 @@ impl PointPipelines {
                 .pipeline(target, Variant { vertex, fragment, blend, depth, ..Variant::default() })
         };
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let (fragment, depth) = match style {
-            PointStyle::Solid => ("solid_fragment", Depth::TestAndWrite),
-            PointStyle::Glow => ("glow_fragment", Depth::Test),
+        let visible = match style {
+            PointStyle::Solid => {
+                pipeline(target, blend, ["visible_vertex", "solid_fragment"], Depth::TestAndWrite)
+            }
+            PointStyle::Glow => {
+                pipeline(target, blend, ["visible_vertex", "glow_fragment"], Depth::Test)
+            }
         };
         let id_target = id_pass(target.direction());
         Self {
-            visible: pipeline(target, blend, ["visible_vertex", fragment], depth),
+            visible,
             ring: pipeline(target, blend, ["ring_vertex", "ring_fragment"], Depth::Test),
             ids: pipeline(id_target, None, ["id_vertex", "id_fragment"], Depth::TestAndWrite),
         }

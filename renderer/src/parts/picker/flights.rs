@@ -16,9 +16,17 @@ use super::transfer::Transfer;
 pub(super) struct Flight {
     request: Request,
     attempt: Attempt,
+    /// Of the settings that it was drawn with.
+    settings_revision: u64,
     job: Job,
     drawing: Drawing,
     transfer: Transfer,
+}
+
+/// A pick that is yet to be submitted.
+struct Due {
+    request: Request,
+    attempt: Attempt,
 }
 
 enum Launched {
@@ -34,7 +42,11 @@ impl Picker {
         if self.frame.viewports.is_unknown() {
             return;
         }
-        while let Some((request, attempt)) = self.next_due() {
+        while let Some(Due { request, attempt }) = self.next_due() {
+            debug_assert!(
+                self.flying.iter().all(|flight| flight.request.ticket != request.ticket),
+                "a ticket with two picks in flight would end twice"
+            );
             self.slow = None;
             match self.launch(request, attempt, scene) {
                 Ok(Launched::InFlight) => {}
@@ -45,11 +57,13 @@ impl Picker {
         }
     }
 
-    fn next_due(&mut self) -> Option<(Request, Attempt)> {
-        match self.retries.pop() {
-            Some(request) => Some((request, Attempt::Second)),
-            None => Some((self.pointer.next_request()?, Attempt::First)),
+    /// Second tries go first, since they were asked for earlier.
+    fn next_due(&mut self) -> Option<Due> {
+        if let Some(request) = self.retries.pop() {
+            return Some(Due { request, attempt: Attempt::Second });
         }
+        let request = self.pointer.next_request()?;
+        Some(Due { request, attempt: Attempt::First })
     }
 
     /// Submits a pick, unless it can be answered at once.
@@ -98,7 +112,8 @@ impl Picker {
         self.slow = recorder.inputs.searches.slow;
         transfer.send(recorder.inputs, recorder.encoder, &self.bell)?;
         let drawing = Drawing { scope: recorder.scope, points: recorder.points, layout };
-        self.flying.push(Flight { request, attempt, job, drawing, transfer });
+        let settings_revision = self.frame.settings.revision;
+        self.flying.push(Flight { request, attempt, settings_revision, job, drawing, transfer });
         Ok(Launched::InFlight)
     }
 
@@ -118,14 +133,16 @@ impl Picker {
     }
 
     fn land(&mut self, flight: Flight, scene: Scene<'_>) {
-        let Flight { request, attempt, job, drawing, transfer } = flight;
+        let Flight { request, attempt, settings_revision, job, drawing, transfer } = flight;
         let images = match transfer.read(&mut self.frame.inputs) {
             Ok(images) => images,
             Err(reason) => return self.fail(request, reason),
         };
         let settings = &self.frame.settings;
         let reading = job.read(&Landing { scene, settings, drawing: &drawing, images: &images });
-        if reading.is_sure || attempt == Attempt::Second {
+        // A source that is ignored by now still hides others in these ids, and so on for other settings.
+        let is_sure = reading.is_sure && settings_revision == settings.revision;
+        if is_sure || attempt == Attempt::Second {
             self.pointer.answer(request.ticket, reading.answer);
         } else {
             self.retries.push(request);

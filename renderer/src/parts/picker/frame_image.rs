@@ -6,8 +6,11 @@
 use becalm_picking::{Order, Padding};
 use wgpu::BindingResource::TextureView;
 
+use super::landing::Padded;
+use super::passes::Shows;
 use super::recorder::{Recorder, size_of_window};
-use super::{settings::PickerConfig, target::IdTarget};
+use super::settings::{PickerConfig, Result};
+use super::target::IdTarget;
 use crate::gpu::create::{Shader, Variant, bind_group};
 use crate::gpu::{Gpu, Owned};
 use crate::{ID_FORMAT, TargetFormat};
@@ -40,19 +43,26 @@ impl FrameImage {
         let window = recorder.scope.view.full_window();
         let size = size_of_window(window);
         // The target is handed out, so it must not be among what the picker destroys.
-        let target = IdTarget::reuse(self.target.take(), &gpu.apart(), size, config.order);
+        let target = IdTarget::reuse(self.target.take(), &gpu.apart(), size, config.order).ok()?;
         let target = self.target.insert(target);
 
-        let drew = recorder.draw_scene(target, window, padding_px).ok()?;
-        if padding_px > 0.0 && drew.points {
-            let padded = IdTarget::new(&gpu, size, Order::Painter);
-            let [from, to] = [&*target, &padded].map(|image| image.ids.texture().as_image_copy());
-            recorder.encoder.copy_texture_to_texture(from, to, padded.ids.texture().size());
-            let picture = recorder.new_target(size);
-            recorder.draw_scene(&picture, window, 0.0).ok()?;
+        // A picture alone is already the result. Otherwise each image is set aside, for the merge to read.
+        let mut images = Vec::new();
+        let padded = Padded { window, padding_px };
+        let passes = recorder.draw_passes(target, padded, window, |recorder, pass| {
+            if !matches!(pass.shows, Shows::PictureAlone) {
+                images.push(copy_of(target, recorder)?);
+            }
+            Ok(())
+        });
+        passes.ok()?;
 
+        if let [padded, picture] = &images[..] {
             let table = table_of_points(&recorder)?;
-            let merge = self.merge.get_or_insert_with(|| merge_pipeline(&gpu, config));
+            if self.merge.is_none() {
+                self.merge = gpu.caught(|| merge_pipeline(&gpu, config)).ok();
+            }
+            let merge = self.merge.as_ref()?;
             let textures = [&picture.ids, &padded.ids, &table].map(|view| TextureView(view));
             let group = bind_group(&gpu.device, LABEL, &merge.get_bind_group_layout(0), textures);
             let mut pass = target.begin_pass(&mut recorder.encoder, config.depth);
@@ -63,6 +73,15 @@ impl FrameImage {
         recorder.inputs.submit(recorder.encoder).ok()?;
         Some(recorder.picture)
     }
+}
+
+fn copy_of(target: &IdTarget, recorder: &mut Recorder<'_>) -> Result<IdTarget> {
+    let from = target.ids.texture();
+    // In painter's order a target has no depth, which the copy does not need.
+    let copy = IdTarget::new(&recorder.inputs.gpu, [from.width(), from.height()], Order::Painter)?;
+    let to = copy.ids.texture().as_image_copy();
+    recorder.encoder.copy_texture_to_texture(from.as_image_copy(), to, from.size());
+    Ok(copy)
 }
 
 fn merge_pipeline(gpu: &Gpu, config: PickerConfig) -> wgpu::RenderPipeline {

@@ -54,7 +54,8 @@ impl IdImage {
             [round_up(window.width(), whole.width()), round_up(window.height(), whole.height())];
         let gpu = self.gpu.get_or_insert_with(|| recorder.inputs.gpu.apart());
         gpu.sweep();
-        let target = IdTarget::reuse(self.target.take(), gpu, size, recorder.settings.config.order);
+        let target =
+            IdTarget::reuse(self.target.take(), gpu, size, recorder.settings.config.order)?;
         let target = self.target.insert(target);
 
         let parts = self.objects.iter().enumerate().filter(|(_, objects)| !objects.is_empty());

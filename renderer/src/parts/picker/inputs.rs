@@ -6,7 +6,7 @@
 use wgpu::{BufferSlice, BufferUsages, COPY_BUFFER_ALIGNMENT};
 
 use super::search::Searches;
-use super::settings::{Result, check_bytes};
+use super::settings::{Result, allocate, check_bytes};
 use super::target::IdTarget;
 use super::transfer::SealedBuffer;
 use crate::gpu::uniform::Uniform;
@@ -94,21 +94,21 @@ impl PassInputs {
     }
 
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
-    pub(super) fn stage_uniforms(&mut self, bytes: &[u8]) -> &wgpu::BindGroup {
+    pub(super) fn stage_uniforms(&mut self, bytes: &[u8]) -> Result<&wgpu::BindGroup> {
         let at = self.blocks_bound;
         let mut recent = at.saturating_sub(RECENT_BLOCKS)..at;
         if let Some(same) = recent.rfind(|&earlier| self.blocks[earlier].bytes == bytes) {
-            return &self.blocks[same].uniform.group;
+            return Ok(&self.blocks[same].uniform.group);
         }
         let fits = |block: &Block| block.uniform.buffer.size() >= bytes.len() as u64;
         if !self.blocks.get(at).is_some_and(fits) {
             self.blocks.truncate(at);
-            let uniform = Uniform::new(&self.gpu, LABEL, bytes.len());
+            let uniform = allocate(&self.gpu, || Uniform::new(&self.gpu, LABEL, bytes.len()))?;
             self.blocks.push(Block { uniform, bytes: Vec::new() });
         }
         self.blocks_bound += 1;
         bytes.clone_into(&mut self.blocks[at].bytes);
-        &self.blocks[at].uniform.group
+        Ok(&self.blocks[at].uniform.group)
     }
 
     pub(super) fn candidate_room(&self) -> usize {
@@ -120,15 +120,17 @@ impl PassInputs {
         debug_assert!(!bytes.is_empty(), "wgpu cannot bind an empty slice");
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);
         check_bytes(padded as u64, self.limits.max_buffer_size)?;
-        let new =
-            |size| Staged { buffer: self.gpu.buffer(LABEL, usage, size as u64), bytes: vec![] };
+        let new = |size: usize| {
+            let buffer = allocate(&self.gpu, || self.gpu.buffer(LABEL, usage, size as u64))?;
+            Ok(Staged { buffer, bytes: Vec::new() })
+        };
         let usual =
             if usage == BufferUsages::INDEX { &mut self.indices } else { &mut self.vertices };
         let used = usual.as_ref().map_or(0, |staged| staged.bytes.len());
-        let staged = if used + padded <= self.candidate_bytes {
-            usual.get_or_insert_with(|| new(self.candidate_bytes))
-        } else {
-            self.oversized.push_mut(new(padded))
+        let staged = match usual {
+            _ if used + padded > self.candidate_bytes => self.oversized.push_mut(new(padded)?),
+            Some(staged) => staged,
+            None => usual.insert(new(self.candidate_bytes)?),
         };
         let start = staged.bytes.len();
         staged.bytes.extend_from_slice(bytes);

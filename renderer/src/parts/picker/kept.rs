@@ -47,7 +47,12 @@ impl Kept {
         );
         let Ids { drawing, images } = self.ids.as_ref()?;
         let reading = job.read(&Landing { scene, settings, drawing, images });
-        self.answered += u64::from(reading.is_sure);
+        if reading.is_sure {
+            self.answered += 1;
+        } else {
+            // They hold the padding of points that have been removed. The next window will not.
+            self.forget();
+        }
         Some(reading)
     }
 

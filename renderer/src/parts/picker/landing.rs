@@ -69,10 +69,9 @@ impl Landing<'_> {
         self.read(image, offset(within, self.drawing.layout.window), within)
     }
 
-    /// Some of the padded window, if there is one.
-    pub(super) fn padded(&self, within: Window) -> Option<Readback<'_>> {
-        let whole = self.drawing.layout.padded?.window;
-        Some(self.read(&self.images[0], offset(within, whole), within))
+    /// Some of the layout's `padded` window.
+    pub(super) fn padded(&self, padded: Padded, within: Window) -> Readback<'_> {
+        self.read(&self.images[0], offset(within, padded.window), within)
     }
 
     /// The priority of an object that can still be hit.

@@ -17,6 +17,7 @@ mod job;
 mod kept;
 mod landing;
 mod nearest;
+mod passes;
 mod pick;
 mod pickable;
 mod pipeline;
@@ -25,6 +26,7 @@ mod region;
 mod scope;
 mod search;
 mod settings;
+mod shortcuts;
 mod snapshot;
 mod stack;
 mod target;
@@ -265,6 +267,11 @@ impl Picker {
         awaits_trial || !self.flying.is_empty()
     }
 
+    #[cfg(any(feature = "egui038", feature = "winit030"))]
+    pub(crate) fn device(&self) -> &wgpu::Device {
+        &self.frame.inputs.gpu.device
+    }
+
     /// Has `wake` called whenever a pick comes back, so that a host can schedule an
     /// [`update`](Self::update). Do no more than that in it.
     ///
@@ -316,7 +323,7 @@ impl Picker {
         }
         // A priority only ranks the pixels. Any other change alters what is drawn or padded.
         if old.priority().is_none() || mode.priority().is_none() {
-            self.picture_changed();
+            self.drawing_changed();
         }
         self.pointer.refresh();
     }
@@ -363,13 +370,19 @@ impl Picker {
             return Err(PickerError::Padding(padding_px));
         }
         if std::mem::replace(&mut self.frame.settings.padding_px, padding_px) != padding_px {
-            self.picture_changed();
+            self.drawing_changed();
             self.pointer.refresh();
         }
         Ok(())
     }
 
-    /// Outdates all ids that were drawn before.
+    /// Settings apply at once, so this outdates the picks in flight too. A new frame does not.
+    fn drawing_changed(&mut self) {
+        self.frame.settings.revision += 1;
+        self.picture_changed();
+    }
+
+    /// Outdates the ids that are kept, here and in any `IdImage`.
     fn picture_changed(&mut self) {
         self.frame.picture = serial::next();
         self.kept.forget();
@@ -377,8 +390,8 @@ impl Picker {
 
     /// The ids of the whole last frame, for debugging: a texture of [`ID_FORMAT`](crate::ID_FORMAT) that can be bound
     /// or copied from. It is drawn again only after a frame or a change of settings, at the cost of up to two
-    /// frames. There is none while the picker [needs a frame](Self::needs_frame), or if a part of `scene`
-    /// fails to draw.
+    /// frames. So it may still show what has been removed since the frame. There is none while the picker
+    /// [needs a frame](Self::needs_frame), if a part of `scene` fails to draw, or if memory runs out.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
         self.image.get(self.frame.recorder(scene, &[]).ok()?)
     }
@@ -388,7 +401,7 @@ impl Picker {
     /// holds them, nothing is drawn.
     ///
     /// # Errors
-    /// If the picker [needs a frame](Self::needs_frame), or a part of `scene` fails to draw.
+    /// If the picker [needs a frame](Self::needs_frame), a part of `scene` fails to draw, or memory runs out.
     pub fn draw_objects(
         &mut self,
         scene: &[&dyn Pickable],

@@ -40,12 +40,11 @@ impl<'a> Probe<'a> {
     /// The block that `log` had for this view in that frame.
     ///
     /// A layer reads this and not the [`snapshot`](Self::snapshot), which is another's block if a host
-    /// has wrapped the layer in a part of its own.
+    /// has wrapped the layer in a part of its own. Such a part should return the log from its
+    /// [`frames`](crate::Pickable::frames). Otherwise the picker has no copy, and the block lasts only until
+    /// the layer is prepared with other settings for this camera, or for 64 other cameras.
     pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
-        if self.part.is_logged_by(log) {
-            return &self.part.uniforms;
-        }
-        log.last_uniforms_for(self.view())
+        self.part.logged(log, self.view())
     }
 
     /// The picker's configuration.
@@ -181,7 +180,7 @@ impl<'a> Pick<'a> {
     pub fn bind_uniforms(&mut self, group: u32, bytes: &[u8]) -> Result<(), PickerError> {
         check_binding(group, self.inputs.limits.max_bind_groups)?;
         self.inputs.check_uniforms(bytes)?;
-        self.pass.set_bind_group(group, self.inputs.stage_uniforms(bytes), &[]);
+        self.pass.set_bind_group(group, self.inputs.stage_uniforms(bytes)?, &[]);
         Ok(())
     }
 

@@ -2,7 +2,6 @@
 
 use becalm_picking::{Object, Window};
 
-use super::landing::{Layout, Padded, Recorded};
 use super::pick::{Pick, Probe, Turn};
 use super::pickable::Scene;
 use super::scope::{Points, Scope};
@@ -105,7 +104,7 @@ impl Recorder<'_> {
         if self.may_overhang { window_size } else { size_of_window(self.scope.view.full_window()) }
     }
 
-    pub(super) fn new_target(&self, size: [u32; 2]) -> IdTarget {
+    pub(super) fn new_target(&self, size: [u32; 2]) -> Result<IdTarget> {
         IdTarget::new(&self.inputs.gpu, size, self.settings.config.order)
     }
 
@@ -124,23 +123,6 @@ impl Recorder<'_> {
     ) {
         let corner = self.corner(window);
         transfer.copy(&mut self.encoder, target, corner, size);
-    }
-
-    /// Records all of a large window, for a region or to be kept. Its target lasts for this pick alone.
-    pub(super) fn draw_window(&mut self, window: Window, padding_px: f32) -> Result<Recorded> {
-        let size = size_of_window(window);
-        let images = if padding_px > 0.0 { 2 } else { 1 };
-        let mut transfer = Transfer::open(self.inputs, &[size; 2][..images])?;
-        let target = self.new_target(self.target_size(size));
-        let drew = self.draw_scene(&target, window, padding_px)?;
-        self.copy(&mut transfer, &target, window, size);
-        if padding_px == 0.0 || !drew.points {
-            return Ok(Recorded::unpadded(transfer, window));
-        }
-        self.draw_scene(&target, window, 0.0)?;
-        self.copy(&mut transfer, &target, window, size);
-        let layout = Layout { window, padded: Some(Padded { window, padding_px }) };
-        Ok(Recorded { transfer, layout })
     }
 
     /// Records a pass of the whole scene.
@@ -175,6 +157,8 @@ impl Recorder<'_> {
         padding_px: f32,
         tasks: impl Iterator<Item = Task<'t>>,
     ) -> Result<Drew> {
+        let whole = self.scope.view.full_window();
+        debug_assert!(whole.union(window) == whole, "a pick would name what the frame clipped");
         let [left, top] = self.corner(window);
         let viewport = self.scope.view.viewport();
         let no_part = DrawnPart::default();

@@ -21,7 +21,7 @@ impl Scope {
     pub(super) fn new(view: View, scene: Scene<'_>, except: &[Object]) -> Self {
         let mut left_out: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();
         for object in except {
-            // An object that has gone must not take the one that has its index now with it.
+            // If the object has been removed, its index may be another's by now, which must be drawn.
             if scene.iter().any(|part| part.contains(object)) {
                 left_out.entry(object.source).or_default().insert(object.index);
             }

@@ -6,7 +6,7 @@
 //! does not come, the picker tries once more without narrowing, so a wrong guess costs only time.
 //!
 //! With padding a pick has two passes, which share one `Searches`. The padded pass comes first, and leaves
-//! how far it narrowed the pick and how deep its padding lies at the pointer. Between the passes, `nearest`
+//! how far it narrowed the pick and how deep its padding lies at the pointer. Between the passes, `shortcuts`
 //! says whether ties must be settled. The picture's pass then searches around the pointer too, unless it
 //! finds that a point shows there.
 
@@ -99,6 +99,10 @@ impl Searches {
     }
 
     fn narrow(&mut self, within_px: f32, priority: Option<i32>) {
+        debug_assert!(
+            within_px >= 0.0,
+            "no hit could keep such a promise, so every pick would try twice"
+        );
         if let Some(aim) = self.aim_for(priority)
             && let Some(priority) = priority
             && within_px < aim.radius_px
@@ -192,8 +196,8 @@ impl Pick<'_> {
         cover: &mut dyn FnMut(Splat) -> Cover,
     ) -> Result<Vec<u32>, SearchError> {
         let priority = self.priority(source);
-        // If only the pointer's pixel matters, it helps to know that any point covers it, also an
-        // occluder, which otherwise has no aim.
+        // An occluder is searched in the whole window, since it may hide anything. But if only the pointer's
+        // pixel matters, it is searched like the rest, so that the pick learns whether a point covers that.
         let one_pixel = self.widest_aim().filter(|aim| aim.radius_px == 0.0);
         let aim = one_pixel.or(self.inputs.searches.aim_for(priority));
 

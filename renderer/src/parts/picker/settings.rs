@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use becalm_picking::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Order, Purpose};
 use becalm_picking::{Source, View, Viewport};
 
+use crate::gpu::Gpu;
+
 pub(super) type Result<T, E = PickerError> = std::result::Result<T, E>;
 
 pub(super) const MAX_RADIUS_PX: u32 = 255;
@@ -25,7 +27,8 @@ pub struct PickerConfig {
     ///
     /// Once two picks of one frame have drawn a part that no index narrowed, the picker draws a larger
     /// window of ids and keeps it. It grows in three steps as the pointer roams, to the whole view or
-    /// this budget. A hover, click or visible region inside it submits nothing.
+    /// this budget. A hover, click or visible region inside it submits nothing. Such a window costs up to
+    /// two frames, since the indexes of other parts seldom narrow it.
     ///
     /// A pixel takes 16 bytes, or 32 where points are padded. While a window is in flight, the GPU
     /// holds as much again to read it back, and 20 bytes a pixel to draw it.
@@ -55,6 +58,8 @@ pub(super) struct Settings {
     pub(super) touch_radius: LogicalLength,
     pub(super) padding_px: f32,
     pub(super) modes: BTreeMap<Source, Mode>,
+    /// Steps with each change that alters what a pick draws.
+    pub(super) revision: u64,
 }
 
 impl Settings {
@@ -113,6 +118,9 @@ pub enum PickerError {
     /// The `Pickable` at this position in the scene no longer holds what it drew for this view.
     #[error("part {0} of the scene was edited and prepared again since this view was drawn")]
     OtherView(usize),
+    /// A buffer or a texture could not be made. On WebGPU that goes to the device's error handler instead.
+    #[error("the device is out of memory, or lost")]
+    NoMemory,
     /// The picker [needs a frame](crate::Picker::needs_frame).
     #[error("the scene has changed since the last frame was drawn")]
     NeedsFrame,
@@ -141,6 +149,11 @@ pub enum PickerError {
         /// The room left.
         room: usize,
     },
+}
+
+/// Runs `make`, which makes buffers or textures that are within the device's limits.
+pub(super) fn allocate<T>(gpu: &Gpu, make: impl FnOnce() -> T) -> Result<T> {
+    gpu.caught(make).map_err(|_| PickerError::NoMemory)
 }
 
 pub(super) fn check_binding(index: u32, count: u32) -> Result<()> {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use becalm_picking::{Object, View};
 
 use super::pickable::{Pickable, Scene};
-use crate::parts::frames::{FrameLog, REVISION_STEP};
+use crate::gpu::serial;
+use crate::parts::frames::{CAMERA_STEP, FrameLog};
 
 /// Which part something is: the number of its log. Parts with no log cannot be told apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl State {
         // passes such steps on has uploaded nothing of its own.
         let step = self.revision.wrapping_sub(drawn.revision);
         let has_log_stepped = self.log_revision != drawn.log_revision;
-        let is_passed_on = has_log_stepped && step.is_multiple_of(REVISION_STEP);
+        let is_passed_on = has_log_stepped && step.is_multiple_of(CAMERA_STEP);
         let has_uploaded = step != 0 && !is_passed_on;
         self.identity == drawn.identity
             && self.awaited_revision == drawn.awaited_revision
@@ -60,17 +61,26 @@ impl State {
 pub(super) struct DrawnPart {
     state: State,
     pub(super) uniforms: Vec<u8>,
+    /// The serial number that was drawn when the snapshot was taken.
+    taken_at: u64,
     /// Where the part's own uniforms lay.
     addresses: Range<usize>,
 }
 
 impl DrawnPart {
-    /// Whether its uniforms came from `log`: the part gave that log, or passed on the log's own block.
-    pub(super) fn is_logged_by(&self, log: &FrameLog) -> bool {
-        match self.state.identity {
-            Identity(Some(identity)) => identity == log.identity,
-            Identity(None) => self.addresses == addresses(log.uniforms()),
+    /// The block with which the layer that keeps `log` drew `view`. It may be wrapped in this part.
+    pub(super) fn logged<'a>(&'a self, log: &'a FrameLog, view: &View) -> &'a [u8] {
+        if self.state.identity == Identity(Some(log.identity)) {
+            return &self.uniforms;
         }
+        // A log that the picker was not given may have replaced or forgotten that block since. If the part
+        // passed on the log's own block, the snapshot still has it.
+        let passed_block_on =
+            self.state.identity == Identity(None) && self.addresses == addresses(log.uniforms());
+        if passed_block_on && log.has_moved_on(view, self.taken_at) {
+            return &self.uniforms;
+        }
+        log.last_uniforms_for(view)
     }
 }
 
@@ -89,7 +99,9 @@ impl Snapshot {
     pub(super) fn take(old: Option<Self>, view: View, scene: Scene<'_>) -> Self {
         let mut parts = old.map(|old| old.parts).unwrap_or_default();
         parts.resize_with(scene.len(), DrawnPart::default);
+        let taken_at = serial::next();
         for (drawn, &part) in parts.iter_mut().zip(scene) {
+            drawn.taken_at = taken_at;
             drawn.state = State::of(part);
             drawn.addresses = addresses(part.uniforms());
             uniforms_for(part, &view).unwrap_or_default().clone_into(&mut drawn.uniforms);

@@ -75,7 +75,7 @@ impl Stack {
         let mut sizes = vec![grid];
         sizes.extend(whole_parts.iter().map(|_| [width, height]));
         let mut transfer = Transfer::open(recorder.inputs, &sizes)?;
-        let target = recorder.new_target(target_size(recorder, window, grid)?);
+        let target = recorder.new_target(target_size(recorder, window, grid)?)?;
         recorder.draw(&target, window, 0.0, tasks.into_iter())?;
         recorder.copy(&mut transfer, &target, window, grid);
         for part in whole_parts {

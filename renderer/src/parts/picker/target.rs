@@ -3,6 +3,7 @@
 use becalm_picking::{DepthDirection, Order};
 use wgpu::{Color, LoadOp, Operations, StoreOp, TextureUsages};
 
+use super::settings::{Result, allocate};
 use crate::gpu::target::{ID_DEPTH_FORMAT, ID_FORMAT};
 use crate::gpu::{Gpu, Owned};
 
@@ -15,7 +16,7 @@ pub(super) struct IdTarget {
 }
 
 impl IdTarget {
-    pub(super) fn new(gpu: &Gpu, size: [u32; 2], order: Order) -> Self {
+    pub(super) fn new(gpu: &Gpu, size: [u32; 2], order: Order) -> Result<Self> {
         let [width, height] = size;
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let texture = |label, format, usage| gpu.texture(label, extent, 1, format, usage);
@@ -23,16 +24,25 @@ impl IdTarget {
         let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let ids_usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
         let has_depth = order == Order::Depth;
-        Self {
+        allocate(gpu, || Self {
             ids: texture("becalm pick ids", ID_FORMAT, ids_usage),
             depth: has_depth.then(|| texture("becalm pick depth", ID_DEPTH_FORMAT, drawn)),
             size,
-        }
+        })
     }
 
     /// The `old` target if it has this size, or else a new one.
-    pub(super) fn reuse(old: Option<Self>, gpu: &Gpu, size: [u32; 2], order: Order) -> Self {
-        old.filter(|old| old.size == size).unwrap_or_else(|| Self::new(gpu, size, order))
+    pub(super) fn reuse(
+        old: Option<Self>,
+        gpu: &Gpu,
+        size: [u32; 2],
+        order: Order,
+    ) -> Result<Self> {
+        // The old one is dropped first, so that its memory can serve the new.
+        match old.filter(|old| old.size == size) {
+            Some(old) => Ok(old),
+            None => Self::new(gpu, size, order),
+        }
     }
 
     pub(super) fn begin_pass<'a>(
@@ -57,5 +67,18 @@ impl IdTarget {
             depth_stencil_attachment: depth,
             ..Default::default()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PickerError;
+
+    #[test]
+    fn a_target_that_cannot_be_made_is_an_error_and_no_panic() {
+        let gpu = crate::gpu::tests::open(wgpu::Backends::PRIMARY);
+        let made = IdTarget::new(&gpu, [u32::MAX; 2], Order::Depth);
+        assert_eq!(made.unwrap_err(), PickerError::NoMemory);
     }
 }

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::{BufferUsages, CommandEncoder};
 
-use super::settings::{Result, check_bytes};
+use super::settings::{Result, allocate, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
-use crate::gpu::Owned;
+use crate::gpu::{Gpu, Owned};
 
 const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
 /// Direct3D 12 sends a texture's copy to any other offset through a temporary buffer, which wgpu 30
@@ -114,10 +114,14 @@ impl Transfer {
         let bytes = transfer_bytes(sizes);
         check_bytes(bytes, inputs.limits.max_buffer_size)?;
         let spare = inputs.reused.readbacks.pop_if(|spare| spare.buffer.size() == bytes);
-        let readback = spare.unwrap_or_else(|| SealedBuffer {
-            buffer: inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes),
-            next_seal: 0,
-        });
+        let readback = match spare {
+            Some(spare) => spare,
+            None => {
+                let make =
+                    || inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes);
+                SealedBuffer { buffer: allocate(&inputs.gpu, make)?, next_seal: 0 }
+            }
+        };
         Ok(Self { readback, images: Vec::new(), mapped: Arc::default(), is_reused: false })
     }
 
@@ -153,14 +157,10 @@ impl Transfer {
         bell: &Arc<Bell>,
     ) -> Result<(), String> {
         let SealedBuffer { buffer, next_seal } = &self.readback;
-        let gpu = &inputs.gpu;
-        let seals = inputs.reused.seals.get_or_insert_with(|| {
-            let bytes = bytemuck::bytes_of(&SEALS);
-            let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, bytes.len() as u64);
-            // If this fails, so does the pick, for want of its seal.
-            _ = gpu.caught(|| gpu.queue.write_buffer(&seals, 0, bytes));
-            seals
-        });
+        let seals = match &mut inputs.reused.seals {
+            Some(seals) => seals,
+            none => none.insert(inputs.gpu.caught(|| new_seals(&inputs.gpu))?),
+        };
         let from = *next_seal as u64 * SEAL_BYTES;
         encoder.copy_buffer_to_buffer(seals, from, buffer, buffer.size() - SEAL_BYTES, SEAL_BYTES);
         inputs.submit(encoder)?;
@@ -201,6 +201,14 @@ impl Transfer {
         }
         Ok(images)
     }
+}
+
+/// The buffer from which a seal is copied.
+fn new_seals(gpu: &Gpu) -> Owned<wgpu::Buffer> {
+    let bytes = bytemuck::bytes_of(&SEALS);
+    let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, bytes.len() as u64);
+    gpu.queue.write_buffer(&seals, 0, bytes);
+    seals
 }
 
 #[cfg(test)]

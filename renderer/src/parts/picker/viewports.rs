@@ -28,9 +28,11 @@ impl Viewports {
             return Self::MayOverhang;
         }
         let Ok(mut transfer) = Transfer::open(inputs, &[[1, 1]]) else { return Self::MustFit };
+        let Ok(target) = IdTarget::new(&inputs.gpu, [1, 1], Order::Painter) else {
+            return Self::MustFit;
+        };
         // A refusal is expected here, so it must not reach the host's error handler.
         let errors = inputs.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let target = IdTarget::new(&inputs.gpu, [1, 1], Order::Painter);
         let mut encoder = inputs.start();
         let mut pass = target.begin_pass(&mut encoder, DepthDirection::Standard);
         pass.set_viewport(-1.0, -1.0, 3.0, 3.0, 0.0, 1.0);

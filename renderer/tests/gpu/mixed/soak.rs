@@ -230,6 +230,12 @@ impl World {
             });
             assert_eq!(kept, fresh, "at {x}, {y}");
         }
+        // A last pick stays in flight, for the coming edits to meet. It may be a window to keep.
+        let last = Input::Moved(LogicalPos::new(path[0].y, path[0].x));
+        for picker in &mut self.roaming {
+            picker.input(last);
+            picker.update(&scene);
+        }
     }
 
     fn edit_picking(&mut self) {
@@ -353,31 +359,40 @@ impl World {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Held {
+    /// On the heap.
+    bytes: isize,
+    /// On the GPU.
+    resources: usize,
+}
+
 #[test]
 fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     let steps = std::env::var("BECALM_SOAK_STEPS").map_or(3000, |steps| steps.parse().unwrap());
     let mut world = World::new();
     world.move_camera();
-    // The most that is held in each tenth of the run.
+    // The least that is held in each tenth of the run. At that moment no ids are kept, which come and go.
     let mut bytes = 0;
-    let peaks = [(); 10].map(|()| {
-        (0..steps / 10).fold((0, 0), |(most_bytes, most_resources), _| {
+    let tenths = [(); 10].map(|()| {
+        let mut least = Held { bytes: isize::MAX, resources: usize::MAX };
+        for _ in 0..steps / 10 {
             // Counting resources may wait for the GPU, which frees some of what the step took.
             let (resources, usage) = heap::measure(|| {
                 world.step();
                 world.gpu.live_resources()
             });
             bytes += usage.bytes;
-            (bytes.max(most_bytes), resources.max(most_resources))
-        })
+            least.bytes = least.bytes.min(bytes);
+            least.resources = least.resources.min(resources);
+        }
+        least
     });
-    println!("{} hits; most heap bytes and live resources: {peaks:?}", world.hits);
+    println!("{} hits; {tenths:?}", world.hits);
     println!("held to the picture: {:?}", world.rules);
     assert!(world.hits > steps / 20 && world.rules.values().sum::<usize>() > steps / 30);
     assert!(world.answers > steps / 200, "{}", world.answers);
     assert!(world.roaming[0].counters().kept_picks > steps as u64 / 100);
-    let (warm_bytes, warm_resources) = peaks[2];
-    let (last_bytes, last_resources) = peaks[9];
-    // The ids that are kept at some moment may take 512 KiB.
-    assert!(last_bytes < warm_bytes + (768 << 10) && last_resources <= warm_resources + 8);
+    let [_, _, warm, .., last] = tenths;
+    assert!(last.bytes < warm.bytes + (256 << 10) && last.resources <= warm.resources + 8);
 }

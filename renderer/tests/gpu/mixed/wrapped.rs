@@ -5,7 +5,7 @@ use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
     IdLayout, LogicalPos, Mode, Object, Question, Source, View, Viewport,
 };
-use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, PointLayer};
+use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, PointLayer, pickable};
 
 use super::{PROPS, square, views::props};
 use crate::padding::WithBlock;
@@ -21,8 +21,6 @@ impl Pickable for Together<'_> {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let window = pick.window();
-        pick.pass().set_scissor_rect(0, 0, window.width(), window.height());
         self.0.iter().try_for_each(|part| part.draw_ids(pick))
     }
 
@@ -90,7 +88,12 @@ fn a_part_that_sets_its_scissor_spoils_no_stack() {
     let mut stage = Stage::new();
     stage.add_wall(WALL, 70, 5.0);
     stage.show(&[point(20, 20, 10.0), point(20, 20, 20.0)]);
-    let scene: [&dyn Pickable; 2] = [&stage.points, &Together(&[&stage.walls])];
+    let scissored = pickable(&[WALL], |pick| {
+        let window = pick.window();
+        pick.pass().set_scissor_rect(0, 0, window.width(), window.height());
+        stage.walls.draw_ids(pick)
+    });
+    let scene: [&dyn Pickable; 2] = [&stage.points, &WithBlock(&scissored, stage.walls.uniforms())];
     stage.picker.frame_drawn(stage.view(), &scene).unwrap();
     let mut question = Question::at(LogicalPos::new(20.0, 20.0));
     question.through = true;
@@ -164,6 +167,51 @@ fn a_part_that_forwards_a_log_needs_a_frame_for_its_own_uploads_and_not_for_anot
             stage.points.prepare(&stage.settings).unwrap();
             stage.canvas.draw(&stage.gpu, |pass| stage.points.render(pass));
         }
+    }
+}
+
+#[test]
+fn a_sum_of_revisions_shows_the_edit_of_a_layer_whose_log_is_not_forwarded() {
+    for is_edited in [false, true] {
+        let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+        let mut meshes = props(&stage);
+        let view = stage.view();
+        let mut draw_both = |stage: &mut Stage| {
+            stage.points.prepare(&stage.settings).unwrap();
+            meshes.prepare(stage.settings.view_proj).unwrap();
+            stage.canvas.draw(&stage.gpu, |pass| {
+                meshes.render_opaque(pass);
+                stage.points.render(pass);
+            });
+            let part = Revised(&meshes, meshes.revision() + stage.points.revision());
+            let needed_frame = stage.picker.needs_frame(&[&part]);
+            _ = stage.picker.frame_drawn(view, &[&part]);
+            needed_frame
+        };
+        draw_both(&mut stage);
+
+        // Both are then drawn for another view.
+        if is_edited {
+            stage.points.edit(STARS, &[(0, point(30, 20, 50.0))]).unwrap();
+        }
+        stage.settings.view_proj.w_axis.x += 0.5;
+        assert_eq!(draw_both(&mut stage), is_edited);
+    }
+}
+
+#[test]
+fn a_wrapped_layer_is_not_picked_through_the_camera_of_a_minimap_that_was_drawn_last() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let view = stage.view();
+    stage.settings.view_proj.w_axis.x += 0.5;
+    stage.points.prepare(&stage.settings).unwrap();
+    stage.canvas.draw(&stage.gpu, |pass| stage.points.render(pass));
+    for block in [stage.points.uniforms(), &[]] {
+        let wrapped = WithBlock(&stage.points, block);
+        stage.picker.frame_drawn(view, &[&wrapped]).unwrap();
+        let found =
+            [20.0, 52.0].map(|x| named(stage.gpu.hover(&mut stage.picker, &[&wrapped], [x, 20.0])));
+        assert_eq!(found, [Some((STARS, 0)), None]);
     }
 }
 
