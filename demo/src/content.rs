@@ -80,9 +80,14 @@ pub(crate) struct Content {
     pub(crate) origin: Vec3,
 }
 
+pub(crate) struct Loaded {
+    pub(crate) content: Content,
+    /// The one that first shows it.
+    pub(crate) camera: Camera,
+}
+
 impl Content {
-    /// With the camera that first shows it.
-    pub(crate) fn load(args: &Args, gpu: DeviceType, progress: Progress) -> Result<(Self, Camera)> {
+    pub(crate) fn load(args: &Args, gpu: DeviceType, progress: Progress) -> Result<Loaded> {
         let mut content = Self::default();
         for (file, path) in args.files.iter().enumerate() {
             let added = content.add_file(file, args, progress);
@@ -127,7 +132,7 @@ impl Content {
         let flat = content.fields.iter().filter(|field| field.catalogue.form == Some(Form::Plane));
         let back = if has_files && flat.count() == args.files.len() { Vec3::Z } else { OBLIQUE };
         let camera = Camera::new(args, content.origin, back, &spots)?;
-        Ok((content, camera))
+        Ok(Loaded { content, camera })
     }
 
     /// Moves each catalogue's points into its cloud, relative to the origin, and indexes them.

@@ -3,7 +3,7 @@
 use becalm_renderer::glam::Vec2;
 use serde_json::{Value, json};
 
-use crate::scene::{HitInfo, Scene};
+use crate::scene::{HitInfo, Identity, Scene};
 use crate::{escape, printable};
 
 /// What the command line asked of the last frame.
@@ -12,8 +12,8 @@ pub(crate) struct Answers {
     /// Each has at most one hit.
     pub(crate) picks: Vec<Answer>,
     pub(crate) stacks: Vec<Answer>,
-    /// The kind and index of each object in the lasso.
-    pub(crate) selection: Option<Vec<(&'static str, u32)>>,
+    /// The objects in the lasso.
+    pub(crate) selection: Option<Vec<Identity>>,
 }
 
 /// What lies at a position, from front to back.
@@ -59,7 +59,7 @@ pub(crate) fn json(adapter: &str, scene: &Scene, answers: &Answers) -> Value {
         report["stacks"] = answers.stacks.iter().map(stack).collect();
     }
     if let Some(objects) = &answers.selection {
-        let object = |(kind, index): &(&str, u32)| json!({"kind": kind, "index": index});
+        let object = |Identity { kind, index }: &Identity| json!({"kind": kind, "index": index});
         report["selection"] = objects.iter().map(object).collect();
     }
     report

@@ -75,7 +75,7 @@ impl App {
             scene: Scene::new(&gpu.device, &gpu.queue, gpu.target_format, &picker)?,
             camera: Camera::zoomed(FIRST_ZOOM),
             picker,
-            input: EguiInput::new(&gpu.device),
+            input: EguiInput::default(),
             drag: None,
             selection: Vec::new(),
             scene_frames: 0,

@@ -90,6 +90,7 @@ impl Scene {
         let has_marks = marks.overlay || marks.lasso.is_some();
         if has_marks && marks_changed {
             self.draw_marks(&targets)?;
+            self.stats.marks_drawn += 1;
         }
         let layers: &[&dyn Pickable] = &[&self.meshes, &self.points];
         self.hover_outline.prepare(&mut self.picker, layers, hovered.as_slice(), HOVER_COLOR)?;

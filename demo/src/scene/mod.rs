@@ -10,8 +10,9 @@ use becalm_renderer::picking::{DepthDirection, Hit, LogicalLength, Object, Sourc
 use becalm_renderer::{MeshCounters, MeshLayer, PointLayer, PointStyle, TargetFormat, wgpu};
 use becalm_renderer::{Outline, PickOverlay, Pickable, Picker, PickerConfig, glam::Vec4};
 
-pub(crate) use self::objects::HitInfo;
-use crate::{Result, camera::Camera, content::Content, generated::props, say};
+pub(crate) use self::objects::{HitInfo, Identity, SelectedProp};
+use crate::content::{Content, Loaded};
+use crate::{Result, camera::Camera, generated::props, say};
 
 /// Catalogues take the sources after it, in order.
 const MESHES: Source = Source::new(0);
@@ -24,6 +25,8 @@ const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 #[derive(Default)]
 pub(crate) struct Stats {
     pub(crate) frames: u64,
+    /// How often the lasso's outline or the overlay has been drawn.
+    pub(crate) marks_drawn: u64,
     pub(crate) last_frame: MeshCounters,
     /// Of the last pick, from its submission until its answer was read.
     pub(crate) pick_latency: Duration,
@@ -67,7 +70,7 @@ impl Scene {
     pub(crate) fn new(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
-        (content, camera): (Content, Camera),
+        Loaded { content, camera }: Loaded,
     ) -> Result<Self> {
         // wgpu calls this on finding the device lost, and panics just after if that was in a poll.
         // A loss cannot be recovered from here, so the program ends before it comes to that.

@@ -11,9 +11,22 @@ const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 /// How far a moving prop rises, in its own radii.
 const BOB: f32 = 0.3;
 
+/// How the report tells one object from another.
+pub(crate) struct Identity {
+    /// `point` or `mesh`.
+    pub(crate) kind: &'static str,
+    /// Within its file.
+    pub(crate) index: u32,
+}
+
+pub(crate) struct SelectedProp {
+    pub(crate) handle: Handle,
+    pub(crate) instance: Instance,
+}
+
 /// What a hit names.
 pub(crate) struct HitInfo {
-    /// `point` or `mesh`.
+    /// As in an [`Identity`].
     pub(crate) kind: &'static str,
     pub(crate) index: u32,
     pub(crate) name: String,
@@ -41,37 +54,36 @@ impl Scene {
         Ok(())
     }
 
-    pub(crate) fn selected_instance(&self) -> Option<(Handle, Instance)> {
+    pub(crate) fn selected_prop(&self) -> Option<SelectedProp> {
         let handle = self.meshes.handle_of(&self.selected?.object)?;
-        Some((handle, self.meshes.instances().get(handle)?))
+        Some(SelectedProp { handle, instance: self.meshes.instances().get(handle)? })
     }
 
     /// Moves the ring or the glow. An emissive that was edited meanwhile stays.
     pub(crate) fn select(&mut self, hit: Option<Hit>) -> Result<()> {
-        if let Some((handle, Instance { emissive, .. })) = self.selected_instance()
-            && emissive == GLOW
+        if let Some(SelectedProp { handle, instance }) = self.selected_prop()
+            && instance.emissive == GLOW
         {
             self.meshes.set(handle, Instance::EMISSIVE, self.own_emissive)?;
         }
         self.selected = hit;
-        if let Some((handle, instance)) = self.selected_instance() {
+        if let Some(SelectedProp { handle, instance }) = self.selected_prop() {
             self.own_emissive = instance.emissive;
             self.meshes.set(handle, Instance::EMISSIVE, GLOW)?;
         }
         Ok(())
     }
 
-    /// An object's kind, and its index within its file.
-    pub(crate) fn identify(&self, &Object { source, index, .. }: &Object) -> (&'static str, u32) {
+    pub(crate) fn identify(&self, &Object { source, index, .. }: &Object) -> Identity {
         // Nothing is ever removed, so slots are in the order of the props.
         match self.content.props.get(index as usize) {
-            Some(prop) if source == MESHES => ("mesh", prop.index),
-            _ => ("point", index),
+            Some(prop) if source == MESHES => Identity { kind: "mesh", index: prop.index },
+            _ => Identity { kind: "point", index },
         }
     }
 
     pub(crate) fn describe(&self, hit: &Hit) -> Option<HitInfo> {
-        let (kind, index) = self.identify(&hit.object);
+        let Identity { kind, index } = self.identify(&hit.object);
         let at = hit.object.index as usize;
         // By way of its digits, an `f32` of 0.1 widens to 0.1 and not to 0.10000000149.
         let widen = |x: f32| x.to_string().parse().unwrap_or(f64::NAN);

@@ -11,7 +11,7 @@ use eframe::egui_wgpu::{RenderState, WgpuError, WgpuSetup};
 
 use self::viewer::Viewer;
 use crate::{Result, device_descriptor, headless, no_adapter, say};
-use crate::{args::Args, camera::Camera, content::Content, scene::Scene};
+use crate::{args::Args, content::Content, content::Loaded, scene::Scene};
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
@@ -47,7 +47,7 @@ struct App<'a> {
     args: &'a Args,
     gpu: RenderState,
     progress: Arc<Mutex<Progress>>,
-    loaded: mpsc::Receiver<Result<(Content, Camera)>>,
+    loaded: mpsc::Receiver<Result<Loaded>>,
     scene: Option<Scene>,
     viewer: Viewer,
     /// What `run` returns once the window has closed.
@@ -84,7 +84,7 @@ impl<'a> App<'a> {
             }));
             egui.request_repaint();
         });
-        let viewer = Viewer::new(&gpu.device, args.json);
+        let viewer = Viewer::new(args.json);
         Ok(Self { args, gpu, progress, loaded, scene: None, viewer, outcome })
     }
 

@@ -3,7 +3,7 @@
 use becalm_renderer::{MeshCounters, instancing::Instance};
 use eframe::egui::{self, Align, Align2, Area, Color32, Grid, Id, Pos2, RichText, Slider, Ui};
 
-use crate::scene::{HitInfo, NamedTexture, Scene};
+use crate::scene::{HitInfo, NamedTexture, Scene, SelectedProp};
 use crate::{Result, generated::props::PALETTE, printable};
 
 const MARGIN: f32 = 12.0;
@@ -125,7 +125,9 @@ fn counters(ui: &mut Ui, scene: &Scene) {
 
 /// Controls for the selected instance. Says whether one was changed.
 pub(super) fn editor(ui: &Ui, scene: &mut Scene, edit_cost: Option<MeshCounters>) -> Result<bool> {
-    let Some((handle, old)) = scene.selected_instance() else { return Ok(false) };
+    let Some(SelectedProp { handle, instance: old }) = scene.selected_prop() else {
+        return Ok(false);
+    };
     let Some(found) = scene.selected.and_then(|hit| scene.describe(&hit)) else { return Ok(false) };
     let mut new = old;
     panel(ui, anchored("editor", Align2::RIGHT_TOP), |ui| {

@@ -45,9 +45,9 @@ pub(super) struct Viewer {
 
 impl Viewer {
     /// With `json`, it prints the report whenever that changes.
-    pub(super) fn new(device: &wgpu::Device, json: bool) -> Self {
+    pub(super) fn new(json: bool) -> Self {
         Self {
-            input: EguiInput::new(device),
+            input: EguiInput::default(),
             hand: Hand::default(),
             pointer: LogicalPos::default(),
             paused: false,
@@ -208,6 +208,7 @@ impl Viewer {
             "card": scene.picker.hover().and_then(describe),
             "selected": scene.selected.and_then(describe),
             "lassoed": scene.lassoed().map(<[_]>::len),
+            "marks_drawn": scene.stats.marks_drawn,
             "hover_picks": scene.picker.counters().hover_picks,
             "moves_coalesced": scene.picker.counters().moves_coalesced,
             "dragging": scene.picker.is_dragging(),

@@ -289,13 +289,14 @@ fn outlines_and_lassos_draw_no_scene_frame() {
         screen.wait_for_pixel(339, 300, is_green);
         screen.wait_for_pixel(250, 200, is_dark);
     }
-    // A hover's outline comes and goes over the selection's.
+    // A hover's outline comes and goes over the selection's, which is drawn once for each lasso.
     screen.xdotool("mousemove 400 260");
     screen.wait_for_pixel(339, 300, is_yellow);
     screen.xdotool("mousemove 100 400");
     screen.wait_for_pixel(339, 300, is_green);
     screen.xdotool("click 1");
-    demo.settle("no lasso", |window| window["lassoed"].is_null());
+    let cleared = demo.settle("no lasso", |window| window["lassoed"].is_null());
+    assert_eq!(cleared["window"]["marks_drawn"], 2);
     screen.wait_for_pixel(339, 300, is_dark);
 
     // The square moves to 440..560 and stays hovered, so only the new frame moves its outline.

@@ -17,6 +17,8 @@ use crate::LogicalPos;
 ///   button to come up. So one button is held at a time. Any other press or release cancels its
 ///   gesture, and nothing ever waits for a second release.
 /// - **A second finger starts a pinch,** which cancels the first one's tap or drag.
+/// - **The end of a touch can be lost too.** The next touch is then taken for a pinch. A finger that gives
+///   no sign during all of that is taken to have lifted.
 /// - **The mouse is ignored while a finger is down,** since many systems report a finger as both.
 ///
 /// ```
@@ -37,12 +39,19 @@ pub struct Capture {
     /// What is held down, whether on this view or elsewhere.
     held: Option<Button>,
     /// The fingers that are down.
-    fingers: Vec<u64>,
+    fingers: Vec<Finger>,
     /// Whether the view is hovered, or owns the press.
     has_pointer: bool,
     trail: Trail,
     /// What the event in hand amounts to so far.
     inputs: Vec<Input>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Finger {
+    id: u64,
+    /// Whether it has given no sign since another came down.
+    is_silent: bool,
 }
 
 impl Capture {
@@ -80,20 +89,14 @@ impl Capture {
         input: Input,
         in_view: impl Fn(LogicalPos) -> bool,
     ) -> Vec<Input> {
-        let leads = self.held == Some(Button::Touch) && self.fingers == [id];
-        if !matches!(input, Input::Moved(_)) {
-            // For a press too, since the end of this finger's last touch may have been lost.
-            self.fingers.retain(|&down| down != id);
-        }
+        let is_alone = matches!(self.fingers[..], [only] if only.id == id);
+        let leads = self.held == Some(Button::Touch) && is_alone;
+        self.track_fingers(id, input);
         match input {
-            Input::Pressed(_, position) => {
-                if self.fingers.is_empty() {
-                    self.press(Button::Touch, position, in_view(position));
-                } else {
-                    self.lose_pointer();
-                }
-                self.fingers.push(id);
+            Input::Pressed(_, position) if self.fingers.len() == 1 => {
+                self.press(Button::Touch, position, in_view(position));
             }
+            Input::Pressed(..) => self.lose_pointer(),
             _ if !leads => {}
             Input::Moved(position) => self.drag(position),
             Input::Released(_, position) => {
@@ -123,6 +126,28 @@ impl Capture {
     /// is kept until the view's next press, and thinned evenly so that it never has too many.
     pub fn trail(&self) -> &[LogicalPos] {
         self.trail.corners()
+    }
+
+    fn track_fingers(&mut self, id: u64, input: Input) {
+        match input {
+            Input::Pressed(..) => {
+                // It may be listed still, if the end of its last touch was lost.
+                self.fingers.retain(|finger| finger.id != id);
+                for other in &mut self.fingers {
+                    other.is_silent = true;
+                }
+                self.fingers.push(Finger { id, is_silent: false });
+            }
+            // A pen that hovers moves without being down, so a move adds no finger.
+            Input::Moved(_) => {
+                if let Some(finger) = self.fingers.iter_mut().find(|finger| finger.id == id) {
+                    finger.is_silent = false;
+                }
+            }
+            Input::Released(..) | Input::Left => {
+                self.fingers.retain(|finger| finger.id != id && !finger.is_silent);
+            }
+        }
     }
 
     fn hover(&mut self, position: LogicalPos, is_in_view: bool) {

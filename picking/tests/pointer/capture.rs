@@ -91,6 +91,30 @@ fn a_pinch_is_no_tap_until_all_its_fingers_have_lifted() {
 }
 
 #[test]
+fn a_touch_whose_end_is_lost_costs_only_the_next_one() {
+    let down = Pressed(Touch, at(10.0));
+    let up = Released(Touch, at(10.0));
+    let hover = Moved(at(20.0));
+    let [first, _] = given(&[
+        Finger(7, down),
+        Finger(8, down),
+        Finger(8, up),
+        Finger(9, down),
+        Finger(9, up),
+        Mouse(hover),
+    ]);
+    assert_eq!(first, [down, Left, down, up, hover]);
+}
+
+#[test]
+fn a_finger_that_moves_during_another_ones_touch_still_counts() {
+    let down = Pressed(Touch, at(10.0));
+    let up = Released(Touch, at(10.0));
+    let events = [(1, down), (2, down), (1, Moved(at(30.0))), (2, up), (3, down), (3, up)];
+    assert_eq!(given(&events.map(|(id, input)| Finger(id, input)))[0], [down, Left]);
+}
+
+#[test]
 fn a_long_trail_is_thinned_evenly_into_a_lasso() {
     let mut capture = Capture::default();
     feed(&mut capture, 0, Mouse(Pressed(Primary, at(0.0))));
@@ -134,8 +158,9 @@ proptest! {
         let mut captures = [Capture::default(), Capture::default()];
         let mut pointers = [Pointer::new(), Pointer::new()];
         let ending = [
-            Finger(0, Left),
-            Finger(1, Left),
+            // A touch with a new id, beside both views.
+            Finger(2, Pressed(Touch, at(250.0))),
+            Finger(2, Released(Touch, at(250.0))),
             Mouse(Pressed(Button::Middle, at(55.0))),
             Mouse(Released(Button::Middle, at(55.0))),
         ];

@@ -65,7 +65,7 @@ impl Screen {
         for _ in 0..2 {
             panes.push(Pane {
                 picker: Picker::new(device, queue, picking)?,
-                input: WinitInput::new(device),
+                input: WinitInput::default(),
                 hovered: Outline::new(device, queue, target)?,
                 selected: Outline::new(device, queue, target)?,
             });

@@ -35,20 +35,14 @@ use crate::{Pickable, Picker};
 /// [`viewport`](Self::viewport), with `pixels_per_point` as its scale factor. Give each view an
 /// `EguiInput`. [`Capture`] has the rules for drags, fingers and lost releases, and
 /// `examples/host_graph.rs` is a whole program.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct EguiInput {
-    device: wgpu::Device,
     capture: Capture,
     /// The number of the last pass that was fed.
     last_pass: Option<u64>,
 }
 
 impl EguiInput {
-    /// An adapter for one picker, which was made on `device`.
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), capture: Capture::default(), last_pass: None }
-    }
-
     /// The physical pixels that egui gives to a paint callback in `response`'s rectangle. They end at
     /// the window's edges, so there may be none.
     pub fn viewport(response: &Response) -> Viewport {
@@ -110,7 +104,7 @@ impl EguiInput {
         picker: &mut Picker,
         scene: &[&dyn Pickable],
     ) -> Vec<Event> {
-        let events = super::update(&self.device, picker, scene);
+        let events = super::update(picker, scene);
         if picker.needs_poll() || !events.is_empty() {
             egui.request_repaint();
         }

@@ -38,9 +38,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// The viewport and the scale factor are those of the picker's last frame. With several views, give
 /// each a `WinitInput`, and feed all of them every event of their window, as `examples/host_editor.rs`
 /// does. [`Capture`] has the rules for drags, fingers and lost releases.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct WinitInput {
-    device: wgpu::Device,
     capture: Capture,
     /// Where the mouse last was, since winit's presses do not say.
     cursor: Option<PhysicalPosition<f64>>,
@@ -49,17 +48,6 @@ pub struct WinitInput {
 }
 
 impl WinitInput {
-    /// An adapter for one picker, which was made on `device`.
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self {
-            device: device.clone(),
-            capture: Capture::default(),
-            cursor: None,
-            covered: Vec::new(),
-            needs_update: false,
-        }
-    }
-
     /// Names what lies over the view, such as a minimap or a panel. No hover or press begins there.
     pub fn set_covered(&mut self, covered: &[Viewport]) {
         covered.clone_into(&mut self.covered);
@@ -124,7 +112,7 @@ impl WinitInput {
             let resting = Input::Moved(area.logical(cursor));
             super::give(picker, &self.capture.mouse(resting, |position| area.contains(position)));
         }
-        let events = super::update(&self.device, picker, scene);
+        let events = super::update(picker, scene);
         self.needs_update = picker.needs_poll() || !events.is_empty();
         events
     }

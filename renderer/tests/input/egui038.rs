@@ -20,9 +20,9 @@ struct Host {
 
 impl Host {
     fn new(over: fn(&mut Ui)) -> Self {
-        let (device, picker) = open();
+        let picker = open();
         let egui = egui::Context::default();
-        let input = EguiInput::new(&device);
+        let input = EguiInput::default();
         let mut host = Self { egui, input, picker, shows_view: true, over, events: Vec::new() };
         host.settle();
         host
@@ -89,6 +89,16 @@ fn a_drag_goes_on_outside_the_window_and_ends_if_the_view_is_hidden() {
     host.pass(&[button(900.0, false)]);
     host.shows_view = true;
     assert_eq!(host.pass(&[PointerMoved(pos(160.0))]), [Left, Moved(at(160.0))]);
+}
+
+#[test]
+fn a_host_can_cancel_a_drag_whose_release_will_not_come() {
+    let mut host = Host::new(|_| {});
+    host.pass(&[button(150.0, true), PointerMoved(pos(200.0))]);
+    assert!(host.picker.is_dragging());
+    assert_eq!(host.input.cancel(&mut host.picker), [Left]);
+    assert!(!host.picker.is_dragging());
+    assert_eq!(host.pass(&[PointerMoved(pos(210.0))]), [Moved(at(210.0))]);
 }
 
 #[test]

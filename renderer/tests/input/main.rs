@@ -24,14 +24,13 @@ impl Pickable for Empty {
     }
 }
 
-fn open() -> (wgpu::Device, Picker) {
+fn open() -> Picker {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default());
     let adapter =
         pollster::block_on(adapter).expect("the tests need a GPU, or mesa-vulkan-drivers");
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    let picker = Picker::new(&device, &queue, PickerConfig::default()).unwrap();
-    (device, picker)
+    Picker::new(&device, &queue, PickerConfig::default()).unwrap()
 }
 
 fn draw(picker: &mut Picker, viewport: Viewport, scale_factor: f32) {

@@ -16,8 +16,7 @@ struct Host {
 
 impl Host {
     fn undrawn() -> Self {
-        let (device, picker) = open();
-        Self { input: WinitInput::new(&device), picker }
+        Self { input: WinitInput::default(), picker: open() }
     }
 
     fn new() -> Self {
