@@ -10,17 +10,22 @@ use criterion::{BenchmarkId, Criterion, Throughput};
 
 const COUNTS: [u32; 4] = [1_000, 10_000, 100_000, 1_000_000];
 
-/// Uploaded instances, and a scattered 1% of them for each frame.
-fn scene(count: u32) -> (Instances, Moves) {
+fn uploaded(count: u32) -> Instances {
     let mut instances = instances(count);
     instances.plan(&Costs::default()).finish();
-    (instances, Moves::new(count, count / 100, 1))
+    instances
+}
+
+/// A scattered 1% of the instances for each frame.
+fn few_moves(count: u32) -> Moves {
+    Moves::new(count, count / 100, 1)
 }
 
 fn setters(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("set 1%");
     for count in COUNTS {
-        let (mut instances, moves) = scene(count);
+        let mut instances = uploaded(count);
+        let moves = few_moves(count);
         let mut frame = 0;
         group.throughput(Throughput::Elements((count / 100).into()));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
@@ -37,7 +42,7 @@ fn sync(criterion: &mut Criterion) {
     for count in COUNTS {
         let mut list: Vec<_> = (0..count).map(|slot| (u64::from(slot), instance(slot))).collect();
         let mut instances = Instances::<Instance>::default();
-        let moves = Moves::new(count, count / 100, 1);
+        let moves = few_moves(count);
         let mut sync = |list: &[(u64, Instance)]| {
             instances.sync(list.iter().map(|(key, instance)| (*key, instance))).unwrap();
         };
@@ -75,7 +80,8 @@ fn sync(criterion: &mut Criterion) {
 fn planning(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("plan and read 1%");
     for count in COUNTS {
-        let (mut instances, moves) = scene(count);
+        let mut instances = uploaded(count);
+        let moves = few_moves(count);
         set_matrices(&mut instances, moves.in_frame(1), 1);
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
             // The plans are never finished, so each run finds the same changes.
@@ -96,7 +102,7 @@ fn uploads(criterion: &mut Criterion) {
     let gpu = Gpu::open();
     let mut group = criterion.benchmark_group("set and upload 1%");
     for count in COUNTS {
-        let moves = Moves::new(count, count / 100, 1);
+        let moves = few_moves(count);
         for (name, strategy) in [("ours", Strategy::Ours), ("whole column", Strategy::Whole)] {
             let mut side = Side::new(&gpu, strategy, count);
             group.bench_function(BenchmarkId::new(name, count), |bencher| {

@@ -18,9 +18,15 @@ use crate::{PICKED_POINTS, SCENE};
 /// Searches in one timed run, so that reading the clock does not count.
 const BATCH: u32 = 100;
 
+#[derive(Clone, Copy)]
+struct Ball {
+    centre: Vector,
+    radius: f32,
+}
+
 /// The points as balls, each sized for the scene's camera to be as large as it is in a pick.
 struct Balls {
-    balls: Vec<(Vector, f32)>,
+    balls: Vec<Ball>,
     eye: Vector,
     px_per_rad: f32,
 }
@@ -29,7 +35,10 @@ impl Balls {
     fn new(scene: Scene) -> Self {
         let eye = Vector::from(scene.eye().to_array());
         let px_per_rad = scene.settings().px_per_rad;
-        let ball = |centre: Vector| (centre, PICK_RADIUS_PX / px_per_rad * (eye.z - centre.z));
+        let ball = |centre: Vector| Ball {
+            centre,
+            radius: PICK_RADIUS_PX / px_per_rad * (eye.z - centre.z),
+        };
         let positions = scene.positions(PICKED_POINTS);
         Self {
             balls: positions.iter().map(|p| ball(p.to_array().into())).collect(),
@@ -39,7 +48,8 @@ impl Balls {
     }
 
     fn build(&self, strategy: BvhBuildStrategy) -> Bvh {
-        let aabb = |&(centre, radius)| Aabb::from_half_extents(centre, Vector::splat(radius));
+        let aabb =
+            |&Ball { centre, radius }| Aabb::from_half_extents(centre, Vector::splat(radius));
         Bvh::from_iter(strategy, self.balls.iter().map(aabb).enumerate())
     }
 
@@ -53,7 +63,7 @@ impl Balls {
     fn nearest_ball(&self, bvh: &Bvh, pointer: LogicalPos) -> Option<(u32, f32)> {
         let ray = self.ray(pointer);
         bvh.cast_ray(&ray, f32::MAX, |index, _| {
-            let (centre, radius) = self.balls[index as usize];
+            let Ball { centre, radius } = self.balls[index as usize];
             ray_toi_with_ball(centre, radius, &ray, true).1
         })
     }
@@ -62,7 +72,7 @@ impl Balls {
     fn nearest_disc(&self, bvh: &Bvh, pointer: LogicalPos) -> Option<(u32, f32)> {
         let ray = self.ray(pointer);
         bvh.cast_ray(&ray, f32::MAX, |index, _| {
-            let (centre, radius) = self.balls[index as usize];
+            let Ball { centre, radius } = self.balls[index as usize];
             let depth = self.eye.z - centre.z;
             (ray.point_at(depth).distance(centre) <= radius).then_some(depth)
         })
@@ -73,7 +83,7 @@ impl Balls {
             let (disc, disc_depth) = self.nearest_disc(bvh, pointer).expect("the cube is dense");
             let (_, ball_depth) = self.nearest_ball(bvh, pointer).expect("the cube is dense");
             // Of two points at the very same depth parry may take either, and we take the first.
-            let z = |index: u32| self.balls[index as usize].0.z;
+            let z = |index: u32| self.balls[index as usize].centre.z;
             let agrees = |&index: &u32| index <= disc && z(index) == z(disc);
             assert!(ours.candidates(pointer).iter().any(agrees), "parry differs at {pointer:?}");
             assert!(ball_depth <= disc_depth + 1e-3, "a ball holds its disc");
@@ -101,7 +111,8 @@ pub fn compare() {
     print_time("our index, build", ours);
     print_time("parry, binned build", by_bins);
     print_time("parry, PLOC build", by_ploc);
-    let [our_bytes, their_bytes] = [index.heap_bytes(), binned.total_memory_size()];
+    let our_bytes = index.heap_bytes();
+    let their_bytes = binned.total_memory_size();
     println!(
         "  bytes a point: ours {:.1}, parry {:.1} without the balls",
         our_bytes as f64 / PICKED_POINTS as f64,

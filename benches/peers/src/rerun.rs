@@ -57,7 +57,8 @@ fn frame(gpu: &Gpu, adapter: &wgpu::Adapter) {
     assert!(!lit[0], "the background is dark");
     for position in SCENE.positions(DRAWN_POINTS) {
         let ndc = matrix.project_point3(position);
-        let [x, y] = [(1.0 + ndc.x) * SIZE[0] as f32, (1.0 - ndc.y) * SIZE[1] as f32];
+        let x = (1.0 + ndc.x) * SIZE[0] as f32;
+        let y = (1.0 - ndc.y) * SIZE[1] as f32;
         let pixel = y as usize / 2 * SIZE[0] as usize + x as usize / 2;
         assert!(lit[pixel], "Rerun does not draw {position} where we do");
     }
