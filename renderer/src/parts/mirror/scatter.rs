@@ -31,8 +31,8 @@ pub(super) struct Scatterer {
     max_binding: u64,
     uniform_size: u64,
     max_groups: u32,
-    /// Each is made on first use: small scenes never scatter.
-    pipelines: BTreeMap<Kernel, wgpu::ComputePipeline>,
+    /// Each is made on first use: small scenes never scatter. It is `None` if the driver refused it.
+    pipelines: BTreeMap<Kernel, Option<wgpu::ComputePipeline>>,
     /// One for each scatter of a submission, since queue writes all run ahead of its passes.
     packets: Vec<Owned<Buffer>>,
     /// How many of those the coming submission uses.
@@ -87,7 +87,7 @@ impl Scatterer {
     }
 
     /// Sends `blocks` to `target`, and gives the size of their packet. It does nothing if that is too
-    /// large for the device. `append` adds a byte range of the array to the packet.
+    /// large for the device, or the driver refuses the shader. `append` adds a byte range of the array to the packet.
     pub(super) fn scatter(
         &mut self,
         gpu: &Gpu,
@@ -110,6 +110,9 @@ impl Scatterer {
             return None;
         }
 
+        let compile = || gpu.caught(|| kernel.pipeline(&gpu.device)).ok();
+        let pipeline = self.pipelines.entry(kernel).or_insert_with(compile).as_ref()?;
+
         // Indices first: in a loop with nothing else, the cache misses of the values overlap.
         let indices = Vec::from_iter(blocks);
         let mut packet = Vec::with_capacity(bytes as usize);
@@ -130,7 +133,6 @@ impl Scatterer {
         self.used += 1;
         gpu.queue.write_buffer(buffer, 0, &packet);
 
-        let pipeline = self.pipelines.entry(kernel).or_insert_with(|| kernel.pipeline(&gpu.device));
         // The shader finds the number of blocks at the end of its binding, so that must end with the packet.
         let first = |size| wgpu::BufferBinding { buffer, offset: 0, size: BufferSize::new(size) };
         let values = first(kernel.uniform_size.unwrap_or(bytes));

@@ -182,7 +182,7 @@ impl Uploader {
                 match self.scatterer.scatter(&self.gpu, encoder, blocks, buffer, &mut array.append)
                 {
                     Some(packet_size) => counters.bytes_uploaded = packet_size,
-                    // So large a scatter changes most of its array.
+                    // A scatter that is too large changes most of its array anyway.
                     None => return self.send(buffer, Plan::Whole, array),
                 }
             }
