@@ -283,7 +283,8 @@ fn a_small_budget_is_kept_to_and_the_targets_are_freed() {
 
 #[test]
 fn a_window_that_a_part_cannot_draw_or_that_wgpu_rejects_fails_no_pick() {
-    let failures: [fn(&mut Pick<'_>) -> Result<(), PickerError>; 2] = [
+    type Failure = fn(&mut Pick<'_>) -> Result<(), PickerError>;
+    let failures: [Failure; 2] = [
         |_| Err(PickerError::Overflow { bytes: 1, room: 0 }),
         |pick| {
             pick.pass().set_scissor_rect(0, 0, 9999, 9999);
