@@ -105,6 +105,7 @@ pub(super) fn picks(gpu: &Gpu, measure: &mut dyn FnMut(&str, &mut dyn FnMut())) 
     let points = cube(COUNT);
     from_afar(report, &points);
     with_a_hole(report, &points);
+    with_a_hole_among_the_faint(report, &points);
     with_ties(report, &points);
     plots(report);
 }
@@ -128,12 +129,17 @@ fn from_afar(report: &mut Report<'_>, points: &[Point]) {
     report.row("from 300 away, all filtered out, radius 8", frame, none, Hover::new(8, 1.5));
 }
 
-/// The points near the pointer are hidden in each of three ways. The hole is 44 px wide.
+/// From 30 away, the hole is 44 px wide.
+fn is_in_the_hole(point: &Point) -> bool {
+    point.position.truncate().length() < 0.7
+}
+
+/// The points near the pointer are hidden in each of three ways.
 fn with_a_hole(report: &mut Report<'_>, points: &[Point]) {
     let mut points = points.to_vec();
     let mut hole = Vec::new();
     for (index, point) in (0..).zip(&mut points) {
-        if point.position.truncate().length() < 0.7 {
+        if is_in_the_hole(point) {
             point.magnitude += 2.0;
             point.estimated = true;
             hole.push(index);
@@ -148,6 +154,26 @@ fn with_a_hole(report: &mut Report<'_>, points: &[Point]) {
     report.row("the same by real_only", frame, real, hover);
     frame.layer.set_hidden(SOURCE, &hole, true).unwrap();
     report.row("the same by set_hidden", frame, from(30.0), hover);
+}
+
+/// A limit hides the faint half of the cloud, and `set_hidden` the bright points near the pointer.
+fn with_a_hole_among_the_faint(report: &mut Report<'_>, points: &[Point]) {
+    const LIMIT: f32 = 0.5;
+    let mut hole = Vec::new();
+    for (index, point) in (0..).zip(points) {
+        if is_in_the_hole(point) && point.magnitude <= LIMIT {
+            hole.push(index);
+        }
+    }
+    let frame = &mut report.frame(&[indexed(points.to_vec())]);
+    frame.layer.set_hidden(SOURCE, &hole, true).unwrap();
+    let bright = limited(from(30.0), LIMIT);
+    report.row(
+        "the same, half by a limit and half by set_hidden",
+        frame,
+        bright,
+        Hover::new(8, 8.0),
+    );
 }
 
 fn with_ties(report: &mut Report<'_>, points: &[Point]) {

@@ -9,9 +9,10 @@
 //!
 //! - **Merges** keep the trees few. Four of a like size become one, without their stale entries. They
 //!   are still searched until that one is complete.
-//! - **The sweep** goes round all the leaves, and marks those that are wholly stale. Without it, a
-//!   search of a place that many points have left would look at each of them. It rests once it has seen
-//!   every leaf since points last moved. A tree that a merge has made is swept anew.
+//! - **The sweep** goes round all the leaves. It marks those that are wholly stale, and takes stale
+//!   entries out of the nodes' least grades. Without it, a search of a place that many points have left
+//!   would look at each of them. It rests once it has seen every leaf since points last moved. A tree
+//!   that a merge has made is swept anew.
 
 use alloc::vec::Vec;
 use core::{iter, mem};

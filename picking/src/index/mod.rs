@@ -106,6 +106,10 @@ impl PointIndex {
     /// limit on them. A search passes over all that [`Query::max_grades`] hides without looking at them,
     /// where its `cover` would be asked about each. For a range, give a number and its negative.
     ///
+    /// Two limits skip little where each lets through what the other hides. If the second filter is a
+    /// flag, there is a way round: make the second grade infinite for a flagged point, and a copy of the
+    /// first for any other. Then one finite limit on it does the work of both.
+    ///
     /// Grades start as 0, and NaN is above no limit. This takes up to a quarter of the time of a build.
     /// Each of the two takes 4 bytes a point, unless it is 0 for all.
     pub fn set_grades(&mut self, mut grades_of: impl FnMut(u32) -> [f32; 2]) {
@@ -118,9 +122,9 @@ impl PointIndex {
     /// Moves and appends points, each a number, a position and a world radius. The work is in
     /// proportion to how many are given, so appending to an empty index builds one in bounded steps.
     ///
-    /// To hide a point, move it to NaN. Searches skip a place that all points have left, once the
-    /// index has noticed. That is at once if one point in 256 moves together, and otherwise after more
-    /// updates or [`tidy`](Self::tidy).
+    /// To hide a point, move it to NaN. Searches skip a place that all points have left, or all that
+    /// their grades would show, once the index has noticed. That is at once if one point in 256 moves
+    /// together, and otherwise after more updates or [`tidy`](Self::tidy).
     ///
     /// # Errors
     /// If a number is neither a point's nor the next after the last. Nothing changes then.

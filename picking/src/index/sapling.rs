@@ -142,6 +142,9 @@ impl Sapling {
             leaf if self.tree.levels == 0 => Summary::of_leaf(self.tree.leaf(leaf), roster),
             node => self.below[node],
         });
+        if roster.has_grades() {
+            self.note_grades(&children, roster);
+        }
         push_node(&mut self.tree, children);
         self.made.push(children.into_iter().fold(Summary::EMPTY, Summary::union));
 
@@ -151,6 +154,36 @@ impl Sapling {
             tree.level_starts[tree.levels] = (tree.nodes.len() - self.made.len()) as u32;
             tree.levels += 1;
             self.below = mem::take(&mut self.made);
+        }
+    }
+
+    /// Keeps the least grades of the node that is about to be pushed.
+    fn note_grades(&mut self, children: &[Summary; LANES], roster: &Roster) {
+        let tree = &mut self.tree;
+        // The first grade can come while the tree is being built. The nodes so far then catch up.
+        tree.least_grades.reserve_exact(tree.nodes.capacity() - tree.least_grades.len());
+        tree.least_grades.resize(tree.nodes.len(), [Vec4::ZERO; 2]);
+        let least = |grade: usize| Vec4::from(children.map(|child| child.least_grades[grade]));
+        tree.least_grades.push(array::from_fn(least));
+
+        if tree.levels == 0 {
+            let leaves = self.made.len() * LANES..tree.leaves();
+            for (leaf, child) in leaves.zip(children) {
+                put_least_first(tree.leaf_mut(leaf), child.least_grades, roster);
+            }
+        }
+    }
+}
+
+/// Moves a point with each least grade to the front of a leaf. While those stay, a sweep need not read
+/// the grades of the others, each of which would be a cache miss.
+fn put_least_first(balls: &mut [Ball], least_grades: Vec2, roster: &Roster) {
+    for (grade, least) in least_grades.to_array().into_iter().enumerate() {
+        let is_least = |ball: &Ball| roster.grades(ball.index)[grade] == least;
+        if let Some(at) = balls.iter().position(is_least)
+            && at > grade
+        {
+            balls.swap(grade, at);
         }
     }
 }
@@ -163,15 +196,6 @@ fn push_node(tree: &mut Tree, children: [Summary; LANES]) {
     let extent = array::from_fn(|axis| (high[axis] - centre[axis]).max(centre[axis] - low[axis]));
     let [.., max_radius] = high;
     let least_index = children.map(|child| child.least_index);
-
-    let is_graded = |child: &Summary| child.high.w >= 0.0 && child.least_grades != Vec2::ZERO;
-    if !tree.least_grades.is_empty() || children.iter().any(is_graded) {
-        // The list starts with the first grade that is not 0, and the nodes before it catch up.
-        tree.least_grades.reserve_exact(tree.nodes.capacity() - tree.least_grades.len());
-        tree.least_grades.resize(tree.nodes.len(), [Vec4::ZERO; 2]);
-        let least = |grade: usize| Vec4::from(children.map(|child| child.least_grades[grade]));
-        tree.least_grades.push(array::from_fn(least));
-    }
     tree.greatest_index.push(children.map(|child| child.greatest_index));
     tree.nodes.push(Node { centre, extent, max_radius, least_index });
 }

@@ -10,7 +10,7 @@
 
 use alloc::vec::Vec;
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::roster::{Roster, Update, bytes};
 
@@ -58,7 +58,7 @@ pub(super) struct Node {
     pub(super) least_index: [u32; LANES],
 }
 
-/// How far a tree has been searched for leaves that are wholly stale. A new tree has no marks, so it
+/// How far a tree has been searched for points that have left. A new tree has no marks, so it
 /// starts as if no move had been looked for.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sweep {
@@ -76,7 +76,7 @@ pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
     /// For each node, for searches in painter's order.
     pub(super) greatest_index: Vec<[u32; LANES]>,
-    /// For each node, unless they would all be 0.
+    /// For each node, unless no point has a grade. A sweep takes out the points that have left.
     pub(super) least_grades: Vec<[Vec4; 2]>,
     pub(super) levels: usize,
     /// Where each level starts among the nodes.
@@ -95,6 +95,11 @@ impl Tree {
     pub(super) fn leaf(&self, at: usize) -> &[Ball] {
         let rest = &self.balls[at * LEAF..];
         &rest[..rest.len().min(LEAF)]
+    }
+
+    pub(super) fn leaf_mut(&mut self, at: usize) -> &mut [Ball] {
+        let len = self.leaf(at).len();
+        &mut self.balls[at * LEAF..][..len]
     }
 
     /// Where node `at` of `level` is among all the nodes.
@@ -129,7 +134,8 @@ impl Tree {
         let count = wanted.min(*budget);
         let end = first + count;
         for leaf in first..end {
-            self.sweep_leaf(leaf, roster);
+            self.mark_if_empty(leaf, roster);
+            self.raise_least_grades(leaf, roster);
         }
         self.sweep.next_leaf = if end == self.leaves() { 0 } else { end };
         self.sweep.owed -= count;
@@ -138,7 +144,7 @@ impl Tree {
     }
 
     /// If all of a leaf's points have left, tells the nodes above it, so that searches pass it by.
-    fn sweep_leaf(&mut self, leaf: usize, roster: &Roster) {
+    fn mark_if_empty(&mut self, leaf: usize, roster: &Roster) {
         if !self.leaf(leaf).iter().all(|ball| self.is_stale(ball, roster)) {
             return;
         }
@@ -150,6 +156,32 @@ impl Tree {
             if max_radius.max_element() >= 0.0 {
                 break;
             }
+            child /= LANES;
+        }
+    }
+
+    /// Tells the nodes above a leaf the least grades of the points that are still in it. Otherwise a limit
+    /// that hides all of those would not keep searches out of the leaf.
+    fn raise_least_grades(&mut self, leaf: usize, roster: &Roster) {
+        // The lowest level comes first among the nodes.
+        let Some(lanes) = self.least_grades.get(leaf / LANES) else { return };
+        let noted = Vec2::from(lanes.map(|grades| grades[leaf % LANES]));
+        let mut least = Vec2::INFINITY;
+        for ball in self.leaf(leaf).iter().filter(|ball| !self.is_stale(ball, roster)) {
+            least = least.min(roster.grades(ball.index).into());
+            // A leaf starts with the points of its least grades, so mostly this ends the loop at once.
+            if least == noted {
+                return;
+            }
+        }
+        let mut child = leaf;
+        for level in 0..self.levels {
+            let slot = self.slot(level, child / LANES);
+            let lanes = &mut self.least_grades[slot];
+            for (grades, least) in lanes.iter_mut().zip(least.to_array()) {
+                grades[child % LANES] = least;
+            }
+            least = Vec2::from(lanes.map(Vec4::min_element));
             child /= LANES;
         }
     }

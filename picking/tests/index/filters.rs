@@ -48,6 +48,35 @@ fn points_without_grades_are_hidden_by_a_negative_limit() {
 }
 
 #[test]
+fn a_search_passes_over_a_place_where_only_filtered_points_are_left() {
+    // A grade is mostly a measure, but can be a flag that every leaf has both values of.
+    let measure = |at: u32| (at % 101) as f32 / 100.0;
+    let flag = |at: u32| f32::from(at.is_multiple_of(4));
+    for grade_of in [measure, flag] {
+        for grade in 0..2 {
+            let mut points = spread(50_000, Vec3::ONE);
+            (0..).zip(&mut points).for_each(|(at, point)| point.grades[grade] = grade_of(at));
+            let mut index = index_of(&points);
+            let mut hidden = Vec::new();
+            for (at, point) in (0..).zip(&mut points) {
+                if is_in_the_middle(point) && point.grades[grade] <= 0.5 {
+                    point.position = Vec3::NAN;
+                    hidden.push((at, point.position, 0.0));
+                }
+            }
+            index.update(hidden).unwrap();
+
+            let mut query = centre();
+            query.max_grades[grade] = 0.5;
+            let search = checked_in(&index, &points, &query);
+            assert!(search.found.is_empty() && search.steps < 60, "{grade} {search:?}");
+            query.max_grades[grade] = 1.0;
+            assert_ne!(checked_in(&index, &points, &query).found, []);
+        }
+    }
+}
+
+#[test]
 fn a_search_passes_over_a_place_that_its_points_have_left() {
     for (to, batch) in [(Vec3::NAN, usize::MAX), (Vec3::X, usize::MAX), (Vec3::NAN, 10)] {
         let mut points = spread(100_000, Vec3::ONE);
