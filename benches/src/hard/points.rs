@@ -212,27 +212,47 @@ fn clusters() -> Vec<Point> {
     (0..COUNT).map(point).collect()
 }
 
+/// An orthographic camera's two planes. A plot at z = 0 has depth 0 if `near` is 0, and 1 if `far` is.
+#[derive(Clone, Copy, Debug)]
+struct Planes {
+    near: f32,
+    far: f32,
+}
+
 fn plots(report: &mut Report<'_>) {
+    let cloud = [indexed(clusters())];
+    let standard =
+        &mut OurFrame::with_depth(report.gpu, &cloud, from(3.0), DepthDirection::Standard);
+    let reversed = &mut report.frame(&cloud);
+    plot_on(report, "near", Planes { near: 0.0, far: 1.0 }, standard, reversed);
+    plot_on(report, "far", Planes { near: -1.0, far: 0.0 }, standard, reversed);
+}
+
+/// The plot at each zoom and radius, and the hardest of those under reversed depth.
+fn plot_on(
+    report: &mut Report<'_>,
+    plane: &str,
+    planes: Planes,
+    standard: &mut OurFrame,
+    reversed: &mut OurFrame,
+) {
     const UNZOOMED_PX: f32 = SIZE[1] as f32 / 2.0;
-    // The plot has depth 0 if `near` is 0, and depth 1 if `far` is.
     let camera = |zoomed_out: f32, near: f32, far: f32| {
         let [x, y] = SIZE.map(|side| side as f32 / 2.0 / UNZOOMED_PX * zoomed_out);
         let mut settings = Scene::Cube.settings();
         settings.view_proj = directx::orthographic(-x, x, -y, y, near, far);
         settings
     };
-    let cloud = [indexed(clusters())];
-    let standard =
-        &mut OurFrame::with_depth(report.gpu, &cloud, from(3.0), DepthDirection::Standard);
+    let Planes { near, far } = planes;
     for zoomed_out in [1.0, 4.0, 10.0] {
         for radius_px in [0, 8] {
-            let name = format!("a plot on the near plane, 1:{zoomed_out}, radius {radius_px}");
+            let name = format!("a plot on the {plane} plane, 1:{zoomed_out}, radius {radius_px}");
             let hover = Hover::new(radius_px, UNZOOMED_PX / zoomed_out);
-            report.row(&name, standard, camera(zoomed_out, 0.0, 1.0), hover);
+            report.row(&name, standard, camera(zoomed_out, near, far), hover);
         }
     }
+    let name = format!("the last on the {plane} plane of reversed depth");
     let hover = Hover::new(8, UNZOOMED_PX / 10.0);
-    report.row("the last on the far plane", standard, camera(10.0, -1.0, 0.0), hover);
-    let reversed = &mut report.frame(&cloud);
-    report.row("on the near plane of reversed depth", reversed, camera(10.0, 1.0, 0.0), hover);
+    // Swapping the planes reverses depth.
+    report.row(&name, reversed, camera(10.0, far, near), hover);
 }

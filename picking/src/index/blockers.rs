@@ -11,6 +11,10 @@
 //!
 //! A point so close to the near plane that it may be clipped hides only those of the very same depth,
 //! since they are clipped if it is.
+//!
+//! A point on the far plane fails the depth test, and so does all that is no nearer. It therefore serves
+//! as a blocker though it covers nothing. Without one, a plot on that plane would be searched pixel by
+//! pixel for a point that shows.
 
 use alloc::vec::Vec;
 use core::array;
@@ -173,6 +177,11 @@ impl<'a> Blockers<'a> {
                 self.add(point, self.no_nearer);
             }
         }
+    }
+
+    /// Takes a point that is lost at the far plane.
+    pub(super) fn add_lost(&mut self, point: Found) {
+        self.add(point, self.no_nearer);
     }
 
     /// Takes the best point that a full list had no room for. Nothing that comes after it is wanted.

@@ -279,6 +279,22 @@ impl<'a> Projection<'a> {
         }
     }
 
+    /// Whether a point certainly lies on the far plane or beyond, where it fails the depth test.
+    #[inline]
+    pub(super) fn is_lost_at_far_plane(&self, ball: &Ball, footprint: &Footprint) -> bool {
+        // A GPU may divide by multiplying with a reciprocal, which can make a little less than 1 of two
+        // equal numbers. So the depth is certain only if `w` is 1, as an orthographic camera has it.
+        let depth_is_z = || self.query.monotonic && self.w.value == [0.0, 0.0, 0.0, 1.0];
+        if footprint.clipping != Clipping::MaybeFar || !depth_is_z() {
+            return false;
+        }
+        // No rounding brings a sum nearer than its constant if every other term takes it farther.
+        let far_plane = self.sign.max(0.0);
+        let p = ball.position().to_array().map(f64::from);
+        self.sign * self.z.constant() >= far_plane
+            && self.z.products(p).all(|term| self.sign * term >= 0.0)
+    }
+
     /// Whether a point that is solid out to `radius_px` certainly covers the whole window, unless it is
     /// clipped.
     pub(super) fn covers(&self, footprint: &Footprint, radius_px: f32) -> bool {

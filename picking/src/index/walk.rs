@@ -327,6 +327,10 @@ impl Walk<'_> {
         match self.ask(ball) {
             Cover::Hidden => return Ok(()),
             Cover::Unknown => {}
+            Cover::Solid { .. } if self.projection.is_lost_at_far_plane(ball, &footprint) => {
+                self.blockers.add_lost(point);
+                return Ok(());
+            }
             Cover::Solid { radius_px } => {
                 if matches!(self.allowance, Allowance::Few | Allowance::FewDrawn) {
                     self.met += 1;

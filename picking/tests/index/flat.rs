@@ -4,7 +4,7 @@ use becalm_picking::glam::{Mat4, Vec3};
 use becalm_picking::*;
 
 use crate::rasteriser::Point;
-use crate::{Checked, checked_in, index_of, spread};
+use crate::{Checked, checked, checked_in, index_of, spread};
 
 const MIDDLE: LogicalPos = LogicalPos::new(100.0, 100.0);
 
@@ -58,6 +58,35 @@ fn a_plot_on_the_near_plane_certainly_covers_and_one_on_the_far_plane_only_witho
             index.search(&query, |_| Cover::Solid { radius_px: 6.5 }, &mut scratch).unwrap();
             assert_eq!(scratch.covered_px().is_some(), shows, "{depth} {direction:?} {order:?}");
         }
+    }
+}
+
+#[test]
+fn a_plot_on_the_far_plane_gives_no_candidates_for_little_work_in_a_wide_window() {
+    let points = plot(0.0);
+    let index = index_of(&points);
+    for (direction, far) in [(DepthDirection::Standard, 1.0), (DepthDirection::Reversed, 0.0)] {
+        let mut query = query(0.0, far, direction, Order::Depth);
+        query.window = query.view.window_at(MIDDLE, 8).unwrap();
+        let search = checked_in(&index, &points, &query);
+        assert!(search.found.is_empty() && search.steps < 200, "{direction:?} {search:?}");
+        // A search through takes no depth test.
+        assert_ne!(index.search_through(&query, |_| true).unwrap(), []);
+    }
+}
+
+#[test]
+fn a_point_just_before_the_far_plane_shows_among_those_on_it() {
+    for (direction, far) in [(DepthDirection::Standard, 1.0), (DepthDirection::Reversed, 0.0)] {
+        let mut points = plot(0.0);
+        points.push(Point::at(Vec3::Z * -direction.sign() * f32::EPSILON));
+        let mut query = query(0.0, far, direction, Order::Depth);
+        assert_eq!(checked(&points, &query).found, [50_000], "{direction:?}");
+
+        // The same by a camera that puts the whole plot there.
+        query.view =
+            self::query(0.0, far - direction.sign() * f32::EPSILON, direction, query.order).view;
+        assert_ne!(checked(&plot(0.0), &query).found, [], "{direction:?}");
     }
 }
 
