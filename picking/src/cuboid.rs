@@ -26,9 +26,15 @@ impl Cuboid {
         (self.max - self.min).element_sum()
     }
 
-    /// Halving first keeps the largest boxes finite.
-    pub(crate) fn center_and_half(self) -> (Vec3A, Vec3A) {
-        let [min, max] = [self.min, self.max].map(|corner| corner * 0.5);
-        (min + max, max - min)
+    #[inline]
+    pub(crate) fn center(self) -> Vec3A {
+        // Halving first keeps this finite for the largest boxes.
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// From its centre to its greatest corner.
+    #[inline]
+    pub(crate) fn half(self) -> Vec3A {
+        self.max * 0.5 - self.min * 0.5
     }
 }

@@ -45,10 +45,17 @@ struct Partition {
     unread: Range<usize>,
 }
 
-/// Orders numbered positions at once, down to runs of `leaf`.
-pub(crate) fn split(placed: &mut [(Vec3, u32)], leaf: usize) {
+/// Something that is known by its number, and where it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed<P> {
+    pub(crate) place: P,
+    pub(crate) number: u32,
+}
+
+/// Orders them at once, down to runs of `leaf`.
+pub(crate) fn split(placed: &mut [Placed<Vec3>], leaf: usize) {
     let mut unlimited = usize::MAX;
-    Split::new(placed.len(), leaf).step(placed, |&(position, _)| position, &mut unlimited);
+    Split::new(placed.len(), leaf).step(placed, |item| item.place, &mut unlimited);
 }
 
 impl Split {
@@ -104,7 +111,8 @@ impl Cut {
                 *budget = budget.saturating_sub(open.len());
                 return true;
             }
-            // The pivot lies among a sample as the middle does among the open items.
+            // A pivot close to the wanted item leaves little for the next pass. If that item is a third of
+            // the way through the open ones, take the key that is a third of the way through a sorted sample.
             let mut keys: Vec<_> = sample(open).map(&key).collect();
             keys.sort_unstable_by(f32::total_cmp);
             let pivot = keys[nth / open.len().div_ceil(keys.len())];
@@ -114,6 +122,7 @@ impl Cut {
             self.partition = Some(partition);
             return false;
         }
+        // The items that equal the pivot are in their final places, so only one side stays open.
         let equal = partition.first_equal..partition.unread.end;
         if self.middle < equal.start {
             self.open.end = equal.start;

@@ -76,6 +76,7 @@ macro_rules! uniform_block {
                 &$crate::__private::Type::Block(::core::stringify!($name), Self::FIELDS);
         }
 
+        // A constant is evaluated by the compiler, so a refusal is a compile error.
         const _: () = $crate::__private::enforce(
             ::core::stringify!($name),
             $name::FIELDS,

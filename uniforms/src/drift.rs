@@ -37,10 +37,11 @@ fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Differen
             differences.push(Difference::Moved { field, rust: offset, wgsl: member.offset });
         }
         // A block is compared by its fields, so that the twin may give its struct any name.
-        if let Some((inner, twin)) = inner_blocks(module, ty, &member.ty) {
+        if let Some(InnerBlocks { fields: inner, twin }) = inner_blocks(module, ty, &member.ty) {
             for difference in compare_block(module, inner, twin) {
                 differences.push(Difference::Inside { field, difference: Box::new(difference) });
             }
+            // A struct may leave out its block's last padding, but in an array that moves the next element.
             let rust = block_size(inner);
             if member.ty.array.is_some() && twin.size < rust {
                 differences.push(Difference::Stride { field, rust, wgsl: twin.size });
@@ -74,17 +75,21 @@ fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Differen
     differences
 }
 
+/// A block within a block, and the struct that stands for it.
+struct InnerBlocks<'a> {
+    fields: &'static [Field],
+    twin: &'a Twin<'a>,
+}
+
 /// The block and the struct that two types hold, alone or in arrays of the same lengths.
-fn inner_blocks<'a>(
-    module: &'a Module,
-    rust: Type,
-    wgsl: &MemberType,
-) -> Option<(&'static [Field], &'a Twin<'a>)> {
+fn inner_blocks<'a>(module: &'a Module, rust: Type, wgsl: &MemberType) -> Option<InnerBlocks<'a>> {
     match (rust, &wgsl.array) {
         (Type::Array(element, count), Some(array)) if count == array.count => {
             inner_blocks(module, *element, &array.element)
         }
-        (Type::Block(_, fields), None) => Some((fields, module.twins.get(wgsl.name.as_str())?)),
+        (Type::Block(_, fields), None) => {
+            Some(InnerBlocks { fields, twin: module.twins.get(wgsl.name.as_str())? })
+        }
         _ => None,
     }
 }

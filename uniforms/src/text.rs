@@ -28,6 +28,7 @@ fn declare(name: &str, fields: &[Field], declarations: &mut Vec<String>) {
         }
     }
     text += "}\n";
+    // Several fields can hold the same block, and WGSL allows one declaration of it.
     if !declarations.contains(&text) {
         declarations.push(text);
     }

@@ -51,15 +51,48 @@ struct Attributes {
     size: Option<usize>,
 }
 
+/// What the word for a scalar, vector or matrix says.
+struct GridName<'a> {
+    columns: usize,
+    rows: usize,
+    /// It says which scalar, and is empty where angle brackets follow.
+    letter: &'a [u8],
+}
+
+impl<'a> GridName<'a> {
+    fn read(word: &'a str) -> Option<Self> {
+        let digit = |byte: &u8| usize::from(byte - b'0');
+        match word.as_bytes() {
+            [letter, b'3', b'2'] => {
+                Some(Self { columns: 1, rows: 1, letter: core::slice::from_ref(letter) })
+            }
+            [b'v', b'e', b'c', rows @ b'2'..=b'4', letter @ ..] => {
+                Some(Self { columns: 1, rows: digit(rows), letter })
+            }
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4', letter @ ..] => {
+                Some(Self { columns: digit(columns), rows: digit(rows), letter })
+            }
+            _ => None,
+        }
+    }
+}
+
 /// Saturates, so that an absurd size is reported as a difference.
 fn round_up(bytes: usize, align: usize) -> usize {
     bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX)
 }
 
+/// What is declared at module scope.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Declared<'a> {
+    keyword: &'a str,
+    name: &'a str,
+}
+
 pub(crate) struct Module<'a> {
     source: &'a str,
-    /// What follows each keyword and name at module scope.
-    declarations: BTreeMap<(&'a str, &'a str), Tokens<'a>>,
+    /// What follows the name of each.
+    declarations: BTreeMap<Declared<'a>, Tokens<'a>>,
     /// The structs that have been read. Each is read once, however often it is used.
     pub(crate) twins: BTreeMap<&'a str, Twin<'a>>,
 }
@@ -74,18 +107,24 @@ impl<'a> Module<'a> {
                 "" => return Self { source, declarations, twins: BTreeMap::new() },
                 "{" => depth += 1,
                 "}" => depth = depth.saturating_sub(1),
+                // Inside braces, a `const` belongs to a function, and no struct can use it.
                 keyword @ ("struct" | "alias" | "const") if depth == 0 => {
                     let name = tokens.next();
-                    declarations.insert((keyword, name), tokens);
+                    declarations.insert(Declared { keyword, name }, tokens);
                 }
                 _ => {}
             }
         }
     }
 
+    /// What follows this keyword and name, if the module declares them.
+    fn declaration(&self, keyword: &'a str, name: &'a str) -> Option<Tokens<'a>> {
+        self.declarations.get(&Declared { keyword, name }).copied()
+    }
+
     /// Reads a struct and all that it holds into `twins`.
     pub(crate) fn read(&mut self, struct_name: &'a str, depth: u32) -> Result<(), DriftError> {
-        let Some(mut tokens) = self.declarations.get(&("struct", struct_name)).copied() else {
+        let Some(mut tokens) = self.declaration("struct", struct_name) else {
             return Err(DriftError::MissingStruct { name: struct_name.into() });
         };
         let mut members = Vec::new();
@@ -126,7 +165,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn attributes(&self, tokens: &mut Tokens) -> Result<Attributes, DriftError> {
+    fn attributes(&self, tokens: &mut Tokens<'a>) -> Result<Attributes, DriftError> {
         let mut attributes = Attributes::default();
         while tokens.eat("@") {
             let value = match tokens.next() {
@@ -151,11 +190,11 @@ impl<'a> Module<'a> {
         if depth > MAX_DEPTH {
             return Err(self.unreadable(word, READABLE_TYPES));
         }
-        if let Some(mut alias) = self.declarations.get(&("alias", word)).copied() {
+        if let Some(mut alias) = self.declaration("alias", word) {
             self.expect(&mut alias, "=")?;
             return self.ty(&mut alias, depth + 1);
         }
-        if self.declarations.contains_key(&("struct", word)) {
+        if self.declaration("struct", word).is_some() {
             if !self.twins.contains_key(word) {
                 self.read(word, depth + 1)?;
             }
@@ -206,15 +245,8 @@ impl<'a> Module<'a> {
         tokens: &mut Tokens<'a>,
         depth: u32,
     ) -> Result<Grid, DriftError> {
-        let digit = |byte: &u8| usize::from(byte - b'0');
-        // The letter says which scalar. It is empty where angle brackets follow.
-        let (columns, rows, letter) = match word.as_bytes() {
-            [letter, b'3', b'2'] => (1, 1, core::slice::from_ref(letter)),
-            [b'v', b'e', b'c', rows @ b'2'..=b'4', letter @ ..] => (1, digit(rows), letter),
-            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4', letter @ ..] => {
-                (digit(columns), digit(rows), letter)
-            }
-            _ => return Err(self.unreadable(word, READABLE_TYPES)),
+        let Some(GridName { columns, rows, letter }) = GridName::read(word) else {
+            return Err(self.unreadable(word, READABLE_TYPES));
         };
         let scalar = match letter {
             [scalar @ (b'f' | b'i' | b'u')] => *scalar,
@@ -232,9 +264,9 @@ impl<'a> Module<'a> {
         Ok(Grid { scalar: scalar.into(), columns, rows })
     }
 
-    fn number(&self, tokens: &mut Tokens, depth: u32) -> Result<usize, DriftError> {
+    fn number(&self, tokens: &mut Tokens<'a>, depth: u32) -> Result<usize, DriftError> {
         let word = tokens.next();
-        if let Some(mut constant) = self.declarations.get(&("const", word)).copied()
+        if let Some(mut constant) = self.declaration("const", word)
             && depth < MAX_DEPTH
         {
             if constant.eat(":") {

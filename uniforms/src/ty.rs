@@ -68,6 +68,7 @@ pub struct Grid {
 
 impl Grid {
     pub(crate) const fn align(self) -> usize {
+        // Three numbers are aligned as four.
         WORD * self.rows.next_power_of_two()
     }
 

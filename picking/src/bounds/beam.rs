@@ -82,6 +82,7 @@ impl Beam {
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
     /// so on while that is below `limit_px`. Each holds the viewport's pixels within its radius.
     pub fn rings(self, pointer: LogicalPos, limit_px: f32) -> impl Iterator<Item = (f32, Self)> {
+        // Growing by a share keeps the rings few, and the last not much wider than was needed.
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
             let window = self.view.window_at(pointer, radius)?;
@@ -156,8 +157,7 @@ impl Beam {
             || gap_to(self.circle.center) > self.circle.radius_px.into()
     }
 
-    /// How it sees a model, and a frustum in the model's space that just holds its rays.
-    pub(super) fn in_model(&self, mut world_from_model: Mat4) -> (Lens, Frustum) {
+    pub(super) fn in_model(&self, mut world_from_model: Mat4) -> BeamInModel {
         // Shaders drop the `w` of a world position.
         for (column, w) in [0.0, 0.0, 0.0, 1.0].into_iter().enumerate() {
             world_from_model.col_mut(column).w = w;
@@ -165,8 +165,18 @@ impl Beam {
         let matrix = self.lens.matrix * world_from_model;
         let magnitudes = self.lens.magnitudes * world_from_model.abs();
         let corners = rectangle(&self.view, self.window, SNAP_PX + self.lens.margin_px);
-        (Lens { matrix, magnitudes, ..self.lens }, Frustum::new(&matrix, &magnitudes, corners))
+        BeamInModel {
+            lens: Lens { matrix, magnitudes, ..self.lens },
+            frustum: Frustum::new(&matrix, &magnitudes, corners),
+        }
     }
+}
+
+/// A beam in a model's own space, so that the model's boxes can be tested as they are stored.
+pub(super) struct BeamInModel {
+    pub(super) lens: Lens,
+    /// It just holds the rays.
+    pub(super) frustum: Frustum,
 }
 
 /// Projects from world or model space to the screen.

@@ -50,7 +50,9 @@ impl Bounds {
             return None;
         }
         // Halving first keeps the longest segments finite.
-        let [from, to] = [from.into(), to.into()].map(|end: Vec3| end * 0.5);
+        let from = from.into() * 0.5;
+        let to = to.into() * 0.5;
+        // The centre and the half axis are rounded, which moves the ends.
         let error = ((from.abs() + to.abs()) * f32::EPSILON).element_sum();
         Self::pack(from + to, to - from, radius + error)
     }
@@ -64,7 +66,9 @@ impl Bounds {
         let linear = Mat3A::from_mat4(matrix);
         let origin = Vec3A::from_vec4(matrix.w_axis);
         let [min, max]: [Vec3; 2] = corners.map(Into::into);
-        let (middle, half) = Cuboid { min: min.into(), max: max.into() }.center_and_half();
+        let cuboid = Cuboid { min: min.into(), max: max.into() };
+        let middle = cuboid.center();
+        let half = cuboid.half();
         let center = linear * middle + origin;
         let error =
             ((linear.abs() * (middle.abs() + half.abs()) + origin.abs()) * ROUNDING).element_sum();
@@ -90,6 +94,7 @@ impl Bounds {
 
     fn pack(center: Vec3, half_axis: Vec3, mut radius: f32) -> Option<Self> {
         let is_finite = center.is_finite() && half_axis.is_finite();
+        // The radius needs room to be widened below.
         if !is_finite || !(0.0..f32::MAX / 2.0).contains(&radius) {
             return None;
         }

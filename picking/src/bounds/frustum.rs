@@ -103,9 +103,9 @@ impl Frustum {
         let magnitudes = farthest(sweep.from).max(farthest(sweep.to));
         let mut stretch = Stretch::WHOLE;
         [&self.sides, &self.ends].into_iter().all(|planes| {
+            // The corner of each end that is farthest inside each plane.
             let [from, to] = [sweep.from, sweep.to].map(|end| {
-                let (center, half) = end.center_and_half();
-                along(planes.normal, center) + along(planes.normal.map(Vec4::abs), half)
+                along(planes.normal, end.center()) + along(planes.normal.map(Vec4::abs), end.half())
             });
             let at_middle = (from + to) * 0.5 + planes.offset + planes.error_within(magnitudes);
             stretch.cut(at_middle, (to - from) * 0.5)
@@ -114,7 +114,8 @@ impl Frustum {
 
     #[inline]
     pub(super) fn reaches_cuboid(&self, cuboid: Cuboid) -> bool {
-        let (center, half) = cuboid.center_and_half();
+        let center = cuboid.center();
+        let half = cuboid.half();
         [&self.sides, &self.ends].iter().all(|planes| {
             !is_outside(planes.most_at(center, half) + along(planes.normal.map(Vec4::abs), half))
         })

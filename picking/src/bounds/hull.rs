@@ -3,10 +3,13 @@
 use glam::{Vec3, Vec3A};
 
 use super::{capsule::Bounds, frustum::Frustum};
-use crate::{cuboid::Cuboid, split::split};
+use crate::cuboid::Cuboid;
+use crate::split::{Placed, split};
 
 /// Rods that are looked at to choose the coordinate by which to split them.
 const SAMPLES: usize = 16;
+/// Where the coordinates of a rod's second end start in its place.
+const SECOND_END: usize = 3;
 
 /// A region that encloses some objects, and the way to sort objects so that such regions are small.
 pub(super) trait Hull: Copy + PartialEq {
@@ -29,7 +32,7 @@ pub(super) trait Hull: Copy + PartialEq {
     fn place(self) -> Self::Place;
 
     /// Orders numbered places so that each aligned run of a power of two, down to `run`, is compact.
-    fn order(placed: &mut [(Self::Place, u32)], run: usize);
+    fn order(placed: &mut [Placed<Self::Place>], run: usize);
 }
 
 impl Hull for Cuboid {
@@ -59,10 +62,10 @@ impl Hull for Cuboid {
 
     #[inline]
     fn place(self) -> Vec3 {
-        self.center_and_half().0.into()
+        self.center().into()
     }
 
-    fn order(placed: &mut [(Vec3, u32)], run: usize) {
+    fn order(placed: &mut [Placed<Vec3>], run: usize) {
         split(placed, run);
     }
 }
@@ -110,19 +113,20 @@ impl Hull for Sweep {
 
     #[inline]
     fn place(self) -> [f32; 6] {
-        let [from, to] = [self.from.place(), self.to.place()];
+        let from = self.from.center();
+        let to = self.to.center();
         [from.x, from.y, from.z, to.x, to.y, to.z]
     }
 
     /// The cuts of [`split`], in six dimensions.
-    fn order(placed: &mut [([f32; 6], u32)], run: usize) {
+    fn order(placed: &mut [Placed<Self::Place>], run: usize) {
         if placed.len() <= run {
             return;
         }
         let coordinate = widest_coordinate(placed);
         let middle = placed.len().next_power_of_two() / 2;
-        placed.select_nth_unstable_by(middle, |(a, _), (b, _)| {
-            a[coordinate].total_cmp(&b[coordinate])
+        placed.select_nth_unstable_by(middle, |a, b| {
+            a.place[coordinate].total_cmp(&b.place[coordinate])
         });
         let (lower, upper) = placed.split_at_mut(middle);
         Self::order(lower, run);
@@ -131,14 +135,18 @@ impl Hull for Sweep {
 }
 
 /// The coordinate in which a sample of the places is spread most.
-fn widest_coordinate(placed: &[([f32; 6], u32)]) -> usize {
+fn widest_coordinate(placed: &[Placed<[f32; 6]>]) -> usize {
     // An odd step does not fall in with the rows of a grid whose width is a power of two.
     let sample = placed.iter().step_by((placed.len() / SAMPLES) | 1);
     let mut spread = Sweep::EMPTY;
-    for (place, _) in sample {
+    for Placed { place, .. } in sample {
         let end = |first: usize| Cuboid::of_point(Vec3A::from_slice(&place[first..]));
-        spread = spread.union(Sweep { from: end(0), to: end(3) });
+        spread = spread.union(Sweep { from: end(0), to: end(SECOND_END) });
     }
     let [from, to] = [spread.from, spread.to].map(|ends| ends.max - ends.min);
-    if from.max_element() >= to.max_element() { from.max_position() } else { 3 + to.max_position() }
+    if from.max_element() >= to.max_element() {
+        from.max_position()
+    } else {
+        SECOND_END + to.max_position()
+    }
 }

@@ -133,7 +133,9 @@ impl BoundsIndex {
     /// Takes `departures` out of the trees for their old shapes, and puts `strays` where they now belong.
     fn move_strays(&mut self, strays: Vec<u32>, departures: BTreeMap<Shape, Vec<Departure>>) {
         if strays.len() * STRAY_COST > self.members.span() {
-            drop((strays, departures));
+            // Freeing these first keeps the peak of memory low.
+            drop(strays);
+            drop(departures);
             return self.rebuild();
         }
         for (shape, departures) in departures {
@@ -174,6 +176,7 @@ impl BoundsIndex {
     }
 
     fn rebuild(&mut self) {
+        // A shape that has no objects left gets no new tree, so the old ones go first.
         self.stout = Tree::default();
         self.rods.clear();
         for (shape, numbers) in self.by_shape(self.members.numbers()) {

@@ -17,8 +17,11 @@ use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
 use super::{capsule::Bounds, frustum::Frustum, hull::Hull, members::Members};
+use crate::split::Placed;
 
 const FAN_OUT: usize = 32;
+/// A new tree of `u32::MAX` objects has this many.
+const MOST_LEVELS: usize = 7;
 /// Growth is zero for every hull that holds a new object already. Adding this share of their size
 /// makes the smallest of them win.
 const SIZE_SHARE: f32 = 0.01;
@@ -94,8 +97,9 @@ impl<H: Hull> Tree<H> {
     /// A new tree of these objects.
     pub(super) fn build(members: &mut Members, numbers: Vec<u32>) -> Self {
         let mut level = Self::by_place(members, numbers);
-        // Each level has a 32nd as many nodes as the one below, rounded up, and there are at most 7.
-        let count = level.len() / (FAN_OUT - 1) + 7;
+        // Each level has a 32nd as many nodes as the one below, which adds up to a 31st of the objects.
+        // Rounding up adds at most one to each level.
+        let count = level.len() / (FAN_OUT - 1) + MOST_LEVELS;
         let mut tree = Self::default();
         tree.nodes.reserve_exact(count);
         tree.hulls.reserve_exact(count);
@@ -146,7 +150,8 @@ impl<H: Hull> Tree<H> {
     /// Whether an object whose bounds change can stay in its leaf, with no change to the tree.
     pub(super) fn can_stay(&self, leaf: NodeId, old: &Bounds, new: &Bounds) -> bool {
         let home = self.hulls[leaf.index()];
-        let [old, new] = [old, new].map(H::of);
+        let old = H::of(old);
+        let new = H::of(new);
         // One that shrinks past a power of two moves out. Otherwise objects that shrink would be left
         // scattered in the large hull that they once filled.
         let exponent = |hull: H| hull.size().to_bits() >> (f32::MANTISSA_DIGITS - 1);
@@ -175,10 +180,11 @@ impl<H: Hull> Tree<H> {
     /// The same objects, with neighbours in space together.
     fn by_place(members: &Members, mut numbers: Vec<u32>) -> Vec<u32> {
         if numbers.len() > FAN_OUT {
-            let with_place = |number| (H::of(&members.bounds(number)).place(), number);
+            let with_place =
+                |number| Placed { place: H::of(&members.bounds(number)).place(), number };
             let mut placed: Vec<_> = numbers.drain(..).map(with_place).collect();
             H::order(&mut placed, FAN_OUT);
-            numbers.extend(placed.iter().map(|&(_, number)| number));
+            numbers.extend(placed.iter().map(|object| object.number));
         }
         numbers
     }
@@ -212,7 +218,8 @@ impl<H: Hull> Tree<H> {
         let mut next = Some(first);
         while let Some(at) = next {
             let node = &self.nodes[at.index()];
-            // A later departure emptied it. That one gave a node above, which is fitted in its turn.
+            // Later departures of the same batch may have emptied this node, and so dropped it. The ancestor
+            // that lost it is then on the list of nodes to fit too.
             if node.len == 0 {
                 return;
             }
@@ -234,6 +241,7 @@ impl<H: Hull> Tree<H> {
         let leaf = self.best_leaf(root, hull);
         if self.nodes[leaf.index()].is_full() {
             self.halve(members, leaf);
+            // Either half may now suit it best, so it descends again.
             return self.add_one(members, number);
         }
         self.adopt(members, leaf, number);
@@ -295,10 +303,11 @@ impl<H: Hull> Tree<H> {
         let Node { children, is_leaf, parent, .. } = self.nodes[at.index()];
         let parent = parent.expect("the root was just given a parent");
 
-        let with_place = |child| (self.hull_of(members, is_leaf, child).place(), child);
+        let with_place =
+            |number| Placed { place: self.hull_of(members, is_leaf, number).place(), number };
         let mut placed = children.map(with_place);
         H::order(&mut placed, FAN_OUT / 2);
-        let children = placed.map(|(_, child)| child);
+        let children = placed.map(|child| child.number);
         let (kept, moved) = children.split_at(FAN_OUT / 2);
 
         self.nodes[at.index()].children = children;

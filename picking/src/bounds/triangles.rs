@@ -11,8 +11,9 @@ use core::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::beam::{Beam, Spot};
-use crate::{IntoMat4, cuboid::Cuboid, split::split};
+use super::beam::{Beam, BeamInModel, Spot};
+use crate::split::{Placed, split};
+use crate::{IntoMat4, cuboid::Cuboid};
 
 /// Triangles in a leaf, and boxes under each box above.
 const RUN: usize = 8;
@@ -116,11 +117,11 @@ impl TriangleIndex {
             // This orders triangles as their centres would, and cannot overflow.
             let middle: Vec3A = corners_of(indices).iter().map(|corner| corner / 4.0).sum();
             if middle.is_finite() {
-                placed.push((middle.into(), number));
+                placed.push(Placed { place: middle.into(), number });
             }
         }
         split(&mut placed, RUN);
-        let name = |&(_, number): &(Vec3, u32)| {
+        let name = |&Placed { number, .. }: &Placed<Vec3>| {
             let [a, b, c] = triangles[number as usize];
             [number, a, b, c]
         };
@@ -157,12 +158,13 @@ impl TriangleIndex {
         if *budget < RUN {
             return None;
         }
-        let (lens, frustum) = beam.in_model(world_from_model.into_mat4());
+        let BeamInModel { lens, frustum } = beam.in_model(world_from_model.into_mat4());
         // The frustum is square, and says nothing of what falls between its pixels.
         let is_seen = |cuboid: Cuboid| {
-            let (center, half) = cuboid.center_and_half();
             frustum.reaches_cuboid(cuboid)
-                && lens.project(center, half).is_none_or(|spot| beam.depths(&[spot]).is_some())
+                && lens
+                    .project(cuboid.center(), cuboid.half())
+                    .is_none_or(|spot| beam.depths(&[spot]).is_some())
         };
         let mut seen = Vec::new();
         let mut pending = vec![Node { height: self.levels.len(), number: 0 }];
@@ -233,10 +235,12 @@ fn see(beam: &Beam, spots: [Option<Spot>; 3], name: Name) -> Option<SeenTriangle
     let [mut nearest, mut farthest] = beam.depths(&corners)?;
     let pixels = Pixels::of(beam);
     let sides = Sides::of(pixels, &corners);
+    // A pixel inside would be on the same side of every edge.
     if sides.left > 0 && sides.right > 0 {
         return None;
     }
 
+    // One that the near or far plane may cut is not certain to cover anything.
     let is_unclipped = |spot: &Spot| (spot.error.z..1.0 - spot.error.z).contains(&spot.at.z);
     if corners.iter().all(is_unclipped) {
         if let Some(levelled) = levelled(pixels, corners, farthest - nearest)

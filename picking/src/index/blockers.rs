@@ -170,6 +170,7 @@ impl<'a> Blockers<'a> {
     pub(super) fn add_covering(&mut self, point: Found, footprint: &Footprint) {
         self.is_covered |= footprint.clipping == Clipping::Never;
         match (footprint.clipping, self.order) {
+            // It may be clipped, and then only what has the very same depth is sure to be clipped too.
             (Clipping::Maybe, _) => self.add(point, self.same_depth),
             (_, Order::Painter) => self.add(point, [Side::Anywhere; 3]),
             (_, Order::Depth) => {
@@ -209,6 +210,7 @@ impl<'a> Blockers<'a> {
 
     fn add(&mut self, point: Found, sides: [Side; 3]) {
         let new = self.blocker(point, sides);
+        // A blocker that is itself hidden can hide nothing new.
         self.list.retain(|old| {
             old.point.nearest <= self.farthest
                 && !new.hides(&Group::of(&old.point.ball, self.order))

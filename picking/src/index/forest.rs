@@ -29,7 +29,8 @@ const SWEEP_PACE: usize = 16;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Forest {
     pub(super) roster: Roster,
-    /// The tree of an index that was built at once. It is apart so that it needs no list.
+    /// The only tree of an index that was built at once. The first update moves it to `resting`. Until
+    /// then that list is not allocated, which would take more memory than a small cloud's points.
     first: Tree,
     /// The trees that are in no merge.
     resting: Vec<Tree>,
@@ -94,6 +95,7 @@ impl Forest {
         self.resting.extend([mem::take(&mut self.first), new]);
         self.resting.retain(|tree| !tree.balls.is_empty());
         self.moves += moved;
+        // Stale entries hold memory, and only a merge drops them. A large tree may never get one otherwise.
         if self.moves > half {
             self.moves = 0;
             self.start_merge(|_| true);
@@ -107,6 +109,7 @@ impl Forest {
         let complete = self.merges.extract_if(.., |merge| merge.step(roster, edits));
         self.resting.extend(complete.map(|merge| merge.sapling.finish(roster)));
 
+        // Trees are of a like size if they are within the same power of four.
         let size_class = |tree: &Tree| tree.balls.len().max(1).ilog(FAN_IN);
         let classes = self.resting.iter().map(size_class);
         let is_crowded = |class: &u32| classes.clone().filter(|it| it == class).count() >= FAN_IN;
@@ -130,6 +133,7 @@ impl Forest {
         for tree in iter::once(&mut self.first).chain(&mut self.resting) {
             *tree = Sapling::cut_back(mem::take(tree)).finish(&self.roster);
         }
+        // The new nodes count stale entries again.
         self.sweep(usize::MAX);
     }
 
@@ -169,6 +173,7 @@ impl Merge {
         let halvings = self.sapling.tree.balls.capacity().max(2).ilog2() as usize;
         let mut budget = edits.max(1).saturating_mul(halvings);
 
+        // The sources are read as one long list. This is how much of it to skip, from this tree on.
         let mut done = self.gathered;
         for tree in &self.sources {
             let rest = tree.balls.get(done..).unwrap_or_default();

@@ -24,8 +24,12 @@ use crate::{DepthDirection, Order};
 
 /// The relative error of one `f32` operation, in any rounding mode.
 pub(super) const EPSILON: f64 = f32::EPSILON as f64;
+/// Widens a bound on an error, for what it leaves out: errors of errors, and its own rounding.
+pub(super) const HEADROOM: f64 = 1.001;
 /// The GPU may flush what is smaller to zero.
 const TINY: f64 = f32::MIN_POSITIVE as f64;
+/// A clip coordinate takes at most four products and four additions.
+const MOST_OPERATIONS: f64 = 8.0;
 /// Sums of a few terms below this do not overflow an `f32`.
 const HUGE: f64 = 1e37;
 /// Distances outside this range underflow or overflow an `f32` when squared.
@@ -40,6 +44,8 @@ pub(super) const PIXEL_ERROR: f64 = 32.0 * EPSILON;
 const MAX_COVER_PX: f64 = 1e6;
 /// `f32` steps by which a depth can miss `z / w`: WGSL allows a division 2.5.
 pub(super) const DEPTH_STEPS: f64 = 3.0;
+/// Where a [`Row`] has its constant term, after the factors of x, y and z.
+pub(super) const CONSTANT: usize = 3;
 
 /// A linear function of position, and a bound on the GPU's error in it.
 #[derive(Clone, Copy, Debug)]
@@ -58,12 +64,16 @@ impl Row {
         let value = row.map(f64::from);
         let terms = row.iter().filter(|&&m| m != 0.0).count() + extra;
         let error = array::from_fn(|i| {
-            let roundings = if i < 3 { terms } else { terms.saturating_sub(1) };
+            // The constant passes through no product.
+            let roundings = if i == CONSTANT { terms.saturating_sub(1) } else { terms };
             let size = value[i].abs();
-            if size < TINY { size } else { size * roundings as f64 * (EPSILON * 1.001) }
+            // A factor that may be flushed to zero can be wrong by all of itself.
+            if size < TINY { size } else { size * roundings as f64 * (EPSILON * HEADROOM) }
         });
         let mut row = Self { value, error };
-        row.error[3] += TINY * (8.0 + value[0].abs() + value[1].abs() + value[2].abs());
+        // Each operation's result may be flushed to zero too, and so may each coordinate.
+        row.error[CONSTANT] +=
+            TINY * (MOST_OPERATIONS + value[0].abs() + value[1].abs() + value[2].abs());
         row
     }
 
@@ -76,12 +86,13 @@ impl Row {
     }
 
     fn at(&self, p: [f64; 3]) -> Estimate {
-        let dot = |m: &[f64; 4], p: [f64; 3]| (m[0] * p[0] + m[1] * p[1]) + (m[2] * p[2] + m[3]);
+        let dot =
+            |m: &[f64; 4], p: [f64; 3]| (m[0] * p[0] + m[1] * p[1]) + (m[2] * p[2] + m[CONSTANT]);
         Estimate { value: dot(&self.value, p), error: dot(&self.error, p.map(f64::abs)) }
     }
 
     fn constant(&self) -> f64 {
-        self.value[3]
+        self.value[CONSTANT]
     }
 
     /// The terms that are added to the constant at `p`.
@@ -158,13 +169,17 @@ pub(super) struct Projection<'a> {
 impl<'a> Projection<'a> {
     pub(super) fn new(query: &'a Query) -> Self {
         let matrix = query.view.clip_from_world();
-        let row = |i, extra| Row::of_matrix(matrix.row(i).to_array(), extra);
-        // The shader adds a corner's offset to x and y.
-        let [x, y, z, w] = [row(0, 1), row(1, 1), row(2, 0), row(3, 0)];
+        let [x, y, z, w] = matrix.transpose().to_cols_array_2d();
+        // The shader adds a corner's offset to x and y, which is one more term.
+        let x = Row::of_matrix(x, 1);
+        let y = Row::of_matrix(y, 1);
+        let z = Row::of_matrix(z, 0);
+        let w = Row::of_matrix(w, 0);
 
         let window = query.window;
         let half = |size: u32| f64::from(size) * 0.5;
         let [half_x, half_y] = query.view.size().to_array().map(half);
+        // Rows of pixels count downwards, and clip space upwards.
         let offset = [
             x.mix(half_x, &w, half_x - f64::from(window.x()) - half(window.width())),
             y.mix(-half_y, &w, half_y - f64::from(window.y()) - half(window.height())),
@@ -180,6 +195,7 @@ impl<'a> Projection<'a> {
             z,
             w,
             half_window_px: [window.width(), window.height()].map(|size| half(size - 1)),
+            // The viewport transform rounds numbers as large as the viewport.
             margin_px: snap_px + PIXEL_ERROR * 2.0 * (half_x + half_y),
             sign: query.depth.sign().into(),
             depth_error: match query.precision {
@@ -194,6 +210,7 @@ impl<'a> Projection<'a> {
     pub(super) fn footprint(&self, ball: &Ball) -> Option<Footprint> {
         let position = ball.position();
         let size = self.size(ball);
+        // It starts as what is safe to say of any point, and each step below that is certain adds to it.
         let mut footprint = Footprint {
             radius_px: size.radius_px,
             nearest: f64::NEG_INFINITY,
@@ -219,6 +236,7 @@ impl<'a> Projection<'a> {
         if !self.within(gap_px, f64::from(size.radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
             return None;
         }
+        // If `w` may be 0, the depth can be anything.
         if w.low() <= 0.0 {
             return Some(footprint);
         }
@@ -228,12 +246,14 @@ impl<'a> Projection<'a> {
         let low = z.low() * if z.low() < 0.0 { most_inverse } else { least_inverse };
         let high = z.high() * if z.high() < 0.0 { least_inverse } else { most_inverse };
         let slack = DEPTH_STEPS * f32_step(high.max(-low)) + self.depth_error;
-        let [low, high] = [low - slack, high + slack];
+        let low = low - slack;
+        let high = high + slack;
         if high < 0.0 || low > 1.0 {
             return None;
         }
-        [footprint.nearest, footprint.farthest] =
-            if self.sign > 0.0 { [low, high] } else { [-high, -low] };
+        let is_reversed = self.sign < 0.0;
+        footprint.nearest = if is_reversed { -high } else { low };
+        footprint.farthest = if is_reversed { -low } else { high };
         footprint.clipping = self.clipping(p, low, high);
         if size.is_certain {
             footprint.span_px = array::from_fn(|axis| {
@@ -319,6 +339,7 @@ impl<'a> Projection<'a> {
         }
         let distance = ball.position().distance(bound.eye);
         let [least, most] = DISTANCES;
+        // Where the GPU's distance may underflow or overflow, take the one that gives the larger point.
         let trusted = if distance < least { 0.0 } else { distance.min(most) };
         let radius_px = bound.min_px.max(radius / trusted * bound.px_per_rad);
         Size { radius_px, is_certain: trusted == distance }

@@ -76,7 +76,8 @@ impl Roster {
     #[inline]
     pub(super) fn set_grades(&mut self, index: u32, grades: Grades) {
         for (list, grade) in self.grades.iter_mut().zip(grades) {
-            // NaN is above no limit. Nor is this, which can also be the least of a node.
+            // No limit hides a point whose grade is NaN. It is stored as negative infinity, which no limit
+            // hides either, because a node could not take the least of its grades with NaN among them.
             set(list, index, if grade.is_nan() { f32::NEG_INFINITY } else { grade });
         }
     }
@@ -95,6 +96,7 @@ impl Roster {
     }
 }
 
+/// Grows the list only for a value that is not 0, since what is past its end reads as 0.
 #[inline]
 fn set<T: Copy + Default + PartialEq>(list: &mut Vec<T>, index: u32, value: T) {
     if let Some(old) = list.get_mut(index as usize) {

@@ -111,6 +111,7 @@ impl Sapling {
         let mut unlimited = usize::MAX;
         self.step(roster, &mut unlimited);
         let mut tree = self.tree;
+        // A lone leaf has no node to have summed it up.
         let whole = match self.below[..] {
             [top] => top,
             _ => Summary::of_leaf(&tree.balls, roster),

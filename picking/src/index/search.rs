@@ -64,6 +64,8 @@ struct Plan {
 
 impl Plan {
     fn new(query: &Query) -> Self {
+        // A disc holds a square of √2 radii. At half that side, many points cover the tile, not just one
+        // at its very centre.
         let side = ((query.size.min_px * FRAC_1_SQRT_2) as u16).saturating_add(1);
         let coverable_px = u64::from(side).pow(2);
         if let Some((position, radius_px)) = query.nearest
@@ -150,6 +152,7 @@ impl PointIndex {
         let queued = |window: Window| Reverse(Tile::new(window, plan.pointer));
         queue.push(queued(query.window));
         let holds_pointer = query.window.distance(plan.pointer) == 0.0;
+        // The pointer's own pixel goes first. If that is covered, the rest is never walked.
         if plan.is_outwards && holds_pointer && area(query.window) > 1 {
             let PhysicalPos(pixel) = plan.pointer;
             queue.push(queued(Window { first: pixel, last: pixel }));
@@ -162,6 +165,7 @@ impl PointIndex {
             match walk(&self.forest, &Query { window, ..*query }, allowance, &mut cover, walked) {
                 Ok(is_covered) => {
                     indices.extend(walked.found.iter().map(|found| found.ball.index));
+                    // Tiles share points, so the list may still fit without its repeats.
                     if indices.len() > query.limit {
                         walked.steps += indices.len();
                         settle(indices, query.limit)?;

@@ -14,7 +14,8 @@ use core::array;
 use glam::Vec4;
 
 use super::Shape;
-use super::projection::{DEPTH_STEPS, DISTANCES, EPSILON, PIXEL_ERROR, Projection, Row};
+use super::projection::{CONSTANT, DEPTH_STEPS, DISTANCES, EPSILON, HEADROOM, PIXEL_ERROR};
+use super::projection::{Projection, Row};
 use crate::Order;
 
 /// The key of what cannot draw in the window.
@@ -23,6 +24,8 @@ pub(super) const OUT: Vec4 = Vec4::INFINITY;
 const FOREMOST: Vec4 = Vec4::NEG_INFINITY;
 /// Any base is correct. One within this cannot make a key overflow.
 const LARGEST_BASE: f64 = 4.0;
+/// Shortens the way from the eye to a box's centre, by more than rounding can have added.
+const SHORTENING: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// A [`Row`] in `f32` lanes, whose error also allows for the sieve's own rounding.
 #[derive(Debug)]
@@ -39,7 +42,7 @@ impl WideRow {
         // sixteen times, counting the making of the box.
         const OWN: [f64; 4] = [8.0 * EPSILON, 8.0 * EPSILON, 8.0 * EPSILON, 2.0 * EPSILON];
         let error: [f64; 4] =
-            array::from_fn(|i| (row.error[i] + row.value[i].abs() * OWN[i]) * 1.001);
+            array::from_fn(|i| (row.error[i] + row.value[i].abs() * OWN[i]) * HEADROOM);
         let wide = |value: f64| Vec4::splat(value as f32);
         Self {
             value: row.value.map(wide),
@@ -51,9 +54,9 @@ impl WideRow {
     #[inline(always)]
     fn over(&self, boxes: &Boxes) -> Spread {
         let dot = |m: &[Vec4], p: [Vec4; 3]| m[0] * p[0] + m[1] * p[1] + m[2] * p[2];
-        let error = dot(&self.error, boxes.magnitude) + self.error[3];
+        let error = dot(&self.error, boxes.magnitude) + self.error[CONSTANT];
         Spread {
-            middle: dot(&self.value, boxes.centre) + self.value[3],
+            middle: dot(&self.value, boxes.centre) + self.value[CONSTANT],
             reach: boxes.extent.map_or(error, |extent| error + dot(&self.slope, extent)),
         }
     }
@@ -106,9 +109,11 @@ pub(super) struct Sieve {
 impl Sieve {
     pub(super) fn new(projection: &Projection<'_>, has_radii: bool) -> Self {
         let Projection { z, w, sign, query, .. } = projection;
-        let dot = |a: &Row, b: &Row| (0..3).map(|i| a.value[i] * b.value[i]).sum::<f64>();
+        // What `z / w` tends to along the line of sight. It is 0 if `w` is the same everywhere.
+        let dot = |a: &Row, b: &Row| (0..CONSTANT).map(|i| a.value[i] * b.value[i]).sum::<f64>();
         let limit = dot(z, w) / dot(w, w).max(f64::MIN_POSITIVE);
         let base = sign * limit.clamp(-LARGEST_BASE, LARGEST_BASE);
+        // One error is the GPU's, and one our own.
         let wide_px = |px: f64| Vec4::splat((px * (1.0 + 2.0 * PIXEL_ERROR)) as f32);
         let size = &query.size;
         let mut sieve = Self {
@@ -148,7 +153,7 @@ impl Sieve {
 
     /// The key past which, in `direction`, the GPU's division cannot round back to `depth`.
     fn key_past(&self, depth: f64, direction: f64) -> f32 {
-        let slack = (DEPTH_STEPS * EPSILON * depth.abs() + self.depth_error) * 1.001;
+        let slack = (DEPTH_STEPS * EPSILON * depth.abs() + self.depth_error) * HEADROOM;
         let key = depth - self.base;
         (key + direction * (slack + EPSILON * key.abs())) as f32
     }
@@ -166,9 +171,11 @@ impl Sieve {
             (offset.middle.abs() - offset.reach - self.half_window_px[axis] * w_high)
                 .max(Vec4::ZERO)
         };
-        let [x, y] = [gap(0), gap(1)];
+        let x = gap(0);
+        let y = gap(1);
         let reach = (self.radius_px(boxes) + self.margin_px) * w_high;
         let beside = match self.shape {
+            // The least positive number makes up for squares that underflow.
             Shape::Disc => (x * x + y * y).cmpgt(reach * reach + f32::MIN_POSITIVE),
             Shape::Square => x.max(y).cmpgt(reach),
         };
@@ -176,11 +183,13 @@ impl Sieve {
         let key = self.key.over(boxes);
         let low = key.middle - key.reach;
         let high = key.middle + key.reach;
+        // A negative quotient is least with the least divisor, and a positive one with the greatest.
         let least_key = low / Vec4::select(low.cmplt(Vec4::ZERO), w_low, w_high);
         let too_near = high.cmplt((self.near_key * w_low).min(self.near_key * w_high));
         let too_far = least_key.cmpgt(Vec4::splat(self.far_key));
         let out = beside | too_near | too_far | w_high.cmple(Vec4::ZERO);
 
+        // Where sums may overflow, none of the above can be trusted, so the box passes.
         let [x, y, z] = boxes.magnitude;
         let overflows = (x + y + z).cmpgt(self.max_coordinate);
         let passed = match self.order {
@@ -197,13 +206,12 @@ impl Sieve {
         };
         let [x, y, z] = array::from_fn(|axis| {
             let apart = (boxes.centre[axis] - eye[axis]).abs();
-            boxes.extent.map_or(apart, |extent| {
-                (apart * (1.0 - 4.0 * f32::EPSILON) - extent[axis]).max(Vec4::ZERO)
-            })
+            boxes.extent.map_or(apart, |extent| (apart * SHORTENING - extent[axis]).max(Vec4::ZERO))
         });
         let [least, most] = DISTANCES.map(Vec4::splat);
         let distance = ((x * x + y * y + z * z).sqrt().min(most) - least).max(Vec4::ZERO);
         let grown = boxes.max_radius / distance * px_per_rad;
+        // Unlike `max`, this is certain to give the least size where `grown` is NaN.
         Vec4::select(grown.cmpgt(self.min_px), grown, self.min_px)
     }
 }

@@ -153,6 +153,7 @@ impl Tree {
             let slot = self.slot(level, child / LANES);
             let max_radius = &mut self.nodes[slot].max_radius;
             max_radius[child % LANES] = f32::NEG_INFINITY;
+            // A node is itself empty only once all four of its lanes are.
             if max_radius.max_element() >= 0.0 {
                 break;
             }

@@ -137,6 +137,7 @@ pub(super) fn walk(
         host_hides: false,
         meets_stale: false,
     };
+    // The query may have a farthest depth of its own.
     if walk.blockers.farthest < f64::MAX {
         walk.sieve.stop_at(walk.blockers.farthest);
     }
@@ -159,6 +160,7 @@ impl Walk<'_> {
 
     fn tree(&mut self, tree: &Tree) -> Result<(), Stop> {
         let Some(top) = tree.levels.checked_sub(1) else {
+            // A lone leaf has no box, which the sieve would need to bound its rounding.
             for ball in &tree.balls {
                 if !self.is_filtered(ball) {
                     self.point(tree, ball)?;
@@ -168,6 +170,7 @@ impl Walk<'_> {
         };
         self.waiting.clear();
         let mut next = self.node(tree, top, 0)?;
+        // Once the foremost box is behind a blocker, so are all that wait.
         while let Some(child) = self.foremost(next)
             && !self.sieve.is_behind(child.key)
         {
@@ -219,11 +222,13 @@ impl Walk<'_> {
         let is_empty = node.max_radius.cmplt(Vec4::ZERO);
         keys = Vec4::select(is_empty, OUT, keys);
         if self.filters {
+            // A tree without that list has only grades of 0, which a negative limit still hides.
             let least_grades = tree.least_grades.get(slot).unwrap_or(&[Vec4::ZERO; 2]);
             for (least, max) in least_grades.iter().zip(self.query.max_grades) {
                 keys = Vec4::select(least.cmpgt(Vec4::splat(max)), OUT, keys);
             }
         }
+        // The point that would win a tie in each box.
         let best_index = match self.query.order {
             Order::Depth => node.least_index,
             Order::Painter => tree.greatest_index[slot],
@@ -319,6 +324,7 @@ impl Walk<'_> {
         if footprint.nearest > self.blockers.farthest {
             return Ok(());
         }
+        // This comes late because it is mostly a cache miss, which the tests above are not.
         if tree.is_stale(ball, self.roster) {
             self.meets_stale = true;
             return Ok(());

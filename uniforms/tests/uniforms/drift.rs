@@ -152,7 +152,7 @@ proptest! {
         twin += "last: f32 }";
         let layout = naga_layout(&twin, "T").unwrap();
         let Err(DriftError::Differs(found)) = Last::check_wgsl(&twin, "T") else { panic!("{twin}") };
-        let moved = Difference::Moved { field: "last", rust: 0, wgsl: layout.members[members.len()].1 };
+        let moved = Difference::Moved { field: "last", rust: 0, wgsl: layout.members[members.len()].offset };
         prop_assert_eq!(found.first(), Some(&moved));
         prop_assert_eq!(found.last(), Some(&Difference::Larger { rust: 4, wgsl: layout.size }));
     }

@@ -15,9 +15,20 @@ fn seeded(cases: u32) -> Config {
 
 #[derive(Debug, PartialEq)]
 struct Layout {
-    /// Each member's name and offset.
-    members: Vec<(String, usize)>,
+    members: Vec<Member>,
     size: usize,
+}
+
+#[derive(Debug, PartialEq)]
+struct Member {
+    name: String,
+    offset: usize,
+}
+
+impl Member {
+    fn new(name: &str, offset: usize) -> Self {
+        Self { name: name.into(), offset }
+    }
 }
 
 /// How naga lays out the struct `name`, if that is a valid uniform.
@@ -30,7 +41,7 @@ fn naga_layout(source: &str, name: &str) -> Option<Layout> {
     let naga::TypeInner::Struct { members, span } = &module.types[block.ty].inner else {
         return None;
     };
-    let members = members.iter().map(|m| (m.name.clone().unwrap(), m.offset as usize));
+    let members = members.iter().map(|m| Member::new(m.name.as_ref().unwrap(), m.offset as usize));
     Some(Layout { members: members.collect(), size: *span as usize })
 }
 
@@ -38,7 +49,7 @@ fn naga_layout(source: &str, name: &str) -> Option<Layout> {
 fn naga_agrees(source: &str, name: &str, fields: &[becalm_uniforms::Field]) -> bool {
     naga_layout(source, name).is_some_and(|Layout { members, size }| {
         let mut data = fields.iter().filter(|field| !field.is_padding());
-        data.all(|field| members.contains(&(field.name().into(), field.offset())))
+        data.all(|field| members.contains(&Member::new(field.name(), field.offset())))
             && size == fields.iter().map(|field| field.size()).sum()
     })
 }

@@ -1,6 +1,6 @@
 use becalm_uniforms::{Bias, FadeBand, PointBlock, PointSettings, bytemuck::bytes_of, glam::Mat4};
 
-use crate::{Layout, naga_layout};
+use crate::{Layout, Member, naga_layout};
 
 const OFFSETS: [(&str, usize); 16] = [
     ("view_proj", 0),
@@ -49,8 +49,8 @@ fn rust_and_naga_have_the_published_offsets() {
     assert_eq!(fields.map(|field| (field.name(), field.offset())).collect::<Vec<_>>(), OFFSETS);
 
     let Layout { mut members, size } = naga_layout(&PointBlock::wgsl(), "PointBlock").unwrap();
-    members.retain(|(name, _)| !name.starts_with('_'));
-    assert_eq!(members, OFFSETS.map(|(name, offset)| (name.to_owned(), offset)));
+    members.retain(|member| !member.name.starts_with('_'));
+    assert_eq!(members, OFFSETS.map(|(name, offset)| Member::new(name, offset)));
     assert_eq!((size, size_of::<PointBlock>()), (176, 176));
 }
 
