@@ -111,7 +111,7 @@ impl PointIndex {
     /// flag, there is a way round: make the second grade infinite for a flagged point, and a copy of the
     /// first for any other. Then one finite limit on it does the work of both.
     ///
-    /// Grades start as 0, and NaN is above no limit. This takes up to a quarter of the time of a build.
+    /// Grades start as 0, and NaN is above no limit. This takes much less time than a build.
     /// Each of the two takes 4 bytes a point, unless it is 0 for all.
     pub fn set_grades(&mut self, mut grades_of: impl FnMut(u32) -> [f32; 2]) {
         for index in 0..self.count {

@@ -87,6 +87,10 @@ impl Roster {
         self.grades.iter().any(|list| !list.is_empty())
     }
 
+    pub(super) fn has_second_grade(&self) -> bool {
+        !self.grades[1].is_empty()
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.grades.iter_mut().for_each(Vec::shrink_to_fit);
     }

@@ -144,7 +144,13 @@ impl Sapling {
             node => self.below[node],
         });
         if roster.has_grades() {
-            self.note_grades(&children, roster);
+            push_least_grades(&mut self.tree, &children);
+            if self.tree.levels == 0 {
+                let rest = &mut self.tree.balls[self.made.len() * LANES * LEAF..];
+                for leaf in rest.chunks_mut(LEAF).take(LANES) {
+                    sort_by_grade(leaf, roster);
+                }
+            }
         }
         push_node(&mut self.tree, children);
         self.made.push(children.into_iter().fold(Summary::EMPTY, Summary::union));
@@ -157,36 +163,22 @@ impl Sapling {
             self.below = mem::take(&mut self.made);
         }
     }
-
-    /// Keeps the least grades of the node that is about to be pushed.
-    fn note_grades(&mut self, children: &[Summary; LANES], roster: &Roster) {
-        let tree = &mut self.tree;
-        // The first grade can come while the tree is being built. The nodes so far then catch up.
-        tree.least_grades.reserve_exact(tree.nodes.capacity() - tree.least_grades.len());
-        tree.least_grades.resize(tree.nodes.len(), [Vec4::ZERO; 2]);
-        let least = |grade: usize| Vec4::from(children.map(|child| child.least_grades[grade]));
-        tree.least_grades.push(array::from_fn(least));
-
-        if tree.levels == 0 {
-            let leaves = self.made.len() * LANES..tree.leaves();
-            for (leaf, child) in leaves.zip(children) {
-                put_least_first(tree.leaf_mut(leaf), child.least_grades, roster);
-            }
-        }
-    }
 }
 
-/// Moves a point with each least grade to the front of a leaf. While those stay, a sweep need not read
-/// the grades of the others, each of which would be a cache miss.
-fn put_least_first(balls: &mut [Ball], least_grades: Vec2, roster: &Roster) {
-    for (grade, least) in least_grades.to_array().into_iter().enumerate() {
-        let is_least = |ball: &Ball| roster.grades(ball.index)[grade] == least;
-        if let Some(at) = balls.iter().position(is_least)
-            && at > grade
-        {
-            balls.swap(grade, at);
-        }
-    }
+/// For the node that is pushed next.
+fn push_least_grades(tree: &mut Tree, children: &[Summary; LANES]) {
+    // An index can get its first grade while this tree is half built. The nodes so far then catch up.
+    tree.least_grades.reserve_exact(tree.nodes.capacity() - tree.least_grades.len());
+    tree.least_grades.resize(tree.nodes.len(), [Vec4::ZERO; 2]);
+    let least = |grade: usize| Vec4::from(children.map(|child| child.least_grades[grade]));
+    tree.least_grades.push(array::from_fn(least));
+}
+
+/// Sorts a leaf by the first grade. The least of those that stay is then the first that stays, so a sweep
+/// need not read the others' grades, each of which would be a cache miss.
+fn sort_by_grade(balls: &mut [Ball], roster: &Roster) {
+    let grade = |ball: &Ball| roster.grades(ball.index)[0];
+    balls.sort_unstable_by(|a, b| grade(a).total_cmp(&grade(b)));
 }
 
 fn push_node(tree: &mut Tree, children: [Summary; LANES]) {

@@ -97,11 +97,6 @@ impl Tree {
         &rest[..rest.len().min(LEAF)]
     }
 
-    pub(super) fn leaf_mut(&mut self, at: usize) -> &mut [Ball] {
-        let len = self.leaf(at).len();
-        &mut self.balls[at * LEAF..][..len]
-    }
-
     /// Where node `at` of `level` is among all the nodes.
     #[inline]
     pub(super) fn slot(&self, level: usize, at: usize) -> usize {
@@ -134,13 +129,22 @@ impl Tree {
         let count = wanted.min(*budget);
         let end = first + count;
         for leaf in first..end {
-            self.mark_if_empty(leaf, roster);
-            self.raise_least_grades(leaf, roster);
+            self.sweep_leaf(leaf, roster);
         }
         self.sweep.next_leaf = if end == self.leaves() { 0 } else { end };
         self.sweep.owed -= count;
         *budget -= count;
         count == wanted
+    }
+
+    fn sweep_leaf(&mut self, leaf: usize, roster: &Roster) {
+        // A leaf is sorted by the first grade. So while its first point stays, only the second can rise.
+        let first_stays = !self.is_stale(&self.balls[leaf * LEAF], roster);
+        if first_stays && !roster.has_second_grade() {
+            return;
+        }
+        self.mark_if_empty(leaf, roster);
+        self.raise_least_grades(leaf, roster);
     }
 
     /// If all of a leaf's points have left, tells the nodes above it, so that searches pass it by.
@@ -170,7 +174,7 @@ impl Tree {
         let mut least = Vec2::INFINITY;
         for ball in self.leaf(leaf).iter().filter(|ball| !self.is_stale(ball, roster)) {
             least = least.min(roster.grades(ball.index).into());
-            // A leaf starts with the points of its least grades, so mostly this ends the loop at once.
+            // Nothing has changed then, and each further point would be a cache miss.
             if least == noted {
                 return;
             }
