@@ -12,7 +12,7 @@
 //! A point so close to the near plane that it may be clipped hides only those of the very same depth,
 //! since they are clipped if it is.
 //!
-//! A point on the far plane fails the depth test, and so does all that is no nearer. It therefore serves
+//! Where a point on the far plane fails the depth test, so does all that is no nearer. It therefore serves
 //! as a blocker though it covers nothing. Without one, a plot on that plane would be searched pixel by
 //! pixel for a point that shows.
 

@@ -54,8 +54,7 @@ pub struct NoSuchPoint {
 /// It assumes that a point is drawn flat and facing the screen, centred on
 /// `clip_from_world * position` in `f32`, at depth `z / w`; that it is not drawn unless `w` is
 /// positive and that depth is from 0 to 1; and that points are drawn in order. The depth test is
-/// strict, unless the query's [order](Query::order) says that there is none. So the first point wins a
-/// tie, and one on the far plane does not show.
+/// strict, so that the first wins a tie, unless the query's [order](Query::order) says that there is none.
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};

@@ -305,7 +305,8 @@ impl<'a> Projection<'a> {
         // A GPU may divide by multiplying with a reciprocal, which can make a little less than 1 of two
         // equal numbers. So the depth is certain only if `w` is 1, as an orthographic camera has it.
         let depth_is_z = || self.query.monotonic && self.w.value == [0.0, 0.0, 0.0, 1.0];
-        if footprint.clipping != Clipping::MaybeFar || !depth_is_z() {
+        let may_be_lost = self.query.far_plane_hides && footprint.clipping == Clipping::MaybeFar;
+        if !may_be_lost || !depth_is_z() {
             return false;
         }
         // No rounding brings a sum nearer than its constant if every other term takes it farther.

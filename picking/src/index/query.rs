@@ -90,6 +90,9 @@ pub struct Query {
     /// there. A rasteriser that rounds to nearest, or has 8 bits below the pixel, then hardly moves them.
     /// The edge of a dense cloud gives far fewer candidates. No by default.
     pub on_grid: bool,
+    /// Whether a point exactly on the far plane fails the depth test, as it does if depth is cleared to
+    /// that plane and the test is strict. A plot that lies there then costs little. No by default.
+    pub far_plane_hides: bool,
     /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
     pub max_grades: [f32; 2],
@@ -119,6 +122,7 @@ impl Query {
             steps: usize::MAX,
             monotonic: false,
             on_grid: false,
+            far_plane_hides: false,
             max_grades: [f32::INFINITY; 2],
             farthest: None,
             nearest: None,

@@ -89,6 +89,7 @@ fn fit_to_shader(query: &mut Query, block: &PointBlock) {
     // The shader writes depth itself, so this holds on GL too.
     query.precision = DepthPrecision::Float32;
     query.on_grid = true;
+    query.far_plane_hides = true;
     query.max_grades = max_grades(block);
 }
 
