@@ -1,31 +1,28 @@
 //! The refusal of a table whose headings give no position, with the `--column` arguments that do.
 
-use std::collections::BTreeSet;
-
 use csv::StringRecord;
 
+use super::above;
 use super::cell::Kind;
 use super::columns::Columns;
 use super::error::NoRows;
 use super::header::Header;
 use super::reading;
-use super::records::{Delimiter, Record};
+use super::records::Delimiter;
 use super::role::{AXES, Role, RoleChoice};
+use super::rows::Rows;
 use super::sample::Sample;
 use super::stems;
-use super::table;
 use super::text::first_lines;
 
-pub(super) fn refusal(text: &str, choices: &[RoleChoice]) -> NoRows {
+pub(super) fn refusal(rows: &Rows, choices: &[RoleChoice]) -> NoRows {
+    let text = rows.text;
     let first_line = || first_lines(text).take(1).map(|line| line.text).collect();
-    let Some(sample) = table::find(text) else {
+    let Some(sample) = rows.first_table() else {
         let notes = vec!["No row has two numbers".into()];
         return NoRows { headings: first_line(), notes, advice: None };
     };
-    // A row of units repeats itself more than the headings above it do.
-    let variety = |line: &Record| BTreeSet::from_iter(&line.cells).len();
-    let line =
-        table::headings(&sample).max_by_key(|line| (!line.is_comment(), variety(line), line.start));
+    let line = above::likeliest_headings(&sample);
     let cells = line.as_ref().map(|line| sample.complete(&line.headings()));
     let columns = Columns::new(cells.unwrap_or_default(), &[], choices);
     let headings = match line {
@@ -48,8 +45,9 @@ fn advise(sample: &Sample, headings: &StringRecord) -> Option<Vec<RoleChoice>> {
         indices.push(index);
     }
     let start = &sample.text[..sample.rows.last()?.end()];
+    let rows = Rows::find(start);
     [by_heading, by_number].into_iter().find(|advice| {
-        let Some(header) = Header::find(start, advice) else { return false };
+        let Some(header) = Header::find(&rows, advice) else { return false };
         let is_as_meant = Vec::from_iter(header.columns.position()).starts_with(&indices);
         is_as_meant && reading::read(start, header, |_| {}).is_ok()
     })

@@ -116,6 +116,16 @@ impl Kind {
     }
 }
 
+pub(super) fn is_number(cell: &str) -> bool {
+    Kind::of(cell).is_number()
+}
+
+/// Whether `cell` could be an RA or a Dec, however it is written.
+pub(super) fn is_angle(cell: &str) -> bool {
+    let cell = cell.trim();
+    is_number(cell.trim_end_matches('°')) || sexagesimal(cell).is_some()
+}
+
 /// Whether `text` is an integer whose digits `separator` groups in threes.
 fn is_grouped(text: &str, separator: char) -> bool {
     let digits = |group: &str| group.bytes().all(|b| b.is_ascii_digit());

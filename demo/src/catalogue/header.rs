@@ -1,32 +1,15 @@
-//! Finds where a file's rows start, and what their columns mean.
-//!
-//! Headings that we know are looked for first, from the top of the file down. Failing that, `guess`
-//! starts from the rows.
+//! Where a file's rows start, and what their columns mean.
 
 use csv::StringRecord;
 
-use super::columns::{Columns, Form};
-use super::guess;
+use super::columns::Columns;
 use super::heading::Unit;
-use super::records::{Delimiter, Record};
+use super::records::Delimiter;
 use super::role::RoleChoice;
+use super::rows::Rows;
 use super::sample::Sample;
-use super::table;
 use super::tail::Tails;
-use super::text::{Line, first_lines};
-
-/// A title may look like headings, the more so the less they have to show. So the surest come first.
-const SEARCHES: [Search; 9] = [
-    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Punctuation },
-    Search { wanted: Wanted::Plane, layout: Layout::Punctuation },
-    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::Spaces },
-    Search { wanted: Wanted::Plane, layout: Layout::Spaces },
-    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::PunctuationAboveSpaces },
-    Search { wanted: Wanted::Sphere, layout: Layout::Punctuation },
-    Search { wanted: Wanted::Sphere, layout: Layout::Spaces },
-    Search { wanted: Wanted::ThreeCoordinates, layout: Layout::SpacesAboveCommas },
-    Search { wanted: Wanted::Plane, layout: Layout::SpacesAboveCommas },
-];
+use super::{bare, search};
 
 #[derive(Debug)]
 pub(super) struct Header {
@@ -62,14 +45,13 @@ impl Header {
         header.columns.form.is_some().then_some(header)
     }
 
-    pub(super) fn find(text: &str, choices: &[RoleChoice]) -> Option<Self> {
+    pub(super) fn find(rows: &Rows, choices: &[RoleChoice]) -> Option<Self> {
         // Where the command line numbers the position's columns, headings do not matter.
         let first_coordinate = choices.iter().find(|choice| choice.leads_position());
         if first_coordinate.is_some_and(RoleChoice::is_numbered) {
-            return Self::numbered(&table::find_any(text)?, choices);
+            return Self::numbered(&rows.table_from(rows.first(|_| true)?), choices);
         }
-        let known = SEARCHES.iter().find_map(|search| search.run(text, choices));
-        known.or_else(|| guess::header(text, choices))
+        search::header(rows, choices).or_else(|| bare::header(rows, choices))
     }
 
     /// Whether `row`, which has `cell` for a coordinate, is a header with other columns.
@@ -91,105 +73,5 @@ impl Header {
             self.columns = Columns::new(self.columns.cells.clone(), &units, &self.choices);
         }
         states_units
-    }
-}
-
-/// The position that a search asks of the headings.
-#[derive(Clone, Copy, PartialEq)]
-enum Wanted {
-    ThreeCoordinates,
-    Plane,
-    Sphere,
-}
-
-/// What divides the headings, and the rows.
-#[derive(Clone, Copy, PartialEq)]
-enum Layout {
-    Punctuation,
-    Spaces,
-    PunctuationAboveSpaces,
-    SpacesAboveCommas,
-}
-
-struct Search {
-    wanted: Wanted,
-    layout: Layout,
-}
-
-impl Search {
-    fn run(&self, text: &str, choices: &[RoleChoice]) -> Option<Header> {
-        let line = self.last_before_rows(text, choices)?;
-        let headings = line.headings();
-        let sample = match self.layout {
-            Layout::Punctuation => Sample::new(text, line.end(), line.delimiter),
-            Layout::SpacesAboveCommas => Sample::new(text, line.end(), Delimiter::COMMA),
-            _ => Sample::new(text, line.end(), Delimiter::Spaces),
-        };
-        // Any comment that mentions x and y, or RA and Dec, would pass for headings.
-        let may_be_prose = self.layout == Layout::Spaces || self.wanted == Wanted::Sphere;
-        let is_credible = if self.layout == Layout::PunctuationAboveSpaces {
-            // Words right below would be the real headings. With no rows, the refusal says so.
-            let next = line.next_in(text, Delimiter::Spaces);
-            next.is_none_or(|next| !next.is_divided() || next.count_numbers() >= 2)
-        } else if self.layout == Layout::SpacesAboveCommas {
-            // A title or a comment is split by spaces too, so the rows must follow at once, and fit.
-            let next = line.next_in(text, Delimiter::COMMA);
-            let is_above_row = next.is_some_and(|next| next.count_numbers() >= 2);
-            !line.is_comment() && is_above_row && sample.fits(&headings)
-        } else if line.starts_with('#') && may_be_prose {
-            sample.fits(&headings)
-                || (self.wanted == Wanted::ThreeCoordinates && sample.is_ragged())
-        } else {
-            !sample.rows.is_empty()
-        };
-        is_credible.then(|| Header::new(headings, &sample, choices))
-    }
-
-    /// Takes the last headings before the data, since a title or a comment may name columns too.
-    /// Those in a comment give way to those that are not.
-    fn last_before_rows<'a>(&self, text: &'a str, choices: &[RoleChoice]) -> Option<Record<'a>> {
-        let mut found: Option<Record> = None;
-        for line in first_lines(text) {
-            let has_plain = found.as_ref().is_some_and(|found| !found.starts_with('#'));
-            if let Some(here) = self.headings_in(text, line, choices) {
-                if !(has_plain && here.starts_with('#')) {
-                    found = Some(here);
-                }
-                continue;
-            }
-            // Below plain headings, a row may start with a colour.
-            let mark = if has_plain { "# " } else { "#" };
-            let is_comment = line.text.trim_start_matches(' ').starts_with(mark);
-            if found.is_some() && !is_comment && line.text.contains(|c: char| c.is_ascii_digit()) {
-                break;
-            }
-        }
-        found
-    }
-
-    fn headings_in<'a>(
-        &self,
-        text: &'a str,
-        line: Line,
-        choices: &[RoleChoice],
-    ) -> Option<Record<'a>> {
-        if !line.text.contains(char::is_alphabetic) {
-            return None;
-        }
-        let delimiters = match self.layout {
-            Layout::Spaces | Layout::SpacesAboveCommas => &[Delimiter::Spaces][..],
-            _ => &Delimiter::BYTES,
-        };
-        let mut records = delimiters.iter().filter_map(|delimiter| delimiter.split(text, line));
-        records.find(|record| self.is_met_by(&Columns::new(record.headings(), &[], choices)))
-    }
-
-    fn is_met_by(&self, columns: &Columns) -> bool {
-        match columns.form {
-            None => false,
-            Some(Form::Plane) => self.wanted == Wanted::Plane,
-            Some(_) if columns.is_on_sphere() => self.wanted == Wanted::Sphere,
-            Some(_) => self.wanted == Wanted::ThreeCoordinates,
-        }
     }
 }

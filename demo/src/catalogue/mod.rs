@@ -1,33 +1,39 @@
 //! Reads a table of points, as people save them.
 //!
-//! `header` finds the table, `columns` decides what its columns mean, and `reading` has `row` read
-//! each row. A row that cannot be read is skipped and counted, and a guess is told in a note. A file
-//! that could be misread in a way that no note would mend is refused. So is one with no position, and
-//! `advice` then finds the arguments that read it.
+//! `rows` finds the rows and their delimiter, and `search` picks the line that heads them. With no
+//! such line, `bare` takes the columns in order. `columns` decides what headings mean, and `reading`
+//! has `row` read each row.
+//!
+//! A row that cannot be read is skipped and counted, and a guess is told in a note. A file that could
+//! be misread in a way that no note would mend is refused. So is one with no position, and `advice`
+//! then finds the arguments that read it.
 
+mod above;
 mod advice;
+mod bare;
+mod candidate;
 mod cell;
 mod columns;
 mod error;
 mod flaw;
-mod guess;
 mod header;
 mod heading;
 mod reading;
 mod records;
 mod role;
 mod row;
+mod rows;
 mod sample;
+mod search;
 mod shading;
 mod stems;
-mod table;
 mod tail;
 mod text;
 
 use becalm_renderer::{Point, glam::DVec3};
 
 pub(crate) use self::{columns::Form, error::CatalogueError, error::MAX_ROWS, role::RoleChoice};
-use self::{error::Result, header::Header};
+use self::{error::Result, header::Header, rows::Rows};
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
@@ -70,8 +76,9 @@ pub(crate) fn read(
     progress: impl Fn(f32),
 ) -> Result<Catalogue> {
     let text = text::decode(bytes)?;
-    match Header::find(&text, choices) {
+    let rows = Rows::find(&text);
+    match Header::find(&rows, choices) {
         Some(header) => reading::read(&text, header, progress),
-        None => Err(CatalogueError::NoRows(advice::refusal(&text, choices))),
+        None => Err(CatalogueError::NoRows(advice::refusal(&rows, choices))),
     }
 }

@@ -1,5 +1,7 @@
 //! From text to records of cells.
 
+use std::collections::BTreeSet;
+
 use csv::StringRecord;
 
 use super::cell::Kind;
@@ -21,7 +23,8 @@ impl Delimiter {
     pub(super) const COMMA: Self = Self::Byte(b',');
     pub(super) const SEMICOLON: Self = Self::Byte(b';');
     pub(super) const TAB: Self = Self::Byte(b'\t');
-    pub(super) const BYTES: [Self; 3] = [Self::COMMA, Self::SEMICOLON, Self::TAB];
+    /// In the order to try them. A comma may be a decimal mark, and any cell may hold spaces.
+    pub(super) const ALL: [Self; 4] = [Self::TAB, Self::SEMICOLON, Self::COMMA, Self::Spaces];
 
     /// The record that starts at a line of `text`, if this delimiter divides that line.
     pub(super) fn split<'a>(self, text: &'a str, line: Line) -> Option<Record<'a>> {
@@ -33,7 +36,16 @@ impl Delimiter {
             return None;
         }
         let end = text.floor_char_boundary(line.start + MAX_HEADER_BYTES);
-        Records::new(&text[..end], line.start, self).next().filter(Record::is_divided)
+        let record = match self {
+            // Setting up a CSV reader takes far longer than reading a line.
+            Self::Byte(byte) if !line.text.contains('"') => {
+                let text = &text[line.start..end.min(line.start + line.text.len())];
+                let cells = text.trim_end_matches(['\n', '\r']).split(char::from(byte)).collect();
+                Record { cells, delimiter: self, start: line.start, text, has_stray_quote: false }
+            }
+            _ => Records::new(&text[..end], line.start, self).next()?,
+        };
+        record.is_divided().then_some(record)
     }
 }
 
@@ -49,7 +61,12 @@ pub(super) struct Record<'a> {
     pub(super) has_stray_quote: bool,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// A line of `text`, as each delimiter that divides it splits it.
+    pub(super) fn splits(text: &'a str, line: Line) -> impl Iterator<Item = Self> {
+        Delimiter::ALL.into_iter().filter_map(move |delimiter| delimiter.split(text, line))
+    }
+
     pub(super) fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -67,11 +84,6 @@ impl Record<'_> {
         self.cells.len() >= 2 && !is_padding
     }
 
-    /// The next record of `text` that is neither blank nor a comment.
-    pub(super) fn next_in<'a>(&self, text: &'a str, delimiter: Delimiter) -> Option<Record<'a>> {
-        Records::new(text, self.end(), delimiter).find(|row| !row.is_blank() && !row.is_comment())
-    }
-
     pub(super) fn is_comment(&self) -> bool {
         Line { start: self.start, text: self.text }.is_comment()
     }
@@ -86,6 +98,11 @@ impl Record<'_> {
 
     pub(super) fn count_numbers(&self) -> usize {
         self.kinds().filter(|kind| kind.is_number()).count()
+    }
+
+    /// How many different cells it has.
+    pub(super) fn variety(&self) -> usize {
+        BTreeSet::from_iter(&self.cells).len()
     }
 
     /// Its cells as headings. Between spaces, the mark before them would count as one: that of a

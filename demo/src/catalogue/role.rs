@@ -117,6 +117,11 @@ impl RoleChoice {
         Self { role, heading: (index + 1).to_string() }
     }
 
+    /// Such as `x=1 y=2`.
+    pub(super) fn list(choices: &[Self]) -> String {
+        Vec::from_iter(choices.iter().map(Self::to_string)).join(" ")
+    }
+
     /// Whether this gives the first coordinate, and so says where the position is.
     pub(super) fn leads_position(&self) -> bool {
         matches!(self.role, Role::X | Role::Ra)

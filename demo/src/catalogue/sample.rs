@@ -11,6 +11,8 @@ use super::role::{AXES, Role};
 use super::text::MAX_PREAMBLE_LINES;
 
 const ROWS: usize = 100;
+/// Many samples are taken, so no row that starts further in counts.
+const MAX_BYTES: usize = 1 << 16;
 /// Up to one row in this many may differ in length by accident.
 const ROWS_PER_DAMAGED_ROW: usize = 4;
 
@@ -38,7 +40,11 @@ impl<'a> Sample<'a> {
                 && (record.text.trim_start().starts_with("# ") || record.count_numbers() < 2);
             has_digit && is_short && record.is_divided() && !is_comment
         };
-        let records = Records::new(text, start, delimiter).take(MAX_PREAMBLE_LINES);
+        let last_start = start + MAX_BYTES;
+        // A row that is cut short here is too long to count anyway.
+        let near = &text[..text.floor_char_boundary(last_start + 2 * MAX_HEADER_BYTES)];
+        let records = Records::new(near, start, delimiter).take(MAX_PREAMBLE_LINES);
+        let records = records.take_while(|record| record.start <= last_start);
         let rows = records.filter(is_row).take(ROWS).collect();
         // In a PLY or OFF file, the rows of another length are the faces.
         let first_word = text.split_ascii_whitespace().next();
@@ -78,6 +84,14 @@ impl<'a> Sample<'a> {
         ranked.find(|&kind| count(kind) > 0).unwrap_or(Kind::Blank)
     }
 
+    /// Whether there are several rows, and each starts with the number after that of the last.
+    pub(super) fn has_row_numbers(&self) -> bool {
+        let number = |row: &Record| row.cells[0].trim().parse::<u32>().ok().map(u64::from);
+        let follows =
+            |pair: &[Record]| number(&pair[0]).is_some_and(|n| number(&pair[1]) == Some(n + 1));
+        self.rows.len() >= 2 && self.rows.windows(2).all(follows)
+    }
+
     /// Whether the first column looks like the names or numbers that R and pandas give to rows.
     pub(super) fn has_row_labels(&self) -> bool {
         let labels = Vec::from_iter(self.rows.iter().map(|row| row.cells[0].trim()));
@@ -88,7 +102,7 @@ impl<'a> Sample<'a> {
             Kind::Text => true,
             // Two whole columns side by side may be the x and y of a grid, so it takes more evidence.
             Kind::Whole if self.kind(1) == Kind::Whole => {
-                self.starts_quoted() || (self.width() > AXES.len() && counts_up(&labels))
+                self.starts_quoted() || (self.width() > AXES.len() && self.has_row_numbers())
             }
             Kind::Whole => true,
             _ => false,
@@ -114,11 +128,4 @@ impl<'a> Sample<'a> {
     fn starts_quoted(&self) -> bool {
         self.rows.iter().all(|row| row.starts_with('"'))
     }
-}
-
-/// Whether there are several whole numbers, each one more than the last.
-fn counts_up(cells: &[&str]) -> bool {
-    let number = |cell: &str| cell.trim().parse::<u32>().ok().map(u64::from);
-    let follows = |pair: &[&str]| number(pair[0]).is_some_and(|n| number(pair[1]) == Some(n + 1));
-    cells.len() >= 2 && cells.windows(2).all(follows)
 }

@@ -5,10 +5,34 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
+use super::header::Header;
+use super::records::Record;
+use super::role::{AXES, RoleChoice};
 use super::sample::Sample;
 
 /// Longer headings are sentences, and would be slow to compare.
 const MAX_HEADING_BYTES: usize = 100;
+
+/// Takes the first two or three columns that share a stem in `line` for x, y and z.
+pub(super) fn header(line: &Record, sample: &Sample, choices: &[RoleChoice]) -> Option<Header> {
+    // A comment may well name the later columns of a table that starts with x, y and z.
+    let starts_with_x = sample.kind(0).is_number() && !sample.has_row_labels();
+    if (line.is_comment() && starts_with_x) || choices.iter().any(RoleChoice::leads_position) {
+        return None;
+    }
+    let headings = sample.complete(&line.headings());
+    let family =
+        families(&headings, sample).into_iter().find(|family| family.len() <= AXES.len())?;
+    let choice = |(axis, index)| RoleChoice::new(axis, &headings[index]);
+    let taken = Vec::from_iter(AXES.into_iter().zip(family).map(choice));
+
+    let mut header = Header::new(line.headings(), sample, &[&taken, choices].concat());
+    header.columns.form?;
+    let taken = RoleChoice::list(&taken);
+    let hint = "--column ROLE=HEADING overrides";
+    header.notes.push(format!("Took {taken}, whose headings share a stem; {hint}"));
+    Some(header)
+}
 
 /// Each set of two or more numeric columns that share a stem, in the order in which they count.
 pub(super) fn families(headings: &StringRecord, sample: &Sample) -> Vec<Vec<usize>> {

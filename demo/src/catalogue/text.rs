@@ -62,8 +62,13 @@ impl Line<'_> {
 
 /// The lines among which a table may start, without the blank ones.
 pub(super) fn first_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let text = &text[..text.floor_char_boundary(MAX_PREAMBLE_BYTES)];
-    let lines = text.split_inclusive(['\n', '\r']).scan(0, |end, text| {
+    lines_from(text, 0)
+}
+
+/// The same from byte `start` on.
+pub(super) fn lines_from(text: &str, start: usize) -> impl Iterator<Item = Line<'_>> {
+    let rest = text.get(start..text.floor_char_boundary(MAX_PREAMBLE_BYTES)).unwrap_or_default();
+    let lines = rest.split_inclusive(['\n', '\r']).scan(start, |end, text| {
         let start = *end;
         *end += text.len();
         Some(Line { start, text })

@@ -7,6 +7,7 @@ mod catalogue;
 mod forms;
 mod fuzz;
 mod guesses;
+mod headings;
 mod labels;
 mod tails;
 
