@@ -225,7 +225,9 @@ impl<'a, 'e> RowReader<'a, 'e> {
             (Role::Parallax, _) => MAS_PER_ARCSECOND / value,
             _ => value,
         };
-        if distance <= MAX_COORDINATE { Ok(distance) } else { Err(Flaw::OutOfRange.at(cell)) }
+        // A tiny value may have been rounded to zero, which has no distance modulus.
+        let is_in_range = distance > 0.0 && distance <= MAX_COORDINATE;
+        if is_in_range { Ok(distance) } else { Err(Flaw::OutOfRange.at(cell)) }
     }
 
     fn number(&mut self, role: Role) -> Result<f64, Flawed<'a>> {

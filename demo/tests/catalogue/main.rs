@@ -195,6 +195,7 @@ fn what_is_ambiguous_or_unusable_is_refused_with_its_cause() {
         ("RA (deg),dec,z\n12:30:00,1,1", "heading that says degrees"),
         ("x,y,z\n1,5,2,5,3,5", "more cells than headings"),
         ("x,y,z\n1e30,0,0", "out of range"),
+        ("ra,dec,cz,mag\n0,0,1e-322,9", "out of range"),
         ("x,y,z\n", "Columns found: x, y, z. Wanted: x, y and z, or RA and Dec"),
         ("x,y,z\n", "No row follows"),
         ("u1,u2\n", "No row has two numbers"),
