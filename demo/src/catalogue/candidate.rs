@@ -111,10 +111,16 @@ impl<'a> Candidate<'a> {
         let is_set_as_rows = self.is_split_as_rows() && !self.is_hashed();
         match self.claim {
             Claim::Stem => false,
-            Claim::Sphere => is_set_as_rows,
+            Claim::Sphere => is_set_as_rows && (self.is_list() || self.has_dec_after_ra()),
             Claim::Plane => is_set_as_rows || (self.is_list() && self.is_split_as_rows()),
             Claim::ThreeCoordinates => is_set_as_rows || self.is_list() || self.sample.is_ragged(),
         }
+    }
+
+    /// A title such as `RA and Dec map` has a word between them.
+    fn has_dec_after_ra(&self) -> bool {
+        let columns = &self.header.columns;
+        columns.index(Role::Dec) == columns.index(Role::Ra).map(|ra| ra + 1)
     }
 
     /// Whether it only speaks of the table: below its last row, or in a comment that is split in

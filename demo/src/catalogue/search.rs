@@ -13,7 +13,9 @@ use super::rows::{Rows, is_row};
 use super::text::first_lines;
 
 /// How many lines with known headings are tried. Each costs a sample of the rows below it.
-const MAX_KNOWN_LINES: usize = 100;
+const MAX_KNOWN_LINES: usize = 200;
+/// Comments stop being tried sooner, so that many of them do not crowd out the headings below.
+const MAX_KNOWN_COMMENTS: usize = 100;
 
 /// Compared field by field.
 #[derive(PartialEq, PartialOrd)]
@@ -66,6 +68,9 @@ impl<'a> Search<'a> {
             let is_settled = self.has_highest_rank() && self.has_row_above(line.start);
             if is_settled || tried == MAX_KNOWN_LINES {
                 return;
+            }
+            if line.is_comment() && tried >= MAX_KNOWN_COMMENTS {
+                continue;
             }
             if let Some(record) = Record::splits(text, line).find(|record| self.is_known(record)) {
                 self.try_line(&record);

@@ -89,3 +89,14 @@ fn headings_hold_above_any_number_of_rows_with_no_position() {
     let text = format!("name,x,y,z\n{}b,1,2,3\n", "a,,,\n".repeat(2_500));
     assert_eq!(loaded(&text).0, [[1.0, 2.0, 3.0]]);
 }
+
+#[test]
+fn a_title_that_mentions_the_sky_heads_no_wider_table() {
+    assert_eq!(loaded("RA and Dec map\n5.5 1.5 2.5 4 5 6\n6.5 2.5 3.5 4 5 6\n").0, POINTS);
+}
+
+#[test]
+fn headings_are_found_below_many_comments_that_name_positions() {
+    let comments = "# x, y, z of the run\n".repeat(500);
+    assert_eq!(loaded(&format!("{comments}id,x,y,z\n7,5.5,1.5,2.5\n8,6.5,2.5,3.5\n")).0, POINTS);
+}
