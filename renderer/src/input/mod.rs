@@ -22,10 +22,8 @@ fn give(picker: &mut Picker, inputs: &[Input]) {
 /// A host may answer news with a question or an edit, which only a further update takes up. So after
 /// any news the adapters ask for another turn, as they do while a pick is in flight.
 fn update(picker: &mut Picker, scene: &[&dyn Pickable]) -> Vec<Event> {
-    if picker.needs_poll() {
-        // Only a poll that waits can give an error.
-        _ = picker.device().poll(wgpu::PollType::Poll);
-    }
+    // Only a poll that waits can give an error.
+    _ = picker.device().poll(wgpu::PollType::Poll);
     picker.update(scene);
     std::iter::from_fn(|| picker.next_event()).collect()
 }

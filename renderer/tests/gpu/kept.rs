@@ -168,34 +168,44 @@ fn a_change_while_a_window_is_in_flight_gives_them_too() {
 }
 
 #[test]
-fn a_click_in_flight_follows_a_change_of_mode_or_padding() {
+fn a_click_that_draws_a_window_to_keep_meets_a_change_as_a_single_pick_does() {
     let changes: [fn(&mut Picker); 3] = [
         |picker| picker.set_mode(WALL, Mode::Ignored),
         |picker| picker.set_mode(OTHERS, Mode::default()),
         |picker| picker.set_padding_px(9.0).unwrap(),
     ];
-    // With two hovers before it, the click draws a window to keep.
-    for hovers in [0, 2] {
-        for (change, expected) in changes.into_iter().zip([(STARS, 0), (OTHERS, 0), (STARS, 1)]) {
-            let mut stage = keeping(PLENTY);
+    let expected = [
+        [None, Some((STARS, 0))],
+        [Some((WALL, 0)), Some((OTHERS, 0))],
+        [Some((WALL, 0)), Some((STARS, 1))],
+    ];
+    for kept_bytes in [0, PLENTY] {
+        for (change, expected) in changes.into_iter().zip(expected) {
+            let mut stage = keeping(kept_bytes);
             stage.add_wall(WALL, 0, 50.0);
             stage.points.insert(OTHERS, Cloud::new(vec![point(15, 20, 20.0)])).unwrap();
             let stars = vec![point(20, 20, 60.0), point(30, 20, 30.0)];
             stage.points.insert(STARS, Cloud::new(stars)).unwrap();
             stage.picker.set_mode(OTHERS, Mode::Occluder);
             stage.frame();
-            (0..hovers).for_each(|step| _ = stage.hover(100.0 + step as f32, 90.0));
+            // After two hovers it is time for a window.
+            stage.hover(100.0, 90.0);
+            stage.hover(101.0, 90.0);
 
-            let at = LogicalPos::new(20.0, 20.0);
-            stage.picker.input(Input::Pressed(Button::Primary, at));
-            stage.picker.input(Input::Released(Button::Primary, at));
-            stage.update();
-            change(&mut stage.picker);
-            let clicks = stage.settle().into_iter().filter_map(|event| match event {
-                Event::Click { hit, .. } => Some(named(hit)),
-                _ => None,
-            });
-            assert_eq!(Vec::from_iter(clicks), [Some(expected)]);
+            // The first click is in flight when the change comes, and the second follows it.
+            let mut clicks = Vec::new();
+            for _ in 0..2 {
+                let at = LogicalPos::new(20.0, 20.0);
+                stage.picker.input(Input::Pressed(Button::Primary, at));
+                stage.picker.input(Input::Released(Button::Primary, at));
+                stage.update();
+                change(&mut stage.picker);
+                clicks.extend(stage.settle().into_iter().filter_map(|event| match event {
+                    Event::Click { hit, .. } => Some(named(hit)),
+                    _ => None,
+                }));
+            }
+            assert_eq!(clicks, expected);
         }
     }
 }

@@ -235,3 +235,49 @@ fn an_occluder_that_reads_the_padding_and_names_nothing_costs_no_second_try() {
     assert_eq!(index_at(&gpu, &mut picker, &part, 25, 50), None);
     assert_eq!(padded_passes.get(), 1);
 }
+
+/// Two dots of a part that names no source. The later one's padding covers the other's at x = 24.
+struct Removable<'a> {
+    sketch: &'a Sketch,
+    dots: u32,
+}
+
+impl Pickable for Removable<'_> {
+    fn uniforms(&self) -> &[u8] {
+        &[]
+    }
+
+    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        let radius_px = 2.5 + pick.padding_px();
+        if !pick.includes(STROKES) {
+            return Ok(());
+        }
+        let dot = |index| Stroke::dot(index, pixel(20 + 9 * index, 50), radius_px);
+        self.sketch.draw_strokes(pick, &Vec::from_iter((0..self.dots).map(dot)))
+    }
+
+    fn contains(&self, object: &Object) -> bool {
+        object.index < self.dots
+    }
+}
+
+#[test]
+fn the_padding_of_a_removed_dot_covers_no_other_in_a_part_that_names_nothing() {
+    let gpu = Gpu::new();
+    let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
+    let sketch = Sketch::new(&gpu, &picker, vec![Stroke::dot(0, pixel(20, 50), 2.5)]);
+    let mut part = Removable { sketch: &sketch, dots: 2 };
+    picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 1).0, &[&part]).unwrap();
+    assert_eq!(index_at(&gpu, &mut picker, &part, 24, 50), Some(1));
+
+    let at = LogicalPos::new(24.5, 50.5);
+    picker.input(Input::Pressed(Button::Primary, at));
+    picker.input(Input::Released(Button::Primary, at));
+    picker.update(&[&part]);
+    part.dots = 1;
+    let clicked = gpu.settle(&mut picker, &[&part]).into_iter().find_map(|event| match event {
+        Event::Click { hit, .. } => named(hit),
+        _ => None,
+    });
+    assert_eq!(clicked, Some((STROKES, 0)));
+}

@@ -92,10 +92,10 @@ impl MeshLayer {
         value: T,
     ) -> Result<(), MeshError> {
         // The other attributes go only to the shader, and need no culling or ordering.
-        let affect_lists =
+        let culled_by =
             [Instance::MATRIX.info(), Instance::OPACITY.info(), Instance::TEXTURE.info()];
-        let affects_lists =
-            affect_lists.map(|info| info.index()).contains(&attribute.info().index());
+        let affects_lists = culled_by.map(|info| info.index()).contains(&attribute.info().index());
+        // `Instances::set` compares too, but does not say what it found.
         let differs = |held: &T| bytes_of(held) != bytes_of(&value);
         let touches = affects_lists
             && self.instances().column(attribute).get(handle.slot() as usize).is_some_and(differs);

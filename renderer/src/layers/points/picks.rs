@@ -50,6 +50,7 @@ impl HeldCloud {
                 Cover::Hidden
             }
         };
+        // There is no search without an index. One that fails tells the picker why by itself.
         let searched = self.with_index(|index| pick.search_points(source, index, &query, cover));
         let Some(candidates) = searched else {
             pick.drew_everything(source, Slow::NoIndex);

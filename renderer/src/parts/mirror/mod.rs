@@ -163,6 +163,7 @@ impl<S: AttributeSet> Mirror<S> {
             instances.invalidate();
         }
 
+        // `grow` has copied the old buffers, so a larger capacity is no reason to send everything.
         let plans = instances.plan_keeping_contents(&self.uploader.costs_for(&self.buffers));
         let mut counters = Counters::default();
         for (column, buffer) in plans.iter().zip(&self.buffers) {

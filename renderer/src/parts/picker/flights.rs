@@ -16,8 +16,6 @@ use super::transfer::Transfer;
 pub(super) struct Flight {
     request: Request,
     attempt: Attempt,
-    /// Of the settings that it was drawn with.
-    settings_revision: u64,
     job: Job,
     drawing: Drawing,
     transfer: Transfer,
@@ -112,8 +110,7 @@ impl Picker {
         self.slow = recorder.inputs.searches.slow;
         transfer.send(recorder.inputs, recorder.encoder, &self.bell)?;
         let drawing = Drawing { scope: recorder.scope, points: recorder.points, layout };
-        let settings_revision = self.frame.settings.revision;
-        self.flying.push(Flight { request, attempt, settings_revision, job, drawing, transfer });
+        self.flying.push(Flight { request, attempt, job, drawing, transfer });
         Ok(Launched::InFlight)
     }
 
@@ -133,16 +130,14 @@ impl Picker {
     }
 
     fn land(&mut self, flight: Flight, scene: Scene<'_>) {
-        let Flight { request, attempt, settings_revision, job, drawing, transfer } = flight;
+        let Flight { request, attempt, job, drawing, transfer } = flight;
         let images = match transfer.read(&mut self.frame.inputs) {
             Ok(images) => images,
             Err(reason) => return self.fail(request, reason),
         };
         let settings = &self.frame.settings;
         let reading = job.read(&Landing { scene, settings, drawing: &drawing, images: &images });
-        // A source that is ignored by now still hides others in these ids, and so on for other settings.
-        let is_sure = reading.is_sure && settings_revision == settings.revision;
-        if is_sure || attempt == Attempt::Second {
+        if reading.is_sure || attempt == Attempt::Second {
             self.pointer.answer(request.ticket, reading.answer);
         } else {
             self.retries.push(request);

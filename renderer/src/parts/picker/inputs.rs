@@ -41,7 +41,7 @@ pub(super) struct Reused {
     /// The target of the last pick at a position.
     pub(super) target: Option<IdTarget>,
     /// Whether the picture alone would not have answered that pick, so that the next need not try it.
-    pub(super) padding_first: bool,
+    pub(super) last_needed_padding: bool,
     pub(super) seals: Option<Owned<wgpu::Buffer>>,
     /// They are all of one size.
     pub(super) readbacks: Vec<SealedBuffer>,

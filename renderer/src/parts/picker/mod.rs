@@ -315,7 +315,8 @@ impl Picker {
         counters
     }
 
-    /// Says how `source` takes part in picks, from now on.
+    /// Says how `source` takes part in picks, from now on. Hover is picked again. Any other pick that is in
+    /// flight keeps what it drew: it names nothing that can no longer be hit, and finds nothing behind that.
     pub fn set_mode(&mut self, source: Source, mode: Mode) {
         let old = self.frame.settings.modes.insert(source, mode).unwrap_or_default();
         if old == mode {
@@ -323,7 +324,7 @@ impl Picker {
         }
         // A priority only ranks the pixels. Any other change alters what is drawn or padded.
         if old.priority().is_none() || mode.priority().is_none() {
-            self.drawing_changed();
+            self.picture_changed();
         }
         self.pointer.refresh();
     }
@@ -370,16 +371,10 @@ impl Picker {
             return Err(PickerError::Padding(padding_px));
         }
         if std::mem::replace(&mut self.frame.settings.padding_px, padding_px) != padding_px {
-            self.drawing_changed();
+            self.picture_changed();
             self.pointer.refresh();
         }
         Ok(())
-    }
-
-    /// Settings apply at once, so this outdates the picks in flight too. A new frame does not.
-    fn drawing_changed(&mut self) {
-        self.frame.settings.revision += 1;
-        self.picture_changed();
     }
 
     /// Outdates the ids that are kept, here and in any `IdImage`.

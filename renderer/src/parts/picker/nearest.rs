@@ -19,8 +19,8 @@ pub(super) struct Nearest {
     /// The pixels within the radius.
     window: Window,
     /// The radius, or how far out the picture is read to settle a tie between padded points if that is more.
-    reach_px: u32,
-    /// The pixels within that reach.
+    wide_px: u32,
+    /// The pixels within that.
     pub(super) wide_window: Window,
     shortcuts: Shortcuts,
 }
@@ -33,20 +33,20 @@ impl Nearest {
         radius_px: u32,
         padding_px: f32,
     ) -> Option<Self> {
-        let reach_px = radius_px.max(Padding::tie_reach_px(padding_px));
+        let wide_px = radius_px.max(Padding::tie_reach_px(padding_px));
         Some(Self {
             pointer,
             radius_px,
             window: view.window_at(pointer, radius_px)?,
-            reach_px,
-            wide_window: view.window_at(pointer, reach_px)?,
+            wide_px,
+            wide_window: view.window_at(pointer, wide_px)?,
             shortcuts: Shortcuts::new(Circle { pointer, radius_px: radius_px as f32 }),
         })
     }
 
     pub(super) fn record(&mut self, recorder: &mut Recorder, attempt: Attempt) -> Result<Recorded> {
         // A window is often smaller than this, but the same resources then serve every pick.
-        let size = [2 * self.reach_px + 1; 2];
+        let size = [2 * self.wide_px + 1; 2];
         let mut transfer = Transfer::open(recorder.inputs, &[size; 2])?;
         transfer.is_reused = true;
         let target = IdTarget::reuse(
@@ -87,6 +87,7 @@ impl Nearest {
         let priority = |object: &Object| landing.priority(object);
         let Some(padded) = landing.drawing.layout.padded else {
             let picture = landing.picture(self.window);
+            // With no padding there is no tie, and none that is stale.
             let mut found = PaddedHit::default();
             found.hit = picture.hit(self.pointer, self.radius_px, priority);
             let is_sure = self.shortcuts.have_held(landing, &[picture], found);
@@ -101,10 +102,13 @@ impl Nearest {
         let padding = Padding::new(grown, padding_px, &points);
         let found = padding.hit(&picture, self.pointer, self.radius_px, priority);
 
-        // The padding of a removed point may have covered another's. A second try draws without it, though
-        // only if its source is named.
+        // The padding of a removed point may have covered another's, and a second try draws without it. An
+        // occluder has padding only in a part that names no source, which would draw it again.
         let is_removed = |object: &Object| {
-            landing.drawing.points.named.contains(&object.source) && priority(object).is_none()
+            let is_occluder = landing.settings.priority(object.source).is_none();
+            let is_named = landing.drawing.points.named.contains(&object.source);
+            let is_point = points.contains(&object.source);
+            is_point && priority(object).is_none() && (is_named || !is_occluder)
         };
         let may_be_covered = found.met_stale_padding && !grown.objects(is_removed).is_empty();
         let is_sure = !may_be_covered && self.shortcuts.have_held(landing, &images, found);

@@ -58,8 +58,6 @@ pub(super) struct Settings {
     pub(super) touch_radius: LogicalLength,
     pub(super) padding_px: f32,
     pub(super) modes: BTreeMap<Source, Mode>,
-    /// Steps with each change that alters what a pick draws.
-    pub(super) revision: u64,
 }
 
 impl Settings {

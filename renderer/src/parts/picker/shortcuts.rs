@@ -57,7 +57,7 @@ impl Shortcuts {
         window: Window,
     ) -> Result<bool> {
         let would_save_a_pass = self.aim.radius_px == 0.0 && recorder.settings.padding_px > 0.0;
-        if !would_save_a_pass || recorder.inputs.reused.padding_first {
+        if !would_save_a_pass || recorder.inputs.reused.last_needed_padding {
             return Ok(false);
         }
         self.allow_narrowing(recorder);
@@ -74,13 +74,13 @@ impl Shortcuts {
         self.is_among_blended |= pass.drew.blended;
         self.promises.clone_from(&recorder.inputs.searches.narrowed);
         match pass.shows {
-            Shows::PictureAlone => recorder.inputs.reused.padding_first = true,
+            Shows::PictureAlone => recorder.inputs.reused.last_needed_padding = true,
             Shows::Padding => self.ready_for_picture(recorder, pass.drew),
             Shows::Picture => {
                 let searches = &recorder.inputs.searches;
                 self.expects_no_tie = searches.ties.is_none();
                 let point_shows = searches.point_covers_pointer && !searches.has_surfaces;
-                recorder.inputs.reused.padding_first = !point_shows;
+                recorder.inputs.reused.last_needed_padding = !point_shows;
             }
         }
     }

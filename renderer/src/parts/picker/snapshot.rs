@@ -45,7 +45,8 @@ impl State {
 
     fn still_holds(self, drawn: Self) -> bool {
         // Logs also step when another view is prepared, which needs no frame here. A part that only
-        // passes such steps on has uploaded nothing of its own.
+        // passes such steps on has uploaded nothing of its own. Say that it gives the sum of two logs and its
+        // own count: a new camera adds whole `CAMERA_STEP`s to that, and any edit leaves a remainder.
         let step = self.revision.wrapping_sub(drawn.revision);
         let has_log_stepped = self.log_revision != drawn.log_revision;
         let is_passed_on = has_log_stepped && step.is_multiple_of(CAMERA_STEP);
