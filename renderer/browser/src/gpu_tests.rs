@@ -29,6 +29,11 @@ const LEFT_OUT: &[LeftOut] = &[
         tests: &["a_part_that_sets_its_scissor_spoils_no_stack"],
     },
     LeftOut {
+        on: &[WebGpu, LikeWebKit],
+        because: "the browser holds the staging memory, where a page cannot measure it",
+        tests: &["meshes::staging::"],
+    },
+    LeftOut {
         on: EVERY_BACKEND,
         because: "a page has no threads",
         tests: &["odd_points_spoil_no_other_pick"],
