@@ -73,7 +73,7 @@ fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     assert_eq!(watched.pixels.get(), 1);
     // A point takes 32 bytes, as the layer states. The dots are 10 pixels apart, so only a few come near.
     let candidates = watched.bytes.get().div_ceil(32);
-    assert!((1..grid().len() / 10).contains(&candidates), "{candidates}");
+    assert!((1..=4).contains(&candidates), "{candidates}");
     assert!(!stage.picker.needs_poll());
 }
 

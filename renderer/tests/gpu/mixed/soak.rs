@@ -359,12 +359,13 @@ impl World {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+/// What was held after each step in a tenth of the run.
+#[derive(Default)]
 struct Held {
     /// On the heap.
-    bytes: isize,
+    bytes: Vec<isize>,
     /// On the GPU.
-    resources: usize,
+    resources: Vec<usize>,
 }
 
 #[test]
@@ -372,10 +373,9 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     let steps = std::env::var("BECALM_SOAK_STEPS").map_or(3000, |steps| steps.parse().unwrap());
     let mut world = World::new();
     world.move_camera();
-    // The least that is held in each tenth of the run. At that moment no ids are kept, which come and go.
     let mut bytes = 0;
     let tenths = [(); 10].map(|()| {
-        let mut least = Held { bytes: isize::MAX, resources: usize::MAX };
+        let mut held = Held::default();
         for _ in 0..steps / 10 {
             // Counting resources may wait for the GPU, which frees some of what the step took.
             let (resources, usage) = heap::measure(|| {
@@ -383,16 +383,21 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
                 world.gpu.live_resources()
             });
             bytes += usage.bytes;
-            least.bytes = least.bytes.min(bytes);
-            least.resources = least.resources.min(resources);
+            held.bytes.push(bytes);
+            held.resources.push(resources);
         }
-        least
+        held
     });
-    println!("{} hits; {tenths:?}", world.hits);
+    println!("{} hits", world.hits);
     println!("held to the picture: {:?}", world.rules);
     assert!(world.hits > steps / 20 && world.rules.values().sum::<usize>() > steps / 30);
     assert!(world.answers > steps / 200, "{}", world.answers);
     assert!(world.roaming[0].counters().kept_picks > steps as u64 / 100);
     let [_, _, warm, .., last] = tenths;
-    assert!(last.bytes < warm.bytes + (256 << 10) && last.resources <= warm.resources + 8);
+    // The ids that are kept at some moment may take 512 KiB. When the least is held, there are none.
+    let most_grew = last.bytes.iter().max().unwrap() - warm.bytes.iter().max().unwrap();
+    let least_grew = last.bytes.iter().min().unwrap() - warm.bytes.iter().min().unwrap();
+    assert!(most_grew < 768 << 10 && least_grew < 256 << 10, "{most_grew} {least_grew}");
+    assert!(*last.resources.iter().max().unwrap() <= warm.resources.iter().max().unwrap() + 8);
+    assert!(*last.resources.iter().min().unwrap() <= warm.resources.iter().min().unwrap() + 8);
 }
