@@ -1,6 +1,6 @@
 //! The declaration macro.
 
-/// Declares a struct that Rust and WGSL lay out alike, or that does not compile.
+/// Declares a struct that Rust, WGSL and GLSL's std140 lay out alike, or that does not compile.
 ///
 /// The struct is `#[repr(C)]`, `Clone`, `Copy`, `Pod` and `Zeroable`; derive anything else as
 /// usual. It gets `FIELDS`, `wgsl()` and `check_wgsl()`, which [`PointBlock`](crate::PointBlock)

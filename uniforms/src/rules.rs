@@ -1,11 +1,12 @@
-//! The compile-time check of a block against the rules of WGSL's uniform address space.
+//! The compile-time check of a block against the rules of WGSL's uniform address space, and of
+//! std140, by which GL reads it.
 
 use crate::reserved::is_reserved;
 use crate::ty::{Field, Type, UNIFORM_ALIGN, WORD, block_align, block_size, unraw};
 
 const MESSAGE_BYTES: usize = 512;
 
-/// Refuses a block of `size` bytes that WGSL would read differently.
+/// Refuses a block of `size` bytes that WGSL or GL would read differently.
 ///
 /// # Panics
 /// With the refusal, which is a compile error because the macro calls this in a constant.
@@ -82,6 +83,14 @@ const fn fault(field: &Field) -> Option<&'static str> {
              vectors and matrices from `becalm_uniforms::glam`, other blocks, or arrays of these",
         );
     };
+    if let Type::Plain(grid) | Type::Glam(grid) = ty.innermost()
+        && grid.is_two_row_matrix()
+    {
+        return Some(
+            "holds a matrix of two rows, whose columns GL reads 16 bytes apart, not 8; \
+             pack two columns into each Vec4 or [f32; 4], and build the matrix in the shader",
+        );
+    }
     // WGSL allows no member in the rest of a struct's last 16 bytes, not even one that pads.
     if let Type::Block(_, fields) = ty.innermost()
         && !block_size(fields).is_multiple_of(UNIFORM_ALIGN)

@@ -78,6 +78,11 @@ impl Grid {
             columns => columns * self.align(),
         }
     }
+
+    /// The one kind of grid that WGSL and std140 lay out differently.
+    pub(crate) const fn is_two_row_matrix(self) -> bool {
+        self.columns > 1 && self.rows == 2
+    }
 }
 
 impl fmt::Display for Grid {

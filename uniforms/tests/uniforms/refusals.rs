@@ -10,7 +10,16 @@ const REFUSED: &[(&str, &str)] = &[
     ),
     ("a: f32, tint: Vec4", "`tint` would start at byte 4, but WGSL aligns it to 16"),
     ("a: Vec2, eye: [f32; 3]", "`eye` would start at byte 8, but WGSL aligns it to 16"),
-    ("a: Vec2, spin: Mat2, b: Vec2", "`spin` is moved by its alignment in Rust"),
+    ("a: Vec4, wide: Wide", "`wide` is moved by its alignment in Rust"),
+    (
+        "spin: Mat2",
+        "`spin` holds a matrix of two rows, whose columns GL reads 16 bytes apart, not 8; \
+         pack two columns into each Vec4 or [f32; 4], and build the matrix in the shader",
+    ),
+    ("a: f32, spin: Mat2", "`spin` holds a matrix of two rows"),
+    ("affine: [[f32; 2]; 3]", "`affine` holds a matrix of two rows"),
+    ("spins: [[Mat2; 2]; 3]", "`spins` holds a matrix of two rows"),
+    ("quads: [[[f32; 2]; 4]; 2]", "`quads` holds a matrix of two rows"),
     ("a: Vec4, last: f32", "`last` ends at byte 20, but the block is rounded up to 32"),
     ("eye: Vec3", "`eye` ends at byte 12, but the block is rounded up to 16"),
     ("normal: Mat3, _pad: [u32; 3]", "`normal` holds 3-component vectors 12 bytes apart"),
@@ -63,12 +72,16 @@ fn a_refusal_names_its_field() {
 
     let mut blocks = String::from("uniform_block! { pub struct NULL { a: f32 } }");
     blocks += "uniform_block! { pub struct Short { a: f32 } }";
+    blocks += "uniform_block! { #[repr(align(32))] pub struct Wide { a: Mat4 } }";
+    blocks += "uniform_block! { pub struct Inner { spin: Mat2 } }";
+    blocks += "uniform_block! { pub struct Outer { many: [Inner; 2] } }";
     blocks += accepted;
     for (i, (fields, _)) in REFUSED.iter().enumerate() {
         blocks += &format!("\nuniform_block! {{ pub struct B{i} {{ {fields} }} }}");
     }
     let errors = compile(&blocks).unwrap_err();
     assert!(errors.contains("uniform block `NULL`: WGSL reserves this name"), "{errors}");
+    assert!(errors.contains("block `Inner`: field `spin` holds a matrix of two rows"), "{errors}");
     for (i, (_, refusal)) in REFUSED.iter().enumerate() {
         let refusal = format!("uniform block `B{i}`: field {refusal}");
         assert!(errors.contains(&refusal), "no \"{refusal}\" in:\n{errors}");
