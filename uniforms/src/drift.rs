@@ -3,6 +3,7 @@
 use alloc::{boxed::Box, string::ToString, vec::Vec};
 
 use crate::error::{Difference, DriftError};
+use crate::std140;
 use crate::twin::{MemberType, Module, Twin};
 use crate::ty::{Field, Type, block_size};
 
@@ -19,6 +20,10 @@ pub fn check_wgsl(fields: &[Field], source: &str, name: &str) -> Result<(), Drif
         if let Some(reason) = member.ty.refusal {
             differences.push(Difference::Refused { member: member.name.into(), reason });
         }
+    }
+    // The padding that GL needs is known only once each member is where it belongs in WGSL.
+    if differences.is_empty() {
+        differences = std140::differences(&module, name);
     }
     if differences.is_empty() { Ok(()) } else { Err(DriftError::Differs(differences)) }
 }

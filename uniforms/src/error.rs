@@ -47,6 +47,21 @@ pub enum Difference {
     /// A member breaks the rules of WGSL's uniform address space.
     #[error("WGSL refuses `{member}` in a uniform: {reason}")]
     Refused { member: String, reason: &'static str },
+    /// Only `@size` or `@align` puts a member in its place, so GL reads it from earlier bytes.
+    #[error(
+        "`{member}` is placed by `@size` or `@align`, which GL ignores; \
+         instead write `{padding}` before it"
+    )]
+    MovedOnGl { member: String, padding: String },
+    /// Only those attributes give an inner struct its size, so on GL what follows it is moved.
+    #[error(
+        "struct `{name}` gets its size from `@size` or `@align`, which GL ignores; \
+         instead write `{padding}` at its end"
+    )]
+    ShorterOnGl { name: String, padding: String },
+    /// Padding is filled with a matrix of two rows.
+    #[error("`{member}` holds a matrix of two rows, which is larger on GL; pad with vectors")]
+    TwoRows { member: String },
 }
 
 fn list(differences: &[Difference]) -> String {

@@ -10,6 +10,7 @@ mod error;
 mod point;
 mod reserved;
 mod rules;
+mod std140;
 mod text;
 mod tokens;
 mod twin;

@@ -1,6 +1,7 @@
 //! The WGSL text that is written from an offset table.
 
 use alloc::{format, string::String, vec::Vec};
+use core::ops::Range;
 
 use crate::ty::{Field, Type, WORD, unraw};
 
@@ -23,8 +24,8 @@ fn declare(name: &str, fields: &[Field], declarations: &mut Vec<String>) {
             used = ty.size();
         }
         // Members rather than `@size`, which wgpu's GL backend does not carry over to GLSL.
-        for offset in (field.offset + used..field.offset + field.size).step_by(WORD) {
-            text += &format!("    _pad{offset}: u32,\n");
+        for name in padding_names(field.offset + used..field.offset + field.size) {
+            text += &format!("    {name}: u32,\n");
         }
     }
     text += "}\n";
@@ -32,4 +33,9 @@ fn declare(name: &str, fields: &[Field], declarations: &mut Vec<String>) {
     if !declarations.contains(&text) {
         declarations.push(text);
     }
+}
+
+/// A name for each word of these bytes. No field has one, since only padding starts with `_`.
+pub(crate) fn padding_names(bytes: Range<usize>) -> impl Iterator<Item = String> {
+    bytes.step_by(WORD).map(|offset| format!("_pad{offset}"))
 }

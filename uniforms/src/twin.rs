@@ -33,8 +33,10 @@ pub(crate) struct MemberType {
     /// As the generated text would spell it.
     pub(crate) name: String,
     pub(crate) size: usize,
-    align: usize,
+    pub(crate) align: usize,
     pub(crate) array: Option<Array>,
+    /// Alone or in arrays, but not within a struct, whose own members tell.
+    pub(crate) holds_two_row_matrix: bool,
     /// Why a uniform cannot hold this member.
     pub(crate) refusal: Option<&'static str>,
 }
@@ -200,7 +202,14 @@ impl<'a> Module<'a> {
             }
             let Twin { ref members, size, align } = self.twins[word];
             let refusal = members.iter().find_map(|member| member.ty.refusal);
-            return Ok(MemberType { name: word.into(), size, align, array: None, refusal });
+            return Ok(MemberType {
+                name: word.into(),
+                size,
+                align,
+                array: None,
+                holds_two_row_matrix: false,
+                refusal,
+            });
         }
         if word == "array" {
             return self.array(tokens, depth);
@@ -211,6 +220,7 @@ impl<'a> Module<'a> {
             size: grid.size(),
             align: grid.align(),
             array: None,
+            holds_two_row_matrix: grid.is_two_row_matrix(),
             refusal: None,
         })
     }
@@ -233,6 +243,7 @@ impl<'a> Module<'a> {
             name: format!("array<{}, {count}>", element.name),
             size: stride.saturating_mul(count),
             align: element.align,
+            holds_two_row_matrix: element.holds_two_row_matrix,
             refusal,
             array: Some(Array { element: Box::new(element), count }),
         })

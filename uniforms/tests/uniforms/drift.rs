@@ -61,21 +61,51 @@ fn each_kind_of_difference_is_reported() {
 }
 
 #[test]
-fn padding_may_be_implicit_named_or_attributed() {
+fn padding_may_be_implicit_or_named() {
     assert_eq!(Block::check_wgsl(TWIN, "Twin"), Ok(()));
     assert_eq!(check("far: f32", "far: f32, spare: vec2i"), Ok(()));
-    assert_eq!(check("far", "@size(12) far"), Ok(()));
+}
 
+#[test]
+fn attributes_that_move_no_member_are_accepted() {
+    assert_eq!(check("far", "@size(12) far"), Ok(()));
+    assert_eq!(check("eye", "@align(16) eye"), Ok(()));
+    assert_eq!(check("size", "@size(16) size"), Ok(()));
+}
+
+#[test]
+fn a_member_that_attributes_move_is_drift_and_the_padding_given_cures_it() {
     let twin = "struct Uniforms {
         view_proj: mat4x4<f32>, viewport_px: vec2<f32>, @align(16) selected: u32, source_code: u32,
         point_size_px: f32, brightness: f32, camera_position: vec3<f32>, px_per_rad: f32,
         highlight_fallback: u32, real_only: u32, @size(8) depth_fade: u32, bias_mode: u32,
-        abs_mag_limit: f32, mine: f32, @align(32) fade_start_px: f32, fade_end_px: f32,
+        abs_mag_limit: f32, mine: vec2f, more: vec4f, fade_start_px: f32, fade_end_px: f32,
         pick_pass: u32 }";
-    let larger = DriftError::Differs(vec![Difference::Larger { rust: 176, wgsl: 192 }]);
-    assert_eq!(PointBlock::check_wgsl(twin, "Uniforms"), Err(larger));
-    let twin = twin.replace("mine: f32, @align(32)", "@size(24) mine: f32,");
+    assert_eq!(
+        PointBlock::check_wgsl(twin, "Uniforms").unwrap_err().to_string(),
+        "the WGSL differs from the Rust: \
+         `Uniforms.selected` is placed by `@size` or `@align`, which GL ignores; \
+         instead write `_pad72: u32, _pad76: u32` before it; \
+         `Uniforms.bias_mode` is placed by `@size` or `@align`, which GL ignores; \
+         instead write `_pad124: u32` before it"
+    );
+    let twin = twin.replace("@align(16)", "_pad72: u32, _pad76: u32,");
+    let twin = twin.replace("@size(8) depth_fade: u32,", "depth_fade: u32, _pad124: u32,");
     assert_eq!(PointBlock::check_wgsl(&twin, "Uniforms"), Ok(()));
+
+    let twin = twin.replace("more: vec4f,", "@align(32)");
+    let larger = DriftError::Differs(vec![Difference::Larger { rust: 176, wgsl: 192 }]);
+    assert_eq!(PointBlock::check_wgsl(&twin, "Uniforms"), Err(larger));
+}
+
+#[test]
+fn padding_with_a_matrix_of_two_rows_is_drift() {
+    uniform_block! { struct Gap { _pad: [u32; 8], last: Vec4 } }
+    for padding in ["mat4x2f", "array<mat2x2<f32>, 2>"] {
+        let twin = format!("struct T {{ spare: {padding}, last: vec4f }}");
+        let expected = vec![Difference::TwoRows { member: "T.spare".into() }];
+        assert_eq!(Gap::check_wgsl(&twin, "T"), Err(DriftError::Differs(expected)));
+    }
 }
 
 #[test]

@@ -77,6 +77,26 @@ fn elements_that_lack_their_end_padding_are_drift_though_no_member_moves() {
 }
 
 #[test]
+fn an_inner_struct_that_attributes_lengthen_is_drift() {
+    assert_eq!(
+        message("a: vec2f, b: vec4f", "@size(24) a: vec2f"),
+        "struct `Band` gets its size from `@size` or `@align`, which GL ignores; \
+         instead write `_pad16: u32, _pad20: u32, _pad24: u32, _pad28: u32` at its end"
+    );
+    // std140 rounds a struct up to 16 bytes by itself.
+    assert_eq!(Scene::check_wgsl(&TWIN.replace("b: vec4f", "@size(16) b: f32"), "Twin"), Ok(()));
+}
+
+#[test]
+fn an_alignment_inside_a_struct_that_moves_the_struct_is_drift() {
+    uniform_block! { struct Late { count: u32, _pad: [u32; 7], fog: Fade } }
+    let twin = "struct Band { @align(32) near: f32, far: f32, b: vec4f }
+                struct Twin { count: u32, fog: Band }";
+    let message = Late::check_wgsl(twin, "Twin").unwrap_err().to_string();
+    assert!(message.contains("`Twin.fog` is placed by `@size` or `@align`"), "{message}");
+}
+
+#[test]
 fn structs_that_hold_themselves_or_double_at_each_level_end_quickly() {
     let cycle = Scene::check_wgsl("struct A { a: B, b: B } struct B { a: A, b: A }", "A");
     assert!(matches!(cycle, Err(DriftError::Unreadable { .. })));
