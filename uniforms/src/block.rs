@@ -3,8 +3,9 @@
 /// Declares a struct that Rust, WGSL and GLSL's std140 lay out alike, or that does not compile.
 ///
 /// The struct is `#[repr(C)]`, `Clone`, `Copy`, `Pod` and `Zeroable`; derive anything else as
-/// usual. It gets `FIELDS`, `wgsl()` and `check_wgsl()`, which [`PointBlock`](crate::PointBlock)
-/// shows. The [crate's page](crate) lists the field types, among which are other blocks.
+/// usual. It gets `FIELDS`, `wgsl()`, `glsl()` and `check_wgsl()`, which
+/// [`PointBlock`](crate::PointBlock) shows. The [crate's page](crate) lists the field types, among
+/// which are other blocks.
 ///
 /// A field whose name starts with `_` is padding, and may be any `Pod` type of whole 4-byte words.
 ///
@@ -57,6 +58,12 @@ macro_rules! uniform_block {
             /// declaration of each block that it holds.
             pub fn wgsl() -> $crate::__private::String {
                 $crate::__private::wgsl(::core::stringify!($name), Self::FIELDS)
+            }
+
+            /// The same declarations in GLSL, for a member of a `layout(std140) uniform` block.
+            /// A name that GLSL reserves gets a leading `_`, and an array of arrays is one array.
+            pub fn glsl() -> $crate::__private::String {
+                $crate::__private::glsl(::core::stringify!($name), Self::FIELDS)
             }
 
             /// Checks that the struct `name` in a WGSL `source` reads these bytes as they are meant.

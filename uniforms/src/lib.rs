@@ -7,6 +7,7 @@ extern crate alloc;
 mod block;
 mod drift;
 mod error;
+mod glsl_names;
 mod point;
 mod reserved;
 mod rules;
@@ -29,7 +30,7 @@ pub mod __private {
 
     pub use crate::drift::check_wgsl;
     pub use crate::rules::enforce;
-    pub use crate::text::wgsl;
+    pub use crate::text::{glsl, wgsl};
     pub use crate::ty::{Probe, Supported, Type, Unsupported, field};
 
     /// bytemuck's derives take their crate's path as a string, which cannot hold `$crate`.

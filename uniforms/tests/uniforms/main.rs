@@ -1,6 +1,8 @@
-//! The crate as a host sees it, with naga as the judge of what WGSL means.
+//! The crate as a host sees it, with naga as the judge of what WGSL means, and Mesa of GLSL.
 
 mod drift;
+#[cfg(target_os = "linux")]
+mod gl;
 mod layout;
 mod nested;
 mod point;
