@@ -1,4 +1,4 @@
-use becalm_renderer::{GltfError, GltfNote, GltfScene, load_gltf_lenient};
+use becalm_renderer::{GltfError, GltfNote};
 use serde_json::json;
 
 use crate::file::*;
@@ -229,10 +229,6 @@ fn images_are_measured_before_any_is_decoded() {
 }
 
 const KTX2: &[u8] = b"\xABKTX 20\xBB\r\n\x1A\n";
-
-fn lenient(file: &File) -> Result<GltfScene, GltfError> {
-    load_gltf_lenient(&file.glb(), |uri| panic!("{uri} was fetched"))
-}
 
 #[test]
 fn a_refusal_names_its_real_cause() {

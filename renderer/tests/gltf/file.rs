@@ -1,6 +1,6 @@
 //! Writes the files.
 
-use becalm_renderer::{GltfError, GltfScene, Primitive, load_gltf};
+use becalm_renderer::{GltfError, GltfScene, Primitive, load_gltf, load_gltf_lenient};
 use serde_json::{Value, json};
 
 pub(crate) const I8: u32 = 5120;
@@ -125,6 +125,10 @@ impl File {
 /// With no external files.
 pub(crate) fn load(bytes: &[u8]) -> Result<GltfScene, GltfError> {
     load_gltf(bytes, |_| Err(std::io::ErrorKind::NotFound.into()))
+}
+
+pub(crate) fn lenient(file: &File) -> Result<GltfScene, GltfError> {
+    load_gltf_lenient(&file.glb(), |uri| panic!("{uri} was fetched"))
 }
 
 pub(crate) fn corners(primitive: &Primitive) -> Vec<[f32; 3]> {

@@ -1,6 +1,7 @@
 //! Loads small glTF files that the tests write themselves.
 
 mod errors;
+mod extensions;
 mod file;
 mod fuzz;
 mod geometry;

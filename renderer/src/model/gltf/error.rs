@@ -67,7 +67,7 @@ pub enum GltfNote {
     EmissiveTexture,
     /// This custom attribute of instances is ignored.
     InstanceAttribute(String),
-    /// This optional extension is ignored.
+    /// This extension is ignored. It is optional, or changes neither shapes nor colours.
     Extension(String),
     /// Colours or textures need this extension or image format, and are shown without it.
     /// Only [`load_gltf_lenient`](super::load_gltf_lenient) gives this note.

@@ -9,6 +9,7 @@
 
 mod accessor;
 mod error;
+mod extension;
 mod file;
 mod image;
 mod json;
@@ -53,6 +54,10 @@ pub use scene::{GltfModel, GltfScene};
 /// [`GltfNote`] lists what is left out with a note. Cameras, metalness, roughness, and normal and
 /// occlusion maps are left out without one.
 ///
+/// A file may also require an extension that changes neither its shapes nor their colours, which
+/// gives [`GltfNote::Extension`]. These are the ones for lights, sound, animation, interaction,
+/// physics, metadata, material variants, and reflections such as clearcoat and sheen.
+///
 /// # Limits
 ///
 /// | What | At most |
@@ -74,8 +79,8 @@ pub use scene::{GltfModel, GltfScene};
 ///
 /// # Errors
 ///
-/// If the file is malformed, exceeds a limit, requires another extension or shows no triangle, or
-/// if `fetch` fails.
+/// If the file is malformed, exceeds a limit, shows no triangle or requires any other extension,
+/// such as one for compression or visibility, or if `fetch` fails.
 pub fn load_gltf(
     bytes: &[u8],
     mut fetch: impl FnMut(&str) -> io::Result<Vec<u8>>,
@@ -85,9 +90,9 @@ pub fn load_gltf(
 
 /// Like [`load_gltf`], but loads the shapes of a file whose looks cannot be read in full.
 ///
-/// A required extension that concerns only materials or textures, such as `KHR_texture_basisu`,
-/// `EXT_texture_webp` or `KHR_materials_pbrSpecularGlossiness`, is ignored, and an image that is
-/// neither PNG nor JPEG is left out. [`GltfNote::Looks`] tells of each.
+/// A required extension that [`load_gltf`] refuses is ignored if it concerns only materials or
+/// textures, as `KHR_texture_basisu`, `EXT_texture_webp` and `KHR_materials_pbrSpecularGlossiness`
+/// do. An image that is neither PNG nor JPEG is left out. [`GltfNote::Looks`] tells of each.
 ///
 /// # Errors
 ///

@@ -6,20 +6,13 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4};
 
 use super::error::{GltfError, GltfNote, Result, explained};
+use super::extension::{self, Loss, loss_without};
 use super::file::{Container, Fetch, FileBuffers, Resources};
 use super::image::{self, UnsupportedLooks};
 use super::mesh::{Pose, Triangles, lesser_kind};
 use super::nodes::{Nodes, Placements};
 use super::{accessor::Accessors, json::Element, json::Json, limit::Limit, material::Look};
 use crate::Model;
-
-const EXTENSIONS: [&str; 5] = [
-    "EXT_mesh_gpu_instancing",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 
 /// The model that holds all nodes that are not instanced.
 const NOT_INSTANCED: usize = 0;
@@ -91,21 +84,22 @@ fn check_support(root: &Json, looks: UnsupportedLooks) -> Result<BTreeSet<GltfNo
         return Err(least.invalid("2.0"));
     }
     let mut notes = BTreeSet::new();
-    let mut seen = BTreeSet::from(EXTENSIONS);
+    let mut seen = BTreeSet::from(extension::READ);
     for (list, required) in [("extensionsRequired", true), ("extensionsUsed", false)] {
         for name in root.get(list).items()? {
             let name = name.text(None)?;
-            // By the registry's convention, the word after the vendor is an extension's scope.
-            let only_looks = matches!(name.split('_').nth(1), Some("materials" | "texture"));
             if !seen.insert(name) {
                 continue;
-            } else if !required {
-                notes.insert(GltfNote::Extension(name.into()));
-            } else if only_looks && looks == UnsupportedLooks::LeaveOut {
-                notes.insert(GltfNote::Looks(explained(name)));
-            } else {
-                return Err(GltfError::UnsupportedExtension { name: name.into() });
             }
+            let loss = if required { loss_without(name) } else { Loss::Nothing };
+            let note = match loss {
+                Loss::Nothing => GltfNote::Extension(name.into()),
+                Loss::Looks if looks == UnsupportedLooks::LeaveOut => {
+                    GltfNote::Looks(explained(name))
+                }
+                _ => return Err(GltfError::UnsupportedExtension { name: name.into() }),
+            };
+            notes.insert(note);
         }
     }
     if root.get("animations").items()?.len() > 0 {
