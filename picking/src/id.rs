@@ -107,6 +107,11 @@ impl IdLayout {
         self.index_mask() - 1
     }
 
+    /// The reserved source, which names nothing.
+    pub(crate) const fn unnamed_source(self) -> Source {
+        Source(self.max_source().0 + 1)
+    }
+
     const fn index_mask(self) -> u32 {
         (1 << self.index_bits) - 1
     }
@@ -181,8 +186,7 @@ impl IdLayout {
         let bits = self.index_bits;
         let max_source = self.max_source();
         let max_index = self.max_index();
-        // The reserved source, with index 0.
-        let unnamed = !self.index_mask();
+        let unnamed = self.unnamed_source().0 << bits;
         format!(
             "const PICK_UNNAMED: u32 = {unnamed}u;
 
@@ -196,6 +200,39 @@ fn pick_texel_detail(id: u32, tag: u32, depth: f32, detail: u32) -> vec4u {{
 }}
 
 fn pick_texel(id: u32, tag: u32, depth: f32) -> vec4u {{
+    return pick_texel_detail(id, tag, depth, 0u);
+}}
+"
+        )
+    }
+
+    /// The same definitions in GLSL, for version 3.30 or ES 3.00 and later. Put them after `#version`.
+    ///
+    /// ```glsl
+    /// const uint PICK_UNNAMED;
+    /// uint pick_id(uint source, uint index);
+    /// uvec4 pick_texel(uint id, uint tag, float depth);  // `depth` is `gl_FragCoord.z`
+    /// uvec4 pick_texel_detail(uint id, uint tag, float depth, uint detail);
+    /// ```
+    pub fn glsl(self) -> String {
+        let bits = self.index_bits;
+        let max_source = self.max_source();
+        let max_index = self.max_index();
+        let unnamed = self.unnamed_source().0 << bits;
+        // A fragment shader of GL ES would have integers of as few as 16 bits without `highp`.
+        format!(
+            "const highp uint PICK_UNNAMED = {unnamed}u;
+
+highp uint pick_id(highp uint source, highp uint index) {{
+    bool fits = source <= {max_source}u && index <= {max_index}u;
+    return fits ? (source << {bits}u) | index : PICK_UNNAMED;
+}}
+
+highp uvec4 pick_texel_detail(highp uint id, highp uint tag, highp float depth, highp uint detail) {{
+    return uvec4(id + 1u, floatBitsToUint(depth), tag, detail);
+}}
+
+highp uvec4 pick_texel(highp uint id, highp uint tag, highp float depth) {{
     return pick_texel_detail(id, tag, depth, 0u);
 }}
 "

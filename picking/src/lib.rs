@@ -5,13 +5,14 @@
 extern crate alloc;
 
 mod bounds;
+mod conventions;
 mod cuboid;
 mod hit;
 mod id;
 mod index;
-mod keeper;
 mod lasso;
 mod padding;
+mod picker;
 mod pixels;
 mod pointer;
 mod readback;
@@ -22,12 +23,13 @@ mod view;
 pub use glam;
 
 pub use bounds::*;
+pub use conventions::{ClipSpace, Rect, Rows};
 pub use hit::{Hit, Mode, Object};
 pub use id::{IdError, IdLayout, PickId, Source};
 pub use index::*;
-pub use keeper::Keeper;
 pub use lasso::Lasso;
 pub use padding::{PaddedHit, Padding};
+pub use picker::*;
 pub use pixels::{LogicalLength, LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
 pub use pointer::*;
 pub use readback::{Readback, ReadbackError};

@@ -135,6 +135,10 @@ impl Window {
         self.last.y - self.first.y + 1
     }
 
+    pub(crate) const fn size(self) -> [u32; 2] {
+        [self.width(), self.height()]
+    }
+
     /// The smallest window that holds both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {

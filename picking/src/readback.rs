@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use glam::UVec2;
 
 use crate::pixels::PhysicalPos;
-use crate::{Hit, IdLayout, Lasso, LogicalPos, Object, View, Window};
+use crate::{Hit, IdLayout, Lasso, LogicalPos, Object, Rows, View, Window};
 
 /// The texels given do not cover the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,7 +63,7 @@ pub struct Readback<'a> {
 }
 
 impl<'a> Readback<'a> {
-    /// Wraps the texels of `window`, top row first. `stride` counts texels from row to row.
+    /// Wraps the texels of `window`, in the order of the view's [rows](View::rows). `stride` counts texels from row to row.
     ///
     /// # Errors
     /// If the stride is less than the window's width, or there are too few texels.
@@ -104,6 +104,12 @@ impl<'a> Readback<'a> {
     /// The same, of the pixels whose centre is inside `lasso`.
     pub fn objects_in(&self, lasso: &Lasso, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
         self.distinct(Some(lasso), keep)
+    }
+
+    /// The first object in the window that `matches`.
+    pub(crate) fn find(&self, matches: impl FnMut(&Object) -> bool) -> Option<Object> {
+        let samples = self.samples_between(self.window.first, self.window.last);
+        samples.filter_map(|sample| self.object(sample.texel)).find(matches)
     }
 
     fn distinct(&self, lasso: Option<&Lasso>, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
@@ -171,7 +177,11 @@ impl<'a> Readback<'a> {
         let first = first.max(self.window.first);
         let last = last.min(self.window.last);
         (first.y..=last.y).flat_map(move |y| {
-            let row = &self.texels[(y - self.window.y()) as usize * self.stride..];
+            let row = match self.view.rows() {
+                Rows::TopDown => y - self.window.first.y,
+                Rows::BottomUp => self.window.last.y - y,
+            };
+            let row = &self.texels[row as usize * self.stride..];
             (first.x..=last.x).map(move |x| Sample {
                 pixel: PhysicalPos(UVec2::new(x, y)),
                 texel: Texel(row[(x - self.window.x()) as usize]),

@@ -16,28 +16,20 @@ struct Layer {
 impl Readback<'_> {
     /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
     /// alone. What is not `pickable` hides what is behind it. At equal depth the earlier cell is first.
+    ///
+    /// With no depth buffer, give `None` for `depth` and the topmost cell first.
     pub fn stack(
         cells: &[Self],
         pointer: LogicalPos,
         radius_px: u32,
-        depth: DepthDirection,
+        depth: impl Into<Option<DepthDirection>>,
         pickable: impl FnMut(&Object) -> bool,
     ) -> Vec<Hit> {
-        let farness = |depth_value: f32| depth_value * depth.sign();
+        let depth = depth.into();
+        let farness = |value: f32| depth.map_or(0.0, |direction| value * direction.sign());
         let mut hits = unhidden_hits(cells, pointer, radius_px, farness, pickable);
         hits.sort_by(|a, b| farness(a.depth).total_cmp(&farness(b.depth)));
         hits
-    }
-
-    /// The same for a picture in [painter's order](crate::Order::Painter), where depth counts for
-    /// nothing. Give the topmost cell first.
-    pub fn stack_painted(
-        cells: &[Self],
-        pointer: LogicalPos,
-        radius_px: u32,
-        pickable: impl FnMut(&Object) -> bool,
-    ) -> Vec<Hit> {
-        unhidden_hits(cells, pointer, radius_px, |_| 0.0, pickable)
     }
 }
 

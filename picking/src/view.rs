@@ -1,9 +1,9 @@
 //! The camera and size of a drawn frame.
 
-use glam::{DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4Swizzles};
 
 use crate::pixels::PhysicalPos;
-use crate::{LogicalPos, LogicalRect, ScaleFactor, Viewport, Window};
+use crate::{ClipSpace, LogicalPos, LogicalRect, Rect, Rows, ScaleFactor, Viewport, Window};
 
 /// Which end of the depth range 0 to 1 is near.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -67,6 +67,8 @@ pub struct View {
     clip_from_world: Mat4,
     viewport: Viewport,
     scale_factor: ScaleFactor,
+    clip_space: ClipSpace,
+    rows: Rows,
 }
 
 /// A matrix: glam's `Mat4`, or its columns as `[[f32; 4]; 4]` or `[f32; 16]`.
@@ -94,7 +96,8 @@ impl IntoMat4 for [f32; 16] {
 }
 
 impl View {
-    /// Describes a frame. Clip space is wgpu's: y is up, and depth runs from 0 to 1.
+    /// Describes a frame that wgpu drew. For another graphics API, follow it with
+    /// [`drawn_with`](Self::drawn_with).
     ///
     /// # Errors
     /// If the matrix is not finite and invertible, the viewport is empty, or the scale factor is
@@ -114,11 +117,59 @@ impl View {
         } else if !inverse.is_some_and(|inverse| inverse.is_finite()) {
             Err(ViewError::Matrix(clip_from_world.to_cols_array()))
         } else {
-            Ok(Self { clip_from_world, viewport, scale_factor })
+            let clip_space = ClipSpace::Wgpu;
+            Ok(Self { clip_from_world, viewport, scale_factor, clip_space, rows: Rows::TopDown })
         }
     }
 
-    /// The camera's matrix.
+    /// Says which clip space the matrix has, and which way the rows of the id target run.
+    ///
+    /// Pointer positions and the [`Viewport`] still count from the top left, and every depth is that of the
+    /// depth buffer, from 0 to 1.
+    #[must_use]
+    pub const fn drawn_with(self, clip_space: ClipSpace, rows: Rows) -> Self {
+        Self { clip_space, rows, ..self }
+    }
+
+    /// The clip space of its matrix.
+    pub const fn clip_space(&self) -> ClipSpace {
+        self.clip_space
+    }
+
+    /// Which way the rows of its targets run.
+    pub const fn rows(&self) -> Rows {
+        self.rows
+    }
+
+    /// The viewport that draws `window` into a target of just that size. It moves the frame's own by whole
+    /// pixels, so each pixel is sampled where the frame sampled it.
+    pub fn viewport_for(&self, window: Window) -> Rect {
+        let [x, y] = self.corner_of(window, self.full_window()).map(|at| at as i32);
+        let [width, height] = self.size().as_ivec2().into();
+        Rect { x: x.wrapping_neg(), y: y.wrapping_neg(), width, height }
+    }
+
+    /// The first column and row of `inner`, in an image of `outer`.
+    pub(crate) fn corner_of(&self, inner: Window, outer: Window) -> [u32; 2] {
+        let row = match self.rows {
+            Rows::TopDown => inner.first.y.saturating_sub(outer.first.y),
+            Rows::BottomUp => outer.last.y.saturating_sub(inner.last.y),
+        };
+        [inner.first.x.saturating_sub(outer.first.x), row]
+    }
+
+    /// The camera's matrix for wgpu's clip space.
+    pub(crate) fn wgpu_matrix(&self) -> DMat4 {
+        self.clip_space.to_wgpu().as_dmat4() * self.clip_from_world.as_dmat4()
+    }
+
+    /// The sum of the absolute terms behind each cell of that matrix, which bounds the GPU's rounding.
+    /// OpenGL's depth is `(z + w) / 2`, whose terms can cancel while their errors do not.
+    pub(crate) fn magnitudes(&self) -> Mat4 {
+        self.clip_space.to_wgpu().abs() * self.clip_from_world.abs()
+    }
+
+    /// The camera's matrix, as it was given.
     pub const fn clip_from_world(&self) -> Mat4 {
         self.clip_from_world
     }
@@ -226,7 +277,7 @@ impl View {
 
     /// A world position in pixels of the viewport, with its depth, unless it is behind the eye.
     pub(crate) fn place(&self, world: Vec3) -> Option<DVec3> {
-        let clip = self.clip_from_world.as_dmat4() * world.as_dvec3().extend(1.0);
+        let clip = self.wgpu_matrix() * world.as_dvec3().extend(1.0);
         let ndc = clip.xyz() / clip.w;
         let at = (DVec2::new(ndc.x, -ndc.y) + 1.0) * 0.5 * self.size().as_dvec2();
         (clip.w > 0.0 && ndc.is_finite()).then_some(at.extend(ndc.z))
@@ -235,8 +286,7 @@ impl View {
     /// The world position at `depth` behind a place in pixels of the viewport.
     pub(crate) fn world(&self, at: DVec2, depth: f32) -> DVec3 {
         let ndc = at / self.size().as_dvec2() * 2.0 - 1.0;
-        let world = self.clip_from_world.as_dmat4().inverse()
-            * DVec4::new(ndc.x, -ndc.y, depth.into(), 1.0);
+        let world = self.wgpu_matrix().inverse() * DVec4::new(ndc.x, -ndc.y, depth.into(), 1.0);
         // On an infinite far plane w is 0, or rounds to below it.
         let max = DVec3::splat(f32::MAX.into());
         (world.xyz() / world.w.max(f64::MIN_POSITIVE)).clamp(-max, max)

@@ -173,13 +173,14 @@ fn hover_click_overlay_and_drag() {
     demo.settle("A as selected", |window| window["selected"]["name"] == "A");
     screen.wait_for_pixel(141, 300, |rgb| !is_dark(rgb));
 
-    // Only a point's padding reaches this far.
-    screen.wait_for_pixel(395, 120, is_dark);
+    // The ring has no id, so the overlay dims it.
+    let is_bright = |rgb: [u8; 3]| rgb.iter().all(|&channel| channel > 128);
+    screen.wait_for_pixel(141, 300, is_bright);
     screen.xdotool("key o");
     demo.settle("the overlay", |window| window["overlay"] == true);
-    screen.wait_for_pixel(395, 120, |rgb| !is_dark(rgb));
+    screen.wait_for_pixel(141, 300, |rgb| !is_bright(rgb));
     screen.xdotool("key o");
-    screen.wait_for_pixel(395, 120, is_dark);
+    screen.wait_for_pixel(141, 300, is_bright);
 
     screen.xdotool("mousedown 1 mousemove 180 300");
     let start = demo.settle("a drag", |window| window["dragging"] == true);

@@ -44,9 +44,9 @@ struct Circle {
 impl Beam {
     /// The rays of `view` through the pixels of `window`.
     pub fn new(view: &View, window: Window, depth: DepthDirection) -> Self {
-        let matrix = view.clip_from_world();
+        let matrix = view.wgpu_matrix().as_mat4();
         let half_viewport = view.size().as_vec2() * 0.5;
-        let lens = Lens { matrix, magnitudes: matrix.abs(), half_viewport, margin_px: 0.0 };
+        let lens = Lens { matrix, magnitudes: view.magnitudes(), half_viewport, margin_px: 0.0 };
         let circle = Circle { center: Vec2::ZERO, radius_px: f32::INFINITY };
         Self { view: *view, window, sign: depth.sign(), circle, lens }
     }
@@ -77,6 +77,11 @@ impl Beam {
             margin_px.clamp(0.0, WIDEST_MARGIN_PX)
         };
         self
+    }
+
+    /// The same beam, through another window.
+    pub(crate) fn within(self, window: Window) -> Self {
+        Self { window, ..self }
     }
 
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and

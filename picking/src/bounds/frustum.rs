@@ -30,7 +30,8 @@ struct FourPlanes {
 }
 
 impl Frustum {
-    /// All that this camera draws. Clip space is wgpu's, and either depth direction will do.
+    /// All that this camera draws. Clip space is wgpu's, and either depth direction will do. For another
+    /// clip space, give [`of_window`](Self::of_window) a view's [full window](View::full_window).
     pub fn whole(clip_from_world: impl IntoMat4) -> Self {
         let matrix = clip_from_world.into_mat4();
         Self::new(&matrix, &matrix.abs(), [Vec2::NEG_ONE, Vec2::ONE])
@@ -39,8 +40,8 @@ impl Frustum {
     /// What `view` draws into `window`. Pixels are sampled at their centres, so the window's edges
     /// leave half a pixel to spare.
     pub fn of_window(view: &View, window: Window) -> Self {
-        let matrix = view.clip_from_world();
-        Self::new(&matrix, &matrix.abs(), rectangle(view, window, HALF_PIXEL))
+        let matrix = view.wgpu_matrix().as_mat4();
+        Self::new(&matrix, &view.magnitudes(), rectangle(view, window, HALF_PIXEL))
     }
 
     /// `magnitudes` holds the sum of the absolute terms behind each cell of the matrix, and the

@@ -11,10 +11,6 @@
 //!
 //! A point so close to the near plane that it may be clipped hides only those of the very same depth,
 //! since they are clipped if it is.
-//!
-//! Where a point on the far plane fails the depth test, so does all that is no nearer. It therefore serves
-//! as a blocker though it covers nothing. Without one, a plot on that plane would be searched pixel by
-//! pixel for a point that shows.
 
 use alloc::vec::Vec;
 use core::array;
@@ -147,19 +143,13 @@ impl<'a> Blockers<'a> {
                 _ => Side::Level,
             }
         };
-        let farthest = match (projection.query.farthest, projection.query.order) {
-            // Signed depths lie from -1 to 1, and the sieve needs a finite number.
-            (Some(depth), Order::Depth) if !depth.is_nan() => {
-                (f64::from(depth) * projection.sign).clamp(-2.0, 2.0)
-            }
-            _ => f64::MAX,
-        };
+        let keeps_order = projection.query.monotonic && projection.z_has_own_terms;
         list.clear();
         Self {
-            farthest,
+            farthest: f64::MAX,
             is_covered: false,
             order: projection.query.order,
-            no_nearer: array::from_fn(|axis| side(axis, projection.query.monotonic)),
+            no_nearer: array::from_fn(|axis| side(axis, keeps_order)),
             same_depth: array::from_fn(|axis| side(axis, false)),
             list,
             original: None,
@@ -178,11 +168,6 @@ impl<'a> Blockers<'a> {
                 self.add(point, self.no_nearer);
             }
         }
-    }
-
-    /// Takes a point that is lost at the far plane.
-    pub(super) fn add_lost(&mut self, point: Found) {
-        self.add(point, self.no_nearer);
     }
 
     /// Takes the best point that a full list had no room for. Nothing that comes after it is wanted.

@@ -49,6 +49,27 @@ pub struct NoSuchPoint {
     pub count: u32,
 }
 
+/// A point's new values, as [`PointIndex::update`] takes them from a tuple.
+#[derive(Clone, Copy, Debug)]
+pub struct PointEdit {
+    index: u32,
+    position: Vec3,
+    radius: f32,
+    grades: [f32; 2],
+}
+
+impl<P: Into<Vec3>> From<(u32, P, f32)> for PointEdit {
+    fn from((index, position, radius): (u32, P, f32)) -> Self {
+        (index, position, radius, [0.0; 2]).into()
+    }
+}
+
+impl<P: Into<Vec3>> From<(u32, P, f32, [f32; 2])> for PointEdit {
+    fn from((index, position, radius, grades): (u32, P, f32, [f32; 2])) -> Self {
+        Self { index, position: position.into(), radius, grades }
+    }
+}
+
 /// Finds the points of a cloud that can show in a pick's window.
 ///
 /// It assumes that a point is drawn flat and facing the screen, centred on
@@ -119,8 +140,9 @@ impl PointIndex {
         self.forest.regrade();
     }
 
-    /// Moves and appends points, each a number, a position and a world radius. The work is in
-    /// proportion to how many are given, so appending to an empty index builds one in bounded steps.
+    /// Moves and appends points, each a tuple of a number, a position, a world radius and, unless they are
+    /// 0, its [grades](Self::set_grades). The work is in proportion to how many are given, so appending to an
+    /// empty index builds one in bounded steps.
     ///
     /// To hide a point, move it to NaN. Searches skip a place that all points have left, or all that
     /// their grades would show, once the index has noticed. That is at once if one point in 256 moves
@@ -128,33 +150,21 @@ impl PointIndex {
     ///
     /// # Errors
     /// If a number is neither a point's nor the next after the last. Nothing changes then.
-    pub fn update<P: Into<Vec3>>(
+    pub fn update(
         &mut self,
-        points: impl IntoIterator<Item = (u32, P, f32)>,
-    ) -> Result<(), NoSuchPoint> {
-        let ungraded = |(index, position, radius)| (index, position, radius, [0.0; 2]);
-        self.update_graded(points.into_iter().map(ungraded))
-    }
-
-    /// The same with each point's [grades](Self::set_grades), which `update` sets to 0.
-    ///
-    /// # Errors
-    /// As for [`update`](Self::update).
-    pub fn update_graded<P: Into<Vec3>>(
-        &mut self,
-        points: impl IntoIterator<Item = (u32, P, f32, [f32; 2])>,
+        points: impl IntoIterator<Item = impl Into<PointEdit>>,
     ) -> Result<(), NoSuchPoint> {
         let points = points.into_iter();
         let (at_least, _) = points.size_hint();
         let mut balls = Vec::with_capacity(at_least.min(self.count as usize));
         let mut regraded = Vec::new();
         let mut count = self.count;
-        for (index, position, radius, grades) in points {
+        for PointEdit { index, position, radius, grades } in points.map(Into::into) {
             if index > count || index == u32::MAX {
                 return Err(NoSuchPoint { index, count });
             }
             count = count.max(index + 1);
-            balls.push(Ball::new(index, position.into(), radius));
+            balls.push(Ball::new(index, position, radius));
             // From the first change on all are kept, since a later one may undo it.
             if !regraded.is_empty() || grades != self.forest.roster.grades(index) {
                 regraded.push((index, grades));

@@ -20,7 +20,7 @@
 use core::array;
 
 use super::{DepthPrecision, Query, Shape, tree::Ball};
-use crate::{DepthDirection, Order};
+use crate::{ClipSpace, DepthDirection, Order};
 
 /// The relative error of one `f32` operation, in any rounding mode.
 pub(super) const EPSILON: f64 = f32::EPSILON as f64;
@@ -36,8 +36,6 @@ const HUGE: f64 = 1e37;
 pub(super) const DISTANCES: [f32; 2] = [1e-17, 1e18];
 /// Vertices may snap by 1/16 pixel on both axes.
 const SNAP_PX: f64 = 0.09;
-/// Those that are on that grid already may still snap by 1/256.
-const SNAP_ON_GRID_PX: f64 = 0.006;
 /// The relative error of a length in pixels, after sizing, dividing, clipping and interpolating.
 pub(super) const PIXEL_ERROR: f64 = 32.0 * EPSILON;
 /// A quad larger than this is not trusted to be rasterised.
@@ -162,6 +160,9 @@ pub(super) struct Projection<'a> {
     pub(super) sign: f64,
     /// The part of a depth's error that is the same at every depth, such as a fixed-point step.
     pub(super) depth_error: f64,
+    /// Whether the terms of `z` are those that the GPU sums, so that their signs say which way it rounds.
+    /// OpenGL's `z` is mixed with `w`, which spoils that unless `w` is constant.
+    pub(super) z_has_own_terms: bool,
     /// Coordinates beyond this may overflow, on the GPU or in the sieve.
     pub(super) max_coordinate: f32,
 }
@@ -175,6 +176,13 @@ impl<'a> Projection<'a> {
         let y = Row::of_matrix(y, 1);
         let z = Row::of_matrix(z, 0);
         let w = Row::of_matrix(w, 0);
+        // From here on they are the rows of wgpu's clip space, with the errors of those that the GPU has.
+        let (y, z) = match query.view.clip_space() {
+            ClipSpace::Wgpu => (y, z),
+            ClipSpace::OpenGl => (y, z.mix(0.5, &w, 0.5)),
+            ClipSpace::Vulkan => (y.mix(-1.0, &w, 0.0), z),
+        };
+        let is_opengl = query.view.clip_space() == ClipSpace::OpenGl;
 
         let window = query.window;
         let half = |size: u32| f64::from(size) * 0.5;
@@ -188,7 +196,6 @@ impl<'a> Projection<'a> {
         let rows = [&offset[0], &offset[1], &x, &y, &z, &w];
         let weight = |i: usize| rows.iter().map(|row| row.value[i].abs()).sum::<f64>();
         let [of_x, of_y, of_z, constant] = array::from_fn(weight);
-        let snap_px = if query.on_grid { SNAP_ON_GRID_PX } else { SNAP_PX };
         Self {
             query,
             offset,
@@ -196,12 +203,13 @@ impl<'a> Projection<'a> {
             w,
             half_window_px: [window.width(), window.height()].map(|size| half(size - 1)),
             // The viewport transform rounds numbers as large as the viewport.
-            margin_px: snap_px + PIXEL_ERROR * 2.0 * (half_x + half_y),
+            margin_px: SNAP_PX + PIXEL_ERROR * 2.0 * (half_x + half_y),
             sign: query.depth.sign().into(),
             depth_error: match query.precision {
-                DepthPrecision::Fixed24 => 3.0 * EPSILON,
-                DepthPrecision::Float32 => 2.0 * TINY,
+                DepthPrecision::Float32 if !is_opengl => 2.0 * TINY,
+                DepthPrecision::Float32 | DepthPrecision::Fixed24 => 3.0 * EPSILON,
             },
+            z_has_own_terms: !is_opengl || w.value[..CONSTANT] == [0.0; 3],
             max_coordinate: ((HUGE - constant) / (of_x + of_y + of_z + 1.0)) as f32,
         }
     }
@@ -274,9 +282,11 @@ impl<'a> Projection<'a> {
         let z_is_never_above_w = z.constant() <= w.constant()
             && z.products(p).all(|term| term <= 0.0)
             && w.products(p).all(|term| term >= 0.0);
-        let is_at_least_0 = low > 0.0 || z_is_never_negative;
-        // Only a division that keeps order is certain to make 1 of equal numbers.
-        let is_at_most_1 = high < 1.0 || (z_is_never_above_w && query.monotonic);
+        // Only a division that keeps order is certain to make 1 of equal numbers, or OpenGL's -1.
+        let keeps_ends = self.z_has_own_terms && query.monotonic;
+        let keeps_0 = keeps_ends || query.view.clip_space() != ClipSpace::OpenGl;
+        let is_at_least_0 = low > 0.0 || (z_is_never_negative && keeps_0);
+        let is_at_most_1 = high < 1.0 || (z_is_never_above_w && keeps_ends);
 
         // A point on the near plane is drawn. One on the far plane fails a strict depth test.
         match (query.order, query.depth) {
@@ -297,23 +307,6 @@ impl<'a> Projection<'a> {
             }
             _ => Clipping::Maybe,
         }
-    }
-
-    /// Whether a point certainly lies on the far plane or beyond, where it fails the depth test.
-    #[inline]
-    pub(super) fn is_lost_at_far_plane(&self, ball: &Ball, footprint: &Footprint) -> bool {
-        // A GPU may divide by multiplying with a reciprocal, which can make a little less than 1 of two
-        // equal numbers. So the depth is certain only if `w` is 1, as an orthographic camera has it.
-        let depth_is_z = || self.query.monotonic && self.w.value == [0.0, 0.0, 0.0, 1.0];
-        let may_be_lost = self.query.far_plane_hides && footprint.clipping == Clipping::MaybeFar;
-        if !may_be_lost || !depth_is_z() {
-            return false;
-        }
-        // No rounding brings a sum nearer than its constant if every other term takes it farther.
-        let far_plane = self.sign.max(0.0);
-        let p = ball.position().to_array().map(f64::from);
-        self.sign * self.z.constant() >= far_plane
-            && self.z.products(p).all(|term| self.sign * term >= 0.0)
     }
 
     /// Whether a point that is solid out to `radius_px` certainly covers the whole window, unless it is

@@ -86,19 +86,9 @@ pub struct Query {
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
-    /// Whether the shader puts its vertices on a grid of 1/16 pixel, and cuts the point's shape from
-    /// there. A rasteriser that rounds to nearest, or has 8 bits below the pixel, then hardly moves them.
-    /// The edge of a dense cloud gives far fewer candidates. No by default.
-    pub on_grid: bool,
-    /// Whether a point exactly on the far plane fails the depth test, as it does if depth is cleared to
-    /// that plane and the test is strict. A plot that lies there then costs little. No by default.
-    pub far_plane_hides: bool,
     /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
     pub max_grades: [f32; 2],
-    /// A depth, if nothing behind it matters. The image is then exact only at the pixels that show
-    /// something no farther. None by default, and painter's order ignores it.
-    pub farthest: Option<f32>,
     /// A pointer and a radius, if only the covered pixel nearest that pointer is wanted. The search
     /// then stops at the first pixel that is certainly covered: see [`SearchScratch::covered_px`].
     /// A negative or NaN radius counts as 0. None by default.
@@ -121,10 +111,7 @@ impl Query {
             limit: usize::MAX,
             steps: usize::MAX,
             monotonic: false,
-            on_grid: false,
-            far_plane_hides: false,
             max_grades: [f32::INFINITY; 2],
-            farthest: None,
             nearest: None,
         }
     }

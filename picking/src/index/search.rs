@@ -12,8 +12,8 @@ use core::{cmp::Reverse, f32::consts::FRAC_1_SQRT_2};
 
 use super::walk::{Allowance, Stop, WalkScratch, walk};
 use super::{Cover, PointIndex, Query, SearchError, Splat};
+use crate::Window;
 use crate::pixels::PhysicalPos;
-use crate::{Order, Window};
 
 /// A window with more tiles than this is walked whole, since it mostly shows what it holds.
 const MAX_TILES: u64 = 256;
@@ -104,7 +104,6 @@ pub struct SearchScratch {
     indices: Vec<u32>,
     queue: BinaryHeap<Reverse<Tile>>,
     covered_px: Option<f32>,
-    covered_depth: Option<f32>,
 }
 
 impl SearchScratch {
@@ -118,11 +117,6 @@ impl SearchScratch {
     /// turn out to hold no hit, as behind an occluder, search again for the whole window.
     pub fn covered_px(&self) -> Option<f32> {
         self.covered_px
-    }
-
-    /// If that pixel is the pointer's own and depth decides, a depth behind which nothing shows there.
-    pub fn covered_depth(&self) -> Option<f32> {
-        self.covered_depth
     }
 }
 
@@ -141,10 +135,9 @@ impl PointIndex {
         mut cover: impl FnMut(Splat) -> Cover,
         scratch: &'s mut SearchScratch,
     ) -> Result<&'s [u32], SearchError> {
-        let SearchScratch { walk: walked, indices, queue, covered_px, covered_depth } = scratch;
+        let SearchScratch { walk: walked, indices, queue, covered_px } = scratch;
         walked.steps = 0;
         *covered_px = None;
-        *covered_depth = None;
         indices.clear();
         queue.clear();
 
@@ -174,11 +167,6 @@ impl PointIndex {
                         *covered_px = Some(tile.distance_px());
                         // No other pixel is as near as the pointer's own.
                         if tile.distance_px() == 0.0 {
-                            if query.order == Order::Depth {
-                                // Rounding to `f32` must not bring it nearer.
-                                let farthest = (walked.farthest as f32).next_up();
-                                *covered_depth = Some(farthest * query.depth.sign());
-                            }
                             break;
                         }
                     }

@@ -37,8 +37,6 @@ pub(super) struct WalkScratch {
     pub(super) found: Vec<Found>,
     /// The sum of all walks since it was last reset.
     pub(super) steps: usize,
-    /// The signed depth behind which the last walk found all to be hidden.
-    pub(super) farthest: f64,
     blockers: Vec<Blocker>,
     waiting: BinaryHeap<Child>,
 }
@@ -137,16 +135,11 @@ pub(super) fn walk(
         host_hides: false,
         meets_stale: false,
     };
-    // The query may have a farthest depth of its own.
-    if walk.blockers.farthest < f64::MAX {
-        walk.sieve.stop_at(walk.blockers.farthest);
-    }
     walk.spend(STEPS_TO_START)?;
     for tree in forest.trees() {
         walk.tree(tree)?;
     }
     walk.drop_hidden()?;
-    scratch.farthest = walk.blockers.farthest;
     Ok(walk.blockers.is_covered)
 }
 
@@ -333,10 +326,6 @@ impl Walk<'_> {
         match self.ask(ball) {
             Cover::Hidden => return Ok(()),
             Cover::Unknown => {}
-            Cover::Solid { .. } if self.projection.is_lost_at_far_plane(ball, &footprint) => {
-                self.blockers.add_lost(point);
-                return Ok(());
-            }
             Cover::Solid { radius_px } => {
                 if matches!(self.allowance, Allowance::Few | Allowance::FewDrawn) {
                     self.met += 1;

@@ -16,6 +16,7 @@ pub use capture::Capture;
 pub use messages::{
     Answer, Button, Event, Input, PointerCounters, Purpose, Region, Request, Ticket,
 };
+pub(crate) use question::{MAX_RADIUS_PX, MAX_THROUGH_RADIUS_PX};
 pub use question::{Question, QuestionError};
 
 use alloc::collections::BTreeMap;

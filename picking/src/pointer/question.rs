@@ -4,9 +4,9 @@ use alloc::{vec, vec::Vec};
 
 use crate::{LogicalPos, LogicalRect, Object, Region};
 
-const MAX_RADIUS_PX: u32 = 255;
+pub(crate) const MAX_RADIUS_PX: u32 = 255;
 /// Seeing through needs a window for each object, so it allows less.
-const MAX_THROUGH_RADIUS_PX: u32 = 31;
+pub(crate) const MAX_THROUGH_RADIUS_PX: u32 = 31;
 
 /// What is at a position, or inside a polygon? It disturbs no hover, and works during a drag.
 ///
@@ -21,8 +21,9 @@ pub struct Question {
     corners: Vec<LogicalPos>,
     /// For a polygon it is the box around it.
     pub(super) region: Region,
-    /// How many physical pixels to look around a position. The default is 0.
-    pub radius_px: u32,
+    /// How many physical pixels to look around a position. The default is the picker's own radius, as for a
+    /// click, but at most 31 when seeing through.
+    pub radius_px: Option<u32>,
     /// Whether to find what is hidden too. The default is no.
     pub through: bool,
     /// Objects to treat as absent, such as the one being dragged.
@@ -73,7 +74,7 @@ impl Question {
         let corners = corners.into();
         let nowhere = LogicalRect::new(LogicalPos::default(), LogicalPos::default());
         let region = Region::Area(LogicalRect::around(&corners).unwrap_or(nowhere));
-        Self { corners, region, radius_px: 0, through: false, except: vec![] }
+        Self { corners, region, radius_px: None, through: false, except: vec![] }
     }
 
     /// The polygon's corners, or the one position.
@@ -82,7 +83,7 @@ impl Question {
     }
 
     pub(super) fn check(&self) -> Result<(), QuestionError> {
-        let radius_px = self.radius_px;
+        let radius_px = self.radius_px.unwrap_or(0);
         let max = if self.through { MAX_THROUGH_RADIUS_PX } else { MAX_RADIUS_PX };
         if self.corners.len() > Self::MAX_CORNERS {
             Err(QuestionError::Corners(self.corners.len()))

@@ -33,7 +33,7 @@ fn after_any_edits_every_kind_of_search_agrees_with_the_points() {
             points[at] = point;
             edits.push((at as u32, point.position, point.radius, point.grades));
         }
-        index.update_graded(edits).unwrap();
+        index.update(edits).unwrap();
         assert_eq!(index.count() as usize, points.len());
         if random.below(20) == 0 {
             points.iter_mut().for_each(|point| point.grades.reverse());

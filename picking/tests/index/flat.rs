@@ -62,30 +62,12 @@ fn a_plot_on_the_near_plane_certainly_covers_and_one_on_the_far_plane_only_witho
 }
 
 #[test]
-fn a_plot_on_the_far_plane_gives_no_candidates_for_little_work_in_a_wide_window() {
-    let points = plot(0.0);
-    let index = index_of(&points);
-    for (direction, far) in [(DepthDirection::Standard, 1.0), (DepthDirection::Reversed, 0.0)] {
-        let mut query = query(0.0, far, direction, Order::Depth);
-        query.window = query.view.window_at(MIDDLE, 8).unwrap();
-        // Unless it is told, the index allows for a test that such points pass.
-        assert_ne!(checked_in(&index, &points, &query).found, []);
-        query.far_plane_hides = true;
-        let search = checked_in(&index, &points, &query);
-        assert!(search.found.is_empty() && search.steps < 200, "{direction:?} {search:?}");
-        // A search through takes no depth test.
-        assert_ne!(index.search_through(&query, |_| true).unwrap(), []);
-    }
-}
-
-#[test]
 fn a_point_just_before_the_far_plane_shows_among_those_on_it() {
     for (direction, far) in [(DepthDirection::Standard, 1.0), (DepthDirection::Reversed, 0.0)] {
         let mut points = plot(0.0);
         points.push(Point::at(Vec3::Z * -direction.sign() * f32::EPSILON));
         let mut query = query(0.0, far, direction, Order::Depth);
-        query.far_plane_hides = true;
-        assert_eq!(checked(&points, &query).found, [50_000], "{direction:?}");
+        assert!(checked(&points, &query).found.contains(&50_000), "{direction:?}");
 
         // The same by a camera that puts the whole plot there.
         query.view =

@@ -186,18 +186,6 @@ fn copies_of_a_point_on_the_very_rim_give_few_candidates() {
 }
 
 #[test]
-fn fewer_points_are_in_doubt_at_the_rim_if_vertices_are_on_the_grid() {
-    // The cloud is a fifth of a pixel wide, and its rightmost discs just reach the pixel.
-    let points = spread(20_000, Vec3::splat(0.003));
-    let mut query = query(3.0, 106.0, 100.0);
-    query.size.min_px = 5.95;
-    let in_doubt = checked(&points, &query).found.len();
-    query.on_grid = true;
-    let on_grid = checked(&points, &query).found.len();
-    assert!(in_doubt > 1000 && on_grid < 100, "{in_doubt} {on_grid}");
-}
-
-#[test]
 fn a_search_that_cannot_prune_gives_up() {
     let index = index_of(&spread(50_000, Vec3::splat(0.01)));
     let mut query = centre();
@@ -334,14 +322,4 @@ fn the_index_takes_at_most_32_bytes_a_point() {
         let bytes = PointIndex::build(points.map(|p| (p.position, 1.0))).unwrap().heap_bytes();
         assert!((16 * count..=32 * count).contains(&bytes), "{bytes} bytes for {count}");
     }
-}
-
-#[test]
-fn a_farthest_depth_drops_what_is_behind_it() {
-    let points = [0.5, 0.0, -0.5].map(|z| Point::at(Vec3::new(0.0, 0.0, z)));
-    let index = index_of(&points);
-    let mut query = query(2.0, 100.5, 100.5);
-    query.farthest = Some(query.view.clip_from_world().project_point3(points[1].position).z);
-    let mut scratch = SearchScratch::default();
-    assert_eq!(index.search(&query, |_| Cover::Unknown, &mut scratch).unwrap(), [0, 1]);
 }

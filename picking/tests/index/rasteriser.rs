@@ -1,7 +1,9 @@
 //! A naive point rasteriser that rounds in the many ways that a GPU may.
 
 use becalm_picking::glam::{Vec3, Vec4};
-use becalm_picking::{Cover, DepthDirection, DepthPrecision, Order, Query, Shape, Splat};
+use becalm_picking::{
+    ClipSpace, Cover, DepthDirection, DepthPrecision, Order, Query, Shape, Splat,
+};
 
 /// What the host's shader does with a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,10 +108,14 @@ impl Gpu {
         let [x, y, z, w] =
             [0, 1, 2, 3].map(|row| self.dot(matrix.row(row), point.position, query.monotonic));
         let depth = if query.monotonic { z / w } else { self.divide(z, w) };
-        if !(point.position.is_finite() && w > 0.0 && (0.0..=1.0).contains(&depth)) {
+        let clip_space = query.view.clip_space();
+        let least = if clip_space == ClipSpace::OpenGl { -1.0 } else { 0.0 };
+        if !(point.position.is_finite() && w > 0.0 && (least..=1.0).contains(&depth)) {
             return None;
         }
+        let y = if clip_space == ClipSpace::Vulkan { -y } else { y };
         let depth = match (query.precision, self.choose(3, 2)) {
+            _ if clip_space == ClipSpace::OpenGl => depth * 0.5 + 0.5,
             (DepthPrecision::Fixed24, 0) => (depth * 16_777_216.0).round() / 16_777_216.0,
             (DepthPrecision::Fixed24, _) if query.monotonic => (2.0 * depth - 1.0) * 0.5 + 0.5,
             (DepthPrecision::Fixed24, _) => self.divide(2.0 * z - w, w) * 0.5 + 0.5,
@@ -117,8 +123,7 @@ impl Gpu {
         };
         let pixel = |ndc: f32, size: u32| {
             let at = f64::from((ndc * 0.5 + 0.5) * size as f32);
-            let steps = if query.on_grid { 256.0 } else { 16.0 };
-            if self.choose(4, 2) == 0 { (at * steps).floor() / steps } else { at }
+            if self.choose(4, 2) == 0 { (at * 16.0).floor() / 16.0 } else { at }
         };
         let centre_px =
             [pixel(self.divide(x, w), viewport.width), pixel(-self.divide(y, w), viewport.height)];
@@ -126,11 +131,6 @@ impl Gpu {
         let grown = self.divide(point.radius, point.position.distance(size.eye)) * size.px_per_rad;
         let scale = if point.look == Look::Small { 0.5 } else { 1.0 };
         Some(Placed { centre_px, radius_px: f64::from(size.min_px.max(grown)) * scale, depth })
-    }
-
-    /// The depth of a point that is drawn, signed so that a larger one is farther.
-    pub(crate) fn farness(self, query: &Query, point: &Point) -> f32 {
-        self.project(query, point).unwrap().depth * query.depth.sign()
     }
 
     /// The index that wins each pixel of the query's window.

@@ -30,7 +30,7 @@ enum Step {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    use Step::*;
+    use self::Step::*;
     let ending = prop_oneof![4 => Just(Ending::Answered), 1 => Just(Ending::Cancelled), 1 => Just(Ending::Failed)];
     prop_oneof![
         4 => (0..50u32).prop_map(Move),

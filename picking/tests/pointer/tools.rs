@@ -117,7 +117,7 @@ fn questions_past_a_limit_are_refused() {
     let mut pointer = ready();
     let mut wide = Question::at(at(7.0));
     wide.through = true;
-    wide.radius_px = 32;
+    wide.radius_px = Some(32);
     assert_eq!(pointer.ask(wide), Err(QuestionError::Radius { radius_px: 32, max: 31 }));
     assert_eq!(
         pointer.ask(Question::lasso(vec![at(1.0); 4097])),

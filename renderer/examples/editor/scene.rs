@@ -139,13 +139,9 @@ impl Cubes {
     }
 }
 
+// The shader's only uniform is the camera's matrix, which each pick's own view has. So one scene serves any
+// number of views.
 impl Pickable for Cubes {
-    /// The shader's only uniform is the camera's matrix, which each pick's own view has. So one
-    /// scene serves any number of views.
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn revision(&self) -> u64 {
         self.mirror.revision()
     }

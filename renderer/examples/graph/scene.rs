@@ -96,12 +96,8 @@ pub(crate) struct Scene {
     ids: wgpu::RenderPipeline,
 }
 
+// Picks use the frame's own camera buffer, since that is written only when a frame is drawn.
 impl Pickable for Scene {
-    /// Picks use the frame's own camera buffer, since that is written only when a frame is drawn.
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn revision(&self) -> u64 {
         self.revision
     }

@@ -166,14 +166,15 @@ fn culling_changes_no_pick(depth: DepthDirection) {
             prop_assert_eq!(hit, stage.gpu.hover(reference, &scene, pointer));
             *hits += usize::from(hit.is_some());
 
-            // Away from edges, a full-size pass shows the same object.
+            // Away from edges, a full-size pass shows the same object, unless padding may cover that.
             let [x, y] = pointer.map(|at| at as u32);
             let around = |at: u32, size: u32| at.saturating_sub(1)..(at + 2).min(size);
             let same = |x, y| full.at(x, y)[0] == full.at(pointer[0] as u32, pointer[1] as u32)[0];
+            let shown = config.ids.object(full.at(x, y));
             if case.radius_px == 0
+                && (case.padding_px == 0.0 || shown.is_some_and(|object| object.source != WALL))
                 && around(x, SIZE[0]).all(|x| around(y, SIZE[1]).all(|y| same(x, y)))
             {
-                let shown = config.ids.object(full.at(x, y));
                 let mode = |source: Source| case.modes[source.get().min(2) as usize];
                 let shown = shown.filter(|object| mode(object.source).priority().is_some());
                 prop_assert_eq!(hit.map(|hit| hit.object), shown);

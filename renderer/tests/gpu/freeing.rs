@@ -27,7 +27,7 @@ fn ask_everything(stage: &mut Stage, number: i32) {
     stage.picker.ask(Question::rect(rect)).unwrap();
     let mut stack = Question::at(LogicalPos::new(5.5, 5.5));
     stack.through = true;
-    stack.radius_px = number as u32;
+    stack.radius_px = Some(number as u32);
     stage.picker.ask(stack).unwrap();
     let events = stage.settle();
     let is_answer = |event: &Event| match event {

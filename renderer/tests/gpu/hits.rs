@@ -2,7 +2,9 @@
 
 use becalm_renderer::glam::Vec3;
 use becalm_renderer::glam::camera::rh::{proj::directx, view};
-use becalm_renderer::picking::{DepthDirection, IdError, IdLayout, Mode, Source, View, Viewport};
+use becalm_renderer::picking::{
+    DepthDirection, IdError, IdLayout, Mode, SettingError, Source, View, Viewport,
+};
 use becalm_renderer::{
     Cloud, PickOverlay, Picker, PickerConfig, PickerError, Point, PointError, wgpu,
 };
@@ -267,23 +269,19 @@ fn a_cloud_is_split_over_the_buffers_that_the_device_allows() {
 }
 
 #[test]
-fn a_view_that_is_not_the_layers_camera_loses_no_point() {
-    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
-    stage.settings.view_proj.w_axis.x += 1.0;
-    stage.picker.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
-    assert_eq!(stage.star_at(20.0, 20.0), Some(0));
-}
-
-#[test]
 fn the_picker_refuses_what_the_device_cannot_do() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let mut config = PickerConfig::default();
     config.candidate_bytes = u64::MAX;
     let refused = Picker::new(&stage.gpu.device, &stage.gpu.queue, config);
     assert!(matches!(refused, Err(PickerError::TooManyBytes { .. })));
-    assert_eq!(stage.picker.set_radius_px(256), Err(PickerError::Radius(256)));
+    assert_eq!(
+        stage.picker.set_radius_px(256),
+        Err(PickerError::Setting(SettingError::Radius(256)))
+    );
     for padding in [-1.0, f32::NAN, f32::INFINITY] {
-        assert!(matches!(stage.picker.set_padding_px(padding), Err(PickerError::Padding(_))));
+        let refused = stage.picker.set_padding_px(padding);
+        assert!(matches!(refused, Err(PickerError::Setting(SettingError::Padding(_)))));
     }
     let largest = stage.gpu.device.limits().max_texture_dimension_2d;
     let vast = View::new(stage.settings.view_proj, Viewport::whole(9, largest + 1), 1.0).unwrap();
@@ -301,8 +299,8 @@ fn the_overlay_gives_each_id_of_the_last_frame_a_colour() {
         stage.show(&[point(20, y, 50.0), point(80, y, 50.0)]);
         overlay.prepare(&mut stage.picker, &[&stage.points, &stage.walls]);
         let image = stage.canvas.draw(&stage.gpu, |pass| overlay.render(pass));
-        let [first, padded, outside, second] = [20, 26, 27, 80].map(|x| image.at(x, y as u32));
-        assert_eq!((padded, outside), (first, [0, 0, 0, 255]));
+        let [first, rim, outside, second] = [20, 22, 23, 80].map(|x| image.at(x, y as u32));
+        assert_eq!((rim, outside), (first, [0, 0, 0, 255]));
         assert!(first != outside && second != outside && first != second);
         assert_eq!(image.at(20, 90 - y as u32), outside);
     }
@@ -312,8 +310,6 @@ fn the_overlay_gives_each_id_of_the_last_frame_a_colour() {
 fn the_id_image_follows_settings_with_no_new_frame() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let covered = |stage: &mut Stage, x| stage.id_image().at(x, 20)[0] != 0;
-    assert!(covered(&mut stage, 25));
-    stage.picker.set_padding_px(0.0).unwrap();
     assert!(!covered(&mut stage, 25) && covered(&mut stage, 20));
     stage.picker.set_mode(STARS, Mode::Ignored);
     assert!(!covered(&mut stage, 20));

@@ -238,7 +238,6 @@ fn a_log_gives_each_view_its_own_camera() {
     let cameras = [0.0, 0.6].map(|x| Mat4::from_translation(Vec3::X * x));
     for camera in cameras {
         log.prepared(camera, None, bytemuck::bytes_of(&camera), false);
-        log.rendered();
     }
     tiles.log = Some(log);
     for ((picker, camera), expected) in pickers.iter_mut().zip(cameras).zip([50.0, 80.0]) {

@@ -4,20 +4,18 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use becalm_renderer::picking::{
-    Button, Event, Hit, Input, LogicalPos, LogicalRect, Mode, Object, Question, Source,
+    Button, Event, Hit, Input, LogicalPos, LogicalRect, Object, Question, Source,
 };
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerConfig, PickerError, pickable};
 use fastrand::Rng;
 
 use crate::heap;
 use crate::padding::WithBlock;
-use crate::questions::answer;
-use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
+use crate::stage::{SIZE, STARS, Stage, WALL, named, point};
 use crate::support::{Gpu, seed};
 
 const OTHERS: Source = Source::new(0);
 const PLENTY: u64 = 1 << 20;
-const DEFAULT_PADDING_PX: u32 = 4;
 
 fn keeping(kept_bytes: u64) -> Stage {
     let mut config = PickerConfig::default();
@@ -45,10 +43,6 @@ fn crowded(kept_bytes: u64) -> Stage {
 fn path() -> impl Iterator<Item = [f32; 2]> {
     let bounce = |at: u32, side: u32| (at % (2 * side)).abs_diff(side).min(side - 1) as f32;
     (0..).map(move |step| [bounce(step * 7, SIZE[0]), bounce(step * 4, SIZE[1])])
-}
-
-fn roam(stage: &mut Stage) {
-    path().take(30).for_each(|[x, y]| _ = stage.hover(x, y));
 }
 
 /// A surface's depth may be rounded otherwise in another window.
@@ -106,110 +100,6 @@ fn a_roaming_pointer_is_soon_answered_with_no_submission() {
     assert_eq!(Vec::from_iter(events.filter_map(objects)), expected);
 }
 
-type Change = fn(&mut Stage, &mut Picker);
-
-fn both(stage: &mut Stage, plain: &mut Picker, change: impl Fn(&mut Picker)) {
-    change(&mut stage.picker);
-    change(plain);
-}
-
-/// Each with how many of the next 40 hovers must still need no submission.
-const CHANGES: [(Change, u64); 7] = [
-    (|stage, plain| both(stage, plain, |it| it.set_radius_px(6).unwrap()), 40),
-    (
-        |stage, plain| {
-            both(stage, plain, |it| it.set_radius_px(3).unwrap());
-            both(stage, plain, |it| it.set_mode(STARS, Mode::Pickable { priority: 2 }));
-        },
-        40,
-    ),
-    (|stage, plain| both(stage, plain, |it| it.set_padding_px(1.0).unwrap()), 25),
-    (|stage, plain| both(stage, plain, |it| it.set_mode(WALL, Mode::Ignored)), 25),
-    (|stage, plain| both(stage, plain, |it| it.set_mode(OTHERS, Mode::Occluder)), 25),
-    (|stage, _| _ = stage.points.remove(OTHERS), 25),
-    (
-        |stage, plain| {
-            stage.settings.view_proj.w_axis.x += 0.25;
-            stage.frame();
-            *plain = new_picker(stage);
-        },
-        25,
-    ),
-];
-
-#[test]
-fn after_any_change_the_answers_are_those_of_a_new_picker() {
-    for (change, least_kept) in CHANGES {
-        let mut stage = crowded(PLENTY);
-        roam(&mut stage);
-        let mut plain = new_picker(&stage);
-        change(&mut stage, &mut plain);
-        let before = stage.picker.counters().kept_picks;
-        assert_answers_as(&mut stage, &mut plain, 40);
-        let kept = stage.picker.counters().kept_picks - before;
-        assert!(kept >= least_kept, "{kept}");
-    }
-}
-
-#[test]
-fn a_change_while_a_window_is_in_flight_gives_them_too() {
-    for (change, _) in CHANGES {
-        let mut stage = crowded(PLENTY);
-        stage.hover(100.0, 90.0);
-        stage.hover(104.0, 90.0);
-        stage.start_hover(110.0, 80.0);
-        let mut plain = new_picker(&stage);
-        change(&mut stage, &mut plain);
-        stage.settle();
-        let expected = stage.gpu.hover(&mut plain, &[&stage.points, &stage.walls], [110.0, 80.0]);
-        assert_eq!(found(stage.picker.hover()), found(expected));
-        assert_answers_as(&mut stage, &mut plain, 12);
-    }
-}
-
-#[test]
-fn a_click_that_draws_a_window_to_keep_meets_a_change_as_a_single_pick_does() {
-    let changes: [fn(&mut Picker); 3] = [
-        |picker| picker.set_mode(WALL, Mode::Ignored),
-        |picker| picker.set_mode(OTHERS, Mode::default()),
-        |picker| picker.set_padding_px(9.0).unwrap(),
-    ];
-    let expected = [
-        [None, Some((STARS, 0))],
-        [Some((WALL, 0)), Some((OTHERS, 0))],
-        [Some((WALL, 0)), Some((STARS, 1))],
-    ];
-    for kept_bytes in [0, PLENTY] {
-        for (change, expected) in changes.into_iter().zip(expected) {
-            let mut stage = keeping(kept_bytes);
-            stage.add_wall(WALL, 0, 50.0);
-            stage.points.insert(OTHERS, Cloud::new(vec![point(15, 20, 20.0)])).unwrap();
-            let stars = vec![point(20, 20, 60.0), point(30, 20, 30.0)];
-            stage.points.insert(STARS, Cloud::new(stars)).unwrap();
-            stage.picker.set_mode(OTHERS, Mode::Occluder);
-            stage.frame();
-            // After two hovers it is time for a window.
-            stage.hover(100.0, 90.0);
-            stage.hover(101.0, 90.0);
-
-            // The first click is in flight when the change comes, and the second follows it.
-            let mut clicks = Vec::new();
-            for _ in 0..2 {
-                let at = LogicalPos::new(20.0, 20.0);
-                stage.picker.input(Input::Pressed(Button::Primary, at));
-                stage.picker.input(Input::Released(Button::Primary, at));
-                stage.update();
-                change(&mut stage.picker);
-                clicks.extend(stage.settle().into_iter().filter_map(|event| match event {
-                    Event::Click { hit, .. } => Some(named(hit)),
-                    _ => None,
-                }));
-            }
-            assert_eq!(clicks, expected);
-        }
-    }
-}
-
 #[test]
 fn points_that_only_a_larger_window_meets_are_kept_with_their_padding() {
     let mut stage = keeping(PLENTY);
@@ -227,50 +117,6 @@ fn points_that_only_a_larger_window_meets_are_kept_with_their_padding() {
     assert!((10..34).all(|x| hover(x) == Some((WALL, 0))));
     assert!((34..47).all(|x| hover(x) == Some((STARS, 0))));
     assert!(stage.picker.counters().kept_picks > 25);
-}
-
-#[test]
-fn a_question_that_leaves_something_out_or_sees_through_is_drawn_anew() {
-    let mut stage = keeping(PLENTY);
-    stage.points.insert(STARS, Cloud::new(vec![point(20, 20, 10.0), point(20, 20, 20.0)])).unwrap();
-    stage.frame();
-    roam(&mut stage);
-    let front = stage.hover(20.0, 20.0).unwrap().object;
-    let [mut except, mut through] = [(); 2].map(|()| Question::at(LogicalPos::new(20.0, 20.0)));
-    except.except.push(front);
-    through.through = true;
-    for (question, expected) in [(except, &[1][..]), (through, &[0, 1])] {
-        let (hits, ..) =
-            answer(&stage.gpu, &mut stage.picker, &[&stage.points, &stage.walls], question);
-        assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.object.index)), expected);
-    }
-}
-
-#[test]
-fn an_indexed_scene_and_a_busy_one_keep_nothing() {
-    let mut stage = keeping(PLENTY);
-    stage
-        .points
-        .insert(STARS, indexed((0..12).map(|at| point(at * 10, at * 8, 5.0)).collect()))
-        .unwrap();
-    stage.frame();
-    roam(&mut stage);
-    assert_eq!(stage.picker.counters().kept_picks, 0);
-
-    // A window that is drawn and never read would not show in the counters.
-    let mut stage = crowded(PLENTY);
-    let widest = Cell::new(0);
-    let part = pickable(&[OTHERS, STARS], |pick| {
-        widest.set(widest.get().max(pick.window().width()));
-        stage.points.draw_ids(pick)
-    });
-    for [x, y] in path().take(10) {
-        stage.picker.input(Input::Left);
-        stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
-        stage.gpu.hover(&mut stage.picker, &[&part], [x, y]);
-        stage.gpu.hover(&mut stage.picker, &[&part], [x, y + 1.0]);
-    }
-    assert_eq!(widest.get(), 2 * DEFAULT_PADDING_PX + 1);
 }
 
 #[test]

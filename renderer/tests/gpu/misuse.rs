@@ -13,10 +13,6 @@ use crate::stage::{STARS, Stage, named, point};
 struct Meddler(fn(&mut Pick<'_>) -> Result<(), PickerError>);
 
 impl Pickable for Meddler {
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         self.0(pick)
     }

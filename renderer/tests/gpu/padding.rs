@@ -1,16 +1,13 @@
 //! What counts as a point, and how its padding meets everything else.
 
-use std::cell::Cell;
-
 use becalm_renderer::glam::{Mat4, Vec3};
-use becalm_renderer::picking::{Button, Event, IdLayout, Input, LogicalPos, Mode, Object, Source};
+use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Mode, Object, Source};
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerError, Point, pickable};
-use fastrand::Rng;
 
 use crate::recipes::index_at;
 use crate::sketch::{STROKES, Sketch, Stroke, painter, pixel};
-use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
-use crate::support::{Gpu, seed};
+use crate::stage::{STARS, Stage, WALL, indexed, named, point};
+use crate::support::Gpu;
 
 const OTHERS: Source = Source::new(0);
 
@@ -73,13 +70,11 @@ fn no_order_of_asking_naming_or_drawing_changes_what_is_a_point() {
             };
             let part = WithBlock(&pickable(&[WALL, STARS], draw), stage.walls.uniforms());
             stage.picker.frame_drawn(stage.view(), &[&part]).unwrap();
-            let image = stage.gpu.read_texture(stage.picker.id_image(&[&part]).unwrap().texture());
             let cases =
                 [(20, STARS, 0), (80, WALL, 0), (15, STARS, 0), (26, STARS, 1), (10, WALL, 0)];
             for (x, source, index) in cases {
                 let hit = stage.gpu.hover(&mut stage.picker, &[&part], [x as f32, 20.0]);
                 assert_eq!(named(hit), Some((source, index)), "at {x}, having asked {asked:?}");
-                assert_eq!(IdLayout::default().object(image.at(x, 20)), hit.map(|hit| hit.object));
             }
         }
     }
@@ -99,32 +94,6 @@ impl Pickable for WithBlock<'_> {
 
     fn contains(&self, object: &Object) -> bool {
         self.0.contains(object)
-    }
-}
-
-#[test]
-fn a_part_that_reads_the_padding_and_names_nothing_has_points_from_then_on() {
-    for reads_first in [false, true] {
-        let mut stage = Stage::new();
-        stage.add_wall(WALL, 0, 90.0);
-        stage.show(&[point(20, 20, 50.0)]);
-        let draw = |pick: &mut Pick<'_>| {
-            if reads_first {
-                pick.padding_px();
-            }
-            stage.walls.draw_ids(pick)?;
-            pick.padding_px();
-            Ok(())
-        };
-        let part = WithBlock(&pickable(&[WALL], draw), stage.walls.uniforms());
-        let scene: [&dyn Pickable; 2] = [&part, &stage.points];
-        stage.picker.frame_drawn(stage.view(), &scene).unwrap();
-        // As a point that shows, the wall keeps its pixel against padding in front of it.
-        let expected = if reads_first { WALL } else { STARS };
-        let hit = stage.gpu.hover(&mut stage.picker, &scene, [25.0, 20.0]);
-        assert_eq!(named(hit), Some((expected, 0)));
-        let image = stage.gpu.read_texture(stage.picker.id_image(&scene).unwrap().texture());
-        assert_eq!(IdLayout::default().object(image.at(25, 20)), hit.map(|hit| hit.object));
     }
 }
 
@@ -161,123 +130,20 @@ fn a_large_point_that_padding_does_not_grow_wins_no_tie() {
 }
 
 #[test]
-fn the_id_image_merges_padding_as_a_pick_does_at_every_pixel() {
-    let mut random = Rng::with_seed(seed());
-    let mut stage = Stage::new();
-    stage.add_wall(WALL, 0, 55.0);
-    stage.settings.camera_position = [0.0, 0.0, 1000.0].into();
-    stage.settings.px_per_rad = 1000.0;
-    for (padding_px, mode) in
-        [(4.0, Mode::default()), (2.3, Mode::Occluder), (20.0, Mode::default())]
-    {
-        for source in [OTHERS, STARS] {
-            let dot = |_| {
-                let depth = [40.0, 50.0, 50.0, 60.0][random.usize(..4)];
-                let mut dot = point(random.i32(0..40), random.i32(0..SIZE[1] as i32), depth);
-                dot.radius = [0.0, 0.0, 3.7, 5.2][random.usize(..4)];
-                dot
-            };
-            stage.points.insert(source, indexed((0..25).map(dot).collect())).unwrap();
-        }
-        stage.frame();
-        stage.picker.set_mode(OTHERS, mode);
-        stage.picker.set_padding_px(padding_px).unwrap();
-        let image = stage.id_image();
-        for _ in 0..250 {
-            let [x, y] = [random.u32(..44), random.u32(..SIZE[1])];
-            let pictured = IdLayout::default().object(image.at(x, y));
-            let pictured =
-                pictured.filter(|object| object.source != OTHERS || mode != Mode::Occluder);
-            let picked = stage.hover(x as f32, y as f32).map(|hit| hit.object);
-            assert_eq!(pictured, picked, "at {x}, {y} with padding {padding_px}");
-        }
-    }
-}
-
-#[test]
-fn a_hosts_own_dots_are_padded_whether_it_names_them_or_only_reads_the_padding() {
+fn a_hosts_own_dots_are_padded_once_it_names_them() {
     let gpu = Gpu::new();
     let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
     let dots = [20, 29, 60, 64].map(|x| Stroke::dot(x, pixel(x, 50), 2.5));
     let sketch = Sketch::new(&gpu, &picker, dots.into());
-    for is_named in [true, false] {
-        let part = pickable(&[STROKES], |pick| {
-            let padding_px = if is_named { pick.pad(STROKES) } else { pick.padding_px() };
-            let mut padded = dots;
-            padded.iter_mut().for_each(|dot| dot.radius_px += padding_px);
-            sketch.draw_strokes(pick, &padded)
-        });
-        picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 4).0, &[&part]).unwrap();
-        let image = gpu.read_texture(picker.id_image(&[&part]).unwrap().texture());
-        // Pixel 23 is nearer to one dot, but under the padding of a later one.
-        let tied = if is_named { 20 } else { 29 };
-        for (x, expected) in [(13, None), (14, Some(20)), (23, Some(tied)), (60, Some(60))] {
-            assert_eq!(index_at(&gpu, &mut picker, &part, x, 50), expected, "at {x}");
-            assert_eq!(IdLayout::default().object(image.at(x, 50)).map(|it| it.index), expected);
-        }
-    }
-}
-
-#[test]
-fn an_occluder_that_reads_the_padding_and_names_nothing_costs_no_second_try() {
-    let gpu = Gpu::new();
-    let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
-    picker.set_mode(STROKES, Mode::Occluder);
-    let dot = Stroke::dot(0, pixel(20, 50), 2.5);
-    let sketch = Sketch::new(&gpu, &picker, vec![dot]);
-    let padded_passes = Cell::new(0);
     let part = pickable(&[STROKES], |pick| {
-        let padding_px = pick.padding_px();
-        padded_passes.set(padded_passes.get() + u32::from(padding_px > 0.0));
-        sketch.draw_strokes(pick, &[Stroke::dot(0, pixel(20, 50), dot.radius_px + padding_px)])
+        let padding_px = pick.pad(STROKES);
+        let mut padded = dots;
+        padded.iter_mut().for_each(|dot| dot.radius_px += padding_px);
+        sketch.draw_strokes(pick, &padded)
     });
-    picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 1).0, &[&part]).unwrap();
-    assert_eq!(index_at(&gpu, &mut picker, &part, 25, 50), None);
-    assert_eq!(padded_passes.get(), 1);
-}
-
-/// Two dots of a part that names no source. The later one's padding covers the other's at x = 24.
-struct Removable<'a> {
-    sketch: &'a Sketch,
-    dots: u32,
-}
-
-impl Pickable for Removable<'_> {
-    fn uniforms(&self) -> &[u8] {
-        &[]
+    picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 4).0, &[&part]).unwrap();
+    // Pixel 23 is nearer to one dot, but under the padding of a later one.
+    for (x, expected) in [(13, None), (14, Some(20)), (23, Some(20)), (60, Some(60))] {
+        assert_eq!(index_at(&gpu, &mut picker, &part, x, 50), expected, "at {x}");
     }
-
-    fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let radius_px = 2.5 + pick.padding_px();
-        if !pick.includes(STROKES) {
-            return Ok(());
-        }
-        let dot = |index| Stroke::dot(index, pixel(20 + 9 * index, 50), radius_px);
-        self.sketch.draw_strokes(pick, &Vec::from_iter((0..self.dots).map(dot)))
-    }
-
-    fn contains(&self, object: &Object) -> bool {
-        object.index < self.dots
-    }
-}
-
-#[test]
-fn the_padding_of_a_removed_dot_covers_no_other_in_a_part_that_names_nothing() {
-    let gpu = Gpu::new();
-    let mut picker = Picker::new(&gpu.device, &gpu.queue, painter()).unwrap();
-    let sketch = Sketch::new(&gpu, &picker, vec![Stroke::dot(0, pixel(20, 50), 2.5)]);
-    let mut part = Removable { sketch: &sketch, dots: 2 };
-    picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 1).0, &[&part]).unwrap();
-    assert_eq!(index_at(&gpu, &mut picker, &part, 24, 50), Some(1));
-
-    let at = LogicalPos::new(24.5, 50.5);
-    picker.input(Input::Pressed(Button::Primary, at));
-    picker.input(Input::Released(Button::Primary, at));
-    picker.update(&[&part]);
-    part.dots = 1;
-    let clicked = gpu.settle(&mut picker, &[&part]).into_iter().find_map(|event| match event {
-        Event::Click { hit, .. } => named(hit),
-        _ => None,
-    });
-    assert_eq!(clicked, Some((STROKES, 0)));
 }

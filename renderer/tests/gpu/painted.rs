@@ -91,10 +91,6 @@ fn what_is_drawn_last_is_picked_with_any_index_or_none() {
 struct Listed<'a>(&'a Sketch, std::ops::Range<u32>);
 
 impl Pickable for Listed<'_> {
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         self.0.draw_ids(pick, Some(self.1.clone().collect()))
     }

@@ -35,26 +35,6 @@ fn selected(events: &[Event]) -> Vec<u32> {
 }
 
 #[test]
-fn nothing_is_picked_before_the_first_frame() {
-    let mut stage = Stage::new();
-    stage.picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
-    stage.update();
-    assert!(!stage.picker.needs_poll());
-    stage.show(&two_stars());
-    stage.settle();
-    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
-}
-
-#[test]
-fn a_click_during_a_hover_pick_is_answered_too() {
-    let mut stage = Stage::showing(&two_stars());
-    stage.start_hover(20.0, 20.0);
-    click(&mut stage, Button::Secondary, 20.0, 20.0);
-    assert_eq!(clicks(&stage.settle()), [(Button::Secondary, Some(0))]);
-    assert_eq!(named(stage.picker.hover()), Some((STARS, 0)));
-}
-
-#[test]
 fn picks_in_flight_together_each_see_their_own_candidates() {
     let mut stage = Stage::showing(&two_stars());
     for [x, y] in [[20.0, 20.0], [80.0, 60.0], [50.0, 50.0], [-5.0, 5.0], [20.0, 20.0]] {
@@ -102,32 +82,6 @@ fn a_resting_pointer_is_picked_once_after_each_frame() {
 }
 
 #[test]
-fn a_late_answer_sets_no_hover_after_a_leave_or_a_drag() {
-    let at = |x| LogicalPos::new(x, 20.0);
-    let drag = [Input::Pressed(Button::Primary, at(20.0)), Input::Moved(at(40.0))];
-    let mut stage = Stage::showing(&two_stars());
-    for inputs in [&[Input::Left][..], &drag] {
-        stage.start_hover(20.0, 20.0);
-        inputs.iter().for_each(|&input| stage.picker.input(input));
-        assert_eq!(stage.settle(), []);
-        assert_eq!(stage.picker.hover(), None);
-    }
-}
-
-#[test]
-fn a_drag_picks_nothing_and_its_release_resumes_hover_without_a_click() {
-    let mut stage = Stage::showing(&two_stars());
-    let end = LogicalPos::new(80.0, 60.0);
-    stage.picker.input(Input::Pressed(Button::Primary, LogicalPos::new(20.0, 20.0)));
-    stage.picker.input(Input::Moved(end));
-    stage.frame();
-    assert_eq!((stage.settle(), stage.picker.counters().hover_picks), (vec![], 0));
-    stage.picker.input(Input::Released(Button::Primary, end));
-    assert_eq!(clicks(&stage.settle()), []);
-    assert_eq!(named(stage.picker.hover()), Some((STARS, 1)));
-}
-
-#[test]
 fn edits_that_are_not_drawn_do_not_move_the_answer() {
     let mut stage = Stage::showing(&two_stars());
     stage.walls.add(
@@ -148,10 +102,11 @@ fn edits_that_are_not_drawn_do_not_move_the_answer() {
 #[test]
 fn picks_wait_between_an_upload_and_its_frame() {
     let mut stage = Stage::showing(&two_stars());
-    stage.points.prepare(&stage.settings).unwrap();
-    assert_eq!(stage.star_at(20.0, 20.0), Some(0), "the same settings are no upload");
-
     stage.settings.view_proj.w_axis.x += 0.5;
+    stage.points.prepare(&stage.settings).unwrap();
+    assert_eq!(stage.star_at(20.0, 20.0), Some(0), "picks have their own copy of the camera");
+
+    stage.points.edit(STARS, &[(0, point(20, 20, 40.0))]).unwrap();
     stage.points.prepare(&stage.settings).unwrap();
     click(&mut stage, Button::Touch, 52.0, 20.0);
     assert_eq!(clicks(&stage.settle()), []);

@@ -91,7 +91,7 @@ fn a_question_has_its_own_radius_and_leaves_hover_alone() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0), point(80, 60, 50.0)]);
     let hover = stage.hover(20.0, 20.0);
     assert_eq!(ask(&mut stage, at(95.0, 60.0), |_| {}).0, [0; 0]);
-    assert_eq!(ask(&mut stage, at(95.0, 60.0), |question| question.radius_px = 9).0, [1]);
+    assert_eq!(ask(&mut stage, at(95.0, 60.0), |question| question.radius_px = Some(9)).0, [1]);
     assert_eq!((stage.picker.hover(), stage.picker.counters().hover_picks), (hover, 1));
 }
 
@@ -131,7 +131,7 @@ fn a_stack_ends_at_an_occluder_and_a_part_without_hooks_gives_its_front() {
         stage.picker.set_mode(WALL, mode);
         assert_eq!(ask(&mut stage, at(20.0, 20.0), |question| question.through = true).0, expected);
     }
-    let wider = |question: &mut Question| (question.through, question.radius_px) = (true, 3);
+    let wider = |question: &mut Question| (question.through, question.radius_px) = (true, Some(3));
     assert_eq!(ask(&mut stage, at(20.0, 20.0), wider).0, [3, 1, 2, 0]);
 }
 
@@ -244,7 +244,7 @@ fn a_wide_stack_in_a_low_viewport_fits_the_smallest_devices() {
     stage.show(&vec![point(64, 48, 50.0); 3000]);
     let (found, more) = ask(&mut stage, at(64.0, 6.0), |question| {
         question.through = true;
-        question.radius_px = 31;
+        question.radius_px = Some(31);
     });
     assert!(more && found.into_iter().eq(0..256));
 }

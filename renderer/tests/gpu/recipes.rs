@@ -166,10 +166,6 @@ impl Moving {
 }
 
 impl Pickable for Moving {
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn revision(&self) -> u64 {
         self.steps.into()
     }

@@ -107,6 +107,10 @@ impl Pickable for Walls {
         bytemuck::bytes_of(&self.camera)
     }
 
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(self.walls.iter().map(|&(source, _)| source).collect())
+    }
+
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         for (source, buffer) in &self.walls {
             if pick.includes(*source) {

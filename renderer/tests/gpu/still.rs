@@ -60,6 +60,10 @@ fn ten_thousand_moves_draw_a_pixel_each_and_create_nothing() {
     let warm = stage.gpu.live_resources();
     assert!(warm > cold, "the count sees what a first pick creates");
 
+    // The first hover does not expect a point to show, so it also draws the picture around the pointer.
+    watched.pixels.set(0);
+    watched.bytes.set(0);
+
     for step in 0..10_000 {
         let at = step * 7 % (12 * 9);
         let position = [at % 12, at / 12].map(|cell| (cell * 10 + 5) as f32);

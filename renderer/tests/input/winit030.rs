@@ -89,11 +89,12 @@ fn a_finger_that_also_moves_the_cursor_leaves_no_hover() {
 fn a_resting_mouse_is_placed_anew_by_each_frame() {
     let mut host = Host::undrawn();
     assert_eq!(host.feed(&[cursor(300.0)]), []);
-    for (frame, scale_factor) in (1..).zip([2.0, 1.5]) {
+    // The second frame picks at once, and the adapter then moves the mouse to its place at the new scale.
+    for (picks, scale_factor) in [(1, 2.0), (3, 1.5)] {
         draw(&mut host.picker, VIEWPORT, scale_factor);
         host.run(|_, _| {});
         assert_eq!(host.input.position().unwrap().x, 300.0 / scale_factor);
-        assert_eq!(host.picker.counters().hover_picks, frame);
+        assert_eq!(host.picker.counters().hover_picks, picks);
     }
 }
 

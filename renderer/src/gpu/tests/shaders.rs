@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use becalm_instancing::{Changes, Costs};
-use becalm_picking::{DepthDirection, Source, View, Viewport};
-use becalm_uniforms::PointSettings;
+use becalm_picking::{DepthDirection, IdLayout};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -19,8 +18,8 @@ use naga::{Module, ShaderStage};
 use wgpu::TextureFormat;
 
 use crate::gpu::Gpu;
-use crate::{Cloud, MeshLayer, Outline, PickOverlay, Picker, PickerConfig};
-use crate::{Point, PointLayer, PointStyle, TargetFormat, Uploader};
+use crate::{MeshLayer, Outline, PickOverlay, PickerConfig};
+use crate::{PointLayer, PointStyle, TargetFormat, Uploader};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -76,22 +75,12 @@ fn every_shader_translates_to_hlsl_msl_and_glsl_es() -> Result {
 
 fn use_the_layers(gpu: &Gpu, target: TargetFormat) -> Result {
     let Gpu { device, queue, .. } = gpu;
-    let config = PickerConfig { depth: target.direction(), ..PickerConfig::default() };
-    MeshLayer::new(device, queue, target, config.ids)?;
+    let ids = IdLayout::default();
+    MeshLayer::new(device, queue, target, ids)?;
     Outline::new(device, queue, target)?;
+    PickOverlay::new(device, target)?;
     for style in [PointStyle::Solid, PointStyle::Glow] {
-        let mut points = PointLayer::new(device, queue, target, config.ids, style)?;
-        points.insert(Source::new(0), Cloud::new(vec![Point::new([0.0, 0.0, 0.5])]))?;
-        let mut settings = PointSettings::default();
-        settings.viewport_px = [8.0, 8.0].into();
-        points.prepare(&settings)?;
-
-        // The picker has a shader of its own only for an image of ids with padded points.
-        let mut picker = Picker::new(device, queue, config)?;
-        picker.set_padding_px(2.0)?;
-        picker
-            .frame_drawn(View::new(settings.view_proj, Viewport::whole(8, 8), 1.0)?, &[&points])?;
-        PickOverlay::new(device, target)?.prepare(&mut picker, &[&points]);
+        PointLayer::new(device, queue, target, ids, style)?;
     }
     Ok(())
 }

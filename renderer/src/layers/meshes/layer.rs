@@ -192,8 +192,8 @@ impl MeshLayer {
     /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing.
     ///
     /// The layer holds one frame. To draw from a second camera, submit the first one's draws
-    /// before preparing again. Each view's picker answers for its own camera, so long as the layer
-    /// is not edited between that view's `prepare` and its `frame_drawn`.
+    /// before preparing again. Each picker's `View` must have the very matrix that its frame was prepared
+    /// with, and the layer must not be edited between that `prepare` and its `frame_drawn`.
     ///
     /// # Errors
     /// If the matrix is not finite.

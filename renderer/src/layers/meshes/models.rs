@@ -1,6 +1,6 @@
 //! The table of a layer's models.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use becalm_picking::Source;
 
@@ -13,8 +13,8 @@ pub(super) struct Models {
     /// The indices of the table that hold nothing.
     vacant: BTreeSet<u16>,
     removed: BTreeSet<u16>,
-    /// Every source that a model has had.
-    pub(super) sources: BTreeSet<Source>,
+    /// How many models of the table have each source.
+    sources: BTreeMap<Source, u32>,
 }
 
 #[derive(Debug)]
@@ -41,7 +41,7 @@ impl Models {
         }
         // An index is used again and in other layers, so a serial tells its models apart.
         let id = ModelId { index, serial: crate::gpu::serial::next() };
-        self.sources.insert(mesh.source);
+        *self.sources.entry(mesh.source).or_default() += 1;
         self.table[usize::from(index)] = Some(Entry { id, mesh });
         id
     }
@@ -70,9 +70,19 @@ impl Models {
     pub(super) fn free_removed(&mut self, geometry: &mut Geometry) {
         while let Some(index) = self.removed.pop_first() {
             let entry = self.table[usize::from(index)].take().expect("a model is freed once");
+            let source = entry.mesh.source;
+            match self.sources.get_mut(&source) {
+                Some(count @ 2..) => *count -= 1,
+                _ => _ = self.sources.remove(&source),
+            }
             geometry.remove(entry.mesh.placement);
             self.vacant.insert(index);
         }
+    }
+
+    /// The sources of the models, among which are all that the last frame drew.
+    pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
+        self.sources.keys().copied()
     }
 
     pub(super) fn id(&self, index: u16) -> ModelId {

@@ -26,8 +26,6 @@ impl MeshLayer {
     }
 
     fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
-        // Picks wait until a prepared frame has been drawn, since they answer for the picture.
-        self.log.rendered();
         pass.set_bind_group(CAMERA_GROUP, &self.resident.camera.group, &[]);
         self.resident.bind_instances(pass, phase);
         let variants = &self.pipelines.visible[phase as usize];

@@ -4,14 +4,14 @@
 use std::cmp::Reverse;
 
 use becalm_instancing::{DrawList, Handle};
-use becalm_picking::{Beam, Frustum, Lasso, Object, Order, View, Window};
+use becalm_picking::{Beam, Frustum, Lasso, Object, Order, Source, Window};
 use glam::Vec3;
 
 use super::candidates::{Budget, Candidates, DRAW_COST};
 use super::painter::Painter;
 use super::pipelines::LIST_SLOT;
 use super::{layer::MeshLayer, style::Phase};
-use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
+use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe};
 
 /// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
 /// risk of a second try.
@@ -20,6 +20,10 @@ const CHEAP_TRIANGLES: usize = 1024;
 impl Pickable for MeshLayer {
     fn uniforms(&self) -> &[u8] {
         self.log.uniforms()
+    }
+
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(self.population.models.sources().collect())
     }
 
     fn revision(&self) -> u64 {
@@ -43,15 +47,16 @@ impl Pickable for MeshLayer {
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
         if self.frame.in_phase[phase as usize] == 0 {
+            self.population.models.sources().for_each(|source| pick.culled(source, 0));
             return Ok(());
         }
-        let painter = self.id_painter(pick.logged(&self.log), phase);
+        let painter = self.id_painter(pick.logged(&self.log)?, phase);
         if let Some(found) = painter.search(pick) {
             return painter.draw_found(pick, &found);
         }
         // Everything must be drawn. The frame's own list serves if it is just what the pick wants.
         let is_complete =
-            self.population.models.sources.iter().all(|&source| pick.left_out(source).is_empty());
+            self.population.models.sources().all(|source| pick.left_out(source).is_empty());
         if is_complete && painter.camera.clip_from_world == self.frame.clip_from_world {
             self.resident.bind_instances(pick.pass(), phase);
             return painter.paint_ids(
@@ -69,12 +74,10 @@ impl Pickable for MeshLayer {
     /// The opaque phase's pipelines draw both phases here. They write depth, so each pixel has an
     /// object's nearest surface.
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        let painter = self.id_painter(pick.logged(&self.log), Phase::Opaque);
+        let painter = self.id_painter(pick.logged(&self.log)?, Phase::Opaque);
         let slots: Vec<_> = self.drawn_slots(objects).collect();
-        let found = match painter.beam(pick.view(), pick.window()) {
-            Some(beam) => Candidates::sift(&painter, &beam, &slots, &mut Budget::full()),
-            None => Candidates::whole(slots),
-        };
+        let beam = self.beam(pick, pick.window());
+        let found = Candidates::sift(&painter, &beam, &slots, &mut Budget::full());
         painter.draw_found(pick, &found)?;
         let mut painter = painter;
         painter.phase = Phase::Translucent;
@@ -83,8 +86,8 @@ impl Pickable for MeshLayer {
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
         let frame = &self.frame;
-        let painter = self.id_painter(probe.logged(&self.log), Phase::Opaque);
-        let beam = painter.beam(probe.view(), probe.window())?;
+        let painter = self.id_painter(probe.logged(&self.log).ok()?, Phase::Opaque);
+        let beam = self.beam(probe, probe.window());
         // A beam's depths are signed, so that larger is farther. The picker's are not.
         let sign = frame.direction.sign();
         let seen = |slot| {
@@ -103,6 +106,10 @@ impl Pickable for MeshLayer {
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
+        // It needs no block, but without one its bounds may be those of a later frame.
+        if probe.logged(&self.log).is_err() {
+            return Vec::new();
+        }
         let index = &self.frame.bounds;
         let search = |window| index.search(&Frustum::of_window(probe.view(), window));
         let inside = |&slot: &u32| index.get(slot).is_some_and(|own| lasso.contains(own.center()));
@@ -115,9 +122,7 @@ impl Pickable for MeshLayer {
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        let view = self.id_painter(probe.logged(&self.log), Phase::Opaque).view(probe.view());
-        let Some(view) = view else { return Some(probe.window()) };
-        let window = |slot| view.window_of(&self.frame.bounds.get(slot)?.corners(), 1.0);
+        let window = |slot| probe.view().window_of(&self.frame.bounds.get(slot)?.corners(), 1.0);
         self.drawn_slots(objects).filter_map(window).reduce(Window::union)
     }
 }
@@ -161,9 +166,13 @@ impl MeshLayer {
         Painter::new(self, variants, camera, phase)
     }
 
-    fn takes_part(&self, pick: &Pick<'_>, slot: u32) -> bool {
+    fn beam(&self, probe: &Probe<'_>, window: Window) -> Beam {
+        Beam::new(probe.view(), window, self.frame.direction)
+    }
+
+    fn takes_part(&self, probe: &Probe<'_>, slot: u32) -> bool {
         let source = self.drawn_mesh(slot).source;
-        pick.includes(source) && !pick.left_out(source).contains(&slot)
+        probe.includes(source) && !probe.left_out(source).contains(&slot)
     }
 
     /// What a hit on a slot of the frame would name, unless it has been removed or is ignored.
@@ -183,38 +192,25 @@ impl MeshLayer {
 }
 
 impl Painter<'_> {
-    /// The picker's viewport under this camera. A camera with no inverse has none, and culls nothing.
-    fn view(&self, picked: &View) -> Option<View> {
-        View::new(self.camera.clip_from_world, picked.viewport(), picked.scale_factor()).ok()
-    }
-
-    fn beam(&self, picked: &View, window: Window) -> Option<Beam> {
-        Some(Beam::new(&self.view(picked)?, window, self.layer.frame.direction))
-    }
-
     /// What can show in the pick, or `None` if all must be drawn. The source of the highest priority
     /// stands for all, since only a hit on that can narrow the pick for the whole layer.
     fn search(&self, pick: &mut Pick<'_>) -> Option<Candidates> {
         let layer = self.layer;
-        let sources =
-            layer.population.models.sources.iter().copied().filter(|&source| pick.includes(source));
-        let Some(top) = sources.max_by_key(|&source| pick.priority(source)) else {
+        let probe: Probe<'_> = **pick;
+        let sources = layer.population.models.sources().filter(|&source| probe.includes(source));
+        let Some(top) = sources.max_by_key(|&source| probe.priority(source)) else {
             return Some(Candidates::default());
         };
-        let Some(whole) = self.beam(pick.view(), pick.reach()) else {
-            pick.drew_everything(top, Slow::GaveUp);
-            return None;
-        };
+        let whole = layer.beam(&probe, pick.reach());
         let mut budget = Budget::full();
-        let wanted = |pick: &Pick<'_>, slot| {
-            layer.draws_in(self.phase, slot) && layer.takes_part(pick, slot)
-        };
-        pick.search_beams(top, (&layer.frame.bounds, whole), wanted, |pick, beam, slots| {
+        let wanted = |slot| layer.draws_in(self.phase, slot) && layer.takes_part(&probe, slot);
+        pick.search_beams(top, (&layer.frame.bounds, whole), wanted, |beam, slots| {
             if layer.drawing_cost(&slots) <= CHEAP_TRIANGLES {
                 return (false, Candidates::whole(slots));
             }
             let found = Candidates::sift(self, beam, &slots, &mut budget);
-            let counts = |slot| pick.priority(layer.drawn_mesh(slot).source) == pick.priority(top);
+            let counts =
+                |slot| probe.priority(layer.drawn_mesh(slot).source) == probe.priority(top);
             (found.promises_hit(counts), found)
         })
     }

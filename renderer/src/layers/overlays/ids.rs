@@ -6,7 +6,7 @@ use crate::{Pickable, Picker, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm pick overlay";
 
-/// Shows what picks see: the [id image](Picker::id_image) of the last frame, in false colours.
+/// Shows what picks see, less their padding: the [id image](Picker::id_image) of the last frame, in false colours.
 #[derive(Debug)]
 pub struct PickOverlay {
     device: wgpu::Device,

@@ -142,6 +142,6 @@ fn update(
             let entry = entry_of(number).unwrap_or(Entry::NOWHERE);
             (number, entry.position, entry.radius, entry.grades)
         });
-        Arc::make_mut(index).update_graded(points).expect("the numbers leave no gap");
+        Arc::make_mut(index).update(points).expect("the numbers leave no gap");
     }
 }

@@ -7,6 +7,7 @@ use becalm_instancing::Counters;
 use becalm_picking::{IdLayout, Object, Source};
 use becalm_uniforms::{PointBlock, PointSettings};
 use bytemuck::{Zeroable, bytes_of};
+use glam::Vec2;
 
 use super::buffers::{CloudBuffers, Sender};
 use super::error::{PointError, check_settings};
@@ -260,7 +261,7 @@ impl PointLayer {
     /// Uploads the settings and the edits for the next frame: nothing, if all is the same.
     ///
     /// The layer holds one frame. To draw from a second camera, submit the first one's draws before
-    /// preparing again. Give each picker a `View` of the matrix and size that its frame was prepared for.
+    /// preparing again. Each picker's `View` must have the very matrix and size that its frame was prepared for.
     ///
     /// # Errors
     /// If a number in `settings` is not finite, a size is negative, or the viewport is empty.
@@ -271,7 +272,9 @@ impl PointLayer {
         self.block = block;
         let changed = self.changed();
         self.edited = false;
-        let size_px = block.viewport_px.as_uvec2().to_array();
+        // No view has a size between two pixels, so such a block is logged under one that none has.
+        let is_whole = block.viewport_px.fract() == Vec2::ZERO;
+        let size_px = if is_whole { block.viewport_px.as_uvec2().to_array() } else { [0, 0] };
         self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), changed);
         self.uniform.write(&self.sender.gpu, bytes_of(&block));
         if !changed {
@@ -288,7 +291,6 @@ impl PointLayer {
 
     /// Draws the prepared frame: after opaque geometry, and before translucent.
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.frames.rendered();
         pass.set_pipeline(&self.pipelines.visible);
         pass.set_bind_group(FRAME_GROUP, &self.uniform.group, &[]);
         for shown in self.shown() {

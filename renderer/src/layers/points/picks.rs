@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use becalm_picking::{Cover, DepthPrecision, Lasso, Object, Query, SizeBound, Splat};
-use becalm_picking::{Order, View, Window};
+use becalm_picking::{Order, Source, Window};
 use becalm_uniforms::PointBlock;
 use glam::Vec3;
 
@@ -35,12 +35,7 @@ impl HeldCloud {
         pick: &mut Pick<'_>,
     ) -> Option<Vec<u32>> {
         let source = self.tracked.source;
-        let Some(view) = own_view(block, pick.view()) else {
-            pick.drew_everything(source, Slow::OtherView);
-            return None;
-        };
         let mut query = pick.point_query(size_bound(block));
-        query.view = view;
         fit_to_shader(&mut query, block);
         // The index knows what is hidden, so the search need not touch the points' memory.
         let cover = |splat: Splat| {
@@ -89,8 +84,6 @@ impl HeldCloud {
 fn fit_to_shader(query: &mut Query, block: &PointBlock) {
     // The shader writes depth itself, so this holds on GL too.
     query.precision = DepthPrecision::Float32;
-    query.on_grid = true;
-    query.far_plane_hides = true;
     query.max_grades = max_grades(block);
 }
 
@@ -100,14 +93,6 @@ fn block_in(logged: &[u8]) -> PointBlock {
 
 fn size_bound(block: &PointBlock) -> SizeBound {
     SizeBound::new(block.point_size_px, block.camera_position, block.px_per_rad)
-}
-
-/// The picker's view with the block's matrix, which jitter may have moved. There is none if the
-/// block was made for another size, since the points are then not round on screen.
-fn own_view(block: &PointBlock, view: &View) -> Option<View> {
-    let viewport = view.viewport();
-    let has_size = block.viewport_px.to_array() == [viewport.width as f32, viewport.height as f32];
-    View::new(block.view_proj, viewport, view.scale_factor()).ok().filter(|_| has_size)
 }
 
 impl PointLayer {
@@ -160,7 +145,6 @@ impl PointLayer {
         Ok(())
     }
 
-    /// It is called only just before a draw, since the picker saves a pass that no part touches.
     fn bind(&self, pick: &mut Pick<'_>, block: &PointBlock) -> Result<(), PickerError> {
         pick.pass().set_pipeline(&self.pipelines.ids);
         pick.bind_uniforms(FRAME_GROUP, bytemuck::bytes_of(block))
@@ -170,6 +154,10 @@ impl PointLayer {
 impl Pickable for PointLayer {
     fn uniforms(&self) -> &[u8] {
         self.frames.uniforms()
+    }
+
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(self.shown().map(|shown| shown.held.tracked.source).collect())
     }
 
     fn revision(&self) -> u64 {
@@ -192,14 +180,15 @@ impl Pickable for PointLayer {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        let frame_block = block_in(pick.logged(&self.frames));
+        let frame_block = block_in(pick.logged(&self.frames)?);
         // Candidates wait here, so that one draw serves all the clouds that share a block.
         let mut waiting = Vec::new();
         let mut batch_block = frame_block;
         for Shown { held, buffers } in self.shown() {
             let source = held.tracked.source;
             let padding_px = pick.pad(source);
-            if !pick.includes(source) {
+            if !pick.includes(source) || held.tracked.drawn_len == 0 {
+                pick.culled(source, 0);
                 continue;
             }
             for Run { points: run, padding_px } in self.runs(held, padding_px) {
@@ -226,21 +215,21 @@ impl Pickable for PointLayer {
     }
 
     fn draw_objects(&self, pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
-        self.draw_some(pick, &block_in(pick.logged(&self.frames)).for_pick(0.0), objects)
+        self.draw_some(pick, &block_in(pick.logged(&self.frames)?).for_pick(0.0), objects)
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        let block = block_in(probe.logged(&self.frames));
-        let Some(view) = own_view(&block, probe.view()) else { return Some(probe.window()) };
+        // Drawing them will give the error.
+        let Ok(block) = probe.logged(&self.frames).map(block_in) else {
+            return Some(probe.window());
+        };
         let records = objects.iter().filter_map(|object| self.record_of(object, &block));
-        records.filter_map(|record| record.window(&block, &view)).reduce(Window::union)
+        records.filter_map(|record| record.window(&block, probe.view())).reduce(Window::union)
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        let block = block_in(probe.logged(&self.frames));
-        let view = own_view(&block, probe.view())?;
-        let mut query =
-            Query::new(view, probe.window(), self.target.direction(), size_bound(&block));
+        let block = block_in(probe.logged(&self.frames).ok()?);
+        let mut query = probe.point_query(size_bound(&block));
         query.limit = most;
         fit_to_shader(&mut query, &block);
         let mut found = Vec::new();
@@ -258,7 +247,7 @@ impl Pickable for PointLayer {
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
-        let block = block_in(probe.logged(&self.frames));
+        let Ok(block) = probe.logged(&self.frames).map(block_in) else { return Vec::new() };
         let mut found = Vec::new();
         for held in self.probed(probe) {
             let inside = held.inside(lasso, &block);

@@ -1,12 +1,20 @@
-//! The ids of chosen objects, which stay on the GPU for an overlay to draw from.
+//! Ids that stay on the GPU, for an overlay to draw from.
 
-use becalm_picking::{Object, Window};
+use becalm_picking::{Object, Pass, Window};
 
-use super::recorder::{Content, Recorder, Task};
-use super::{pickable::Pickable, settings::Result, target::IdTarget};
+use super::error::{PickerError, Result};
+use super::inputs::PassInputs;
+use super::{recorder, snapshot::Wired, target::IdTarget};
 use crate::gpu::Gpu;
 
 const LEAST_SIDE: u32 = 32;
+
+/// Which picture of which picker something shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Picture {
+    pub(super) picker: u64,
+    pub(super) number: u64,
+}
 
 /// The ids of some objects, as [`Picker::draw_objects`](crate::Picker::draw_objects) leaves them.
 #[derive(Debug, Default)]
@@ -15,9 +23,8 @@ pub struct IdImage {
     gpu: Option<Gpu>,
     target: Option<IdTarget>,
     window: Option<Window>,
-    /// The number of the picker's picture that it was drawn of, and its objects in each part.
-    picture: Option<u64>,
-    objects: Vec<Vec<Object>>,
+    /// What it was drawn of: a picture, and the objects of each part, or none for the whole scene.
+    contents: Option<(Picture, Vec<Vec<Object>>)>,
 }
 
 impl IdImage {
@@ -35,63 +42,38 @@ impl IdImage {
         self.gpu.inspect(Gpu::sweep);
     }
 
-    pub(super) fn draw(&mut self, mut recorder: Recorder<'_>, wanted: &[Object]) -> Result<()> {
-        if self.holds(&recorder, wanted) {
-            return Ok(());
-        }
+    pub(super) fn holds(&self, picture: Picture, objects: &[Vec<Object>]) -> bool {
+        self.contents.as_ref().is_some_and(|(own, drawn)| *own == picture && drawn == objects)
+    }
+
+    /// Draws and submits `pass`, which shows these `contents`. With none, it is left empty.
+    pub(super) fn draw(
+        &mut self,
+        contents: (Picture, Vec<Vec<Object>>),
+        pass: Option<Pass<'_>>,
+        inputs: &mut PassInputs,
+        parts: &[Wired<'_>],
+    ) -> Result<()> {
         self.window = None;
-        self.picture = None;
-        self.objects = recorder.scene.iter().map(|&part| own(part, wanted).collect()).collect();
-        let Some(window) = self.window_around(&recorder) else {
-            self.picture = Some(recorder.picture);
-            return Ok(());
-        };
+        self.contents = None;
+        if let Some(mut pass) = pass {
+            let probe = pass.probe();
+            let window = probe.window();
+            // Rounding up lets one target serve objects of a like size.
+            let round_up = |side: u32, most| side.next_power_of_two().max(LEAST_SIDE).min(most);
+            let whole = probe.view().viewport();
+            let size =
+                [round_up(window.width(), whole.width), round_up(window.height(), whole.height)];
+            let gpu = self.gpu.get_or_insert_with(|| inputs.gpu.apart());
+            gpu.sweep();
+            let target = IdTarget::reuse(&mut self.target, gpu, size, probe.config().order)?;
 
-        // Rounding up lets one target serve objects of a like size.
-        let whole = recorder.scope.view.full_window();
-        let round_up = |side: u32, most: u32| side.next_power_of_two().max(LEAST_SIDE).min(most);
-        let size =
-            [round_up(window.width(), whole.width()), round_up(window.height(), whole.height())];
-        let gpu = self.gpu.get_or_insert_with(|| recorder.inputs.gpu.apart());
-        gpu.sweep();
-        let target =
-            IdTarget::reuse(self.target.take(), gpu, size, recorder.settings.config.order)?;
-        let target = self.target.insert(target);
-
-        let parts = self.objects.iter().enumerate().filter(|(_, objects)| !objects.is_empty());
-        let tasks = parts.map(|(part, objects)| Task {
-            part,
-            content: Content::Objects(objects),
-            shift: [0, 0],
-        });
-        recorder.draw(target, window, 0.0, tasks)?;
-        if recorder.inputs.submit(recorder.encoder).is_ok() {
+            let mut encoder = inputs.start();
+            recorder::draw(&mut encoder, inputs, target, [0, 0], &mut pass, parts)?;
+            inputs.submit(encoder).map_err(|_| PickerError::NoMemory)?;
             self.window = Some(window);
-            self.picture = Some(recorder.picture);
         }
+        self.contents = Some(contents);
         Ok(())
     }
-
-    /// Whether it was drawn of this picture, and of just those in `wanted` that remain.
-    fn holds(&self, recorder: &Recorder<'_>, wanted: &[Object]) -> bool {
-        let mut parts = recorder.scene.iter().zip(&self.objects);
-        self.picture == Some(recorder.picture)
-            && parts.all(|(&part, drawn)| own(part, wanted).eq(drawn.iter().copied()))
-    }
-
-    /// The pixels that its objects may cover, unless they are all out of view.
-    fn window_around(&self, recorder: &Recorder<'_>) -> Option<Window> {
-        let whole = recorder.scope.view.full_window();
-        let parts = self.objects.iter().enumerate().filter(|(_, objects)| !objects.is_empty());
-        let windows = parts.filter_map(|(part, objects)| {
-            recorder.scene[part].window_of(&recorder.probe(part, whole), objects)
-        });
-        let window = windows.reduce(Window::union)?;
-        // A window's ids must start at the target's corner, which may rule out all but the whole view.
-        Some(if recorder.may_overhang { window } else { whole })
-    }
-}
-
-fn own(part: &dyn Pickable, objects: &[Object]) -> impl Iterator<Item = Object> {
-    objects.iter().copied().filter(|object| part.contains(object))
 }

@@ -5,10 +5,7 @@
 
 use wgpu::{BufferSlice, BufferUsages, COPY_BUFFER_ALIGNMENT};
 
-use super::search::Searches;
-use super::settings::{Result, allocate, check_bytes};
-use super::target::IdTarget;
-use super::transfer::SealedBuffer;
+use super::error::{Result, allocate, check_bytes};
 use crate::gpu::uniform::Uniform;
 use crate::gpu::{Gpu, Owned};
 
@@ -22,8 +19,6 @@ const RECENT_BLOCKS: usize = 8;
 pub(super) struct PassInputs {
     pub(super) gpu: Gpu,
     pub(super) limits: wgpu::Limits,
-    pub(super) searches: Searches,
-    pub(super) reused: Reused,
     candidate_bytes: usize,
     /// The n-th distinct block of a pick goes to the n-th buffer, which in a still scene holds it.
     blocks: Vec<Block>,
@@ -33,18 +28,6 @@ pub(super) struct PassInputs {
     indices: Option<Staged>,
     /// For what does not fit in those. They last for one pick.
     oversized: Vec<Staged>,
-}
-
-/// What one pick leaves for the next.
-#[derive(Debug, Default)]
-pub(super) struct Reused {
-    /// The target of the last pick at a position.
-    pub(super) target: Option<IdTarget>,
-    /// Whether the picture alone would not have answered that pick, so that the next need not try it.
-    pub(super) last_needed_padding: bool,
-    pub(super) seals: Option<Owned<wgpu::Buffer>>,
-    /// They are all of one size.
-    pub(super) readbacks: Vec<SealedBuffer>,
 }
 
 /// A uniform buffer, and what it is to hold when the pick is submitted.
@@ -66,8 +49,6 @@ impl PassInputs {
         Self {
             gpu: Gpu::new(device, queue),
             limits: device.limits(),
-            searches: Searches::default(),
-            reused: Reused::default(),
             candidate_bytes: (candidate_bytes - candidate_bytes % COPY_BUFFER_ALIGNMENT) as usize,
             blocks: Vec::new(),
             blocks_bound: 0,
@@ -82,9 +63,8 @@ impl PassInputs {
         check_bytes(Uniform::buffer_size(bytes.len()), max)
     }
 
-    /// Forgets what was staged and searched, and gives the encoder of a new pick.
+    /// Forgets what was staged, and gives the encoder of a new pick.
     pub(super) fn start(&mut self) -> wgpu::CommandEncoder {
-        self.searches.restart();
         self.blocks_bound = 0;
         for staged in self.vertices.iter_mut().chain(&mut self.indices) {
             staged.bytes.clear();

@@ -1,179 +1,138 @@
 //! What a part of the scene is handed while it is picked.
 
-use std::collections::BTreeSet;
-
-use becalm_picking::{Mode, Source, View, Window};
+use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, PointIndex, Query, Search};
+use becalm_picking::{SizeBound, Slow, Source, Splat, Window};
 use wgpu::BufferUsages;
 
+use super::error::{PickerError, check_binding};
 use super::inputs::PassInputs;
-use super::scope::{Points, Scope};
-use super::settings::{PickerConfig, PickerError, Settings, check_binding};
-use super::snapshot::DrawnPart;
-use super::unnamed::Watch;
-use crate::FrameLog;
+use super::snapshot::{Probe, Wired};
 
-/// The last drawn frame, for the methods of [`Pickable`](crate::Pickable) that draw nothing.
-#[derive(Clone, Copy, Debug)]
-pub struct Probe<'a> {
-    pub(super) scope: &'a Scope,
-    pub(super) window: Window,
-    pub(super) settings: &'a Settings,
-    pub(super) part: &'a DrawnPart,
-}
-
-impl<'a> Probe<'a> {
-    /// The camera and size of the frame.
-    pub fn view(&self) -> &'a View {
-        &self.scope.view
-    }
-
-    /// The pixels that are asked about.
-    pub fn window(&self) -> Window {
-        self.window
-    }
-
-    /// The part's uniform block in that frame.
-    pub fn snapshot(&self) -> &'a [u8] {
-        &self.part.uniforms
-    }
-
-    /// The block that `log` had for this view in that frame.
-    ///
-    /// A layer reads this and not the [`snapshot`](Self::snapshot), which is another's block if a host
-    /// has wrapped the layer in a part of its own. Such a part should return the log from its
-    /// [`frames`](crate::Pickable::frames). Otherwise the picker has no copy, and the block lasts only until
-    /// the layer is prepared with other settings for this camera, or for 64 other cameras.
-    pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
-        self.part.logged(log, self.view())
-    }
-
-    /// The picker's configuration.
-    pub fn config(&self) -> &'a PickerConfig {
-        &self.settings.config
-    }
-
-    /// Whether `source` takes part: not if it is [`Mode::Ignored`].
-    pub fn includes(&self, source: Source) -> bool {
-        self.settings.mode(source) != Mode::Ignored
-    }
-}
-
-/// One part's turn in an id pass.
+/// One part's turn in an id pass. It has the methods of its [`Probe`] too, such as `view`, `window`,
+/// `includes` and `snapshot`.
 ///
-/// The target is only as large as the [`window`](Self::window), and its viewport is already set so
-/// that clip positions need no change. A fragment's `position.xy` is relative to the window, except in
-/// older Safari, where it is relative to the view.
+/// The target is only as large as the window, and its viewport is already set so that clip positions need no
+/// change. A fragment's `position.xy` is relative to the window, except in older Safari, where it is relative
+/// to the view.
+///
+/// A search gives the candidates to draw, or `None` if everything must be drawn. It passes over what a
+/// question leaves out, and tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none.
 #[derive(Debug)]
 pub struct Pick<'a> {
-    pub(super) pass: wgpu::RenderPass<'a>,
-    pub(super) inputs: &'a mut PassInputs,
-    pub(super) points: &'a mut Points,
-    pub(super) probe: Probe<'a>,
-    pub(super) padding_px: f32,
-    pub(super) turn: Turn,
+    pass: &'a mut wgpu::RenderPass<'static>,
+    inputs: &'a mut PassInputs,
+    probe: Probe<'a>,
+    search: Search<'a>,
 }
 
-/// What a part has done in its turn so far. It lets the picker save work, and decides no hit.
-#[derive(Debug, Default)]
-pub(super) struct Turn {
-    pub(super) is_blended: bool,
-    pub(super) asked_phase: bool,
-    named_points: bool,
-    /// Whether it took the pass once it had the padding.
-    pub(super) may_have_drawn_points: bool,
-    /// Whether it took the pass before that.
-    pub(super) drew_surfaces: bool,
-    /// Whether a search gave it candidates.
-    pub(super) searched: bool,
-    pub(super) watch: Watch,
+impl<'a> std::ops::Deref for Pick<'a> {
+    type Target = Probe<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.probe
+    }
 }
 
 impl<'a> Pick<'a> {
+    pub(super) fn new(
+        pass: &'a mut wgpu::RenderPass<'static>,
+        inputs: &'a mut PassInputs,
+        part: &'a Wired<'a>,
+        mut search: Search<'a>,
+    ) -> Self {
+        search.set_candidate_room(inputs.candidate_room());
+        Self { pass, inputs, probe: part.probe(search.probe()), search }
+    }
+
     /// The pass to draw in, with a pipeline from [`Picker::id_pipeline`](crate::Picker::id_pipeline).
-    /// Leave the viewport and the scissor as they are. Take it only when there is something to draw, and for
-    /// points only after [`pad`](Self::pad): the picker can then save a pass, though no answer changes.
+    /// Leave the viewport and the scissor as they are.
     ///
     /// A pipeline of your own making has one target of [`ID_FORMAT`](crate::ID_FORMAT), one sample, and
     /// the depth state of [`pick_depth`](crate::pick_depth), or none in painter's order.
-    pub fn pass(&mut self) -> &mut wgpu::RenderPass<'a> {
-        if self.turn.named_points || self.turn.watch.has_read_padding() {
-            self.turn.may_have_drawn_points = true;
-        } else {
-            self.turn.drew_surfaces = true;
-        }
-        self.turn.watch.draws();
-        &mut self.pass
+    pub fn pass(&mut self) -> &mut wgpu::RenderPass<'static> {
+        self.pass
     }
 
-    /// The picker's configuration.
-    pub fn config(&self) -> &'a PickerConfig {
-        self.probe.config()
-    }
-
-    /// The camera and size of the frame.
-    pub fn view(&self) -> &'a View {
-        self.probe.view()
-    }
-
-    /// The pixels that this pick looks at.
-    pub fn window(&self) -> Window {
-        self.probe.window()
-    }
-
-    /// The priority of `source`, if it can be hit.
-    pub fn priority(&self, source: Source) -> Option<i32> {
-        self.probe.settings.priority(source)
-    }
-
-    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in
-    /// each `draw_ids` that may draw them. A source that is not named is a surface.
-    ///
-    /// A point that shows beats one that reaches the pixel only by padding, so the scene may be drawn
-    /// twice. This is 0 in the pass that draws the picture as it was, and for a source that can be no
-    /// hit. Give none to points that have been removed since the frame, or their padding can cover
-    /// that of the others.
-    ///
-    /// The detail of a named source's texels is reserved. It is 0, as `pick_texel` leaves it, or for a point
-    /// that grows by less than this, as [`Padding::new`](becalm_picking::Padding::new) describes.
+    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in each
+    /// `draw_ids` that may draw them. See [`Search::pad`].
     pub fn pad(&mut self, source: Source) -> f32 {
-        self.points.named.insert(source);
-        self.turn.named_points = true;
-        if self.priority(source).is_some() { self.padding_px } else { 0.0 }
+        self.search.pad(source)
     }
 
-    /// Whether to draw `source`: not if it is [`Mode::Ignored`].
-    pub fn includes(&self, source: Source) -> bool {
-        self.turn.watch.asked_about(source);
-        self.probe.includes(source)
-    }
-
-    /// Whether this is the phase for blended surfaces, which follows every part's opaque ones.
-    ///
-    /// Only a part that asks has that phase, as a second call of its `draw_ids`. As in the picture,
-    /// blended surfaces test depth and write none, so the one drawn on top is picked: turn
-    /// `depth_write_enabled` off in [`pick_depth`](crate::pick_depth).
+    /// Says that the part has blended surfaces, and gives whether this is the second call of its `draw_ids`,
+    /// which is for them. Turn `depth_write_enabled` off there. See [`Search::is_blended_phase`].
     pub fn is_blended_phase(&mut self) -> bool {
-        self.turn.asked_phase = true;
-        self.turn.is_blended
+        self.search.is_blended_phase()
     }
 
-    /// The indices of `source` that a question leaves out, and that should not be drawn.
-    pub fn left_out(&self, source: Source) -> &'a BTreeSet<u32> {
-        self.probe.scope.left_out.get(&source).unwrap_or(const { &BTreeSet::new() })
+    /// The part of the window that still matters. See [`Search::reach`].
+    pub fn reach(&self) -> Window {
+        self.search.reach()
     }
 
-    /// What [`Pickable::uniforms`](crate::Pickable::uniforms) gave when the frame was drawn.
-    pub fn snapshot(&self) -> &'a [u8] {
-        self.probe.snapshot()
+    /// Says that a search of the host's own has left `count` objects of `source` to draw.
+    pub fn culled(&mut self, source: Source, count: usize) {
+        self.search.culled(source, count);
     }
 
-    /// The block that `log` had for this view in that frame. See [`Probe::logged`].
-    pub fn logged(&self, log: &'a FrameLog) -> &'a [u8] {
-        self.probe.logged(log)
+    /// Says why all of `source` was drawn. See [`Search::drew_everything`].
+    pub fn drew_everything(&mut self, source: Source, why: Slow) {
+        self.search.drew_everything(source, why);
+    }
+
+    /// A query for this pick, of points that are no larger than `size`.
+    ///
+    /// Its precision is that of the pick's float depth buffer. GL rounds depth more coarsely unless the
+    /// shader writes `frag_depth`, so there it is 24 bits. Its limit is what fits in the
+    /// [room](Self::candidate_room) at 32 bytes each; bind larger candidates with [`bind_list`](Self::bind_list).
+    pub fn point_query(&self, size: SizeBound) -> Query {
+        let mut query = self.search.point_query(size);
+        if self.inputs.gpu.backend != wgpu::Backend::Gl {
+            query.precision = DepthPrecision::Float32;
+        }
+        query
+    }
+
+    /// The points of `source` to draw, in order. See [`Search::points`].
+    pub fn search_points(
+        &mut self,
+        source: Source,
+        index: &PointIndex,
+        query: &Query,
+        cover: impl FnMut(Splat) -> Cover,
+    ) -> Option<Vec<u32>> {
+        self.search.points(source, index, query, cover)
+    }
+
+    /// The objects of `source` to draw, in ascending order. `index` must hold them as they were in the frame.
+    /// `examples/host_instancing.rs` shows how to draw them.
+    pub fn search_bounds(&mut self, source: Source, index: &BoundsIndex) -> Option<Vec<u32>> {
+        self.search.bounds(source, index, 0.0)
+    }
+
+    /// The same for what is sized in pixels, such as lines, markers and labels. See [`Search::bounds`].
+    pub fn search_bounds_with_margin(
+        &mut self,
+        source: Source,
+        index: &BoundsIndex,
+        margin_px: f32,
+    ) -> Option<Vec<u32>> {
+        self.search.bounds(source, index, margin_px)
+    }
+
+    /// The same for a host that knows more of its objects than their bounds. See [`Search::beams`].
+    pub fn search_beams<T>(
+        &mut self,
+        source: Source,
+        within: (&BoundsIndex, Beam),
+        wanted: impl Fn(u32) -> bool,
+        sift: impl FnMut(&Beam, Vec<u32>) -> (bool, T),
+    ) -> Option<T> {
+        self.search.beams(source, within, wanted, sift)
     }
 
     /// Sets bind group `group`, of [`uniform_layout`](crate::uniform_layout), to a copy of `bytes`
-    /// in a buffer of the picker's. Usually they are the [`snapshot`](Self::snapshot).
+    /// in a buffer of the picker's. Usually they are the [`snapshot`](Probe::snapshot).
     ///
     /// # Errors
     /// If the device has no such group, or cannot bind so many bytes.
@@ -213,6 +172,7 @@ impl<'a> Pick<'a> {
         check_binding(slot, self.inputs.limits.max_vertex_buffers)?;
         if !bytes.is_empty() {
             self.pass.set_vertex_buffer(slot, self.inputs.stage(BufferUsages::VERTEX, bytes)?);
+            self.search.set_candidate_room(self.candidate_room());
         }
         Ok(())
     }

@@ -1,9 +1,8 @@
 //! How geometry takes part in picks.
 
-use becalm_picking::{Lasso, Object, Source, Window};
+use becalm_picking::{Lasso, Object, PickerConfig, Source, Window};
 
-use super::pick::{Pick, Probe};
-use super::settings::{PickerConfig, PickerError};
+use super::{error::PickerError, pick::Pick, snapshot::Probe};
 use crate::FrameLog;
 
 /// Everything that can be hit or can hide, in the order of drawing.
@@ -12,13 +11,13 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 /// Geometry that can draw its ids: a *part* of the scene. The layers are parts, and [`pickable`] makes
 /// one of a closure. Implement this when objects come and go, or for the optional methods.
 ///
-/// A [`Source`] belongs to one part. Three methods are required, and give hover, clicks, presses and
+/// A [`Source`] belongs to one part. Two methods are required, and give hover, clicks, presses and
 /// what is visible in a region. The picker calls them in this order:
 ///
 /// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) asks [`suits`](Self::suits), and then keeps
-///    a copy of the [`uniforms`](Self::uniforms) and the [`revision`](Self::revision).
-/// 2. [`Picker::update`](crate::Picker::update) makes picks for as long as the revision stands. In a
-///    pass it calls every part's [`draw_ids`](Self::draw_ids), and then calls it again for the parts
+///    the [`uniforms`](Self::uniforms), the [`sources`](Self::sources) and the [`revision`](Self::revision).
+/// 2. That call and [`Picker::update`](crate::Picker::update) make picks for as long as the revision stands. In a
+///    pass they call every part's [`draw_ids`](Self::draw_ids), and then call it again for the parts
 ///    that asked [`Pick::is_blended_phase`]. If a part names points with [`Pick::pad`], there may be
 ///    more passes. The picker submits them itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
@@ -30,17 +29,15 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 ///
 /// | For | Implement | Without |
 /// |---|---|---|
+/// | A camera as the frame had it | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
+/// | Errors for a wrong source | [`sources`](Self::sources) | Its objects are silently no hit |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
-/// | Leaving objects out | Ask [`Pick::left_out`] | They are no hit, but hide what is behind them |
+/// | Leaving objects out | Ask `Pick::left_out` | They are no hit, but hide what is behind them |
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | Its front-most object only |
 /// | Seeing through a lasso | [`objects_in`](Self::objects_in) | None of its objects |
 /// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
 /// | An [`Outline`](crate::Outline) | `draw_objects`, and [`window_of`](Self::window_of) for speed | No outline |
 pub trait Pickable {
-    /// The uniform block of the frame just drawn. The picker copies it, so later changes do not move
-    /// a pick.
-    fn uniforms(&self) -> &[u8];
-
     /// Draws the ids of the last frame, or of all in it that can show in [`Pick::reach`], in the
     /// picture's order. Write no buffer that a frame reads.
     ///
@@ -51,6 +48,18 @@ pub trait Pickable {
     /// Whether `object` is one of these and has not been removed. If no `Pickable` says so, it
     /// hides what is behind it and is no hit.
     fn contains(&self, object: &Object) -> bool;
+
+    /// The uniform block of the frame just drawn. The picker copies it as the [`snapshot`](Probe::snapshot),
+    /// so later changes do not move a pick.
+    fn uniforms(&self) -> &[u8] {
+        &[]
+    }
+
+    /// The sources of all that it drew in the frame, if it can list them. See
+    /// [`Part::sources`](becalm_picking::Part::sources).
+    fn sources(&self) -> Option<Vec<Source>> {
+        None
+    }
 
     /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
     /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still, or
@@ -66,14 +75,13 @@ pub trait Pickable {
     }
 
     /// The log of its prepared frames, if it keeps one. The picker then takes each view's block from
-    /// the log, and needs a frame when the log says so or the part raises a revision of its own: return
-    /// your own count as the `revision`, alone or added to those of your layers. The picker also refuses
+    /// the log, and needs a frame when the log's revision or the part's own changes. The picker also refuses
     /// a part that was made on another device, which wgpu can tell only within one `Instance`.
     fn frames(&self) -> Option<&FrameLog> {
         None
     }
 
-    /// The objects that may show in [`Probe::window`], hidden or not, each with the nearest depth that
+    /// The objects that may show in `Probe::window`, hidden or not, each with the nearest depth that
     /// it can have. The nearest `most` are enough. List objects at equal depth with the one that shows
     /// first. In painter's order the depths count for nothing: list the topmost first. `None` means that
     /// this part cannot list its objects.
@@ -112,12 +120,12 @@ pub trait Pickable {
 /// A part made of its sources and a closure that draws their ids.
 ///
 /// Every object of those sources counts as present. The closure is not called while all of them are
-/// ignored; with several sources, it asks [`Pick::includes`] about each.
+/// ignored; with several sources, it asks `Pick::includes` about each.
 ///
 /// It keeps no copy of the camera, so the closure binds the host's own groups. That is exact as long as
 /// the host writes their buffers only when it draws a frame. It rules out a camera buffer that is
 /// written between frames, or that several views share: for those, implement [`Pickable`] and bind the
-/// [`snapshot`](Pick::snapshot).
+/// [`snapshot`](Probe::snapshot).
 pub fn pickable(
     sources: &[Source],
     draw_ids: impl Fn(&mut Pick<'_>) -> Result<(), PickerError>,
@@ -131,11 +139,12 @@ struct Closure<'a, F> {
 }
 
 impl<F: Fn(&mut Pick<'_>) -> Result<(), PickerError>> Pickable for Closure<'_, F> {
-    fn uniforms(&self) -> &[u8] {
-        &[]
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(self.sources.into())
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
+        // The picker checks that too, but not for a part that another wraps.
         if self.sources.iter().any(|&source| pick.includes(source)) {
             (self.draw_ids)(pick)?;
         }

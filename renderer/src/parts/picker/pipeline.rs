@@ -1,9 +1,9 @@
 //! An id pipeline, made from the descriptor of a host's visible one.
 
-use becalm_picking::{DepthDirection, Order};
+use becalm_picking::{DepthDirection, Order, PickerConfig};
 use wgpu::{CompareFunction, DepthStencilState};
 
-use super::{Picker, settings::PickerConfig};
+use super::Picker;
 use crate::gpu::target::{ID_DEPTH_FORMAT, ID_FORMAT};
 
 /// Why [`Picker::id_pipeline`] made no pipeline.
@@ -67,12 +67,12 @@ impl Picker {
                 targets: &[Some(ID_FORMAT.into())],
                 ..fragment
             }),
-            depth_stencil: id_depth(visible.depth_stencil.as_ref(), &self.frame.settings.config)?,
+            depth_stencil: id_depth(visible.depth_stencil.as_ref(), &self.config)?,
             multisample: wgpu::MultisampleState::default(),
             multiview_mask: None,
             ..visible.clone()
         };
-        let gpu = &self.frame.inputs.gpu;
+        let gpu = &self.recorder.inputs.gpu;
         let pipeline = gpu.caught(|| gpu.device.create_render_pipeline(&descriptor));
         pipeline.map_err(IdPipelineError::Refused)
     }

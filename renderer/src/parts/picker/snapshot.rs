@@ -1,148 +1,159 @@
-//! What the picker keeps of the last drawn frame, and how it knows that the parts still hold that.
+//! The uniform blocks of the last drawn frame, and a scene of [`Pickable`]s as the pure picker takes it.
 
-use std::ops::Range;
+use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use becalm_picking::{Object, View};
+use becalm_picking::{self as picking, Lasso, Object, Part, Source, View, Window};
 
+use super::error::{PickerError, Result};
 use super::pickable::{Pickable, Scene};
+use crate::FrameLog;
 use crate::gpu::serial;
-use crate::parts::frames::{CAMERA_STEP, FrameLog};
 
-/// Which part something is: the number of its log. Parts with no log cannot be told apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Identity(Option<u64>);
-
-impl Identity {
-    fn of(part: &dyn Pickable) -> Self {
-        Self(part.frames().map(|log| log.identity))
-    }
-}
-
-/// What a part holds at some moment.
-#[derive(Clone, Copy, Debug, Default)]
-struct State {
-    identity: Identity,
-    /// The part's own number. A wrapper may give its layers' revisions in a sum with its own count.
-    revision: u64,
-    /// Its log's, or 0. It steps for a new camera too.
-    log_revision: u64,
-    /// Its log's, or 0. It steps only for what this view's picks must wait for.
-    awaited_revision: u64,
-    /// A part must never be handed a snapshot that it cannot read.
-    block_bytes: usize,
-}
-
-impl State {
-    fn of(part: &dyn Pickable) -> Self {
-        Self {
-            identity: Identity::of(part),
-            revision: part.revision(),
-            log_revision: part.frames().map_or(0, FrameLog::revision),
-            awaited_revision: part.frames().map_or(0, FrameLog::awaited_revision),
-            block_bytes: part.uniforms().len(),
-        }
-    }
-
-    fn still_holds(self, drawn: Self) -> bool {
-        // Logs also step when another view is prepared, which needs no frame here. A part that only
-        // passes such steps on has uploaded nothing of its own. Say that it gives the sum of two logs and its
-        // own count: a new camera adds whole `CAMERA_STEP`s to that, and any edit leaves a remainder.
-        let step = self.revision.wrapping_sub(drawn.revision);
-        let has_log_stepped = self.log_revision != drawn.log_revision;
-        let is_passed_on = has_log_stepped && step.is_multiple_of(CAMERA_STEP);
-        let has_uploaded = step != 0 && !is_passed_on;
-        self.identity == drawn.identity
-            && self.awaited_revision == drawn.awaited_revision
-            && self.block_bytes == drawn.block_bytes
-            && !has_uploaded
-    }
-}
-
+/// A block for each part of the scene.
 #[derive(Debug, Default)]
-pub(super) struct DrawnPart {
-    state: State,
-    pub(super) uniforms: Vec<u8>,
-    /// The serial number that was drawn when the snapshot was taken.
+pub(super) struct Snapshot(Vec<Block>);
+
+#[derive(Debug)]
+struct Block {
+    bytes: Vec<u8>,
+    /// The identity of the log that it came from, if it did.
+    log: Option<u64>,
+    /// The serial number at which it was copied.
     taken_at: u64,
-    /// Where the part's own uniforms lay.
-    addresses: Range<usize>,
-}
-
-impl DrawnPart {
-    /// The block with which the layer that keeps `log` drew `view`. It may be wrapped in this part.
-    pub(super) fn logged<'a>(&'a self, log: &'a FrameLog, view: &View) -> &'a [u8] {
-        if self.state.identity == Identity(Some(log.identity)) {
-            return &self.uniforms;
-        }
-        // A log that the picker was not given may have replaced or forgotten that block since. If the part
-        // passed on the log's own block, the snapshot still has it.
-        let passed_block_on =
-            self.state.identity == Identity(None) && self.addresses == addresses(log.uniforms());
-        if passed_block_on && log.has_moved_on(view, self.taken_at) {
-            return &self.uniforms;
-        }
-        log.last_uniforms_for(view)
-    }
-}
-
-fn addresses(bytes: &[u8]) -> Range<usize> {
-    let start = bytes.as_ptr().addr();
-    start..start + bytes.len()
-}
-
-pub(super) struct Snapshot {
-    pub(super) view: View,
-    pub(super) parts: Vec<DrawnPart>,
 }
 
 impl Snapshot {
-    /// Takes a snapshot in the memory of the `old` one. Every part has uniforms for `view`.
-    pub(super) fn take(old: Option<Self>, view: View, scene: Scene<'_>) -> Self {
-        let mut parts = old.map(|old| old.parts).unwrap_or_default();
-        parts.resize_with(scene.len(), DrawnPart::default);
+    pub(super) fn take(view: &View, scene: Scene<'_>) -> Result<Self> {
         let taken_at = serial::next();
-        for (drawn, &part) in parts.iter_mut().zip(scene) {
-            drawn.taken_at = taken_at;
-            drawn.state = State::of(part);
-            drawn.addresses = addresses(part.uniforms());
-            uniforms_for(part, &view).unwrap_or_default().clone_into(&mut drawn.uniforms);
-        }
-        Self { view, parts }
+        let block = |(place, part): (usize, &&dyn Pickable)| {
+            let log = part.frames();
+            let bytes = match log {
+                Some(log) => &log.frame_for(view).ok_or(PickerError::OtherView(place))?.block,
+                None => part.uniforms(),
+            };
+            Ok(Block { bytes: bytes.into(), log: log.map(|log| log.identity), taken_at })
+        };
+        scene.iter().enumerate().map(block).collect::<Result<_>>().map(Self)
     }
 
-    /// Whether the GPU still holds what this frame drew.
-    pub(super) fn is_of(&self, scene: Scene<'_>) -> bool {
-        let mut pairs = self.parts.iter().zip(scene);
-        self.parts.len() == scene.len()
-            && pairs.all(|(drawn, &part)| State::of(part).still_holds(drawn.state))
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|block| &block.bytes[..])
+    }
+
+    /// Calls `work` with `scene` as parts of the pure picker.
+    pub(super) fn with_parts<T>(
+        &self,
+        scene: Scene<'_>,
+        work: impl FnOnce(&[Wired<'_>], &[&dyn Part]) -> T,
+    ) -> T {
+        let wire =
+            |(place, &pickable)| Wired { pickable, place, snapshot: self, lost: false.into() };
+        let wired = Vec::from_iter(scene.iter().enumerate().map(wire));
+        work(&wired, &Vec::from_iter(wired.iter().map(|part| part as &dyn Part)))
     }
 }
 
-/// The block with which a part drew `view`, unless it has been edited since.
-pub(super) fn uniforms_for<'a>(part: &'a dyn Pickable, view: &View) -> Option<&'a [u8]> {
-    match part.frames() {
-        Some(log) => log.uniforms_for(view),
-        None => Some(part.uniforms()),
+/// A [`Pickable`] with its snapshot.
+pub(super) struct Wired<'a> {
+    pub(super) pickable: &'a dyn Pickable,
+    place: usize,
+    snapshot: &'a Snapshot,
+    /// Whether a probe has failed to find a block, since not every method can say so itself.
+    lost: Cell<bool>,
+}
+
+impl Wired<'_> {
+    /// The pure picker hands out probes only for the scene of the snapshot.
+    pub(super) fn probe<'a>(&'a self, pure: picking::Probe<'a>) -> Probe<'a> {
+        Probe { pure, place: self.place, block: &self.snapshot.0[self.place], lost: &self.lost }
+    }
+
+    pub(super) fn window_of(&self, pure: picking::Probe<'_>, objects: &[Object]) -> Option<Window> {
+        self.pickable.window_of(&self.probe(pure), objects)
     }
 }
 
-/// The identities of a scene's parts at some earlier time.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Identities(Vec<Identity>);
-
-impl Identities {
-    pub(super) fn note(&mut self, scene: Scene<'_>) {
-        self.0.clear();
-        self.0.extend(scene.iter().map(|&part| Identity::of(part)));
+impl Part for Wired<'_> {
+    fn contains(&self, object: &Object) -> bool {
+        self.pickable.contains(object)
     }
 
-    /// The place that the part which contains `object` had then. There is none if that part is newer.
-    pub(super) fn owner(&self, scene: Scene<'_>, object: &Object) -> Option<usize> {
-        let now = scene.iter().position(|part| part.contains(object))?;
-        let identity = Identity::of(scene[now]);
-        if self.0.get(now) == Some(&identity) {
-            return Some(now);
+    fn sources(&self) -> Option<Vec<Source>> {
+        self.pickable.sources()
+    }
+
+    /// A wrapper that passes on a log need not pass on its revision. The block's length counts, so that no part
+    /// is handed a snapshot that it cannot read.
+    fn revision(&self) -> u64 {
+        let part = self.pickable;
+        let all = (part.revision(), part.frames().map(FrameLog::revision), part.uniforms().len());
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(all)
+    }
+
+    fn identity(&self) -> u64 {
+        self.pickable.frames().map_or(0, |log| log.identity)
+    }
+
+    fn objects_at(&self, probe: &picking::Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
+        self.pickable.objects_at(&self.probe(*probe), most)
+    }
+
+    fn objects_in(&self, probe: &picking::Probe<'_>, lasso: &Lasso) -> Result<Vec<Object>, String> {
+        let inside = self.pickable.objects_in(&self.probe(*probe), lasso);
+        if self.lost.take() {
+            return Err(PickerError::OtherView(self.place).to_string());
         }
-        self.0.iter().position(|&then| then == identity)
+        Ok(inside)
+    }
+
+    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
+        self.pickable.centre_of(object)
+    }
+}
+
+/// One part's view of the last drawn frame. It has the methods of [`picking::Probe`] too.
+#[derive(Clone, Copy, Debug)]
+pub struct Probe<'a> {
+    pure: picking::Probe<'a>,
+    place: usize,
+    block: &'a Block,
+    lost: &'a Cell<bool>,
+}
+
+impl<'a> Probe<'a> {
+    /// What [`Pickable::uniforms`] gave when the frame was drawn.
+    pub fn snapshot(&self) -> &'a [u8] {
+        &self.block.bytes
+    }
+
+    /// The block that `log` had for this view in that frame.
+    ///
+    /// A layer reads this and not the [`snapshot`](Self::snapshot), which is another's block if a host
+    /// has wrapped the layer in a part of its own. Such a part should return the log from its
+    /// [`frames`](Pickable::frames), so that the picker has a copy.
+    ///
+    /// # Errors
+    /// If it has none, and the layer has since been prepared with edits, with other settings for this camera,
+    /// or for 64 other cameras. The pick then fails.
+    pub fn logged(&self, log: &'a FrameLog) -> Result<&'a [u8], PickerError> {
+        if self.block.log == Some(log.identity) {
+            return Ok(self.snapshot());
+        }
+        match log.frame_for(self.view()) {
+            Some(frame) if frame.since < self.block.taken_at => Ok(&frame.block),
+            _ => {
+                self.lost.set(true);
+                Err(PickerError::OtherView(self.place))
+            }
+        }
+    }
+}
+
+impl<'a> std::ops::Deref for Probe<'a> {
+    type Target = picking::Probe<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.pure
     }
 }

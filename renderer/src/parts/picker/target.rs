@@ -3,7 +3,7 @@
 use becalm_picking::{DepthDirection, Order};
 use wgpu::{Color, LoadOp, Operations, StoreOp, TextureUsages};
 
-use super::settings::{Result, allocate};
+use super::error::{Result, allocate};
 use crate::gpu::target::{ID_DEPTH_FORMAT, ID_FORMAT};
 use crate::gpu::{Gpu, Owned};
 
@@ -21,8 +21,7 @@ impl IdTarget {
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let texture = |label, format, usage| gpu.texture(label, extent, 1, format, usage);
         let drawn = TextureUsages::RENDER_ATTACHMENT;
-        let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let ids_usage = drawn | copied | TextureUsages::TEXTURE_BINDING;
+        let ids_usage = drawn | TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;
         let has_depth = order == Order::Depth;
         allocate(gpu, || Self {
             ids: texture("becalm pick ids", ID_FORMAT, ids_usage),
@@ -31,17 +30,18 @@ impl IdTarget {
         })
     }
 
-    /// The `old` target if it has this size, or else a new one.
-    pub(super) fn reuse(
-        old: Option<Self>,
+    /// The target in `slot`, which is replaced unless it has this size and order.
+    pub(super) fn reuse<'a>(
+        slot: &'a mut Option<Self>,
         gpu: &Gpu,
         size: [u32; 2],
         order: Order,
-    ) -> Result<Self> {
+    ) -> Result<&'a Self> {
         // The old one is dropped first, so that its memory can serve the new.
-        match old.filter(|old| old.size == size) {
+        slot.take_if(|old| old.size != size || old.depth.is_some() != (order == Order::Depth));
+        match slot {
             Some(old) => Ok(old),
-            None => Self::new(gpu, size, order),
+            None => Ok(slot.insert(Self::new(gpu, size, order)?)),
         }
     }
 

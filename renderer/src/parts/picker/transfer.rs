@@ -4,21 +4,20 @@
 //! each submission also copies a *seal* to the end of the buffer: one of two words, whichever the
 //! buffer does not hold. Texels without the right seal are stale.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::{BufferUsages, CommandEncoder};
 
-use super::settings::{Result, allocate, check_bytes};
+use super::error::{Result, allocate, check_bytes};
 use super::{inputs::PassInputs, target::IdTarget};
 use crate::gpu::{Gpu, Owned};
 
 const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
-/// Direct3D 12 sends a texture's copy to any other offset through a temporary buffer, which wgpu 30
-/// does not free.
-const IMAGE_ALIGNMENT: u64 = 512;
 /// A new buffer holds neither.
 const SEALS: [u32; 2] = [1, 2];
 const SEAL_BYTES: u64 = size_of::<u32>() as u64;
+const LOST: &str = "the readback failed; the device may have been lost";
 const REJECTED: &str = "wgpu rejected the id pass; the device's error handler has the reason";
 
 trait Wake: Fn() + wgpu::WasmNotSendSync {}
@@ -26,13 +25,9 @@ impl<T: Fn() + wgpu::WasmNotSendSync> Wake for T {}
 
 /// How the host wants to be woken when a transfer comes back, also one that was sent before it said so.
 #[derive(Default)]
-pub(super) struct Bell(Mutex<Option<Arc<dyn Wake>>>);
+struct Bell(Mutex<Option<Arc<dyn Wake>>>);
 
 impl Bell {
-    pub(super) fn set(&self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(wake));
-    }
-
     fn ring(&self) {
         // The lock is let go before the host's code runs.
         let wake = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -42,164 +37,168 @@ impl Bell {
     }
 }
 
-/// Where one image lies in a readback buffer.
-#[derive(Clone, Copy, Debug)]
-struct Placed {
-    offset: u64,
-    width: u32,
-    height: u32,
+/// From one row of an image to the next.
+fn row_bytes(width: u32) -> u64 {
+    (u64::from(width) * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
 }
 
-impl Placed {
-    fn after(previous: Option<Self>, [width, height]: [u32; 2]) -> Self {
-        let offset = previous.map_or(0, Self::end).next_multiple_of(IMAGE_ALIGNMENT);
-        Self { offset, width, height }
-    }
-
-    fn used_row_bytes(self) -> u64 {
-        u64::from(self.width) * TEXEL_BYTES
-    }
-
-    fn row_bytes(self) -> u64 {
-        self.used_row_bytes().next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
-    }
-
-    /// The last row needs no padding.
-    fn end(self) -> u64 {
-        self.offset + self.row_bytes() * u64::from(self.height - 1) + self.used_row_bytes()
-    }
-
-    fn read(self, buffer: &[u8]) -> Image {
-        let mut texels = vec![[0; 4]; self.width as usize * self.height as usize];
-        let rows = buffer[self.offset as usize..].chunks(self.row_bytes() as usize);
-        for (to, from) in texels.chunks_mut(self.width as usize).zip(rows) {
-            // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
-            bytemuck::cast_slice_mut(to).copy_from_slice(&from[..self.used_row_bytes() as usize]);
-        }
-        Image { width: self.width as usize, texels }
-    }
-}
-
-/// The buffer size for images of these sizes, and a last texel for the seal.
-pub(super) fn transfer_bytes(sizes: &[[u32; 2]]) -> u64 {
-    let last = sizes.iter().fold(None, |previous, &size| Some(Placed::after(previous, size)));
-    last.map_or(0, Placed::end) + TEXEL_BYTES
-}
-
-/// Texels that have come back, row after row.
-pub(super) struct Image {
-    pub(super) width: usize,
-    pub(super) texels: Vec<[u32; 4]>,
+/// The buffer size for an image, whose last row needs no padding, and a last texel for the seal.
+pub(super) fn readback_bytes([width, height]: [u32; 2]) -> u64 {
+    row_bytes(width) * u64::from(height - 1) + (u64::from(width) + 1) * TEXEL_BYTES
 }
 
 /// A readback buffer, and the place in `SEALS` of the one that it does not hold.
-#[derive(Debug)]
-pub(super) struct SealedBuffer {
+struct SealedBuffer {
     buffer: Owned<wgpu::Buffer>,
     next_seal: usize,
 }
 
-/// Images on their way back.
+/// A buffer for one image.
+pub(super) struct Readback {
+    sealed: SealedBuffer,
+    size: [u32; 2],
+    /// Whether the buffer is kept for another pick.
+    is_usual: bool,
+}
+
+/// A pick's images on their way back.
+#[derive(Default)]
 pub(super) struct Transfer {
-    readback: SealedBuffer,
-    images: Vec<Placed>,
-    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
-    /// Whether its buffer is kept for another pick.
-    pub(super) is_reused: bool,
+    readbacks: Vec<Readback>,
+    mapping: Arc<Mapping>,
+}
+
+#[derive(Default)]
+struct Mapping {
+    buffers_ended: AtomicUsize,
+    has_failed: AtomicBool,
 }
 
 impl Transfer {
-    /// Takes a buffer with room for images of these sizes, or for fewer and smaller ones.
-    pub(super) fn open(inputs: &mut PassInputs, sizes: &[[u32; 2]]) -> Result<Self> {
-        let bytes = transfer_bytes(sizes);
-        check_bytes(bytes, inputs.limits.max_buffer_size)?;
-        let spare = inputs.reused.readbacks.pop_if(|spare| spare.buffer.size() == bytes);
-        let readback = match spare {
-            Some(spare) => spare,
-            None => {
-                let make =
-                    || inputs.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes);
-                SealedBuffer { buffer: allocate(&inputs.gpu, make)?, next_seal: 0 }
-            }
-        };
-        Ok(Self { readback, images: Vec::new(), mapped: Arc::default(), is_reused: false })
-    }
-
-    /// Records the copy of one more image: the part of `target` that has this corner and size.
+    /// Records the copy of one more image, which starts at this corner of `target`.
     pub(super) fn copy(
         &mut self,
         encoder: &mut CommandEncoder,
         target: &IdTarget,
         [x, y]: [u32; 2],
-        size: [u32; 2],
+        readback: Readback,
     ) {
-        let image = Placed::after(self.images.last().copied(), size);
-        let buffer = &self.readback.buffer;
-        debug_assert!(image.end() < buffer.size(), "it was opened with room for its images");
-        self.images.push(image);
+        let [width, height] = readback.size;
         let mut from = target.ids.texture().as_image_copy();
         from.origin = wgpu::Origin3d { x, y, z: 0 };
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: image.offset,
-            bytes_per_row: Some(image.row_bytes() as u32),
-            rows_per_image: None,
-        };
-        let extent =
-            wgpu::Extent3d { width: image.width, height: image.height, depth_or_array_layers: 1 };
-        encoder.copy_texture_to_buffer(from, wgpu::TexelCopyBufferInfo { buffer, layout }, extent);
-    }
-
-    /// Adds the seal, submits the pick, and starts mapping.
-    pub(super) fn send(
-        &self,
-        inputs: &mut PassInputs,
-        mut encoder: CommandEncoder,
-        bell: &Arc<Bell>,
-    ) -> Result<(), String> {
-        let SealedBuffer { buffer, next_seal } = &self.readback;
-        let seals = match &mut inputs.reused.seals {
-            Some(seals) => seals,
-            none => none.insert(inputs.gpu.caught(|| new_seals(&inputs.gpu))?),
-        };
-        let from = *next_seal as u64 * SEAL_BYTES;
-        encoder.copy_buffer_to_buffer(seals, from, buffer, buffer.size() - SEAL_BYTES, SEAL_BYTES);
-        inputs.submit(encoder)?;
-
-        let mapped = Arc::clone(&self.mapped);
-        let bell = Arc::clone(bell);
-        let finish = move |outcome| {
-            mapped.get_or_init(|| outcome);
-            bell.ring();
-        };
-        inputs.gpu.caught(|| buffer.map_async(wgpu::MapMode::Read, .., finish))
+        let bytes_per_row = Some(row_bytes(width) as u32);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+        let to = wgpu::TexelCopyBufferInfo { buffer: &readback.sealed.buffer, layout };
+        let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        encoder.copy_texture_to_buffer(from, to, extent);
+        self.readbacks.push(readback);
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.mapped.get().is_some()
+        self.mapping.buffers_ended.load(SeqCst) == self.readbacks.len()
+    }
+}
+
+/// Makes, sends and reads a picker's transfers.
+pub(super) struct Readbacks {
+    gpu: Gpu,
+    max_bytes: u64,
+    bell: Arc<Bell>,
+    seals: Option<Owned<wgpu::Buffer>>,
+    /// They are all of one size.
+    spares: Vec<SealedBuffer>,
+}
+
+impl Readbacks {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let max_bytes = gpu.device.limits().max_buffer_size;
+        Self { gpu: gpu.clone(), max_bytes, bell: Arc::default(), seals: None, spares: Vec::new() }
+    }
+
+    pub(super) fn on_ready(&self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
+        *self.bell.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(wake));
+    }
+
+    /// A buffer for an image of this size. One with room for the `usual` size serves later picks too.
+    pub(super) fn take(&mut self, size: [u32; 2], usual: Option<[u32; 2]>) -> Result<Readback> {
+        let bytes = readback_bytes(usual.unwrap_or(size));
+        check_bytes(bytes, self.max_bytes)?;
+        let spare = self.spares.pop_if(|spare| usual.is_some() && spare.buffer.size() == bytes);
+        let make = || self.gpu.buffer("becalm pick readback", BufferUsages::MAP_READ, bytes);
+        let sealed = match spare {
+            Some(spare) => spare,
+            None => SealedBuffer { buffer: allocate(&self.gpu, make)?, next_seal: 0 },
+        };
+        Ok(Readback { sealed, size, is_usual: usual.is_some() })
+    }
+
+    /// Adds the seals, submits the pick, and starts mapping.
+    pub(super) fn send(
+        &mut self,
+        transfer: &Transfer,
+        inputs: &mut PassInputs,
+        mut encoder: CommandEncoder,
+    ) -> Result<(), String> {
+        let seals = match &mut self.seals {
+            Some(seals) => seals,
+            none => none.insert(self.gpu.caught(|| new_seals(&self.gpu))?),
+        };
+        let buffers = transfer.readbacks.iter().map(|readback| &readback.sealed);
+        for SealedBuffer { buffer, next_seal } in buffers.clone() {
+            let from = *next_seal as u64 * SEAL_BYTES;
+            let to = buffer.size() - SEAL_BYTES;
+            encoder.copy_buffer_to_buffer(seals, from, buffer, to, SEAL_BYTES);
+        }
+        inputs.submit(encoder)?;
+
+        let count = buffers.len();
+        for SealedBuffer { buffer, .. } in buffers {
+            let mapping = Arc::clone(&transfer.mapping);
+            let bell = Arc::clone(&self.bell);
+            let finish = move |outcome: Result<(), wgpu::BufferAsyncError>| {
+                mapping.has_failed.fetch_or(outcome.is_err(), SeqCst);
+                if mapping.buffers_ended.fetch_add(1, SeqCst) + 1 == count {
+                    bell.ring();
+                }
+            };
+            self.gpu.caught(|| buffer.map_async(wgpu::MapMode::Read, .., finish))?;
+        }
+        Ok(())
     }
 
     /// The images of a finished transfer, in the order of their copies.
-    pub(super) fn read(self, inputs: &mut PassInputs) -> Result<Vec<Image>, String> {
-        let SealedBuffer { buffer, next_seal } = self.readback;
-        let is_mapped = self.mapped.get().is_some_and(Result::is_ok);
-        let Some(Ok(bytes)) = is_mapped.then(|| buffer.get_mapped_range(..)) else {
-            return Err("the readback failed; the device may have been lost".into());
-        };
+    pub(super) fn read(&mut self, transfer: Transfer) -> Result<Vec<Vec<[u32; 4]>>, String> {
+        if transfer.mapping.has_failed.load(SeqCst) {
+            return Err(LOST.into());
+        }
+        transfer.readbacks.into_iter().map(|readback| self.read_one(readback)).collect()
+    }
+
+    fn read_one(&mut self, readback: Readback) -> Result<Vec<[u32; 4]>, String> {
+        let SealedBuffer { buffer, next_seal } = readback.sealed;
+        let bytes = buffer.get_mapped_range(..).map_err(|_| LOST)?;
         let is_sealed = bytes.ends_with(bytemuck::bytes_of(&SEALS[next_seal]));
-        let images = self.images.iter().map(|image| image.read(&bytes)).collect();
+        let [width, height] = readback.size;
+        let mut texels = vec![[0; 4]; width as usize * height as usize];
+        let rows = bytes.chunks(row_bytes(width) as usize);
+        for (to, from) in texels.chunks_mut(width as usize).zip(rows) {
+            // On the web a mapping is a byte vector, which may lie at any address, so it cannot be cast.
+            let to: &mut [u8] = bytemuck::cast_slice_mut(to);
+            to.copy_from_slice(&from[..to.len()]);
+        }
         drop(bytes);
-        inputs.gpu.caught(|| buffer.unmap())?;
+        self.gpu.caught(|| buffer.unmap())?;
         if !is_sealed {
             return Err(REJECTED.into());
         }
         // Chromium's WebGL2 warns whenever a buffer that has been read back is written again, and
         // after many warnings it reports no more errors.
-        let is_webgl2 = cfg!(target_family = "wasm") && inputs.gpu.backend == wgpu::Backend::Gl;
-        if self.is_reused && !is_webgl2 {
-            inputs.reused.readbacks.retain(|spare| spare.buffer.size() == buffer.size());
-            inputs.reused.readbacks.push(SealedBuffer { buffer, next_seal: 1 - next_seal });
+        let is_webgl2 = cfg!(target_family = "wasm") && self.gpu.backend == wgpu::Backend::Gl;
+        if readback.is_usual && !is_webgl2 {
+            self.spares.retain(|spare| spare.buffer.size() == buffer.size());
+            self.spares.push(SealedBuffer { buffer, next_seal: 1 - next_seal });
         }
-        Ok(images)
+        Ok(texels)
     }
 }
 
@@ -209,22 +208,4 @@ fn new_seals(gpu: &Gpu) -> Owned<wgpu::Buffer> {
     let seals = gpu.buffer("becalm pick seals", BufferUsages::COPY_SRC, bytes.len() as u64);
     gpu.queue.write_buffer(&seals, 0, bytes);
     seals
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_image_starts_where_direct3d_12_copies_directly() {
-        for width in 1..70 {
-            for height in 1..6 {
-                let first = Placed::after(None, [width, height]);
-                let second = Placed::after(Some(first), [width, height]);
-                assert_eq!([first.offset % 512, second.offset % 512], [0, 0]);
-                assert!(first.end() <= second.offset);
-                assert!(second.end() < transfer_bytes(&[[width, height]; 2]));
-            }
-        }
-    }
 }

@@ -5,14 +5,12 @@
 //! tries one such pass. If that is refused, its targets hold the whole view, and a scissor keeps the
 //! drawing to the window.
 
-use std::sync::Arc;
-
 use becalm_picking::{DepthDirection, Order};
 
 use super::{
     inputs::PassInputs,
     target::IdTarget,
-    transfer::{Bell, Transfer},
+    transfer::{Readbacks, Transfer},
 };
 
 pub(super) enum Viewports {
@@ -23,11 +21,11 @@ pub(super) enum Viewports {
 }
 
 impl Viewports {
-    pub(super) fn try_out(inputs: &mut PassInputs, bell: &Arc<Bell>) -> Self {
+    pub(super) fn try_out(inputs: &mut PassInputs, readbacks: &mut Readbacks) -> Self {
         if inputs.gpu.backend != wgpu::Backend::BrowserWebGpu {
             return Self::MayOverhang;
         }
-        let Ok(mut transfer) = Transfer::open(inputs, &[[1, 1]]) else { return Self::MustFit };
+        let Ok(readback) = readbacks.take([1, 1], None) else { return Self::MustFit };
         let Ok(target) = IdTarget::new(&inputs.gpu, [1, 1], Order::Painter) else {
             return Self::MustFit;
         };
@@ -37,21 +35,26 @@ impl Viewports {
         let mut pass = target.begin_pass(&mut encoder, DepthDirection::Standard);
         pass.set_viewport(-1.0, -1.0, 3.0, 3.0, 0.0, 1.0);
         drop(pass);
-        transfer.copy(&mut encoder, &target, [0, 0], [1, 1]);
-        let sent = transfer.send(inputs, encoder, bell);
+        let mut transfer = Transfer::default();
+        transfer.copy(&mut encoder, &target, [0, 0], readback);
+        let sent = readbacks.send(&transfer, inputs, encoder);
         drop(errors.pop());
         if sent.is_ok() { Self::Unknown(transfer) } else { Self::MustFit }
     }
 
     /// Takes the trial's result, if that has come back.
-    pub(super) fn land(&mut self, inputs: &mut PassInputs) {
+    pub(super) fn land(&mut self, readbacks: &mut Readbacks) {
         let has_landed = matches!(self, Self::Unknown(transfer) if transfer.is_finished());
         if has_landed
             && let Self::Unknown(transfer) = std::mem::replace(self, Self::MustFit)
-            && transfer.read(inputs).is_ok()
+            && readbacks.read(transfer).is_ok()
         {
             *self = Self::MayOverhang;
         }
+    }
+
+    pub(super) fn may_overhang(&self) -> bool {
+        matches!(self, Self::MayOverhang)
     }
 
     pub(super) fn is_unknown(&self) -> bool {

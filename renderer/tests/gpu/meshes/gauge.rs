@@ -16,10 +16,6 @@ pub(super) struct Gauge {
 }
 
 impl Pickable for Gauge {
-    fn uniforms(&self) -> &[u8] {
-        &[]
-    }
-
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         if pick.is_blended_phase() {
             let bytes = pick.config().candidate_bytes - pick.candidate_room() as u64;

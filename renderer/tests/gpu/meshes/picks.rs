@@ -89,15 +89,14 @@ fn edits_move_no_pick_until_they_are_drawn() {
 }
 
 #[test]
-fn each_kind_of_upload_moves_the_revision() {
+fn each_kind_of_edit_moves_the_revision_and_a_new_camera_does_not() {
     let mut stage = Stage::new();
     let other = stage.add([square(unlit())]);
     let green = tinted(Instance::default(), GREEN, 1.0);
-    let edits: [&dyn Fn(&mut Stage); 5] = [
+    let edits: [&dyn Fn(&mut Stage); 4] = [
         &|stage| stage.layer.sync([(0, stage.square, Instance::default())]).unwrap(),
         &|stage| stage.layer.sync([(0, stage.square, green)]).unwrap(),
         &|stage| stage.layer.sync([(0, other, green)]).unwrap(),
-        &|stage| stage.camera *= Mat4::from_rotation_z(0.1),
         &|stage| _ = stage.layer.add_texture(&half_clear()).unwrap(),
     ];
     for edit in edits {
@@ -108,6 +107,10 @@ fn each_kind_of_upload_moves_the_revision() {
         stage.frame();
         assert!(after != before && stage.layer.revision() == after);
     }
+    let before = stage.layer.revision();
+    stage.camera *= Mat4::from_rotation_z(0.1);
+    stage.frame();
+    assert_eq!(stage.layer.revision(), before);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use becalm_renderer::glam::{Vec2, Vec3};
 use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
-    DepthDirection, IdLayout, LogicalPos, Question, Source, View, Viewport,
+    DepthDirection, IdLayout, LogicalPos, Object, Question, Source, View, Viewport,
 };
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::{
@@ -140,8 +140,14 @@ fn a_pick_with_default_settings_names_what_the_picture_shows() {
         {
             let hit = gpu.hover(picker, scene, [x as f32, y as f32]);
             oracle.check([x, y], hit, &mut tally);
-            if (0..9).all(|at| image.at(x + at % 3 - 1, y + at / 3 - 1)[0] == image.at(x, y)[0]) {
-                assert_eq!(ids.object(image.at(x, y)), hit.map(|hit| hit.object), "at {x}, {y}");
+            // The image has no padding, which may take any pixel where no point shows.
+            let pictured = ids.object(image.at(x, y));
+            let is_point = |object: Option<Object>| object.is_some_and(|it| it.source != PROPS);
+            let is_padded = !is_point(pictured) && is_point(hit.map(|hit| hit.object));
+            let is_like =
+                |at: u32| image.at(x + at % 3 - 1, y + at / 3 - 1)[0] == image.at(x, y)[0];
+            if !is_padded && (0..9).all(is_like) {
+                assert_eq!(pictured, hit.map(|hit| hit.object), "at {x}, {y}");
             }
         }
     });

@@ -2,7 +2,9 @@
 
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::instancing::Instance;
-use becalm_renderer::picking::{Button, Event, IdLayout, Input, LogicalPos, View};
+use becalm_renderer::picking::{
+    Button, ClipSpace, Event, IdLayout, Input, LogicalPos, Rows, View, Viewport,
+};
 use becalm_renderer::{MeshLayer, Pickable, Picker, PickerConfig, PickerError};
 
 use super::{PROPS, square};
@@ -49,7 +51,7 @@ fn a_minimap_drawn_before_or_after_the_report_leaves_the_main_view_its_objects()
         }
         let revision = stage.points.revision();
         draw(&mut stage, &mut meshes, 70.0);
-        assert_ne!(stage.points.revision(), revision);
+        assert_eq!(stage.points.revision(), revision);
         let scene: [&dyn Pickable; 2] = [&meshes, &stage.points];
         if !report_first {
             stage.picker.frame_drawn(main, &scene).unwrap();
@@ -63,32 +65,39 @@ fn a_minimap_drawn_before_or_after_the_report_leaves_the_main_view_its_objects()
 }
 
 #[test]
-fn a_jittered_view_finds_its_own_frame_and_stays_fast() {
+fn a_view_must_have_the_very_matrix_and_size_that_were_prepared() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let mut meshes = props(&stage);
-    draw(&mut stage, &mut meshes, 30.4);
-    draw(&mut stage, &mut meshes, 70.0);
+    let jittered = draw(&mut stage, &mut meshes, 30.4);
     let steady = stage.settings.view_proj * Mat4::from_translation(Vec3::X * 30.0);
-    let scene: [&dyn Pickable; 2] = [&meshes, &stage.points];
-    stage.picker.frame_drawn(View::new(steady, stage.viewport, 1.0).unwrap(), &scene).unwrap();
-    let found = [[50.0, 20.0], [120.0, 48.0]]
-        .map(|at| named(stage.gpu.hover(&mut stage.picker, &scene, at)));
-    assert_eq!((found, stage.picker.slow_pick()), ([Some((STARS, 0)), Some((PROPS, 0))], None));
+    let steady = View::new(steady, stage.viewport, 1.0).unwrap();
+    let smaller = View::new(jittered.clip_from_world(), Viewport::whole(64, 48), 1.0).unwrap();
+    let opengl = jittered.drawn_with(ClipSpace::OpenGl, Rows::BottomUp);
+    for (view, reported) in [
+        (steady, Err(PickerError::OtherView(0))),
+        (smaller, Err(PickerError::OtherView(1))),
+        (opengl, Err(PickerError::Conventions)),
+        (jittered, Ok(())),
+    ] {
+        assert_eq!(stage.picker.frame_drawn(view, &[&meshes, &stage.points]), reported);
+    }
 }
 
 #[test]
-fn a_jittered_frame_beats_an_older_one_with_the_very_camera() {
+fn after_many_shadow_cameras_the_main_view_has_its_own_objects_or_is_refused() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
     let mut meshes = props(&stage);
-    let steady = draw(&mut stage, &mut meshes, 0.0);
-    stage.settings.point_size_px = 12.0;
-    stage.points.append(STARS, &[point(60, 70, 50.0)]).unwrap();
-    draw(&mut stage, &mut meshes, 0.3);
-    stage.picker.frame_drawn(steady, &[&stage.points]).unwrap();
-    assert_eq!(
-        named(stage.gpu.hover(&mut stage.picker, &[&stage.points], [30.0, 20.0])),
-        Some((STARS, 0))
-    );
+    for (shadows, reported) in [(63, Ok(())), (66, Err(PickerError::OtherView(0)))] {
+        let main = draw(&mut stage, &mut meshes, 0.0);
+        for shadow in 0..shadows {
+            draw(&mut stage, &mut meshes, 70.0 + shadow as f32 / 100.0);
+        }
+        let scene: [&dyn Pickable; 2] = [&meshes, &stage.points];
+        assert_eq!(stage.picker.frame_drawn(main, &scene), reported);
+        // A refused frame leaves the one before, whose blocks the picker has copied.
+        let hover = |at| named(stage.gpu.hover(&mut stage.picker, &scene, at));
+        assert_eq!([[20.0, 20.0], [90.0, 20.0]].map(hover), [Some((STARS, 0)), None]);
+    }
 }
 
 #[test]

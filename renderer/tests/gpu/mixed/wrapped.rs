@@ -1,11 +1,11 @@
-//! Hosts that put several things behind one `Pickable`, with only its required methods.
+//! Hosts that put several things behind one `Pickable`.
 
 use becalm_renderer::glam::{Mat4, Vec4};
 use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
-    IdLayout, LogicalPos, Mode, Object, Question, Source, View, Viewport,
+    Event, Input, Lasso, LogicalPos, LogicalRect, Mode, Object, Question, Source, View, Viewport,
 };
-use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, PointLayer, pickable};
+use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, Probe, pickable};
 
 use super::{PROPS, square, views::props};
 use crate::padding::WithBlock;
@@ -26,6 +26,10 @@ impl Pickable for Together<'_> {
 
     fn contains(&self, object: &Object) -> bool {
         self.0.iter().any(|part| part.contains(object))
+    }
+
+    fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
+        self.0.iter().flat_map(|part| part.objects_in(probe, lasso)).collect()
     }
 }
 
@@ -53,11 +57,9 @@ fn in_one_part_padding_works_over_its_surfaces_and_not_over_its_other_points() {
     stage.show(&[point(20, 20, 50.0)]);
     let both = Together(&[&stage.walls, &stage.points]);
     stage.picker.frame_drawn(stage.view(), &[&both]).unwrap();
-    let image = stage.gpu.read_texture(stage.picker.id_image(&[&both]).unwrap().texture());
     for (x, source) in [(10, WALL), (15, STARS), (25, others)] {
         let hit = stage.gpu.hover(&mut stage.picker, &[&both], [x as f32, 20.0]);
         assert_eq!(named(hit), Some((source, 0)));
-        assert_eq!(IdLayout::default().object(image.at(x, 20)), hit.map(|hit| hit.object));
     }
 }
 
@@ -216,26 +218,49 @@ fn a_wrapped_layer_is_not_picked_through_the_camera_of_a_minimap_that_was_drawn_
 }
 
 #[test]
-fn a_wrapped_layer_is_picked_as_it_was_drawn_whatever_it_is_prepared_for_afterwards() {
-    for passes_block_on in [true, false] {
-        let mut stage = Stage::showing(&[point(20, 20, 50.0), point(90, 90, 50.0)]);
-        let block = |points: &PointLayer| if passes_block_on { points.uniforms().len() } else { 0 };
-        let wrapped = WithBlock(&stage.points, &stage.points.uniforms()[..block(&stage.points)]);
-        stage.picker.frame_drawn(stage.view(), &[&wrapped]).unwrap();
-
-        // Without its block, the picker has only the log, which keeps one block for each of 64 cameras.
-        stage.points.edit(STARS, &[(1, point(91, 90, 50.0))]).unwrap();
-        if passes_block_on {
-            stage.settings.point_size_px = 30.0;
-            stage.points.prepare(&stage.settings).unwrap();
-        }
-        for _ in 0..if passes_block_on { 100 } else { 10 } {
+fn a_wrapped_layer_is_picked_as_it_was_drawn_or_fails_once_its_block_is_gone() {
+    fn shadows(stage: &mut Stage, count: usize) {
+        for _ in 0..count {
             stage.settings.view_proj.w_axis.x += 0.1;
             stage.points.prepare(&stage.settings).unwrap();
         }
-        let wrapped = WithBlock(&stage.points, &stage.points.uniforms()[..block(&stage.points)]);
-        let found =
-            [26.0, 27.0].map(|x| named(stage.gpu.hover(&mut stage.picker, &[&wrapped], [x, 20.0])));
-        assert_eq!(found, [Some((STARS, 0)), None]);
     }
+    type Change = fn(&mut Stage);
+    let changes: [(Change, bool); 4] = [
+        (|stage| shadows(stage, 63), false),
+        (|stage| shadows(stage, 66), true),
+        (|stage| stage.settings.point_size_px = 30.0, true),
+        (|stage| stage.points.edit(STARS, &[(0, point(21, 20, 50.0))]).unwrap(), true),
+    ];
+    for (change, is_gone) in changes {
+        let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+        stage.picker.frame_drawn(stage.view(), &[&WithBlock(&stage.points, &[])]).unwrap();
+        change(&mut stage);
+        stage.points.prepare(&stage.settings).unwrap();
+
+        let wrapped = WithBlock(&stage.points, &[]);
+        if !is_gone {
+            let hover = |x| named(stage.gpu.hover(&mut stage.picker, &[&wrapped], [x, 20.0]));
+            assert_eq!([26.0, 27.0].map(hover), [Some((STARS, 0)), None]);
+            continue;
+        }
+        stage.picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
+        let events = stage.gpu.settle(&mut stage.picker, &[&wrapped]);
+        let [Event::Failed { reason, .. }] = &events[..] else { panic!("{events:?}") };
+        assert_eq!(*reason, PickerError::OtherView(0).to_string());
+    }
+}
+
+#[test]
+fn seeing_through_a_lasso_fails_once_a_wrapped_layers_block_is_gone() {
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    stage.picker.frame_drawn(stage.view(), &[&Together(&[&stage.points])]).unwrap();
+    stage.settings.real_only = true;
+    stage.points.prepare(&stage.settings).unwrap();
+    let mut lasso =
+        Question::rect(LogicalRect::new(LogicalPos::default(), LogicalPos::new(50.0, 50.0)));
+    lasso.through = true;
+    stage.picker.ask(lasso).unwrap();
+    let events = stage.gpu.settle(&mut stage.picker, &[&Together(&[&stage.points])]);
+    assert!(matches!(events[..], [Event::Failed { .. }]), "{events:?}");
 }

@@ -1,0 +1,135 @@
+//! What the picker keeps of a drawn frame, and how it knows that the parts still hold that.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::{sync::Arc, vec::Vec};
+
+use super::part::Scene;
+use crate::{IdError, IdLayout, Object, Source, View};
+
+/// The sources that a scene's parts list cannot be picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// One does not fit in an id.
+    #[error(transparent)]
+    Id(#[from] IdError),
+    /// Two parts list the same one, so a hit could not tell whose object it is.
+    #[error("source {number} is listed by both part {first} and part {second} of the scene")]
+    Shared {
+        /// The source's number.
+        number: u32,
+        /// The earlier part's place in the scene.
+        first: usize,
+        /// The later part's.
+        second: usize,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Frame {
+    view: View,
+    parts: Vec<DrawnPart>,
+    /// The part that listed each source.
+    owners: BTreeMap<Source, usize>,
+}
+
+#[derive(Debug)]
+struct DrawnPart {
+    identity: u64,
+    revision: u64,
+    sources: Option<Vec<Source>>,
+}
+
+impl Frame {
+    pub(super) fn new(view: View, ids: IdLayout, scene: Scene<'_>) -> Result<Self, SourceError> {
+        let mut parts = Vec::with_capacity(scene.len());
+        let mut owners = BTreeMap::new();
+        for (place, part) in scene.iter().enumerate() {
+            let sources = part.sources();
+            for &source in sources.iter().flatten() {
+                ids.check(source, 0)?;
+                let first = *owners.entry(source).or_insert(place);
+                if first != place {
+                    return Err(SourceError::Shared { number: source.get(), first, second: place });
+                }
+            }
+            parts.push(DrawnPart { identity: part.identity(), revision: part.revision(), sources });
+        }
+        Ok(Self { view, parts, owners })
+    }
+
+    pub(super) fn view(&self) -> &View {
+        &self.view
+    }
+
+    pub(super) fn part_count(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// The sources that a part listed, if it did.
+    pub(super) fn sources_of(&self, part: usize) -> Option<&[Source]> {
+        self.parts[part].sources.as_deref()
+    }
+
+    /// Whether every part listed its sources.
+    pub(super) fn is_fully_listed(&self) -> bool {
+        self.parts.iter().all(|part| part.sources.is_some())
+    }
+
+    pub(super) fn lists(&self, source: Source) -> bool {
+        self.owners.contains_key(&source)
+    }
+
+    /// Whether the GPU still holds what this frame drew.
+    pub(super) fn is_of(&self, scene: Scene<'_>) -> bool {
+        let drawn = self.parts.iter().map(|part| (part.identity, part.revision));
+        drawn.eq(scene.iter().map(|part| (part.identity(), part.revision())))
+    }
+
+    /// Whether `object` is still in the scene, and in a part that this frame had.
+    pub(super) fn still_has(&self, object: &Object, scene: Scene<'_>) -> bool {
+        let owner = scene.iter().find(|part| part.contains(object));
+        owner.is_some_and(|owner| self.parts.iter().any(|part| part.identity == owner.identity()))
+    }
+}
+
+/// A frame, less what a question leaves out. It stays with a pick, since later frames may be drawn before
+/// that is answered.
+#[derive(Clone, Debug)]
+pub(super) struct Scope {
+    frame: Arc<Frame>,
+    left_out: BTreeMap<Source, BTreeSet<u32>>,
+}
+
+impl Scope {
+    pub(super) fn new(frame: &Arc<Frame>, scene: Scene<'_>, except: &[Object]) -> Self {
+        let mut left_out: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();
+        for object in except {
+            // If the object has been removed, its index may be another's by now, which must be drawn.
+            if frame.still_has(object, scene) {
+                left_out.entry(object.source).or_default().insert(object.index);
+            }
+        }
+        Self { frame: Arc::clone(frame), left_out }
+    }
+
+    pub(super) fn frame(&self) -> &Arc<Frame> {
+        &self.frame
+    }
+
+    pub(super) fn view(&self) -> &View {
+        self.frame.view()
+    }
+
+    pub(super) fn left_out(&self, source: Source) -> &BTreeSet<u32> {
+        self.left_out.get(&source).unwrap_or(const { &BTreeSet::new() })
+    }
+
+    pub(super) fn leaves_out(&self, object: &Object) -> bool {
+        self.left_out(object.source).contains(&object.index)
+    }
+
+    pub(super) fn left_out_count(&self) -> usize {
+        self.left_out.values().map(BTreeSet::len).sum()
+    }
+}

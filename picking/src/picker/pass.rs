@@ -1,0 +1,249 @@
+//! One id pass: its parts' turns, and what they told the picker.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+use super::frame::Scope;
+use super::narrowing::Narrowing;
+use super::part::Probe;
+use super::search::{Search, Shared, Slow, Told};
+use super::settings::Settings;
+use crate::{Object, Rect, SearchScratch, Source, Window};
+
+/// An id pass to draw. Clear a target, draw each [turn](Self::next_turn), and copy its image.
+///
+/// The target has the format `Rgba32Uint`, and is cleared to zero. Unless the order is the painter's, it has
+/// a depth buffer too, which is cleared and tested as the picture's is. That is never read back.
+#[derive(Debug)]
+pub struct Pass<'a> {
+    plan: &'a mut Plan,
+    settings: &'a Settings,
+    scratch: &'a mut SearchScratch,
+}
+
+/// What one part draws in a [`Pass`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Turn<'a> {
+    /// The part's place in the scene.
+    pub part: usize,
+    /// The objects to draw, with their blended surfaces. With `None`, draw all that the frame drew and in the
+    /// same order, or the candidates that `search` gives.
+    pub objects: Option<&'a [Object]>,
+    /// The viewport to set. It usually reaches outside the target.
+    pub viewport: Rect,
+    /// The scissor to set.
+    pub scissor: Rect,
+    /// It also has the frame's camera.
+    pub search: Search<'a>,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(
+        plan: &'a mut Plan,
+        settings: &'a Settings,
+        scratch: &'a mut SearchScratch,
+    ) -> Self {
+        Self { plan, settings, scratch }
+    }
+
+    /// The frame and the window that it draws.
+    pub fn probe(&self) -> Probe<'_> {
+        Probe { scope: &self.plan.scope, settings: self.settings, window: self.plan.window }
+    }
+
+    /// The width and height of its image, which starts at column 0 and row 0 of the target.
+    pub fn size(&self) -> [u32; 2] {
+        self.plan.size
+    }
+
+    /// If passes like it come often, as hovers do, a size that holds any of them. A target and a readback
+    /// buffer of that size are worth keeping.
+    pub fn usual_size(&self) -> Option<[u32; 2]> {
+        self.plan.usual_size
+    }
+
+    /// The next thing to draw. Take them all.
+    pub fn next_turn(&mut self) -> Option<Turn<'_>> {
+        let at = self.plan.advance(self.settings)?;
+        let Plan { scope, window, padding_px, tasks, shared, .. } = &mut *self.plan;
+        let Task { part, content, corner, told } = &mut tasks[at];
+        let content = &*content;
+        let [x, y] = corner.map(|at| at as i32);
+        let viewport = scope.view().viewport_for(*window);
+        Some(Turn {
+            part: *part,
+            objects: if let Content::Objects(objects) = content { Some(objects) } else { None },
+            viewport: Rect { x: viewport.x + x, y: viewport.y + y, ..viewport },
+            scissor: Rect { x, y, width: window.width() as i32, height: window.height() as i32 },
+            search: Search {
+                probe: Probe { scope, settings: self.settings, window: *window },
+                padding_px: *padding_px,
+                is_blended: matches!(content, Content::Blended),
+                room_bytes: self.settings.config.candidate_bytes.try_into().unwrap_or(usize::MAX),
+                told,
+                shared,
+                scratch: self.scratch,
+            },
+        })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Task {
+    part: usize,
+    content: Content,
+    /// Where in the target its window starts, so that several can share one.
+    corner: [u32; 2],
+    told: Told,
+}
+
+#[derive(Debug)]
+enum Content {
+    Opaque,
+    Blended,
+    Objects(Vec<Object>),
+}
+
+impl Task {
+    pub(super) fn whole(part: usize) -> Self {
+        Self { part, content: Content::Opaque, corner: [0, 0], told: Told::default() }
+    }
+
+    pub(super) fn objects(part: usize, objects: Vec<Object>, corner: [u32; 2]) -> Self {
+        Self { content: Content::Objects(objects), corner, ..Self::whole(part) }
+    }
+}
+
+/// A pass, from before its first turn until after its last.
+#[derive(Debug)]
+pub(super) struct Plan {
+    scope: Scope,
+    window: Window,
+    size: [u32; 2],
+    usual_size: Option<[u32; 2]>,
+    padding_px: f32,
+    tasks: Vec<Task>,
+    /// How many of the tasks have been handed out or passed over.
+    taken: usize,
+    /// Whether the host has been told that no turn is left.
+    is_finished: bool,
+    shared: Shared,
+}
+
+/// A pass that has been drawn.
+#[derive(Debug)]
+pub(super) struct Drawn {
+    pub(super) window: Window,
+    pub(super) size: [u32; 2],
+    pub(super) padding_px: f32,
+    /// The sources that are points, and those of them that were given padding.
+    pub(super) points: BTreeSet<Source>,
+    pub(super) padded: BTreeSet<Source>,
+    /// Whether a point with padding may have come near the window.
+    pub(super) may_show_padding: bool,
+    pub(super) may_show_blended: bool,
+    /// Whether a point certainly covers the pointer's own pixel, and no surface is known to come near.
+    pub(super) covers_pointer: bool,
+    pub(super) narrowing: Option<Narrowing>,
+    pub(super) slow: Option<(Source, Slow)>,
+    /// Whether some part was drawn whole, even if others were searched.
+    pub(super) has_whole_part: bool,
+}
+
+impl Plan {
+    /// A pass of these tasks, with no padding, into an image of this size.
+    pub(super) fn new(scope: &Scope, window: Window, size: [u32; 2], tasks: Vec<Task>) -> Self {
+        Self {
+            scope: scope.clone(),
+            window,
+            size,
+            usual_size: None,
+            padding_px: 0.0,
+            tasks,
+            taken: 0,
+            is_finished: false,
+            shared: Shared::default(),
+        }
+    }
+
+    /// A pass of the whole scene.
+    pub(super) fn of_scene(scope: &Scope, window: Window) -> Self {
+        let tasks = (0..scope.frame().part_count()).map(Task::whole).collect();
+        Self::new(scope, window, window.size(), tasks)
+    }
+
+    pub(super) fn padded(self, padding_px: f32) -> Self {
+        Self { padding_px, ..self }
+    }
+
+    pub(super) fn narrowed(self, narrowing: Option<Narrowing>) -> Self {
+        Self { shared: Shared::new(narrowing), ..self }
+    }
+
+    pub(super) fn usually_within(self, usual_size: Option<[u32; 2]>) -> Self {
+        Self { usual_size, ..self }
+    }
+
+    /// The place of the next task that has something to draw.
+    fn advance(&mut self, settings: &Settings) -> Option<usize> {
+        if let Some(last) = self.taken.checked_sub(1).map(|at| &self.tasks[at])
+            && !self.is_finished
+            && matches!(last.content, Content::Opaque)
+            && last.told.has_blended_phase
+        {
+            // At the end, it follows every part's opaque turn.
+            self.tasks.push(Task { content: Content::Blended, ..Task::whole(last.part) });
+        }
+        while let Some(task) = self.tasks.get(self.taken) {
+            self.taken += 1;
+            let is_chosen = matches!(task.content, Content::Objects(_));
+            if is_chosen || self.first_source(task.part, settings).is_some() {
+                return Some(self.taken - 1);
+            }
+        }
+        self.is_finished = true;
+        None
+    }
+
+    /// A source that stands for a part, unless all that it listed are ignored.
+    fn first_source(&self, part: usize, settings: &Settings) -> Option<Source> {
+        match self.scope.frame().sources_of(part) {
+            Some(listed) => listed.iter().copied().find(|&source| settings.includes(source)),
+            None => Some(settings.config.ids.unnamed_source()),
+        }
+    }
+
+    /// What was drawn, unless the host left some turns out.
+    pub(super) fn finish(self, settings: &Settings) -> Option<Drawn> {
+        if !self.is_finished {
+            return None;
+        }
+        let turns = || self.tasks.iter().map(|task| &task.told);
+        let is_whole =
+            |task: &&Task| matches!(task.content, Content::Opaque) && task.told.searches.is_empty();
+        let mut whole_parts = self.tasks.iter().filter(is_whole);
+        let whole = whole_parts.find_map(|task| self.first_source(task.part, settings));
+        let nothing_searched = turns().all(|told| told.searches.is_empty());
+        let unsearched = whole.filter(|_| nothing_searched).map(|source| (source, Slow::NoIndex));
+        let slow = turns().find_map(|told| told.slow).or(unsearched);
+        let has_surfaces = self.tasks.iter().any(|task| {
+            self.first_source(task.part, settings).is_some() && task.told.may_have_drawn_surfaces()
+        });
+        let shows_blended =
+            |task: &Task| matches!(task.content, Content::Blended) && task.told.may_have_drawn();
+        Some(Drawn {
+            window: self.window,
+            size: self.size,
+            padding_px: self.padding_px,
+            points: turns().flat_map(|told| &told.points).copied().collect(),
+            padded: turns().flat_map(|told| &told.padded).copied().collect(),
+            may_show_padding: turns().any(Told::may_have_padded),
+            may_show_blended: self.tasks.iter().any(shows_blended),
+            covers_pointer: turns().any(|told| told.covers_pointer) && !has_surfaces,
+            has_whole_part: whole.is_some() || slow.is_some(),
+            slow,
+            narrowing: self.shared.narrowing,
+        })
+    }
+}

@@ -1,0 +1,296 @@
+//! What a part is handed while it draws: the searches of its indexes, and what it can tell the picker.
+
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+
+use super::narrowing::{Circle, Narrowing};
+use super::part::Probe;
+use crate::{Beam, BoundsIndex, Cover, PointIndex, Query, SearchError, SearchScratch};
+use crate::{SizeBound, Source, Splat, Window};
+
+/// What a search of points may take: about 4 to 7 ms, or 40 where many depths tie. The searches of a
+/// hover's pass share it, since hovers come all the time. In any other pass each has its own.
+const STEPS: usize = 150_000;
+/// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
+const LEAST_STEPS: usize = 4_000;
+/// A search of bounds is worth one find for each pixel and this many more, which take a few milliseconds.
+const SPARE_FINDS: usize = 20_000;
+/// What a candidate point is taken to need in a vertex buffer, as `point_query` states.
+const POINT_BYTES: usize = 32;
+/// If this many objects may each cover a pixel, one is expected to.
+const SURE_CHANCES: usize = 32;
+
+/// Why a pick drew all of a source, at about the cost of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Slow {
+    /// It has no index yet, or nothing in the pick searched one.
+    #[error("it has no index")]
+    NoIndex,
+    /// Its candidates do not fit in [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
+    #[error("its candidates do not fit")]
+    Overflow,
+    /// Its search could prune too little and gave up, or had no valid bound on the size of points.
+    #[error("its search gave up")]
+    GaveUp,
+}
+
+/// What one part has told the picker in one turn.
+#[derive(Debug, Default)]
+pub(super) struct Told {
+    /// The sources that are points, and those of them that were given padding.
+    pub(super) points: BTreeSet<Source>,
+    pub(super) padded: BTreeSet<Source>,
+    pub(super) has_blended_phase: bool,
+    /// What each search left to draw. `None` is everything.
+    pub(super) searches: Vec<(Source, Option<usize>)>,
+    pub(super) slow: Option<(Source, Slow)>,
+    /// Whether a point certainly covers the pointer's own pixel.
+    pub(super) covers_pointer: bool,
+}
+
+impl Told {
+    /// Whether it may have drawn anything.
+    pub(super) fn may_have_drawn(&self) -> bool {
+        self.searches.is_empty() || self.searches.iter().any(|&(_, left)| left != Some(0))
+    }
+
+    /// Whether it may have drawn anything but points.
+    pub(super) fn may_have_drawn_surfaces(&self) -> bool {
+        let is_surface =
+            |&(source, left): &(Source, _)| left != Some(0) && !self.points.contains(&source);
+        self.searches.is_empty() || self.searches.iter().any(is_surface)
+    }
+
+    /// Whether it may have drawn padding.
+    pub(super) fn may_have_padded(&self) -> bool {
+        self.padded.iter().any(|&source| {
+            let mut own = self.searches.iter().filter(|(searched, _)| *searched == source);
+            own.clone().next().is_none() || own.any(|&(_, left)| left != Some(0))
+        })
+    }
+}
+
+/// What the searches of one pass share.
+#[derive(Debug, Default)]
+pub(super) struct Shared {
+    /// Only a hover is narrowed.
+    pub(super) narrowing: Option<Narrowing>,
+    steps_taken: usize,
+}
+
+impl Shared {
+    pub(super) fn new(narrowing: Option<Narrowing>) -> Self {
+        Self { narrowing, steps_taken: 0 }
+    }
+}
+
+/// Finds what a part must draw in its [`Turn`](crate::Turn). A part with no index draws everything, and needs
+/// none of this but the [`probe`](Self::probe).
+///
+/// Each search gives candidates, or `None` if everything must be drawn. It passes over what a question leaves
+/// out, and tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none.
+#[derive(Debug)]
+pub struct Search<'a> {
+    pub(super) probe: Probe<'a>,
+    pub(super) padding_px: f32,
+    pub(super) is_blended: bool,
+    pub(super) room_bytes: usize,
+    pub(super) told: &'a mut Told,
+    pub(super) shared: &'a mut Shared,
+    pub(super) scratch: &'a mut SearchScratch,
+}
+
+impl<'a> Search<'a> {
+    /// The frame, the window, and which sources and objects to draw.
+    pub fn probe(&self) -> Probe<'a> {
+        self.probe
+    }
+
+    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in
+    /// each turn that may draw them. A source that is not named is a surface.
+    ///
+    /// A point that shows beats one that reaches the pixel only by padding, so the scene may be drawn
+    /// twice. This is 0 in the pass that draws the picture as it was, and for a source that cannot be
+    /// hit. Give none to points that have been removed since the frame, or their padding can cover
+    /// that of the others.
+    ///
+    /// The detail of a named source's texels is reserved. It is 0, as `pick_texel` leaves it, or for a point
+    /// that grows by less than this, as [`Padding::new`](crate::Padding::new) describes.
+    pub fn pad(&mut self, source: Source) -> f32 {
+        self.told.points.insert(source);
+        if self.padding_px == 0.0 || self.probe.priority(source).is_none() {
+            return 0.0;
+        }
+        self.told.padded.insert(source);
+        self.padding_px
+    }
+
+    /// Says that the part has blended surfaces, and gives whether this is the turn for them.
+    ///
+    /// Only a part that calls this gets that second turn, after every part's opaque one. As in the picture,
+    /// blended surfaces test depth and write none, so the one drawn on top is picked.
+    pub fn is_blended_phase(&mut self) -> bool {
+        self.told.has_blended_phase = true;
+        self.is_blended
+    }
+
+    /// The part of the window that still matters, now that earlier searches may have found a hit near the
+    /// pointer. A host that finds candidates in its own way can search just this.
+    pub fn reach(&self) -> Window {
+        self.window_of(self.circle_for(Some(self.probe.settings.top_priority())))
+    }
+
+    /// Says that a search of the host's own has left `count` objects of `source` to draw.
+    pub fn culled(&mut self, source: Source, count: usize) {
+        self.told.searches.push((source, Some(count)));
+    }
+
+    /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
+    /// counts towards [keeping ids](crate::PickerConfig::kept_bytes), as does any in which a part makes no
+    /// search.
+    pub fn drew_everything(&mut self, source: Source, why: Slow) {
+        self.told.searches.push((source, None));
+        self.told.slow.get_or_insert((source, why));
+    }
+
+    /// Says how many bytes are left for candidates, if the parts share one buffer. A turn starts with
+    /// [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
+    pub fn set_candidate_room(&mut self, bytes: usize) {
+        self.room_bytes = bytes;
+    }
+
+    /// A query for [`points`](Self::points) that are no larger than `size`. Its limit is what fits in the room
+    /// for candidates, at 32 bytes each.
+    pub fn point_query(&self, size: SizeBound) -> Query {
+        let mut query = self.probe.point_query(size);
+        query.window = self.reach();
+        let spent = if self.shared.narrowing.is_some() { self.shared.steps_taken } else { 0 };
+        query.steps = STEPS.saturating_sub(spent).max(LEAST_STEPS);
+        query.limit = self.room_bytes / POINT_BYTES;
+        query
+    }
+
+    /// The points of `source` to draw, in order. `cover` is as for [`PointIndex::search`], which counts on a
+    /// strict depth test or on painter's order. The query's `nearest` is set here.
+    pub fn points(
+        &mut self,
+        source: Source,
+        index: &PointIndex,
+        query: &Query,
+        mut cover: impl FnMut(Splat) -> Cover,
+    ) -> Option<Vec<u32>> {
+        let priority = self.probe.priority(source);
+        let circle = self.circle_for(priority);
+        let mut query = *query;
+        if circle.is_some() {
+            query.window = self.window_of(circle);
+        }
+        query.nearest = self.outwards(priority).map(|circle| (circle.pointer, circle.radius_px));
+
+        let left_out = self.probe.left_out(source);
+        let cover =
+            |at: Splat| if left_out.contains(&at.index) { Cover::Hidden } else { cover(at) };
+        let found = index.search(&query, cover, self.scratch).map(<[u32]>::to_vec);
+        self.shared.steps_taken += self.scratch.steps_taken();
+        match &found {
+            Ok(found) => self.culled(source, found.len()),
+            Err(SearchError::Overflow(_)) => self.drew_everything(source, Slow::Overflow),
+            Err(_) => self.drew_everything(source, Slow::GaveUp),
+        }
+        let found = found.ok()?;
+        if let Some(covered_px) = self.scratch.covered_px() {
+            self.told.covers_pointer |= covered_px == 0.0;
+            self.promise(covered_px, priority);
+        }
+        Some(found)
+    }
+
+    /// The objects of `source` to draw, in ascending order. `index` must hold them as they were in the frame.
+    ///
+    /// `margin_px` is for what is sized in pixels, and otherwise 0. Each object may be drawn that many
+    /// physical pixels outside its bounds, so the index holds at any zoom. For a line, index its segment and
+    /// give half its width. For a marker, index its position and give the distance to its farthest corner,
+    /// with any [padding](Self::pad).
+    pub fn bounds(
+        &mut self,
+        source: Source,
+        index: &BoundsIndex,
+        margin_px: f32,
+    ) -> Option<Vec<u32>> {
+        let whole = Beam::new(self.probe.view(), self.reach(), self.probe.config().depth);
+        let left_out = self.probe.left_out(source);
+        let wanted = |number| !left_out.contains(&number);
+        self.beams(source, (index, whole.with_margin_px(margin_px)), wanted, |beam, mut found| {
+            found.retain(|&number| index.get(number).and_then(|own| beam.nearest(&own)).is_some());
+            found.sort_unstable();
+            (found.len() >= SURE_CHANCES, found)
+        })
+    }
+
+    /// The search behind [`bounds`](Self::bounds), for a host that knows more of its objects than their
+    /// bounds, such as their triangles.
+    ///
+    /// `sift` is given ever wider beams, up to `whole`, each with the `wanted` objects that reach its
+    /// frustum. It says whether a hit on `source` is expected in that beam, and what it would draw
+    /// there. The result is its last choice.
+    pub fn beams<T>(
+        &mut self,
+        source: Source,
+        (index, whole): (&BoundsIndex, Beam),
+        wanted: impl Fn(u32) -> bool,
+        mut sift: impl FnMut(&Beam, Vec<u32>) -> (bool, T),
+    ) -> Option<T> {
+        let reach = self.reach();
+        let pixels = (reach.width() as usize).saturating_mul(reach.height() as usize);
+        let room = self.room_bytes / size_of::<u32>();
+        let most = room.min(pixels.saturating_add(SPARE_FINDS));
+
+        let priority = self.probe.priority(source);
+        let outwards = self.outwards(priority).into_iter();
+        let rings = outwards.flat_map(|circle| whole.rings(circle.pointer, circle.radius_px));
+        let last = whole.within(self.window_of(self.circle_for(priority)));
+        let beams = rings.map(|(radius_px, ring)| (Some(radius_px), ring)).chain([(None, last)]);
+        for (ring_px, beam) in beams {
+            let found = index.search(&beam.frustum()).filter(|&number| wanted(number));
+            let found: Vec<_> = found.take(most + 1).collect();
+            let count = found.len();
+            if count > most {
+                break;
+            }
+            let (expects_hit, chosen) = sift(&beam, found);
+            match ring_px {
+                Some(_) if !expects_hit => continue,
+                Some(radius_px) => self.promise(radius_px, priority),
+                None => {}
+            }
+            self.culled(source, count);
+            return Some(chosen);
+        }
+        let why = if most == room { Slow::Overflow } else { Slow::GaveUp };
+        self.drew_everything(source, why);
+        None
+    }
+
+    /// The circle outside which a source is expected to lose. One that cannot be hit has none, since it may
+    /// hide anything.
+    fn circle_for(&self, priority: Option<i32>) -> Option<Circle> {
+        Some(self.shared.narrowing.as_ref()?.circle_for(priority?))
+    }
+
+    /// The same, if a search may stop sooner.
+    fn outwards(&self, priority: Option<i32>) -> Option<Circle> {
+        self.circle_for(priority).filter(|_| self.shared.narrowing.iter().all(Narrowing::is_open))
+    }
+
+    fn promise(&mut self, within_px: f32, priority: Option<i32>) {
+        if let Some((narrowing, priority)) = self.shared.narrowing.as_mut().zip(priority) {
+            narrowing.promise(within_px, priority);
+        }
+    }
+
+    fn window_of(&self, circle: Option<Circle>) -> Window {
+        let around = |it: Circle| self.probe.view().window_at(it.pointer, it.radius_px as u32);
+        circle.and_then(around).unwrap_or(self.probe.window)
+    }
+}

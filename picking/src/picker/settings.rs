@@ -1,0 +1,154 @@
+//! What a host chooses about picking.
+
+use alloc::collections::BTreeMap;
+
+use crate::pointer::{MAX_RADIUS_PX, MAX_THROUGH_RADIUS_PX};
+use crate::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Order, Purpose, Question};
+use crate::{Source, View};
+
+const DEFAULT_PADDING_PX: f32 = 4.0;
+
+/// What is fixed for the life of a picker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PickerConfig {
+    /// How ids are split. Everything that is drawn in a pick must use the same.
+    pub ids: IdLayout,
+    /// Which end of the depth range is near, as in the visible pass.
+    pub depth: DepthDirection,
+    /// The size of the vertex buffer for one pick's candidates: 2 MiB by default, which is 65,536
+    /// points. What does not fit is drawn whole, so 0 turns culling off.
+    pub candidate_bytes: u64,
+    /// How many bytes of ids may be kept on the CPU between two frames. The default is 0, and 64 MiB holds
+    /// a view of 1920 by 1080.
+    ///
+    /// Once two picks of one frame have drawn a part that no index narrowed, the picker draws a larger
+    /// window of ids and keeps it. It grows in three steps as the pointer roams, to the whole view or
+    /// this budget. A hover, click or visible region inside it draws nothing. Such a window costs up to
+    /// two frames, since the indexes of other parts seldom narrow it.
+    ///
+    /// A pixel takes 16 bytes, or 32 where points are padded. While a window is in flight, the GPU
+    /// holds as much again to read it back, and 20 bytes a pixel to draw it.
+    pub kept_bytes: u64,
+    /// What decides which of two things shows. Set [`Order::Painter`] if your pass has no depth buffer.
+    pub order: Order,
+}
+
+impl Default for PickerConfig {
+    fn default() -> Self {
+        Self {
+            ids: IdLayout::default(),
+            depth: DepthDirection::default(),
+            candidate_bytes: 2 << 20,
+            kept_bytes: 0,
+            order: Order::default(),
+        }
+    }
+}
+
+/// A setting that a picker refuses. It keeps the old one.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// The radius is too large.
+    #[error("a pick radius of {0} pixels is over the limit of {MAX_RADIUS_PX}")]
+    Radius(u32),
+    /// The touch radius is negative or not finite.
+    #[error("a touch radius of {0} logical pixels is negative or not finite")]
+    TouchRadius(f32),
+    /// The padding is negative or not finite.
+    #[error("a padding of {0} pixels is negative or not finite")]
+    Padding(f32),
+}
+
+/// All but the `config` can change, and is read at each pick.
+#[derive(Debug)]
+pub(super) struct Settings {
+    pub(super) config: PickerConfig,
+    radius_px: u32,
+    touch_radius: LogicalLength,
+    padding_px: f32,
+    modes: BTreeMap<Source, Mode>,
+}
+
+impl Settings {
+    pub(super) fn new(config: PickerConfig) -> Self {
+        Self {
+            config,
+            radius_px: 0,
+            touch_radius: LogicalLength(0.0),
+            padding_px: DEFAULT_PADDING_PX,
+            modes: BTreeMap::new(),
+        }
+    }
+
+    /// Gives the mode that it had.
+    pub(super) fn replace_mode(&mut self, source: Source, mode: Mode) -> Mode {
+        self.modes.insert(source, mode).unwrap_or_default()
+    }
+
+    /// Gives the radius that it had.
+    pub(super) fn replace_radius_px(&mut self, radius_px: u32) -> Result<u32, SettingError> {
+        if radius_px > MAX_RADIUS_PX {
+            return Err(SettingError::Radius(radius_px));
+        }
+        Ok(core::mem::replace(&mut self.radius_px, radius_px))
+    }
+
+    /// Gives the padding that it had.
+    pub(super) fn replace_padding_px(&mut self, padding_px: f32) -> Result<f32, SettingError> {
+        if !(0.0..=f32::MAX).contains(&padding_px) {
+            return Err(SettingError::Padding(padding_px));
+        }
+        Ok(core::mem::replace(&mut self.padding_px, padding_px))
+    }
+
+    pub(super) fn set_touch_radius(&mut self, radius: LogicalLength) -> Result<(), SettingError> {
+        if !(0.0..=f32::MAX).contains(&radius.0) {
+            return Err(SettingError::TouchRadius(radius.0));
+        }
+        self.touch_radius = radius;
+        Ok(())
+    }
+
+    pub(super) fn padding_px(&self) -> f32 {
+        self.padding_px
+    }
+
+    fn mode(&self, source: Source) -> Mode {
+        self.modes.get(&source).copied().unwrap_or_default()
+    }
+
+    pub(super) fn includes(&self, source: Source) -> bool {
+        self.mode(source) != Mode::Ignored
+    }
+
+    /// The priority of a source that can be hit.
+    pub(super) fn priority(&self, source: Source) -> Option<i32> {
+        self.mode(source).priority()
+    }
+
+    /// No source can have a higher priority. One whose mode was never set has 0.
+    pub(super) fn top_priority(&self) -> i32 {
+        self.modes.values().filter_map(|mode| mode.priority()).fold(0, i32::max)
+    }
+
+    /// The radius of a pick at a position.
+    pub(super) fn radius_for(
+        &self,
+        purpose: Purpose,
+        question: Option<&Question>,
+        view: &View,
+    ) -> u32 {
+        if let Some(question) = question {
+            let most = if question.through { MAX_THROUGH_RADIUS_PX } else { MAX_RADIUS_PX };
+            return question.radius_px.unwrap_or(self.radius_px.min(most));
+        }
+        let (Purpose::Click(Button::Touch, _) | Purpose::Press(Button::Touch, _)) = purpose else {
+            return self.radius_px;
+        };
+        // Adding a half rounds it, which `core` has no method for.
+        let scaled = (self.touch_radius.0 * view.scale_factor().get() + 0.5) as u32;
+        scaled.clamp(self.radius_px, MAX_RADIUS_PX)
+    }
+}

@@ -1,0 +1,189 @@
+//! Picks in flight while the pointer, the scene and the frame change.
+
+use becalm_picking::*;
+
+use crate::host::{Host, draw};
+use crate::scene::{Disc, Group, Kind, SIZE, parts, view};
+use crate::{at, clicks, named};
+
+fn stars(pixels: &[[u32; 2]]) -> Group {
+    let discs = Vec::from_iter(pixels.iter().map(|&pixel| Disc::point(pixel, 0.5)));
+    Group::new(0, Kind::Points, discs).indexed()
+}
+
+#[test]
+fn nothing_is_picked_before_the_first_frame() {
+    let view = view(SIZE, ClipSpace::Wgpu, Rows::TopDown);
+    let mut host = Host::new(PickerConfig::default(), view, vec![stars(&[[20, 20]])]);
+    assert_eq!((host.hover([20, 20]), host.windows.len()), (None, 0));
+    host.frame();
+    host.settle();
+    assert_eq!(named(host.picker.hover()), Some([0, 0]));
+}
+
+#[test]
+fn a_click_during_a_hover_pick_is_answered_too() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.picker.input(Input::Moved(at([20, 20])));
+    host.submit();
+    host.picker.input(Input::Pressed(Button::Secondary, at([20, 20])));
+    host.picker.input(Input::Released(Button::Secondary, at([20, 20])));
+    assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
+    assert_eq!(named(host.picker.hover()), Some([0, 0]));
+}
+
+#[test]
+fn a_late_answer_sets_no_hover_after_a_leave_or_a_drag() {
+    let drag = [Input::Pressed(Button::Primary, at([20, 20])), Input::Moved(at([40, 20]))];
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    for inputs in [&[Input::Left][..], &drag] {
+        host.picker.input(Input::Moved(at([20, 20])));
+        host.submit();
+        assert_eq!(host.flying.len(), 1);
+        inputs.iter().for_each(|&input| host.picker.input(input));
+        assert_eq!((host.settle(), host.picker.hover()), (vec![], None));
+    }
+}
+
+#[test]
+fn a_drag_picks_nothing_and_its_release_resumes_hover_without_a_click() {
+    let mut host = Host::showing([stars(&[[20, 20], [80, 60]])]);
+    host.picker.input(Input::Pressed(Button::Primary, at([20, 20])));
+    host.picker.input(Input::Moved(at([80, 60])));
+    host.frame();
+    assert_eq!((host.settle(), host.windows.len()), (vec![], 0));
+    host.picker.input(Input::Released(Button::Primary, at([80, 60])));
+    assert_eq!(clicks(&host.settle()), []);
+    assert_eq!(named(host.picker.hover()), Some([0, 1]));
+}
+
+#[test]
+fn picks_wait_between_an_upload_and_its_frame() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.groups[0] = stars(&[[50, 20]]);
+    host.groups[0].revision = 1;
+    host.tap([50, 20]);
+    assert!(host.settle().is_empty() && host.picker.needs_frame(&parts(&host.groups)));
+    host.frame();
+    assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
+}
+
+#[test]
+fn a_question_at_a_position_has_the_radius_of_a_click_unless_it_has_its_own() {
+    let mut host = Host::showing([Group::new(0, Kind::Solids, [Disc::new([20, 20], 0.5, 4.0)])]);
+    let object = host.groups[0].object(0);
+    for radius_px in [5, 200] {
+        host.picker.set_radius_px(radius_px).unwrap();
+        host.tap([27, 20]);
+        assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
+        for through in [false, true] {
+            let mut question = Question::at(at([27, 20]));
+            question.through = through;
+            assert_eq!(host.ask(question.clone()), [object]);
+            question.radius_px = Some(2);
+            assert_eq!(host.ask(question), []);
+        }
+    }
+}
+
+/// An occluder hides the star under the pixel (25, 20), so the other is the nearest within the radius.
+fn spoilt() -> Host {
+    let screen = Group::new(1, Kind::Solids, [Disc::new([25, 20], 0.25, 8.0)]);
+    let mut host = Host::showing([stars(&[[25, 20], [44, 20]]), screen]);
+    host.picker.set_mode(Source::new(1), Mode::Occluder);
+    host.picker.set_radius_px(15).unwrap();
+    host
+}
+
+#[test]
+fn a_click_with_a_radius_answers_for_the_picture_that_was_clicked() {
+    let mut host = spoilt();
+    host.tap([25, 20]);
+    host.submit();
+    host.groups[0] = stars(&[[25, 34], [100, 20]]);
+    host.frame();
+    assert_eq!(clicks(&host.settle()), [Some([0, 1])]);
+}
+
+#[test]
+fn a_hover_whose_guess_was_wrong_is_tried_again_in_the_latest_frame() {
+    let mut host = spoilt();
+    host.picker.input(Input::Moved(at([25, 20])));
+    host.submit();
+    host.groups[0] = stars(&[[25, 34], [100, 20]]);
+    host.frame();
+    host.land(0);
+    assert_eq!(host.events(), []);
+    host.submit();
+    host.land(0);
+    assert_eq!(named(host.picker.hover()), Some([0, 0]));
+}
+
+#[test]
+fn a_click_on_a_removed_points_padding_is_tried_again_only_in_its_own_frame() {
+    for (frames_before, frames_after, clicked) in [(0, 0, [0, 1]), (1, 0, [1, 0]), (0, 1, [1, 0])] {
+        let dots = [Disc::point([20, 20], 0.25), Disc::point([30, 20], 0.5)];
+        let wall = Group::new(1, Kind::Solids, [Disc::wall(0.75)]);
+        let mut host = Host::showing([Group::new(0, Kind::Points, dots), wall]);
+        host.tap([25, 20]);
+        host.submit();
+        host.groups[0].discs[0].is_removed = true;
+        (0..frames_before).for_each(|_| host.frame());
+        host.land(0);
+        (0..frames_after).for_each(|_| host.frame());
+        assert_eq!(clicks(&host.settle()), [Some(clicked)]);
+    }
+}
+
+#[test]
+fn a_part_that_is_replaced_in_flight_or_before_the_event_is_read_is_no_hit() {
+    for lands_first in [false, true] {
+        let mut host = Host::showing([Group::new(0, Kind::Solids, [Disc::wall(0.5)])]);
+        host.tap([20, 20]);
+        host.submit();
+        if lands_first {
+            host.land(0);
+        }
+        host.groups[0].identity = 1;
+        host.frame();
+        assert_eq!(clicks(&host.settle()), [None]);
+    }
+}
+
+#[test]
+fn a_hover_takes_one_pass_on_a_point_or_away_from_all_and_two_on_padding() {
+    let mut host = Host::showing([stars(&[[20, 20], [60, 20]])]);
+    host.hover([60, 20]);
+    for (pixel, passes) in
+        [([20, 20], 1), ([61, 20], 1), ([65, 20], 3), ([25, 20], 2), ([90, 20], 1)]
+    {
+        host.windows.clear();
+        host.hover(pixel);
+        assert_eq!(host.windows.len(), passes, "at {pixel:?}");
+    }
+}
+
+#[test]
+fn padding_that_a_search_did_not_find_still_hides_no_point_that_shows() {
+    // The host has added two points, and not yet indexed them.
+    let mut host = Host::showing([stars(&[])]);
+    host.groups[0].unindexed = vec![0, 1];
+    host.groups[0].discs = vec![Disc::point([20, 20], 0.5), Disc::point([26, 20], 0.25)];
+    assert_eq!(named(host.hover([20, 20])), Some([0, 0]));
+}
+
+#[test]
+fn a_pass_of_objects_shows_only_those_and_none_while_a_frame_is_needed() {
+    let wall = Group::new(1, Kind::Solids, [Disc::wall(0.25)]);
+    let mut host = Host::showing([stars(&[[20, 20], [22, 20]]), wall]);
+    let star = host.groups[0].object(1);
+    let window = host.view.window_at(at([22, 20]), 3);
+    let scene = parts(&host.groups);
+    let pass = host.picker.pass_of_objects(&scene, &[vec![star]], |_, _| window);
+    let image = draw(&mut pass.unwrap(), &host.groups);
+    let shown = Vec::from_iter(image.iter().filter_map(|&texel| IdLayout::default().object(texel)));
+    assert_eq!((image.len(), shown), (49, vec![star; 21]));
+
+    host.groups[1].revision = 1;
+    assert!(host.picker.pass_of_frame(&parts(&host.groups)).is_none());
+}
