@@ -61,14 +61,13 @@ fn time_hovers(gpu: &Gpu, picker: &mut Picker, scene: &mut Scene, view: View) ->
         scene.move_node(node as u32, scene.graph.nodes[node] + step);
         gpu.queue.submit([]);
         gpu.wait();
-        picker.frame_drawn(view, &[scene]).unwrap();
 
         // The middle square of the view, which the graph fills at either zoom.
         let side = SIZE[1] as f32;
         let left = (SIZE[0] - SIZE[1]) as f32 / 2.0;
         let pointer = LogicalPos::new(left + rng.f32() * side, rng.f32() * side);
         let start = Instant::now();
-        let found = hover(gpu, picker, scene, pointer);
+        let found = hover(gpu, picker, scene, view, pointer);
         hovers.push(start.elapsed());
         hits += usize::from(found.is_some());
 
@@ -79,17 +78,23 @@ fn time_hovers(gpu: &Gpu, picker: &mut Picker, scene: &mut Scene, view: View) ->
         floors.push(start.elapsed());
 
         if round % (HOVERS / CHECKED_HOVERS) == 0 {
-            unculled.frame_drawn(view, &[scene]).unwrap();
-            assert_eq!(found, hover(gpu, &mut unculled, scene, pointer), "at {pointer:?}");
+            assert_eq!(found, hover(gpu, &mut unculled, scene, view, pointer), "at {pointer:?}");
         }
     }
     assert!(hits > HOVERS / 2, "{hits} of {HOVERS} hovers hit");
     [median(floors), median(hovers)]
 }
 
-fn hover(gpu: &Gpu, picker: &mut Picker, scene: &Scene, pointer: LogicalPos) -> Option<Object> {
+/// As in a loop: the input, the frame, and then the answer.
+fn hover(
+    gpu: &Gpu,
+    picker: &mut Picker,
+    scene: &Scene,
+    view: View,
+    pointer: LogicalPos,
+) -> Option<Object> {
     picker.input(Input::Moved(pointer));
-    picker.update(&[scene]);
+    picker.frame_drawn(view, &[scene]).unwrap();
     while picker.needs_poll() {
         gpu.wait();
         picker.update(&[scene]);

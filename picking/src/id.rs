@@ -148,18 +148,12 @@ impl IdLayout {
         Ok(PickId(bits))
     }
 
-    /// The source and index of an id that this layout packed.
-    pub const fn unpack(self, id: PickId) -> (Source, u32) {
-        (Source(id.0 >> self.index_bits), id.0 & self.index_mask())
-    }
-
     /// What a texel of the id image names: nothing if it is background, or only hides.
     pub fn object(self, texel: [u32; 4]) -> Option<Object> {
         let [id_plus_one, _depth, tag, _detail] = texel;
-        let id = PickId(id_plus_one.checked_sub(1)?);
-        let (source, index) = self.unpack(id);
+        let bits = id_plus_one.checked_sub(1)?;
         // The reserved source does not fit, so it names nothing.
-        self.name(source, index, tag).ok()
+        self.name(Source(bits >> self.index_bits), bits & self.index_mask(), tag).ok()
     }
 
     /// The object that a pick of this source, index and tag gives.

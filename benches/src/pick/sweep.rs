@@ -67,6 +67,8 @@ impl<'a> Hovering<'a> {
             // Taking the snapshot frees what was kept, so it is timed.
             let start = Instant::now();
             if step % per_frame == 0 {
+                // As in a loop, the input comes before the frame, which then picks for it.
+                self.picker.input(Input::Moved(pointer));
                 self.frame_drawn();
             }
             self.hover(pointer);

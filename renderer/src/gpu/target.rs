@@ -74,11 +74,8 @@ impl TargetFormat {
         self.depth.is_some()
     }
 
-    /// Checks that `device` can draw into it.
-    ///
-    /// # Errors
-    /// If it cannot use a format or the sample count.
-    pub fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
+    /// Checks that `device` can use its formats and its sample count.
+    pub(crate) fn check(&self, device: &wgpu::Device) -> Result<(), TargetError> {
         let features = device.features();
         let flags = |format: TextureFormat| {
             let guaranteed = format.guaranteed_format_features(features);
@@ -106,7 +103,7 @@ impl TargetFormat {
 
     /// WGSL that defines `fn for_target(linear: vec3f) -> vec3f`, which encodes a colour to sRGB if
     /// the target will not.
-    pub fn wgsl(&self) -> &'static str {
+    pub(crate) fn wgsl(&self) -> &'static str {
         use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
         if matches!(self.color, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm) {
             "fn for_target(linear: vec3f) -> vec3f {
@@ -119,13 +116,13 @@ impl TargetFormat {
     }
 
     /// A pipeline's colour target.
-    pub fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
+    pub(crate) fn color_state(&self, blend: Option<wgpu::BlendState>) -> wgpu::ColorTargetState {
         wgpu::ColorTargetState { blend, ..self.color.into() }
     }
 
     /// A pipeline's depth state. At equal depth, the first drawn wins. A pipeline for a pass
     /// [without depth](Self::without_depth) takes none, and wgpu would refuse this one there.
-    pub fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
+    pub(crate) fn depth_state(&self, write: bool) -> wgpu::DepthStencilState {
         wgpu::DepthStencilState {
             format: self.depth.unwrap_or(ID_DEPTH_FORMAT),
             depth_write_enabled: Some(write),
@@ -139,12 +136,12 @@ impl TargetFormat {
     }
 
     /// A pipeline's multisample state.
-    pub fn multisample_state(&self) -> wgpu::MultisampleState {
+    pub(crate) fn multisample_state(&self) -> wgpu::MultisampleState {
         wgpu::MultisampleState { count: self.samples, ..Default::default() }
     }
 
     /// Which end of the depth range is near.
-    pub fn direction(&self) -> DepthDirection {
+    pub(crate) fn direction(&self) -> DepthDirection {
         self.direction
     }
 }
