@@ -18,7 +18,7 @@ use naga::{Module, ShaderStage};
 use wgpu::TextureFormat;
 
 use crate::gpu::Gpu;
-use crate::{MeshLayer, Outline, PickOverlay, PickerConfig};
+use crate::{MeshLayer, Outline, PickOverlay};
 use crate::{PointLayer, PointStyle, TargetFormat, Uploader};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
