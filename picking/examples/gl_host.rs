@@ -139,11 +139,11 @@ impl Host {
         self.picking.frame_drawn(camera)
     }
 
-    /// An event loop would update once in each turn, and come back while the picker is not idle.
+    /// An event loop would update once in each turn, and come back while a pick is flying.
     fn settle(&mut self) -> Outcome<Vec<Event>> {
         loop {
             unsafe { self.picking.update(&self.gl, &self.stars) }?;
-            if self.picking.picker.is_idle() {
+            if self.picking.flying.is_empty() {
                 return Ok(std::iter::from_fn(|| self.picking.picker.next_event()).collect());
             }
             std::thread::yield_now();

@@ -79,9 +79,15 @@ impl Beam {
         self
     }
 
-    /// The same beam, through another window.
+    /// The same beam, less what lies outside `window`, unless that is all of it.
     pub(crate) fn within(self, window: Window) -> Self {
-        Self { window, ..self }
+        let first = self.window.first.max(window.first);
+        let last = self.window.last.min(window.last);
+        if self.window.overlaps(window) {
+            Self { window: Window { first, last }, ..self }
+        } else {
+            self
+        }
     }
 
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and

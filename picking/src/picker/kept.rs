@@ -59,7 +59,9 @@ impl Kept {
     /// may give up in a scene where every hover is fast.
     pub(super) fn note(&mut self, ticket: Ticket, passes: &[Drawn]) {
         self.has_padding |= passes.iter().any(|pass| !pass.padded.is_empty());
-        if !self.awaits(ticket) && passes.iter().any(|pass| pass.has_whole_part) {
+        if !self.awaits(ticket)
+            && passes.iter().any(|pass| pass.has_unsearched || pass.slow.is_some())
+        {
             self.picks = self.picks.saturating_add(1);
         }
     }

@@ -23,6 +23,7 @@ mod stack;
 mod steps;
 
 pub use frame::SourceError;
+pub use narrowing::Expect;
 pub use part::{Part, Probe};
 pub use pass::{Pass, Turn};
 pub use search::{Search, Slow};

@@ -1,4 +1,4 @@
-//! How a hover with a radius avoids drawing all that is within it.
+//! How a pick with a radius avoids drawing all that is within it.
 //!
 //! It wants only the covered pixel nearest the pointer. So a search works outwards, and stops at the first
 //! circle in which it expects a hit. That is a *promise*: farther out, whatever has no higher priority may be
@@ -8,6 +8,17 @@
 use alloc::vec::Vec;
 
 use crate::LogicalPos;
+
+/// How sure a search is that something of its source covers one of some pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expect {
+    /// It has no reason to think so.
+    Nothing,
+    /// So many things may that one is likely to. Only a hover counts on that.
+    Likely,
+    /// Something solid does, however the GPU rounds.
+    Certain,
+}
 
 /// The pixels within some distance of the pointer.
 #[derive(Clone, Copy, Debug)]
@@ -26,36 +37,52 @@ struct Promise {
 pub(super) struct Narrowing {
     whole: Circle,
     promises: Vec<Promise>,
-    /// Once this is set, no circle is smaller, and there are no more promises.
-    least_px: Option<f32>,
+    /// What a search must expect to make a promise.
+    least: Expect,
+    /// How far from the pointer all must be drawn whatever is promised, to settle a tie between padded points.
+    ties_px: f32,
+    /// Whether a point that covers the pointer is sure to show there, so that no tie can arise.
+    is_among_points: bool,
 }
 
 impl Narrowing {
-    pub(super) fn new(whole: Circle) -> Self {
-        Self { whole, promises: Vec::new(), least_px: None }
+    pub(super) fn new(whole: Circle, least: Expect) -> Self {
+        Self { whole, promises: Vec::new(), least, ties_px: 0.0, is_among_points: false }
     }
 
-    /// The same promises, for a later pass that must be complete out to `least_px`.
-    pub(super) fn closed(&self, least_px: f32) -> Self {
-        Self { least_px: Some(least_px), ..self.clone() }
-    }
-
-    /// Whether a search may stop at the first hit that it expects.
-    pub(super) fn is_open(&self) -> bool {
-        self.least_px.is_none()
+    /// The same promises, for the picture that follows a padded pass.
+    pub(super) fn with_ties(&self, ties_px: f32, is_among_points: bool) -> Self {
+        Self { ties_px, is_among_points, ..self.clone() }
     }
 
     /// The circle outside which a source of this priority is expected to lose.
     pub(super) fn circle_for(&self, priority: i32) -> Circle {
         let rivals = self.promises.iter().filter(|promise| promise.priority >= priority);
         let radius_px = rivals.map(|rival| rival.within_px).fold(self.whole.radius_px, f32::min);
-        Circle { radius_px: radius_px.max(self.least_px.unwrap_or(0.0)), ..self.whole }
+        Circle { radius_px, ..self.whole }
+    }
+
+    /// What must be drawn in full, if anything.
+    pub(super) fn ties(&self) -> Option<Circle> {
+        (self.ties_px > 0.0).then_some(Circle { radius_px: self.ties_px, ..self.whole })
+    }
+
+    /// Whether a search that expects this may stop.
+    pub(super) fn accepts(&self, expect: Expect) -> bool {
+        expect >= self.least
     }
 
     pub(super) fn promise(&mut self, within_px: f32, priority: i32) {
-        debug_assert!(self.is_open() && within_px >= 0.0, "no hit could keep such a promise");
+        debug_assert!(within_px >= 0.0, "no hit could keep such a promise");
         if within_px < self.circle_for(priority).radius_px {
             self.promises.push(Promise { within_px, priority });
+        }
+    }
+
+    /// Says that a point certainly covers the pointer's own pixel.
+    pub(super) fn point_covers_pointer(&mut self) {
+        if self.is_among_points {
+            self.ties_px = 0.0;
         }
     }
 

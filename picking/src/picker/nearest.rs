@@ -4,19 +4,23 @@
 //! picture shows it, and the two are merged by the rule of [`Padding`].
 //!
 //! A hover saves work by three guesses. Each is checked against the texels, and if one was wrong, the hover is
-//! picked again without them. No other pick guesses, since its frame may be gone before a second try.
+//! picked again without them.
 //!
 //! - If a point shows under the pointer, no padding can beat it. So after a hover that ended there, the next
 //!   draws the picture first, and stops if an index finds a point that covers the pointer.
 //! - If the searches find no padded point, the padded pass is the picture too.
 //! - With a radius, searches stop at the first hit that they expect, as `narrowing` describes.
+//!
+//! Any other pick must be right the first time, since its frame may be gone before a second try. So its searches
+//! stop only at what certainly covers a pixel, and only if all that might hide that is as good a hit: no source
+//! is an occluder or has a priority, and no part draws without a search. Only a removal can then break a promise.
 
 use alloc::string::String;
 
 use super::frame::Scope;
 use super::images::Reader;
 use super::job::Reading;
-use super::narrowing::{Circle, Narrowing};
+use super::narrowing::{Circle, Expect, Narrowing};
 use super::pass::{Drawn, Plan};
 use crate::{Answer, Hit, LogicalPos, Object, Padding, Readback, View, Window};
 
@@ -26,6 +30,8 @@ pub(super) enum Way {
     Exact,
     /// The same in a larger window, which is to be kept.
     Within(Window),
+    /// Narrowed by what is certain.
+    Careful,
     /// With the guesses of a hover.
     Guessing {
         expects_point: bool,
@@ -91,18 +97,26 @@ impl Nearest {
     /// The pass that follows those that have been drawn.
     pub(super) fn next_pass(&self, scope: &Scope, drawn: &[Drawn]) -> Option<Plan> {
         let whole = Circle { pointer: self.pointer, radius_px: self.radius_px as f32 };
-        let narrowing = self.is_guessing().then(|| Narrowing::new(whole));
+        let narrowing = match self.way {
+            Way::Guessing { .. } => Some(Narrowing::new(whole, Expect::Likely)),
+            Way::Careful if !drawn.iter().any(|pass| pass.has_unsearched) => {
+                Some(Narrowing::new(whole, Expect::Certain))
+            }
+            Way::Careful | Way::Exact | Way::Within(_) => None,
+        };
         let pass = |window| match self.way {
             Way::Within(larger) => Plan::of_scene(scope, larger),
             // At the view's edge a window is smaller than this.
             _ => Plan::of_scene(scope, window).usually_within(Some([2 * self.wide_px + 1; 2])),
         };
 
+        // A first pass that turns out not to serve is passed over.
         let usual_passes = match drawn {
-            _ if !self.starts_with_picture() => drawn,
-            [] => return Some(pass(self.window).narrowed(narrowing)),
-            [picture] if picture.covers_pointer => return None,
-            [_, later @ ..] => later,
+            [] if self.starts_with_picture() => return Some(pass(self.window).narrowed(narrowing)),
+            [picture] if self.starts_with_picture() && picture.shows_point() => return None,
+            [_, later @ ..] if self.starts_with_picture() => later,
+            [narrowed, later @ ..] if narrowing.is_none() && narrowed.has_promises() => later,
+            all => all,
         };
         match usual_passes {
             // The padding goes first. It comes nearer to the pointer, and so narrows the pick more.
@@ -111,7 +125,9 @@ impl Nearest {
             [padded] if self.is_guessing() && !padded.may_show_padding => None,
             [padded] => {
                 let ties_px = Padding::tie_reach_px(self.padding_px) as f32;
-                let narrowing = padded.narrowing.as_ref().map(|open| open.closed(ties_px));
+                let narrowing = narrowing.and(padded.narrowing.as_ref());
+                let narrowing =
+                    narrowing.map(|it| it.with_ties(ties_px, !padded.may_show_surfaces));
                 Some(pass(self.wide_window).narrowed(narrowing))
             }
             _ => None,
@@ -122,8 +138,8 @@ impl Nearest {
         let priority = |object: &Object| reader.priority(object);
         let passes = reader.images.passes();
         let last = reader.images.last();
-        let padded_at = passes.len().checked_sub(2).filter(|&at| !passes[at].padded.is_empty());
-        let Some(padded_at) = padded_at else {
+        let is_padding = |&at: &usize| !passes[at].padded.is_empty() && last.padding_px == 0.0;
+        let Some(padded_at) = passes.len().checked_sub(2).filter(is_padding) else {
             let picture = reader.picture(self.window)?;
             let hit = picture.hit(self.pointer, self.radius_px, priority);
             let is_sure = if self.starts_with_picture() && passes.len() == 1 {
@@ -131,23 +147,22 @@ impl Nearest {
             } else {
                 picture.find(|object| last.padded.contains(&object.source)).is_none()
             };
-            let is_sure = is_sure && keeps_promises(hit, reader, &[picture]);
-            return Ok(Reading { answer: Answer::Hit(hit), is_sure });
+            return Ok(judge(hit, is_sure, reader, &[picture]));
         };
 
         let picture = reader.picture(self.wide_window)?;
         let grown = reader.crop(padded_at, self.window)?;
         let padding = Padding::new(grown, passes[padded_at].padding_px, reader.points());
         let found = padding.hit(&picture, self.pointer, self.radius_px, priority);
+        let lacks_ties = found.read_ties && last.narrowing.iter().any(|it| it.ties().is_none());
         // The padding of a removed point may have covered another's, and a second try draws without it.
-        let is_sure =
-            !found.met_stale_padding && keeps_promises(found.hit, reader, &[grown, picture]);
-        Ok(Reading { answer: Answer::Hit(found.hit), is_sure })
+        let is_sure = !found.met_stale_padding && !lacks_ties;
+        Ok(judge(found.hit, is_sure, reader, &[grown, picture]))
     }
 
     /// Whether the next hover is likely to need only the picture.
     pub(super) fn ended_on_point(&self, reader: &Reader<'_>) -> bool {
-        self.radius_px == 0 && reader.images.passes()[0].covers_pointer && self.shows_point(reader)
+        self.radius_px == 0 && reader.images.passes()[0].shows_point() && self.shows_point(reader)
     }
 
     /// For a pick with no radius, whose window is the pointer's pixel.
@@ -155,6 +170,12 @@ impl Nearest {
         let is_point = |object: &Object| reader.points().contains(&object.source);
         reader.picture(self.window).is_ok_and(|picture| picture.find(is_point).is_some())
     }
+}
+
+/// A hit beyond a broken promise was read from an incomplete image, so it is dropped.
+fn judge(hit: Option<Hit>, is_sure: bool, reader: &Reader<'_>, images: &[Readback<'_>]) -> Reading {
+    let is_kept = keeps_promises(hit, reader, images);
+    Reading { answer: Answer::Hit(hit.filter(|_| is_kept)), is_sure: is_sure && is_kept }
 }
 
 /// Whether nothing that narrowing left undrawn could have beaten `hit`.

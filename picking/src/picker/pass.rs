@@ -143,12 +143,25 @@ pub(super) struct Drawn {
     /// Whether a point with padding may have come near the window.
     pub(super) may_show_padding: bool,
     pub(super) may_show_blended: bool,
-    /// Whether a point certainly covers the pointer's own pixel, and no surface is known to come near.
+    pub(super) may_show_surfaces: bool,
+    /// Whether a point certainly covers the pointer's own pixel.
     pub(super) covers_pointer: bool,
     pub(super) narrowing: Option<Narrowing>,
     pub(super) slow: Option<(Source, Slow)>,
-    /// Whether some part was drawn whole, even if others were searched.
-    pub(super) has_whole_part: bool,
+    /// Whether some part drew with no search, even if others searched.
+    pub(super) has_unsearched: bool,
+}
+
+impl Drawn {
+    /// Whether a point is sure to show at the pointer.
+    pub(super) fn shows_point(&self) -> bool {
+        self.covers_pointer && !self.may_show_surfaces
+    }
+
+    /// Whether a search may have left something undrawn.
+    pub(super) fn has_promises(&self) -> bool {
+        self.narrowing.iter().any(Narrowing::has_promises)
+    }
 }
 
 impl Plan {
@@ -219,17 +232,16 @@ impl Plan {
         if !self.is_finished {
             return None;
         }
-        let turns = || self.tasks.iter().map(|task| &task.told);
-        let is_whole =
-            |task: &&Task| matches!(task.content, Content::Opaque) && task.told.searches.is_empty();
-        let mut whole_parts = self.tasks.iter().filter(is_whole);
-        let whole = whole_parts.find_map(|task| self.first_source(task.part, settings));
-        let nothing_searched = turns().all(|told| told.searches.is_empty());
-        let unsearched = whole.filter(|_| nothing_searched).map(|source| (source, Slow::NoIndex));
-        let slow = turns().find_map(|told| told.slow).or(unsearched);
-        let has_surfaces = self.tasks.iter().any(|task| {
-            self.first_source(task.part, settings).is_some() && task.told.may_have_drawn_surfaces()
-        });
+        let had_turn = |task: &&Task| self.first_source(task.part, settings).is_some();
+        let tasks = self.tasks.iter().filter(had_turn);
+        let turns = || tasks.clone().map(|task| &task.told);
+        let is_unsearched = |task: &&Task| {
+            !matches!(task.content, Content::Objects(_)) && !task.told.has_searched()
+        };
+        let unsearched = tasks.clone().find(is_unsearched);
+        let whole = unsearched.and_then(|task| self.first_source(task.part, settings));
+        let whole = whole.filter(|_| !turns().any(Told::has_searched));
+        let slow = turns().find_map(|told| told.slow).or(whole.map(|it| (it, Slow::NoIndex)));
         let shows_blended =
             |task: &Task| matches!(task.content, Content::Blended) && task.told.may_have_drawn();
         Some(Drawn {
@@ -240,8 +252,9 @@ impl Plan {
             padded: turns().flat_map(|told| &told.padded).copied().collect(),
             may_show_padding: turns().any(Told::may_have_padded),
             may_show_blended: self.tasks.iter().any(shows_blended),
-            covers_pointer: turns().any(|told| told.covers_pointer) && !has_surfaces,
-            has_whole_part: whole.is_some() || slow.is_some(),
+            may_show_surfaces: turns().any(Told::may_have_drawn_surfaces),
+            covers_pointer: turns().any(|told| told.covers_pointer),
+            has_unsearched: unsearched.is_some(),
             slow,
             narrowing: self.shared.narrowing,
         })

@@ -1,15 +1,15 @@
 //! What a part is handed while it draws: the searches of its indexes, and what it can tell the picker.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use super::narrowing::{Circle, Narrowing};
+use super::narrowing::{Circle, Expect, Narrowing};
 use super::part::Probe;
 use crate::{Beam, BoundsIndex, Cover, PointIndex, Query, SearchError, SearchScratch};
 use crate::{SizeBound, Source, Splat, Window};
 
 /// What a search of points may take: about 4 to 7 ms, or 40 where many depths tie. The searches of a
-/// hover's pass share it, since hovers come all the time. In any other pass each has its own.
+/// narrowed pass share it. Any other has many points by its nature, so there each search has its own.
 const STEPS: usize = 150_000;
 /// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
 const LEAST_STEPS: usize = 4_000;
@@ -17,8 +17,8 @@ const LEAST_STEPS: usize = 4_000;
 const SPARE_FINDS: usize = 20_000;
 /// What a candidate point is taken to need in a vertex buffer, as `point_query` states.
 const POINT_BYTES: usize = 32;
-/// If this many objects may each cover a pixel, one is expected to.
-const SURE_CHANCES: usize = 32;
+/// If this many objects may each cover a pixel, one is likely to.
+const LIKELY_CHANCES: usize = 32;
 
 /// Why a pick drew all of a source, at about the cost of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,39 +42,38 @@ pub(super) struct Told {
     pub(super) points: BTreeSet<Source>,
     pub(super) padded: BTreeSet<Source>,
     pub(super) has_blended_phase: bool,
-    /// What each search left to draw. `None` is everything.
-    pub(super) searches: Vec<(Source, Option<usize>)>,
+    /// For each source that was searched, whether anything was left to draw.
+    searched: BTreeMap<Source, bool>,
     pub(super) slow: Option<(Source, Slow)>,
     /// Whether a point certainly covers the pointer's own pixel.
     pub(super) covers_pointer: bool,
 }
 
 impl Told {
+    pub(super) fn has_searched(&self) -> bool {
+        !self.searched.is_empty()
+    }
+
     /// Whether it may have drawn anything.
     pub(super) fn may_have_drawn(&self) -> bool {
-        self.searches.is_empty() || self.searches.iter().any(|&(_, left)| left != Some(0))
+        !self.has_searched() || self.searched.values().any(|&is_left| is_left)
     }
 
     /// Whether it may have drawn anything but points.
     pub(super) fn may_have_drawn_surfaces(&self) -> bool {
-        let is_surface =
-            |&(source, left): &(Source, _)| left != Some(0) && !self.points.contains(&source);
-        self.searches.is_empty() || self.searches.iter().any(is_surface)
+        let is_surface = |(source, &is_left)| is_left && !self.points.contains(source);
+        !self.has_searched() || self.searched.iter().any(is_surface)
     }
 
     /// Whether it may have drawn padding.
     pub(super) fn may_have_padded(&self) -> bool {
-        self.padded.iter().any(|&source| {
-            let mut own = self.searches.iter().filter(|(searched, _)| *searched == source);
-            own.clone().next().is_none() || own.any(|&(_, left)| left != Some(0))
-        })
+        self.padded.iter().any(|source| self.searched.get(source) != Some(&false))
     }
 }
 
 /// What the searches of one pass share.
 #[derive(Debug, Default)]
 pub(super) struct Shared {
-    /// Only a hover is narrowed.
     pub(super) narrowing: Option<Narrowing>,
     steps_taken: usize,
 }
@@ -138,19 +137,19 @@ impl<'a> Search<'a> {
     /// The part of the window that still matters, now that earlier searches may have found a hit near the
     /// pointer. A host that finds candidates in its own way can search just this.
     pub fn reach(&self) -> Window {
-        self.window_of(self.circle_for(Some(self.probe.settings.top_priority())))
+        self.reach_for(Some(self.probe.settings.top_priority()))
     }
 
     /// Says that a search of the host's own has left `count` objects of `source` to draw.
     pub fn culled(&mut self, source: Source, count: usize) {
-        self.told.searches.push((source, Some(count)));
+        *self.told.searched.entry(source).or_default() |= count > 0;
     }
 
     /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
     /// counts towards [keeping ids](crate::PickerConfig::kept_bytes), as does any in which a part makes no
     /// search.
     pub fn drew_everything(&mut self, source: Source, why: Slow) {
-        self.told.searches.push((source, None));
+        self.told.searched.insert(source, true);
         self.told.slow.get_or_insert((source, why));
     }
 
@@ -180,30 +179,52 @@ impl<'a> Search<'a> {
         query: &Query,
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
-        let priority = self.probe.priority(source);
-        let circle = self.circle_for(priority);
-        let mut query = *query;
-        if circle.is_some() {
-            query.window = self.window_of(circle);
-        }
-        query.nearest = self.outwards(priority).map(|circle| (circle.pointer, circle.radius_px));
-
         let left_out = self.probe.left_out(source);
         let cover =
             |at: Splat| if left_out.contains(&at.index) { Cover::Hidden } else { cover(at) };
-        let found = index.search(&query, cover, self.scratch).map(<[u32]>::to_vec);
-        self.shared.steps_taken += self.scratch.steps_taken();
+        let found = self.find_points(self.probe.priority(source), index, query, cover);
         match &found {
             Ok(found) => self.culled(source, found.len()),
             Err(SearchError::Overflow(_)) => self.drew_everything(source, Slow::Overflow),
             Err(_) => self.drew_everything(source, Slow::GaveUp),
         }
-        let found = found.ok()?;
+        found.ok()
+    }
+
+    fn find_points(
+        &mut self,
+        priority: Option<i32>,
+        index: &PointIndex,
+        query: &Query,
+        mut cover: impl FnMut(Splat) -> Cover,
+    ) -> Result<Vec<u32>, SearchError> {
+        let mut search = |own: &mut Self, query: Query| {
+            let found = index.search(&query, &mut cover, own.scratch).map(<[u32]>::to_vec);
+            own.shared.steps_taken += own.scratch.steps_taken();
+            found
+        };
+        let Some(circle) = self.circle_for(priority) else {
+            return search(self, Query { nearest: None, ..*query });
+        };
+
+        let nearest = Some((circle.pointer, circle.radius_px));
+        let mut found = search(self, Query { window: self.window_of(circle), nearest, ..*query })?;
         if let Some(covered_px) = self.scratch.covered_px() {
-            self.told.covers_pointer |= covered_px == 0.0;
             self.promise(covered_px, priority);
+            if covered_px == 0.0 {
+                self.told.covers_pointer = true;
+                self.shared.narrowing.iter_mut().for_each(Narrowing::point_covers_pointer);
+            }
         }
-        Some(found)
+        if let Some(ties) = self.ties() {
+            found.extend(search(
+                self,
+                Query { window: self.window_of(ties), nearest: None, ..*query },
+            )?);
+            found.sort_unstable();
+            found.dedup();
+        }
+        if found.len() > query.limit { Err(SearchError::Overflow(query.limit)) } else { Ok(found) }
     }
 
     /// The objects of `source` to draw, in ascending order. `index` must hold them as they were in the frame.
@@ -224,7 +245,9 @@ impl<'a> Search<'a> {
         self.beams(source, (index, whole.with_margin_px(margin_px)), wanted, |beam, mut found| {
             found.retain(|&number| index.get(number).and_then(|own| beam.nearest(&own)).is_some());
             found.sort_unstable();
-            (found.len() >= SURE_CHANCES, found)
+            let expect =
+                if found.len() >= LIKELY_CHANCES { Expect::Likely } else { Expect::Nothing };
+            (expect, found)
         })
     }
 
@@ -232,14 +255,14 @@ impl<'a> Search<'a> {
     /// bounds, such as their triangles.
     ///
     /// `sift` is given ever wider beams, up to `whole`, each with the `wanted` objects that reach its
-    /// frustum. It says whether a hit on `source` is expected in that beam, and what it would draw
+    /// frustum. It says how sure it is of a hit on `source` in that beam, and what it would draw
     /// there. The result is its last choice.
     pub fn beams<T>(
         &mut self,
         source: Source,
         (index, whole): (&BoundsIndex, Beam),
         wanted: impl Fn(u32) -> bool,
-        mut sift: impl FnMut(&Beam, Vec<u32>) -> (bool, T),
+        mut sift: impl FnMut(&Beam, Vec<u32>) -> (Expect, T),
     ) -> Option<T> {
         let reach = self.reach();
         let pixels = (reach.width() as usize).saturating_mul(reach.height() as usize);
@@ -247,9 +270,11 @@ impl<'a> Search<'a> {
         let most = room.min(pixels.saturating_add(SPARE_FINDS));
 
         let priority = self.probe.priority(source);
-        let outwards = self.outwards(priority).into_iter();
-        let rings = outwards.flat_map(|circle| whole.rings(circle.pointer, circle.radius_px));
-        let last = whole.within(self.window_of(self.circle_for(priority)));
+        let ties_px = self.ties().map_or(0.0, |ties| ties.radius_px);
+        let circle = self.circle_for(priority).into_iter();
+        let rings = circle.flat_map(|circle| whole.rings(circle.pointer, circle.radius_px));
+        let rings = rings.filter(|&(radius_px, _)| radius_px >= ties_px);
+        let last = whole.within(self.reach_for(priority));
         let beams = rings.map(|(radius_px, ring)| (Some(radius_px), ring)).chain([(None, last)]);
         for (ring_px, beam) in beams {
             let found = index.search(&beam.frustum()).filter(|&number| wanted(number));
@@ -258,9 +283,10 @@ impl<'a> Search<'a> {
             if count > most {
                 break;
             }
-            let (expects_hit, chosen) = sift(&beam, found);
+            let (expect, chosen) = sift(&beam, found);
+            let may_stop = self.shared.narrowing.iter().any(|it| it.accepts(expect));
             match ring_px {
-                Some(_) if !expects_hit => continue,
+                Some(_) if !may_stop => continue,
                 Some(radius_px) => self.promise(radius_px, priority),
                 None => {}
             }
@@ -278,9 +304,15 @@ impl<'a> Search<'a> {
         Some(self.shared.narrowing.as_ref()?.circle_for(priority?))
     }
 
-    /// The same, if a search may stop sooner.
-    fn outwards(&self, priority: Option<i32>) -> Option<Circle> {
-        self.circle_for(priority).filter(|_| self.shared.narrowing.iter().all(Narrowing::is_open))
+    fn ties(&self) -> Option<Circle> {
+        self.shared.narrowing.as_ref()?.ties()
+    }
+
+    /// The pixels at which a source of this priority still matters.
+    fn reach_for(&self, priority: Option<i32>) -> Window {
+        let Some(circle) = self.circle_for(priority) else { return self.probe.window };
+        let circles = self.ties().into_iter();
+        circles.map(|ties| self.window_of(ties)).fold(self.window_of(circle), Window::union)
     }
 
     fn promise(&mut self, within_px: f32, priority: Option<i32>) {
@@ -289,8 +321,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn window_of(&self, circle: Option<Circle>) -> Window {
-        let around = |it: Circle| self.probe.view().window_at(it.pointer, it.radius_px as u32);
-        circle.and_then(around).unwrap_or(self.probe.window)
+    fn window_of(&self, circle: Circle) -> Window {
+        let window = self.probe.view().window_at(circle.pointer, circle.radius_px as u32);
+        window.unwrap_or(self.probe.window)
     }
 }

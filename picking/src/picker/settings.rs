@@ -133,6 +133,11 @@ impl Settings {
         self.modes.values().filter_map(|mode| mode.priority()).fold(0, i32::max)
     }
 
+    /// Whether all that is drawn can be hit, and has one priority.
+    pub(super) fn is_level(&self) -> bool {
+        self.modes.values().all(|&mode| mode == Mode::Ignored || mode == Mode::default())
+    }
+
     /// The radius of a pick at a position.
     pub(super) fn radius_for(
         &self,

@@ -3,13 +3,8 @@
 use becalm_picking::*;
 
 use crate::host::{Host, draw};
-use crate::scene::{Disc, Group, Kind, SIZE, parts, view};
+use crate::scene::{Disc, Group, Kind, SIZE, parts, stars, view};
 use crate::{at, clicks, named};
-
-fn stars(pixels: &[[u32; 2]]) -> Group {
-    let discs = Vec::from_iter(pixels.iter().map(|&pixel| Disc::point(pixel, 0.5)));
-    Group::new(0, Kind::Points, discs).indexed()
-}
 
 #[test]
 fn nothing_is_picked_before_the_first_frame() {
@@ -66,24 +61,6 @@ fn picks_wait_between_an_upload_and_its_frame() {
     assert!(host.settle().is_empty() && host.picker.needs_frame(&parts(&host.groups)));
     host.frame();
     assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
-}
-
-#[test]
-fn a_question_at_a_position_has_the_radius_of_a_click_unless_it_has_its_own() {
-    let mut host = Host::showing([Group::new(0, Kind::Solids, [Disc::new([20, 20], 0.5, 4.0)])]);
-    let object = host.groups[0].object(0);
-    for radius_px in [5, 200] {
-        host.picker.set_radius_px(radius_px).unwrap();
-        host.tap([27, 20]);
-        assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
-        for through in [false, true] {
-            let mut question = Question::at(at([27, 20]));
-            question.through = through;
-            assert_eq!(host.ask(question.clone()), [object]);
-            question.radius_px = Some(2);
-            assert_eq!(host.ask(question), []);
-        }
-    }
 }
 
 /// An occluder hides the star under the pixel (25, 20), so the other is the nearest within the radius.
@@ -151,28 +128,6 @@ fn a_part_that_is_replaced_in_flight_or_before_the_event_is_read_is_no_hit() {
 }
 
 #[test]
-fn a_hover_takes_one_pass_on_a_point_or_away_from_all_and_two_on_padding() {
-    let mut host = Host::showing([stars(&[[20, 20], [60, 20]])]);
-    host.hover([60, 20]);
-    for (pixel, passes) in
-        [([20, 20], 1), ([61, 20], 1), ([65, 20], 3), ([25, 20], 2), ([90, 20], 1)]
-    {
-        host.windows.clear();
-        host.hover(pixel);
-        assert_eq!(host.windows.len(), passes, "at {pixel:?}");
-    }
-}
-
-#[test]
-fn padding_that_a_search_did_not_find_still_hides_no_point_that_shows() {
-    // The host has added two points, and not yet indexed them.
-    let mut host = Host::showing([stars(&[])]);
-    host.groups[0].unindexed = vec![0, 1];
-    host.groups[0].discs = vec![Disc::point([20, 20], 0.5), Disc::point([26, 20], 0.25)];
-    assert_eq!(named(host.hover([20, 20])), Some([0, 0]));
-}
-
-#[test]
 fn a_pass_of_objects_shows_only_those_and_none_while_a_frame_is_needed() {
     let wall = Group::new(1, Kind::Solids, [Disc::wall(0.25)]);
     let mut host = Host::showing([stars(&[[20, 20], [22, 20]]), wall]);
@@ -186,4 +141,40 @@ fn a_pass_of_objects_shows_only_those_and_none_while_a_frame_is_needed() {
 
     host.groups[1].revision = 1;
     assert!(host.picker.pass_of_frame(&parts(&host.groups)).is_none());
+}
+
+#[test]
+fn hover_passes_to_a_neighbour_within_the_radius_when_its_object_is_removed() {
+    let mut host = Host::showing([stars(&[[34, 20], [20, 20]])]);
+    host.picker.set_radius_px(9).unwrap();
+    assert_eq!(named(host.hover([20, 20])), Some([0, 1]));
+    host.groups[0].discs[1].is_removed = true;
+    host.settle();
+    assert_eq!(named(host.picker.hover()), Some([0, 0]));
+}
+
+#[test]
+fn a_click_beside_a_wall_that_no_part_owns_answers_for_the_picture_that_was_clicked() {
+    let mut wall = Disc::new([25, 20], 0.25, 8.0);
+    wall.is_removed = true;
+    let mut host =
+        Host::showing([stars(&[[25, 20], [44, 20]]), Group::new(1, Kind::Solids, [wall])]);
+    host.picker.set_radius_px(15).unwrap();
+    host.tap([25, 20]);
+    host.submit();
+    host.frame();
+    assert_eq!(clicks(&host.settle()), [Some([0, 1])]);
+}
+
+#[test]
+fn a_click_whose_nearest_point_is_removed_finds_the_next_or_misses_if_its_frame_is_gone() {
+    for (frames, clicked) in [(0, Some([0, 1])), (1, None)] {
+        let mut host = Host::showing([stars(&[[25, 20], [40, 20]])]);
+        host.picker.set_radius_px(15).unwrap();
+        host.tap([25, 20]);
+        host.submit();
+        host.groups[0].discs[0].is_removed = true;
+        (0..frames).for_each(|_| host.frame());
+        assert_eq!(clicks(&host.settle()), [clicked]);
+    }
 }

@@ -214,3 +214,15 @@ fn a_window_to_keep_that_fails_is_tried_again_at_the_picks_own_size() {
     );
     assert_eq!(named(host.hover([23, 20])), Some([0, 0]));
 }
+
+#[test]
+fn blended_surfaces_with_no_index_count_towards_a_window_and_regions_do_not() {
+    let mut host = Host::keeping(MIB, [Group::new(0, Kind::Panes, [Disc::wall(0.5)])]);
+    for _ in 0..9 {
+        host.ask(Question::rect(LogicalRect::new(at([0, 0]), at([2, 2]))));
+    }
+    host.hover([20, 20]);
+    assert_eq!(host.windows.iter().map(area).max(), Some(9));
+    roam(&mut host);
+    assert!(host.picker.counters().kept_picks > 20);
+}

@@ -1,10 +1,12 @@
 //! The whole picker, driven by a host that draws in software.
 
 mod frames;
+mod guesses;
 mod host;
 mod kept;
 mod misuse;
 mod oracle;
+mod questions;
 mod random;
 mod scene;
 

@@ -20,16 +20,18 @@ fn groups(random: &mut Rng, order: Order) -> Vec<Group> {
 }
 
 fn rules(random: &mut Rng, config: PickerConfig) -> Rules {
+    // Clicks are narrowed only where all that shows can be hit, and has one priority.
+    let is_level = random.u8(..3) == 0;
     let mode = |source| match random.u8(..10) {
         0 => (Source::new(source), Mode::Ignored),
-        1 | 2 => (Source::new(source), Mode::Occluder),
-        3 | 4 => (Source::new(source), Mode::Pickable { priority: 1 }),
+        1 | 2 if !is_level => (Source::new(source), Mode::Occluder),
+        3..7 if !is_level => (Source::new(source), Mode::Pickable { priority: random.i32(-1..3) }),
         _ => (Source::new(source), Mode::default()),
     };
     Rules {
         config,
         modes: (0..SOURCES).map(mode).collect(),
-        radius_px: random.choice([0, 0, 2, 9]).unwrap(),
+        radius_px: random.choice([0, 0, 2, 9, 14]).unwrap(),
         padding_px: random.choice([0.0, 1.5, 4.0, 4.0]).unwrap(),
     }
 }
@@ -38,7 +40,7 @@ fn host(random: &mut Rng) -> (Host, Rules) {
     let mut config = PickerConfig::default();
     config.depth = random.choice([DepthDirection::Standard, DepthDirection::Reversed]).unwrap();
     config.order = random.choice([Order::Depth, Order::Depth, Order::Painter]).unwrap();
-    config.kept_bytes = random.choice([0, 20_000, 1 << 20]).unwrap();
+    config.kept_bytes = random.choice([0, 0, 20_000, 1 << 20]).unwrap();
     config.candidate_bytes = random.choice([200, 1 << 20, 1 << 20]).unwrap();
     let clip_space =
         random.choice([ClipSpace::Wgpu, ClipSpace::OpenGl, ClipSpace::Vulkan]).unwrap();
@@ -76,7 +78,7 @@ fn remove_one(random: &mut Rng, host: &mut Host) {
 fn hovers_and_clicks_get_what_the_picture_owes_them() {
     let random = &mut seeded();
     let mut tally: BTreeMap<&str, u64> = BTreeMap::new();
-    for scene in 0..250 {
+    for scene in 0..600 {
         let (mut host, mut rules) = host(random);
         for _ in 0..24 {
             match random.u8(..12) {

@@ -50,6 +50,8 @@ pub(crate) struct Group {
     pub(crate) listed: Option<Vec<Source>>,
     pub(crate) revision: u64,
     pub(crate) identity: u64,
+    pub(crate) lists_objects: bool,
+    pub(crate) judges_by_centre: bool,
     /// The discs that it draws whatever a search gives.
     pub(crate) unindexed: Vec<u32>,
     indexes: Option<(PointIndex, BoundsIndex)>,
@@ -66,6 +68,8 @@ impl Group {
             listed,
             revision: 0,
             identity: 0,
+            lists_objects: true,
+            judges_by_centre: false,
             unindexed: Vec::new(),
             indexes: None,
         }
@@ -83,8 +87,8 @@ impl Group {
     /// Clusters with many equal depths, some of them dense enough for a search of bounds to expect a hit.
     pub(crate) fn random(random: &mut Rng, source: u32) -> Self {
         let kind = random.choice([Kind::Points, Kind::Points, Kind::Solids, Kind::Panes]).unwrap();
-        let middle = SIZE.map(|side| random.u32(..side) as f32);
-        let spread_px = random.choice([6, 30, 128]).unwrap();
+        let middle = SIZE.map(|side| (side / 2 - 10 + random.u32(..20)) as f32);
+        let spread_px = random.choice([3, 6, 30, 128]).unwrap();
         let largest_px = if kind == Kind::Points { 0 } else { random.choice([2, 9]).unwrap() };
         let count = random.choice([0, 5, 40, 150]).unwrap();
         let disc = |_| {
@@ -153,7 +157,7 @@ impl Group {
 impl Part for Group {
     fn contains(&self, object: &Object) -> bool {
         let disc = self.discs.get(object.index as usize);
-        object.source == self.source && disc.is_some_and(|disc| !disc.is_removed)
+        object.source == self.source && object.tag == 0 && disc.is_some_and(|disc| !disc.is_removed)
     }
 
     fn sources(&self) -> Option<Vec<Source>> {
@@ -174,7 +178,11 @@ impl Part for Group {
         if probe.config().order == Order::Painter {
             all.reverse();
         }
-        Some(all)
+        self.lists_objects.then_some(all)
+    }
+
+    fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
+        self.judges_by_centre.then(|| self.discs[object.index as usize].centre.into())
     }
 
     fn objects_in(&self, _: &Probe<'_>, lasso: &Lasso) -> Result<Vec<Object>, String> {
@@ -195,4 +203,10 @@ pub(crate) fn view([width, height]: [u32; 2], clip_space: ClipSpace, rows: Rows)
         Mat4::from_scale(Vec3::new(2.0 / width as f32, -2.0 * up / height as f32, 1.0 - near));
     matrix.w_axis = Vec4::new(-1.0, up, near, 1.0);
     View::new(matrix, Viewport::whole(width, height), 1.0).unwrap().drawn_with(clip_space, rows)
+}
+
+/// Indexed points of source 0, at one depth.
+pub(crate) fn stars(pixels: &[[u32; 2]]) -> Group {
+    let discs = Vec::from_iter(pixels.iter().map(|&pixel| Disc::point(pixel, 0.5)));
+    Group::new(0, Kind::Points, discs).indexed()
 }

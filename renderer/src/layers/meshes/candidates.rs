@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use becalm_picking::{Beam, SeenTriangle};
+use becalm_picking::{Beam, Expect, SeenTriangle};
 
 use super::mesh::{Mesh, Sorting};
 use super::painter::Painter;
@@ -22,8 +22,8 @@ use super::style::{Phase, Style};
 
 /// A further draw call takes as long as this many triangles.
 pub(super) const DRAW_COST: usize = 200;
-/// If this many instances and triangles may each cover a pixel, one is expected to.
-const SURE_CHANCES: usize = 32;
+/// If this many instances and triangles may each cover a pixel, one is likely to.
+const LIKELY_CHANCES: usize = 32;
 
 /// The triangles and boxes that the searches of one phase of a pick may still look at.
 pub(super) struct Budget {
@@ -128,11 +128,14 @@ impl Candidates {
         Some(&seen[start..end])
     }
 
-    /// Whether one of the slots that `count` is expected to cover a pixel.
-    pub(super) fn promises_hit(&self, count: impl Fn(u32) -> bool) -> bool {
+    /// How sure it is that one of the slots that `count` covers a pixel.
+    pub(super) fn expectation(&self, count: impl Fn(u32) -> bool) -> Expect {
         let counted = self.instances.iter().filter(|own| count(own.slot));
-        let chances: usize = counted.map(|own| own.chances).sum();
-        chances >= if self.covered { 1 } else { SURE_CHANCES }
+        match counted.map(|own| own.chances).sum() {
+            1.. if self.covered => Expect::Certain,
+            LIKELY_CHANCES.. => Expect::Likely,
+            _ => Expect::Nothing,
+        }
     }
 }
 

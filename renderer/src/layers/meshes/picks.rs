@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use becalm_instancing::{DrawList, Handle};
-use becalm_picking::{Beam, Frustum, Lasso, Object, Order, Source, Window};
+use becalm_picking::{Beam, Expect, Frustum, Lasso, Object, Order, Source, Window};
 use glam::Vec3;
 
 use super::candidates::{Budget, Candidates, DRAW_COST};
@@ -206,12 +206,12 @@ impl Painter<'_> {
         let wanted = |slot| layer.draws_in(self.phase, slot) && layer.takes_part(&probe, slot);
         pick.search_beams(top, (&layer.frame.bounds, whole), wanted, |beam, slots| {
             if layer.drawing_cost(&slots) <= CHEAP_TRIANGLES {
-                return (false, Candidates::whole(slots));
+                return (Expect::Nothing, Candidates::whole(slots));
             }
             let found = Candidates::sift(self, beam, &slots, &mut budget);
             let counts =
                 |slot| probe.priority(layer.drawn_mesh(slot).source) == probe.priority(top);
-            (found.promises_hit(counts), found)
+            (found.expectation(counts), found)
         })
     }
 

@@ -289,7 +289,8 @@ impl Picker {
     ///
     /// It is drawn again only after a frame or a change of settings, at the cost of a frame. So it may still
     /// show what has been removed since. There is none while the picker [needs a frame](Self::needs_frame), if
-    /// a part of `scene` fails to draw, or if memory runs out.
+    /// a part of `scene` fails to draw, or if memory runs out. A frame of another size replaces the texture, and
+    /// on the web the next drawing destroys the old one.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
         let picture = self.picture_of(scene).ok()?;
         let Self { pure, snapshot, recorder, frame_image, .. } = self;
@@ -323,7 +324,6 @@ impl Picker {
             return Ok(());
         }
         let Self { pure, snapshot, recorder, .. } = self;
-        recorder.viewports.land(&mut recorder.readbacks);
         let may_overhang = recorder.viewports.may_overhang();
         snapshot.with_parts(scene, |wired, parts| {
             let pass = pure.pass_of_objects(parts, &lists, |part, probe| {
@@ -335,7 +335,7 @@ impl Picker {
         })
     }
 
-    /// Frees its memory at once, which on the web dropping does not. Destroy an
+    /// Frees its memory at once, which on the web dropping does not. Destroy the last
     /// [`id_image`](Self::id_image)'s texture yourself.
     pub fn destroy(self) {
         self.recorder.inputs.gpu.clone().destroy(self);

@@ -1,6 +1,6 @@
 //! What a part of the scene is handed while it is picked.
 
-use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, PointIndex, Query, Search};
+use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, Expect, PointIndex, Query, Search};
 use becalm_picking::{SizeBound, Slow, Source, Splat, Window};
 use wgpu::BufferUsages;
 
@@ -126,7 +126,7 @@ impl<'a> Pick<'a> {
         source: Source,
         within: (&BoundsIndex, Beam),
         wanted: impl Fn(u32) -> bool,
-        sift: impl FnMut(&Beam, Vec<u32>) -> (bool, T),
+        sift: impl FnMut(&Beam, Vec<u32>) -> (Expect, T),
     ) -> Option<T> {
         self.search.beams(source, within, wanted, sift)
     }
