@@ -157,7 +157,7 @@ fn reached_in_turn(painter: &Painter, beam: &Beam, slots: &[u32]) -> Vec<Reached
     match painter.phase {
         Phase::Opaque => reached.sort_unstable_by(|a, b| a.nearest.total_cmp(&b.nearest)),
         Phase::Translucent => {
-            let rank = frame.rank(Phase::Translucent, painter.forward());
+            let rank = frame.rank(Phase::Translucent, painter.viewpoint);
             reached.sort_by_cached_key(|own| Reverse((rank(own.slot).order, own.slot)));
         }
     }

@@ -13,9 +13,10 @@ use becalm_picking::{Bounds, BoundsIndex, DepthDirection, Frustum};
 use glam::{DMat3, Mat4, Vec3};
 
 use super::mesh::{SORTING_BUDGET, Sorting};
+use super::order::{Viewpoint, order};
 use super::pipelines::{ListEntry, MIRRORED};
 use super::style::{Phase, Style, grow};
-use super::{counters::MeshCounters, models::Models, order::order};
+use super::{counters::MeshCounters, models::Models};
 use super::{population::Population, textures::bank_of};
 
 /// Revising a slot in a list costs about as much as assigning this many.
@@ -196,10 +197,10 @@ impl Frame {
 
     /// Removes the slots that leave a list or move in it, while the frame still gives their old ranks.
     fn unlist(&self, phase: Phase, list: &mut DrawList, revisions: &[Revision]) {
-        let forward = self.forward(&self.clip_from_world);
-        let rank = self.rank(phase, forward);
+        let viewpoint = self.viewpoint();
+        let rank = self.rank(phase, viewpoint);
         for own in revisions.iter().filter(|own| own.concerns(phase) && own.old.is_listed(phase)) {
-            let new_order = order(phase, own.new, own.bounds, forward);
+            let new_order = order(phase, own.new, own.bounds, &viewpoint);
             if !own.new.is_listed(phase) || new_order != rank(own.slot).order {
                 list.remove(own.slot, &rank);
             }
@@ -209,7 +210,7 @@ impl Frame {
     /// Inserts the revised slots under their new ranks, and gives their number. Inserting one that is
     /// listed already marks its entry for upload.
     fn relist(&self, phase: Phase, list: &mut DrawList, revisions: &[Revision]) -> usize {
-        let rank = self.rank(phase, self.forward(&self.clip_from_world));
+        let rank = self.rank(phase, self.viewpoint());
         let mut inserted = 0;
         for own in revisions.iter().filter(|own| own.concerns(phase) && own.new.is_listed(phase)) {
             list.insert(own.slot, &rank);
@@ -226,7 +227,7 @@ impl Frame {
         revisions: &[Revision],
         slot_count: u32,
     ) -> usize {
-        let rank = self.rank(phase, self.forward(&self.clip_from_world));
+        let rank = self.rank(phase, self.viewpoint());
         let is_listed = |&slot: &u32| self.styles[slot as usize].is_listed(phase);
         list.assign((0..slot_count).filter(is_listed), &rank);
         // The list cannot know that an entry changed while its slot stayed put. Inserting it again says so.
@@ -274,20 +275,24 @@ impl Frame {
         ListEntry { slot: slot | if mirrored { MIRRORED } else { 0 }, generation }
     }
 
-    /// Ranks slots for a camera that looks along `forward`.
-    pub(super) fn rank(&self, phase: Phase, forward: Vec3) -> impl Fn(u32) -> Rank {
+    /// Ranks slots as seen from `viewpoint`.
+    pub(super) fn rank(&self, phase: Phase, viewpoint: Viewpoint) -> impl Fn(u32) -> Rank {
         move |slot| {
             let style = self.styles[slot as usize];
             // An opaque rank needs no bounds, and reading them is a cache miss.
             let bounds = if phase == Phase::Opaque { None } else { self.bounds.get(slot) };
-            Rank { order: order(phase, style, bounds, forward), group: bytemuck::cast(style) }
+            Rank { order: order(phase, style, bounds, &viewpoint), group: bytemuck::cast(style) }
         }
     }
 
-    /// The direction in which a camera looks, of any length.
-    pub(super) fn forward(&self, clip_from_world: &Mat4) -> Vec3 {
-        let z = clip_from_world.row(2).truncate();
-        let w = clip_from_world.row(3).truncate();
+    fn viewpoint(&self) -> Viewpoint {
+        Viewpoint::new(&self.clip_from_world, self.direction)
+    }
+
+    /// The direction in which its camera looks, of any length.
+    fn forward(&self) -> Vec3 {
+        let z = self.clip_from_world.row(2).truncate();
+        let w = self.clip_from_world.row(3).truncate();
         // Clip w grows along the view, except under an orthographic camera, where z must serve. z cannot
         // serve always, since a reversed camera with no far plane keeps it constant.
         if w == Vec3::ZERO { z * self.direction.sign() } else { w }
@@ -297,7 +302,7 @@ impl Frame {
     pub(super) fn is_mirrored(&self) -> bool {
         let right = self.clip_from_world.row(0).truncate();
         let up = self.clip_from_world.row(1).truncate();
-        is_left_handed([right, up, -self.forward(&self.clip_from_world)])
+        is_left_handed([right, up, -self.forward()])
     }
 }
 

@@ -51,7 +51,8 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Instances that are translucent, or have a blend material, follow from back to front by
-/// the centres of their bounding boxes. Within an instance, blended primitives go back to front in
+/// the centres of their bounding boxes: by distance from the eye under a perspective camera, and by
+/// depth under an orthographic one. Within an instance, blended primitives go back to front in
 /// the same way, which takes a draw call for each. A model with up to 16 of them is always sorted.
 /// Models with more are sorted while their instances in view have at most 8,192 blended primitives in
 /// all. Beyond that, and in a model that has more by itself, the primitives keep the model's order.

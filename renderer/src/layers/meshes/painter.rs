@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use becalm_instancing::DrawList;
-use glam::Vec3;
+use glam::Affine3A;
 
 use super::candidates::Candidates;
 use super::geometry::PageId;
 use super::mesh::{Mesh, Sorting, Submesh};
 use super::pipelines::{BANK_GROUP, CAMERA_GROUP, Camera, SURFACE_GROUP, Variants};
 use super::style::{Phase, Style};
-use super::{layer::MeshLayer, order::farthest_first};
+use super::{layer::MeshLayer, order::Viewpoint};
 use crate::{AlphaMode, Pick, PickerError, model::mipmap::Averaging};
 
 impl MeshLayer {
@@ -55,6 +55,7 @@ pub(super) struct Painter<'a> {
     pub(super) layer: &'a MeshLayer,
     variants: &'a Variants,
     pub(super) camera: Camera,
+    pub(super) viewpoint: Viewpoint,
     pub(super) phase: Phase,
     /// What the pass has bound. wgpu skips a pipeline or a group that is set already, but not a buffer.
     bound_vertices: Option<PageId>,
@@ -68,11 +69,16 @@ impl<'a> Painter<'a> {
         camera: Camera,
         phase: Phase,
     ) -> Self {
-        Self { layer, variants, camera, phase, bound_vertices: None, bound_indices: None }
-    }
-
-    pub(super) fn forward(&self) -> Vec3 {
-        self.layer.frame.forward(&self.camera.clip_from_world)
+        let viewpoint = Viewpoint::new(&camera.clip_from_world, layer.frame.direction);
+        Self {
+            layer,
+            variants,
+            camera,
+            viewpoint,
+            phase,
+            bound_vertices: None,
+            bound_indices: None,
+        }
     }
 
     /// Draws `list` into a pick, with only those triangles that `found` narrows an instance to. The
@@ -181,7 +187,7 @@ impl<'a> Painter<'a> {
     /// The list's runs, joined where they differ only in ways that one pipeline and bank can serve.
     fn runs(&self, list: &DrawList) -> Vec<Run> {
         let mut runs: Vec<Run> = Vec::new();
-        for (group, entries) in list.runs(self.layer.frame.rank(self.phase, self.forward())) {
+        for (group, entries) in list.runs(self.layer.frame.rank(self.phase, self.viewpoint)) {
             let style: Style = bytemuck::cast(group);
             if let Some(last) = runs.last_mut()
                 && last.entries.end == entries.start
@@ -228,7 +234,6 @@ impl<'a> Painter<'a> {
         strokes: &mut Vec<Stroke<'a>>,
     ) {
         let style = run.style;
-        let forward = self.forward();
         for entry in run.entries.clone() {
             let slot = listed_slot(list, entry);
             let start = strokes.len();
@@ -239,11 +244,12 @@ impl<'a> Painter<'a> {
             }
             let matrix = self.layer.frame.matrix(&self.layer.population, slot);
             let matrix = matrix.expect("the frame keeps the matrix of a sorted instance");
-            // Turning one direction into the model's space saves turning every centre out of it.
-            let forward_in_model = matrix.transpose().transform_vector3(forward);
+            // As in the shader, the bottom row is ignored.
+            let matrix = Affine3A::from_mat4(matrix).as_daffine3();
             // The sort is stable, so parts at one distance keep the model's order.
-            strokes[start..].sort_by_key(|stroke| {
-                farthest_first(forward_in_model.dot(stroke.submesh.center()))
+            strokes[start..].sort_by_cached_key(|stroke| {
+                let center = matrix.transform_point3(stroke.submesh.center().as_dvec3());
+                self.viewpoint.farthest_first(center)
             });
         }
     }

@@ -5,12 +5,11 @@ use std::cmp::Reverse;
 
 use becalm_instancing::{DrawList, Handle};
 use becalm_picking::{Beam, Expect, Frustum, Lasso, Object, Order, Source, Window};
-use glam::Vec3;
 
 use super::candidates::{Budget, Candidates, DRAW_COST};
-use super::painter::Painter;
 use super::pipelines::LIST_SLOT;
 use super::{layer::MeshLayer, style::Phase};
+use super::{order::Viewpoint, painter::Painter};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe};
 
 /// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
@@ -100,8 +99,7 @@ impl Pickable for MeshLayer {
             found.select_nth_unstable_by(most, |(_, a), (_, b)| (a * sign).total_cmp(&(b * sign)));
             found.truncate(most);
         }
-        let forward = painter.forward();
-        found.sort_by_cached_key(|(object, _)| self.precedence(object.index, forward));
+        found.sort_by_cached_key(|(object, _)| self.precedence(object.index, painter.viewpoint));
         Some(found)
     }
 
@@ -136,8 +134,8 @@ enum Precedence {
 }
 
 impl MeshLayer {
-    fn precedence(&self, slot: u32, forward: Vec3) -> Precedence {
-        let order = |phase| self.frame.rank(phase, forward)(slot).order;
+    fn precedence(&self, slot: u32, viewpoint: Viewpoint) -> Precedence {
+        let order = |phase| self.frame.rank(phase, viewpoint)(slot).order;
         if self.draws_in(Phase::Opaque, slot) {
             Precedence::Opaque { order: order(Phase::Opaque), slot }
         } else {
@@ -219,7 +217,7 @@ impl Painter<'_> {
         let MeshLayer { frame, population, resident, .. } = self.layer;
         let slots = found.slots().filter(|&slot| self.layer.draws_in(self.phase, slot));
         let mut list = DrawList::default();
-        list.assign(slots, frame.rank(self.phase, self.forward()));
+        list.assign(slots, frame.rank(self.phase, self.viewpoint));
         if list.is_empty() {
             return Ok(());
         }

@@ -8,6 +8,7 @@ mod history;
 mod looks;
 mod mipmaps;
 mod narrowing;
+mod neighbours;
 mod order;
 mod picks;
 mod pooling;

@@ -9,11 +9,14 @@ fn translucent_instances_of_all_models_stay_back_to_front() {
         let pane = stage.add([square(glass(0.5))]);
         let near = stage.put(tinted(at(0.0, 0.0, 2.0), RED, 0.5));
         let far = stage.put(tinted(at(0.0, 0.0, -2.0), BLUE, 0.5));
-        // Its centre is the farthest from the eye, though its surface lies between the others.
+        // Its centre is far to the side, which an orthographic camera must ignore.
         let wide = at(15.0, 0.0, 0.0).matrix * Mat4::from_scale(Vec3::new(16.0, 1.0, 1.0));
-        stage.layer.insert(pane, tinted(placed(wide), GREEN, 1.0)).unwrap();
-        for camera in [orthographic(direction), perspective(direction)] {
+        let between = stage.layer.insert(pane, tinted(placed(wide), GREEN, 1.0)).unwrap();
+        for (camera, matrix) in
+            [(orthographic(direction), wide), (perspective(direction), Mat4::IDENTITY)]
+        {
             stage.camera = camera;
+            stage.layer.set(between, Instance::MATRIX, matrix).unwrap();
             for (z, front, light) in
                 [(2.0, near, [0.5, 0.25, 0.125]), (-2.0, far, [0.125, 0.25, 0.5])]
             {
