@@ -13,6 +13,9 @@
 //! 3. **Depth** is `z / w` over both intervals, widened by the division's error and the buffer's step.
 //! 4. **Clipping** is in doubt where that interval holds 0 or 1. A 2D plot often lies exactly there, so
 //!    the signs of the terms are looked at too: no rounding makes a sum of zeroes negative.
+//! 5. **Size** may be a radius over `w`, and is then an interval too. The offset and the size shrink
+//!    together as `w` grows, so a point comes nearest to reaching the window at the greatest `w`. That is
+//!    where it is smallest, so the least size decides both whether it reaches and whether it covers.
 //!
 //! A point is dropped only if the least offset is out of reach, and it hides others only if the
 //! greatest offset still covers the window. Where the arithmetic may overflow, nothing is assumed.
@@ -129,7 +132,9 @@ pub(super) enum Clipping {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size {
     pub(super) radius_px: f32,
-    /// Whether the GPU is certain to work out the same.
+    /// The same at the greatest `w` that the GPU can have.
+    least_px: f32,
+    /// Whether the GPU is certain to work out a size between the two.
     is_certain: bool,
 }
 
@@ -137,6 +142,8 @@ pub(super) struct Size {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
     pub(super) radius_px: f32,
+    /// The share of that radius that it has at least.
+    least_share: f32,
     pub(super) nearest: f64,
     pub(super) farthest: f64,
     pub(super) clipping: Clipping,
@@ -221,6 +228,11 @@ impl<'a> Projection<'a> {
         // It starts as what is safe to say of any point, and each step below that is certain adds to it.
         let mut footprint = Footprint {
             radius_px: size.radius_px,
+            least_share: if size.least_px < size.radius_px {
+                size.least_px / size.radius_px
+            } else {
+                1.0
+            },
             nearest: f64::NEG_INFINITY,
             farthest: f64::INFINITY,
             clipping: Clipping::Maybe,
@@ -241,7 +253,7 @@ impl<'a> Projection<'a> {
             let least_px = (offset[axis].value.abs() - offset[axis].error) * least_inverse;
             (least_px - self.half_window_px[axis]).max(0.0)
         });
-        if !self.within(gap_px, f64::from(size.radius_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
+        if !self.within(gap_px, f64::from(size.least_px) * (1.0 + PIXEL_ERROR) + self.margin_px) {
             return None;
         }
         // If `w` may be 0, the depth can be anything.
@@ -312,7 +324,8 @@ impl<'a> Projection<'a> {
     /// Whether a point that is solid out to `radius_px` certainly covers the whole window, unless it is
     /// clipped.
     pub(super) fn covers(&self, footprint: &Footprint, radius_px: f32) -> bool {
-        let certain_px = f64::from(radius_px) * (1.0 - PIXEL_ERROR) - self.margin_px;
+        let least_px = f64::from(radius_px) * f64::from(footprint.least_share);
+        let certain_px = least_px * (1.0 - PIXEL_ERROR) - self.margin_px;
         (0.0..MAX_COVER_PX).contains(&certain_px) && self.within(footprint.span_px, certain_px)
     }
 
@@ -329,14 +342,26 @@ impl<'a> Projection<'a> {
         let radius = ball.radius();
         let grows = radius > 0.0 && bound.px_per_rad > 0.0;
         if !grows {
-            return Size { radius_px: bound.min_px, is_certain: radius.is_finite() };
+            let radius_px = bound.min_px;
+            return Size { radius_px, least_px: radius_px, is_certain: radius.is_finite() };
         }
-        let distance = ball.position().distance(bound.eye);
         let [least, most] = DISTANCES;
-        // Where the GPU's distance may underflow or overflow, take the one that gives the larger point.
-        let trusted = if distance < least { 0.0 } else { distance.min(most) };
-        let radius_px = bound.min_px.max(radius / trusted * bound.px_per_rad);
-        Size { radius_px, is_certain: trusted == distance }
+        let size_at = |distance: f32| {
+            // Where the GPU's distance may underflow or overflow, take the one that gives the larger point.
+            let trusted = if distance < least { 0.0 } else { distance.min(most) };
+            bound.min_px.max(radius / trusted * bound.px_per_rad)
+        };
+        if let Some(eye) = bound.eye {
+            let distance = ball.position().distance(eye);
+            let radius_px = size_at(distance);
+            let is_certain = (least..=most).contains(&distance);
+            return Size { radius_px, least_px: radius_px, is_certain };
+        }
+        let w = self.w.at(ball.position().to_array().map(f64::from));
+        let low = w.low() as f32;
+        let high = w.high() as f32;
+        let is_certain = least <= low && high <= most;
+        Size { radius_px: size_at(low), least_px: size_at(high), is_certain }
     }
 }
 

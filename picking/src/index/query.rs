@@ -28,32 +28,41 @@ pub enum DepthPrecision {
 }
 
 /// A bound on drawn size: no point's radius on screen, in physical pixels, exceeds
-/// `max(min_px, world radius / distance from eye * px_per_rad)`.
+/// `max(min_px, world radius / distance * px_per_rad)`. The distance is from an [eye](Self::new), or
+/// it is [clip `w`](Self::by_clip_w).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SizeBound {
     /// The least radius on screen.
     pub min_px: f32,
-    /// Where distances are measured from.
-    pub eye: Vec3,
-    /// Pixels per radian.
+    /// Where distances are measured from. With none, a point's distance is its clip `w`.
+    pub eye: Option<Vec3>,
+    /// The pixels that a world unit takes at a distance of 1.
     pub px_per_rad: f32,
 }
 
 impl SizeBound {
     /// Every point has at most this radius on screen.
     pub const fn fixed(min_px: f32) -> Self {
-        Self { min_px, eye: Vec3::ZERO, px_per_rad: 0.0 }
+        Self { min_px, eye: None, px_per_rad: 0.0 }
     }
 
-    /// Points grow with their world radius, as seen from `eye`.
+    /// Points grow with their world radius, over their distance from `eye`.
     pub fn new(min_px: f32, eye: impl Into<Vec3>, px_per_rad: f32) -> Self {
-        Self { min_px, eye: eye.into(), px_per_rad }
+        Self { min_px, eye: Some(eye.into()), px_per_rad }
+    }
+
+    /// Points grow with their world radius over their clip `w`, as geometry does. In an orthographic
+    /// view `w` is 1, so `px_per_rad` is pixels per unit.
+    pub const fn by_clip_w(min_px: f32, px_per_rad: f32) -> Self {
+        Self { min_px, eye: None, px_per_rad }
     }
 
     pub(super) fn check(self) -> Result<(), SearchError> {
         let is_length = |px| (0.0..f32::INFINITY).contains(&px);
-        let is_valid = self.eye.is_finite() && is_length(self.min_px) && is_length(self.px_per_rad);
+        let is_valid = self.eye.is_none_or(Vec3::is_finite)
+            && is_length(self.min_px)
+            && is_length(self.px_per_rad);
         if is_valid { Ok(()) } else { Err(SearchError::Size(self)) }
     }
 }
@@ -125,7 +134,8 @@ pub struct Splat {
     pub index: u32,
     /// Its world position.
     pub position: Vec3,
-    /// The radius on screen that the [`SizeBound`] gives it.
+    /// The radius on screen that the [`SizeBound`] gives it. Where that hangs on how the GPU rounds clip
+    /// `w`, it is the largest, and the search allows for a [`Cover::Solid`] being less in proportion.
     pub radius_px: f32,
 }
 

@@ -73,7 +73,8 @@ struct Spread {
 /// What the size of points depends on, in every lane.
 #[derive(Clone, Copy, Debug)]
 struct Growth {
-    eye: [Vec4; 3],
+    /// None if the size goes by `w`.
+    eye: Option<[Vec4; 3]>,
     px_per_rad: Vec4,
 }
 
@@ -130,7 +131,7 @@ impl Sieve {
             shape: query.shape,
             order: query.order,
             growth: (has_radii && size.px_per_rad > 0.0).then(|| Growth {
-                eye: size.eye.to_array().map(Vec4::splat),
+                eye: size.eye.map(|eye| eye.to_array().map(Vec4::splat)),
                 px_per_rad: wide_px(size.px_per_rad.into()),
             }),
             max_coordinate: Vec4::splat(projection.max_coordinate),
@@ -173,7 +174,7 @@ impl Sieve {
         };
         let x = gap(0);
         let y = gap(1);
-        let reach = (self.radius_px(boxes) + self.margin_px) * w_high;
+        let reach = self.radius_times_w(boxes, w_high) + self.margin_px * w_high;
         let beside = match self.shape {
             // The least positive number makes up for squares that underflow.
             Shape::Disc => (x * x + y * y).cmpgt(reach * reach + f32::MIN_POSITIVE),
@@ -199,19 +200,29 @@ impl Sieve {
         Vec4::select(overflows, FOREMOST, Vec4::select(out, OUT, passed))
     }
 
+    /// The most that a point's radius on screen, times its `w`, can be.
     #[inline(always)]
-    fn radius_px(&self, boxes: &Boxes) -> Vec4 {
+    fn radius_times_w(&self, boxes: &Boxes, w_high: Vec4) -> Vec4 {
+        let least = self.min_px * w_high;
         let Some(Growth { eye, px_per_rad }) = self.growth else {
-            return self.min_px;
+            return least;
         };
-        let [x, y, z] = array::from_fn(|axis| {
-            let apart = (boxes.centre[axis] - eye[axis]).abs();
-            boxes.extent.map_or(apart, |extent| (apart * SHORTENING - extent[axis]).max(Vec4::ZERO))
-        });
-        let [least, most] = DISTANCES.map(Vec4::splat);
-        let distance = ((x * x + y * y + z * z).sqrt().min(most) - least).max(Vec4::ZERO);
-        let grown = boxes.max_radius / distance * px_per_rad;
+        let grown = match eye {
+            Some(eye) => boxes.max_radius / least_distance(boxes, eye) * px_per_rad * w_high,
+            // The size is divided by the very same `w`, however the GPU has rounded that.
+            None => boxes.max_radius * px_per_rad,
+        };
         // Unlike `max`, this is certain to give the least size where `grown` is NaN.
-        Vec4::select(grown.cmpgt(self.min_px), grown, self.min_px)
+        Vec4::select(grown.cmpgt(least), grown, least)
     }
+}
+
+#[inline(always)]
+fn least_distance(boxes: &Boxes, eye: [Vec4; 3]) -> Vec4 {
+    let [x, y, z] = array::from_fn(|axis| {
+        let apart = (boxes.centre[axis] - eye[axis]).abs();
+        boxes.extent.map_or(apart, |extent| (apart * SHORTENING - extent[axis]).max(Vec4::ZERO))
+    });
+    let [least, most] = DISTANCES.map(Vec4::splat);
+    ((x * x + y * y + z * z).sqrt().min(most) - least).max(Vec4::ZERO)
 }

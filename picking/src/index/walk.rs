@@ -333,7 +333,8 @@ impl Walk<'_> {
                 if self.projection.covers(&footprint, radius_px) {
                     self.blockers.add_covering(point, &footprint);
                     self.sieve.stop_at(self.blockers.farthest);
-                } else if radius_px >= footprint.radius_px {
+                } else if radius_px >= footprint.radius_px && footprint.radius_px.is_finite() {
+                    // Of an infinite bound, even a point that takes only a part would seem to take all.
                     self.blockers.add_original(point);
                 }
             }

@@ -6,6 +6,7 @@ mod filters;
 mod flat;
 mod random;
 mod rasteriser;
+mod sizes;
 
 use becalm_picking::glam::Vec3;
 use becalm_picking::glam::camera::rh::{proj::directx, view::look_at_mat4};
@@ -300,6 +301,7 @@ fn too_many_candidates_are_an_overflow_that_ends_the_search() {
 fn bad_input_is_an_error() {
     let sizes = [
         SizeBound::fixed(f32::NAN),
+        SizeBound::by_clip_w(1.0, f32::INFINITY),
         SizeBound::new(1.0, Vec3::ZERO, -1.0),
         SizeBound::new(1.0, Vec3::INFINITY, 1.0),
     ];

@@ -120,7 +120,10 @@ fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
     let x = along(ndc.x, view.viewport().width);
     let y = along(-ndc.y, view.viewport().height);
     let window = view.window_at(LogicalPos::new(x, y), random.pick(&[0, 0, 0, 1, 3])).unwrap();
-    let size = SizeBound::new(min_px, camera.eye, camera.px_per_rad);
+    let size = random.pick(&[
+        SizeBound::new(min_px, camera.eye, camera.px_per_rad),
+        SizeBound::by_clip_w(min_px, camera.px_per_rad),
+    ]);
     let mut query = Query::new(view, window, camera.depth, size);
     query.shape = random.pick(&[Shape::Disc, Shape::Square]);
     query.precision = random.pick(&[DepthPrecision::Fixed24, DepthPrecision::Float32]);

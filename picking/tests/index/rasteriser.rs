@@ -128,7 +128,8 @@ impl Gpu {
         let centre_px =
             [pixel(self.divide(x, w), viewport.width), pixel(-self.divide(y, w), viewport.height)];
         let size = query.size;
-        let grown = self.divide(point.radius, point.position.distance(size.eye)) * size.px_per_rad;
+        let distance = size.eye.map_or(w, |eye| point.position.distance(eye));
+        let grown = self.divide(point.radius, distance) * size.px_per_rad;
         let scale = if point.look == Look::Small { 0.5 } else { 1.0 };
         Some(Placed { centre_px, radius_px: f64::from(size.min_px.max(grown)) * scale, depth })
     }
