@@ -28,7 +28,7 @@ impl Search {
     /// Searches `index` as `scene` sees it.
     pub fn new(scene: Scene, index: PointIndex) -> Self {
         let view = scene.view();
-        let size = SizeBound::new(PICK_RADIUS_PX, scene.eye(), scene.settings().px_per_rad);
+        let size = SizeBound::by_clip_w(PICK_RADIUS_PX, scene.settings().px_per_rad);
         let mut query = Query::new(view, view.full_window(), DEPTH, size);
         query.precision = DepthPrecision::Float32;
         Self { index, query, scratch: SearchScratch::default() }

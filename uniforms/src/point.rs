@@ -22,7 +22,7 @@ crate::uniform_block! {
         pub brightness: f32,
         /// In world space.
         pub camera_position: Vec3,
-        /// Turns a radius over a distance into pixels.
+        /// Turns a radius over clip `w` into pixels.
         pub px_per_rad: f32,
         /// 1 tints estimated points.
         pub highlight_fallback: u32,
@@ -110,11 +110,11 @@ pub struct PointSettings {
     pub point_size_px: f32,
     /// Multiplies intensity. Default: 1.
     pub brightness: f32,
-    /// In world space. Default: the origin.
+    /// In world space. `depth_fade` measures from here. Default: the origin.
     pub camera_position: Vec3,
-    /// A point is drawn with radius `max(point_size_px, radius / distance * px_per_rad)`.
-    /// For a perspective camera this is `height / (2 * tan(fov_y / 2))`. The default, 0, draws
-    /// all points at the least radius.
+    /// A point is drawn with radius `max(point_size_px, radius / clip.w * px_per_rad)`.
+    /// For a perspective camera this is `height / (2 * tan(fov_y / 2))`, and for an orthographic one it
+    /// is pixels per world unit. The default, 0, draws all points at the least radius.
     pub px_per_rad: f32,
     /// Tints the points that are flagged as estimated.
     pub highlight_fallback: bool,

@@ -118,7 +118,7 @@ impl Case {
         let settings = &mut stage.settings;
         settings.view_proj = self.camera(depth);
         settings.camera_position = self.origin + self.eye;
-        settings.px_per_rad = 88.0;
+        settings.px_per_rad = if self.orthographic { 40.0 } else { 88.0 };
         settings.point_size_px = self.size_px;
         settings.real_only = self.real_only;
         settings.bias = self

@@ -109,7 +109,6 @@ fn the_rim_of_a_large_point_is_hit_wherever_its_centre_is() {
     for centre in [60, -40, -100_000] {
         let mut large = point(centre, 48, 50.0);
         large.radius = (100 - centre) as f32 + 0.5;
-        stage.settings.camera_position = large.position + Vec3::Z;
         stage.settings.px_per_rad = 1.0;
         stage.show(&[large]);
         assert_eq!((stage.star_at(100.0, 48.0), stage.star_at(101.0, 48.0)), (Some(0), None));

@@ -1,6 +1,6 @@
 //! What counts as a point, and how its padding meets everything else.
 
-use becalm_renderer::glam::{Mat4, Vec3};
+use becalm_renderer::glam::Mat4;
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Mode, Object, Source};
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerError, Point, pickable};
 
@@ -123,7 +123,6 @@ fn a_large_point_that_padding_does_not_grow_wins_no_tie() {
     let mut stage = Stage::new();
     let mut large = point(40, 20, 50.0);
     large.radius = 13.5;
-    stage.settings.camera_position = large.position + Vec3::Z;
     stage.settings.px_per_rad = 1.0;
     stage.show(&[large, point(20, 20, 50.0)]);
     assert_eq!([26.0, 27.0].map(|x| stage.star_at(x, 20.0)), [Some(1), Some(0)]);

@@ -1,14 +1,14 @@
 //! What each setting does to the picture of a point, and to its picks.
 
-use becalm_renderer::glam::Vec3;
-use becalm_renderer::picking::{DepthDirection, IdLayout, Source};
+use becalm_renderer::glam::{Vec3, camera::rh::proj::directx};
+use becalm_renderer::picking::{DepthDirection, IdLayout, LogicalPos, Question, Source};
 use becalm_renderer::uniforms::{Bias, FadeBand};
 use becalm_renderer::wgpu::TextureFormat;
 use becalm_renderer::{
     Cloud, PickerConfig, Point, PointError, PointLayer, PointStyle, TargetError, TargetFormat,
 };
 
-use crate::stage::{SIZE, STARS, Stage, point};
+use crate::stage::{SIZE, STARS, Stage, indexed, point, stars_in};
 use crate::support::{Canvas, Gpu, Image};
 
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -36,10 +36,33 @@ fn the_drawn_radius_is_the_larger_of_the_least_and_the_projected() {
     assert_eq!(width_of_row(&stage.show(&[star]), 40), 5);
     stage.settings.point_size_px = 4.5;
     assert_eq!(width_of_row(&stage.frame(), 40), 9);
-    stage.settings.px_per_rad = 105.0;
-    for (distance, width) in [(20.0, 21), (40.0, 11), (80.0, 9)] {
-        stage.settings.camera_position = star.position + Vec3::Z * distance;
+    for (px_per_unit, width) in [(5.25, 21), (2.625, 11), (1.3125, 9)] {
+        stage.settings.px_per_rad = px_per_unit;
         assert_eq!(width_of_row(&stage.frame(), 40), width);
+    }
+}
+
+#[test]
+fn a_world_radius_is_as_large_at_the_views_edge_as_in_its_middle() {
+    // Under both cameras, a unit is 12 pixels where the points are.
+    let perspective = directx::perspective(90f32.to_radians(), 4.0 / 3.0, 0.1, 9.0);
+    let orthographic = directx::orthographic(-16.0 / 3.0, 16.0 / 3.0, -4.0, 4.0, 0.1, 9.0);
+    for (camera, px_per_rad) in [(perspective, 48.0), (orthographic, 12.0)] {
+        let mut stage = Stage::new();
+        stage.settings.view_proj = camera;
+        stage.settings.px_per_rad = px_per_rad;
+        for column in [64.0, 114.0] {
+            let mut star = Point::new([(column + 0.5 - 64.0) / 12.0, -0.5 / 12.0, -4.0]);
+            star.radius = 10.5 / 12.0;
+            for cloud in [indexed(vec![star]), Cloud::new(vec![star])] {
+                stage.points.insert(STARS, cloud).unwrap();
+                assert_eq!(width_of_row(&stage.frame(), 48), 21, "at {column}");
+                assert_eq!([38.0, 37.0].map(|y| stage.star_at(column, y)), [Some(0), None]);
+                let mut stack = Question::at(LogicalPos::new(column, 38.0));
+                stack.through = true;
+                assert_eq!(stars_in(&mut stage, stack), [0]);
+            }
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use becalm_renderer::glam::camera::rh::proj::directx;
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
 use becalm_renderer::picking::{
-    DepthDirection, Event, Hit, IdLayout, Input, LogicalPos, Object, Source, View, Viewport,
+    DepthDirection, Event, Hit, IdLayout, Input, LogicalPos, Object, Question, Source, View,
+    Viewport,
 };
 use becalm_renderer::uniforms::PointSettings;
 use becalm_renderer::wgpu::{self, util::DeviceExt};
@@ -31,6 +32,14 @@ pub(crate) fn indexed(points: Vec<Point>) -> Cloud {
 
 pub(crate) fn named(hit: Option<Hit>) -> Option<(Source, u32)> {
     hit.map(|hit| (hit.object.source, hit.object.index))
+}
+
+/// The indices in the answer to a question, in its order.
+pub(crate) fn stars_in(stage: &mut Stage, question: Question) -> Vec<u32> {
+    stage.picker.ask(question).unwrap();
+    let events = stage.settle();
+    let Some(Event::Answered { hits, objects, .. }) = events.last() else { panic!("{events:?}") };
+    hits.iter().map(|hit| &hit.object).chain(objects).map(|object| object.index).collect()
 }
 
 /// Triangles that only draw ids. No buffer of theirs can be written.

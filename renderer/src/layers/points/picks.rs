@@ -92,7 +92,7 @@ fn block_in(logged: &[u8]) -> PointBlock {
 }
 
 fn size_bound(block: &PointBlock) -> SizeBound {
-    SizeBound::new(block.point_size_px, block.camera_position, block.px_per_rad)
+    SizeBound::by_clip_w(block.point_size_px, block.px_per_rad)
 }
 
 impl PointLayer {

@@ -21,7 +21,7 @@ const FAINTEST: f32 = 1.0 / 8192.0;
 // The most that a 16-bit float target holds.
 const BRIGHTEST: f32 = 65504.0;
 // Keeps the size of a point at the very eye finite.
-const LEAST_DISTANCE: f32 = 1e-18;
+const LEAST_W: f32 = 1e-18;
 // Before the near plane. Three equal corners draw nothing anyway.
 const NOWHERE: vec4f = vec4f(0.0, 0.0, -1.0, 1.0);
 
@@ -56,12 +56,12 @@ fn is_hidden(point: PointRecord) -> bool {
 fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let position: vec3f = point.position_and_radius.xyz;
     let clip: vec4f = block.view_proj * vec4f(position, 1.0);
-    let away: f32 = max(distance(position, block.camera_position), LEAST_DISTANCE);
-    let natural_px: f32 = point.position_and_radius.w / away * block.px_per_rad;
+    let natural_px: f32 = point.position_and_radius.w / max(clip.w, LEAST_W) * block.px_per_rad;
     let radius_px: f32 = min(max(block.point_size_px, natural_px), LARGEST_PX);
 
     let is_weighted: bool = block.bias_mode > VOLUME_LIMITED;
     let weight: f32 = select(1.0, bitcast<f32>(point.words.x), is_weighted);
+    let away: f32 = distance(position, block.camera_position);
     let dimming: f32 = select(1.0, 1.0 + away / cloud.extent, block.depth_fade != 0u);
     let intensity: f32 = block.brightness * weight / dimming;
     let band_px: f32 = block.fade_end_px - block.fade_start_px;

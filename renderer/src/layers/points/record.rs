@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use becalm_picking::{Object, View, Window};
 use becalm_uniforms::PointBlock;
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::Point;
 use crate::model::srgb;
@@ -73,8 +74,8 @@ impl PointRecord {
 
     /// The pixels that its disc may cover, with one to spare for rounding.
     pub(super) fn window(&self, block: &PointBlock, view: &View) -> Option<Window> {
-        let distance = block.camera_position.distance(self.position.into());
-        let natural_px = self.radius / distance * block.px_per_rad;
+        let w = block.view_proj.row(3).dot(Vec3::from(self.position).extend(1.0));
+        let natural_px = self.radius / w * block.px_per_rad;
         view.window_of(&[self.position], block.point_size_px.max(natural_px) + 1.0)
     }
 }

@@ -122,7 +122,7 @@ pub(super) fn camera(
     };
     settings.camera_position = eye;
     settings.viewport_px = size;
-    settings.px_per_rad = size.y;
+    settings.px_per_rad = if flat { size.y / 2.4 } else { size.y };
     settings.real_only = random.u8(..3) == 0;
     settings
 }
@@ -146,8 +146,8 @@ impl Oracle<'_> {
     /// Physical pixels from a point's centre to the pointer, less its radius with this padding.
     pub(super) fn beyond_rim(&self, star: &Point, pointer: LogicalPos, padding_px: f32) -> f32 {
         let centre = self.view.project(star.position).unwrap_or(LogicalPos::new(f32::MAX, 0.0));
-        let natural_px = star.radius / star.position.distance(self.settings.camera_position)
-            * self.settings.px_per_rad;
+        let w = self.settings.view_proj.row(3).dot(star.position.extend(1.0));
+        let natural_px = star.radius / w * self.settings.px_per_rad;
         let apart_px = Vec2::new(centre.x - pointer.x, centre.y - pointer.y).length()
             * self.view.scale_factor().get();
         apart_px - natural_px.max(self.settings.point_size_px + padding_px)
