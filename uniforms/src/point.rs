@@ -41,7 +41,7 @@ crate::uniform_block! {
         pub fade_start_px: f32,
         /// Where it ends. Nothing fades unless this is above the start.
         pub fade_end_px: f32,
-        /// 1 skips that fade and any faintness cut-off.
+        /// 1 skips that fade. A point that is too faint without it is still left out.
         pub pick_pass: u32,
         _pad172: u32,
     }
@@ -108,7 +108,7 @@ pub struct PointSettings {
     pub selected: Option<u32>,
     /// The least radius of a point. Default: 2.5.
     pub point_size_px: f32,
-    /// Multiplies intensity. Default: 1.
+    /// Multiplies intensity. A point that is too faint to be drawn is not picked. Default: 1.
     pub brightness: f32,
     /// In world space. `depth_fade` measures from here. Default: the origin.
     pub camera_position: Vec3,
@@ -124,7 +124,7 @@ pub struct PointSettings {
     pub depth_fade: bool,
     /// Corrects for a survey's bias toward bright objects.
     pub bias: Bias,
-    /// Fades large points out, for a host that draws them itself.
+    /// Fades large points out, for a host that draws them itself. They stay pickable.
     pub fade: Option<FadeBand>,
 }
 

@@ -26,7 +26,8 @@ struct Case {
     padding_px: f32,
     radius_px: u32,
     real_only: bool,
-    magnitude_limit: Option<f32>,
+    bias: Bias,
+    depth_fade: bool,
     modes: [Mode; 3],
     pointers: Vec<[f32; 2]>,
 }
@@ -54,6 +55,11 @@ fn cloud() -> impl Strategy<Value = Vec<Point>> {
             };
             point.estimated = unit() < 0.5;
             point.magnitude = unit() * 2.0 - 1.0;
+            point.weight = match unit() {
+                ..0.2 => 0.0,
+                ..0.5 => unit() / 1000.0,
+                _ => 1.0,
+            };
             point
         };
         (0..count).map(point).collect()
@@ -72,7 +78,12 @@ prop_compose! {
         padding_px in select(vec![0.0_f32, 4.0]),
         radius_px in select(vec![0_u32, 0, 1, 5]),
         real_only in any::<bool>(),
-        magnitude_limit in prop::option::of(-1.0_f32..1.0),
+        bias in prop_oneof![
+            Just(Bias::None),
+            (-1.0_f32..1.0).prop_map(|abs_mag_limit| Bias::VolumeLimited { abs_mag_limit }),
+            Just(Bias::VMax),
+        ],
+        depth_fade in any::<bool>(),
         modes in prop::array::uniform3(prop_oneof![
             6 => (0..2).prop_map(|priority| Mode::Pickable { priority }),
             1 => Just(Mode::Occluder),
@@ -86,7 +97,7 @@ prop_compose! {
         Case {
             clouds, walls, origin, orthographic, modes, pointers,
             eye: direction.normalize() * distance,
-            size_px, padding_px, radius_px, real_only, magnitude_limit,
+            size_px, padding_px, radius_px, real_only, bias, depth_fade,
         }
     }
 }
@@ -121,9 +132,8 @@ impl Case {
         settings.px_per_rad = if self.orthographic { 40.0 } else { 88.0 };
         settings.point_size_px = self.size_px;
         settings.real_only = self.real_only;
-        settings.bias = self
-            .magnitude_limit
-            .map_or(Bias::None, |abs_mag_limit| Bias::VolumeLimited { abs_mag_limit });
+        settings.bias = self.bias;
+        settings.depth_fade = self.depth_fade;
         stage.frame();
         reference.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
         for picker in [&mut stage.picker, reference] {

@@ -166,18 +166,12 @@ fn depth_fade_halves_intensity_at_half_the_clouds_diagonal() {
 }
 
 #[test]
-fn faded_and_faint_points_vanish_from_the_picture_but_not_from_picks() {
+fn faded_points_vanish_from_the_picture_but_not_from_picks() {
     let mut stage = Stage::new();
     stage.settings.fade = Some(FadeBand { start_px: 2.0, end_px: 3.0 });
     assert_near(stage.show(&[point(20, 20, 50.0)]).at(20, 20), HALF);
     stage.settings.point_size_px = 3.0;
     assert_eq!((stage.frame().at(20, 20), stage.star_at(20.0, 20.0)), (BLACK, Some(0)));
-
-    stage.settings.fade = None;
-    stage.settings.bias = Bias::VMax;
-    let faint = with(point(20, 20, 10.0), |star| star.weight = 0.0);
-    assert_eq!(stage.show(&[faint, point(20, 20, 50.0)]).at(20, 20), [255; 4]);
-    assert_eq!(stage.star_at(20.0, 20.0), Some(0));
 }
 
 #[test]

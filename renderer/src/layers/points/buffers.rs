@@ -5,6 +5,7 @@ use std::ops::Range;
 use becalm_instancing::{Changes, Counters};
 use glam::Vec3;
 
+use super::light::Weights;
 use super::pipelines::{CLOUD_GROUP, CORNERS, CloudBlock, RECORD_SLOT};
 use super::record::PointRecord;
 use super::tracked::TrackedCloud;
@@ -79,19 +80,26 @@ pub(super) struct CloudBuffers {
     len: u32,
     /// Around every place that a point has had.
     bounds: Bounds,
+    pub(super) weights: Weights,
 }
 
 impl CloudBuffers {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let uniform = Uniform::new(gpu, "becalm cloud", size_of::<CloudBlock>());
-        Self { uniform, chunks: Vec::new(), len: 0, bounds: Bounds::EMPTY }
+        Self { uniform, chunks: Vec::new(), len: 0, bounds: Bounds::EMPTY, weights: Weights::NONE }
     }
 
     /// Empties them for another cloud of `len` points, and says whether they are of a fitting size.
     pub(super) fn reuse_for(&mut self, len: u32) -> bool {
         self.len = 0;
         self.bounds = Bounds::EMPTY;
+        self.weights = Weights::NONE;
         (len..=len.saturating_mul(2)).contains(&self.room())
+    }
+
+    /// The distance at which `depth_fade` halves intensity.
+    pub(super) fn extent(&self) -> f32 {
+        self.bounds.extent()
     }
 
     fn room(&self) -> u32 {
@@ -130,6 +138,7 @@ impl CloudBuffers {
             let record = |at: u32| {
                 let state = tracked.now(first + at);
                 self.bounds.include(state.point.position);
+                self.weights.include(state.point.usable_weight());
                 state.record(first + at)
             };
             if !changes.is_empty() {
@@ -146,7 +155,7 @@ impl CloudBuffers {
         let block = CloudBlock {
             source: tracked.source.get(),
             tag: tracked.tag,
-            extent: self.bounds.extent(),
+            extent: self.extent(),
             is_cloud: 1,
         };
         let sent = self.uniform.write(gpu, bytemuck::bytes_of(&block));

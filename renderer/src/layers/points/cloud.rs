@@ -26,7 +26,8 @@ pub struct Point {
     /// Its absolute magnitude, for `Bias::VolumeLimited`: larger is fainter. Default 0. NaN is
     /// never too faint.
     pub magnitude: f32,
-    /// Multiplies intensity under the weighted biases. Default 1, as is a NaN one.
+    /// Multiplies intensity under the weighted biases. Default 1, as is a NaN one. At 0 the point is then
+    /// neither drawn nor picked.
     pub weight: f32,
 }
 
@@ -53,6 +54,12 @@ impl Point {
     #[inline]
     pub(super) fn usable_magnitude(&self) -> f32 {
         if self.magnitude.is_nan() { f32::MIN } else { self.magnitude.clamp(f32::MIN, f32::MAX) }
+    }
+
+    /// The weight that multiplies intensity. It is finite.
+    #[inline]
+    pub(super) fn usable_weight(&self) -> f32 {
+        if self.weight.is_nan() { 1.0 } else { self.weight.clamp(f32::MIN, f32::MAX) }
     }
 
     /// What the settings filter by. See [`max_grades`].

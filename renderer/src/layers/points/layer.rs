@@ -45,6 +45,9 @@ use crate::{FrameLog, TargetError, TargetFormat};
 /// The settings are [`PointSettings`]. `depth_fade` halves intensity at a distance of half the
 /// diagonal of the cloud's bounds, which edits only widen. `fade` is compared with a point's drawn
 /// radius in pixels.
+///
+/// A point whose intensity is under 1/8192, after `brightness`, its weight and `depth_fade`, is neither
+/// drawn nor picked. One that only `fade` has taken out of the picture is still picked.
 #[derive(Debug)]
 pub struct PointLayer {
     sender: Sender,

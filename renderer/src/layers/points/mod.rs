@@ -10,6 +10,7 @@ mod error;
 mod held;
 mod indexing;
 mod layer;
+mod light;
 mod picks;
 mod pipelines;
 mod record;

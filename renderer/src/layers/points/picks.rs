@@ -9,8 +9,9 @@ use glam::Vec3;
 
 use super::cloud::max_grades;
 use super::layer::{PointLayer, Shown};
+use super::light::{Light, Verdict};
 use super::pipelines::{CLOUD_GROUP, CORNERS, FRAME_GROUP, LARGEST_PX, RECORD_SLOT};
-use super::{held::HeldCloud, record::PointRecord};
+use super::{Point, held::HeldCloud, record::PointRecord};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe, Slow};
 
 /// Neighbouring points of a cloud that a pass draws with the same padding.
@@ -19,10 +20,14 @@ struct Run {
     padding_px: f32,
 }
 
-impl HeldCloud {
-    /// A point as it was drawn, unless the host or the settings hid it.
+impl Shown<'_> {
+    fn light(&self, block: &PointBlock) -> Light {
+        Light::new(block, self.buffers.weights, self.buffers.extent())
+    }
+
+    /// A point as it was drawn, unless the host or a filter hid it. It may yet be too faint.
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
-        let drawn = self.tracked.drawn(index)?;
+        let drawn = self.held.tracked.drawn(index)?;
         let mut grades = drawn.entry()?.grades.into_iter().zip(max_grades(block));
         grades.all(|(grade, max)| grade <= max).then(|| drawn.record(index))
     }
@@ -34,19 +39,26 @@ impl HeldCloud {
         run: &Range<u32>,
         pick: &mut Pick<'_>,
     ) -> Option<Vec<u32>> {
-        let source = self.tracked.source;
+        let tracked = &self.held.tracked;
+        let source = tracked.source;
         let mut query = pick.point_query(size_bound(block));
         fit_to_shader(&mut query, block);
-        // The index knows what is hidden, so the search need not touch the points' memory.
+        let light = self.light(block);
+        // The index knows what is hidden, so the search touches the points' memory only for a weight.
         let cover = |splat: Splat| {
-            if run.contains(&splat.index) {
-                Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) }
-            } else {
-                Cover::Hidden
+            if !run.contains(&splat.index) {
+                return Cover::Hidden;
+            }
+            let weight = || tracked.drawn(splat.index).map_or(0.0, |it| it.point.usable_weight());
+            match light.verdict(splat.position, weight) {
+                Verdict::Faint => Cover::Hidden,
+                Verdict::InDoubt => Cover::Unknown,
+                Verdict::Bright => Cover::Solid { radius_px: splat.radius_px.min(LARGEST_PX) },
             }
         };
         // There is no search without an index. One that fails tells the picker why by itself.
-        let searched = self.with_index(|index| pick.search_points(source, index, &query, cover));
+        let searched =
+            self.held.with_index(|index| pick.search_points(source, index, &query, cover));
         let Some(candidates) = searched else {
             pick.drew_everything(source, Slow::NoIndex);
             return None;
@@ -54,30 +66,41 @@ impl HeldCloud {
         candidates
     }
 
-    /// The points that may reach the query's window, each with its depth.
+    /// The points that may show in the query's window, each with its depth.
     fn reaching(&self, query: &Query, block: &PointBlock) -> Vec<(u32, f32)> {
-        if let Some(Ok(found)) = self.with_index(|index| index.search_through(query, |_| true)) {
+        let tracked = &self.held.tracked;
+        let light = self.light(block);
+        let may_show = |index: u32| {
+            let verdict = |point: Point| light.verdict(point.position, || point.usable_weight());
+            light.is_bright()
+                || tracked.drawn(index).is_some_and(|it| verdict(it.point) != Verdict::Faint)
+        };
+        if let Some(Ok(found)) = self.held.with_index(|index| index.search_through(query, may_show))
+        {
             return found;
         }
         let with_depth = |index: u32| {
             let record = self.record(index, block)?;
             let depth = block.view_proj.project_point3(record.position.into()).z;
             let overlaps = record.window(block, &query.view)?.overlaps(query.window);
-            (overlaps && (0.0..=1.0).contains(&depth)).then_some((index, depth))
+            (overlaps && (0.0..=1.0).contains(&depth) && may_show(index)).then_some((index, depth))
         };
-        (0..self.tracked.drawn_len).filter_map(with_depth).collect()
+        (0..tracked.drawn_len).filter_map(with_depth).collect()
     }
 
     /// The points that show, and whose position is inside a lasso.
     fn inside(&self, lasso: &Lasso, block: &PointBlock) -> Vec<u32> {
-        if let Some(mut inside) = self.with_index(|index| index.search_lasso(lasso)) {
-            inside.retain(|&index| self.record(index, block).is_some());
+        let light = self.light(block);
+        let showing = |index: u32| {
+            self.record(index, block).filter(|it| light.shows(it.position.into(), it.weight))
+        };
+        if let Some(mut inside) = self.held.with_index(|index| index.search_lasso(lasso)) {
+            inside.retain(|&index| showing(index).is_some());
             return inside;
         }
-        let is_inside = |&index: &u32| {
-            self.record(index, block).is_some_and(|it| lasso.contains(Vec3::from(it.position)))
-        };
-        (0..self.tracked.drawn_len).filter(is_inside).collect()
+        let is_inside =
+            |&index: &u32| showing(index).is_some_and(|it| lasso.contains(Vec3::from(it.position)));
+        (0..self.held.tracked.drawn_len).filter(is_inside).collect()
     }
 }
 
@@ -115,17 +138,21 @@ impl PointLayer {
         self.ids.name(held.tracked.source, index, held.tracked.tag).ok()
     }
 
-    fn record_of(&self, object: &Object, block: &PointBlock) -> Option<PointRecord> {
-        let held = self.shown_as(object.source)?.held;
-        if held.tracked.tag != object.tag {
+    /// An object's cloud and record, unless it was hidden or is of another cloud.
+    fn record_of(&self, object: &Object, block: &PointBlock) -> Option<(Shown<'_>, PointRecord)> {
+        let shown = self.shown_as(object.source)?;
+        if shown.held.tracked.tag != object.tag {
             return None;
         }
-        Some(held.record(object.index, block)?.naming(object))
+        Some((shown, shown.record(object.index, block)?))
     }
 
     /// The clouds of the frame that take part in a question.
-    fn probed(&self, probe: &Probe<'_>) -> impl Iterator<Item = &HeldCloud> {
-        self.shown().map(|shown| shown.held).filter(|held| probe.includes(held.tracked.source))
+    fn probed(&self, probe: &Probe<'_>, block: &PointBlock) -> impl Iterator<Item = Shown<'_>> {
+        let takes_part = |shown: &Shown<'_>| {
+            probe.includes(shown.held.tracked.source) && !shown.light(block).is_dark()
+        };
+        self.shown().filter(takes_part)
     }
 
     /// Each record names its own object, so that one draw serves any number of clouds.
@@ -135,7 +162,11 @@ impl PointLayer {
         block: &PointBlock,
         some: &[Object],
     ) -> Result<(), PickerError> {
-        let records: Vec<_> = some.iter().filter_map(|it| self.record_of(it, block)).collect();
+        let candidate = |object| {
+            let (shown, record) = self.record_of(object, block)?;
+            Some(record.candidate(object, shown.buffers.extent()))
+        };
+        let records: Vec<_> = some.iter().filter_map(candidate).collect();
         if !records.is_empty() {
             self.bind(pick, block)?;
             pick.bind_list(RECORD_SLOT, bytemuck::cast_slice(&records))?;
@@ -184,10 +215,12 @@ impl Pickable for PointLayer {
         // Candidates wait here, so that one draw serves all the clouds that share a block.
         let mut waiting = Vec::new();
         let mut batch_block = frame_block;
-        for Shown { held, buffers } in self.shown() {
+        for shown in self.shown() {
+            let Shown { held, buffers } = shown;
             let source = held.tracked.source;
             let padding_px = pick.pad(source);
-            if !pick.includes(source) || held.tracked.drawn_len == 0 {
+            let draws_nothing = held.tracked.drawn_len == 0 || shown.light(&frame_block).is_dark();
+            if !pick.includes(source) || draws_nothing {
                 pick.culled(source, 0);
                 continue;
             }
@@ -197,7 +230,7 @@ impl Pickable for PointLayer {
                     self.draw_some(pick, &batch_block, &std::mem::take(&mut waiting))?;
                     batch_block = run_block;
                 }
-                if let Some(found) = held.candidates(&batch_block, &run, pick) {
+                if let Some(found) = shown.candidates(&batch_block, &run, pick) {
                     waiting.extend(found.into_iter().filter_map(|index| self.name(held, index)));
                     continue;
                 }
@@ -224,7 +257,7 @@ impl Pickable for PointLayer {
             return Some(probe.window());
         };
         let records = objects.iter().filter_map(|object| self.record_of(object, &block));
-        records.filter_map(|record| record.window(&block, probe.view())).reduce(Window::union)
+        records.filter_map(|(_, record)| record.window(&block, probe.view())).reduce(Window::union)
     }
 
     fn objects_at(&self, probe: &Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
@@ -233,9 +266,9 @@ impl Pickable for PointLayer {
         query.limit = most;
         fit_to_shader(&mut query, &block);
         let mut found = Vec::new();
-        for held in self.probed(probe) {
-            for (index, depth) in held.reaching(&query, &block) {
-                found.push((self.name(held, index)?, depth));
+        for shown in self.probed(probe, &block) {
+            for (index, depth) in shown.reaching(&query, &block) {
+                found.push((self.name(shown.held, index)?, depth));
             }
         }
         Some(found)
@@ -249,9 +282,9 @@ impl Pickable for PointLayer {
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
         let Ok(block) = probe.logged(&self.frames).map(block_in) else { return Vec::new() };
         let mut found = Vec::new();
-        for held in self.probed(probe) {
-            let inside = held.inside(lasso, &block);
-            found.extend(inside.into_iter().filter_map(|index| self.name(held, index)));
+        for shown in self.probed(probe, &block) {
+            let inside = shown.inside(lasso, &block);
+            found.extend(inside.into_iter().filter_map(|index| self.name(shown.held, index)));
         }
         found
     }

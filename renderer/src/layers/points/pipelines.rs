@@ -5,8 +5,8 @@ use std::ops::Range;
 use becalm_picking::IdLayout;
 use becalm_uniforms::{PointBlock, uniform_block};
 
-use super::cloud::VOLUME_LIMITED;
 use super::record::{ESTIMATED, HIDDEN, PointRecord};
+use super::{cloud::VOLUME_LIMITED, light::FAINTEST};
 use crate::gpu::create::{Depth, Shader, Variant};
 use crate::gpu::{Gpu, target::id_pass};
 use crate::{TargetFormat, uniform_layout};
@@ -38,7 +38,7 @@ uniform_block! {
         pub(super) tag: u32,
         /// The distance at which `depth_fade` halves intensity.
         pub(super) extent: f32,
-        /// If not, each record has its own id and tag.
+        /// If not, each record is a `Candidate`, which has all of the above by itself.
         pub(super) is_cloud: u32,
     }
 }
@@ -55,7 +55,7 @@ impl PointPipelines {
         let constants = format!(
             "const ESTIMATED: u32 = {ESTIMATED};\nconst HIDDEN: u32 = {HIDDEN};\n\
              const VOLUME_LIMITED: u32 = {VOLUME_LIMITED};\n\
-             const LARGEST_PX: f32 = {LARGEST_PX:e};\n"
+             const LARGEST_PX: f32 = {LARGEST_PX:e};\nconst FAINTEST: f32 = {FAINTEST:e};\n"
         );
         let body = include_str!("points.wgsl").to_owned() + target.wgsl();
         let source = [PointBlock::wgsl(), CloudBlock::wgsl(), ids.wgsl(), constants, body].concat();

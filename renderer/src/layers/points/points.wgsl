@@ -16,8 +16,6 @@ const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
 const TINT_SHARE: f32 = 0.75;
 // Steps in a pixel that every rasteriser has.
 const GRID: f32 = 16.0;
-// Under half the first step of 8-bit sRGB.
-const FAINTEST: f32 = 1.0 / 8192.0;
 // The most that a 16-bit float target holds.
 const BRIGHTEST: f32 = 65504.0;
 // Keeps the size of a point at the very eye finite.
@@ -25,11 +23,12 @@ const LEAST_W: f32 = 1e-18;
 // Before the near plane. Three equal corners draw nothing anyway.
 const NOWHERE: vec4f = vec4f(0.0, 0.0, -1.0, 1.0);
 
+// A pick's list of candidates may come from several clouds, and puts other values in some places.
 struct PointRecord {
     @location(0) position_and_radius: vec4f,
-    @location(1) magnitude: f32,
-    // The weight, the colour with the flags, and the index. In a pick's list of candidates, which may
-    // come from several clouds, the first is the tag and the last the whole id.
+    // The magnitude. A candidate has its cloud's extent.
+    @location(1) magnitude_or_extent: f32,
+    // The weight, the colour with the flags, and the index. A candidate has its weight, tag and whole id.
     @location(2) words: vec3u,
 }
 
@@ -50,7 +49,7 @@ fn has_flag(point: PointRecord, flag: u32) -> bool {
 fn is_hidden(point: PointRecord) -> bool {
     return has_flag(point, HIDDEN)
         | ((block.real_only != 0u) & has_flag(point, ESTIMATED))
-        | ((block.bias_mode == VOLUME_LIMITED) & (point.magnitude > block.abs_mag_limit));
+        | ((block.bias_mode == VOLUME_LIMITED) & (point.magnitude_or_extent > block.abs_mag_limit));
 }
 
 fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
@@ -62,7 +61,9 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let is_weighted: bool = block.bias_mode > VOLUME_LIMITED;
     let weight: f32 = select(1.0, bitcast<f32>(point.words.x), is_weighted);
     let away: f32 = distance(position, block.camera_position);
-    let dimming: f32 = select(1.0, 1.0 + away / cloud.extent, block.depth_fade != 0u);
+    let is_candidate: bool = cloud.is_cloud == 0u;
+    let extent: f32 = select(cloud.extent, point.magnitude_or_extent, is_candidate);
+    let dimming: f32 = select(1.0, 1.0 + away / extent, block.depth_fade != 0u);
     let intensity: f32 = block.brightness * weight / dimming;
     let band_px: f32 = block.fade_end_px - block.fade_start_px;
     let faded: f32 = smoothstep(0.0, 1.0, (radius_px - block.fade_start_px) / band_px);
@@ -74,8 +75,10 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let color: vec3f = mix(root * root, TINT, tint);
 
     let in_depth: bool = (clip.w > 0.0) & (clip.z >= 0.0) & (clip.z <= clip.w);
-    let bright: bool = (block.pick_pass != 0u) | (intensity * opacity >= FAINTEST);
-    let drawn: bool = in_depth & bright & !is_hidden(point);
+    // What has faded out stays pickable, since the host draws it in its own way.
+    let bright: bool = intensity * select(opacity, 1.0, block.pick_pass != 0u) >= FAINTEST;
+    // A candidate has passed the filters already.
+    let drawn: bool = in_depth & bright & (is_candidate | !is_hidden(point));
 
     // One right triangle around the disc costs less than a quad's two. It is fitted to the disc's
     // part of the viewport here, since a clipper would spoil a huge one's offsets.
@@ -181,7 +184,7 @@ struct IdTexel {
 fn id_vertex(point: PointRecord, @builtin(vertex_index) vertex: u32) -> Id {
     let shape: Disc = disc(point, vertex, 1.0);
     let in_cloud: vec2u = vec2u(pick_id(cloud.source, point.words.z), cloud.tag);
-    let id_and_tag: vec2u = select(point.words.zx, in_cloud, cloud.is_cloud != 0u);
+    let id_and_tag: vec2u = select(point.words.zy, in_cloud, cloud.is_cloud != 0u);
     return Id(shape.corner, shape.offset, id_and_tag, shape.corner.z, shape.radius_px - block.point_size_px);
 }
 

@@ -30,10 +30,22 @@ pub(super) struct PointRecord {
     pub(super) position: [f32; 3],
     radius: f32,
     magnitude: f32,
-    /// In a pick's list of candidates, these hold the tag and the whole id: see `naming`.
-    weight_or_tag: u32,
+    pub(super) weight: f32,
     color_and_flags: u32,
-    index_or_id: u32,
+    index: u32,
+}
+
+/// What a pick's list has in place of a [`PointRecord`]. The list may mix clouds, so each entry brings
+/// its cloud's values. There is room, since ids need no colour and hidden points are not listed.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Candidate {
+    position: [f32; 3],
+    radius: f32,
+    extent: f32,
+    weight: f32,
+    tag: u32,
+    id: u32,
 }
 
 impl PointRecord {
@@ -51,25 +63,24 @@ impl PointRecord {
         let hidden = if hidden || !is_placed { HIDDEN } else { 0 };
         let roots = &*ROOTS;
         let [red, green, blue] = point.color.map(|code| roots[usize::from(code)]);
-        let weight =
-            if point.weight.is_nan() { 1.0 } else { point.weight.clamp(f32::MIN, f32::MAX) };
         Self {
             position: if is_placed { point.position.into() } else { [0.0; 3] },
             radius: point.usable_radius(),
             magnitude: point.usable_magnitude(),
-            weight_or_tag: weight.to_bits(),
+            weight: point.usable_weight(),
             color_and_flags: red
                 | green << CHANNEL_BITS
                 | blue << (2 * CHANNEL_BITS)
                 | estimated
                 | hidden,
-            index_or_id: index,
+            index,
         }
     }
 
-    /// For an id pass, which needs no weight: the same point with its whole id and its tag.
-    pub(super) fn naming(self, object: &Object) -> Self {
-        Self { weight_or_tag: object.tag, index_or_id: object.id.get(), ..self }
+    /// This point as `object`, of a cloud of this extent. It must not be hidden.
+    pub(super) fn candidate(self, object: &Object, extent: f32) -> Candidate {
+        let Self { position, radius, weight, .. } = self;
+        Candidate { position, radius, extent, weight, tag: object.tag, id: object.id.get() }
     }
 
     /// The pixels that its disc may cover, with one to spare for rounding.
