@@ -124,6 +124,9 @@ impl Frame {
         };
         let matrix = instances.column(Instance::MATRIX)[index];
         let Some(bounds) = Bounds::of_box(mesh.bounds, matrix) else { return undrawn };
+        if !mesh.facing.keeps_area(&matrix) {
+            return undrawn;
+        }
         if is_left_handed([0, 1, 2].map(|axis| matrix.col(axis).truncate())) {
             flags |= Style::MIRRORED;
         }

@@ -42,7 +42,7 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 ///
 /// | [`Instance`] | Effect |
 /// |---|---|
-/// | `matrix` | May mirror, shear or flatten. Its bottom row is ignored. If the rest is not finite, nothing is drawn |
+/// | `matrix` | May mirror, shear or flatten. Its bottom row is ignored. If the rest is not finite, or collapses every triangle to a line or a point, the instance is neither drawn nor picked |
 /// | `color` | Multiplies the base colour |
 /// | `opacity` | Below 1 the instance is translucent. At 0 it is neither drawn nor picked |
 /// | `light`, `sky_light` | Scale a key light from (+x, +y, +z) and a sky at +y. Unlit materials ignore both |

@@ -5,11 +5,11 @@ use std::{ops::Range, sync::Arc};
 use becalm_picking::{Source, TriangleIndex};
 use glam::Vec3;
 
-use super::error::MeshError;
 use super::geometry::{Geometry, Joined, Placement};
 use super::looks::{Look, Looks};
 use super::style::{Phase, Style};
 use super::textures::Textures;
+use super::{error::MeshError, facing::Facing};
 use crate::model::{AlphaMode, Model, Primitive, union};
 
 /// A model of up to this many triangles is drawn in a few microseconds.
@@ -110,6 +110,7 @@ pub(super) enum Sorting {
 pub(super) struct Mesh {
     pub(super) source: Source,
     pub(super) bounds: [Vec3; 2],
+    pub(super) facing: Facing,
     /// The flags of the phases that its materials ask for.
     pub(super) phases: u8,
     pub(super) submeshes: Vec<Submesh>,
@@ -162,6 +163,7 @@ impl Mesh {
         Ok(Self {
             source,
             bounds: model.bounds(),
+            facing: Facing::of(joined.triangles.iter().map(|corners| corners.map(position))),
             phases: phase_flags.fold(0, |flags, flag| flags | flag),
             submeshes,
             sorting,

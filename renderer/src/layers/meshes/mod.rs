@@ -11,6 +11,7 @@ mod candidates;
 mod counters;
 mod edits;
 mod error;
+mod facing;
 mod frame;
 mod free_list;
 mod geometry;

@@ -1,5 +1,6 @@
 //! Blended picks, several views, and the questions of an editor.
 
+use becalm_renderer::glam::Vec4;
 use becalm_renderer::picking::{Button, Event, Input, Question};
 use becalm_renderer::{Outline, Pickable};
 
@@ -218,5 +219,34 @@ fn an_outline_goes_round_an_instance_even_if_it_is_hidden() {
     let across = [-1.0, 0.875, 2.0, 3.125, 5.0];
     for shown in [across.map(|x| stage.color(x, 2.0)), across.map(|y| stage.color(2.0, y))] {
         assert_eq!(shown, [BLACK, RED, BLACK, RED, BLACK]);
+    }
+}
+
+#[test]
+fn an_instance_that_is_collapsed_to_a_point_or_a_line_is_in_no_lasso_but_a_flattened_one_is() {
+    let mut stage = Stage::new();
+    let flat = stage.square;
+    let solid = stage.add(cube(&unlit()));
+    let quarter = Mat4::from_cols(Vec4::NEG_Z, Vec4::Y, Vec4::X, Vec4::W);
+    let crossed = stage.add([square(unlit()), square_at(quarter, unlit())]);
+    let scale = |x, y, z| Mat4::from_scale(Vec3::new(x, y, z));
+    let turn = Mat4::from_rotation_x(0.4) * Mat4::from_rotation_y(0.7);
+    let corners = [[-7.0, -7.0], [7.0, -7.0], [0.0, 7.0]].map(|[x, y]| position(x, y));
+    for (model, matrix, has_area) in [
+        (solid, scale(0.0, 0.0, 0.0), false),
+        (solid, scale(1.0, 0.0, 0.0), false),
+        (solid, turn * scale(0.0, 1.0, 0.0) * turn, false),
+        (flat, turn * scale(1.0, 0.0, 1.0), false),
+        (crossed, scale(1.0, 0.0, 1.0), false),
+        (solid, turn * scale(1.0, 1.0, 0.0) * turn, true),
+        (flat, scale(1.0, 1.0, 0.0), true),
+        (solid, turn * scale(1.0, 1e-20, 1e-20), true),
+    ] {
+        let handle = stage.layer.insert(model, placed(matrix)).unwrap();
+        stage.frame();
+        let mut lasso = Question::lasso(&corners);
+        lasso.through = true;
+        assert_eq!(ask(&mut stage, lasso) == [handle], has_area, "{matrix}");
+        stage.layer.remove(handle).unwrap();
     }
 }
