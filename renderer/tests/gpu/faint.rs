@@ -102,6 +102,29 @@ fn faint_points_do_not_crowd_others_out_of_a_stack_or_slow_a_pick() {
 }
 
 #[test]
+fn a_search_passes_over_any_number_of_weightless_points_and_keeps_the_estimated_that_show() {
+    let mut stage = Stage::new();
+    stage.settings.bias = Bias::VMax;
+    let mut points = vec![weighing(point(20, 20, 10.0), 0.0); 200_000];
+    points[0] = point(20, 20, 50.0);
+    stage.show(&points);
+    assert_eq!((stage.star_at(20.0, 20.0), stage.picker.slow_pick()), (Some(0), None));
+
+    let mut estimated = point(20, 20, 30.0);
+    estimated.estimated = true;
+    let mut stage = Stage::showing(&points[..3]);
+    stage.points.edit(STARS, &[(2, estimated)]).unwrap();
+    for (bias, real_only, shown) in
+        [(Bias::VMax, false, 2), (Bias::VMax, true, 0), (Bias::None, true, 1)]
+    {
+        stage.settings.bias = bias;
+        stage.settings.real_only = real_only;
+        stage.frame();
+        assert_eq!(stage.star_at(20.0, 20.0), Some(shown));
+    }
+}
+
+#[test]
 fn at_the_very_threshold_a_pick_names_what_the_picture_shows() {
     const BEHIND: Source = Source::new(1);
     let mut stage = Stage::new();

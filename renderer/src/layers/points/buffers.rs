@@ -81,12 +81,21 @@ pub(super) struct CloudBuffers {
     /// Around every place that a point has had.
     bounds: Bounds,
     pub(super) weights: Weights,
+    /// Whether any point has been estimated.
+    pub(super) has_estimated: bool,
 }
 
 impl CloudBuffers {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let uniform = Uniform::new(gpu, "becalm cloud", size_of::<CloudBlock>());
-        Self { uniform, chunks: Vec::new(), len: 0, bounds: Bounds::EMPTY, weights: Weights::NONE }
+        Self {
+            uniform,
+            chunks: Vec::new(),
+            len: 0,
+            bounds: Bounds::EMPTY,
+            weights: Weights::NONE,
+            has_estimated: false,
+        }
     }
 
     /// Empties them for another cloud of `len` points, and says whether they are of a fitting size.
@@ -94,6 +103,7 @@ impl CloudBuffers {
         self.len = 0;
         self.bounds = Bounds::EMPTY;
         self.weights = Weights::NONE;
+        self.has_estimated = false;
         (len..=len.saturating_mul(2)).contains(&self.room())
     }
 
@@ -139,6 +149,7 @@ impl CloudBuffers {
                 let state = tracked.now(first + at);
                 self.bounds.include(state.point.position);
                 self.weights.include(state.point.usable_weight());
+                self.has_estimated |= state.point.estimated;
                 state.record(first + at)
             };
             if !changes.is_empty() {

@@ -10,6 +10,9 @@ use glam::Vec3;
 const LARGEST_RADIUS: f32 = 1e18;
 /// `PointBlock::bias_mode` under `Bias::VolumeLimited`.
 pub(super) const VOLUME_LIMITED: u32 = 1;
+/// The second grades of a point with no weight and of an estimated one.
+const WEIGHTLESS_GRADE: f32 = 1.0;
+const ESTIMATED_GRADE: f32 = 2.0;
 
 /// One point of a [`Cloud`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +68,12 @@ impl Point {
     /// What the settings filter by. See [`max_grades`].
     #[inline]
     pub(super) fn grades(&self) -> [f32; 2] {
-        [self.usable_magnitude(), if self.estimated { 1.0 } else { 0.0 }]
+        let kind = match (self.estimated, self.weight <= 0.0) {
+            (true, _) => ESTIMATED_GRADE,
+            (false, true) => WEIGHTLESS_GRADE,
+            (false, false) => 0.0,
+        };
+        [self.usable_magnitude(), kind]
     }
 
     /// How an index has it, if it is drawn.
@@ -77,12 +85,23 @@ impl Point {
     }
 }
 
-/// The shader's `is_hidden` holds for a point that has a grade above these.
-pub(super) fn max_grades(block: &PointBlock) -> [f32; 2] {
-    [
-        if block.bias_mode == VOLUME_LIMITED { block.abs_mag_limit } else { f32::INFINITY },
-        if block.real_only != 0 { 0.0 } else { f32::INFINITY },
-    ]
+/// The shader draws no point that has a grade above these.
+///
+/// Two filters share the second grade, and a limit that hides weightless points hides estimated ones too.
+/// Where those must show, a search has to ask about each weightless point.
+pub(super) fn max_grades(block: &PointBlock, has_estimated: bool) -> [f32; 2] {
+    let real_only = block.real_only != 0;
+    let shows_estimated = has_estimated && !real_only;
+    let magnitude =
+        if block.bias_mode == VOLUME_LIMITED { block.abs_mag_limit } else { f32::INFINITY };
+    let kind = if block.bias_mode > VOLUME_LIMITED && !shows_estimated {
+        0.0
+    } else if real_only {
+        WEIGHTLESS_GRADE
+    } else {
+        f32::INFINITY
+    };
+    [magnitude, kind]
 }
 
 /// All that an index knows of a point.

@@ -244,8 +244,8 @@ impl PointLayer {
     }
 
     /// The cloud with this source, as edited so far. Once a point has been appended, or an edit has
-    /// changed its place, size, `magnitude` or `estimated`, the index stays with the layer, and a clone of
-    /// this needs one of its own.
+    /// changed its place, size, `magnitude`, `estimated` or whether its `weight` is above 0, the index stays
+    /// with the layer, and a clone of this needs one of its own.
     pub fn cloud(&self, source: Source) -> Option<&Cloud> {
         Some(&self.slots.get(&source)?.held.as_ref()?.tracked.cloud)
     }

@@ -25,10 +25,20 @@ impl Shown<'_> {
         Light::new(block, self.buffers.weights, self.buffers.extent())
     }
 
+    fn max_grades(&self, block: &PointBlock) -> [f32; 2] {
+        max_grades(block, self.buffers.has_estimated)
+    }
+
+    fn fit_to_shader(&self, query: &mut Query, block: &PointBlock) {
+        // The shader writes depth itself, so this holds on GL too.
+        query.precision = DepthPrecision::Float32;
+        query.max_grades = self.max_grades(block);
+    }
+
     /// A point as it was drawn, unless the host or a filter hid it. It may yet be too faint.
     fn record(&self, index: u32, block: &PointBlock) -> Option<PointRecord> {
         let drawn = self.held.tracked.drawn(index)?;
-        let mut grades = drawn.entry()?.grades.into_iter().zip(max_grades(block));
+        let mut grades = drawn.entry()?.grades.into_iter().zip(self.max_grades(block));
         grades.all(|(grade, max)| grade <= max).then(|| drawn.record(index))
     }
 
@@ -42,7 +52,7 @@ impl Shown<'_> {
         let tracked = &self.held.tracked;
         let source = tracked.source;
         let mut query = pick.point_query(size_bound(block));
-        fit_to_shader(&mut query, block);
+        self.fit_to_shader(&mut query, block);
         let light = self.light(block);
         // The index knows what is hidden, so the search touches the points' memory only for a weight.
         let cover = |splat: Splat| {
@@ -102,12 +112,6 @@ impl Shown<'_> {
             |&index: &u32| showing(index).is_some_and(|it| lasso.contains(Vec3::from(it.position)));
         (0..self.held.tracked.drawn_len).filter(is_inside).collect()
     }
-}
-
-fn fit_to_shader(query: &mut Query, block: &PointBlock) {
-    // The shader writes depth itself, so this holds on GL too.
-    query.precision = DepthPrecision::Float32;
-    query.max_grades = max_grades(block);
 }
 
 fn block_in(logged: &[u8]) -> PointBlock {
@@ -264,9 +268,9 @@ impl Pickable for PointLayer {
         let block = block_in(probe.logged(&self.frames).ok()?);
         let mut query = probe.point_query(size_bound(&block));
         query.limit = most;
-        fit_to_shader(&mut query, &block);
         let mut found = Vec::new();
         for shown in self.probed(probe, &block) {
+            shown.fit_to_shader(&mut query, &block);
             for (index, depth) in shown.reaching(&query, &block) {
                 found.push((self.name(shown.held, index)?, depth));
             }
