@@ -3,6 +3,7 @@
 pub mod meshes;
 mod point_edits;
 mod points;
+mod taps;
 
 use std::time::{Duration, Instant};
 
@@ -39,6 +40,7 @@ pub fn report(gpu: &Gpu) {
     println!("pick_hard_median {:.2}", scenes[scenes.len() / 2].median);
     println!("pick_hard_p95 {:.2}", scenes.iter().map(|scene| scene.p95).fold(0.0, f64::max));
 
+    taps::report(gpu);
     meshes::growth::report(gpu);
     println!("mesh_edit_growth {:.2}", meshes::edit_growth(gpu));
     println!("point_edit_growth {:.2}", point_edits::edit_growth(gpu));

@@ -39,6 +39,8 @@ const HUGE: f64 = 1e37;
 pub(super) const DISTANCES: [f32; 2] = [1e-17, 1e18];
 /// Vertices may snap by 1/16 pixel on both axes.
 const SNAP_PX: f64 = 0.09;
+/// Those that are on that grid already may still snap by 1/256.
+const SNAP_ON_GRID_PX: f64 = 0.006;
 /// The relative error of a length in pixels, after sizing, dividing, clipping and interpolating.
 pub(super) const PIXEL_ERROR: f64 = 32.0 * EPSILON;
 /// A quad larger than this is not trusted to be rasterised.
@@ -203,6 +205,7 @@ impl<'a> Projection<'a> {
         let rows = [&offset[0], &offset[1], &x, &y, &z, &w];
         let weight = |i: usize| rows.iter().map(|row| row.value[i].abs()).sum::<f64>();
         let [of_x, of_y, of_z, constant] = array::from_fn(weight);
+        let snap_px = if query.on_grid { SNAP_ON_GRID_PX } else { SNAP_PX };
         Self {
             query,
             offset,
@@ -210,7 +213,7 @@ impl<'a> Projection<'a> {
             w,
             half_window_px: [window.width(), window.height()].map(|size| half(size - 1)),
             // The viewport transform rounds numbers as large as the viewport.
-            margin_px: SNAP_PX + PIXEL_ERROR * 2.0 * (half_x + half_y),
+            margin_px: snap_px + PIXEL_ERROR * 2.0 * (half_x + half_y),
             sign: query.depth.sign().into(),
             depth_error: match query.precision {
                 DepthPrecision::Float32 if !is_opengl => 2.0 * TINY,

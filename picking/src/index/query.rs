@@ -95,6 +95,10 @@ pub struct Query {
     /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
     /// the camera then gives few candidates. No by default.
     pub monotonic: bool,
+    /// Whether the shader puts its vertices on a grid of 1/16 pixel, and cuts the point's shape from
+    /// there. A rasteriser that rounds to nearest, or has 8 bits below the pixel, then hardly moves them.
+    /// The edge of a dense cloud gives far fewer candidates. No by default.
+    pub on_grid: bool,
     /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
     pub max_grades: [f32; 2],
@@ -120,6 +124,7 @@ impl Query {
             limit: usize::MAX,
             steps: usize::MAX,
             monotonic: false,
+            on_grid: false,
             max_grades: [f32::INFINITY; 2],
             nearest: None,
         }

@@ -17,8 +17,8 @@ use crate::pixels::PhysicalPos;
 
 /// A window with more tiles than this is walked whole, since it mostly shows what it holds.
 const MAX_TILES: u64 = 256;
-/// Unless it has no more pixels than this, as a pick with a radius has.
-const ALWAYS_TILED_PX: u64 = 1024;
+/// Unless it has no more pixels than this, which is a radius of 16. Ties between padded points reach that far.
+const ALWAYS_TILED_PX: u64 = 33 * 33;
 
 /// A part of the window that is yet to be walked. Tiles compare field by field, and the least is next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,5 +1,6 @@
 //! The indexes of bounds and of triangles, against naive models and plain geometry.
 
+mod clip_spaces;
 mod edits;
 mod geometry;
 mod margins;

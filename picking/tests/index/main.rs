@@ -325,3 +325,15 @@ fn the_index_takes_at_most_32_bytes_a_point() {
         assert!((16 * count..=32 * count).contains(&bytes), "{bytes} bytes for {count}");
     }
 }
+
+#[test]
+fn fewer_points_are_in_doubt_at_the_rim_if_vertices_are_on_the_grid() {
+    // The cloud is a fifth of a pixel wide, and its rightmost discs just reach the pixel.
+    let points = spread(20_000, Vec3::splat(0.003));
+    let mut query = query(3.0, 106.0, 100.0);
+    query.size.min_px = 5.95;
+    let in_doubt = checked(&points, &query).found.len();
+    query.on_grid = true;
+    let on_grid = checked(&points, &query).found.len();
+    assert!(in_doubt > 1000 && on_grid < 100, "{in_doubt} {on_grid}");
+}

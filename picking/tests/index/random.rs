@@ -128,6 +128,7 @@ fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
     query.shape = random.pick(&[Shape::Disc, Shape::Square]);
     query.precision = random.pick(&[DepthPrecision::Fixed24, DepthPrecision::Float32]);
     query.monotonic = random.pick(&[true, false]);
+    query.on_grid = random.pick(&[true, false]);
     query.order = random.pick(&[Order::Depth, Order::Depth, Order::Painter]);
     query.max_grades =
         [(); 2].map(|()| random.pick(&[f32::INFINITY, f32::INFINITY, f32::NAN, 0.0, -0.5]));

@@ -123,7 +123,8 @@ impl Gpu {
         };
         let pixel = |ndc: f32, size: u32| {
             let at = f64::from((ndc * 0.5 + 0.5) * size as f32);
-            if self.choose(4, 2) == 0 { (at * 16.0).floor() / 16.0 } else { at }
+            let steps = if query.on_grid { 256.0 } else { 16.0 };
+            if self.choose(4, 2) == 0 { (at * steps).floor() / steps } else { at }
         };
         let centre_px =
             [pixel(self.divide(x, w), viewport.width), pixel(-self.divide(y, w), viewport.height)];

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use becalm_renderer::picking::{
-    DepthDirection, Event, IdLayout, Input, LogicalPos, LogicalRect, Object,
+    DepthDirection, Event, IdLayout, Input, LogicalPos, LogicalRect, Object, Source,
 };
-use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError};
+use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError, pickable};
 
-use crate::stage::{STARS, Stage, named, point};
+use crate::stage::{STARS, Stage, WALL, named, point};
 
 struct Meddler(fn(&mut Pick<'_>) -> Result<(), PickerError>);
 
@@ -92,4 +92,24 @@ fn a_pass_that_wgpu_rejects_fails_and_its_error_is_not_swallowed() {
         assert!(matches!(events[..], [Event::Failed { .. }, Event::Failed { .. }]), "{events:?}");
     }
     assert!(errors.load(Ordering::Relaxed) >= 4);
+}
+
+#[test]
+fn a_source_that_is_shared_too_large_or_unlisted_is_named() {
+    const VAST: Source = Source::new(31);
+    let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
+    let view = stage.view();
+    for (sources, words) in [(&[STARS], "source 3 is listed by both"), (&[VAST], "source 31")] {
+        let part = pickable(sources, |_| Ok(()));
+        let refused = stage.picker.frame_drawn(view, &[&stage.points, &part]).unwrap_err();
+        assert!(refused.to_string().contains(words), "{refused}");
+    }
+
+    let mistaken = pickable(&[WALL], |pick| stage.points.draw_ids(pick));
+    stage.picker.frame_drawn(view, &[&mistaken]).unwrap();
+    stage.picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
+    let events = stage.gpu.settle(&mut stage.picker, &[&mistaken]);
+    let is_named =
+        matches!(&events[..], [Event::Failed { reason, .. }] if reason.contains("source 3"));
+    assert!(is_named, "{events:?}");
 }

@@ -53,7 +53,8 @@ fn a_flood_of_clicks_is_bounded_and_every_one_is_accounted_for() {
         click(&mut stage, Button::Primary, 20.0, 20.0);
         stage.update();
     }
-    assert!(stage.gpu.live_resources() < before + 20);
+    // Five picks are in flight at most, each with a buffer for its padding and one for its picture.
+    assert!(stage.gpu.live_resources() < before + 25);
     let events = stage.settle();
     let refused = events.iter().map(|event| match event {
         Event::Refused { clicks, .. } => *clicks as usize,

@@ -182,8 +182,6 @@ fn a_plot_on_the_near_plane_is_picked_from_few_candidates_and_one_on_the_far_pla
         // Room for a twentieth of the points.
         config.candidate_bytes = 32 * 100;
         let mut stage = Stage::on(Gpu::new(), config);
-        // With padding, the plot's rim would be drawn too, where most of its points are in doubt.
-        stage.picker.set_padding_px(0.0).unwrap();
         // The plot is at z = 0, which is where the stage's near plane is.
         let step = |at: u16| Vec3::new(f32::from(at % 50), f32::from(at / 50), 0.0) / 100.0;
         let plot: Vec<_> =

@@ -32,6 +32,7 @@ impl Shown<'_> {
     fn fit_to_shader(&self, query: &mut Query, block: &PointBlock) {
         // The shader writes depth itself, so this holds on GL too.
         query.precision = DepthPrecision::Float32;
+        query.on_grid = true;
         query.max_grades = self.max_grades(block);
     }
 

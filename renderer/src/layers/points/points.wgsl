@@ -87,7 +87,8 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let reach: f32 = scale * radius_px;
     let least: vec2f = max(centre - reach, -half_px);
     let most: vec2f = min(centre + reach, half_px);
-    // Its corners are on the grid, so that the rasteriser does not move the disc by snapping them.
+    // Its corners are on the grid, so that the rasteriser does not move the disc by snapping them. The
+    // index counts on that to tell which points reach a pixel.
     let low: vec2f = floor(least * GRID) / GRID;
     let around_disc: f32 = SQRT_2 * reach - dot(low - centre, vec2f(1.0));
     let around_box: f32 = dot(most - low, vec2f(1.0));
