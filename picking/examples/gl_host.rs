@@ -41,6 +41,10 @@ impl Part for Indexed {
         object.source == STARS
     }
 
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(vec![STARS])
+    }
+
     fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Option<Vec<(Object, f32)>> {
         let query = probe.point_query(SizeBound::fixed(RADIUS_PX));
         let name = |(index, depth)| Some((probe.config().ids.name(STARS, index, 0).ok()?, depth));

@@ -111,6 +111,10 @@ impl Pickable for Host {
         self.mirror.revision()
     }
 
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(vec![CUBES])
+    }
+
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let slots = pick.search_bounds(CUBES, &self.index); // FAST
         let slots = slots.unwrap_or_else(|| (0..self.cubes.slot_count()).collect()); // FAST

@@ -83,6 +83,10 @@ impl Pickable for Sky {
         bytemuck::bytes_of(&self.frame)
     }
 
+    fn sources(&self) -> Option<Vec<Source>> {
+        Some(vec![STARS])
+    }
+
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         if !pick.includes(STARS) {
             return Ok(());

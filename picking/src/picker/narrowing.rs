@@ -3,7 +3,7 @@
 //! It wants only the covered pixel nearest the pointer. So a search works outwards, and stops at the first
 //! circle in which it expects a hit. That is a *promise*: farther out, whatever has no higher priority may be
 //! left undrawn, by this part and by the later ones. If the hit does not come, as behind an occluder, the
-//! picker tries once more without narrowing. So a wrong promise costs only time.
+//! picker tries once more without narrowing. `nearest` says which picks can afford that.
 
 use alloc::vec::Vec;
 

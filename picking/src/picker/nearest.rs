@@ -13,7 +13,8 @@
 //!
 //! Any other pick must be right the first time, since its frame may be gone before a second try. So its searches
 //! stop only at what certainly covers a pixel, and only if all that might hide that is as good a hit: no source
-//! is an occluder or has a priority, and no part draws without a search. Only a removal can then break a promise.
+//! is an occluder or has a priority, and every part lists its sources and searches each. A promise can then be
+//! broken only by an object that its own part no longer contains.
 
 use alloc::string::String;
 
@@ -99,7 +100,7 @@ impl Nearest {
         let whole = Circle { pointer: self.pointer, radius_px: self.radius_px as f32 };
         let narrowing = match self.way {
             Way::Guessing { .. } => Some(Narrowing::new(whole, Expect::Likely)),
-            Way::Careful if !drawn.iter().any(|pass| pass.has_unsearched) => {
+            Way::Careful if drawn.iter().all(|pass| pass.is_accounted_for) => {
                 Some(Narrowing::new(whole, Expect::Certain))
             }
             Way::Careful | Way::Exact | Way::Within(_) => None,

@@ -22,7 +22,8 @@ pub trait Part {
     /// The sources of all that it drew in this frame, if it can list them. Each belongs to one part.
     ///
     /// The picker checks the list, and gives the part no turn while all of them are ignored. If every part
-    /// has a list, a pick that meets any other source fails.
+    /// has a list, a pick that meets any other source fails, and a click with a radius can be much faster. A
+    /// listed source that is only there to hide things needs [`Mode::Occluder`](crate::Mode::Occluder).
     fn sources(&self) -> Option<Vec<Source>> {
         None
     }

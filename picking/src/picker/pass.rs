@@ -150,6 +150,8 @@ pub(super) struct Drawn {
     pub(super) slow: Option<(Source, Slow)>,
     /// Whether some part drew with no search, even if others searched.
     pub(super) has_unsearched: bool,
+    /// Whether every part has listed its sources and searched each, so that nothing unknown was drawn.
+    pub(super) is_accounted_for: bool,
 }
 
 impl Drawn {
@@ -242,6 +244,10 @@ impl Plan {
         let whole = unsearched.and_then(|task| self.first_source(task.part, settings));
         let whole = whole.filter(|_| !turns().any(Told::has_searched));
         let slow = turns().find_map(|told| told.slow).or(whole.map(|it| (it, Slow::NoIndex)));
+        let is_accounted_for = |task: &Task| {
+            let is_told = |&it: &Source| !settings.includes(it) || task.told.has_searched_for(it);
+            self.scope.frame().sources_of(task.part).is_some_and(|own| own.iter().all(is_told))
+        };
         let shows_blended =
             |task: &Task| matches!(task.content, Content::Blended) && task.told.may_have_drawn();
         Some(Drawn {
@@ -255,6 +261,7 @@ impl Plan {
             may_show_surfaces: turns().any(Told::may_have_drawn_surfaces),
             covers_pointer: turns().any(|told| told.covers_pointer),
             has_unsearched: unsearched.is_some(),
+            is_accounted_for: tasks.clone().all(is_accounted_for),
             slow,
             narrowing: self.shared.narrowing,
         })

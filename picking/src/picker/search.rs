@@ -54,6 +54,10 @@ impl Told {
         !self.searched.is_empty()
     }
 
+    pub(super) fn has_searched_for(&self, source: Source) -> bool {
+        self.searched.contains_key(&source)
+    }
+
     /// Whether it may have drawn anything.
     pub(super) fn may_have_drawn(&self) -> bool {
         !self.has_searched() || self.searched.values().any(|&is_left| is_left)
@@ -273,6 +277,9 @@ impl<'a> Search<'a> {
         let ties_px = self.ties().map_or(0.0, |ties| ties.radius_px);
         let circle = self.circle_for(priority).into_iter();
         let rings = circle.flat_map(|circle| whole.rings(circle.pointer, circle.radius_px));
+        // One surface hardly ever covers more than the first ring for certain.
+        let may_guess = self.shared.narrowing.iter().any(|it| it.accepts(Expect::Likely));
+        let rings = rings.take(if may_guess { usize::MAX } else { 1 });
         let rings = rings.filter(|&(radius_px, _)| radius_px >= ties_px);
         let last = whole.within(self.reach_for(priority));
         let beams = rings.map(|(radius_px, ring)| (Some(radius_px), ring)).chain([(None, last)]);

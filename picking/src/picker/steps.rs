@@ -179,7 +179,7 @@ impl Picker {
             nearest.set_way(match (larger, request.purpose) {
                 (Some(window), _) => Way::Within(window),
                 (None, Purpose::Hover(_)) => Way::Guessing { expects_point: self.is_on_point },
-                (None, _) if self.settings.is_level() => Way::Careful,
+                (None, _) if self.settings.is_level() && frame.is_fully_listed() => Way::Careful,
                 (None, _) => Way::Exact,
             });
         }

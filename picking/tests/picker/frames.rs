@@ -155,15 +155,21 @@ fn hover_passes_to_a_neighbour_within_the_radius_when_its_object_is_removed() {
 
 #[test]
 fn a_click_beside_a_wall_that_no_part_owns_answers_for_the_picture_that_was_clicked() {
-    let mut wall = Disc::new([25, 20], 0.25, 8.0);
-    wall.is_removed = true;
-    let mut host =
-        Host::showing([stars(&[[25, 20], [44, 20]]), Group::new(1, Kind::Solids, [wall])]);
-    host.picker.set_radius_px(15).unwrap();
-    host.tap([25, 20]);
-    host.submit();
-    host.frame();
-    assert_eq!(clicks(&host.settle()), [Some([0, 1])]);
+    let mut disc = Disc::new([25, 20], 0.25, 8.0);
+    disc.is_removed = true;
+    let unsearched = Group::new(1, Kind::Solids, [disc]);
+    let mut unlisted = unsearched.clone().indexed();
+    unlisted.listed = None;
+    let mut partly_searched = unsearched.clone().indexed();
+    partly_searched.listed = Some(vec![Source::new(1), Source::new(2)]);
+    for wall in [unsearched, unlisted, partly_searched] {
+        let mut host = Host::showing([stars(&[[25, 20], [44, 20]]), wall]);
+        host.picker.set_radius_px(15).unwrap();
+        host.tap([25, 20]);
+        host.submit();
+        host.frame();
+        assert_eq!(clicks(&host.settle()), [Some([0, 1])]);
+    }
 }
 
 #[test]

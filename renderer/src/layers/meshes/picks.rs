@@ -45,8 +45,9 @@ impl Pickable for MeshLayer {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
+        // The one search below stands for all its sources.
+        self.population.models.sources().for_each(|source| pick.culled(source, 0));
         if self.frame.in_phase[phase as usize] == 0 {
-            self.population.models.sources().for_each(|source| pick.culled(source, 0));
             return Ok(());
         }
         let painter = self.id_painter(pick.logged(&self.log)?, phase);

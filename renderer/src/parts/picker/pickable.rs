@@ -30,7 +30,7 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 /// | For | Implement | Without |
 /// |---|---|---|
 /// | A camera as the frame had it | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
-/// | Errors for a wrong source | [`sources`](Self::sources) | Its objects are silently no hit |
+/// | Errors for a wrong source, and fast taps | [`sources`](Self::sources) | Such objects are silently no hit, and a click draws all within its radius |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
 /// | Leaving objects out | Ask `Pick::left_out` | They are no hit, but hide what is behind them |
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | Its front-most object only |
