@@ -28,15 +28,14 @@ use crate::{Answer, Hit, LogicalPos, Object, Padding, Readback, View, Window};
 /// How a [`Nearest`] is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Way {
+    /// With nothing left out.
     Exact,
     /// The same in a larger window, which is to be kept.
     Within(Window),
     /// Narrowed by what is certain.
     Careful,
     /// With the guesses of a hover.
-    Guessing {
-        expects_point: bool,
-    },
+    Guessing { expects_point: bool },
 }
 
 #[derive(Debug)]

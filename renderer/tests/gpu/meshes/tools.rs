@@ -244,7 +244,7 @@ fn an_instance_that_is_collapsed_to_a_point_or_a_line_is_in_no_lasso_but_a_flatt
     ] {
         let handle = stage.layer.insert(model, placed(matrix)).unwrap();
         stage.frame();
-        let mut lasso = Question::lasso(&corners);
+        let mut lasso = Question::lasso(corners);
         lasso.through = true;
         assert_eq!(ask(&mut stage, lasso) == [handle], has_area, "{matrix}");
         stage.layer.remove(handle).unwrap();
