@@ -11,6 +11,8 @@ type Report = fn(&Gpu);
 const REPORTS: &[(&str, Report)] = &[
     ("pick", pick::report),
     ("pick", pick::sweep::report),
+    ("pick", pick::kept::report),
+    ("pick", pick::derived::report),
     ("pick", host_points::report),
     ("pick", host_meshes::report),
     ("pick", host_graph::report),

@@ -77,6 +77,8 @@ impl OurFrame {
     pub(crate) fn picker(&self, gpu: &Gpu, culls: bool) -> Picker {
         let mut config = PickerConfig::default();
         config.depth = self.depth;
+        // Each hover is to be drawn.
+        config.kept_bytes = 0;
         if !culls {
             config.candidate_bytes = 0;
         }

@@ -15,6 +15,13 @@ pub const NEAR: f32 = 0.1;
 /// The depth direction of every scene.
 pub const DEPTH: DepthDirection = DepthDirection::Reversed;
 
+/// The default, but for that depth.
+pub fn picker_config() -> becalm_renderer::PickerConfig {
+    let mut config = becalm_renderer::PickerConfig::default();
+    config.depth = DEPTH;
+    config
+}
+
 /// A number from -1 to 1.
 pub fn signed(random: &mut Rng) -> f32 {
     random.f32() * 2.0 - 1.0

@@ -31,6 +31,7 @@ impl Search {
         let size = SizeBound::by_clip_w(PICK_RADIUS_PX, scene.settings().px_per_rad);
         let mut query = Query::new(view, view.full_window(), DEPTH, size);
         query.precision = DepthPrecision::Float32;
+        query.ties = becalm_renderer::picking::Ties::First;
         Self { index, query, scratch: SearchScratch::default() }
     }
 

@@ -45,10 +45,11 @@ impl Part for Indexed {
         Some(vec![STARS])
     }
 
-    fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Option<Vec<(Object, f32)>> {
-        let query = probe.point_query(SizeBound::fixed(RADIUS_PX));
+    fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Result<Vec<(Object, f32)>, String> {
+        let found =
+            self.0.search_through(&probe.point_query(SizeBound::fixed(RADIUS_PX)), |_| true);
         let name = |(index, depth)| Some((probe.config().ids.name(STARS, index, 0).ok()?, depth));
-        self.0.search_through(&query, |_| true).ok()?.into_iter().map(name).collect()
+        Ok(found.map_err(|why| why.to_string())?.into_iter().filter_map(name).collect())
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Result<Vec<Object>, String> {
@@ -60,15 +61,17 @@ impl Part for Indexed {
 struct Picking {
     picker: Picker,
     part: Indexed,
-    ids: Canvas,
-    /// Each pick on its way back, with a pixel buffer for each of its passes.
+    /// One for each `Target`.
+    ids: [Canvas; 3],
+    /// Each pick on its way back, with a pixel buffer for each of its copies.
     flying: Vec<(Ticket, glow::Fence, Vec<glow::Buffer>)>,
 }
 
 impl Picking {
     fn new(gl: &glow::Context, stars: &Stars) -> Outcome<Self> {
         let part = Indexed(PointIndex::build(stars.positions.iter().map(|&at| (at, 0.0)))?);
-        let ids = Canvas::new(gl, glow::RGBA32UI, &(IdLayout::default().glsl() + ID_SHADER))?;
+        let canvas = || Canvas::new(gl, glow::RGBA32UI, &(IdLayout::default().glsl() + ID_SHADER));
+        let ids = [canvas()?, canvas()?, canvas()?];
         Ok(Self { picker: Picker::new(PickerConfig::default()), part, ids, flying: Vec::new() })
     }
 
@@ -83,18 +86,13 @@ impl Picking {
         for (ticket, fence, buffers) in landed {
             gl.delete_sync(fence);
             let images = buffers.into_iter().map(|buffer| stars::take_pixels(gl, buffer));
-            self.picker.landed(ticket, images.collect(), &[&self.part]);
+            self.picker.landed(ticket, images.collect(), None, &[&self.part]);
         }
         let mut buffers = Vec::new();
         while let Some(step) = self.picker.next_step(&[&self.part]) {
             match step {
-                Step::Draw(_, mut pass) => {
-                    self.ids.clear(gl, pass.size());
-                    while let Some(turn) = pass.next_turn() {
-                        draw_turn(gl, turn, stars, &self.ids, &self.part.0);
-                    }
-                    buffers.push(self.ids.copy_pixels(gl, pass.size())?);
-                }
+                Step::Draw(_, pass) => draw(gl, pass, stars, &self.ids, &self.part.0),
+                Step::Copy(_, it) => buffers.push(self.ids[it.target as usize].copy(gl, it.rect)?),
                 Step::Read(ticket) => {
                     let fence = gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0)?;
                     self.flying.push((ticket, fence, std::mem::take(&mut buffers)));
@@ -106,18 +104,21 @@ impl Picking {
     }
 }
 
-unsafe fn draw_turn(gl: &glow::Context, turn: Turn, stars: &Stars, ids: &Canvas, of: &PointIndex) {
-    let Turn { viewport, scissor, objects, mut search, .. } = turn;
-    gl.viewport(viewport.x, viewport.y, viewport.width, viewport.height);
-    gl.scissor(scissor.x, scissor.y, scissor.width, scissor.height);
-    // The padding makes a small star easy to hit. Where a star really shows, it still wins.
-    let radius_px = RADIUS_PX + search.pad(STARS);
-    let query = search.point_query(SizeBound::fixed(radius_px));
-    let some = match objects {
-        Some(objects) => Some(objects.iter().map(|object| object.index).collect()),
-        None => search.points(STARS, of, &query, |_| Cover::Solid { radius_px }),
-    };
-    stars.draw(gl, ids, search.probe().view().clip_from_world(), radius_px, some.as_deref());
+unsafe fn draw(gl: &glow::Context, mut pass: Pass, stars: &Stars, ids: &[Canvas], of: &PointIndex) {
+    let ids = &ids[pass.target() as usize];
+    ids.clear(gl, pass.size());
+    while let Some(Turn { viewport, scissor, objects, mut search, .. }) = pass.next_turn() {
+        gl.viewport(viewport.x, viewport.y, viewport.width, viewport.height);
+        gl.scissor(scissor.x, scissor.y, scissor.width, scissor.height);
+        // The padding makes a small star easy to hit. Where a star really shows, it still wins.
+        let radius_px = RADIUS_PX + search.pad(STARS);
+        let query = search.point_query(SizeBound::fixed(radius_px));
+        let some = match objects {
+            Some(objects) => Some(objects.iter().map(|object| object.index).collect()),
+            None => search.points(STARS, of, &query, |_| Cover::Solid { radius_px }),
+        };
+        stars.draw(gl, ids, search.probe().view().clip_from_world(), radius_px, some.as_deref());
+    }
 }
 // PICKING
 

@@ -145,6 +145,22 @@ impl Window {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
+    pub(crate) fn area(self) -> u64 {
+        u64::from(self.width()) * u64::from(self.height())
+    }
+
+    pub(crate) fn holds(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    /// A window of at most this size within this one, as nearly centred on `middle` as the edges allow.
+    pub(crate) fn around(self, middle: Self, size: UVec2) -> Self {
+        let size = size.min(self.size().into());
+        let spare = size.saturating_sub(middle.size().into());
+        let first = middle.first.saturating_sub(spare / 2).clamp(self.first, self.last + 1 - size);
+        Self { first, last: first + size - 1 }
+    }
+
     /// Whether they have a pixel in common.
     pub fn overlaps(self, other: Self) -> bool {
         self.first.max(other.first).cmple(self.last.min(other.last)).all()

@@ -29,7 +29,7 @@ impl DepthDirection {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Order {
-    /// A depth buffer: the nearer shows, and at equal depth the one drawn first.
+    /// A depth buffer: the nearer shows.
     #[default]
     Depth,
     /// There is no depth buffer: the one drawn last shows.

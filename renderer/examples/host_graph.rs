@@ -103,7 +103,7 @@ impl App {
         let picture: &mut Picture = renderer.callback_resources.get_mut().ok_or("no picture")?;
         // The scene is drawn only if it or the camera has changed.
         if self.picker.view() != Some(view) || self.picker.needs_frame(&[&self.scene]) {
-            picture.draw(&self.gpu, &self.scene, &view);
+            picture.draw(&self.gpu, &self.scene, &view)?;
             self.picker.frame_drawn(view, &[&self.scene])?;
             self.scene_frames += 1;
             println!("scene frame");

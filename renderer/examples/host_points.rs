@@ -1,8 +1,7 @@
 //! A renderer with its own point shader gets a pick that costs the same for any number of points.
 //!
-//! It starts where `host_picking.rs` ends, with a pick that draws every point. The 13 lines that
-//! make the pick fast are marked `FAST`: an index finds the few points that can show under the
-//! pointer, and the same shader draws just those.
+//! The lines that make the pick fast are marked `FAST`: an index finds the few points that can show under the
+//! pointer, and the shader draws just those. Without them, a pick draws every point.
 
 pub(crate) mod common;
 
@@ -11,10 +10,10 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{Mat4, Vec2, Vec3};
 use becalm_renderer::picking::{Cover, PointIndex, SizeBound}; // FAST
 use becalm_renderer::picking::{DepthDirection, Input, LogicalPos, Object, Source, View, Viewport};
-use becalm_renderer::{Pick, Pickable, Picker, PickerConfig, PickerError};
+use becalm_renderer::{IdPipeline, Pick, Pickable, Picker, PickerConfig, PickerError};
 use becalm_renderer::{uniforms::uniform_block, wgpu};
 
-use common::{COLOR, Gpu, Outcome, Pipelines, depth_test};
+use common::{COLOR, Gpu, Outcome, depth_test};
 
 const SHADER: &str = "
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -22,19 +21,14 @@ const SHADER: &str = "
 struct Corner {
     @builtin(position) position: vec4f,
     @location(0) side: vec2f,
-    @location(1) @interpolate(flat, either) index: u32,
 }
 
 @vertex
-fn vertex(
-    @builtin(vertex_index) corner: u32,
-    @location(0) position: vec3f,
-    @location(1) index: u32,
-) -> Corner {
+fn vertex(@builtin(vertex_index) corner: u32, @location(0) position: vec3f) -> Corner {
     let side: vec2f = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0;
     let centre: vec4f = frame.clip_from_world * vec4f(position, 1.0);
     let offset: vec2f = side * frame.radius_px * 2.0 / frame.viewport_px * centre.w;
-    return Corner(centre + vec4f(offset, 0.0, 0.0), side, index);
+    return Corner(centre + vec4f(offset, 0.0, 0.0), side);
 }
 
 @fragment
@@ -42,13 +36,10 @@ fn color(in: Corner) -> @location(0) vec4f {
     if dot(in.side, in.side) > 1.0 { discard; }
     return vec4f(1.0, 0.9, 0.7, 1.0);
 }
-
-@fragment
-fn id(in: Corner) -> @location(0) vec4u {
-    if dot(in.side, in.side) > 1.0 { discard; }
-    return pick_texel(pick_id(frame.source, in.index), 0u, in.position.z);
-}
 ";
+
+/// A few stars are drawn from a list of their own, so `instance_index` would not name them.
+const INDEX: &str = "fn pick_object(@location(1) index: u32) -> u32 { return index; }"; // FAST
 
 const STARS: Source = Source::new(0);
 
@@ -57,7 +48,7 @@ uniform_block! {
         clip_from_world: Mat4,
         viewport_px: Vec2,
         radius_px: f32,
-        source: u32,
+        _pad: u32,
     }
 }
 
@@ -74,7 +65,7 @@ pub(crate) struct Sky {
     stars: Vec<Star>,
     buffer: wgpu::Buffer,
     visible: wgpu::RenderPipeline,
-    ids: wgpu::RenderPipeline,
+    ids: IdPipeline,
     index: PointIndex, // FAST
 }
 
@@ -88,29 +79,28 @@ impl Pickable for Sky {
     }
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
-        if !pick.includes(STARS) {
-            return Ok(());
-        }
-        // The padding makes a small star easy to hit. Where a star really shows, it still wins.
-        let mut frame: Frame = bytemuck::pod_read_unaligned(pick.snapshot());
-        frame.radius_px += pick.pad(STARS);
-        pick.pass().set_pipeline(&self.ids);
-        pick.bind_uniforms(0, bytemuck::bytes_of(&frame))?;
+        pick.draw(&self.ids, |pick| {
+            // The padding makes a small star easy to hit. Where a star really shows, it still wins.
+            let mut frame: Frame = bytemuck::pod_read_unaligned(pick.snapshot());
+            frame.radius_px += pick.pad(STARS);
+            pick.bind_uniforms(0, bytemuck::bytes_of(&frame))?;
 
-        // FAST: a solid disc hides what is behind it, so the search can stop there.
-        let solid = |_| Cover::Solid { radius_px: frame.radius_px };
-        let query = pick.point_query(SizeBound::fixed(frame.radius_px));
-        if let Some(found) = pick.search_points(STARS, &self.index, &query, solid) {
-            let few: Vec<Star> = found.iter().map(|&index| self.stars[index as usize]).collect();
-            if !few.is_empty() {
-                pick.bind_candidates(0, bytemuck::cast_slice(&few))?;
-                pick.pass().draw(0..4, 0..few.len() as u32);
+            // FAST: a solid disc hides what is behind it, so the search can stop there.
+            let solid = |_| Cover::Solid { radius_px: frame.radius_px };
+            let query = pick.point_query(SizeBound::fixed(frame.radius_px));
+            if let Some(found) = pick.search_points(STARS, &self.index, &query, solid) {
+                let few: Vec<Star> =
+                    found.iter().map(|&index| self.stars[index as usize]).collect();
+                if !few.is_empty() {
+                    pick.bind_candidates(0, bytemuck::cast_slice(&few))?;
+                    pick.pass().draw(0..4, 0..few.len() as u32);
+                }
+                return Ok(());
             }
-            return Ok(());
-        }
 
-        self.draw_all(pick.pass());
-        Ok(())
+            self.draw_all(pick.pass());
+            Ok(())
+        })
     }
 
     fn contains(&self, object: &Object) -> bool {
@@ -124,11 +114,13 @@ impl Sky {
         let mut config = PickerConfig::default();
         config.depth = DepthDirection::Reversed;
         let mut picker = Picker::new(&gpu.device, &gpu.queue, config)?;
-        let source = Frame::wgsl() + SHADER + &config.ids.wgsl();
+        let source = Frame::wgsl() + SHADER;
         let shader =
             gpu.shader(&source, 1, &[&wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32]]);
-        let Pipelines { visible, ids } =
-            shader.pipelines(&picker, COLOR, depth_test(wgpu::CompareFunction::Greater))?;
+        let (visible, ids) =
+            shader.pipeline(COLOR, depth_test(wgpu::CompareFunction::Greater), |visible| {
+                IdPipeline::derive(&gpu.device, &config, visible, &(source + INDEX), STARS)
+            });
         let star = |(position, index): (&Vec3, u32)| Star { position: position.to_array(), index };
         let stars: Vec<Star> = positions.iter().zip(0..).map(star).collect();
         let size = [view.viewport().width, view.viewport().height];
@@ -137,13 +129,13 @@ impl Sky {
                 clip_from_world: view.clip_from_world(),
                 viewport_px: size.map(|side| side as f32).into(),
                 radius_px: 2.5,
-                source: STARS.get(),
+                _pad: 0,
             },
             index: PointIndex::build(stars.iter().map(|star| (star.position, 0.0)))?, // FAST
             buffer: gpu.vertex_buffer(bytemuck::cast_slice(&stars)),
             stars,
             visible,
-            ids,
+            ids: ids?,
         };
         gpu.draw_frame(size, 0.0, |pass| {
             pass.set_pipeline(&sky.visible);
@@ -208,6 +200,7 @@ fn the_fast_pick_gives_the_answers_of_the_slow_one() -> Outcome {
     let mut config = PickerConfig::default();
     config.depth = DepthDirection::Reversed;
     config.candidate_bytes = 0;
+    config.kept_bytes = 0;
     let mut slow = Picker::new(&gpu.device, &gpu.queue, config)?;
     slow.frame_drawn(view, &[&sky])?;
     let mut hits = 0;

@@ -18,7 +18,7 @@ pub use input::egui038::EguiInput;
 #[cfg(feature = "winit030")]
 pub use input::winit030::WinitInput;
 pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
-pub use layers::overlays::{Outline, PickOverlay};
+pub use layers::overlays::{KeptPicture, Outline, PickOverlay, WidthError};
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]
 pub use model::gltf::{GltfError, GltfModel, GltfNote, GltfScene, load_gltf, load_gltf_lenient};
@@ -27,5 +27,6 @@ pub use model::{
     Wrap,
 };
 pub use parts::frames::FrameLog;
+pub use parts::ids::*;
 pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
 pub use parts::picker::*;

@@ -1,5 +1,8 @@
 //! A whole pick: ours, the floor under any GPU pick, and id passes that draw every point.
 
+pub mod derived;
+mod hovering;
+pub mod kept;
 pub mod sweep;
 
 use becalm_renderer::picking::LogicalPos;

@@ -5,22 +5,57 @@
 //! outline. So a hover costs the same beside a selection of any size.
 
 use becalm_renderer::picking::{Object, View, Viewport};
-use becalm_renderer::{Pickable, glam::UVec2, uniforms::PointSettings, wgpu};
+use becalm_renderer::{
+    KeptPicture, Pickable, TargetFormat, glam::UVec2, uniforms::PointSettings, wgpu,
+};
 
-use super::{COLOR, DEPTH, MESHES, Scene};
+use super::{DEPTH, MESHES, Scene};
 use crate::Result;
 
 const SPACE: wgpu::Color = wgpu::Color { r: 0.016, g: 0.02, b: 0.045, a: 1.0 };
 const LASSO_COLOR: [f32; 4] = [0.1, 1.0, 0.6, 1.0];
 const HOVER_COLOR: [f32; 4] = [1.0, 0.8, 0.0, 1.0];
 
-#[derive(Clone)]
-struct Targets {
-    scene: wgpu::TextureView,
+pub(super) struct Pictures {
+    scene: KeptPicture,
     /// It is left undrawn while there are no marks.
-    marked: wgpu::TextureView,
-    shown: wgpu::TextureView,
+    marked: KeptPicture,
+    shown: KeptPicture,
     depth: wgpu::TextureView,
+}
+
+impl Pictures {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: TargetFormat,
+    ) -> Result<Self> {
+        let picture = || KeptPicture::new(device, queue, format);
+        let depth = depth_buffer(device, UVec2::ONE);
+        Ok(Self { scene: picture()?, marked: picture()?, shown: picture()?, depth })
+    }
+
+    fn resize(&mut self, device: &wgpu::Device, size: UVec2) -> Result<()> {
+        for picture in [&mut self.scene, &mut self.marked, &mut self.shown] {
+            picture.resize(size.into())?;
+        }
+        self.depth = depth_buffer(device, size);
+        Ok(())
+    }
+}
+
+fn depth_buffer(device: &wgpu::Device, size: UVec2) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("becalm demo depth"),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: DEPTH,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
 }
 
 /// What is drawn over the scene, but for the hover.
@@ -33,7 +68,6 @@ struct Marks {
 
 /// The last frame, and what it shows apart from the instances.
 pub(super) struct KeptFrame {
-    targets: Targets,
     settings: PointSettings,
     /// `None` until this frame is first decorated.
     marks: Option<Marks>,
@@ -43,7 +77,7 @@ pub(super) struct KeptFrame {
 impl Scene {
     /// The last frame, as [`Self::decorate`] left it.
     pub(crate) fn picture(&self) -> Option<&wgpu::TextureView> {
-        self.last.as_ref().map(|frame| &frame.targets.shown)
+        self.last.as_ref().map(|_| self.pictures.shown.texture())
     }
 
     /// Whether a new frame would differ from the last.
@@ -56,20 +90,19 @@ impl Scene {
     pub(crate) fn draw(&mut self, size: UVec2, scale: f32) -> Result<()> {
         let settings = self.settings(size, scale);
         let view = View::new(settings.view_proj, Viewport::whole(size.x, size.y), scale)?;
-        let targets = match &self.last {
-            Some(last) if last.settings.viewport_px == settings.viewport_px => last.targets.clone(),
-            _ => self.targets(size)?,
-        };
+        if self.last.as_ref().is_none_or(|last| last.settings.viewport_px != settings.viewport_px) {
+            self.pictures.resize(&self.device, size)?;
+        }
         self.points.prepare(&settings)?;
         self.stats.last_frame = self.meshes.prepare(settings.view_proj)?;
-        self.submit(&targets.scene, &targets.depth, None, |pass| {
+        self.submit(&self.pictures.scene, |pass| {
             self.meshes.render_opaque(pass);
             self.points.render(pass);
             self.meshes.render_translucent(pass);
         });
         self.picker.frame_drawn(view, &[&self.meshes, &self.points])?;
         self.stats.frames += 1;
-        self.last = Some(KeptFrame { targets, settings, marks: None, hovered: None });
+        self.last = Some(KeptFrame { settings, marks: None, hovered: None });
         Ok(())
     }
 
@@ -86,29 +119,30 @@ impl Scene {
         frame.marks = Some(marks);
         frame.hovered = hovered;
 
-        let targets = frame.targets.clone();
         let has_marks = marks.overlay || marks.lasso.is_some();
         if has_marks && marks_changed {
-            self.draw_marks(&targets)?;
+            self.draw_marks()?;
             self.stats.marks_drawn += 1;
         }
         let layers: &[&dyn Pickable] = &[&self.meshes, &self.points];
         self.hover_outline.prepare(&mut self.picker, layers, hovered.as_slice(), HOVER_COLOR)?;
-        let background = if has_marks { &targets.marked } else { &targets.scene };
-        self.submit(&targets.shown, &targets.depth, Some(background), |pass| {
+        let background = if has_marks { &self.pictures.marked } else { &self.pictures.scene };
+        self.submit(&self.pictures.shown, |pass| {
+            background.render(pass);
             self.hover_outline.render(pass);
         });
         Ok(())
     }
 
-    fn draw_marks(&mut self, targets: &Targets) -> Result<()> {
+    fn draw_marks(&mut self) -> Result<()> {
         let layers: &[&dyn Pickable] = &[&self.meshes, &self.points];
         let lassoed = self.lassoed.as_deref().unwrap_or_default();
         self.lasso_outline.prepare(&mut self.picker, layers, lassoed, LASSO_COLOR)?;
         if self.shows_overlay {
-            self.overlay.prepare(&mut self.picker, layers);
+            self.overlay.prepare(&mut self.picker, layers)?;
         }
-        self.submit(&targets.marked, &targets.depth, Some(&targets.scene), |pass| {
+        self.submit(&self.pictures.marked, |pass| {
+            self.pictures.scene.render(pass);
             if self.shows_overlay {
                 self.overlay.render(pass);
             }
@@ -133,62 +167,22 @@ impl Scene {
         settings
     }
 
-    fn targets(&self, size: UVec2) -> Result<Targets> {
-        use wgpu::TextureUsages as Usages;
-        let max = self.device.limits().max_texture_dimension_2d;
-        if size.max_element() > max {
-            return Err(format!("a size of {size} is over this adapter's limit of {max}").into());
-        }
-        let target = |format, usage| {
-            let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("becalm demo scene"),
-                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: Usages::RENDER_ATTACHMENT | usage,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
-        let copied = Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST;
-        Ok(Targets {
-            scene: target(COLOR, copied),
-            marked: target(COLOR, copied),
-            shown: target(COLOR, copied),
-            depth: target(DEPTH, Usages::empty()),
-        })
-    }
-
-    /// Draws over a copy of `background`, or else over empty space.
-    fn submit(
-        &self,
-        color: &wgpu::TextureView,
-        depth: &wgpu::TextureView,
-        background: Option<&wgpu::TextureView>,
-        draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
-    ) {
+    /// Draws over empty space.
+    fn submit(&self, picture: &KeptPicture, draw: impl FnOnce(&mut wgpu::RenderPass<'_>)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut load = wgpu::LoadOp::Clear(SPACE);
-        if let Some(background) = background {
-            let from = background.texture();
-            let to = color.texture();
-            encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
-            load = wgpu::LoadOp::Load;
-        }
+        let load = wgpu::LoadOp::Clear(SPACE);
         let depth_ops =
             wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard };
         draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("becalm demo scene"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: color,
+                view: picture.texture(),
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: depth,
+                view: &self.pictures.depth,
                 depth_ops: Some(depth_ops),
                 stencil_ops: None,
             }),

@@ -17,8 +17,6 @@ use crate::{Result, camera::Camera, generated::props, say};
 /// Catalogues take the sources after it, in order.
 const MESHES: Source = Source::new(0);
 const TOUCH_RADIUS: LogicalLength = LogicalLength(12.0);
-/// Enough for the ids of a 1080p view. They are kept only where an index does not help.
-const KEPT_BYTES: u64 = 64 << 20;
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -63,6 +61,7 @@ pub(crate) struct Scene {
     handles: Vec<Handle>,
     /// The selected instance's emissive without its glow.
     own_emissive: Vec4,
+    pictures: frame::Pictures,
     last: Option<frame::KeptFrame>,
 }
 
@@ -83,7 +82,6 @@ impl Scene {
         });
         let mut config = PickerConfig::default();
         config.depth = DepthDirection::Reversed;
-        config.kept_bytes = KEPT_BYTES;
         let format = TargetFormat::new(COLOR, DEPTH, config.depth, 1);
         let mut points = PointLayer::new(device, queue, format, config.ids, PointStyle::Glow)?;
         for (source, field) in (1..).zip(&content.fields) {
@@ -128,6 +126,7 @@ impl Scene {
             handles,
             selected: None,
             own_emissive: Vec4::ZERO,
+            pictures: frame::Pictures::new(device, queue, format)?,
             last: None,
         })
     }

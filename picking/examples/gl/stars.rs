@@ -1,5 +1,6 @@
 //! A small OpenGL renderer of round stars, which can read its picture back through a pixel buffer.
 
+use becalm_picking::Rect;
 use becalm_picking::glam::{Mat4, Vec3};
 use glow::{ARRAY_BUFFER, FRAMEBUFFER, HasContext, PIXEL_PACK_BUFFER, RENDERBUFFER};
 
@@ -89,9 +90,9 @@ impl Canvas {
         }
     }
 
-    /// Starts to copy its pixels into a new pixel buffer, and does not wait for that.
-    pub(crate) fn copy_pixels(&self, gl: &glow::Context, size: [u32; 2]) -> Outcome<glow::Buffer> {
-        let [width, height] = size.map(|side| side as i32);
+    /// Starts to copy some pixels into a new pixel buffer, and does not wait for that.
+    pub(crate) fn copy(&self, gl: &glow::Context, rect: Rect) -> Outcome<glow::Buffer> {
+        let Rect { x, y, width, height } = rect;
         let bytes = width * height * size_of::<[u32; 4]>() as i32;
         unsafe {
             let buffer = gl.create_buffer()?;
@@ -99,7 +100,7 @@ impl Canvas {
             gl.bind_buffer(PIXEL_PACK_BUFFER, Some(buffer));
             gl.buffer_data_size(PIXEL_PACK_BUFFER, bytes, glow::STREAM_READ);
             let to = glow::PixelPackData::BufferOffset(0);
-            gl.read_pixels(0, 0, width, height, glow::RGBA_INTEGER, glow::UNSIGNED_INT, to);
+            gl.read_pixels(x, y, width, height, glow::RGBA_INTEGER, glow::UNSIGNED_INT, to);
             Ok(buffer)
         }
     }

@@ -23,8 +23,8 @@ impl Shown {
             let target = Vec3::new(0.1, 0.2, 0.0);
             let camera = projection * look_at_mat4(Vec3::new(0.3, -1.0, 2.0), target, Vec3::Y);
             host.frame(camera).unwrap();
-            let pixels =
-                stars::take_pixels(&host.gl, host.screen.copy_pixels(&host.gl, SIZE).unwrap());
+            let whole = Rect { x: 0, y: 0, width: SIZE[0] as i32, height: SIZE[1] as i32 };
+            let pixels = stars::take_pixels(&host.gl, host.screen.copy(&host.gl, whole).unwrap());
             Self { host, camera, pixels }
         })
     }

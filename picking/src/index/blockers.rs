@@ -2,8 +2,9 @@
 //!
 //! A point that certainly covers the tile hides all that is certainly behind it. That leaves the
 //! points whose depth is too close to tell, which in a flat cloud is all of them. But points are
-//! drawn in order under a strict depth test, so a blocker also hides every later point that is
-//! merely *no nearer*. That can be known without knowing how the GPU rounds: the same arithmetic on
+//! drawn in order, so under a strict depth test a blocker also hides every later point that is merely
+//! *no nearer*, and under the other test every earlier one. If the query does not say which, it hides neither.
+//! That can be known without knowing how the GPU rounds: the same arithmetic on
 //! the same numbers gives the same depth, and monotonic arithmetic keeps their order.
 //!
 //! In painter's order a blocker hides every earlier point, wherever that is. A [`Rank`] says who wins
@@ -19,7 +20,7 @@ use glam::{Vec3, Vec4};
 
 use super::projection::{Clipping, EPSILON, Footprint, Projection};
 use super::tree::{Ball, Node};
-use crate::Order;
+use crate::{Order, Ties};
 
 /// More are not kept, since every box is tested against each.
 const MOST: usize = 32;
@@ -30,10 +31,10 @@ pub(super) struct Rank(u32);
 
 impl Rank {
     #[inline]
-    pub(super) fn of(index: u32, order: Order) -> Self {
-        match order {
-            Order::Depth => Self(index),
-            Order::Painter => Self(u32::MAX - index),
+    pub(super) fn of(index: u32, winner: Ties) -> Self {
+        match winner {
+            Ties::First | Ties::Unknown => Self(index),
+            Ties::Last => Self(u32::MAX - index),
         }
     }
 }
@@ -68,12 +69,12 @@ impl Group {
     }
 
     #[inline]
-    pub(super) fn of(ball: &Ball, order: Order) -> Self {
+    pub(super) fn of(ball: &Ball, winner: Ties) -> Self {
         Self {
             centre: ball.position(),
             extent: Vec3::ZERO,
             max_radius: ball.radius().max(0.0),
-            least_rank: Rank::of(ball.index, order),
+            least_rank: Rank::of(ball.index, winner),
         }
     }
 }
@@ -118,6 +119,7 @@ pub(super) struct Blockers<'a> {
     /// Whether a point is certain to be drawn all over the tile.
     pub(super) is_covered: bool,
     order: Order,
+    winner: Ties,
     /// Where a point is no nearer than another.
     no_nearer: [Side; 3],
     /// Where it has the very same depth.
@@ -149,6 +151,7 @@ impl<'a> Blockers<'a> {
             farthest: f64::MAX,
             is_covered: false,
             order: projection.query.order,
+            winner: projection.query.winner(),
             no_nearer: array::from_fn(|axis| side(axis, keeps_order)),
             same_depth: array::from_fn(|axis| side(axis, false)),
             list,
@@ -159,14 +162,15 @@ impl<'a> Blockers<'a> {
     /// Takes a point that is solid all over the tile, unless it is clipped.
     pub(super) fn add_covering(&mut self, point: Found, footprint: &Footprint) {
         self.is_covered |= footprint.clipping == Clipping::Never;
+        if self.order == Order::Depth && footprint.clipping != Clipping::Maybe {
+            self.farthest = self.farthest.min(footprint.farthest);
+        }
         match (footprint.clipping, self.order) {
+            _ if self.winner == Ties::Unknown => {}
             // It may be clipped, and then only what has the very same depth is sure to be clipped too.
             (Clipping::Maybe, _) => self.add(point, self.same_depth),
             (_, Order::Painter) => self.add(point, [Side::Anywhere; 3]),
-            (_, Order::Depth) => {
-                self.farthest = self.farthest.min(footprint.farthest);
-                self.add(point, self.no_nearer);
-            }
+            (_, Order::Depth) => self.add(point, self.no_nearer),
         }
     }
 
@@ -184,13 +188,13 @@ impl<'a> Blockers<'a> {
 
     /// Takes a point that is solid as far as any of its radius can reach.
     pub(super) fn add_original(&mut self, point: Found) {
-        if Vec4::from(point.ball.sphere).is_finite() {
+        if self.winner != Ties::Unknown && Vec4::from(point.ball.sphere).is_finite() {
             self.original = Some(self.blocker(point, [Side::Level; 3]));
         }
     }
 
     fn blocker(&self, point: Found, sides: [Side; 3]) -> Blocker {
-        Blocker { point, rank: Rank::of(point.ball.index, self.order), sides }
+        Blocker { point, rank: Rank::of(point.ball.index, self.winner), sides }
     }
 
     fn add(&mut self, point: Found, sides: [Side; 3]) {
@@ -198,7 +202,7 @@ impl<'a> Blockers<'a> {
         // A blocker that is itself hidden can hide nothing new.
         self.list.retain(|old| {
             old.point.nearest <= self.farthest
-                && !new.hides(&Group::of(&old.point.ball, self.order))
+                && !new.hides(&Group::of(&old.point.ball, self.winner))
         });
         if self.list.len() < MOST {
             self.list.push(new);
@@ -217,6 +221,6 @@ impl<'a> Blockers<'a> {
 
     /// Whether a point that was found earlier has been hidden since.
     pub(super) fn hide(&self, point: &Found) -> bool {
-        point.nearest > self.farthest || self.outrank(&Group::of(&point.ball, self.order))
+        point.nearest > self.farthest || self.outrank(&Group::of(&point.ball, self.winner))
     }
 }

@@ -15,7 +15,7 @@ mod sieve;
 mod tree;
 mod walk;
 
-pub use query::{Cover, DepthPrecision, Query, SearchError, Shape, SizeBound, Splat};
+pub use query::{Cover, DepthPrecision, Query, SearchError, Shape, SizeBound, Splat, Ties};
 pub use search::SearchScratch;
 
 use alloc::vec::Vec;
@@ -74,8 +74,8 @@ impl<P: Into<Vec3>> From<(u32, P, f32, [f32; 2])> for PointEdit {
 ///
 /// It assumes that a point is drawn flat and facing the screen, centred on
 /// `clip_from_world * position` in `f32`, at depth `z / w`; that it is not drawn unless `w` is
-/// positive and that depth is from 0 to 1; and that points are drawn in order. The depth test is
-/// strict, so that the first wins a tie, unless the query's [order](Query::order) says that there is none.
+/// positive and that depth is from 0 to 1; and that points are drawn in order. The query's
+/// [`order`](Query::order) and [`ties`](Query::ties) say what the depth test is.
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};

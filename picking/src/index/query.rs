@@ -27,6 +27,18 @@ pub enum DepthPrecision {
     Float32,
 }
 
+/// Which of two things at one depth shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Ties {
+    /// Either may. A search then keeps both, so a flat cloud gives all its points that reach a pixel.
+    #[default]
+    Unknown,
+    /// The one drawn first: the test is "less" or "greater".
+    First,
+    /// The one drawn last: the test passes at equal depth too.
+    Last,
+}
+
 /// A bound on drawn size: no point's radius on screen, in physical pixels, exceeds
 /// `max(min_px, world radius / distance * px_per_rad)`. The distance is from an [eye](Self::new), or
 /// it is [clip `w`](Self::by_clip_w).
@@ -80,6 +92,8 @@ pub struct Query {
     /// What decides which of two points shows. Depth by default. In painter's order it is the one with
     /// the higher index, and depth only clips.
     pub order: Order,
+    /// Which of two points at one depth shows. Unknown by default. It counts for nothing in painter's order.
+    pub ties: Ties,
     /// How large points can be.
     pub size: SizeBound,
     /// The shape of both that bound and each [`Cover::Solid`]. A disc by default.
@@ -118,6 +132,7 @@ impl Query {
             window,
             depth,
             order: Order::default(),
+            ties: Ties::default(),
             size,
             shape: Shape::default(),
             precision: DepthPrecision::default(),
@@ -128,6 +143,11 @@ impl Query {
             max_grades: [f32::INFINITY; 2],
             nearest: None,
         }
+    }
+
+    /// Which of two points shows where depth does not decide.
+    pub(super) fn winner(&self) -> Ties {
+        if self.order == Order::Painter { Ties::Last } else { self.ties }
     }
 }
 

@@ -35,7 +35,7 @@ impl Tile {
     fn new(window: Window, pointer: PhysicalPos) -> Self {
         Self {
             distance_bits: window.distance(pointer).to_bits(),
-            pixels: area(window),
+            pixels: window.area(),
             first: window.first.into(),
             last: window.last.into(),
         }
@@ -79,7 +79,7 @@ impl Plan {
             // Every tile is walked, so any order will do.
             pointer: PhysicalPos(query.window.last),
             radius_px: f32::INFINITY,
-            is_tiled: area(query.window) <= ALWAYS_TILED_PX.max(MAX_TILES * coverable_px),
+            is_tiled: query.window.area() <= ALWAYS_TILED_PX.max(MAX_TILES * coverable_px),
             coverable_px,
         }
     }
@@ -146,7 +146,7 @@ impl PointIndex {
         queue.push(queued(query.window));
         let holds_pointer = query.window.distance(plan.pointer) == 0.0;
         // The pointer's own pixel goes first. If that is covered, the rest is never walked.
-        if plan.is_outwards && holds_pointer && area(query.window) > 1 {
+        if plan.is_outwards && holds_pointer && query.window.area() > 1 {
             let PhysicalPos(pixel) = plan.pointer;
             queue.push(queued(Window { first: pixel, last: pixel }));
         }
@@ -178,10 +178,6 @@ impl PointIndex {
         settle(indices, query.limit)?;
         Ok(indices)
     }
-}
-
-fn area(window: Window) -> u64 {
-    u64::from(window.width()) * u64::from(window.height())
 }
 
 /// Drops what several tiles found, and holds the rest to the limit.

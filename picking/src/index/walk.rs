@@ -22,7 +22,7 @@ use super::roster::Roster;
 use super::sieve::{Boxes, OUT, Sieve};
 use super::tree::{Ball, LANES, LEAF, Tree, transpose};
 use super::{Cover, Query, SearchError, Splat, forest::Forest, projection::Projection};
-use crate::Order;
+use crate::{Order, Ties};
 
 /// A tile in which more points than this are met is crowded.
 const FEW: usize = 12;
@@ -222,16 +222,16 @@ impl Walk<'_> {
             }
         }
         // The point that would win a tie in each box.
-        let best_index = match self.query.order {
-            Order::Depth => node.least_index,
-            Order::Painter => tree.greatest_index[slot],
+        let best_index = match self.query.winner() {
+            Ties::First | Ties::Unknown => node.least_index,
+            Ties::Last => tree.greatest_index[slot],
         };
 
         let mut foremost: Option<Child> = None;
         for lane in set_bits(keys.cmplt(OUT).bitmask()) {
             let mut child = Child {
                 key: keys[lane],
-                least_rank: Rank::of(best_index[lane], self.query.order),
+                least_rank: Rank::of(best_index[lane], self.query.winner()),
                 level: level as u32,
                 at: (LANES * at + lane) as u32,
             };
@@ -283,8 +283,8 @@ impl Walk<'_> {
             }
         }
 
-        let order = self.query.order;
-        let place = |at: usize| (keys[at], Rank::of(balls[at].index, order));
+        let winner = self.query.winner();
+        let place = |at: usize| (keys[at], Rank::of(balls[at].index, winner));
         while let Some(next) = set_bits(left).reduce(|a, b| if place(b) < place(a) { b } else { a })
             && !self.sieve.is_behind(keys[next])
         {
@@ -308,7 +308,7 @@ impl Walk<'_> {
 
     fn point(&mut self, tree: &Tree, ball: &Ball) -> Result<(), Stop> {
         self.spend(1)?;
-        if self.blockers.outrank(&Group::of(ball, self.query.order)) {
+        if self.blockers.outrank(&Group::of(ball, self.query.winner())) {
             return Ok(());
         }
         let Some(footprint) = self.projection.footprint(ball) else {
@@ -362,8 +362,9 @@ impl Walk<'_> {
         if self.allowance != Allowance::Foremost {
             return Err(Stop::Failed(SearchError::Overflow(limit)));
         }
+        let winner = self.query.winner();
         let (_, first_unwanted, _) = self.found.select_nth_unstable_by(limit, |a, b| {
-            let by_rank = Rank::of(a.ball.index, order).cmp(&Rank::of(b.ball.index, order));
+            let by_rank = Rank::of(a.ball.index, winner).cmp(&Rank::of(b.ball.index, winner));
             match order {
                 Order::Depth => a.nearest.total_cmp(&b.nearest).then(by_rank),
                 Order::Painter => by_rank,

@@ -5,9 +5,23 @@ use alloc::{string::String, vec::Vec};
 use super::frame::Scope;
 use super::images::Images;
 use super::job::Job;
-use super::pass::{Drawn, Plan};
+use super::kept::TILE_PX;
+use super::pass::{Drawn, Plan, Target};
 use super::search::Slow;
-use crate::{Request, Source};
+use crate::{Rect, Request, Source, Window};
+
+/// Texels to copy from a target into a buffer, as one more image of a pick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Crop {
+    /// The texture to copy from.
+    pub target: Target,
+    /// The texels of it.
+    pub rect: Rect,
+    /// If copies like it come often, as those of hovers do, a size that holds any of them. A buffer of that
+    /// size is worth keeping.
+    pub usual_size: Option<[u32; 2]>,
+}
 
 /// A second try makes no guesses, and its answer is final.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,20 +36,48 @@ pub(super) struct Flight {
     pub(super) attempt: Try,
     pub(super) job: Job,
     pub(super) scope: Scope,
+    /// Those drawn so far, or the kept ones that it reads.
     pub(super) passes: Vec<Drawn>,
+    /// If its passes are kept, the pixels of them that it reads back.
+    pub(super) tile: Option<Window>,
 }
 
 impl Flight {
     pub(super) fn next_pass(&self) -> Option<Plan> {
-        self.job.next_pass(&self.scope, &self.passes)
+        let target = match (self.tile, self.passes.len()) {
+            (None, _) => Target::Scratch,
+            (Some(_), 0) => Target::FirstKept,
+            (Some(_), _) => Target::SecondKept,
+        };
+        Some(self.job.next_pass(&self.scope, &self.passes)?.drawn_into(target))
+    }
+
+    /// What is read back of the pass with this number.
+    pub(super) fn crop(&self, number: usize) -> Crop {
+        let pass = &self.passes[number];
+        let (corner, size, usual_size) = match self.tile {
+            None => ([0, 0], pass.size, pass.usual_size),
+            Some(tile) => {
+                let is_usual = tile.width().max(tile.height()) <= TILE_PX;
+                let corner = self.scope.view().corner_of(tile, pass.window);
+                (corner, tile.size(), is_usual.then_some([TILE_PX; 2]))
+            }
+        };
+        let [x, y] = corner.map(|px| px as i32);
+        let [width, height] = size.map(|px| px as i32);
+        Crop { target: pass.target, rect: Rect { x, y, width, height }, usual_size }
     }
 
     pub(super) fn slow(&self) -> Option<(Source, Slow)> {
         self.passes.iter().find_map(|pass| pass.slow)
     }
 
-    /// Gives the reason if the texels are not those of its passes.
-    pub(super) fn take_images(&mut self, texels: Vec<Vec<[u32; 4]>>) -> Result<Images, String> {
-        Images::new(self.scope.clone(), core::mem::take(&mut self.passes), texels)
+    /// Gives the reason if the texels are not those of its crops.
+    pub(super) fn images(&self, texels: Vec<Vec<[u32; 4]>>) -> Result<Images, String> {
+        let cropped = |pass: &Drawn| match self.tile {
+            Some(tile) => Drawn { window: tile, size: tile.size(), ..pass.clone() },
+            None => pass.clone(),
+        };
+        Images::new(self.scope.clone(), self.passes.iter().map(cropped).collect(), texels)
     }
 }

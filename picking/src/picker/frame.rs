@@ -1,7 +1,7 @@
 //! What the picker keeps of a drawn frame, and how it knows that the parts still hold that.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 use super::part::Scene;
 use crate::{IdError, IdLayout, Object, Source, View};
@@ -71,6 +71,16 @@ impl Frame {
         self.parts[part].sources.as_deref()
     }
 
+    /// Says which part has failed, and why.
+    pub(super) fn blame(&self, part: usize, reason: &str) -> String {
+        match self.sources_of(part) {
+            Some([source, ..]) => {
+                format!("part {part} of the scene, with source {source}: {reason}")
+            }
+            _ => format!("part {part} of the scene: {reason}"),
+        }
+    }
+
     /// Whether every part listed its sources.
     pub(super) fn is_fully_listed(&self) -> bool {
         self.parts.iter().all(|part| part.sources.is_some())
@@ -98,19 +108,21 @@ impl Frame {
 #[derive(Clone, Debug)]
 pub(super) struct Scope {
     frame: Arc<Frame>,
-    left_out: BTreeMap<Source, BTreeSet<u32>>,
+    left_out: BTreeSet<Object>,
+    /// Their indices, by source.
+    left_out_indices: BTreeMap<Source, BTreeSet<u32>>,
 }
 
 impl Scope {
     pub(super) fn new(frame: &Arc<Frame>, scene: Scene<'_>, except: &[Object]) -> Self {
-        let mut left_out: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();
-        for object in except {
-            // If the object has been removed, its index may be another's by now, which must be drawn.
-            if frame.still_has(object, scene) {
-                left_out.entry(object.source).or_default().insert(object.index);
-            }
+        // If an object has been removed, its index may be another's by now, which must be drawn.
+        let present = except.iter().filter(|object| frame.still_has(object, scene));
+        let left_out: BTreeSet<Object> = present.copied().collect();
+        let mut left_out_indices: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();
+        for object in &left_out {
+            left_out_indices.entry(object.source).or_default().insert(object.index);
         }
-        Self { frame: Arc::clone(frame), left_out }
+        Self { frame: Arc::clone(frame), left_out, left_out_indices }
     }
 
     pub(super) fn frame(&self) -> &Arc<Frame> {
@@ -122,14 +134,14 @@ impl Scope {
     }
 
     pub(super) fn left_out(&self, source: Source) -> &BTreeSet<u32> {
-        self.left_out.get(&source).unwrap_or(const { &BTreeSet::new() })
+        self.left_out_indices.get(&source).unwrap_or(const { &BTreeSet::new() })
     }
 
     pub(super) fn leaves_out(&self, object: &Object) -> bool {
-        self.left_out(object.source).contains(&object.index)
+        self.left_out.contains(object)
     }
 
     pub(super) fn left_out_count(&self) -> usize {
-        self.left_out.values().map(BTreeSet::len).sum()
+        self.left_out.len()
     }
 }

@@ -8,8 +8,6 @@ use super::pass::Drawn;
 use super::settings::Settings;
 use crate::{Object, Readback, Source, Window};
 
-pub(super) const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
-
 /// One image for each pass. Except in a stack, the last is the picture.
 #[derive(Debug)]
 pub(super) struct Images {
@@ -33,7 +31,7 @@ impl Images {
         if !expected.clone().eq(given.clone()) {
             let expected = Vec::from_iter(expected);
             let given = Vec::from_iter(given);
-            return Err(format!("its passes have {expected:?} texels, but {given:?} came back"));
+            return Err(format!("its copies have {expected:?} texels, but {given:?} came back"));
         }
         let points = passes.iter().flat_map(|pass| &pass.points).copied().collect();
         Ok(Self { scope, passes, texels, points })
@@ -41,10 +39,6 @@ impl Images {
 
     pub(super) fn passes(&self) -> &[Drawn] {
         &self.passes
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        self.texels.iter().map(|image| image.len() as u64 * TEXEL_BYTES).sum()
     }
 
     /// The pass that drew the picture.
@@ -63,7 +57,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads `window` from the image of a pass, in which it starts at this column and row.
     ///
-    /// A source that no part has listed is an error, since a host would wonder why it is never hit.
+    /// A source that no part has listed is an error, since a host would wonder why it is never hit. So is
+    /// an object that was to be left out, since it hides the answer.
     pub(super) fn read(
         &self,
         pass: usize,
@@ -80,6 +75,14 @@ impl<'a> Reader<'a> {
             && let Some(stray) = image.find(|object| !frame.lists(object.source))
         {
             return Err(format!("a shader wrote source {}, which no part lists", stray.source));
+        }
+        if scope.left_out_count() > 0
+            && let Some(Object { source, index, .. }) = image.find(|it| scope.leaves_out(it))
+        {
+            return Err(format!(
+                "object {index} of source {source} was drawn, though the question leaves it out: \
+                 its part must ask `left_out` or `leaves_out` as it draws"
+            ));
         }
         Ok(image)
     }

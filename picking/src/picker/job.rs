@@ -1,6 +1,6 @@
 //! What a request asks to be drawn and read.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 use core::ops::ControlFlow::{self, Break, Continue};
 
 use super::frame::Scope;
@@ -40,14 +40,16 @@ impl Job {
         match request.region {
             Region::Point(pointer) => {
                 let radius_px = settings.radius_for(request.purpose, question, view);
-                let job = if is_through {
-                    let window = view.window_at(pointer, radius_px);
-                    let probe = window.map(|window| Probe { scope, settings, window });
-                    probe.map(|probe| Self::Stack(Stack::new(pointer, radius_px, probe, scene)))
-                } else {
-                    Nearest::new(view, pointer, radius_px, settings.padding_px()).map(Self::Nearest)
-                };
-                job.map_or(Break(Answer::Hit(None)), Continue)
+                let outside = Break(Answer::Hit(None));
+                if !is_through {
+                    let nearest = Nearest::new(view, pointer, radius_px, settings.padding_px());
+                    return nearest.map(Self::Nearest).map_or(outside, Continue);
+                }
+                let Some(window) = view.window_at(pointer, radius_px) else { return outside };
+                match Stack::new(pointer, radius_px, Probe { scope, settings, window }, scene) {
+                    Ok(stack) => Continue(Self::Stack(stack)),
+                    Err(reason) => Break(Answer::Failed(reason)),
+                }
             }
             Region::Area(rect) => {
                 let outside = Break(Answer::Area(Vec::new()));
@@ -117,7 +119,7 @@ fn see_through(probe: Probe<'_>, lasso: &Lasso, scene: Scene<'_>) -> Answer {
         };
         match part.objects_in(&probe, lasso) {
             Ok(inside) => objects.extend(inside.into_iter().filter(counts)),
-            Err(reason) => return Answer::Failed(format!("part {place} of the scene: {reason}")),
+            Err(reason) => return Answer::Failed(probe.scope.frame().blame(place, &reason)),
         }
     }
     objects.sort_unstable();

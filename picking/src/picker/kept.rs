@@ -1,46 +1,43 @@
-//! When to draw a large window of ids and keep it, so that the picks of one frame share their work.
+//! A large window of ids that stays on the GPU, so that the picks of one picture share their work.
 //!
-//! With no index, a pick costs a frame's vertex work however small its window is, and the whole view
-//! costs only about twice that. But the next frame may come at any time, and in a light scene a large
-//! window costs far more than a small one. There is no clock to tell the two kinds of scene apart. So
-//! the window grows in a few large steps, and each step must be earned by picks that the frame has had.
+//! `credit` says when one is worth drawing, and how large. Only a small *tile* around the pointer is read back.
+//! The hovers inside that tile need nothing of the GPU, and the next one outside it copies another.
+
+use alloc::vec::Vec;
+use core::time::Duration;
 
 use glam::UVec2;
 
-use super::images::{Images, TEXEL_BYTES};
+use super::credit::Credit;
+use super::images::Images;
 use super::pass::Drawn;
 use crate::{Ticket, View, Window};
 
-struct Step {
-    /// How many picks must have been slow, or been spared by kept ids, since the step before.
-    after_picks: u32,
-    /// How much wider and higher the window is than the pick's own.
-    spare_px: u32,
-}
-
-/// The last is repeated if the budget does not hold the whole view.
-const STEPS: [Step; 3] = [
-    Step { after_picks: 2, spare_px: 64 },
-    Step { after_picks: 3, spare_px: 256 },
-    Step { after_picks: 6, spare_px: u32::MAX },
-];
+const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
+/// A tile with its padded twin is 200 KiB, and its rows need no padding on any API.
+pub(super) const TILE_PX: u32 = 80;
+/// A smaller window would be left too soon to pay for its textures.
+const LEAST_PIXELS: u64 = 256 * 256;
+/// Each window costs a pick's vertex work too, so it must be this many times as large as the last.
+const GROWTH: u64 = 4;
 
 #[derive(Debug, Default)]
 enum Held {
     #[default]
     Nothing,
     InFlight(Ticket),
-    Images(Images),
+    /// The last of the passes is the picture.
+    Drawn(Vec<Drawn>),
 }
 
-/// The window of ids that is kept between two frames.
 #[derive(Debug, Default)]
 pub(super) struct Kept {
     budget_bytes: u64,
+    credit: Credit,
     held: Held,
-    step: usize,
-    /// Towards the next step.
-    picks: u32,
+    tile: Option<Images>,
+    /// The pick that is fetching the next tile.
+    fetching: Option<Ticket>,
     /// Whether this picture is known to have padded points, which take a second image.
     has_padding: bool,
 }
@@ -50,31 +47,32 @@ impl Kept {
         Self { budget_bytes, ..Self::default() }
     }
 
-    /// Starts over. A window that is in flight will not be kept.
+    /// Starts over. Nothing that is in flight will be kept.
     pub(super) fn forget(&mut self) {
         *self = Self::new(self.budget_bytes);
     }
 
-    /// Takes note of the passes of a pick at a position. Those of a region do not count, since its searches
-    /// may give up in a scene where every hover is fast.
-    pub(super) fn note(&mut self, ticket: Ticket, passes: &[Drawn]) {
-        self.has_padding |= passes.iter().any(|pass| !pass.padded.is_empty());
-        if !self.awaits(ticket)
-            && passes.iter().any(|pass| pass.has_unsearched || pass.slow.is_some())
-        {
-            self.picks = self.picks.saturating_add(1);
-        }
+    pub(super) fn needs_targets(&self) -> bool {
+        !matches!(self.held, Held::Nothing)
     }
 
-    /// The kept images, if they hold all of `needed`. That counts as a pick that was spared.
+    /// The passes that are kept, if they hold all of `needed`.
+    pub(super) fn passes_over(&self, needed: Window) -> Option<&[Drawn]> {
+        let Held::Drawn(passes) = &self.held else { return None };
+        passes.iter().all(|pass| pass.window.holds(needed)).then_some(passes)
+    }
+
+    /// The tile, if it holds all of `needed`. That counts as a pick that was spared.
     pub(super) fn read(&mut self, needed: Window) -> Option<&Images> {
-        let Held::Images(images) = &self.held else { return None };
-        let kept = images.last().window;
-        if kept.union(needed) != kept {
-            return None;
-        }
-        self.picks = self.picks.saturating_add(1);
-        Some(images)
+        let tile = self.tile.as_ref().filter(|tile| tile.last().window.holds(needed))?;
+        self.credit.add_pick();
+        Some(tile)
+    }
+
+    /// Says that this pick copies the next tile, which spares it its drawing.
+    pub(super) fn fetch(&mut self, ticket: Ticket) {
+        self.credit.add_pick();
+        self.fetching = Some(ticket);
     }
 
     /// A window around `needed` for the pick with this ticket to draw in place of its own, if it is time for
@@ -85,42 +83,70 @@ impl Kept {
         view: &View,
         needed: Window,
     ) -> Option<Window> {
-        let step = &STEPS[self.step];
-        if self.picks < step.after_picks || matches!(self.held, Held::InFlight(_)) {
-            return None;
-        }
-        let least = UVec2::from(needed.size());
-        let wanted = least.saturating_add(UVec2::splat(step.spare_px)).min(view.size());
+        let held_pixels = match &self.held {
+            Held::Nothing => 0,
+            Held::InFlight(_) => return None,
+            Held::Drawn(passes) => passes[0].window.area(),
+        };
         let images = if self.has_padding { 2 } else { 1 };
-        let size = shrink(wanted, self.budget_bytes / TEXEL_BYTES / images)?;
-
-        // As near to centred as the view's edges allow.
-        let spare = size.saturating_sub(least);
-        let first = needed.first.saturating_sub(spare / 2).min(view.size() - size);
-        let window = Window { first, last: first + size - 1 };
-        if window.union(needed) != window {
+        let whole = view.full_window();
+        let most = whole.area().min(self.budget_bytes / TEXEL_BYTES / images);
+        let pixels = most.min(self.credit.pixels() / images);
+        if pixels < most.min(LEAST_PIXELS.max(held_pixels * GROWTH)) {
             return None;
         }
-        debug_assert!(window.last.cmplt(view.size()).all(), "a frame has no ids outside its view");
+        let window = whole.around(needed, shrink(view.size(), pixels)?);
+        if !window.holds(needed) {
+            return None;
+        }
+        self.credit.spend(window.area() * images);
         self.held = Held::InFlight(ticket);
-        self.step = (self.step + 1).min(STEPS.len() - 1);
-        self.picks = 0;
+        self.fetching = Some(ticket);
         Some(window)
     }
 
-    /// Whether the pick with this ticket is drawing the window to keep.
-    pub(super) fn awaits(&self, ticket: Ticket) -> bool {
-        matches!(self.held, Held::InFlight(own) if own == ticket)
+    /// Takes note of a pick at a position that was drawn in its own window. A region does not count, since its
+    /// searches may give up in a scene where every hover is fast.
+    pub(super) fn submitted(&mut self, ticket: Ticket, passes: &[Drawn]) {
+        self.has_padding |= passes.iter().any(|pass| !pass.padded.is_empty());
+        self.credit.submitted(ticket, passes);
     }
 
-    /// Keeps the images of a pick that has come back, if they are the ones that it waits for.
-    pub(super) fn offer(&mut self, ticket: Ticket, images: Images) {
-        if self.awaits(ticket) {
+    /// Takes any pick that has come back: its passes, and the images that were copied from them.
+    pub(super) fn landed(
+        &mut self,
+        ticket: Ticket,
+        passes: Vec<Drawn>,
+        images: Images,
+        took: Option<Duration>,
+    ) {
+        self.credit.landed(ticket, took);
+        if self.draws_window(ticket) {
+            self.has_padding |= passes.len() > 1;
             // They are too many if the window met points that no smaller one had.
-            let fits = images.bytes() <= self.budget_bytes;
-            self.held = if fits { Held::Images(images) } else { Held::Nothing };
+            let bytes: u64 = passes.iter().map(|pass| pass.window.area() * TEXEL_BYTES).sum();
+            self.held =
+                if bytes <= self.budget_bytes { Held::Drawn(passes) } else { Held::Nothing };
+        }
+        if self.fetching.take_if(|own| *own == ticket).is_some() {
+            self.tile = Some(images);
         }
     }
+
+    pub(super) fn failed(&mut self, ticket: Ticket) {
+        if self.draws_window(ticket) || self.fetching == Some(ticket) {
+            self.forget();
+        }
+    }
+
+    fn draws_window(&self, ticket: Ticket) -> bool {
+        matches!(self.held, Held::InFlight(own) if own == ticket)
+    }
+}
+
+/// The part of a kept window to read back for a pick that needs these pixels of it.
+pub(super) fn tile_of(kept: Window, needed: Window) -> Window {
+    kept.around(needed, UVec2::from(needed.size()).max(UVec2::splat(TILE_PX)))
 }
 
 /// The squarest size within `wanted` that has nearly `most_pixels` and no more, unless that is none.

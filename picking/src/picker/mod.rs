@@ -3,11 +3,13 @@
 //! The [`Pointer`] says when to pick. Each of its requests becomes a `job`, which plans one `pass` after
 //! another over the last `frame`. The host draws them, and its parts narrow what they draw by a `search`.
 //! When the texels come back, the job reads its answer from those `images`. A job whose images are already
-//! `kept` goes straight to that last step. `steps` sees each request through all this.
+//! `kept` draws nothing, and a press where the hover has `settled` needs no job. `steps` sees each request through
+//! all this.
 //!
 //! Picks are drawn only while the parts hold what the frame drew, and removals are applied when the texels
 //! are read. So an answer is always of a picture that was on screen, and never names what has gone.
 
+mod credit;
 mod flight;
 mod frame;
 mod images;
@@ -17,31 +19,39 @@ mod narrowing;
 mod nearest;
 mod part;
 mod pass;
+mod rule;
 mod search;
 mod settings;
+mod settled;
 mod stack;
 mod steps;
+mod told;
 
+pub use flight::Crop;
 pub use frame::SourceError;
 pub use narrowing::Expect;
 pub use part::{Part, Probe};
-pub use pass::{Pass, Turn};
+pub use pass::{Pass, Target, Turn};
+pub use rule::{Drawing, Rule};
 pub use search::{Search, Slow};
 pub use settings::{PickerConfig, SettingError};
 pub use steps::Step;
 
 use alloc::{sync::Arc, vec::Vec};
 
-use crate::{Event, Hit, Input, LogicalLength, LogicalRect, Mode, Object, Pointer};
 use crate::{
-    PointerCounters, Question, QuestionError, SearchScratch, Source, Ticket, View, Window,
+    Button, Event, Hit, Input, LogicalLength, LogicalPos, LogicalRect, Mode, Object, Pointer,
+};
+use crate::{
+    PointerCounters, Purpose, Question, QuestionError, SearchScratch, Source, Ticket, View, Window,
 };
 use flight::Flight;
 use frame::{Frame, Scope};
 use kept::Kept;
 use pass::{Plan, Task};
 use settings::Settings;
-use steps::Retry;
+use settled::Settled;
+use steps::{Retry, Stage};
 
 /// Turns pointer input into hover, click and selection events, for the picture on screen. It does no I/O.
 ///
@@ -51,18 +61,19 @@ use steps::Retry;
 /// 4. Read each [`next_event`](Self::next_event).
 ///
 /// Give every call the same `scene`: all that can be hit or can hide, in the order of drawing. Each view has a
-/// picker of its own. At most one hover, four clicks, one selection and four questions are in flight.
+/// picker of its own. At most one hover, four presses, one selection and four questions are in flight.
 pub struct Picker {
     pointer: Pointer,
     settings: Settings,
     frame: Option<Arc<Frame>>,
     picture: u64,
-    /// The pick that the host is drawing, and its current pass.
-    drawing: Option<(Flight, Plan)>,
+    /// The pick that the host is drawing, and its current step.
+    drawing: Option<(Flight, Stage)>,
     flying: Vec<Flight>,
     retries: Vec<Retry>,
     kept: Kept,
     kept_picks: u64,
+    settled: Settled,
     /// Whether the last hover ended on a point that showed.
     is_on_point: bool,
     slow: Option<(Source, Slow)>,
@@ -90,6 +101,7 @@ impl Picker {
             retries: Vec::new(),
             kept: Kept::new(config.kept_bytes),
             kept_picks: 0,
+            settled: Settled::default(),
             is_on_point: false,
             slow: None,
             scratch: SearchScratch::default(),
@@ -110,6 +122,7 @@ impl Picker {
         self.frame = Some(Arc::new(frame));
         self.picture_changed();
         self.pointer.frame_drawn();
+        self.hover_again();
         Ok(())
     }
 
@@ -130,8 +143,16 @@ impl Picker {
     }
 
     /// Takes something that the pointer did. See [`Pointer::input`].
+    ///
+    /// A press is picked at the next step, so take that before the next upload. Where the hover has been answered
+    /// for its pixel in this frame, that is the press's answer at once.
     pub fn input(&mut self, input: Input) {
         self.pointer.input(input);
+        if let Input::Pressed(button, position) = input
+            && let Some(hit) = self.settled_press(button, position)
+        {
+            self.pointer.answer_press(button, position, hit);
+        }
     }
 
     /// Asks for the distinct objects visible in `rect`, with no padding. Hover does not wait for its answer.
@@ -195,7 +216,7 @@ impl Picker {
         if old.priority().is_none() || mode.priority().is_none() {
             self.picture_changed();
         }
-        self.pointer.refresh();
+        self.hover_again();
     }
 
     /// Takes the covered pixel nearest the pointer, up to this many physical pixels away. The default is 0.
@@ -204,7 +225,7 @@ impl Picker {
     /// If it is over 255.
     pub fn set_radius_px(&mut self, radius_px: u32) -> Result<(), SettingError> {
         if self.settings.replace_radius_px(radius_px)? != radius_px {
-            self.pointer.refresh();
+            self.hover_again();
         }
         Ok(())
     }
@@ -227,43 +248,72 @@ impl Picker {
     pub fn set_padding_px(&mut self, padding_px: f32) -> Result<(), SettingError> {
         if self.settings.replace_padding_px(padding_px)? != padding_px {
             self.picture_changed();
-            self.pointer.refresh();
+            self.hover_again();
         }
         Ok(())
     }
 
-    /// A number that changes with each frame, and with each change of settings that alters its ids. An image
-    /// from [`pass_of_frame`](Self::pass_of_frame) or [`pass_of_objects`](Self::pass_of_objects) is good for
-    /// as long as it stands.
+    /// Whether the kept [`Target`]s will be copied from again. While they will not, their memory can be freed.
+    pub fn keeps_ids(&self) -> bool {
+        self.kept.needs_targets()
+    }
+
+    /// The target that holds the ids of the whole last frame with no padding, if one does.
+    pub fn kept_picture(&self) -> Option<Target> {
+        Some(self.kept.passes_over(self.view()?.full_window())?.last()?.target)
+    }
+
+    /// A number that changes with each frame, and with each change of settings that alters its ids. An image of
+    /// the last frame from [`pass_of_parts`](Self::pass_of_parts) or [`pass_of_objects`](Self::pass_of_objects)
+    /// is good for as long as it stands.
     pub fn picture(&self) -> u64 {
         self.picture
     }
 
-    /// A pass of the whole last frame with no padding, for a host to show. There is none while the picker
-    /// [needs a frame](Self::needs_frame).
-    pub fn pass_of_frame(&mut self, scene: &[&dyn Part]) -> Option<Pass<'_>> {
-        let scope = Scope::new(self.frame_of(scene)?, scene, &[]);
-        let plan = self.unread.insert(Plan::of_scene(&scope, scope.view().full_window()));
-        Some(Pass::new(plan, &self.settings, &mut self.scratch))
+    /// A pass of the parts at these places in `scene`, over the whole view and with no padding, for a host to
+    /// show. It draws what they hold now, so `view` may be that of a frame which is yet to be submitted.
+    ///
+    /// # Errors
+    /// As for [`frame_drawn`](Self::frame_drawn).
+    pub fn pass_of_parts(
+        &mut self,
+        view: View,
+        scene: &[&dyn Part],
+        parts: &[usize],
+    ) -> Result<Pass<'_>, SourceError> {
+        let scope = self.scope_of(view, scene)?;
+        let window = view.full_window();
+        let tasks = (0..scene.len()).filter(|part| parts.contains(part)).map(Task::whole).collect();
+        let plan = self.unread.insert(Plan::new(&scope, window, window.size(), tasks));
+        Ok(Pass::new(plan, &self.settings, &mut self.scratch))
     }
 
     /// The same for just some objects, as for an outline. `objects` has a list for each part of the scene, and
     /// `window_of` says which pixels a part's objects may cover. There is no pass if that is none for all.
+    ///
+    /// # Errors
+    /// As for [`frame_drawn`](Self::frame_drawn).
     pub fn pass_of_objects(
         &mut self,
+        view: View,
         scene: &[&dyn Part],
         objects: &[Vec<Object>],
         mut window_of: impl FnMut(usize, &Probe<'_>) -> Option<Window>,
-    ) -> Option<Pass<'_>> {
-        let scope = Scope::new(self.frame_of(scene)?, scene, &[]);
+    ) -> Result<Option<Pass<'_>>, SourceError> {
+        let scope = self.scope_of(view, scene)?;
         let probe =
             Probe { scope: &scope, settings: &self.settings, window: scope.view().full_window() };
         let lists = (0..scene.len()).zip(objects).filter(|(_, own)| !own.is_empty());
         let windows = lists.clone().filter_map(|(part, _)| window_of(part, &probe));
-        let window = windows.reduce(Window::union)?;
+        let Some(window) = windows.reduce(Window::union) else { return Ok(None) };
         let tasks = lists.map(|(part, own)| Task::objects(part, own.clone(), [0, 0])).collect();
         let plan = self.unread.insert(Plan::new(&scope, window, window.size(), tasks));
-        Some(Pass::new(plan, &self.settings, &mut self.scratch))
+        Ok(Some(Pass::new(plan, &self.settings, &mut self.scratch)))
+    }
+
+    fn scope_of(&self, view: View, scene: &[&dyn Part]) -> Result<Scope, SourceError> {
+        let frame = Frame::new(view, self.settings.config.ids, scene)?;
+        Ok(Scope::new(&Arc::new(frame), scene, &[]))
     }
 
     /// The last frame, if the parts still hold what it drew.
@@ -276,6 +326,20 @@ impl Picker {
         self.kept.forget();
     }
 
+    /// The answer to a press, if the hover has already found it.
+    fn settled_press(&self, button: Button, position: LogicalPos) -> Option<Option<Hit>> {
+        let view = self.view()?;
+        let radius_for = |purpose| self.settings.radius_for(purpose, None, &view);
+        let is_alike =
+            radius_for(Purpose::Press(button, position)) == radius_for(Purpose::Hover(position));
+        self.settled.at(view.pixel_at(position)?).filter(|_| is_alike)
+    }
+
+    fn hover_again(&mut self) {
+        self.settled = Settled::default();
+        self.pointer.refresh();
+    }
+
     /// Drops what can no longer be hit from the hover and the unread events.
     fn forget_removed(&mut self, scene: &[&dyn Part]) {
         let Some(frame) = &self.frame else { return };
@@ -285,6 +349,9 @@ impl Picker {
         if self.pointer.hover().is_some_and(|hit| !remains(&hit.object)) {
             // Something else may be within the radius.
             self.pointer.refresh();
+        }
+        if self.settled.hit().is_some_and(|hit| !remains(&hit.object)) {
+            self.settled = Settled::default();
         }
         self.pointer.retain(remains);
     }

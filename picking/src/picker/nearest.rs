@@ -30,7 +30,7 @@ use crate::{Answer, Hit, LogicalPos, Object, Padding, Readback, View, Window};
 pub(super) enum Way {
     /// With nothing left out.
     Exact,
-    /// The same in a larger window, which is to be kept.
+    /// The same in a larger window, which is kept.
     Within(Window),
     /// Narrowed by what is certain.
     Careful,
@@ -79,10 +79,6 @@ impl Nearest {
 
     pub(super) fn set_way(&mut self, way: Way) {
         self.way = way;
-    }
-
-    pub(super) fn draws_larger_window(&self) -> bool {
-        matches!(self.way, Way::Within(_))
     }
 
     fn is_guessing(&self) -> bool {

@@ -43,10 +43,14 @@ pub trait Part {
     /// For a question that sees through a position: the objects that may show in [`Probe::window`], hidden
     /// or not, each with the nearest depth that it can have. The nearest `most` are enough.
     ///
-    /// List objects at equal depth with the one that shows first. In painter's order the depths count for
-    /// nothing: list the topmost first. With `None`, the part is drawn whole and gives its front-most object.
-    fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Option<Vec<(Object, f32)>> {
-        None
+    /// List objects at equal depth with the one that shows first. If the part draws anything with no depth
+    /// test, list them all with the last drawn first.
+    ///
+    /// # Errors
+    /// The reason why it cannot tell, with which the question fails. A part whose listed sources are all
+    /// occluders is drawn whole instead.
+    fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Result<Vec<(Object, f32)>, String> {
+        Err("it does not implement `objects_at`".into())
     }
 
     /// For a question that sees through a lasso: the drawn objects whose centre it
@@ -99,9 +103,15 @@ impl<'a> Probe<'a> {
         self.settings.priority(source)
     }
 
-    /// The indices of `source` that a question leaves out, and that should not be drawn.
+    /// The indices of `source` that a question leaves out. If one of those objects shows, the question fails.
+    /// Where objects share an index and differ in their tag, ask [`leaves_out`](Self::leaves_out) about each.
     pub fn left_out(&self, source: Source) -> &'a BTreeSet<u32> {
         self.scope.left_out(source)
+    }
+
+    /// Whether a question leaves out the object with this source, index and tag.
+    pub fn leaves_out(&self, source: Source, index: u32, tag: u32) -> bool {
+        self.config().ids.name(source, index, tag).is_ok_and(|it| self.scope.leaves_out(&it))
     }
 
     /// A query of its window, for points that are no larger than `size`.

@@ -1,16 +1,29 @@
 //! One id pass: its parts' turns, and what they told the picker.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::frame::Scope;
 use super::narrowing::Narrowing;
 use super::part::Probe;
-use super::search::{Search, Shared, Slow, Told};
+use super::rule::Rule;
+use super::search::{Phase, Search, Shared, Slow};
 use super::settings::Settings;
+use super::told::{Phases, Told};
 use crate::{Object, Rect, SearchScratch, Source, Window};
 
-/// An id pass to draw. Clear a target, draw each [turn](Self::next_turn), and copy its image.
+/// One of the three id textures that a host has for a picker. Cast it to index an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// It is needed only until the copy that follows its pass.
+    Scratch,
+    /// It is copied from for as long as the picker [keeps ids](crate::Picker::keeps_ids).
+    FirstKept,
+    /// The same. Only a scene with padded points needs it.
+    SecondKept,
+}
+
+/// An id pass to draw. Clear its [target](Self::target), and draw each [turn](Self::next_turn).
 ///
 /// The target has the format `Rgba32Uint`, and is cleared to zero. Unless the order is the painter's, it has
 /// a depth buffer too, which is cleared and tested as the picture's is. That is never read back.
@@ -52,13 +65,18 @@ impl<'a> Pass<'a> {
         Probe { scope: &self.plan.scope, settings: self.settings, window: self.plan.window }
     }
 
+    /// The texture to draw into.
+    pub fn target(&self) -> Target {
+        self.plan.target
+    }
+
     /// The width and height of its image, which starts at column 0 and row 0 of the target.
     pub fn size(&self) -> [u32; 2] {
         self.plan.size
     }
 
-    /// If passes like it come often, as hovers do, a size that holds any of them. A target and a readback
-    /// buffer of that size are worth keeping.
+    /// If passes like it come often, as hovers do, a size that holds any of them. A target of that size is
+    /// worth keeping.
     pub fn usual_size(&self) -> Option<[u32; 2]> {
         self.plan.usual_size
     }
@@ -67,19 +85,18 @@ impl<'a> Pass<'a> {
     pub fn next_turn(&mut self) -> Option<Turn<'_>> {
         let at = self.plan.advance(self.settings)?;
         let Plan { scope, window, padding_px, tasks, shared, .. } = &mut *self.plan;
-        let Task { part, content, corner, told } = &mut tasks[at];
-        let content = &*content;
+        let Task { part, phase, objects, corner, told } = &mut tasks[at];
         let [x, y] = corner.map(|at| at as i32);
         let viewport = scope.view().viewport_for(*window);
         Some(Turn {
             part: *part,
-            objects: if let Content::Objects(objects) = content { Some(objects) } else { None },
+            objects: (*phase == Phase::Objects).then_some(objects),
             viewport: Rect { x: viewport.x + x, y: viewport.y + y, ..viewport },
             scissor: Rect { x, y, width: window.width() as i32, height: window.height() as i32 },
             search: Search {
                 probe: Probe { scope, settings: self.settings, window: *window },
                 padding_px: *padding_px,
-                is_blended: matches!(content, Content::Blended),
+                phase: *phase,
                 room_bytes: self.settings.config.candidate_bytes.try_into().unwrap_or(usize::MAX),
                 told,
                 shared,
@@ -92,26 +109,27 @@ impl<'a> Pass<'a> {
 #[derive(Debug)]
 pub(super) struct Task {
     part: usize,
-    content: Content,
+    phase: Phase,
+    /// There are none unless the phase is for them.
+    objects: Vec<Object>,
     /// Where in the target its window starts, so that several can share one.
     corner: [u32; 2],
     told: Told,
 }
 
-#[derive(Debug)]
-enum Content {
-    Opaque,
-    Blended,
-    Objects(Vec<Object>),
-}
-
 impl Task {
     pub(super) fn whole(part: usize) -> Self {
-        Self { part, content: Content::Opaque, corner: [0, 0], told: Told::default() }
+        Self {
+            part,
+            phase: Phase::Opaque,
+            objects: Vec::new(),
+            corner: [0, 0],
+            told: Told::default(),
+        }
     }
 
     pub(super) fn objects(part: usize, objects: Vec<Object>, corner: [u32; 2]) -> Self {
-        Self { content: Content::Objects(objects), corner, ..Self::whole(part) }
+        Self { phase: Phase::Objects, objects, corner, ..Self::whole(part) }
     }
 }
 
@@ -122,6 +140,7 @@ pub(super) struct Plan {
     window: Window,
     size: [u32; 2],
     usual_size: Option<[u32; 2]>,
+    target: Target,
     padding_px: f32,
     tasks: Vec<Task>,
     /// How many of the tasks have been handed out or passed over.
@@ -132,24 +151,31 @@ pub(super) struct Plan {
 }
 
 /// A pass that has been drawn.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Drawn {
     pub(super) window: Window,
     pub(super) size: [u32; 2],
+    pub(super) usual_size: Option<[u32; 2]>,
+    pub(super) target: Target,
     pub(super) padding_px: f32,
     /// The sources that are points, and those of them that were given padding.
     pub(super) points: BTreeSet<Source>,
     pub(super) padded: BTreeSet<Source>,
     /// Whether a point with padding may have come near the window.
     pub(super) may_show_padding: bool,
+    /// Whether anything may have been drawn that shows by the order of drawing, and not by its depth.
     pub(super) may_show_blended: bool,
     pub(super) may_show_surfaces: bool,
     /// Whether a point certainly covers the pointer's own pixel.
     pub(super) covers_pointer: bool,
     pub(super) narrowing: Option<Narrowing>,
     pub(super) slow: Option<(Source, Slow)>,
-    /// Whether some part drew with no search, even if others searched.
-    pub(super) has_unsearched: bool,
+    /// Whether something was drawn whole, even if other parts searched.
+    pub(super) is_slow: bool,
+    /// How many objects its searches left undrawn.
+    pub(super) spared_objects: u64,
+    /// The rule that was told for each source, by the corner of the window in which it was drawn.
+    pub(super) rules: BTreeMap<([u32; 2], Source), Rule>,
     /// Whether every part has listed its sources and searched each, so that nothing unknown was drawn.
     pub(super) is_accounted_for: bool,
 }
@@ -174,6 +200,7 @@ impl Plan {
             window,
             size,
             usual_size: None,
+            target: Target::Scratch,
             padding_px: 0.0,
             tasks,
             taken: 0,
@@ -200,25 +227,49 @@ impl Plan {
         Self { usual_size, ..self }
     }
 
+    pub(super) fn drawn_into(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
     /// The place of the next task that has something to draw.
     fn advance(&mut self, settings: &Settings) -> Option<usize> {
-        if let Some(last) = self.taken.checked_sub(1).map(|at| &self.tasks[at])
-            && !self.is_finished
-            && matches!(last.content, Content::Opaque)
-            && last.told.has_blended_phase
-        {
-            // At the end, it follows every part's opaque turn.
-            self.tasks.push(Task { content: Content::Blended, ..Task::whole(last.part) });
+        if let Some(last) = self.taken.checked_sub(1).filter(|_| !self.is_finished) {
+            self.end_turn(last);
         }
         while let Some(task) = self.tasks.get(self.taken) {
+            let at = self.taken;
             self.taken += 1;
-            let is_chosen = matches!(task.content, Content::Objects(_));
-            if is_chosen || self.first_source(task.part, settings).is_some() {
-                return Some(self.taken - 1);
+            if task.phase != Phase::Objects && self.first_source(task.part, settings).is_none() {
+                continue;
             }
+            if task.phase == Phase::Opaque {
+                // Second turns that are still to come are at the end.
+                let is_last_blended =
+                    self.tasks.last().is_some_and(|it| it.phase == Phase::Blended);
+                self.tasks[at].told.phases = Phases::after(is_last_blended);
+            }
+            return Some(at);
         }
         self.is_finished = true;
         None
+    }
+
+    /// Queues the second turn that a first has asked for.
+    fn end_turn(&mut self, at: usize) {
+        let task = &mut self.tasks[at];
+        if task.phase == Phase::Objects {
+            return;
+        }
+        task.told.end();
+        let phases = task.told.phases;
+        if task.phase == Phase::Opaque && phases.has_second {
+            let mut second = Task { phase: Phase::Blended, ..Task::whole(task.part) };
+            second.told.phases = Phases::after(phases.follows_blended);
+            self.tasks.push(second);
+            if phases.holds_back_later_parts {
+                self.tasks[at + 1..].sort_by_key(|task| task.phase != Phase::Blended);
+            }
+        }
     }
 
     /// A source that stands for a part, unless all that it listed are ignored.
@@ -237,30 +288,37 @@ impl Plan {
         let had_turn = |task: &&Task| self.first_source(task.part, settings).is_some();
         let tasks = self.tasks.iter().filter(had_turn);
         let turns = || tasks.clone().map(|task| &task.told);
-        let is_unsearched = |task: &&Task| {
-            !matches!(task.content, Content::Objects(_)) && !task.told.has_searched()
-        };
+        let is_unsearched =
+            |task: &&Task| task.phase != Phase::Objects && !task.told.has_searched();
         let unsearched = tasks.clone().find(is_unsearched);
         let whole = unsearched.and_then(|task| self.first_source(task.part, settings));
         let whole = whole.filter(|_| !turns().any(Told::has_searched));
-        let slow = turns().find_map(|told| told.slow).or(whole.map(|it| (it, Slow::NoIndex)));
+        let slow = turns().find_map(Told::slow).or(whole.map(|it| (it, Slow::NoIndex)));
         let is_accounted_for = |task: &Task| {
             let is_told = |&it: &Source| !settings.includes(it) || task.told.has_searched_for(it);
             self.scope.frame().sources_of(task.part).is_some_and(|own| own.iter().all(is_told))
         };
         let shows_blended =
-            |task: &Task| matches!(task.content, Content::Blended) && task.told.may_have_drawn();
+            |task: &Task| task.phase == Phase::Blended && task.told.may_have_drawn();
+        let rules = BTreeMap::from_iter(self.tasks.iter().flat_map(|task| {
+            task.told.drawings.values().map(|it| ((task.corner, it.source), it.rule))
+        }));
+        let resets_depth = rules.values().any(|&it| it == Rule::Always { writes_depth: true });
         Some(Drawn {
             window: self.window,
             size: self.size,
+            usual_size: self.usual_size,
+            target: self.target,
             padding_px: self.padding_px,
             points: turns().flat_map(|told| &told.points).copied().collect(),
             padded: turns().flat_map(|told| &told.padded).copied().collect(),
             may_show_padding: turns().any(Told::may_have_padded),
-            may_show_blended: self.tasks.iter().any(shows_blended),
+            may_show_blended: resets_depth || self.tasks.iter().any(shows_blended),
             may_show_surfaces: turns().any(Told::may_have_drawn_surfaces),
             covers_pointer: turns().any(|told| told.covers_pointer),
-            has_unsearched: unsearched.is_some(),
+            is_slow: unsearched.is_some() || slow.is_some(),
+            spared_objects: turns().map(Told::spared_objects).fold(0, u64::saturating_add),
+            rules,
             is_accounted_for: tasks.clone().all(is_accounted_for),
             slow,
             narrowing: self.shared.narrowing,

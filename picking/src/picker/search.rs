@@ -1,12 +1,13 @@
 //! What a part is handed while it draws: the searches of its indexes, and what it can tell the picker.
 
-use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::narrowing::{Circle, Expect, Narrowing};
 use super::part::Probe;
+use super::rule::{Drawing, Rule};
+use super::told::Told;
 use crate::{Beam, BoundsIndex, Cover, PointIndex, Query, SearchError, SearchScratch};
-use crate::{SizeBound, Source, Splat, Window};
+use crate::{Order, SizeBound, Source, Splat, Window};
 
 /// What a search of points may take: about 4 to 7 ms, or 40 where many depths tie. The searches of a
 /// narrowed pass share it. Any other has many points by its nature, so there each search has its own.
@@ -35,44 +36,13 @@ pub enum Slow {
     GaveUp,
 }
 
-/// What one part has told the picker in one turn.
-#[derive(Debug, Default)]
-pub(super) struct Told {
-    /// The sources that are points, and those of them that were given padding.
-    pub(super) points: BTreeSet<Source>,
-    pub(super) padded: BTreeSet<Source>,
-    pub(super) has_blended_phase: bool,
-    /// For each source that was searched, whether anything was left to draw.
-    searched: BTreeMap<Source, bool>,
-    pub(super) slow: Option<(Source, Slow)>,
-    /// Whether a point certainly covers the pointer's own pixel.
-    pub(super) covers_pointer: bool,
-}
-
-impl Told {
-    pub(super) fn has_searched(&self) -> bool {
-        !self.searched.is_empty()
-    }
-
-    pub(super) fn has_searched_for(&self, source: Source) -> bool {
-        self.searched.contains_key(&source)
-    }
-
-    /// Whether it may have drawn anything.
-    pub(super) fn may_have_drawn(&self) -> bool {
-        !self.has_searched() || self.searched.values().any(|&is_left| is_left)
-    }
-
-    /// Whether it may have drawn anything but points.
-    pub(super) fn may_have_drawn_surfaces(&self) -> bool {
-        let is_surface = |(source, &is_left)| is_left && !self.points.contains(source);
-        !self.has_searched() || self.searched.iter().any(is_surface)
-    }
-
-    /// Whether it may have drawn padding.
-    pub(super) fn may_have_padded(&self) -> bool {
-        self.padded.iter().any(|source| self.searched.get(source) != Some(&false))
-    }
+/// What a turn is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    Opaque,
+    Blended,
+    /// Chosen objects, with all their surfaces.
+    Objects,
 }
 
 /// What the searches of one pass share.
@@ -97,7 +67,7 @@ impl Shared {
 pub struct Search<'a> {
     pub(super) probe: Probe<'a>,
     pub(super) padding_px: f32,
-    pub(super) is_blended: bool,
+    pub(super) phase: Phase,
     pub(super) room_bytes: usize,
     pub(super) told: &'a mut Told,
     pub(super) shared: &'a mut Shared,
@@ -108,6 +78,26 @@ impl<'a> Search<'a> {
     /// The frame, the window, and which sources and objects to draw.
     pub fn probe(&self) -> Probe<'a> {
         self.probe
+    }
+
+    /// Says what the part's next draws are, and gives whether to make them in this turn. Tell the same draws in
+    /// each turn, in the picture's order, and each before its search.
+    ///
+    /// It leaves out ignored sources, and gives the part a second turn if its rule needs that. Searches and
+    /// stacks then follow the rule. A source that is not told is taken to be [`Rule::Solid`].
+    #[must_use = "the draws belong in another turn, or in none"]
+    pub fn tell(&mut self, drawing: Drawing) -> bool {
+        let is_included = self.probe.includes(drawing.source);
+        let is_due = match self.phase {
+            Phase::Objects => true,
+            Phase::Opaque => is_included && !self.told.phases.waits(drawing.rule),
+            Phase::Blended => is_included && self.told.phases.waits(drawing.rule),
+        };
+        self.told.begin(drawing);
+        if !is_due {
+            self.culled_from(drawing.source, 0, 0);
+        }
+        is_due
     }
 
     /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in
@@ -132,10 +122,11 @@ impl<'a> Search<'a> {
     /// Says that the part has blended surfaces, and gives whether this is the turn for them.
     ///
     /// Only a part that calls this gets that second turn, after every part's opaque one. As in the picture,
-    /// blended surfaces test depth and write none, so the one drawn on top is picked.
+    /// blended surfaces test depth and write none, so the one drawn on top is picked. A part that
+    /// [tells](Self::tell) its draws need not ask.
     pub fn is_blended_phase(&mut self) -> bool {
-        self.told.has_blended_phase = true;
-        self.is_blended
+        self.told.phases.has_second = true;
+        self.phase == Phase::Blended
     }
 
     /// The part of the window that still matters, now that earlier searches may have found a hit near the
@@ -144,17 +135,22 @@ impl<'a> Search<'a> {
         self.reach_for(Some(self.probe.settings.top_priority()))
     }
 
-    /// Says that a search of the host's own has left `count` objects of `source` to draw.
+    /// Says that a search of the host's own has left `count` objects of `source` to draw. The picker cannot
+    /// tell what drawing the rest would cost, so it [keeps no ids](crate::PickerConfig::kept_bytes).
     pub fn culled(&mut self, source: Source, count: usize) {
-        *self.told.searched.entry(source).or_default() |= count > 0;
+        self.culled_from(source, count, usize::MAX);
+    }
+
+    /// The same, for a search among `total` objects. Each is taken to cost what a point or four triangles do.
+    pub fn culled_from(&mut self, source: Source, count: usize, total: usize) {
+        self.told.culled(source, count, total);
     }
 
     /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
     /// counts towards [keeping ids](crate::PickerConfig::kept_bytes), as does any in which a part makes no
     /// search.
     pub fn drew_everything(&mut self, source: Source, why: Slow) {
-        self.told.searched.insert(source, true);
-        self.told.slow.get_or_insert((source, why));
+        self.told.drew_everything(source, why);
     }
 
     /// Says how many bytes are left for candidates, if the parts share one buffer. A turn starts with
@@ -174,8 +170,8 @@ impl<'a> Search<'a> {
         query
     }
 
-    /// The points of `source` to draw, in order. `cover` is as for [`PointIndex::search`], which counts on a
-    /// strict depth test or on painter's order. The query's `nearest` is set here.
+    /// The points of `source` to draw, in order. `cover` is as for [`PointIndex::search`]. The query's `nearest`
+    /// is set here, and so are its `order` and `ties` if the source's rule was [told](Self::tell).
     pub fn points(
         &mut self,
         source: Source,
@@ -184,11 +180,21 @@ impl<'a> Search<'a> {
         mut cover: impl FnMut(Splat) -> Cover,
     ) -> Option<Vec<u32>> {
         let left_out = self.probe.left_out(source);
-        let cover =
-            |at: Splat| if left_out.contains(&at.index) { Cover::Hidden } else { cover(at) };
-        let found = self.find_points(self.probe.priority(source), index, query, cover);
+        let rule = self.told.drawings.get(&source).map(|drawing| drawing.rule);
+        let cover = |at: Splat| match cover(at) {
+            _ if left_out.contains(&at.index) => Cover::Hidden,
+            // It may itself be behind a wall that a nearer point, drawn earlier, is in front of.
+            Cover::Solid { .. } if rule == Some(Rule::Blended) => Cover::Unknown,
+            own => own,
+        };
+        let query = match rule {
+            Some(Rule::Solid(ties)) => Query { ties, ..*query },
+            Some(Rule::Always { .. }) => Query { order: Order::Painter, ..*query },
+            Some(Rule::Blended) | None => *query,
+        };
+        let found = self.find_points(self.probe.priority(source), index, &query, cover);
         match &found {
-            Ok(found) => self.culled(source, found.len()),
+            Ok(found) => self.culled_from(source, found.len(), index.count() as usize),
             Err(SearchError::Overflow(_)) => self.drew_everything(source, Slow::Overflow),
             Err(_) => self.drew_everything(source, Slow::GaveUp),
         }
@@ -245,7 +251,8 @@ impl<'a> Search<'a> {
     ) -> Option<Vec<u32>> {
         let whole = Beam::new(self.probe.view(), self.reach(), self.probe.config().depth);
         let left_out = self.probe.left_out(source);
-        let wanted = |number| !left_out.contains(&number);
+        let has_tags = self.told.drawings.get(&source).is_some_and(|drawing| drawing.has_tags);
+        let wanted = |number| has_tags || !left_out.contains(&number);
         self.beams(source, (index, whole.with_margin_px(margin_px)), wanted, |beam, mut found| {
             found.retain(|&number| index.get(number).and_then(|own| beam.nearest(&own)).is_some());
             found.sort_unstable();
@@ -297,7 +304,7 @@ impl<'a> Search<'a> {
                 Some(radius_px) => self.promise(radius_px, priority),
                 None => {}
             }
-            self.culled(source, count);
+            self.culled_from(source, count, index.most_objects());
             return Some(chosen);
         }
         let why = if most == room { Slow::Overflow } else { Slow::GaveUp };

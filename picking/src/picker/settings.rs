@@ -19,18 +19,19 @@ pub struct PickerConfig {
     /// The size of the vertex buffer for one pick's candidates: 2 MiB by default, which is 65,536
     /// points. What does not fit is drawn whole, so 0 turns culling off.
     pub candidate_bytes: u64,
-    /// How many bytes of ids may be kept on the CPU between two frames. The default is 0, and 64 MiB holds
-    /// a view of 1920 by 1080.
+    /// How many bytes of ids may be kept on the GPU between two frames. The default is 64 MiB, which holds a
+    /// view of 1920 by 1080. Nothing is taken until it is needed, and the next frame frees it.
     ///
-    /// Once two picks of one frame have drawn a part that no index narrowed, the picker draws a larger
-    /// window of ids and keeps it. It grows in three steps as the pointer roams, to the whole view or
-    /// this budget. A hover, click or visible region inside it draws nothing. Such a window costs up to
-    /// two frames, since the indexes of other parts seldom narrow it.
+    /// If picks draw something that no index narrows, the picker draws a larger window of ids and keeps it. That
+    /// may cost about what those picks have cost since the frame, so it grows as the pointer roams, to the whole
+    /// view or this budget. A hover in it draws nothing, and copies at most a tile of 80 by 80 pixels, or its
+    /// own radius. A visible region in it is copied too. No ids are kept if drawing all that the other parts'
+    /// indexes spare would cost much more than such a pick.
     ///
-    /// A pixel takes 16 bytes, or 32 where points are padded. While a window is in flight, the GPU
-    /// holds as much again to read it back, and 20 bytes a pixel to draw it.
+    /// A pixel takes 16 bytes, or 32 where points are padded, and 4 more for its depth while it is drawn.
     pub kept_bytes: u64,
-    /// What decides which of two things shows. Set [`Order::Painter`] if your pass has no depth buffer.
+    /// What decides which of two things shows. Set [`Order::Painter`] if your pass has no depth buffer, unless
+    /// every draw tells its [`Rule`](crate::Rule).
     pub order: Order,
 }
 
@@ -40,7 +41,7 @@ impl Default for PickerConfig {
             ids: IdLayout::default(),
             depth: DepthDirection::default(),
             candidate_bytes: 2 << 20,
-            kept_bytes: 0,
+            kept_bytes: 64 << 20,
             order: Order::default(),
         }
     }

@@ -1,16 +1,22 @@
 //! Everything at a position, from one readback.
 //!
-//! Each candidate is drawn alone into a cell of one image, so that none hides another. A part that
-//! cannot list its objects draws its whole picture instead. Such a part may count on where its window
-//! lies in the target, so it gets a pass of its own.
+//! Each candidate is drawn alone into a cell of one image, so that none hides another. A part of
+//! occluders that cannot list its objects draws its whole picture instead, since only its front matters. Such a
+//! part may count on where its window lies in the target, so it gets a pass of its own.
+//!
+//! The cells are ordered by depth, but for those drawn with no depth test. Such a cell goes behind just those
+//! that would cover it in the picture: the front-most ones, for as long as they were drawn after it.
 
 use alloc::{string::String, vec, vec::Vec};
+
+use core::cmp::Reverse;
 
 use super::frame::Scope;
 use super::images::Reader;
 use super::part::{Probe, Scene};
 use super::pass::{Plan, Task};
-use crate::{Answer, LogicalPos, Object, Order, Readback, Window};
+use super::rule::Rule;
+use crate::{Answer, LogicalPos, Object, Order, Readback, Source, Window};
 
 /// The most objects that are drawn, and the most pixels for them.
 const MOST_CELLS: u32 = 2048;
@@ -51,11 +57,11 @@ impl Stack {
         radius_px: u32,
         probe: Probe<'_>,
         scene: Scene<'_>,
-    ) -> Self {
+    ) -> Result<Self, String> {
         let window = probe.window;
         let [width, height] = window.size();
         let most = MOST_CELLS.min(MOST_PIXELS / (width * height)) as usize;
-        let candidates = list_candidates(probe, scene, most);
+        let candidates = list_candidates(probe, scene, most)?;
         let more = candidates.len() > most;
         let candidates = nearest(candidates, most);
 
@@ -74,7 +80,7 @@ impl Stack {
                 cells.push(Cell { part, object, pass: whole_parts, corner: [0, 0] });
             }
         }
-        Self { pointer, radius_px, window, grid, cells, more }
+        Ok(Self { pointer, radius_px, window, grid, cells, more })
     }
 
     /// The pass of this number, if it has so many.
@@ -97,14 +103,64 @@ impl Stack {
         let can_be_hit = |object: &Object| reader.priority(object).is_some();
         let config = &reader.settings.config;
         let depth = (config.order == Order::Depth).then_some(config.depth);
-        let hits = Readback::stack(&cells, self.pointer, self.radius_px, depth, can_be_hit);
+        let tiers = tiers(self.shown(&cells, reader), cells.len());
+        let at = (self.pointer, self.radius_px);
+        let hits = Readback::stack_in_tiers(&cells, &tiers, at, depth, can_be_hit);
         Ok(Answer::Stack { hits, more: self.more })
     }
+
+    /// The cells that are not empty, each by its pixel nearest the pointer.
+    fn shown(&self, images: &[Readback<'_>], reader: &Reader<'_>) -> Vec<Shown> {
+        let sign = reader.settings.config.depth.sign();
+        let shown = |(number, (cell, image)): (usize, (&Cell, &Readback<'_>))| {
+            let texel = image.nearest_drawn(self.pointer, self.radius_px)?;
+            let rules = &reader.images.passes()[cell.pass].rules;
+            let rule = image.object(texel).and_then(|it| rules.get(&(cell.corner, it.source)));
+            let order = (cell.part, Reverse(number));
+            Some(Shown { number, order, farness: texel.depth() * sign, rule: rule.copied() })
+        };
+        self.cells.iter().zip(images).enumerate().filter_map(shown).collect()
+    }
+}
+
+struct Shown {
+    /// Its cell's.
+    number: usize,
+    /// What is drawn later has a greater one.
+    order: (usize, Reverse<usize>),
+    farness: f32,
+    rule: Option<Rule>,
+}
+
+/// For each of `count` cells, a number by which it is ordered before its depth counts.
+fn tiers(shown: Vec<Shown>, count: usize) -> Vec<usize> {
+    let (mut untested, mut tested): (Vec<_>, Vec<_>) =
+        shown.into_iter().partition(|it| matches!(it.rule, Some(Rule::Always { .. })));
+    untested.sort_by_key(|it| Reverse(it.order));
+    tested.sort_by(|a, b| a.farness.total_cmp(&b.farness));
+    let mut tested = tested.into_iter().peekable();
+
+    let mut tiers = vec![2 * untested.len(); count];
+    for (place, own) in untested.iter().enumerate() {
+        let writes_depth = own.rule == Some(Rule::Always { writes_depth: true });
+        let covers =
+            |it: &Shown| it.order > own.order && (!writes_depth || it.farness < own.farness);
+        while let Some(cover) = tested.next_if(covers) {
+            tiers[cover.number] = 2 * place;
+        }
+        tiers[own.number] = 2 * place + 1;
+    }
+    tiers
 }
 
 /// The objects that may show in the window, with at least the nearest `most + 1` of them. At equal
 /// farness, an earlier one is in front.
-fn list_candidates(probe: Probe<'_>, scene: Scene<'_>, most: usize) -> Vec<Candidate> {
+fn list_candidates(
+    probe: Probe<'_>,
+    scene: Scene<'_>,
+    most: usize,
+) -> Result<Vec<Candidate>, String> {
+    let frame = probe.scope.frame();
     let config = probe.config();
     let is_painted = config.order == Order::Painter;
     let mut parts = Vec::from_iter(scene.iter().enumerate());
@@ -114,9 +170,23 @@ fn list_candidates(probe: Probe<'_>, scene: Scene<'_>, most: usize) -> Vec<Candi
 
     let mut candidates = Vec::new();
     for (place, part) in parts {
-        let Some(objects) = part.objects_at(&probe, most + 1 + probe.scope.left_out_count()) else {
-            candidates.push(Candidate { part: place, object: None, farness: f32::NEG_INFINITY });
+        let only = |holds: &dyn Fn(Source) -> bool| {
+            frame.sources_of(place).is_some_and(|own| own.iter().copied().all(holds))
+        };
+        if only(&|source| !probe.includes(source)) {
             continue;
+        }
+        let objects = match part.objects_at(&probe, most + 1 + probe.scope.left_out_count()) {
+            Ok(objects) => objects,
+            Err(_) if only(&|source| probe.priority(source).is_none()) => {
+                candidates.push(Candidate {
+                    part: place,
+                    object: None,
+                    farness: f32::NEG_INFINITY,
+                });
+                continue;
+            }
+            Err(reason) => return Err(frame.blame(place, &reason)),
         };
         for (object, depth) in objects {
             let is_wanted = probe.includes(object.source) && !probe.scope.leaves_out(&object);
@@ -126,7 +196,7 @@ fn list_candidates(probe: Probe<'_>, scene: Scene<'_>, most: usize) -> Vec<Candi
             }
         }
     }
-    candidates
+    Ok(candidates)
 }
 
 /// The nearest `most`, in the order that they had.

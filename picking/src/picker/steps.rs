@@ -1,24 +1,36 @@
 //! Each request's way to its answer.
 
-use alloc::{string::String, sync::Arc, vec::Vec};
-use core::ops::ControlFlow;
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
+use core::{ops::ControlFlow, time::Duration};
 
-use super::flight::{Flight, Try};
+use super::Picker;
+use super::flight::{Crop, Flight, Try};
 use super::frame::{Frame, Scope};
 use super::images::Reader;
 use super::job::Job;
-use super::nearest::Way;
 use super::part::{Part, Scene};
-use super::{Picker, pass::Pass};
-use crate::{Answer, Purpose, Request, Ticket};
+use super::pass::{Pass, Plan};
+use super::{kept::tile_of, nearest::Way};
+use crate::{Answer, Purpose, Request, Ticket, Window};
 
-/// What a [`Picker`] wants done next. A pick is one or more draws, and then a read, all with one ticket.
+/// What a [`Picker`] wants done next. A pick is some draws and copies, and then a read, all with one ticket. If
+/// you cannot carry out a step, call [`Picker::failed`].
 #[derive(Debug)]
 pub enum Step<'a> {
-    /// Draw this pass, and copy its image to a buffer. If you cannot, call [`Picker::failed`].
+    /// Draw this pass.
     Draw(Ticket, Pass<'a>),
-    /// Submit the pick's passes, and give their images to [`Picker::landed`] when they have come back.
+    /// Copy these texels to a buffer.
+    Copy(Ticket, Crop),
+    /// Submit the pick, and give its copies to [`Picker::landed`] when they have come back.
     Read(Ticket),
+}
+
+/// The step that a pick is at.
+#[derive(Debug)]
+pub(super) enum Stage {
+    Draw(Box<Plan>),
+    /// The copy from the pass with this number.
+    Copy(usize),
 }
 
 /// A request whose first try gave no sure answer.
@@ -42,24 +54,38 @@ impl Picker {
     /// It also forgets removed objects, and answers what needs no drawing. Picks wait while it
     /// [needs a frame](Self::needs_frame).
     pub fn next_step(&mut self, scene: &[&dyn Part]) -> Option<Step<'_>> {
-        if let Some(ticket) = self.finish_pass() {
+        if let Some(ticket) = self.finish_step() {
             return Some(Step::Read(ticket));
         }
         if self.drawing.is_none() {
             self.forget_removed(scene);
             self.start_pick(scene);
         }
-        let (flight, plan) = self.drawing.as_mut()?;
-        Some(Step::Draw(flight.request.ticket, Pass::new(plan, &self.settings, &mut self.scratch)))
+        let (flight, stage) = self.drawing.as_mut()?;
+        let ticket = flight.request.ticket;
+        Some(match stage {
+            Stage::Draw(plan) => {
+                Step::Draw(ticket, Pass::new(plan, &self.settings, &mut self.scratch))
+            }
+            Stage::Copy(number) => Step::Copy(ticket, flight.crop(*number)),
+        })
     }
 
-    /// Takes a pick's texels: an image for each of its passes, in their order. Each has just the pass's
-    /// [size](Pass::size), and its rows in the [view's order](crate::View::rows). Otherwise the pick fails.
+    /// Takes a pick's texels: an image for each of its copies, in their order. Each has just the size of its
+    /// [`Crop`], and its rows in the [view's order](crate::View::rows). Otherwise the pick fails. A ticket that is
+    /// not in flight is ignored.
     ///
-    /// A ticket that is not in flight is ignored.
-    pub fn landed(&mut self, ticket: Ticket, images: Vec<Vec<[u32; 4]>>, scene: &[&dyn Part]) {
-        let Some(mut flight) = self.take_flying(ticket) else { return };
-        let images = match flight.take_images(images) {
+    /// `took` is the time from its first step until its texels were ready, if you have a clock. With it, a scene
+    /// whose picks are slow has its ids [kept](crate::PickerConfig::kept_bytes) much sooner.
+    pub fn landed(
+        &mut self,
+        ticket: Ticket,
+        images: Vec<Vec<[u32; 4]>>,
+        took: Option<Duration>,
+        scene: &[&dyn Part],
+    ) {
+        let Some(flight) = self.take_flying(ticket) else { return };
+        let images = match flight.images(images) {
             Ok(images) => images,
             Err(reason) => return self.fail(&flight, reason),
         };
@@ -69,16 +95,16 @@ impl Picker {
             self.is_on_point = nearest.ended_on_point(&reader);
         }
         if reading.is_sure || flight.attempt == Try::Second {
-            self.pointer.answer(ticket, reading.answer);
+            self.answer(ticket, reading.answer);
         } else {
             self.retry(&flight, reading.answer);
         }
-        self.kept.offer(ticket, images);
+        self.kept.landed(ticket, flight.passes, images, took);
     }
 
     /// Says that a pick could not be drawn or read back. It ends in an [`Event::Failed`](crate::Event::Failed)
-    /// with this reason, and has no more steps. If it was drawing a larger window to keep, it is first tried
-    /// once more in its own.
+    /// with this reason, and has no more steps. If it was drawing or copying kept ids, it is first tried
+    /// once more without them.
     pub fn failed(&mut self, ticket: Ticket, reason: String) {
         let drawing = self.drawing.take_if(|(flight, _)| flight.request.ticket == ticket);
         let drawing = drawing.map(|(flight, _)| flight);
@@ -97,22 +123,28 @@ impl Picker {
         }
     }
 
-    /// Takes back the pass that was last handed out. If that was the last of its pick, it gives the ticket.
-    fn finish_pass(&mut self) -> Option<Ticket> {
-        let (mut flight, plan) = self.drawing.take()?;
-        let Some(drawn) = plan.finish(&self.settings) else {
-            self.fail(&flight, "a pass was left before its last turn".into());
-            return None;
+    /// Ends the step that was last handed out. If only the read is left of its pick, it gives the ticket.
+    fn finish_step(&mut self) -> Option<Ticket> {
+        let (mut flight, stage) = self.drawing.take()?;
+        let copies = match stage {
+            Stage::Copy(number) => number + 1,
+            Stage::Draw(plan) => {
+                let Some(drawn) = plan.finish(&self.settings) else {
+                    self.fail(&flight, "a pass was left before its last turn".into());
+                    return None;
+                };
+                flight.passes.push(drawn);
+                self.slow = flight.slow();
+                flight.passes.len() - 1
+            }
         };
-        flight.passes.push(drawn);
-        if let Some(next) = flight.next_pass() {
+        if let Some(next) = next_stage(&flight, copies) {
             self.drawing = Some((flight, next));
             return None;
         }
         let ticket = flight.request.ticket;
-        self.slow = flight.slow();
-        if matches!(flight.job, Job::Nearest(_)) {
-            self.kept.note(ticket, &flight.passes);
+        if matches!(flight.job, Job::Nearest(_)) && flight.tile.is_none() {
+            self.kept.submitted(ticket, &flight.passes);
         }
         self.flying.push(flight);
         Some(ticket)
@@ -125,10 +157,13 @@ impl Picker {
         };
         while let Some((request, attempt)) = self.next_request() {
             self.slow = None;
+            if let Purpose::Hover(position) = request.purpose {
+                self.settled.hover_started(request.ticket, frame.view().pixel_at(position));
+            }
             match self.start(request, attempt, &frame, scene) {
-                ControlFlow::Break(answer) => self.pointer.answer(request.ticket, answer),
+                ControlFlow::Break(answer) => self.answer(request.ticket, answer),
                 ControlFlow::Continue(flight) => {
-                    let first = flight.next_pass().expect("every job has a pass");
+                    let first = next_stage(&flight, 0).expect("every job has a pass");
                     self.drawing = Some((flight, first));
                     return;
                 }
@@ -152,15 +187,20 @@ impl Picker {
         frame: &Arc<Frame>,
         scene: Scene<'_>,
     ) -> ControlFlow<Answer, Flight> {
+        // In a game loop, the hover comes back only after the input of the press.
+        if let Purpose::Press(button, position) | Purpose::Click(button, position) = request.purpose
+            && let Some(hit) = self.settled_press(button, position)
+        {
+            return ControlFlow::Break(Answer::Hit(hit));
+        }
         let question = self.pointer.question(request.ticket);
         let scope = Scope::new(frame, scene, question.map_or(&[], |question| &question.except));
-        let mut job = Job::new(request, question, &scope, &self.settings, scene)?;
+        let job = Job::new(request, question, &scope, &self.settings, scene)?;
 
         // Kept ids are of the whole scene, so they cannot tell what is behind an object that is left out.
-        let may_keep = scope.left_out_count() == 0;
-        if may_keep
-            && attempt == Try::First
-            && let Some(images) = job.window().and_then(|needed| self.kept.read(needed))
+        let needed = job.window().filter(|_| scope.left_out_count() == 0);
+        if attempt == Try::First
+            && let Some(images) = needed.and_then(|needed| self.kept.read(needed))
         {
             let reading = job.read(&Reader { images, scene, settings: &self.settings });
             if reading.is_sure {
@@ -172,18 +212,52 @@ impl Picker {
             attempt = Try::Second;
         }
 
-        if let (Job::Nearest(nearest), Try::First) = (&mut job, attempt) {
-            let needed = may_keep.then_some(nearest.wide_window());
-            let larger =
-                needed.and_then(|it| self.kept.next_window(request.ticket, scope.view(), it));
-            nearest.set_way(match (larger, request.purpose) {
-                (Some(window), _) => Way::Within(window),
-                (None, Purpose::Hover(_)) => Way::Guessing { expects_point: self.is_on_point },
-                (None, _) if self.settings.is_level() && frame.is_fully_listed() => Way::Careful,
-                (None, _) => Way::Exact,
-            });
+        let mut flight = Flight { request, attempt, job, scope, passes: Vec::new(), tile: None };
+        if attempt == Try::First && !needed.is_some_and(|it| self.share_ids(&mut flight, it)) {
+            self.choose_shortcuts(&mut flight);
         }
-        ControlFlow::Continue(Flight { request, attempt, job, scope, passes: Vec::new() })
+        ControlFlow::Continue(flight)
+    }
+
+    /// Has a pick copy the pixels that it needs from kept ids, or draw new ones to keep. It gives whether it does.
+    fn share_ids(&mut self, flight: &mut Flight, needed: Window) -> bool {
+        let Request { ticket, purpose, .. } = flight.request;
+        let kept = self.kept.passes_over(needed);
+        let Job::Nearest(nearest) = &mut flight.job else {
+            // A region reads only the picture.
+            flight.passes.extend(kept.and_then(<[_]>::last).cloned());
+            flight.tile = kept.map(|_| needed);
+            return flight.tile.is_some();
+        };
+        let window = match kept {
+            // Kept padding may be that of points which have been removed since, and that takes a second try.
+            Some([_, _]) if !matches!(purpose, Purpose::Hover(_)) => None,
+            Some(passes) => {
+                flight.passes = passes.into();
+                self.kept.fetch(ticket);
+                Some(flight.passes[0].window)
+            }
+            None => self.kept.next_window(ticket, flight.scope.view(), needed),
+        };
+        if let Some(window) = window {
+            nearest.set_way(Way::Within(window));
+            flight.tile = Some(tile_of(window, needed));
+        }
+        window.is_some()
+    }
+
+    fn choose_shortcuts(&self, flight: &mut Flight) {
+        let Job::Nearest(nearest) = &mut flight.job else { return };
+        nearest.set_way(match flight.request.purpose {
+            Purpose::Hover(_) => Way::Guessing { expects_point: self.is_on_point },
+            _ if self.settings.is_level() && flight.scope.frame().is_fully_listed() => Way::Careful,
+            _ => Way::Exact,
+        });
+    }
+
+    fn answer(&mut self, ticket: Ticket, answer: Answer) {
+        self.settled.answered(ticket, &answer);
+        self.pointer.answer(ticket, answer);
     }
 
     fn take_flying(&mut self, ticket: Ticket) -> Option<Flight> {
@@ -193,11 +267,9 @@ impl Picker {
 
     fn fail(&mut self, flight: &Flight, reason: String) {
         let ticket = flight.request.ticket;
-        if self.kept.awaits(ticket) {
-            self.kept.forget();
-        }
+        self.kept.failed(ticket);
         // A large window may fail where the pick's own would not.
-        if matches!(&flight.job, Job::Nearest(nearest) if nearest.draws_larger_window()) {
+        if flight.tile.is_some() {
             self.retry(flight, Answer::Failed(reason));
         } else {
             self.pointer.answer(ticket, Answer::Failed(reason));
@@ -214,4 +286,12 @@ impl Picker {
             self.pointer.answer(retry.request.ticket, retry.answer);
         }
     }
+}
+
+/// What a pick does once it has made this many copies, unless only its read is left.
+fn next_stage(flight: &Flight, copies: usize) -> Option<Stage> {
+    if copies < flight.passes.len() {
+        return Some(Stage::Copy(copies));
+    }
+    flight.next_pass().map(|plan| Stage::Draw(Box::new(plan)))
 }

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::trail::Trail;
 use super::{Button, Input};
+use super::{gesture::repeats, trail::Trail};
 use crate::LogicalPos;
 
 /// Turns all that the pointer does in a host's target into the [`Input`] of one view.
@@ -19,7 +19,9 @@ use crate::LogicalPos;
 /// - **A second finger starts a pinch,** which cancels the first one's tap or drag.
 /// - **The end of a touch can be lost too.** The next touch is then taken for a pinch. A finger that gives
 ///   no sign during all of that is taken to have lifted.
-/// - **The mouse is ignored while a finger is down,** since many systems report a finger as both.
+/// - **The mouse is ignored while a finger is down,** since many systems report a finger as both. If the mouse's
+///   press comes first, the finger's at the same place takes it over.
+/// - **A pen hovers** if it is reported as a finger that moves without being down.
 ///
 /// ```
 /// use becalm_picking::{Button, Capture, Input, LogicalPos};
@@ -55,17 +57,16 @@ struct Finger {
 }
 
 impl Capture {
-    /// Takes what the mouse did, where [`Input::Left`] means that it left the window. `in_view` says
+    /// Takes what the mouse or the modifier keys did, where [`Input::Left`] means that it left the window. `in_view` says
     /// whether the view shows at a position.
     ///
     /// A move that changes nothing gives nothing. So repeat the last one whenever the view may have
     /// been moved or covered under a resting mouse.
     pub fn mouse(&mut self, input: Input, in_view: impl Fn(LogicalPos) -> bool) -> Vec<Input> {
-        if !self.fingers.is_empty() {
-            return Vec::new();
-        }
         let is_held = self.held.is_some();
         match input {
+            Input::Modifiers(_) => self.inputs.push(input),
+            _ if !self.fingers.is_empty() => {}
             Input::Moved(position) if is_held => self.drag(position),
             Input::Moved(position) => self.hover(position, in_view(position)),
             Input::Pressed(button, position) => self.press(button, position, in_view(position)),
@@ -97,6 +98,10 @@ impl Capture {
                 self.press(Button::Touch, position, in_view(position));
             }
             Input::Pressed(..) => self.lose_pointer(),
+            Input::Modifiers(_) => self.inputs.push(input),
+            Input::Moved(position) if self.held.is_none() && self.fingers.is_empty() => {
+                self.hover(position, in_view(position));
+            }
             _ if !leads => {}
             Input::Moved(position) => self.drag(position),
             Input::Released(_, position) => {
@@ -147,6 +152,7 @@ impl Capture {
             Input::Released(..) | Input::Left => {
                 self.fingers.retain(|finger| finger.id != id && !finger.is_silent);
             }
+            Input::Modifiers(_) => {}
         }
     }
 
@@ -162,7 +168,8 @@ impl Capture {
     }
 
     fn press(&mut self, button: Button, position: LogicalPos, is_in_view: bool) {
-        if self.held.is_some() || !is_in_view {
+        let held = self.held.zip(self.position);
+        if held.is_some_and(|held| !repeats(held, (button, position))) || !is_in_view {
             self.leave_view();
         }
         self.held = Some(button);

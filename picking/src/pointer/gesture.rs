@@ -10,14 +10,24 @@ pub(super) const BUTTONS: usize = Button::Touch as usize + 1;
 const MOUSE_SLOP: f32 = 5.0;
 /// Fingers are less steady.
 const FINGER_SLOP: f32 = 10.0;
+/// How far apart two reports of one position may be, since a browser rounds some of them.
+const ROUNDING: f32 = 1.0;
 
 /// What an input amounts to for one button.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Act {
     Press,
+    /// The press of `first` has been told once more, maybe as a finger's.
+    PressAgain {
+        first: Button,
+    },
     Click,
+    /// A press ended with neither a click nor a drag.
+    Cancel,
     DragStart,
-    DragEnd { cancelled: bool },
+    DragEnd {
+        cancelled: bool,
+    },
 }
 
 /// It is told each act, with its button and position.
@@ -41,6 +51,13 @@ impl Press {
     }
 }
 
+/// Whether a press is one that is already held, told again. A browser reports one finger as a pointer and as a
+/// touch, which a toolkit may pass on as two presses of the mouse and then the finger's.
+pub(super) fn repeats(held: (Button, LogicalPos), new: (Button, LogicalPos)) -> bool {
+    let is_near = (held.1.x - new.1.x).abs() <= ROUNDING && (held.1.y - new.1.y).abs() <= ROUNDING;
+    held.0 == Button::Primary && matches!(new.0, Button::Primary | Button::Touch) && is_near
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Gesture {
     position: Option<LogicalPos>,
@@ -61,12 +78,16 @@ impl Gesture {
             }
             Input::Released(Button::Touch, _) if self.fingers > 1 => self.fingers -= 1,
             Input::Pressed(button, origin) => {
+                let act = match self.take_repeated(button, origin) {
+                    Some(first) => Act::PressAgain { first },
+                    None => Act::Press,
+                };
                 // If it is down already, its release was lost.
                 self.lift(button, true, report);
                 self.move_to(origin, report);
                 self.presses[button as usize] = Some(Press { button, origin, drags: false });
                 self.fingers += u32::from(button == Button::Touch);
-                report(Act::Press, button, origin);
+                report(act, button, origin);
             }
             Input::Released(button, position) => {
                 self.move_to(position, report);
@@ -82,6 +103,7 @@ impl Gesture {
                 }
                 *self = Self::default();
             }
+            Input::Modifiers(_) => {}
         }
         self.start_drags(report);
         debug_assert_eq!(
@@ -98,6 +120,13 @@ impl Gesture {
 
     pub(super) fn is_dragging(&self) -> bool {
         self.dragging
+    }
+
+    /// Forgets the press that this one only repeats, and gives its button.
+    fn take_repeated(&mut self, button: Button, origin: LogicalPos) -> Option<Button> {
+        let is_repeated =
+            |held: &mut Press| !held.drags && repeats((held.button, held.origin), (button, origin));
+        self.presses[Button::Primary as usize].take_if(is_repeated).map(|first| first.button)
     }
 
     fn move_to(&mut self, position: LogicalPos, report: Report<'_>) {
@@ -120,7 +149,8 @@ impl Gesture {
                 report(Act::DragEnd { cancelled }, button, self.position.unwrap_or(origin));
             }
             Some(Press { origin, .. }) if !cancelled => report(Act::Click, button, origin),
-            _ => {}
+            Some(Press { origin, .. }) => report(Act::Cancel, button, origin),
+            None => {}
         }
         self.dragging &= self.presses.iter().any(Option::is_some);
     }

@@ -23,6 +23,19 @@ pub enum Button {
     Touch,
 }
 
+/// The modifier keys that are held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Modifiers {
+    /// Either Shift key.
+    pub shift: bool,
+    /// Either Control key.
+    pub control: bool,
+    /// Alt, or Option on a Mac.
+    pub alt: bool,
+    /// Command on a Mac, and elsewhere the Windows key. egui reports only the former.
+    pub logo: bool,
+}
+
 /// Something that the pointer did.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -36,6 +49,8 @@ pub enum Input {
     /// It left, or the system took it away. Hover ends, and presses end without a click. Do not
     /// send it for a drag that goes on outside the target.
     Left,
+    /// These keys are held from now on. Presses, clicks and drags carry them.
+    Modifiers(Modifiers),
 }
 
 /// Matches an [`Answer`] to its [`Request`]. Two pointers' tickets can be equal.
@@ -91,7 +106,7 @@ pub enum Answer {
 pub enum Purpose {
     /// Hovering here.
     Hover(LogicalPos),
-    /// A click here.
+    /// A press here that is reported only if it becomes a click.
     Click(Button, LogicalPos),
     /// Selecting this rectangle.
     Select(LogicalRect),
@@ -121,8 +136,10 @@ pub enum Event {
         button: Button,
         /// Where it was pressed.
         position: LogicalPos,
-        /// What is there, if anything.
+        /// What was there at the press, if anything.
         hit: Option<Hit>,
+        /// The keys that were held at the press.
+        modifiers: Modifiers,
     },
     /// A selection was answered.
     #[non_exhaustive]
@@ -141,6 +158,8 @@ pub enum Event {
         position: LogicalPos,
         /// What is there, if anything.
         hit: Option<Hit>,
+        /// The keys that were held at that time.
+        modifiers: Modifiers,
     },
     /// A press became a drag. It waits until the press has been answered.
     #[non_exhaustive]
@@ -151,6 +170,8 @@ pub enum Event {
         position: LogicalPos,
         /// What was pressed, if anything.
         hit: Option<Hit>,
+        /// The keys that were held at the press.
+        modifiers: Modifiers,
     },
     /// A drag ended. To find a drop target, ask a [`Question`] that leaves `hit` out.
     #[non_exhaustive]
@@ -161,6 +182,8 @@ pub enum Event {
         position: LogicalPos,
         /// What was pressed, if anything.
         hit: Option<Hit>,
+        /// The keys that were held when it ended.
+        modifiers: Modifiers,
         /// Whether it ended without a release, as by [`Input::Left`].
         cancelled: bool,
     },
@@ -204,15 +227,15 @@ pub struct PointerCounters {
     pub moves_coalesced: u64,
     /// Requests made for hover.
     pub hover_picks: u64,
-    /// Requests made for clicks.
+    /// Requests made for presses that are reported only as clicks.
     pub click_picks: u64,
     /// Requests made for selections.
     pub selection_picks: u64,
-    /// Requests made for presses.
+    /// Requests made for presses that are reported.
     pub press_picks: u64,
     /// Requests made for questions.
     pub question_picks: u64,
-    /// Requests that were answered from kept ids, with no work on the GPU. The picker counts these.
+    /// Requests that were answered from a tile of kept ids, with no work on the GPU. The picker counts these.
     pub kept_picks: u64,
     /// Requests that failed.
     pub failed: u64,
@@ -230,15 +253,17 @@ impl Purpose {
     pub(super) fn outcome(self, answer: Answer) -> Option<Event> {
         let answered =
             |ticket, hits, more, objects| Event::Answered { ticket, hits, more, objects };
+        // The lane of buttons fills these in.
+        let modifiers = Modifiers::default();
         Some(match (self, answer) {
             (_, Answer::Cancelled) => return None,
             (purpose, Answer::Failed(reason)) => Event::Failed { purpose, reason },
             (Self::Hover(_), Answer::Hit(hit)) => Event::Hover(hit),
             (Self::Click(button, position), Answer::Hit(hit)) => {
-                Event::Click { button, position, hit }
+                Event::Click { button, position, hit, modifiers }
             }
             (Self::Press(button, position), Answer::Hit(hit)) => {
-                Event::Press { button, position, hit }
+                Event::Press { button, position, hit, modifiers }
             }
             (Self::Select(rect), Answer::Area(objects)) => Event::Selected { rect, objects },
             (Self::Question(own), Answer::Area(objects)) => answered(own, vec![], false, objects),

@@ -1,9 +1,10 @@
 //! The pointer state machine.
 //!
 //! A `gesture` tells hovering, clicks and drags apart. Their picks wait in lanes, so that one kind
-//! never holds up another: `hover` keeps only the latest position, and each `queue` keeps all of its
-//! picks in order. In front of all this, a `capture` may choose the events that belong to one view.
+//! never holds up another: `hover` keeps only the latest position, each `queue` keeps all of its picks in
+//! order, and `buttons` lines up clicks and drags behind their presses. In front of all this, a `capture` may choose the events that belong to one view.
 
+mod buttons;
 mod capture;
 mod gesture;
 mod hover;
@@ -14,7 +15,7 @@ mod trail;
 
 pub use capture::Capture;
 pub use messages::{
-    Answer, Button, Event, Input, PointerCounters, Purpose, Region, Request, Ticket,
+    Answer, Button, Event, Input, Modifiers, PointerCounters, Purpose, Region, Request, Ticket,
 };
 pub(crate) use question::{MAX_RADIUS_PX, MAX_THROUGH_RADIUS_PX};
 pub use question::{Question, QuestionError};
@@ -22,12 +23,13 @@ pub use question::{Question, QuestionError};
 use alloc::collections::BTreeMap;
 use core::mem::take;
 
-use crate::{Hit, LogicalRect, Object};
-use gesture::{Act, BUTTONS, Gesture};
+use crate::{Hit, LogicalPos, LogicalRect, Object};
+use buttons::Buttons;
+use gesture::Gesture;
 use hover::Hover;
 use queue::Queue;
 
-const CLICKS_IN_FLIGHT: usize = 4;
+const PRESSES_IN_FLIGHT: usize = 4;
 const SELECTIONS_IN_FLIGHT: usize = 1;
 const QUESTIONS_IN_FLIGHT: usize = 4;
 
@@ -37,7 +39,7 @@ const QUESTIONS_IN_FLIGHT: usize = 4;
 /// [`next_request`](Self::next_request), give it the [`answer`](Self::answer)s in any order, and
 /// read [`next_event`](Self::next_event).
 ///
-/// At most one hover, four clicks or presses, one selection and four questions are in flight. Moves
+/// At most one hover, four presses, one selection and four questions are in flight. Moves
 /// that come meanwhile are merged into one pick. Up to 64 of each other kind are kept until their
 /// events are read; more clicks or selections are [`Refused`](Event::Refused), and a further question
 /// gives [`QuestionError::Busy`].
@@ -45,15 +47,10 @@ const QUESTIONS_IN_FLIGHT: usize = 4;
 pub struct Pointer {
     gesture: Gesture,
     hover: Hover,
-    clicks: Queue,
+    buttons: Buttons,
     selections: Queue,
     questions: Queue,
     unanswered: BTreeMap<Ticket, Question>,
-    reports_presses: bool,
-    /// By button: whether its last press was queued, so that its drag is too.
-    press_queued: [bool; BUTTONS],
-    /// By button: the hit of the last press that was read, which its drag's events repeat.
-    pressed: [Option<Hit>; BUTTONS],
     has_frame: bool,
     /// Moves since hover was last requested.
     unpicked_moves: u64,
@@ -69,26 +66,15 @@ impl Pointer {
 
     /// Takes something that the pointer did.
     ///
-    /// A press that stays within 5 logical pixels (10 for a finger) is a click, picked where it
-    /// began. Beyond that it is a drag, during which there is no hover.
+    /// A press is picked at once. If it stays within 5 logical pixels (10 for a finger), its release is a
+    /// click on what was pressed. Beyond that it is a drag, during which there is no hover.
     pub fn input(&mut self, input: Input) {
         let moved = u64::from(matches!(input, Input::Moved(_)));
         self.counters.moves += moved;
-        self.gesture.input(input, &mut |act, button, position| {
-            let clicks = &mut self.clicks;
-            let queued = &mut self.press_queued[button as usize];
-            match act {
-                Act::Press => {
-                    *queued = self.reports_presses && clicks.push(Purpose::Press(button, position));
-                }
-                Act::Click => _ = clicks.push(Purpose::Click(button, position)),
-                _ if !*queued => {}
-                Act::DragStart => clicks.tell(Event::DragStart { button, position, hit: None }),
-                Act::DragEnd { cancelled } => {
-                    clicks.tell(Event::DragEnd { button, position, hit: None, cancelled });
-                }
-            }
-        });
+        if let Input::Modifiers(modifiers) = input {
+            self.buttons.modifiers = modifiers;
+        }
+        self.gesture.input(input, &mut |act, button, at| self.buttons.act(act, button, at));
         let position = self.gesture.hover_position();
         if position.is_some() {
             self.unpicked_moves += moved;
@@ -98,15 +84,25 @@ impl Pointer {
         self.hover.move_to(position);
     }
 
+    /// Gives the press that was just taken its answer, so that it is never requested.
+    pub(crate) fn answer_press(&mut self, button: Button, position: LogicalPos, hit: Option<Hit>) {
+        self.buttons.picks.answer_press((button, position), hit);
+    }
+
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.
     pub fn select(&mut self, rect: LogicalRect) {
-        self.selections.push(Purpose::Select(rect));
+        if self.selections.is_full() {
+            self.counters.refused += 1;
+            self.selections.refuse_selection();
+        } else {
+            self.selections.push(Purpose::Select(rect));
+        }
     }
 
     /// Turns the events [`Press`](Event::Press), [`DragStart`](Event::DragStart) and
     /// [`DragEnd`](Event::DragEnd) on or off, from the next press. They start off.
     pub fn report_presses(&mut self, report: bool) {
-        self.reports_presses = report;
+        self.buttons.reports_presses = report;
     }
 
     /// Asks a question. Its requests, and the event that answers it, have the ticket that this gives.
@@ -143,7 +139,7 @@ impl Pointer {
         self.hover.refresh();
     }
 
-    /// The next pick to carry out: hover first, then presses and clicks, questions and selections.
+    /// The next pick to carry out: hover first, then presses, questions and selections.
     /// To hold picks back, do not call it.
     pub fn next_request(&mut self) -> Option<Request> {
         if !self.has_frame {
@@ -151,7 +147,7 @@ impl Pointer {
         }
         let ticket = Ticket(self.tickets);
         let purpose = (self.hover.request(ticket))
-            .or_else(|| self.clicks.request(ticket, CLICKS_IN_FLIGHT))
+            .or_else(|| self.buttons.picks.request(ticket, PRESSES_IN_FLIGHT))
             .or_else(|| self.questions.request(ticket, QUESTIONS_IN_FLIGHT))
             .or_else(|| self.selections.request(ticket, SELECTIONS_IN_FLIGHT))?;
         let counters = &mut self.counters;
@@ -178,7 +174,7 @@ impl Pointer {
     pub fn answer(&mut self, ticket: Ticket, answer: Answer) {
         let failed = matches!(answer, Answer::Failed(_));
         let ends = !matches!(answer, Answer::Cancelled);
-        let queues = [&mut self.clicks, &mut self.selections, &mut self.questions];
+        let queues = [&mut self.buttons.picks, &mut self.selections, &mut self.questions];
         if self.hover.awaits(ticket) {
             self.hover.answer(answer);
         } else if let Some(stage) = queues.into_iter().find_map(|queue| queue.awaiting(ticket)) {
@@ -196,33 +192,18 @@ impl Pointer {
     /// removing objects.
     pub fn retain(&mut self, mut keep: impl FnMut(&Object) -> bool) {
         self.hover.retain(&mut keep);
-        for pressed in &mut self.pressed {
-            pressed.take_if(|hit| !keep(&hit.object));
-        }
-        for queue in [&mut self.clicks, &mut self.questions, &mut self.selections] {
-            queue.retain(&mut keep);
-        }
+        self.buttons.retain(&mut keep);
+        self.questions.retain(&mut keep);
+        self.selections.retain(&mut keep);
     }
 
     /// The next piece of news. Changes of hover since the last call are merged into one, and so
     /// are its failures.
     pub fn next_event(&mut self) -> Option<Event> {
-        let mut event = (self.hover.next_event())
-            .or_else(|| self.clicks.next_event())
+        (self.hover.next_event())
+            .or_else(|| self.buttons.next_event())
             .or_else(|| self.questions.next_event())
-            .or_else(|| self.selections.next_event())?;
-        // A drag is queued before its press is answered, but read after it.
-        match &mut event {
-            Event::Press { button, hit, .. } => self.pressed[*button as usize] = *hit,
-            Event::Failed { purpose: Purpose::Press(button, _), .. } => {
-                self.pressed[*button as usize] = None
-            }
-            Event::DragStart { button, hit, .. } | Event::DragEnd { button, hit, .. } => {
-                *hit = self.pressed[*button as usize]
-            }
-            _ => {}
-        }
-        Some(event)
+            .or_else(|| self.selections.next_event())
     }
 
     /// The latest hit under the pointer. Its position changes without an event.
@@ -237,12 +218,12 @@ impl Pointer {
 
     /// Whether no pick is waiting or in flight.
     pub fn is_idle(&self) -> bool {
-        self.hover.is_idle()
-            && [&self.clicks, &self.selections, &self.questions].into_iter().all(Queue::is_idle)
+        let queues = [&self.buttons.picks, &self.selections, &self.questions];
+        self.hover.is_idle() && queues.into_iter().all(Queue::is_idle)
     }
 
     /// Totals so far.
     pub fn counters(&self) -> PointerCounters {
-        PointerCounters { refused: self.clicks.refused + self.selections.refused, ..self.counters }
+        PointerCounters { refused: self.counters.refused + self.buttons.refused(), ..self.counters }
     }
 }

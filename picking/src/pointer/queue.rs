@@ -1,10 +1,10 @@
-//! A bounded lane whose picks are all reported, in order. There is one for the buttons, one for
+//! A bounded lane whose picks are all reported, in order. There is one for presses, one for
 //! selections and one for questions.
 
 use alloc::collections::VecDeque;
 
-use super::{Answer, Event, Purpose, Ticket};
-use crate::Object;
+use super::{Answer, Button, Event, Purpose, Ticket};
+use crate::{Hit, LogicalPos, Object};
 
 /// Entries that may be waiting, in flight or unread at once.
 const CAPACITY: usize = 64;
@@ -31,7 +31,6 @@ impl Stage {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
     entries: VecDeque<Stage>,
-    pub(super) refused: u64,
 }
 
 impl Queue {
@@ -43,29 +42,33 @@ impl Queue {
         self.entries.len() >= CAPACITY
     }
 
-    /// Queues news that needs no pick. It is never refused, so the caller must bound it.
-    pub(super) fn tell(&mut self, event: Event) {
-        self.entries.push_back(Stage::Done(event));
+    /// Queues a pick. The caller has seen to it that there is room.
+    pub(super) fn push(&mut self, purpose: Purpose) {
+        self.entries.push_back(Stage::Waiting(purpose));
     }
 
-    /// Queues a pick and says so, or queues word of its refusal.
-    pub(super) fn push(&mut self, purpose: Purpose) -> bool {
-        if !self.is_full() {
-            self.entries.push_back(Stage::Waiting(purpose));
-            return true;
+    /// Queues word that a selection found no room. Those in a row share an entry, so that a flood takes no memory.
+    pub(super) fn refuse_selection(&mut self) {
+        match self.entries.back_mut() {
+            Some(Stage::Done(Event::Refused { selections, .. })) => *selections += 1,
+            _ => self.entries.push_back(Stage::Done(Event::Refused { clicks: 0, selections: 1 })),
         }
-        self.refused += 1;
-        // Refusals in a row share an entry, so that a flood takes no memory.
-        if !matches!(self.entries.back(), Some(Stage::Done(Event::Refused { .. }))) {
-            self.entries.push_back(Stage::Done(Event::Refused { clicks: 0, selections: 0 }));
+    }
+
+    /// Takes back the latest pick and says so, unless it has been requested.
+    pub(super) fn withdraw_last(&mut self) -> bool {
+        self.entries.pop_back_if(|entry| matches!(entry, Stage::Waiting(_))).is_some()
+    }
+
+    /// Gives the latest pick its answer, if it is a press here that has not been requested.
+    pub(super) fn answer_press(&mut self, at: (Button, LogicalPos), hit: Option<Hit>) {
+        if let Some(stage) = self.entries.back_mut()
+            && let Stage::Waiting(purpose) = *stage
+            && [Purpose::Press(at.0, at.1), Purpose::Click(at.0, at.1)].contains(&purpose)
+            && let Some(event) = purpose.outcome(Answer::Hit(hit))
+        {
+            *stage = Stage::Done(event);
         }
-        if let Some(Stage::Done(Event::Refused { clicks, selections })) = self.entries.back_mut() {
-            match purpose {
-                Purpose::Select(_) => *selections += 1,
-                _ => *clicks += 1,
-            }
-        }
-        false
     }
 
     pub(super) fn request(&mut self, ticket: Ticket, max_in_flight: usize) -> Option<Purpose> {

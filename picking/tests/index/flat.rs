@@ -21,6 +21,7 @@ fn query(z: f32, depth: f32, direction: DepthDirection, order: Order) -> Query {
     let window = view.window_at(MIDDLE, 0).unwrap();
     let mut query = Query::new(view, window, direction, SizeBound::fixed(6.5));
     query.order = order;
+    query.ties = Ties::First;
     query.monotonic = true;
     query
 }

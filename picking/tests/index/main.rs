@@ -65,6 +65,7 @@ fn query(distance: f32, x: f32, y: f32) -> Query {
     let size = SizeBound::new(6.5, eye, 100.5);
     let mut query = Query::new(view, window, DepthDirection::Reversed, size);
     query.precision = DepthPrecision::Float32;
+    query.ties = Ties::First;
     query
 }
 

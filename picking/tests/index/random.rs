@@ -130,6 +130,7 @@ fn query(random: &mut Random, camera: &Camera, points: &[Point]) -> Query {
     query.monotonic = random.pick(&[true, false]);
     query.on_grid = random.pick(&[true, false]);
     query.order = random.pick(&[Order::Depth, Order::Depth, Order::Painter]);
+    query.ties = random.pick(&[Ties::Unknown, Ties::First, Ties::Last]);
     query.max_grades =
         [(); 2].map(|()| random.pick(&[f32::INFINITY, f32::INFINITY, f32::NAN, 0.0, -0.5]));
     query

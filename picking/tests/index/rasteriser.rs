@@ -2,7 +2,7 @@
 
 use becalm_picking::glam::{Vec3, Vec4};
 use becalm_picking::{
-    ClipSpace, Cover, DepthDirection, DepthPrecision, Order, Query, Shape, Splat,
+    ClipSpace, Cover, DepthDirection, DepthPrecision, Order, Query, Shape, Splat, Ties,
 };
 
 /// What the host's shader does with a point.
@@ -147,6 +147,10 @@ impl Gpu {
             DepthDirection::Standard => 1.0,
             DepthDirection::Reversed => 0.0,
         };
+        let passes_ties = match query.ties {
+            Ties::Unknown => self.choose(6, 2) == 0,
+            ties => ties == Ties::Last,
+        };
         let pixels = (window.width() * window.height()) as usize;
         let mut image = vec![None; pixels];
         let mut depths = vec![clear; pixels];
@@ -170,7 +174,9 @@ impl Gpu {
                     Look::Solid | Look::Small => true,
                 };
                 let sign = query.depth.sign();
-                let passes = query.order == Order::Painter || sign * depth < sign * depths[at];
+                let passes = query.order == Order::Painter
+                    || sign * depth < sign * depths[at]
+                    || (passes_ties && depth == depths[at]);
                 if inside && kept && passes && !point.is_filtered(query) {
                     image[at] = Some(index);
                     depths[at] = depth;

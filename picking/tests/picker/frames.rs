@@ -128,19 +128,16 @@ fn a_part_that_is_replaced_in_flight_or_before_the_event_is_read_is_no_hit() {
 }
 
 #[test]
-fn a_pass_of_objects_shows_only_those_and_none_while_a_frame_is_needed() {
+fn a_pass_of_objects_shows_only_those() {
     let wall = Group::new(1, Kind::Solids, [Disc::wall(0.25)]);
     let mut host = Host::showing([stars(&[[20, 20], [22, 20]]), wall]);
     let star = host.groups[0].object(1);
     let window = host.view.window_at(at([22, 20]), 3);
     let scene = parts(&host.groups);
-    let pass = host.picker.pass_of_objects(&scene, &[vec![star]], |_, _| window);
-    let image = draw(&mut pass.unwrap(), &host.groups);
+    let pass = host.picker.pass_of_objects(host.view, &scene, &[vec![star]], |_, _| window);
+    let image = draw(&mut pass.unwrap().unwrap(), &host.groups);
     let shown = Vec::from_iter(image.iter().filter_map(|&texel| IdLayout::default().object(texel)));
     assert_eq!((image.len(), shown), (49, vec![star; 21]));
-
-    host.groups[1].revision = 1;
-    assert!(host.picker.pass_of_frame(&parts(&host.groups)).is_none());
 }
 
 #[test]
@@ -182,5 +179,57 @@ fn a_click_whose_nearest_point_is_removed_finds_the_next_or_misses_if_its_frame_
         host.groups[0].discs[0].is_removed = true;
         (0..frames).for_each(|_| host.frame());
         assert_eq!(clicks(&host.settle()), [clicked]);
+    }
+}
+
+#[test]
+fn a_click_names_what_was_pressed_though_it_has_left_by_the_release() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.picker.input(Input::Pressed(Button::Primary, at([20, 20])));
+    host.submit();
+    host.groups[0] = stars(&[[90, 20]]);
+    host.frame();
+    assert_eq!(clicks(&host.settle()), []);
+    host.picker.input(Input::Released(Button::Primary, at([20, 20])));
+    assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
+}
+
+#[test]
+fn a_press_on_a_settled_hover_needs_no_pick_and_outlasts_a_frame_that_comes_first() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.hover([20, 20]);
+    let same_pixel = LogicalPos::new(20.1, 20.9);
+    host.picker.input(Input::Pressed(Button::Primary, same_pixel));
+    host.picker.input(Input::Released(Button::Primary, same_pixel));
+    host.groups[0] = stars(&[[90, 20]]);
+    host.frame();
+    assert_eq!(
+        (clicks(&host.settle()), host.picker.counters().click_picks),
+        (vec![Some([0, 0])], 0)
+    );
+}
+
+#[test]
+fn a_hover_answers_no_press_of_another_pixel_radius_or_frame() {
+    let changes: [fn(&mut Host) -> u32; 4] = [
+        |_| 26,
+        |host| host.picker.set_radius_px(1).map(|()| 27).unwrap(),
+        |host| host.picker.set_touch_radius(LogicalLength(1.0)).map(|()| 27).unwrap(),
+        |host| {
+            host.groups[0] = stars(&[[27, 20]]);
+            host.frame();
+            27
+        },
+    ];
+    for (change, lands_first) in changes.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+        let mut host = Host::showing([stars(&[[20, 20]])]);
+        host.picker.input(Input::Moved(at([27, 20])));
+        host.submit();
+        let landed = usize::from(lands_first);
+        (0..landed).for_each(|_| host.land(0));
+        let x = change(&mut host);
+        (landed..1).for_each(|_| host.land(0));
+        host.tap([x, 20]);
+        assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
     }
 }

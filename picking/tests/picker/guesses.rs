@@ -34,6 +34,7 @@ fn a_wide_click_or_hover_on_a_dense_cloud_needs_room_for_only_a_few_points() {
     let mut config = PickerConfig::default();
     config.candidate_bytes = 32 * 20;
     let mut host = Host::showing([stars(&pixels)]);
+    host.groups[0].rule = Some(Rule::Solid(Ties::First));
     host.picker = Picker::new(config);
     host.frame();
     host.picker.set_radius_px(24).unwrap();

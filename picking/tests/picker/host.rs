@@ -1,10 +1,12 @@
 //! A host that rasterises its passes as a graphics API would, and returns them when a test says so.
 
+use std::time::Duration;
+
 use becalm_picking::glam::Vec2;
 use becalm_picking::*;
 
 use crate::at;
-use crate::scene::{Group, Kind, SIZE, parts, view};
+use crate::scene::{Group, SIZE, parts, view};
 
 type Image = Vec<[u32; 4]>;
 
@@ -15,13 +17,28 @@ pub(crate) struct Host {
     pub(crate) flying: Vec<(Ticket, Vec<Image>)>,
     /// The window of each pass so far.
     pub(crate) windows: Vec<Window>,
+    /// How many texels each pick so far has read back.
+    pub(crate) copied: Vec<usize>,
+    /// What it says that a pick took.
+    pub(crate) took: Option<Duration>,
+    /// Each with its width.
+    targets: [Option<(Image, u32)>; 3],
 }
 
 impl Host {
     /// It has drawn no frame.
     pub(crate) fn new(config: PickerConfig, view: View, groups: Vec<Group>) -> Self {
         let picker = Picker::new(config);
-        Self { picker, groups, view, flying: Vec::new(), windows: Vec::new() }
+        Self {
+            picker,
+            groups,
+            view,
+            flying: Vec::new(),
+            windows: Vec::new(),
+            copied: Vec::new(),
+            took: Some(Duration::from_millis(500)),
+            targets: Default::default(),
+        }
     }
 
     pub(crate) fn showing(groups: impl Into<Vec<Group>>) -> Self {
@@ -47,17 +64,33 @@ impl Host {
             match step {
                 Step::Draw(_, mut pass) => {
                     self.windows.push(pass.probe().window());
-                    images.push(draw(&mut pass, &self.groups));
+                    let image = draw(&mut pass, &self.groups);
+                    self.targets[pass.target() as usize] = Some((image, pass.size()[0]));
                 }
-                Step::Read(ticket) => self.flying.push((ticket, std::mem::take(&mut images))),
+                Step::Copy(_, Crop { target, rect, .. }) => {
+                    let (image, width) = self.targets[target as usize].as_ref().unwrap();
+                    let rows = image
+                        .chunks(*width as usize)
+                        .skip(rect.y as usize)
+                        .take(rect.height as usize);
+                    let cut = rows.flat_map(|row| &row[rect.x as usize..][..rect.width as usize]);
+                    images.push(cut.copied().collect::<Image>());
+                }
+                Step::Read(ticket) => {
+                    self.copied.push(images.iter().map(Vec::len).sum());
+                    self.flying.push((ticket, std::mem::take(&mut images)));
+                }
             }
+        }
+        if !self.picker.keeps_ids() {
+            self.targets = Default::default();
         }
     }
 
     /// Returns the pick at this place among those in flight.
     pub(crate) fn land(&mut self, place: usize) {
         let (ticket, images) = self.flying.remove(place);
-        self.picker.landed(ticket, images, &parts(&self.groups));
+        self.picker.landed(ticket, images, self.took, &parts(&self.groups));
     }
 
     pub(crate) fn fail(&mut self, place: usize) {
@@ -135,10 +168,11 @@ pub(crate) fn draw(pass: &mut Pass<'_>, groups: &[Group]) -> Image {
                 for column in span(centre.x, scissor.x, scissor.width) {
                     let at = (row as u32 * width + column as u32) as usize;
                     let pixel = Vec2::new(column as f32, row as f32) + 0.5;
-                    let passes = config.order == Order::Painter || depth * sign < depths[at];
+                    let passes =
+                        config.order == Order::Painter || group.passes(depth * sign, depths[at]);
                     if passes && pixel.distance_squared(centre) <= radius_px * radius_px {
                         image[at] = group.object(index).id.texel(0, depth);
-                        if group.kind != Kind::Panes {
+                        if group.writes_depth() {
                             depths[at] = depth * sign;
                         }
                     }

@@ -1,5 +1,7 @@
 //! When a window of ids is drawn to be kept, how large it is, and what it may answer.
 
+use std::time::Duration;
+
 use becalm_picking::*;
 
 use crate::host::Host;
@@ -47,19 +49,54 @@ fn roam(host: &mut Host) {
 }
 
 #[test]
-fn a_sweep_draws_the_whole_view_after_a_few_small_windows() {
-    let mut host = sized([1920, 1080], 64 * MIB);
+fn a_sweep_of_slow_picks_draws_the_whole_view_at_the_third_and_then_copies_small_tiles() {
+    let mut host = sized([1920, 1080], PickerConfig::default().kept_bytes);
     (0..1000).for_each(|step| _ = host.hover([(400 + step * 8) % 1920, 500]));
-    assert!(host.picker.counters().kept_picks >= 995);
-    assert_eq!(host.windows.last(), Some(&host.view.full_window()));
+    // Each is drawn with its padding and without.
+    assert_eq!(host.windows[4..], [host.view.full_window(); 2]);
+    assert!(host.picker.counters().kept_picks >= 750);
+    assert!(host.copied.iter().all(|texels| texels * 16 <= 256 << 10));
+    assert_eq!(host.picker.kept_picture(), Some(Target::SecondKept));
+
+    host.frame();
+    assert!(!host.picker.keeps_ids() && host.picker.kept_picture().is_none());
 }
 
 #[test]
-fn the_first_five_picks_of_a_frame_stay_small_however_the_pointer_jumps() {
-    let mut host = sized([1920, 1080], 64 * MIB);
-    (0..5).for_each(|step| _ = host.hover([100 + step * 400, 500]));
-    // Each is drawn with its padding and without.
-    assert!(host.windows.iter().map(area).sum::<u64>() < 2 * 80 * 80);
+fn quick_picks_earn_pixels_in_proportion_and_a_wait_behind_the_frame_earns_none() {
+    let quick = Duration::from_micros(200);
+    for hovers in [5, 30, 120] {
+        let mut host = sized([3840, 2160], 64 * MIB);
+        for step in 0..hovers {
+            host.took = Some(if step == 0 || step == 3 { Duration::from_secs(2) } else { quick });
+            host.hover([100 + step * 30, 500]);
+        }
+        let pixels: u64 = host.windows.iter().map(area).sum();
+        assert!(pixels <= u64::from(hovers) * 10_100, "{pixels} for {hovers}");
+        assert_eq!(host.picker.keeps_ids(), hovers > 5);
+    }
+}
+
+#[test]
+fn only_a_costly_part_with_no_index_has_an_indexed_one_drawn_in_a_large_window() {
+    for (took_us, keeps) in [(200, false), (50_000, true)] {
+        let dots = Vec::from_iter((0..5000).map(|at| Disc::point([at % 100, at / 100], 0.5)));
+        let square = Group::new(1, Kind::Solids, [Disc::new([5, 5], 0.25, 3.0)]);
+        let mut host = Host::keeping(MIB, [Group::new(0, Kind::Points, dots).indexed(), square]);
+        host.took = Some(Duration::from_micros(took_us));
+        path().take(300).for_each(|pixel| _ = host.hover(pixel));
+        assert_eq!(host.windows.iter().any(|window| area(window) > 81), keeps);
+    }
+}
+
+#[test]
+fn a_region_is_copied_from_the_kept_picture() {
+    let [mut host, mut plain] = [MIB, 0].map(crowded);
+    roam(&mut host);
+    host.windows.clear();
+    let question = Question::rect(LogicalRect::new(at([3, 2]), at([120, 60])));
+    let expected = plain.ask(question.clone());
+    assert!(expected.len() > 20 && host.ask(question) == expected && host.windows.is_empty());
 }
 
 #[test]
@@ -82,40 +119,40 @@ fn no_window_leaves_the_view_or_passes_the_budget() {
 
 type Change = fn(&mut Host);
 
-/// Each with how many of the next 40 hovers must still draw nothing.
-const CHANGES: [(Change, u64); 7] = [
-    (|host| host.picker.set_radius_px(6).unwrap(), 40),
+/// Each with how many passes the next 40 hovers may draw.
+const CHANGES: [(Change, usize); 7] = [
+    (|host| host.picker.set_radius_px(6).unwrap(), 0),
     (
         |host| {
             host.picker.set_radius_px(3).unwrap();
             host.picker.set_mode(STARS, Mode::Pickable { priority: 2 });
         },
-        40,
+        0,
     ),
-    (|host| host.picker.set_padding_px(1.0).unwrap(), 25),
-    (|host| host.picker.set_mode(WALL, Mode::Ignored), 25),
-    (|host| host.picker.set_mode(OTHERS, Mode::Occluder), 25),
-    (|host| host.groups[1].discs.iter_mut().for_each(|disc| disc.is_removed = true), 25),
+    (|host| host.picker.set_padding_px(1.0).unwrap(), 8),
+    (|host| host.picker.set_mode(WALL, Mode::Ignored), 8),
+    (|host| host.picker.set_mode(OTHERS, Mode::Occluder), 8),
+    (|host| host.groups[1].discs.iter_mut().for_each(|disc| disc.is_removed = true), 8),
     (
         |host| {
             host.groups[2].discs.iter_mut().for_each(|disc| disc.centre.x += 16.0);
             host.frame();
         },
-        25,
+        8,
     ),
 ];
 
 #[test]
 fn after_any_change_the_answers_are_those_of_a_picker_that_keeps_nothing() {
-    for (change, least_kept) in CHANGES {
+    for (change, most_passes) in CHANGES {
         let [mut host, mut plain] = [MIB, 0].map(crowded);
         roam(&mut host);
         change(&mut host);
         change(&mut plain);
-        let before = host.picker.counters().kept_picks;
+        let before = host.windows.len();
         path().take(40).for_each(|pixel| assert_eq!(host.hover(pixel), plain.hover(pixel)));
-        let kept = host.picker.counters().kept_picks - before;
-        assert!(kept >= least_kept && plain.picker.counters().kept_picks == 0, "{kept}");
+        let passes = host.windows.len() - before;
+        assert!(passes <= most_passes && plain.windows.len() >= 40, "{passes}");
     }
 }
 

@@ -8,7 +8,7 @@ use becalm_picking::glam::Vec2;
 use becalm_picking::*;
 
 use crate::at;
-use crate::scene::{Group, Kind, SIZE, view};
+use crate::scene::{ALWAYS, Group, Kind, SIZE, view};
 
 /// The settings that a test has given to a picker.
 #[derive(Clone, Debug)]
@@ -43,17 +43,32 @@ impl Oracle<'_> {
         self.rules.mode(object.source).priority().filter(|_| is_there)
     }
 
-    /// All that reaches a pixel, in the order of drawing, with its depth and kind.
-    fn reaching(&self, [x, y]: [u32; 2], padding_px: f32) -> Vec<(Object, f32, Kind)> {
+    fn drawn(&self) -> impl Iterator<Item = (usize, &Group)> {
+        self.groups.iter().enumerate().filter(|(_, it)| self.rules.mode(it.source) != Mode::Ignored)
+    }
+
+    /// Blended groups follow the solid ones, but nothing passes a group that has no depth test.
+    fn turn_of(&self, place: usize) -> (usize, u8) {
+        let before = self.drawn().filter(|&(own, it)| own < place && it.drawn_by() == ALWAYS);
+        let rank = match self.groups[place].drawn_by() {
+            Rule::Solid(_) => 0,
+            Rule::Blended => 1,
+            Rule::Always { .. } => 2,
+        };
+        (before.count(), rank)
+    }
+
+    /// All that reaches a pixel, in the order of drawing, with its depth and its group's place.
+    fn reaching(&self, [x, y]: [u32; 2], padding_px: f32) -> Vec<(Object, f32, usize)> {
         let pixel = Vec2::new(x as f32, y as f32) + 0.5;
         let mut found = Vec::new();
-        for group in self.groups.iter().filter(|it| self.rules.mode(it.source) != Mode::Ignored) {
+        for (place, group) in self.drawn() {
             let is_padded =
                 group.kind == Kind::Points && self.rules.mode(group.source) != Mode::Occluder;
             for (index, disc) in group.numbered() {
                 let radius_px = group.radius_px(index, if is_padded { padding_px } else { 0.0 });
                 if pixel.distance_squared(disc.centre.truncate()) <= radius_px * radius_px {
-                    found.push((group.object(index), disc.centre.z, group.kind));
+                    found.push((group.object(index), disc.centre.z, place));
                 }
             }
         }
@@ -64,13 +79,15 @@ impl Oracle<'_> {
     fn texel(&self, pixel: [u32; 2], padding_px: f32) -> [u32; 4] {
         let config = self.rules.config;
         let mut reaching = self.reaching(pixel, padding_px);
-        reaching.sort_by_key(|&(.., kind)| kind == Kind::Panes);
+        reaching.sort_by_key(|&(.., place)| self.turn_of(place));
         let mut texel = [0; 4];
         let mut nearest = f32::INFINITY;
-        for (object, depth, kind) in reaching {
-            if config.order == Order::Painter || depth * config.depth.sign() < nearest {
+        for (object, depth, place) in reaching {
+            let group = &self.groups[place];
+            if config.order == Order::Painter || group.passes(depth * config.depth.sign(), nearest)
+            {
                 texel = object.id.texel(0, depth);
-                if kind != Kind::Panes {
+                if group.writes_depth() {
                     nearest = depth * config.depth.sign();
                 }
             }
@@ -103,14 +120,22 @@ impl Oracle<'_> {
         let config = self.rules.config;
         let mut reaching = self.reaching(pixel, 0.0);
         reaching.retain(|(object, ..)| self.groups.iter().any(|group| group.contains(object)));
-        if config.order == Order::Painter {
-            reaching.reverse();
-        } else {
-            reaching.sort_by(|a, b| {
-                (a.1 * config.depth.sign()).total_cmp(&(b.1 * config.depth.sign()))
-            });
+        // The front-most is taken off, again and again.
+        let mut objects = Vec::new();
+        while !reaching.is_empty() {
+            let mut shown = 0;
+            let mut nearest = f32::INFINITY;
+            for (at, &(_, depth, place)) in reaching.iter().enumerate() {
+                if config.order == Order::Painter || self.groups[place].drawn_by() == ALWAYS {
+                    shown = at;
+                } else if depth * config.depth.sign() < nearest {
+                    shown = at;
+                    nearest = depth * config.depth.sign();
+                }
+            }
+            objects.push(reaching.remove(shown).0);
         }
-        let objects = reaching.into_iter().map(|(object, ..)| object);
+        let objects = objects.into_iter();
         objects.take_while(|object| self.priority(object).is_some()).collect()
     }
 

@@ -53,12 +53,43 @@ fn a_deep_stack_keeps_the_nearest_and_says_that_there_are_more() {
 }
 
 #[test]
-fn a_part_that_cannot_list_its_objects_gives_a_stack_its_front() {
-    let mut walls = Group::new(1, Kind::Solids, [Disc::wall(0.875), Disc::wall(0.75)]);
+fn a_part_that_cannot_list_its_objects_fails_a_stack_unless_it_is_no_hit_anyway() {
+    let mut walls = Group::new(1, Kind::Solids, [Disc::wall(0.875), Disc::wall(0.25)]);
     walls.lists_objects = false;
     let mut host = Host::showing([stars(&[[20, 20]]), walls]);
-    let expected = [host.groups[0].object(0), host.groups[1].object(1)];
-    assert_eq!(host.ask(through([20, 20])), expected);
+    host.picker.ask(through([20, 20])).unwrap();
+    let events = host.settle();
+    let [Event::Failed { reason, .. }] = &events[..] else { panic!("{events:?}") };
+    assert!(reason.contains("source 1") && reason.contains("objects_at"), "{reason}");
+
+    for (mode, count) in [(Mode::Occluder, 0), (Mode::Ignored, 1)] {
+        host.picker.set_mode(Source::new(1), mode);
+        assert_eq!(host.ask(through([20, 20])).len(), count);
+    }
+}
+
+#[test]
+fn a_part_that_draws_what_is_left_out_fails_the_question() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.groups[0].unindexed = vec![0];
+    let mut question = Question::at(at([20, 20]));
+    question.except.push(host.groups[0].object(0));
+    host.picker.ask(question).unwrap();
+    let events = host.settle();
+    let [Event::Failed { reason, .. }] = &events[..] else { panic!("{events:?}") };
+    assert!(reason.contains("source 0") && reason.contains("left_out"), "{reason}");
+}
+
+#[test]
+fn what_has_no_depth_test_and_writes_depth_stays_before_what_is_drawn_later_behind_it() {
+    let wall = |source, depth| Group::new(source, Kind::Solids, [Disc::wall(depth)]);
+    for (writes_depth, order) in [(true, [2, 0, 1]), (false, [2, 1, 0])] {
+        let mut handle = wall(0, 0.5);
+        handle.rule = Some(Rule::Always { writes_depth });
+        let mut host = Host::showing([handle, wall(1, 0.75), wall(2, 0.25)]);
+        let stack = host.ask(through([20, 20]));
+        assert_eq!(Vec::from_iter(stack.iter().map(|it| it.source.get())), order);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::host::Host;
 use crate::oracle::{Oracle, Rules};
-use crate::scene::{Group, Kind, SIZE, view};
+use crate::scene::{Group, SIZE, view};
 use crate::{at, seeded};
 
 const SOURCES: u32 = 4;
@@ -15,7 +15,7 @@ const SOURCES: u32 = 4;
 fn groups(random: &mut Rng, order: Order) -> Vec<Group> {
     let mut groups = Vec::from_iter((0..SOURCES).map(|source| Group::random(random, source)));
     // With no depth buffer nothing is drawn out of turn.
-    groups.retain(|group| order == Order::Depth || group.kind != Kind::Panes);
+    groups.retain(|group| order == Order::Depth || group.drawn_by() != Rule::Blended);
     groups
 }
 
@@ -46,6 +46,7 @@ fn host(random: &mut Rng) -> (Host, Rules) {
         random.choice([ClipSpace::Wgpu, ClipSpace::OpenGl, ClipSpace::Vulkan]).unwrap();
     let rows = random.choice([Rows::TopDown, Rows::BottomUp]).unwrap();
     let mut host = Host::new(config, view(SIZE, clip_space, rows), groups(random, config.order));
+    host.took = random.choice([None, host.took, host.took]).unwrap();
     let rules = rules(random, config);
     rules.apply(&mut host.picker);
     host.frame();

@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 pub(crate) const SIZE: [u32; 2] = [128, 64];
 pub(crate) const POINT_PX: f32 = 2.5;
+pub(crate) const ALWAYS: Rule = Rule::Always { writes_depth: false };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -51,6 +52,8 @@ pub(crate) struct Group {
     pub(crate) revision: u64,
     pub(crate) identity: u64,
     pub(crate) lists_objects: bool,
+    /// The rule that it tells and draws by, in place of that of its kind.
+    pub(crate) rule: Option<Rule>,
     pub(crate) judges_by_centre: bool,
     /// The discs that it draws whatever a search gives.
     pub(crate) unindexed: Vec<u32>,
@@ -69,6 +72,7 @@ impl Group {
             revision: 0,
             identity: 0,
             lists_objects: true,
+            rule: None,
             judges_by_centre: false,
             unindexed: Vec::new(),
             indexes: None,
@@ -100,6 +104,8 @@ impl Group {
             Disc { centre, radius_px, is_removed: false }
         };
         let group = Self::new(source, kind, Vec::from_iter((0..count).map(disc)));
+        let told = [Rule::Solid(Ties::First), Rule::Solid(Ties::Last), Rule::Blended, ALWAYS];
+        let group = Self { rule: random.choice(told).filter(|_| random.bool()), ..group };
         if random.u8(..4) == 0 { group } else { group.indexed() }
     }
 
@@ -110,6 +116,24 @@ impl Group {
             disc.centre += Vec3::new(random.i32(-6..=6) as f32, random.i32(-6..=6) as f32, 0.0);
         }
         if self.indexes.is_some() { moved.indexed() } else { moved }
+    }
+
+    pub(crate) fn drawn_by(&self) -> Rule {
+        let own = if self.kind == Kind::Panes { Rule::Blended } else { Rule::Solid(Ties::First) };
+        self.rule.unwrap_or(own)
+    }
+
+    /// Its depth test, for depths that are larger when farther.
+    pub(crate) fn passes(&self, own: f32, stored: f32) -> bool {
+        match self.drawn_by() {
+            Rule::Always { .. } => true,
+            Rule::Solid(Ties::Last) => own <= stored,
+            _ => own < stored,
+        }
+    }
+
+    pub(crate) fn writes_depth(&self) -> bool {
+        matches!(self.drawn_by(), Rule::Solid(_) | Rule::Always { writes_depth: true })
     }
 
     pub(crate) fn object(&self, index: u32) -> Object {
@@ -123,12 +147,17 @@ impl Group {
     /// What it draws in a turn: indices, and the padding of its points.
     pub(crate) fn candidates(&self, turn: &mut Turn<'_>) -> (Vec<u32>, f32) {
         let search = &mut turn.search;
+        let drawing = |rule| Drawing { source: self.source, rule, has_tags: false };
+        let told = self.rule.map(|rule| search.tell(drawing(rule)));
         if let Some(objects) = turn.objects {
             return (objects.iter().map(|object| object.index).collect(), 0.0);
         }
-        let is_ignored = !search.probe().includes(self.source);
-        if is_ignored || (self.kind == Kind::Panes && !search.is_blended_phase()) {
-            search.culled(self.source, 0);
+        let is_due = told.unwrap_or_else(|| {
+            search.probe().includes(self.source)
+                && (self.kind != Kind::Panes || search.is_blended_phase())
+        });
+        if !is_due {
+            search.culled_from(self.source, 0, 0);
             return (Vec::new(), 0.0);
         }
         let padding_px = if self.kind == Kind::Points { search.pad(self.source) } else { 0.0 };
@@ -172,13 +201,13 @@ impl Part for Group {
         self.identity
     }
 
-    fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Option<Vec<(Object, f32)>> {
+    fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Result<Vec<(Object, f32)>, String> {
         let mut all =
             Vec::from_iter(self.numbered().map(|(at, disc)| (self.object(at), disc.centre.z)));
-        if probe.config().order == Order::Painter {
+        if probe.config().order == Order::Painter || self.rule == Some(ALWAYS) {
             all.reverse();
         }
-        self.lists_objects.then_some(all)
+        self.lists_objects.then_some(all).ok_or("no `objects_at`".into())
     }
 
     fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {

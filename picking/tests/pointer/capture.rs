@@ -115,6 +115,15 @@ fn a_finger_that_moves_during_another_ones_touch_still_counts() {
 }
 
 #[test]
+fn a_pen_hovers_before_and_after_its_tap() {
+    let tap = [Pressed(Touch, at(10.0)), Released(Touch, at(10.0))];
+    let pen = [Moved(at(10.0)), tap[0], tap[1], Moved(at(20.0)), Moved(at(120.0))];
+    let [first, second] = given(&pen.map(|input| Finger(3, input)));
+    assert_eq!(first, [&pen[..4], &[Left]].concat());
+    assert_eq!(second, [pen[4]]);
+}
+
+#[test]
 fn a_long_trail_is_thinned_evenly_into_a_lasso() {
     let mut capture = Capture::default();
     feed(&mut capture, 0, Mouse(Pressed(Primary, at(0.0))));

@@ -158,9 +158,9 @@ fn a_press_that_wanders_a_little_is_a_click_where_it_began() {
 #[test]
 fn a_tap_is_a_click_and_leaves_no_hover() {
     let mut pointer = after(&[Pressed(Touch, at(10.0)), Moved(at(18.0))]);
-    assert_eq!(pointer.next_request(), None);
+    assert_eq!(serve(&mut pointer, 10.0, hit(1)), []);
     pointer.input(Released(Touch, at(18.0)));
-    assert!(matches!(serve(&mut pointer, 10.0, hit(1))[..], [Event::Click { button: Touch, .. }]));
+    assert!(matches!(events(&mut pointer)[..], [Event::Click { button: Touch, hit: Some(_), .. }]));
     pointer.frame_drawn();
     assert_eq!(pointer.next_request(), None);
     assert_eq!(pointer.hover(), None);

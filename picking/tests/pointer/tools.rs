@@ -87,8 +87,7 @@ fn a_flood_of_drags_is_bounded_and_every_start_has_its_end() {
         [Input::Pressed(Button::Primary, at(20.0)), Input::Released(Button::Primary, at(60.0))];
     let lines = story(&mut ready(), &drag.repeat(1000));
     let count = |what: &str| lines.iter().filter(|line| line.starts_with(what)).count();
-    // Each drag takes three of the queue's 64 places, and the last to start is let finish.
-    assert_eq!([count("press"), count("start"), count("end")], [22; 3]);
+    assert_eq!([count("press"), count("start"), count("end")], [64; 3]);
 }
 
 #[test]
@@ -132,4 +131,63 @@ fn questions_past_a_limit_are_refused() {
         (0..100).filter(|_| pointer.ask(Question::at(at(7.0))) == Err(QuestionError::Busy)).count(),
         100 - 64
     );
+}
+
+#[test]
+fn each_event_has_the_keys_of_its_own_time_however_late_it_is_answered() {
+    let [shift, alt] =
+        [true, false].map(|shift| Modifiers { shift, alt: !shift, ..Default::default() });
+    let press = Input::Pressed(Button::Primary, at(20.0));
+    let mut pointer = ready();
+    for release_x in [20.0, 60.0] {
+        let release = Input::Released(Button::Primary, at(release_x));
+        for input in [Input::Modifiers(shift), press, Input::Modifiers(alt), release, Input::Left] {
+            pointer.input(input);
+        }
+    }
+    pointer.input(Input::Modifiers(Modifiers::default()));
+    while let Some(request) = pointer.next_request() {
+        pointer.answer(request.ticket, Answer::Hit(None));
+    }
+    let keys = |event| match event {
+        Event::Press { modifiers, .. }
+        | Event::Click { modifiers, .. }
+        | Event::DragStart { modifiers, .. }
+        | Event::DragEnd { modifiers, .. } => modifiers,
+        other => panic!("{other:?}"),
+    };
+    let keys = Vec::from_iter(crate::events(&mut pointer).into_iter().map(keys));
+    assert_eq!(keys, [shift, shift, shift, shift, alt]);
+}
+
+#[test]
+fn a_tap_that_is_first_told_twice_as_the_mouse_is_one_press_and_one_click() {
+    let mouse = Input::Pressed(Button::Primary, at(20.0));
+    let finger =
+        [Input::Pressed(Button::Touch, at(20.4)), Input::Released(Button::Touch, at(20.4))];
+    for read_after in 0..4 {
+        let mut capture = Capture::default();
+        let mut inputs = [mouse; 2].map(|input| capture.mouse(input, |_| true)).concat();
+        inputs.extend(finger.map(|input| capture.finger(1, input, |_| true)).concat());
+        let mut pointer = ready();
+        let (first, rest) = inputs.split_at(read_after);
+        let lines = [story(&mut pointer, first), story(&mut pointer, rest)].concat();
+        let [press, click] = &lines[..] else { panic!("{lines:?}") };
+        assert!(press.starts_with("press Some(20)") && click == "click Some(20) at 20.4");
+    }
+}
+
+#[test]
+fn a_press_that_fails_fails_its_click_too() {
+    let mut pointer = ready();
+    crate::click(&mut pointer, Button::Touch, 20.0);
+    let request = pointer.next_request().unwrap();
+    pointer.answer(request.ticket, Answer::Failed("lost".into()));
+    assert!(matches!(
+        crate::events(&mut pointer)[..],
+        [
+            Event::Failed { purpose: Purpose::Press(..), .. },
+            Event::Failed { purpose: Purpose::Click(..), .. }
+        ]
+    ));
 }

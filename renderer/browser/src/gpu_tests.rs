@@ -24,11 +24,6 @@ const LEFT_OUT: &[LeftOut] = &[
     LeftOut { on: &[WebGl2], because: "it is about WebGPU", tests: &["webgpu::"] },
     LeftOut { on: &[LikeWebKit], because: "a mirror sets no viewport", tests: &["mirror::"] },
     LeftOut {
-        on: &[LikeWebKit],
-        because: "its host sets a scissor for a window at the target's corner, and here it is elsewhere",
-        tests: &["a_part_that_sets_its_scissor_spoils_no_stack"],
-    },
-    LeftOut {
         on: &[WebGpu, LikeWebKit],
         because: "the browser holds the staging memory, where a page cannot measure it",
         tests: &["meshes::staging::"],

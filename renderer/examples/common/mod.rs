@@ -25,8 +25,26 @@ impl Gpu {
         Self::on(&pollster::block_on(adapter)?)
     }
 
+    /// A device for a window, and a surface with a configuration that still lacks its size.
+    pub(crate) fn for_window(
+        display: impl wgpu::wgt::WgpuHasDisplayHandle,
+        window: impl Into<wgpu::SurfaceTarget<'static>>,
+    ) -> Outcome<(Self, wgpu::Surface<'static>, wgpu::SurfaceConfiguration)> {
+        let descriptor =
+            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display));
+        let instance = wgpu::Instance::new(descriptor);
+        let surface = instance.create_surface(window)?;
+        let options = wgpu::RequestAdapterOptions {
+            compatible_surface: Some(&surface),
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))?;
+        let config = surface.get_default_config(&adapter, 1, 1).ok_or("no surface format")?;
+        Ok((Self::on(&adapter)?, surface, config))
+    }
+
     /// The examples need no more than WebGL2's limits.
-    pub(crate) fn on(adapter: &wgpu::Adapter) -> Outcome<Self> {
+    fn on(adapter: &wgpu::Adapter) -> Outcome<Self> {
         let required_limits =
             wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
@@ -42,14 +60,20 @@ impl Gpu {
 
     /// A bind group of one uniform block that never changes.
     pub(crate) fn uniform(&self, contents: &[u8]) -> wgpu::BindGroup {
-        let usage = wgpu::BufferUsages::UNIFORM;
+        self.changing_uniform(contents).1
+    }
+
+    /// The same with its buffer, which can be written.
+    pub(crate) fn changing_uniform(&self, contents: &[u8]) -> (wgpu::Buffer, wgpu::BindGroup) {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage };
         let buffer = self.device.create_buffer_init(&descriptor);
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &uniform_layout(&self.device),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
-        })
+        });
+        (buffer, group)
     }
 
     /// A shader whose vertex entry is `vertex`. Each of its `groups` is one uniform block, and each
@@ -136,13 +160,25 @@ pub(crate) struct Pipelines {
 }
 
 impl Shader {
-    /// Pipelines of triangle strips, for the fragment entries `color` and `id`.
+    /// Pipelines for the fragment entries `color` and `id`.
     pub(crate) fn pipelines(
         &self,
         picker: &Picker,
         format: TextureFormat,
         depth: wgpu::DepthStencilState,
     ) -> Outcome<Pipelines> {
+        let (visible, ids) =
+            self.pipeline(format, depth, |visible| picker.id_pipeline(visible, "id"));
+        Ok(Pipelines { visible, ids: ids? })
+    }
+
+    /// A pipeline of triangle strips for the fragment entry `color`, and what `also` makes of its descriptor.
+    pub(crate) fn pipeline<T>(
+        &self,
+        format: TextureFormat,
+        depth: wgpu::DepthStencilState,
+        also: impl FnOnce(&wgpu::RenderPipelineDescriptor<'_>) -> T,
+    ) -> (wgpu::RenderPipeline, T) {
         let buffers = self.buffers.iter().map(|attributes| {
             Some(wgpu::VertexBufferLayout {
                 array_stride: attributes.iter().map(|attribute| attribute.format.size()).sum(),
@@ -174,10 +210,7 @@ impl Shader {
             multiview_mask: None,
             cache: None,
         };
-        Ok(Pipelines {
-            visible: self.device.create_render_pipeline(&descriptor),
-            ids: picker.id_pipeline(&descriptor, "id")?, // PICKING
-        })
+        (self.device.create_render_pipeline(&descriptor), also(&descriptor))
     }
 }
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use becalm_renderer::glam::Vec3;
 use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::picking::{Object, View, Viewport};
-use becalm_renderer::wgpu::{self, CurrentSurfaceTexture, LoadOp, util::TextureBlitter};
-use becalm_renderer::{Outline, Picker, PickerConfig, TargetFormat, WinitInput, bytemuck};
+use becalm_renderer::wgpu::{self, CurrentSurfaceTexture, LoadOp};
+use becalm_renderer::{
+    KeptPicture, Outline, Picker, PickerConfig, TargetFormat, WinitInput, bytemuck,
+};
 use winit::{dpi::LogicalSize, event_loop::ActiveEventLoop, window::Window};
 
 use super::scene::Cubes;
@@ -23,21 +25,15 @@ pub(crate) struct Pane {
     selected: Outline,
 }
 
-#[derive(Clone)]
-struct Picture {
-    color: wgpu::TextureView,
-    depth: wgpu::TextureView,
-}
-
 pub(crate) struct Screen {
     pub(crate) window: Arc<Window>,
     pub(crate) gpu: Gpu,
     pub(crate) panes: Vec<Pane>,
     pub(crate) config: wgpu::SurfaceConfiguration,
     surface: wgpu::Surface<'static>,
-    blitter: TextureBlitter,
-    /// The last scene frame, unless the window has been resized since.
-    picture: Option<Picture>,
+    picture: KeptPicture,
+    /// There is none if the window has been resized since the last scene frame.
+    depth: Option<wgpu::TextureView>,
 }
 
 impl Screen {
@@ -46,18 +42,8 @@ impl Screen {
             .with_title("becalm editor")
             .with_inner_size(LogicalSize::new(800, 400));
         let window = Arc::new(event_loop.create_window(attributes)?);
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
-        );
-        let surface = instance.create_surface(Arc::clone(&window))?;
-        let options = wgpu::RequestAdapterOptions {
-            compatible_surface: Some(&surface),
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))?;
-        let config = surface.get_default_config(&adapter, 1, 1).ok_or("no surface format")?;
-        let gpu = Gpu::on(&adapter)?;
+        let (gpu, surface, config) =
+            Gpu::for_window(event_loop.owned_display_handle(), Arc::clone(&window))?;
 
         let Gpu { device, queue } = &gpu;
         let target = TargetFormat::new(config.format, DEPTH, picking.depth, 1);
@@ -70,23 +56,23 @@ impl Screen {
                 selected: Outline::new(device, queue, target)?,
             });
         }
-        let blitter = TextureBlitter::new(device, config.format);
-        Ok(Self { window, gpu, panes, config, surface, blitter, picture: None })
+        let picture = KeptPicture::new(device, queue, target)?;
+        Ok(Self { window, gpu, panes, config, surface, picture, depth: None })
     }
 
     /// Call it when the window's size or scale factor changes.
     pub(crate) fn forget_picture(&mut self) {
-        self.picture = None;
+        self.depth = None;
         self.window.request_redraw();
     }
 
     /// Shows the kept picture with its outlines. It draws the scene only if that has changed.
     pub(crate) fn present(&mut self, cubes: &Cubes, selection: &[Object]) -> Outcome {
         let stale = self.panes.iter().any(|pane| pane.picker.needs_frame(&[cubes]));
-        let is_new = self.picture.is_none();
-        let picture = self.picture.clone().unwrap_or_else(|| self.resize());
+        let is_new = self.depth.is_none();
+        let depth = self.depth.clone().map_or_else(|| self.resize(), Ok)?;
         if stale || is_new {
-            self.draw_scene(cubes, &picture)?;
+            self.draw_scene(cubes, &depth)?;
         }
         let frame = match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
@@ -101,11 +87,11 @@ impl Screen {
         };
         let target = frame.texture.create_view(&Default::default());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.blitter.copy(&self.gpu.device, &mut encoder, &picture.color, &target);
 
         let hits = self.panes.iter().filter_map(|pane| pane.picker.hover());
         let hover: Vec<_> = hits.map(|hit| hit.object).collect();
-        let mut pass = begin_pass(&mut encoder, (&target, LoadOp::Load), (&picture.depth, 1.0));
+        let mut pass = begin_pass(&mut encoder, (&target, LoadOp::Load), (&depth, 1.0));
+        self.picture.render(&mut pass);
         for Pane { picker, hovered, selected, .. } in &mut self.panes {
             selected.prepare(picker, &[cubes], selection, SELECTION_COLOR)?;
             hovered.prepare(picker, &[cubes], &hover, HOVER_COLOR)?;
@@ -119,24 +105,23 @@ impl Screen {
         Ok(())
     }
 
-    /// Fits the surface to the window, and makes an empty picture of that size.
-    fn resize(&mut self) -> Picture {
+    /// Fits the surface and the picture to the window, and gives a depth buffer of that size.
+    fn resize(&mut self) -> Outcome<wgpu::TextureView> {
         let size = self.window.inner_size();
         // Each of the two views needs a pixel.
         self.config.width = size.width.max(2);
         self.config.height = size.height.max(1);
         self.surface.configure(&self.gpu.device, &self.config);
         let size = [self.config.width, self.config.height];
-        let color = self.gpu.attachment(size, self.config.format);
-        let depth = self.gpu.attachment(size, DEPTH);
-        self.picture.insert(Picture { color, depth }).clone()
+        self.picture.resize(size)?;
+        Ok(self.depth.insert(self.gpu.attachment(size, DEPTH)).clone())
     }
 
-    fn draw_scene(&mut self, cubes: &Cubes, picture: &Picture) -> Outcome {
+    fn draw_scene(&mut self, cubes: &Cubes, depth: &wgpu::TextureView) -> Outcome {
         let views = self.views()?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let grey = LoadOp::Clear(wgpu::Color { r: 0.02, g: 0.02, b: 0.025, a: 1.0 });
-        let mut pass = begin_pass(&mut encoder, (&picture.color, grey), (&picture.depth, 1.0));
+        let mut pass = begin_pass(&mut encoder, (self.picture.texture(), grey), (depth, 1.0));
         for view in views {
             let camera = self.gpu.uniform(bytemuck::bytes_of(&view.clip_from_world()));
             set_viewport(&mut pass, view);

@@ -48,6 +48,16 @@ pub enum TargetError {
     /// WebGPU does not guarantee this sample count for these formats.
     #[error("{0} samples a pixel are not guaranteed for these formats")]
     Samples(u32),
+    /// A picture would be empty, or larger than the device's textures.
+    #[error("a size of {width} x {height} is empty, or over the device's limit of {max}")]
+    Size {
+        /// The width given.
+        width: u32,
+        /// The height given.
+        height: u32,
+        /// The device's limit for each side.
+        max: u32,
+    },
     /// The driver refused one of the layer's shaders, or memory ran out.
     #[error("the driver refused a shader for this target, or memory ran out")]
     Pipeline,
@@ -68,6 +78,10 @@ impl TargetFormat {
     /// point and mesh layers cannot.
     pub const fn without_depth(color: TextureFormat, samples: u32) -> Self {
         Self { color, depth: None, direction: DepthDirection::Standard, samples }
+    }
+
+    pub(crate) fn color(&self) -> TextureFormat {
+        self.color
     }
 
     pub(crate) fn has_depth(&self) -> bool {

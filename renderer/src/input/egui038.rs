@@ -3,7 +3,7 @@
 //! It reads egui's raw events and not a `Response`'s summary of them, which has only the last position
 //! of a pass and misses a drag that begins and ends within one.
 
-use becalm_picking::{Button, Capture, Event, Input, LogicalPos, Viewport};
+use becalm_picking::{Button, Capture, Event, Input, LogicalPos, Modifiers, Viewport};
 use egui::epaint::ViewportInPixels;
 use egui::{Context, PointerButton, Pos2, Rect, Response, TouchPhase};
 
@@ -40,6 +40,8 @@ pub struct EguiInput {
     capture: Capture,
     /// The number of the last pass that was fed.
     last_pass: Option<u64>,
+    /// As the picker was last told them.
+    modifiers: Modifiers,
 }
 
 impl EguiInput {
@@ -77,6 +79,8 @@ impl EguiInput {
         for event in response.ctx.input(|input| input.events.clone()) {
             inputs.extend(self.translate(&event, &area));
         }
+        // Keys may have changed in a pass that was not fed.
+        inputs.extend(self.hold(response.ctx.input(|input| input.modifiers)));
         // The view may have been moved or covered under a resting mouse.
         if let Some(resting) = self.capture.position() {
             inputs.extend(self.capture.mouse(Input::Moved(resting), |at| area.contains(at)));
@@ -121,16 +125,26 @@ impl EguiInput {
         self.capture.trail()
     }
 
+    /// The input for these keys, if they are news.
+    fn hold(&mut self, keys: egui::Modifiers) -> Vec<Input> {
+        let egui::Modifiers { shift, ctrl: control, alt, mac_cmd: logo, .. } = keys;
+        let new = Modifiers { shift, control, alt, logo };
+        let old = std::mem::replace(&mut self.modifiers, new);
+        if old == new { Vec::new() } else { vec![Input::Modifiers(new)] }
+    }
+
     fn translate(&mut self, event: &egui::Event, area: &Area<'_>) -> Vec<Input> {
         let in_view = |position| area.contains(position);
         match *event {
             egui::Event::PointerMoved(pos) => {
                 self.capture.mouse(Input::Moved(logical(pos)), in_view)
             }
-            egui::Event::PointerButton { pos, button, pressed, .. } => {
+            egui::Event::PointerButton { pos, button, pressed, modifiers } => {
                 let input = if pressed { Input::Pressed } else { Input::Released };
-                self.capture.mouse(input(translate_button(button), logical(pos)), in_view)
+                let input = input(translate_button(button), logical(pos));
+                [self.hold(modifiers), self.capture.mouse(input, in_view)].concat()
             }
+            egui::Event::ModifiersChanged(modifiers) => self.hold(modifiers),
             egui::Event::PointerGone => self.capture.mouse(Input::Left, in_view),
             egui::Event::Touch { id, phase, pos, .. } => {
                 let input = match phase {

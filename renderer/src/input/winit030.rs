@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use becalm_picking::{Button, Capture, Event, Input, LogicalPos, View, Viewport};
+use becalm_picking::{Button, Capture, Event, Input, LogicalPos, Modifiers, View, Viewport};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, MouseButton, TouchPhase, WindowEvent};
-use winit::event_loop::ControlFlow;
+use winit::{event_loop::ControlFlow, keyboard::ModifiersState};
 
 use crate::{Pickable, Picker};
 
@@ -83,6 +83,9 @@ impl WinitInput {
                     TouchPhase::Cancelled => Input::Left,
                 };
                 self.capture.finger(touch.id, input, in_view)
+            }
+            WindowEvent::ModifiersChanged(keys) => {
+                self.capture.mouse(Input::Modifiers(translate_modifiers(keys.state())), in_view)
             }
             WindowEvent::Focused(false) => self.capture.cancel(),
             _ => Vec::new(),
@@ -172,5 +175,14 @@ fn translate_button(button: MouseButton) -> Option<Button> {
         MouseButton::Back => Some(Button::Back),
         MouseButton::Forward => Some(Button::Forward),
         MouseButton::Other(_) => None,
+    }
+}
+
+fn translate_modifiers(keys: ModifiersState) -> Modifiers {
+    Modifiers {
+        shift: keys.shift_key(),
+        control: keys.control_key(),
+        alt: keys.alt_key(),
+        logo: keys.super_key(),
     }
 }

@@ -6,7 +6,7 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{Mat4, Vec3};
 use becalm_renderer::picking::{DepthDirection, LogicalPos, LogicalRect, Mode, Source};
 use becalm_renderer::uniforms::Bias;
-use becalm_renderer::{Pickable, Picker, PickerConfig, Point};
+use becalm_renderer::{Pickable, Picker, Point};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
@@ -158,7 +158,7 @@ struct Rig {
 }
 
 fn culling_changes_no_pick(depth: DepthDirection) {
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.depth = depth;
     let stage = Stage::on(Gpu::new(), config);
     config.candidate_bytes = 0;

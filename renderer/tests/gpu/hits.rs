@@ -5,9 +5,7 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::picking::{
     DepthDirection, IdError, IdLayout, Mode, SettingError, Source, View, Viewport,
 };
-use becalm_renderer::{
-    Cloud, PickOverlay, Picker, PickerConfig, PickerError, Point, PointError, wgpu,
-};
+use becalm_renderer::{Cloud, PickOverlay, Picker, PickerError, Point, PointError, wgpu};
 
 use crate::stage::{SIZE, STARS, Stage, WALL, indexed, named, point};
 use crate::support::Gpu;
@@ -153,7 +151,7 @@ fn an_occluder_hides_and_what_is_ignored_does_not() {
 
 #[test]
 fn what_does_not_fit_in_an_id_is_refused_or_names_nothing() {
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.ids = IdLayout::new(30).unwrap();
     let mut stage = Stage::on(Gpu::new(), config);
     let stars = [10, 30, 50, 70].map(|x| point(x, 20, 50.0));
@@ -184,7 +182,7 @@ fn a_hit_lies_on_the_surface_under_every_kind_of_camera() {
         (directx::orthographic(-4.0, 4.0, -3.0, 3.0, 0.0, 50.0), DepthDirection::Standard),
         (directx::orthographic(-4.0, 4.0, -3.0, 3.0, 50.0, 0.0), DepthDirection::Reversed),
     ] {
-        let mut config = PickerConfig::default();
+        let mut config = crate::support::single_picks();
         config.depth = depth;
         let mut stage = Stage::on(Gpu::new(), config);
         stage.settings.view_proj = projection * view::look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
@@ -252,7 +250,7 @@ fn odd_points_spoil_no_other_pick() {
 fn a_cloud_is_split_over_the_buffers_that_the_device_allows() {
     let limits =
         wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::downlevel_webgl2_defaults() };
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.candidate_bytes = 0;
     let mut stage = Stage::on(Gpu::with_limits(limits), config);
     let mut points = vec![point(-50, 0, 50.0); 5000];
@@ -270,7 +268,7 @@ fn a_cloud_is_split_over_the_buffers_that_the_device_allows() {
 #[test]
 fn the_picker_refuses_what_the_device_cannot_do() {
     let mut stage = Stage::showing(&[point(20, 20, 50.0)]);
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.candidate_bytes = u64::MAX;
     let refused = Picker::new(&stage.gpu.device, &stage.gpu.queue, config);
     assert!(matches!(refused, Err(PickerError::TooManyBytes { .. })));
@@ -296,7 +294,7 @@ fn the_overlay_gives_each_id_of_the_last_frame_a_colour() {
     let mut overlay = PickOverlay::new(&stage.gpu.device, stage.canvas.format).unwrap();
     for y in [20, 70] {
         stage.show(&[point(20, y, 50.0), point(80, y, 50.0)]);
-        overlay.prepare(&mut stage.picker, &[&stage.points, &stage.walls]);
+        overlay.prepare(&mut stage.picker, &[&stage.points, &stage.walls]).unwrap();
         let image = stage.canvas.draw(&stage.gpu, |pass| overlay.render(pass));
         let [first, rim, outside, second] = [20, 22, 23, 80].map(|x| image.at(x, y as u32));
         assert_eq!((rim, outside), (first, [0, 0, 0, 255]));

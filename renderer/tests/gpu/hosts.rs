@@ -115,7 +115,7 @@ impl Pickable for Tiles {
 impl Tiles {
     fn new(gpu: &Gpu, shader: &str) -> (Self, Picker) {
         let device = &gpu.device;
-        let config = PickerConfig::default();
+        let config = crate::support::single_picks();
         // The id pass reads its camera from a spare group, and all else from the host's own.
         let source = shader.replace("@group(0) @binding(0)", "@group(1) @binding(0)");
         let module = &module(gpu, &(source + &config.ids.wgsl()));
@@ -258,8 +258,8 @@ fn a_click_in_flight_never_names_the_key_that_took_the_slot() {
     let same = tile([0.0, 0.0, 0.5]);
     tiles.frame(&mut picker, &[(1, same)]);
     for (next_key, expected) in [(1, Some(1)), (2, None), (2, Some(2))] {
-        picker.input(Input::Pressed(Button::Primary, at));
-        picker.input(Input::Released(Button::Primary, at));
+        picker.input(Input::Pressed(Button::Touch, at));
+        picker.input(Input::Released(Button::Touch, at));
         picker.update(&[&tiles]);
         assert!(picker.needs_poll());
         tiles.frame(&mut picker, &[(next_key, same)]);

@@ -9,10 +9,9 @@ use becalm_renderer::picking::{
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerConfig, PickerError, pickable};
 use fastrand::Rng;
 
-use crate::heap;
 use crate::padding::WithBlock;
 use crate::stage::{SIZE, STARS, Stage, WALL, named, point};
-use crate::support::{Gpu, seed};
+use crate::support::{Gpu, seed, single_picks};
 
 const OTHERS: Source = Source::new(0);
 const PLENTY: u64 = 1 << 20;
@@ -51,7 +50,7 @@ fn found(hit: Option<Hit>) -> Option<(Object, f32)> {
 }
 
 fn new_picker(stage: &Stage) -> Picker {
-    let mut picker = Picker::new(&stage.gpu.device, &stage.gpu.queue, Default::default()).unwrap();
+    let mut picker = Picker::new(&stage.gpu.device, &stage.gpu.queue, single_picks()).unwrap();
     picker.frame_drawn(stage.view(), &[&stage.points, &stage.walls]).unwrap();
     picker
 }
@@ -65,12 +64,12 @@ fn assert_answers_as(stage: &mut Stage, plain: &mut Picker, hovers: usize) {
 }
 
 #[test]
-fn a_roaming_pointer_is_soon_answered_with_no_submission() {
-    let mut stage = crowded(PLENTY);
+fn a_roaming_pointer_is_soon_answered_from_tiles_and_regions_from_the_same_picture() {
+    let mut stage = crowded(PickerConfig::default().kept_bytes);
     let mut plain = new_picker(&stage);
     assert_answers_as(&mut stage, &mut plain, 100);
     let counters = stage.picker.counters();
-    assert!(counters.hover_picks - counters.kept_picks <= 5, "{counters:?}");
+    assert!(counters.kept_picks > 70, "{counters:?}");
     assert_eq!(plain.counters().kept_picks, 0);
 
     let at = LogicalPos::new(64.0, 48.0);
@@ -94,10 +93,38 @@ fn a_roaming_pointer_is_soon_answered_with_no_submission() {
     assert!(expected.len() == 3 && expected.iter().all(|objects| !objects.is_empty()));
 
     ask(&mut stage.picker);
-    stage.picker.update(&scene);
-    assert!(!stage.picker.needs_poll());
-    let events = std::iter::from_fn(|| stage.picker.next_event());
-    assert_eq!(Vec::from_iter(events.filter_map(objects)), expected);
+    let events = stage.gpu.settle(&mut stage.picker, &scene);
+    assert_eq!(Vec::from_iter(events.into_iter().filter_map(objects)), expected);
+    let [kept, drawn] = [&mut stage.picker, &mut plain].map(|picker| {
+        let image = stage.gpu.read_texture::<[u32; 4]>(picker.id_image(&scene).unwrap().texture());
+        Vec::from_iter(image.pixels.iter().map(|texel| texel[0]))
+    });
+    assert!(kept == drawn);
+}
+
+#[test]
+fn once_ids_are_kept_nothing_is_drawn_for_a_hover_a_region_or_the_id_image() {
+    let mut stage = keeping(PLENTY);
+    stage.add_wall(WALL, 0, 50.0);
+    stage.frame();
+    let turns = Cell::new(0);
+    let draw = |pick: &mut Pick<'_>| {
+        turns.update(|turns| turns + 1);
+        stage.walls.draw_ids(pick)
+    };
+    let scene: &[&dyn Pickable] = &[&WithBlock(&pickable(&[WALL], draw), stage.walls.uniforms())];
+    let picker = &mut stage.picker;
+    picker.frame_drawn(picker.view().unwrap(), scene).unwrap();
+    for at in path().take(30) {
+        assert_eq!(named(stage.gpu.hover(picker, scene, at)), Some((WALL, 0)));
+    }
+    picker.select(LogicalRect::new(LogicalPos::default(), LogicalPos::new(120.0, 90.0)));
+    assert!(
+        matches!(&stage.gpu.settle(picker, scene)[..], [Event::Selected { objects, .. }] if objects.len() == 1)
+    );
+    assert!(picker.id_image(scene).is_some());
+    // However quick they are, three picks earn a view as small as this.
+    assert!(turns.get() <= 4, "{turns:?}");
 }
 
 #[test]
@@ -120,20 +147,16 @@ fn points_that_only_a_larger_window_meets_are_kept_with_their_padding() {
 }
 
 #[test]
-fn a_small_budget_is_kept_to_and_the_targets_are_freed() {
+fn a_small_budget_gives_the_same_answers_and_the_next_frame_frees_what_was_kept() {
     for budget in [10, 3000, 100_000] {
         let mut stage = crowded(budget);
         let mut plain = new_picker(&stage);
-        assert_answers_as(&mut stage, &mut plain, 2);
-        let resources = stage.gpu.live_resources();
         assert_answers_as(&mut stage, &mut plain, 60);
-        assert_eq!(stage.gpu.live_resources(), resources);
         assert!(budget < 100_000 || stage.picker.counters().kept_picks > 15);
-
-        // A change of padding frees the texels, and little else.
-        let ((), freed) = heap::measure(|| stage.picker.set_padding_px(3.0).unwrap());
-        let held = -freed.bytes as u64;
-        assert!(held <= budget + 2000 && (budget < 100_000 || held > budget / 2), "{held}");
+        stage.picker.input(Input::Left);
+        let resources = stage.gpu.live_resources();
+        stage.frame();
+        assert!(budget < 100_000 || stage.gpu.live_resources() < resources);
     }
 }
 

@@ -10,6 +10,7 @@ extern crate becalm_browser;
 mod platform;
 
 mod culling;
+mod derived;
 mod faint;
 mod freeing;
 mod heap;

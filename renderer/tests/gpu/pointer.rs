@@ -3,7 +3,7 @@
 use becalm_renderer::picking::{
     Button, DepthDirection, Event, Input, LogicalPos, LogicalRect, Mode, Purpose, Viewport,
 };
-use becalm_renderer::{Cloud, PickerConfig, Point, PointStyle, wgpu};
+use becalm_renderer::{Cloud, Point, PointStyle, wgpu};
 
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
 use crate::support::{Canvas, Gpu};
@@ -210,7 +210,7 @@ fn hover_is_picked_while_rectangles_are_outstanding() {
 fn a_rectangle_too_large_for_the_device_fails_alone() {
     let limits =
         wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::downlevel_webgl2_defaults() };
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.candidate_bytes = 1024;
     let mut stage = Stage::on(Gpu::with_limits(limits), config);
     stage.show(&two_stars());

@@ -5,7 +5,7 @@ use becalm_renderer::picking::{DepthDirection, IdLayout, LogicalPos, Question, S
 use becalm_renderer::uniforms::{Bias, FadeBand};
 use becalm_renderer::wgpu::TextureFormat;
 use becalm_renderer::{
-    Cloud, PickerConfig, Point, PointError, PointLayer, PointStyle, TargetError, TargetFormat,
+    Cloud, Point, PointError, PointLayer, PointStyle, TargetError, TargetFormat,
 };
 
 use crate::stage::{SIZE, STARS, Stage, indexed, point, stars_in};
@@ -177,7 +177,7 @@ fn faded_points_vanish_from_the_picture_but_not_from_picks() {
 #[test]
 fn a_plot_on_the_near_plane_is_picked_from_few_candidates_and_one_on_the_far_plane_does_not_show() {
     for depth in [DepthDirection::Standard, DepthDirection::Reversed] {
-        let mut config = PickerConfig::default();
+        let mut config = crate::support::single_picks();
         config.depth = depth;
         // Room for a twentieth of the points.
         config.candidate_bytes = 32 * 100;

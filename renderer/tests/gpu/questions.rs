@@ -113,7 +113,7 @@ fn a_deep_stack_keeps_the_nearest_and_takes_one_submission() {
 }
 
 #[test]
-fn a_stack_ends_at_an_occluder_and_a_part_without_hooks_gives_its_front() {
+fn a_stack_ends_at_an_occluder_even_of_a_part_that_cannot_list_its_objects() {
     let mut stage = Stage::new();
     stage.add_wall(WALL, 70, 25.0);
     stage.add_wall(WALL, 71, 26.0);
@@ -123,11 +123,7 @@ fn a_stack_ends_at_an_occluder_and_a_part_without_hooks_gives_its_front() {
         point(21, 20, 10.0),
         point(25, 20, 5.0),
     ]);
-    for (mode, expected) in [
-        (Mode::default(), &[1, 2, 70, 0][..]),
-        (Mode::Occluder, &[1, 2]),
-        (Mode::Ignored, &[1, 2, 0]),
-    ] {
+    for (mode, expected) in [(Mode::Occluder, &[1, 2][..]), (Mode::Ignored, &[1, 2, 0])] {
         stage.picker.set_mode(WALL, mode);
         assert_eq!(ask(&mut stage, at(20.0, 20.0), |question| question.through = true).0, expected);
     }
@@ -354,7 +350,7 @@ fn the_overlay_looks_the_same_on_a_target_that_does_not_encode() {
         .map(|format| {
             let canvas = Canvas::with_format(&stage.gpu, SIZE, DepthDirection::Standard, format, 1);
             let mut overlay = PickOverlay::new(&stage.gpu.device, canvas.format).unwrap();
-            overlay.prepare(&mut stage.picker, &[&stage.points, &stage.walls]);
+            overlay.prepare(&mut stage.picker, &[&stage.points, &stage.walls]).unwrap();
             canvas.draw(&stage.gpu, |pass| overlay.render(pass)).at(20, 20)
         });
     assert!(encoded.iter().zip(plain).all(|(a, b)| a.abs_diff(b) <= 1), "{encoded:?} {plain:?}");

@@ -46,7 +46,9 @@ fn an_id_pipeline_names_each_mistake() {
         };
         assert_eq!(refusal(&painted, |it| it.layout = None), Some(IdPipelineError::NoLayout));
         assert_eq!(refusal(&painted, |it| it.fragment = None), Some(IdPipelineError::NoFragment));
-        assert_eq!(refusal(&by_depth, |_| {}), Some(IdPipelineError::NoDepth));
+        assert_eq!(refusal(&by_depth, |_| {}), None);
+        let cut = refusal(&by_depth, |it| it.multisample.alpha_to_coverage_enabled = true);
+        assert_eq!(cut, Some(IdPipelineError::AlphaToCoverage));
         let less = |it: &mut wgpu::RenderPipelineDescriptor| {
             it.depth_stencil = depth(CompareFunction::Less)
         };

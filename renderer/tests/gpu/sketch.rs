@@ -91,7 +91,7 @@ pub(crate) fn pixel(x: u32, y: u32) -> Vec2 {
 }
 
 pub(crate) fn painter() -> PickerConfig {
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.order = Order::Painter;
     config
 }

@@ -151,7 +151,7 @@ pub(crate) struct Stage {
 impl Stage {
     /// The camera is orthographic, and a world unit is a pixel.
     pub(crate) fn new() -> Self {
-        Self::on(Gpu::new(), PickerConfig::default())
+        Self::on(Gpu::new(), crate::support::single_picks())
     }
 
     pub(crate) fn on(gpu: Gpu, config: PickerConfig) -> Self {

@@ -3,7 +3,7 @@
 //! An error of wgpu's that nothing catches fails the test.
 
 use becalm_renderer::picking::{DepthDirection, Event, Hit, Input, LogicalPos};
-use becalm_renderer::{Pickable, Picker, TargetFormat, wgpu};
+use becalm_renderer::{Pickable, Picker, PickerConfig, TargetFormat, wgpu};
 use proptest::test_runner::{Config, RngSeed};
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -21,6 +21,14 @@ pub(crate) fn seeded(cases: u32) -> Config {
         failure_persistence: None,
         ..Config::default()
     }
+}
+
+/// The default, but with no kept ids. When those are drawn depends on how long picks take, so a test that counts
+/// picks or resources, or that is about how one pick is drawn, starts from this.
+pub(crate) fn single_picks() -> PickerConfig {
+    let mut config = PickerConfig::default();
+    config.kept_bytes = 0;
+    config
 }
 
 /// A 2D texture with one level and one sample. Tests start from this, as wgpu 31 has another field.

@@ -148,3 +148,37 @@ fn a_window_that_opens_under_a_resting_mouse_ends_the_hover() {
     };
     assert_eq!(host.settle(), [Left]);
 }
+
+#[test]
+fn a_tap_on_the_web_is_one_press_also_if_its_first_event_is_answered_before_the_others() {
+    let mut host = Host::new(|_| {});
+    host.picker.report_presses(true);
+    let [press, release] = [true, false].map(|pressed| button(150.0, pressed));
+    host.pass(std::slice::from_ref(&press));
+    host.settle();
+    host.pass(&[press, finger(TouchPhase::Start, 150.0), release.clone()]);
+    host.pass(&[release, PointerGone, finger(TouchPhase::End, 150.0)]);
+    host.settle();
+    assert!(matches!(
+        host.events[..],
+        [Event::Press { .. }, Event::Click { button: Button::Touch, .. }]
+    ));
+}
+
+#[test]
+fn a_click_has_the_keys_of_its_press() {
+    let mut host = Host::new(|_| {});
+    let modifiers = egui::Modifiers::CTRL;
+    let press = egui::Event::PointerButton {
+        pos: pos(150.0),
+        button: egui::PointerButton::Primary,
+        pressed: true,
+        modifiers,
+    };
+    host.pass(&[press, button(150.0, false), button(150.0, true), button(150.0, false)]);
+    host.settle();
+    assert!(matches!(
+        host.events[..],
+        [Event::Click { modifiers: first, .. }, Event::Click { modifiers: second, .. }] if first.control && !second.control
+    ));
+}

@@ -130,3 +130,17 @@ fn a_host_can_end_a_touch_whose_end_it_never_got() {
     assert!(!host.picker.is_dragging());
     assert_eq!(host.feed(&[cursor(320.0)]), [Moved(at(160.0))]);
 }
+
+#[test]
+fn a_click_has_the_keys_of_its_press_and_a_pen_hovers() {
+    let mut host = Host::new();
+    assert_eq!(host.feed(&[finger(TouchPhase::Moved, 300.0)]), [Moved(at(150.0))]);
+    let keys = |state: winit::keyboard::ModifiersState| WindowEvent::ModifiersChanged(state.into());
+    host.feed(&[
+        keys(winit::keyboard::ModifiersState::SHIFT),
+        finger(TouchPhase::Started, 300.0),
+        keys(Default::default()),
+        finger(TouchPhase::Ended, 300.0),
+    ]);
+    assert!(matches!(host.run(|_, _| {})[..], [Event::Click { modifiers, .. }] if modifiers.shift));
+}

@@ -1,7 +1,7 @@
 //! Tests of what no host can reach. Those that go through the public interface are in `tests/gpu`.
 
 #[cfg(not(wgpu31))]
-pub(super) mod shaders;
+pub(crate) mod shaders;
 
 use super::*;
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use becalm_instancing::{Changes, Costs};
-use becalm_picking::{DepthDirection, IdLayout};
+use becalm_picking::{DepthDirection, IdLayout, Source, View, Viewport};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -34,7 +34,7 @@ thread_local! {
 }
 
 /// Is told of each shader that goes to wgpu.
-pub(in crate::gpu) fn record(label: &str, source: &str) {
+pub(crate) fn record(label: &str, source: &str) {
     BUILT.with_borrow_mut(|built| {
         built.insert(Built { label: label.into(), source: source.into() })
     });
@@ -52,6 +52,7 @@ fn every_shader_translates_to_hlsl_msl_and_glsl_es() -> Result {
             )?;
         }
     }
+    outline_a_derived_part(&gpu)?;
     // The scatter copies from one to four words at a time, or as many vectors of four.
     scatter::<1>(&gpu)?;
     scatter::<2>(&gpu)?;
@@ -79,6 +80,7 @@ fn use_the_layers(gpu: &Gpu, target: TargetFormat) -> Result {
     MeshLayer::new(device, queue, target, ids)?;
     Outline::new(device, queue, target)?;
     PickOverlay::new(device, target)?;
+    crate::KeptPicture::new(device, queue, target)?;
     for style in [PointStyle::Solid, PointStyle::Glow] {
         PointLayer::new(device, queue, target, ids, style)?;
     }
@@ -101,6 +103,45 @@ fn scatter<const WORDS: usize>(gpu: &Gpu) -> Result {
         uploader.upload(&buffer, &changes, LEN, |index| [index; WORDS])?;
     }
     Ok(())
+}
+
+/// That takes a derived shader with all that one can have but a sample mask, and then the sieve.
+fn outline_a_derived_part(Gpu { device, queue, .. }: &Gpu) -> Result {
+    const CODE: &str = "
+        struct Out { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
+        fn pick_object(instance: u32) -> vec2u { return vec2u(3u, instance); }
+        @vertex fn vertex() -> @builtin(position) vec4f { return vec4f(1.0); }
+        @fragment fn fragment(@builtin(position) at: vec4f) -> Out { return Out(at, at.x); }";
+    let source = wgpu::ShaderSource::Wgsl(CODE.into());
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let target = TargetFormat::without_depth(TextureFormat::Rgba8Unorm, 1);
+    let visible = wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(target.color_state(Some(wgpu::BlendState::ALPHA_BLENDING)))],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    };
+    let mut picker = crate::Picker::new(device, queue, Default::default())?;
+    let ids = crate::IdPipeline::derive(device, picker.config(), &visible, CODE, Source::new(0))?;
+    let part = ids.part(|pass| pass.draw(0..3, 0..1));
+    picker.frame_drawn(View::new(glam::Mat4::IDENTITY, Viewport::whole(8, 8), 1.0)?, &[&part])?;
+    let object = IdLayout::default().name(ids.source(), 3, 0)?;
+    Ok(Outline::new(device, queue, target)?.prepare(&mut picker, &[&part], &[object], [1.0; 4])?)
 }
 
 fn wgsl_files(folder: &Path) -> Result<Vec<PathBuf>> {

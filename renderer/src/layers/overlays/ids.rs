@@ -1,8 +1,8 @@
 //! The pick debug overlay. It uses only the picker's public interface.
 
-use super::overlay_pipeline;
+use super::{OVER, overlay_pipeline};
 use crate::gpu::create::bind_group;
-use crate::{Pickable, Picker, TargetError, TargetFormat};
+use crate::{Pickable, Picker, PickerError, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm pick overlay";
 
@@ -27,13 +27,23 @@ impl PickOverlay {
     /// # Errors
     /// If the device cannot draw into `target`.
     pub fn new(device: &wgpu::Device, target: TargetFormat) -> Result<Self, TargetError> {
-        let pipeline = overlay_pipeline(device, LABEL, target, include_str!("ids.wgsl"))?;
+        let pipeline = overlay_pipeline(device, LABEL, target, include_str!("ids.wgsl"), OVER)?;
         Ok(Self { device: device.clone(), pipeline, bound: None })
     }
 
     /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next
     /// frame's uploads; in between those, the image shown stays as it is.
-    pub fn prepare(&mut self, picker: &mut Picker, scene: &[&dyn Pickable]) {
+    ///
+    /// # Errors
+    /// If the picker is on another device.
+    pub fn prepare(
+        &mut self,
+        picker: &mut Picker,
+        scene: &[&dyn Pickable],
+    ) -> Result<(), PickerError> {
+        if *picker.device() != self.device {
+            return Err(PickerError::OverlayDevice);
+        }
         if let Some(image) = picker.id_image(scene)
             && self.bound.as_ref().is_none_or(|bound| bound.image != *image)
         {
@@ -42,6 +52,7 @@ impl PickOverlay {
             let group = bind_group(&self.device, LABEL, &layout, [resource]);
             self.bound = Some(Bound { image: image.clone(), group });
         }
+        Ok(())
     }
 
     /// Draws over the whole of the pass's viewport.

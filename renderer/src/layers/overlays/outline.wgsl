@@ -1,10 +1,7 @@
-
-// Colours the empty pixels that have an id within two pixels. `OutlineBlock` is put in front of this.
+// Colours the pixels that have an object in front of them within the line's width. `OutlineBlock` is put in front of this.
 
 @group(0) @binding(0) var<uniform> block: OutlineBlock;
 @group(0) @binding(1) var ids: texture_2d<u32>;
-
-const WIDTH_PX: f32 = 2.0;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -16,26 +13,41 @@ struct Corner {
 fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     // The bits of these two numbers are the corners of a square's two triangles.
     let corner: vec2f = vec2f(vec2u(0x32u >> index, 0x2cu >> index) & vec2u(1u));
-    let at_px: vec2f = corner * (block.size_px + 2.0 * WIDTH_PX) - WIDTH_PX;
+    let at_px: vec2f = corner * (block.size_px + 2.0 * block.width_px) - block.width_px;
     let ndc: vec2f = (block.corner_px + at_px) / block.viewport_px * 2.0 - 1.0;
     return Corner(vec4f(ndc.x, -ndc.y, 0.5, 1.0), at_px);
 }
 
-fn has_id(at: vec2i) -> bool {
+fn texel(at: vec2i) -> vec4u {
     let inside: vec2i = clamp(at, vec2i(0), vec2i(block.size_px) - 1);
-    return all(inside == at) & (textureLoad(ids, inside, 0).x != 0u);
+    return select(vec4u(0u), textureLoad(ids, inside, 0), all(inside == at));
 }
 
-// Whether there is an id at this offset, turned by any number of quarters.
-fn has_id_around(at: vec2i, offset: vec2i) -> bool {
-    let turned: vec2i = vec2i(-offset.y, offset.x);
-    return has_id(at + offset) | has_id(at + turned) | has_id(at - offset) | has_id(at - turned);
+// Whether the line of the object at `at` lies over `own`. Of two objects, only one draws over the other.
+fn covers(at: vec2i, own: vec4u) -> bool {
+    let other: vec4u = texel(at);
+    let nearer_by: f32 = (bitcast<f32>(own.y) - bitcast<f32>(other.y)) * block.depth_sign;
+    let is_later: bool = (other.x > own.x) | ((other.x == own.x) & (other.z > own.z));
+    let is_in_front: bool = (nearer_by > 0.0) | ((nearer_by == 0.0) & is_later);
+    return (other.x != 0u) & ((own.x == 0u) | (any(other.xz != own.xz) & is_in_front));
 }
 
 @fragment
 fn fragment(in: Corner) -> @location(0) vec4f {
     let at: vec2i = vec2i(floor(in.at_px));
-    let is_near: bool = has_id_around(at, vec2i(1, 0)) | has_id_around(at, vec2i(1, 1)) | has_id_around(at, vec2i(2, 0));
-    let alpha: f32 = select(0.0, saturate(block.color.a), is_near & !has_id(at));
+    let own: vec4u = texel(at);
+    if own.x != 0u && block.is_around_each == 0u {
+        discard;
+    }
+    // This goes through a quarter of a disc, and turns each offset four ways.
+    let width: i32 = i32(block.width_px);
+    var is_near: bool = false;
+    for (var x: i32 = 1; x <= width && !is_near; x++) {
+        for (var y: i32 = 0; x * x + y * y <= width * width; y++) {
+            is_near |= covers(at + vec2i(x, y), own) | covers(at + vec2i(-y, x), own);
+            is_near |= covers(at - vec2i(x, y), own) | covers(at - vec2i(-y, x), own);
+        }
+    }
+    let alpha: f32 = select(0.0, saturate(block.color.a), is_near);
     return vec4f(for_target(max(block.color.rgb, vec3f(0.0))), 1.0) * alpha;
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use becalm_picking::{Cover, DepthPrecision, Lasso, Object, Query, SizeBound, Splat};
-use becalm_picking::{Order, Source, Window};
+use becalm_picking::{Order, Source, Ties, Window};
 use becalm_uniforms::PointBlock;
 use glam::Vec3;
 
@@ -32,6 +32,7 @@ impl Shown<'_> {
     fn fit_to_shader(&self, query: &mut Query, block: &PointBlock) {
         // The shader writes depth itself, so this holds on GL too.
         query.precision = DepthPrecision::Float32;
+        query.ties = Ties::First;
         query.on_grid = true;
         query.max_grades = self.max_grades(block);
     }
@@ -226,7 +227,7 @@ impl Pickable for PointLayer {
             let padding_px = pick.pad(source);
             let draws_nothing = held.tracked.drawn_len == 0 || shown.light(&frame_block).is_dark();
             if !pick.includes(source) || draws_nothing {
-                pick.culled(source, 0);
+                pick.culled_from(source, 0, 0);
                 continue;
             }
             for Run { points: run, padding_px } in self.runs(held, padding_px) {

@@ -1,6 +1,6 @@
 //! What the picker refuses.
 
-use becalm_picking::{SettingError, SourceError, Viewport};
+use becalm_picking::{SettingError, Source, SourceError, Viewport};
 
 use crate::gpu::Gpu;
 
@@ -27,7 +27,7 @@ pub enum PickerError {
         max: u32,
     },
     /// The `Pickable` at this position in the scene does not [suit](crate::Pickable::suits) the
-    /// picker.
+    /// picker, or an [`IdPipeline`](crate::IdPipeline) of its own does not.
     #[error(
         "part {0} of the scene has another id layout, depth direction or order than the picker"
     )]
@@ -35,6 +35,12 @@ pub enum PickerError {
     /// The `Pickable` at this position in the scene was made on another device.
     #[error("part {0} of the scene was made on another device than the picker")]
     OtherDevice(usize),
+    /// An [`Outline`](crate::Outline) or a [`PickOverlay`](crate::PickOverlay) was made on another device.
+    #[error("the outline or overlay was made on another device than the picker")]
+    OverlayDevice,
+    /// The part with this source was asked for single objects, and cannot draw them.
+    #[error("the part with source {0} does not implement `draw_objects`")]
+    NoDrawObjects(Source),
     /// The `Pickable` at this position in the scene has a [`FrameLog`](crate::FrameLog) with no frame of this
     /// view.
     #[error(

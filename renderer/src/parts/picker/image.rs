@@ -1,10 +1,9 @@
 //! Ids that stay on the GPU, for an overlay to draw from.
 
-use becalm_picking::{Object, Pass, Window};
+use becalm_picking::{Object, Order, View, Window};
 
-use super::error::{PickerError, Result};
-use super::inputs::PassInputs;
-use super::{recorder, snapshot::Wired, target::IdTarget};
+use super::error::Result;
+use super::{inputs::PassInputs, target::IdTarget};
 use crate::gpu::Gpu;
 
 const LEAST_SIDE: u32 = 32;
@@ -16,64 +15,91 @@ pub(super) struct Picture {
     pub(super) number: u64,
 }
 
-/// The ids of some objects, as [`Picker::draw_objects`](crate::Picker::draw_objects) leaves them.
+/// What an image shows of a picture.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Contents {
+    /// The parts at these places in the scene.
+    Parts(Vec<usize>),
+    /// These objects of each part.
+    Objects(Vec<Vec<Object>>),
+}
+
+/// The ids of some objects, as [`Picker::draw_objects`](crate::Picker::draw_objects) or
+/// [`record_objects`](crate::Picker::record_objects) leaves them.
 #[derive(Debug, Default)]
 pub struct IdImage {
     /// It is not the picker's, which sweeps while a host's pass may still be reading the last target.
     gpu: Option<Gpu>,
-    target: Option<IdTarget>,
-    window: Option<Window>,
-    /// What it was drawn of: a picture, and the objects of each part, or none for the whole scene.
-    contents: Option<(Picture, Vec<Vec<Object>>)>,
+    drawn: Option<(IdTarget, Window)>,
+    /// There are none if it was drawn for a frame that the picker has not been told of.
+    pub(super) contents: Option<(Picture, Contents)>,
+    pub(super) unsubmitted: Option<Box<Unsubmitted>>,
+}
+
+/// What a drawing in a host's encoder reads. The picker's own would be overwritten by a pick before that is submitted.
+#[derive(Debug)]
+pub(super) struct Unsubmitted {
+    pub(super) inputs: PassInputs,
+    pub(super) whole: IdImage,
 }
 
 impl IdImage {
     /// A texture of [`ID_FORMAT`](crate::ID_FORMAT), and the window whose ids lie at its top left. The
-    /// rest of it is zero. There is none if nothing was in view.
+    /// rest of it is zero. There is none if nothing was in view, and the image then holds no memory.
     ///
-    /// The next drawing may replace the texture, and on the web the one after that destroys it.
+    /// The next drawing may replace the texture. On the web that destroys it, so submit what reads it first.
     pub fn get(&self) -> Option<(&wgpu::TextureView, Window)> {
-        Some((&self.target.as_ref()?.ids, self.window?))
+        self.drawn.as_ref().map(|(target, window)| (&*target.ids, *window))
     }
 
     /// Frees its memory at once, which on the web dropping does not.
-    pub fn destroy(self) {
-        drop(self.target);
-        self.gpu.inspect(Gpu::sweep);
+    pub fn destroy(mut self) {
+        self.empty();
     }
 
-    pub(super) fn holds(&self, picture: Picture, objects: &[Vec<Object>]) -> bool {
-        self.contents.as_ref().is_some_and(|(own, drawn)| *own == picture && drawn == objects)
+    pub(super) fn drawn(&self) -> Option<(&IdTarget, Window)> {
+        self.drawn.as_ref().map(|(target, window)| (target, *window))
     }
 
-    /// Draws and submits `pass`, which shows these `contents`. With none, it is left empty.
-    pub(super) fn draw(
-        &mut self,
-        contents: (Picture, Vec<Vec<Object>>),
-        pass: Option<Pass<'_>>,
-        inputs: &mut PassInputs,
-        parts: &[Wired<'_>],
-    ) -> Result<()> {
-        self.window = None;
-        self.contents = None;
-        if let Some(mut pass) = pass {
-            let probe = pass.probe();
-            let window = probe.window();
-            // Rounding up lets one target serve objects of a like size.
-            let round_up = |side: u32, most| side.next_power_of_two().max(LEAST_SIDE).min(most);
-            let whole = probe.view().viewport();
-            let size =
-                [round_up(window.width(), whole.width), round_up(window.height(), whole.height)];
-            let gpu = self.gpu.get_or_insert_with(|| inputs.gpu.apart());
-            gpu.sweep();
-            let target = IdTarget::reuse(&mut self.target, gpu, size, probe.config().order)?;
+    pub(super) fn holds(&self, picture: Picture, contents: &Contents) -> bool {
+        self.contents.as_ref().is_some_and(|(own, drawn)| *own == picture && drawn == contents)
+    }
 
-            let mut encoder = inputs.start();
-            recorder::draw(&mut encoder, inputs, target, [0, 0], &mut pass, parts)?;
-            inputs.submit(encoder).map_err(|_| PickerError::NoMemory)?;
-            self.window = Some(window);
+    /// Frees all that it holds. The work that reads that must have been submitted.
+    pub(super) fn empty(&mut self) {
+        if let Some(unsubmitted) = self.unsubmitted.take() {
+            unsubmitted.whole.destroy();
         }
-        self.contents = Some(contents);
-        Ok(())
+        self.drawn = None;
+        self.contents = None;
+        self.gpu.take().inspect(Gpu::sweep);
+    }
+
+    /// Its own handle on the picker's device, swept of what the last drawing retired.
+    pub(super) fn gpu(&mut self, pickers: &Gpu) -> Gpu {
+        if self.gpu.as_ref().is_some_and(|own| own.device != pickers.device) {
+            self.empty();
+        }
+        let gpu = self.gpu.get_or_insert_with(|| pickers.apart());
+        gpu.sweep();
+        gpu.clone()
+    }
+
+    /// A target to draw `window` into, in place of what it held.
+    pub(super) fn target(
+        &mut self,
+        gpu: &Gpu,
+        view: &View,
+        window: Window,
+        order: Order,
+    ) -> Result<&IdTarget> {
+        // Rounding up lets one target serve objects of a like size.
+        let round_up = |side: u32, most| side.next_power_of_two().max(LEAST_SIDE).min(most);
+        let whole = view.viewport();
+        let size = [round_up(window.width(), whole.width), round_up(window.height(), whole.height)];
+        self.contents = None;
+        let old = self.drawn.take().map(|(target, _)| target);
+        let target = IdTarget::reuse(old, gpu, size, order)?;
+        Ok(&self.drawn.insert((target, window)).0)
     }
 }

@@ -45,10 +45,10 @@ struct Staged {
 }
 
 impl PassInputs {
-    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, candidate_bytes: u64) -> Self {
+    pub(super) fn new(gpu: Gpu, candidate_bytes: u64) -> Self {
         Self {
-            gpu: Gpu::new(device, queue),
-            limits: device.limits(),
+            limits: gpu.device.limits(),
+            gpu,
             candidate_bytes: (candidate_bytes - candidate_bytes % COPY_BUFFER_ALIGNMENT) as usize,
             blocks: Vec::new(),
             blocks_bound: 0,
@@ -65,12 +65,17 @@ impl PassInputs {
 
     /// Forgets what was staged, and gives the encoder of a new pick.
     pub(super) fn start(&mut self) -> wgpu::CommandEncoder {
+        self.forget();
+        self.gpu.encoder(LABEL)
+    }
+
+    /// Forgets what was staged. The work that reads it must have been submitted.
+    pub(super) fn forget(&mut self) {
         self.blocks_bound = 0;
         for staged in self.vertices.iter_mut().chain(&mut self.indices) {
             staged.bytes.clear();
         }
         self.oversized.clear();
-        self.gpu.encoder(LABEL)
     }
 
     /// A group that holds `bytes` for this pick. They have passed `check_uniforms`.
@@ -118,8 +123,8 @@ impl PassInputs {
         Ok(staged.buffer.slice(start as u64..(start + padded) as u64))
     }
 
-    /// Submits one pick with all that it staged, unless that cannot be written, as on a lost device.
-    pub(super) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
+    /// Writes all that was staged, ahead of the next submission. That fails on a lost device.
+    pub(super) fn write(&mut self) -> Result<(), String> {
         self.gpu.caught(|| {
             for Block { uniform, bytes } in &mut self.blocks[..self.blocks_bound] {
                 uniform.write(&self.gpu, bytes);
@@ -128,7 +133,12 @@ impl PassInputs {
             for Staged { buffer, bytes } in staged.filter(|staged| !staged.bytes.is_empty()) {
                 self.gpu.queue.write_buffer(buffer, 0, bytes);
             }
-        })?;
+        })
+    }
+
+    /// Submits one pick with all that it staged, unless that cannot be written.
+    pub(super) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), String> {
+        self.write()?;
         // An error in a host's pass goes to the host's handler.
         self.gpu.queue.submit([encoder.finish()]);
         self.oversized.clear();

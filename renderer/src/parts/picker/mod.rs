@@ -1,15 +1,17 @@
 //! The pure picker of `becalm-picking`, wired to wgpu. That one decides what to draw and what it means.
 //!
 //! `frame_drawn` takes a `snapshot` of the parts' uniforms. The `recorder` draws each pass into a small
-//! `target`, through `inputs` that no frame reads, and a `transfer` brings the texels back.
+//! `target`, through `inputs` that no frame reads, and a `transfer` brings the texels back. Ids for
+//! overlays are drawn by `pictures`, into an `image` that stays on the GPU.
 
 mod error;
 mod image;
 mod inputs;
 mod pick;
 mod pickable;
-mod pipeline;
+mod pictures;
 mod recorder;
+mod sieve;
 mod snapshot;
 mod target;
 mod transfer;
@@ -20,18 +22,17 @@ pub use error::PickerError;
 pub use image::IdImage;
 pub use pick::Pick;
 pub use pickable::{Pickable, pickable};
-pub use pipeline::IdPipelineError;
 pub use snapshot::Probe;
 
 use becalm_picking::{self as picking, ClipSpace, Event, Hit, Input, LogicalLength, LogicalRect};
-use becalm_picking::{Mode, Object, Part, PointerCounters, Question, QuestionError, Rows, Source};
+use becalm_picking::{Mode, Part, PointerCounters, Question, QuestionError, Rows, Source};
 use becalm_picking::{Step, Ticket, View};
 
-use crate::gpu::serial;
+use crate::gpu::{Gpu, serial};
 use error::check_bytes;
-use image::Picture;
 use inputs::PassInputs;
 use recorder::Recorder;
+use sieve::Sieve;
 use snapshot::{Snapshot, Wired};
 use transfer::{Transfer, readback_bytes};
 
@@ -72,6 +73,9 @@ pub struct Picker {
     /// The pure picker bounds how many there are.
     flying: Vec<(Ticket, Transfer)>,
     frame_image: IdImage,
+    /// The parts that cannot draw single objects, for outlines.
+    parts_image: IdImage,
+    sieve: Option<Sieve>,
 }
 
 impl std::fmt::Debug for Picker {
@@ -88,20 +92,22 @@ impl Picker {
     pub fn new(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
-        mut config: PickerConfig,
+        config: PickerConfig,
     ) -> Result<Self, PickerError> {
-        let max_bytes = device.limits().max_buffer_size;
-        check_bytes(config.candidate_bytes, max_bytes)?;
-        // An image comes back in one buffer, in which its rows are padded. Half leaves room for that.
-        config.kept_bytes = config.kept_bytes.min(max_bytes / 2);
+        check_bytes(config.candidate_bytes, device.limits().max_buffer_size)?;
         Ok(Self {
             pure: picking::Picker::new(config),
             config,
             identity: serial::next(),
             snapshot: Snapshot::default(),
-            recorder: Recorder::new(PassInputs::new(device, queue, config.candidate_bytes)),
+            recorder: Recorder::new(PassInputs::new(
+                Gpu::new(device, queue),
+                config.candidate_bytes,
+            )),
             flying: Vec::new(),
             frame_image: IdImage::default(),
+            parts_image: IdImage::default(),
+            sieve: None,
         })
     }
 
@@ -114,28 +120,11 @@ impl Picker {
     /// this picker or is of another device. Also if a layer was not prepared with the very matrix and size
     /// of `view`, or no longer holds that frame. The last snapshot then stands.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Pickable]) -> Result<(), PickerError> {
-        let inputs = &self.recorder.inputs;
-        let viewport = view.viewport();
-        let max = inputs.limits.max_texture_dimension_2d;
-        if viewport.width.max(viewport.height) > max {
-            return Err(PickerError::Viewport { viewport, max });
-        }
-        if view.clip_space() != ClipSpace::Wgpu || view.rows() != Rows::TopDown {
-            return Err(PickerError::Conventions);
-        }
-        for (place, pickable) in scene.iter().enumerate() {
-            if !pickable.suits(&self.config) {
-                return Err(PickerError::Unsuited(place));
-            }
-            if pickable.frames().is_some_and(|log| log.device != inputs.gpu.device) {
-                return Err(PickerError::OtherDevice(place));
-            }
-        }
-        let snapshot = Snapshot::take(&view, scene)?;
-        snapshot.blocks().try_for_each(|block| inputs.check_uniforms(block))?;
+        let snapshot = self.snapshot_of(&view, scene)?;
         let told = snapshot.with_parts(scene, |_, parts| self.pure.frame_drawn(view, parts));
         told.map_err(PickerError::Sources)?;
         self.snapshot = snapshot;
+        self.forget_old_parts();
         self.update(scene);
         Ok(())
     }
@@ -148,12 +137,12 @@ impl Picker {
         snapshot.with_parts(scene, |wired, parts| {
             for (ticket, transfer) in flying.extract_if(.., |(_, transfer)| transfer.is_finished())
             {
+                let took = transfer.took();
                 match recorder.readbacks.read(transfer) {
-                    Ok(images) => pure.landed(ticket, images, parts),
+                    Ok(images) => pure.landed(ticket, images, took, parts),
                     Err(reason) => pure.failed(ticket, reason),
                 }
             }
-            recorder.inputs.gpu.sweep();
             // Firefox looks for finished mappings at each submission, and otherwise only every 100 ms.
             let is_waiting = !flying.is_empty() || recorder.viewports.is_unknown();
             if is_waiting && recorder.inputs.gpu.backend == wgpu::Backend::BrowserWebGpu {
@@ -162,6 +151,10 @@ impl Picker {
             if !recorder.viewports.is_unknown() {
                 flying.extend(submit_due(pure, recorder, wired, parts));
             }
+            if !pure.keeps_ids() {
+                recorder.drop_kept();
+            }
+            recorder.inputs.gpu.sweep();
         });
     }
 
@@ -197,7 +190,7 @@ impl Picker {
         self.pure.view()
     }
 
-    /// Takes something that the pointer did. See [`Pointer::input`](picking::Pointer::input).
+    /// Takes something that the pointer did. See [`picking::Picker::input`].
     pub fn input(&mut self, input: Input) {
         self.pure.input(input);
     }
@@ -284,73 +277,45 @@ impl Picker {
         self.pure.set_padding_px(padding_px).map_err(PickerError::Setting)
     }
 
-    /// The ids of the whole last frame with no padding, for debugging: a texture of
-    /// [`ID_FORMAT`](crate::ID_FORMAT) that can be bound or copied from.
-    ///
-    /// It is drawn again only after a frame or a change of settings, at the cost of a frame. So it may still
-    /// show what has been removed since. There is none while the picker [needs a frame](Self::needs_frame), if
-    /// a part of `scene` fails to draw, or if memory runs out. A frame of another size replaces the texture, and
-    /// on the web the next drawing destroys the old one.
-    pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
-        let picture = self.picture_of(scene).ok()?;
-        let Self { pure, snapshot, recorder, frame_image, .. } = self;
-        if !frame_image.holds(picture, &[]) {
-            let drawn = snapshot.with_parts(scene, |wired, parts| {
-                let pass = pure.pass_of_frame(parts);
-                frame_image.draw((picture, Vec::new()), pass, &mut recorder.inputs, wired)
-            });
-            drawn.ok()?;
-        }
-        frame_image.get().map(|(ids, _)| ids)
-    }
-
-    /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
-    /// to hide them. It submits that itself, and costs only the box around them. If `image` already
-    /// holds them, nothing is drawn.
-    ///
-    /// # Errors
-    /// If the picker [needs a frame](Self::needs_frame), a part of `scene` fails to draw, or memory runs out.
-    pub fn draw_objects(
-        &mut self,
-        scene: &[&dyn Pickable],
-        objects: &[Object],
-        image: &mut IdImage,
-    ) -> Result<(), PickerError> {
-        let picture = self.picture_of(scene)?;
-        let own =
-            |part: &&dyn Pickable| objects.iter().filter(|it| part.contains(it)).copied().collect();
-        let lists: Vec<Vec<Object>> = scene.iter().map(own).collect();
-        if image.holds(picture, &lists) {
-            return Ok(());
-        }
-        let Self { pure, snapshot, recorder, .. } = self;
-        let may_overhang = recorder.viewports.may_overhang();
-        snapshot.with_parts(scene, |wired, parts| {
-            let pass = pure.pass_of_objects(parts, &lists, |part, probe| {
-                let window = wired[part].window_of(*probe, &lists[part])?;
-                // A window's ids must start at the target's corner, which may rule out all but the whole view.
-                Some(if may_overhang { window } else { probe.window() })
-            });
-            image.draw((picture, lists), pass, &mut recorder.inputs, wired)
-        })
-    }
-
     /// Frees its memory at once, which on the web dropping does not. Destroy the last
     /// [`id_image`](Self::id_image)'s texture yourself.
-    pub fn destroy(self) {
+    pub fn destroy(mut self) {
+        self.parts_image.empty();
         self.recorder.inputs.gpu.clone().destroy(self);
     }
 
-    #[cfg(any(feature = "egui038", feature = "winit030"))]
-    pub(crate) fn device(&self) -> &wgpu::Device {
+    /// The device that it was made on.
+    pub fn device(&self) -> &wgpu::Device {
         &self.recorder.inputs.gpu.device
     }
 
-    fn picture_of(&self, scene: &[&dyn Pickable]) -> Result<Picture, PickerError> {
-        if self.needs_frame(scene) {
-            return Err(PickerError::NeedsFrame);
+    /// The configuration that it was made with.
+    pub fn config(&self) -> &PickerConfig {
+        &self.config
+    }
+
+    /// The parts' blocks for a frame, if it can be picked.
+    fn snapshot_of(&self, view: &View, scene: &[&dyn Pickable]) -> Result<Snapshot, PickerError> {
+        let inputs = &self.recorder.inputs;
+        let viewport = view.viewport();
+        let max = inputs.limits.max_texture_dimension_2d;
+        if viewport.width.max(viewport.height) > max {
+            return Err(PickerError::Viewport { viewport, max });
         }
-        Ok(Picture { picker: self.identity, number: self.pure.picture() })
+        if view.clip_space() != ClipSpace::Wgpu || view.rows() != Rows::TopDown {
+            return Err(PickerError::Conventions);
+        }
+        for (place, pickable) in scene.iter().enumerate() {
+            if !pickable.suits(&self.config) {
+                return Err(PickerError::Unsuited(place));
+            }
+            if pickable.frames().is_some_and(|log| log.device != inputs.gpu.device) {
+                return Err(PickerError::OtherDevice(place));
+            }
+        }
+        let snapshot = Snapshot::take(view, scene)?;
+        snapshot.blocks().try_for_each(|block| inputs.check_uniforms(block))?;
+        Ok(snapshot)
     }
 }
 
@@ -365,15 +330,20 @@ fn submit_due(
     let mut recording = None;
     while let Some(step) = pure.next_step(parts) {
         let mut current = recording.take().unwrap_or_else(|| recorder.start());
-        match step {
-            Step::Draw(ticket, pass) => match recorder.record(&mut current, pass, wired) {
-                Ok(()) => recording = Some(current),
-                Err(error) => pure.failed(ticket, error.to_string()),
-            },
-            Step::Read(ticket) => match recorder.submit(current) {
-                Ok(transfer) => submitted.push((ticket, transfer)),
-                Err(reason) => pure.failed(ticket, reason),
-            },
+        let (ticket, recorded) = match step {
+            Step::Draw(ticket, pass) => (ticket, recorder.draw(&mut current, pass, wired)),
+            Step::Copy(ticket, crop) => (ticket, recorder.copy(&mut current, crop)),
+            Step::Read(ticket) => {
+                match recorder.submit(current) {
+                    Ok(transfer) => submitted.push((ticket, transfer)),
+                    Err(reason) => pure.failed(ticket, reason),
+                }
+                continue;
+            }
+        };
+        match recorded {
+            Ok(()) => recording = Some(current),
+            Err(error) => pure.failed(ticket, error.to_string()),
         }
     }
     submitted

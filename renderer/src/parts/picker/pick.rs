@@ -1,19 +1,21 @@
 //! What a part of the scene is handed while it is picked.
 
 use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, Expect, PointIndex, Query, Search};
-use becalm_picking::{SizeBound, Slow, Source, Splat, Window};
+use becalm_picking::{Rect, SizeBound, Slow, Source, Splat, Viewport, Window};
 use wgpu::BufferUsages;
 
 use super::error::{PickerError, check_binding};
 use super::inputs::PassInputs;
 use super::snapshot::{Probe, Wired};
+use crate::IdPipeline;
 
 /// One part's turn in an id pass. It has the methods of its [`Probe`] too, such as `view`, `window`,
 /// `includes` and `snapshot`.
 ///
-/// The target is only as large as the window, and its viewport is already set so that clip positions need no
-/// change. A fragment's `position.xy` is relative to the window, except in older Safari, where it is relative
-/// to the view.
+/// The target is only as large as the window, and its viewport and scissor are already set so that clip
+/// positions need no change. A draw that sets those of the frame instead would be picked in the wrong place, or be
+/// refused by wgpu: set what [`viewport_for`](Self::viewport_for) and [`scissor_for`](Self::scissor_for) give. In
+/// an id shader of your own, `position.xy` is relative to the window, except in older Safari.
 ///
 /// A search gives the candidates to draw, or `None` if everything must be drawn. It passes over what a
 /// question leaves out, and tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none.
@@ -23,6 +25,9 @@ pub struct Pick<'a> {
     inputs: &'a mut PassInputs,
     probe: Probe<'a>,
     search: Search<'a>,
+    /// Those that the pass was given for this turn.
+    viewport: Rect,
+    scissor: Rect,
 }
 
 impl<'a> std::ops::Deref for Pick<'a> {
@@ -39,13 +44,70 @@ impl<'a> Pick<'a> {
         inputs: &'a mut PassInputs,
         part: &'a Wired<'a>,
         mut search: Search<'a>,
+        [viewport, scissor]: [Rect; 2],
     ) -> Self {
         search.set_candidate_room(inputs.candidate_room());
-        Self { pass, inputs, probe: part.probe(search.probe()), search }
+        Self { pass, inputs, probe: part.probe(search.probe()), search, viewport, scissor }
     }
 
-    /// The pass to draw in, with a pipeline from [`Picker::id_pipeline`](crate::Picker::id_pipeline).
-    /// Leave the viewport and the scissor as they are.
+    /// Sets `pipeline` and calls `draw`, which makes its searches and draw calls. Do so for each pipeline, in
+    /// the picture's order.
+    ///
+    /// `draw` is not called if the source is ignored, or if the pipeline's depth rule puts it into the part's
+    /// other turn. Searches and stacks follow that rule too.
+    ///
+    /// # Errors
+    /// Those of `draw`, or if the pipeline was made on another device or for another configuration.
+    pub fn draw(
+        &mut self,
+        pipeline: &IdPipeline,
+        draw: impl FnOnce(&mut Self) -> Result<(), PickerError>,
+    ) -> Result<(), PickerError> {
+        if pipeline.device != self.inputs.gpu.device {
+            return Err(PickerError::OtherDevice(self.probe.place()));
+        }
+        if !pipeline.suits(self.config()) {
+            return Err(PickerError::Unsuited(self.probe.place()));
+        }
+        if !self.search.tell(pipeline.drawing) {
+            return Ok(());
+        }
+        self.pass.set_pipeline(&pipeline.pipeline);
+        if let Some(slot) = pipeline.offset_slot {
+            let corner = self.viewport_for(Viewport::whole(0, 0));
+            self.bind_list(slot, bytemuck::bytes_of(&[-corner.x as f32, -corner.y as f32]))?;
+        }
+        draw(self)
+    }
+
+    /// The viewport to set where the frame set this one. That of the [`view`](becalm_picking::Probe::view) gives
+    /// the one that the turn starts with.
+    pub fn viewport_for(&self, in_frame: Viewport) -> Rect {
+        let whole = self.view().viewport();
+        let moved = |at: u32, from: u32, to: i32| to.saturating_add(at.wrapping_sub(from) as i32);
+        Rect {
+            x: moved(in_frame.x, whole.x, self.viewport.x),
+            y: moved(in_frame.y, whole.y, self.viewport.y),
+            width: in_frame.width.try_into().unwrap_or(i32::MAX),
+            height: in_frame.height.try_into().unwrap_or(i32::MAX),
+        }
+    }
+
+    /// The scissor to set where the frame set this one. It lies within the window, and may be empty.
+    pub fn scissor_for(&self, in_frame: Viewport) -> Viewport {
+        let moved = self.viewport_for(in_frame);
+        let cut = |first: i32, count: i32, least: i32, room: i32| {
+            let [from, to] =
+                [first, first.saturating_add(count)].map(|at| at.clamp(least, least + room));
+            (from as u32, (to - from) as u32)
+        };
+        let (x, width) = cut(moved.x, moved.width, self.scissor.x, self.scissor.width);
+        let (y, height) = cut(moved.y, moved.height, self.scissor.y, self.scissor.height);
+        Viewport { x, y, width, height }
+    }
+
+    /// The pass to draw in: within [`draw`](Self::draw), or with a pipeline from
+    /// [`Picker::id_pipeline`](crate::Picker::id_pipeline).
     ///
     /// A pipeline of your own making has one target of [`ID_FORMAT`](crate::ID_FORMAT), one sample, and
     /// the depth state of [`pick_depth`](crate::pick_depth), or none in painter's order.
@@ -60,7 +122,7 @@ impl<'a> Pick<'a> {
     }
 
     /// Says that the part has blended surfaces, and gives whether this is the second call of its `draw_ids`,
-    /// which is for them. Turn `depth_write_enabled` off there. See [`Search::is_blended_phase`].
+    /// which is for them. Turn `depth_write_enabled` off there. [`draw`](Self::draw) does this by itself. See [`Search::is_blended_phase`].
     pub fn is_blended_phase(&mut self) -> bool {
         self.search.is_blended_phase()
     }
@@ -70,9 +132,14 @@ impl<'a> Pick<'a> {
         self.search.reach()
     }
 
-    /// Says that a search of the host's own has left `count` objects of `source` to draw.
+    /// Says that a search of the host's own has left `count` objects of `source` to draw. See [`Search::culled`].
     pub fn culled(&mut self, source: Source, count: usize) {
         self.search.culled(source, count);
+    }
+
+    /// The same, for a search among `total` objects. See [`Search::culled_from`].
+    pub fn culled_from(&mut self, source: Source, count: usize, total: usize) {
+        self.search.culled_from(source, count, total);
     }
 
     /// Says why all of `source` was drawn. See [`Search::drew_everything`].

@@ -18,7 +18,7 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 ///    the [`uniforms`](Self::uniforms), the [`sources`](Self::sources) and the [`revision`](Self::revision).
 /// 2. That call and [`Picker::update`](crate::Picker::update) make picks for as long as the revision stands. In a
 ///    pass they call every part's [`draw_ids`](Self::draw_ids), and then call it again for the parts
-///    that asked [`Pick::is_blended_phase`]. If a part names points with [`Pick::pad`], there may be
+///    that have blended surfaces. If a part names points with [`Pick::pad`], there may be
 ///    more passes. The picker submits them itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
 ///
@@ -32,11 +32,11 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 /// | A camera as the frame had it | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
 /// | Errors for a wrong source, and fast taps | [`sources`](Self::sources) | Such objects are silently no hit, and a click draws all within its radius |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
-/// | Leaving objects out | Ask `Pick::left_out` | They are no hit, but hide what is behind them |
-/// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | Its front-most object only |
-/// | Seeing through a lasso | [`objects_in`](Self::objects_in) | None of its objects |
+/// | Leaving objects out | Ask `Pick::left_out` or `leaves_out` | The question fails if one of them shows |
+/// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | The question fails, unless all its sources are occluders or ignored |
+/// | Seeing through a lasso | [`objects_in`](Self::objects_in) | Likewise |
 /// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
-/// | An [`Outline`](crate::Outline) | `draw_objects`, and [`window_of`](Self::window_of) for speed | No outline |
+/// | A cheap [`Outline`](crate::Outline) | `draw_objects` and [`window_of`](Self::window_of) | The whole part is drawn for it, once for each frame |
 pub trait Pickable {
     /// Draws the ids of the last frame, or of all in it that can show in [`Pick::reach`], in the
     /// picture's order. Write no buffer that a frame reads.
@@ -83,15 +83,16 @@ pub trait Pickable {
 
     /// The objects that may show in `Probe::window`, hidden or not, each with the nearest depth that
     /// it can have. The nearest `most` are enough. List objects at equal depth with the one that shows
-    /// first. In painter's order the depths count for nothing: list the topmost first. `None` means that
-    /// this part cannot list its objects.
+    /// first. If the part draws anything with no depth test, list them all with the last drawn first. `None`
+    /// means that this part cannot list its objects.
     fn objects_at(&self, _probe: &Probe<'_>, _most: usize) -> Option<Vec<(Object, f32)>> {
         None
     }
 
     /// The drawn objects whose centre `lasso` [contains](Lasso::contains), hidden or not. They may
     /// come in any order, and more than once.
-    fn objects_in(&self, _probe: &Probe<'_>, _lasso: &Lasso) -> Vec<Object> {
+    fn objects_in(&self, probe: &Probe<'_>, _lasso: &Lasso) -> Vec<Object> {
+        probe.lacks_objects_in();
         Vec::new()
     }
 
@@ -102,12 +103,12 @@ pub trait Pickable {
     }
 
     /// Draws the ids of just `objects`, which are all this part's, with their blended surfaces. The
-    /// window may lie anywhere in the target, so set no scissor and do not rely on `position.xy`.
+    /// window may lie anywhere in the target, so a shader of your own cannot rely on `position.xy`.
     ///
     /// # Errors
-    /// As for `draw_ids`.
-    fn draw_objects(&self, _pick: &mut Pick<'_>, _objects: &[Object]) -> Result<(), PickerError> {
-        Ok(())
+    /// As for `draw_ids`. The default gives [`PickerError::NoDrawObjects`].
+    fn draw_objects(&self, _pick: &mut Pick<'_>, objects: &[Object]) -> Result<(), PickerError> {
+        objects.first().map_or(Ok(()), |first| Err(PickerError::NoDrawObjects(first.source)))
     }
 
     /// The pixels that `objects` may cover, as [`View::window_of`](becalm_picking::View::window_of)
@@ -120,7 +121,7 @@ pub trait Pickable {
 /// A part made of its sources and a closure that draws their ids.
 ///
 /// Every object of those sources counts as present. The closure is not called while all of them are
-/// ignored; with several sources, it asks `Pick::includes` about each.
+/// ignored. With several sources, it draws each by [`Pick::draw`], or asks `Pick::includes` about it.
 ///
 /// It keeps no copy of the camera, so the closure binds the host's own groups. That is exact as long as
 /// the host writes their buffers only when it draws a frame. It rules out a camera buffer that is

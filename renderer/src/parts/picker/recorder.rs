@@ -1,6 +1,6 @@
 //! Draws the pure picker's passes with wgpu.
 
-use becalm_picking::{Pass, Rect};
+use becalm_picking::{Crop, Pass, Rect, Source, Target};
 
 use super::error::{PickerError, Result};
 use super::inputs::PassInputs;
@@ -16,54 +16,102 @@ pub(super) struct Recorder {
     pub(super) readbacks: Readbacks,
     pub(super) viewports: Viewports,
     /// The target of the last pick at a position.
-    usual_target: Option<IdTarget>,
+    usual_target: Option<Placed>,
+    /// The first and the second kept target.
+    kept: [Option<Placed>; 2],
+}
+
+/// A target, and where in it the image of its last pass starts.
+struct Placed {
+    target: IdTarget,
+    corner: [u32; 2],
 }
 
 /// The passes of one pick, which is yet to be submitted.
 pub(super) struct Recording {
     encoder: wgpu::CommandEncoder,
     transfer: Transfer,
-    /// A target for this pick alone.
-    target: Option<IdTarget>,
+    /// The scratch target of its last pass, if that is not the usual one.
+    scratch: Option<Placed>,
 }
 
 impl Recorder {
     pub(super) fn new(mut inputs: PassInputs) -> Self {
         let mut readbacks = Readbacks::new(&inputs.gpu);
         let viewports = Viewports::try_out(&mut inputs, &mut readbacks);
-        Self { inputs, readbacks, viewports, usual_target: None }
+        Self { inputs, readbacks, viewports, usual_target: None, kept: [None, None] }
     }
 
     pub(super) fn start(&mut self) -> Recording {
-        Recording { encoder: self.inputs.start(), transfer: Transfer::default(), target: None }
+        Recording { encoder: self.inputs.start(), transfer: Transfer::start(), scratch: None }
     }
 
-    /// Records a pass, and the copy of its image.
-    pub(super) fn record(
+    pub(super) fn draw(
         &mut self,
         recording: &mut Recording,
         mut pass: Pass<'_>,
         parts: &[Wired<'_>],
     ) -> Result<()> {
-        let readback = self.readbacks.take(pass.size(), pass.usual_size())?;
-        let (corner, target_size) = self.place(&pass)?;
-        let slot = match pass.usual_size() {
-            Some(_) => &mut self.usual_target,
-            None => &mut recording.target,
+        let (corner, size) = self.place(&pass)?;
+        let slot = match pass.target() {
+            Target::Scratch if pass.usual_size().is_some() => {
+                recording.scratch = None;
+                &mut self.usual_target
+            }
+            Target::Scratch => {
+                // It is refused before it is drawn, if it could not be read back.
+                self.readbacks.check(pass.size())?;
+                &mut recording.scratch
+            }
+            Target::FirstKept => {
+                self.kept = [None, None];
+                &mut self.kept[0]
+            }
+            Target::SecondKept => &mut self.kept[1],
         };
-        let order = pass.probe().config().order;
-        let target = IdTarget::reuse(slot, &self.inputs.gpu, target_size, order)?;
-        draw(&mut recording.encoder, &mut self.inputs, target, corner, &mut pass, parts)?;
+        let old = slot.take().map(|placed| placed.target);
+        let target = IdTarget::reuse(old, &self.inputs.gpu, size, pass.probe().config().order)?;
+        let Placed { target, .. } = slot.insert(Placed { target, corner });
+        let undrawn =
+            draw(&mut recording.encoder, &mut self.inputs, target, corner, &mut pass, parts)?;
+        if pass.target() != Target::Scratch {
+            target.drop_depth();
+        }
+        undrawn.parts.first().map_or(Ok(()), |&(_, source)| Err(PickerError::NoDrawObjects(source)))
+    }
+
+    pub(super) fn copy(&mut self, recording: &mut Recording, crop: Crop) -> Result<()> {
+        let Rect { x, y, width, height } = crop.rect;
+        let readback = self.readbacks.take([width as u32, height as u32], crop.usual_size)?;
+        let placed = match crop.target {
+            Target::Scratch => recording.scratch.as_ref().or(self.usual_target.as_ref()),
+            kept => self.kept(kept),
+        };
+        let Placed { target, corner: [left, top] } = placed.expect("a copy follows a pass");
+        let corner = [left + x as u32, top + y as u32];
         recording.transfer.copy(&mut recording.encoder, target, corner, readback);
         Ok(())
     }
 
     pub(super) fn submit(&mut self, recording: Recording) -> Result<Transfer, String> {
-        let Recording { encoder, transfer, target } = recording;
+        let Recording { encoder, transfer, scratch } = recording;
         // On the web, the submit then destroys it.
-        drop(target);
+        drop(scratch);
         self.readbacks.send(&transfer, &mut self.inputs, encoder)?;
         Ok(transfer)
+    }
+
+    fn kept(&self, target: Target) -> Option<&Placed> {
+        self.kept[usize::from(target == Target::SecondKept)].as_ref()
+    }
+
+    /// A kept target that holds a whole view, which then starts at its corner.
+    pub(super) fn kept_picture(&self, target: Target) -> Option<&IdTarget> {
+        self.kept(target).map(|placed| &placed.target)
+    }
+
+    pub(super) fn drop_kept(&mut self) {
+        self.kept = [None, None];
     }
 
     /// Where in a target a pass's image starts, and the size of that target.
@@ -88,6 +136,13 @@ impl Recorder {
     }
 }
 
+/// What a pass has left undrawn.
+#[must_use]
+pub(super) struct Undrawn {
+    /// The place and a source of each part that was asked for single objects, and cannot draw them.
+    pub(super) parts: Vec<(usize, Source)>,
+}
+
 /// Gives each part its turn in a pass whose image starts at `corner`.
 pub(super) fn draw(
     encoder: &mut wgpu::CommandEncoder,
@@ -96,22 +151,28 @@ pub(super) fn draw(
     [left, top]: [u32; 2],
     pass: &mut Pass<'_>,
     parts: &[Wired<'_>],
-) -> Result<()> {
+) -> Result<Undrawn> {
     let mut drawing = target.begin_pass(encoder, pass.probe().config().depth).forget_lifetime();
-    let moved = |rect: Rect| [rect.x + left as i32, rect.y + top as i32, rect.width, rect.height];
+    let moved = |rect: Rect| Rect { x: rect.x + left as i32, y: rect.y + top as i32, ..rect };
+    let mut undrawn = Undrawn { parts: Vec::new() };
     while let Some(turn) = pass.next_turn() {
         // Both are set for each turn, so that no part inherits another's.
-        let [x, y, width, height] = moved(turn.viewport).map(|px| px as f32);
-        drawing.set_viewport(x, y, width, height, 0.0, 1.0);
-        let [x, y, width, height] = moved(turn.scissor).map(|px| px as u32);
-        drawing.set_scissor_rect(x, y, width, height);
+        let [viewport, scissor] = [turn.viewport, turn.scissor].map(moved);
+        let Rect { x, y, width, height } = viewport;
+        drawing.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+        let Rect { x, y, width, height } = scissor;
+        drawing.set_scissor_rect(x as u32, y as u32, width as u32, height as u32);
 
         let part = &parts[turn.part];
-        let mut pick = Pick::new(&mut drawing, inputs, part, turn.search);
-        match turn.objects {
-            Some(objects) => part.pickable.draw_objects(&mut pick, objects)?,
-            None => part.pickable.draw_ids(&mut pick)?,
+        let mut pick = Pick::new(&mut drawing, inputs, part, turn.search, [viewport, scissor]);
+        let Some(objects) = turn.objects else {
+            part.pickable.draw_ids(&mut pick)?;
+            continue;
+        };
+        match part.pickable.draw_objects(&mut pick, objects) {
+            Err(PickerError::NoDrawObjects(source)) => undrawn.parts.push((turn.part, source)),
+            other => other?,
         }
     }
-    Ok(())
+    Ok(undrawn)
 }

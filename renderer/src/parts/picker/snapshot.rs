@@ -48,7 +48,7 @@ impl Snapshot {
         work: impl FnOnce(&[Wired<'_>], &[&dyn Part]) -> T,
     ) -> T {
         let wire =
-            |(place, &pickable)| Wired { pickable, place, snapshot: self, lost: false.into() };
+            |(place, &pickable)| Wired { pickable, place, snapshot: self, flaw: None.into() };
         let wired = Vec::from_iter(scene.iter().enumerate().map(wire));
         work(&wired, &Vec::from_iter(wired.iter().map(|part| part as &dyn Part)))
     }
@@ -59,14 +59,31 @@ pub(super) struct Wired<'a> {
     pub(super) pickable: &'a dyn Pickable,
     place: usize,
     snapshot: &'a Snapshot,
-    /// Whether a probe has failed to find a block, since not every method can say so itself.
-    lost: Cell<bool>,
+    /// Why the method that was last called has no answer, since not every one can say so itself.
+    flaw: Cell<Option<Flaw>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Flaw {
+    LostFrame,
+    NoObjectsIn,
 }
 
 impl Wired<'_> {
     /// The pure picker hands out probes only for the scene of the snapshot.
     pub(super) fn probe<'a>(&'a self, pure: picking::Probe<'a>) -> Probe<'a> {
-        Probe { pure, place: self.place, block: &self.snapshot.0[self.place], lost: &self.lost }
+        Probe { pure, place: self.place, block: &self.snapshot.0[self.place], flaw: &self.flaw }
+    }
+
+    /// Calls one of the part's methods, and gives the reason if its answer is none.
+    fn ask<T>(&self, method: impl FnOnce() -> T) -> Result<T, String> {
+        self.flaw.set(None);
+        let answer = method();
+        match self.flaw.take() {
+            None => Ok(answer),
+            Some(Flaw::LostFrame) => Err(PickerError::OtherView(self.place).to_string()),
+            Some(Flaw::NoObjectsIn) => Err("it does not implement `objects_in`".into()),
+        }
     }
 
     pub(super) fn window_of(&self, pure: picking::Probe<'_>, objects: &[Object]) -> Option<Window> {
@@ -95,16 +112,17 @@ impl Part for Wired<'_> {
         self.pickable.frames().map_or(0, |log| log.identity)
     }
 
-    fn objects_at(&self, probe: &picking::Probe<'_>, most: usize) -> Option<Vec<(Object, f32)>> {
-        self.pickable.objects_at(&self.probe(*probe), most)
+    fn objects_at(
+        &self,
+        pure: &picking::Probe<'_>,
+        most: usize,
+    ) -> Result<Vec<(Object, f32)>, String> {
+        let listed = self.ask(|| self.pickable.objects_at(&self.probe(*pure), most))?;
+        listed.ok_or_else(|| "it does not implement `objects_at`".into())
     }
 
-    fn objects_in(&self, probe: &picking::Probe<'_>, lasso: &Lasso) -> Result<Vec<Object>, String> {
-        let inside = self.pickable.objects_in(&self.probe(*probe), lasso);
-        if self.lost.take() {
-            return Err(PickerError::OtherView(self.place).to_string());
-        }
-        Ok(inside)
+    fn objects_in(&self, pure: &picking::Probe<'_>, lasso: &Lasso) -> Result<Vec<Object>, String> {
+        self.ask(|| self.pickable.objects_in(&self.probe(*pure), lasso))
     }
 
     fn centre_of(&self, object: &Object) -> Option<[f32; 3]> {
@@ -118,10 +136,20 @@ pub struct Probe<'a> {
     pure: picking::Probe<'a>,
     place: usize,
     block: &'a Block,
-    lost: &'a Cell<bool>,
+    flaw: &'a Cell<Option<Flaw>>,
 }
 
 impl<'a> Probe<'a> {
+    /// The part's place in the scene.
+    pub(super) fn place(&self) -> usize {
+        self.place
+    }
+
+    /// Fails the question, since the part does not have `objects_in`.
+    pub(super) fn lacks_objects_in(&self) {
+        self.flaw.set(Some(Flaw::NoObjectsIn));
+    }
+
     /// What [`Pickable::uniforms`] gave when the frame was drawn.
     pub fn snapshot(&self) -> &'a [u8] {
         &self.block.bytes
@@ -143,7 +171,7 @@ impl<'a> Probe<'a> {
         match log.frame_for(self.view()) {
             Some(frame) if frame.since < self.block.taken_at => Ok(&frame.block),
             _ => {
-                self.lost.set(true);
+                self.flaw.set(Some(Flaw::LostFrame));
                 Err(PickerError::OtherView(self.place))
             }
         }

@@ -21,7 +21,10 @@ impl IdTarget {
         let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         let texture = |label, format, usage| gpu.texture(label, extent, 1, format, usage);
         let drawn = TextureUsages::RENDER_ATTACHMENT;
-        let ids_usage = drawn | TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING;
+        let ids_usage = drawn
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST
+            | TextureUsages::TEXTURE_BINDING;
         let has_depth = order == Order::Depth;
         allocate(gpu, || Self {
             ids: texture("becalm pick ids", ID_FORMAT, ids_usage),
@@ -30,30 +33,51 @@ impl IdTarget {
         })
     }
 
-    /// The target in `slot`, which is replaced unless it has this size and order.
-    pub(super) fn reuse<'a>(
-        slot: &'a mut Option<Self>,
+    /// `old` if it has this size and order, and otherwise a new one.
+    pub(super) fn reuse(
+        old: Option<Self>,
         gpu: &Gpu,
         size: [u32; 2],
         order: Order,
-    ) -> Result<&'a Self> {
+    ) -> Result<Self> {
         // The old one is dropped first, so that its memory can serve the new.
-        slot.take_if(|old| old.size != size || old.depth.is_some() != (order == Order::Depth));
-        match slot {
-            Some(old) => Ok(old),
-            None => Ok(slot.insert(Self::new(gpu, size, order)?)),
-        }
+        let old =
+            old.filter(|old| old.size == size && old.depth.is_some() == (order == Order::Depth));
+        old.map_or_else(|| Self::new(gpu, size, order), Ok)
     }
 
+    /// Frees the depth buffer of a target that will only be read from now on.
+    pub(super) fn drop_depth(&mut self) {
+        self.depth = None;
+    }
+
+    /// A pass that starts by clearing it.
     pub(super) fn begin_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         direction: DepthDirection,
     ) -> wgpu::RenderPass<'a> {
         let farthest = if direction == DepthDirection::Reversed { 0.0 } else { 1.0 };
+        self.pass(encoder, LoadOp::Clear(Color::TRANSPARENT), LoadOp::Clear(farthest))
+    }
+
+    /// A pass that adds to what it holds.
+    pub(super) fn resume_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'a> {
+        self.pass(encoder, LoadOp::Load, LoadOp::Load)
+    }
+
+    fn pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        ids: LoadOp<Color>,
+        depths: LoadOp<f32>,
+    ) -> wgpu::RenderPass<'a> {
         let depth = self.depth.as_deref().map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(Operations { load: LoadOp::Clear(farthest), store: StoreOp::Discard }),
+            depth_ops: Some(Operations { load: depths, store: StoreOp::Store }),
             stencil_ops: None,
         });
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -62,7 +86,7 @@ impl IdTarget {
                 view: &self.ids,
                 depth_slice: None,
                 resolve_target: None,
-                ops: Operations { load: LoadOp::Clear(Color::TRANSPARENT), store: StoreOp::Store },
+                ops: Operations { load: ids, store: StoreOp::Store },
             })],
             depth_stencil_attachment: depth,
             ..Default::default()

@@ -5,8 +5,10 @@
 //! buffer does not hold. Texels without the right seal are stale.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
+use web_time::Instant;
 use wgpu::{BufferUsages, CommandEncoder};
 
 use super::error::{Result, allocate, check_bytes};
@@ -62,8 +64,8 @@ pub(super) struct Readback {
 }
 
 /// A pick's images on their way back.
-#[derive(Default)]
 pub(super) struct Transfer {
+    started: Instant,
     readbacks: Vec<Readback>,
     mapping: Arc<Mapping>,
 }
@@ -72,9 +74,16 @@ pub(super) struct Transfer {
 struct Mapping {
     buffers_ended: AtomicUsize,
     has_failed: AtomicBool,
+    /// When the last of them did.
+    ended: OnceLock<Instant>,
 }
 
 impl Transfer {
+    /// Its time counts from now, so make it before the pick's passes are recorded.
+    pub(super) fn start() -> Self {
+        Self { started: Instant::now(), readbacks: Vec::new(), mapping: Arc::default() }
+    }
+
     /// Records the copy of one more image, which starts at this corner of `target`.
     pub(super) fn copy(
         &mut self,
@@ -95,7 +104,11 @@ impl Transfer {
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.mapping.buffers_ended.load(SeqCst) == self.readbacks.len()
+        self.took().is_some()
+    }
+
+    pub(super) fn took(&self) -> Option<Duration> {
+        Some(self.mapping.ended.get()?.saturating_duration_since(self.started))
     }
 }
 
@@ -117,6 +130,10 @@ impl Readbacks {
 
     pub(super) fn on_ready(&self, wake: impl Fn() + wgpu::WasmNotSendSync + 'static) {
         *self.bell.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(wake));
+    }
+
+    pub(super) fn check(&self, size: [u32; 2]) -> Result<()> {
+        check_bytes(readback_bytes(size), self.max_bytes)
     }
 
     /// A buffer for an image of this size. One with room for the `usual` size serves later picks too.
@@ -158,6 +175,7 @@ impl Readbacks {
             let finish = move |outcome: Result<(), wgpu::BufferAsyncError>| {
                 mapping.has_failed.fetch_or(outcome.is_err(), SeqCst);
                 if mapping.buffers_ended.fetch_add(1, SeqCst) + 1 == count {
+                    mapping.ended.get_or_init(Instant::now);
                     bell.ring();
                 }
             };

@@ -35,7 +35,7 @@ impl Viewports {
         let mut pass = target.begin_pass(&mut encoder, DepthDirection::Standard);
         pass.set_viewport(-1.0, -1.0, 3.0, 3.0, 0.0, 1.0);
         drop(pass);
-        let mut transfer = Transfer::default();
+        let mut transfer = Transfer::start();
         transfer.copy(&mut encoder, &target, [0, 0], readback);
         let sent = readbacks.send(&transfer, inputs, encoder);
         drop(errors.pop());

@@ -143,7 +143,7 @@ fn layer(gpu: &Gpu, canvas: &Canvas) -> MeshLayer {
 }
 
 fn picker(gpu: &Gpu, direction: DepthDirection, candidate_bytes: u64) -> Picker {
-    let mut config = PickerConfig::default();
+    let mut config = crate::support::single_picks();
     config.depth = direction;
     config.candidate_bytes = candidate_bytes;
     Picker::new(&gpu.device, &gpu.queue, config).unwrap()

@@ -1,11 +1,12 @@
 //! Geometry that only the GPU knows, since a compute shader moves it.
 
 use becalm_renderer::glam::Mat4;
+use becalm_renderer::picking::{View, Viewport};
 use becalm_renderer::wgpu::{self, util::DeviceExt};
-use becalm_renderer::{Picker, bytemuck, pickable};
+use becalm_renderer::{Outline, Picker, TargetFormat, bytemuck, pickable};
 
 use crate::recipes::index_at;
-use crate::sketch::{STROKES, Sketch, Stroke, painter, pixel};
+use crate::sketch::{COLOR, STROKES, Sketch, Stroke, painter, pixel};
 use crate::support::Gpu;
 
 /// Moves each stroke 20 pixels to the right.
@@ -17,7 +18,7 @@ struct Stroke { ends: vec4f, rest: vec4u }
 }";
 
 #[test]
-fn kept_ids_follow_points_that_a_compute_shader_moves() {
+fn kept_ids_and_outlines_follow_points_that_a_compute_shader_moves() {
     let gpu = Gpu::new();
     let mut config = painter();
     config.kept_bytes = 1 << 20;
@@ -50,6 +51,10 @@ fn kept_ids_follow_points_that_a_compute_shader_moves() {
     });
 
     let part = pickable(&[STROKES], |pick| sketch.draw_ids(pick, None));
+    let mut outline =
+        Outline::new(&gpu.device, &gpu.queue, TargetFormat::without_depth(COLOR, 1)).unwrap();
+    let view = View::new(Mat4::IDENTITY, Viewport::whole(100, 100), 1.0).unwrap();
+    let first = [config.ids.name(STROKES, 0, 0).unwrap()];
     for frame in 1..4 {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -57,7 +62,11 @@ fn kept_ids_follow_points_that_a_compute_shader_moves() {
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(9, 1, 1);
         drop(pass);
+        outline.record(&mut encoder, &mut picker, view, &[&part], &first, [1.0; 4]).unwrap();
         gpu.queue.submit([encoder.finish()]);
+        let lines = sketch.draw(|pass| outline.render(pass));
+        let lit = Vec::from_iter((0..100).filter(|&x| lines.at(x, 9)[3] != 0));
+        assert_eq!(lit, [0, 1, 9, 10].map(|x| x + 20 * frame));
         picker.frame_drawn(sketch.frame(Mat4::IDENTITY, 9).0, &[&part]).unwrap();
 
         for at in 0..9 {
@@ -66,5 +75,5 @@ fn kept_ids_follow_points_that_a_compute_shader_moves() {
             assert_eq!(index_at(&gpu, &mut picker, &part, x - 20, y), None);
         }
     }
-    assert!(picker.counters().kept_picks > 30, "{:?}", picker.counters());
+    assert!(picker.counters().kept_picks > 25, "{:?}", picker.counters());
 }

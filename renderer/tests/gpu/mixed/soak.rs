@@ -97,6 +97,8 @@ impl World {
             rules: BTreeMap::new(),
             pickers: [config.candidate_bytes, 0].map(|candidate_bytes| {
                 config.candidate_bytes = candidate_bytes;
+                // They are compared step by step, and kept ids would answer sooner.
+                config.kept_bytes = 0;
                 Picker::new(device, queue, config).unwrap()
             }),
             radius_px: 0,
@@ -377,9 +379,10 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     let tenths = [(); 10].map(|()| {
         let mut held = Held::default();
         for _ in 0..steps / 10 {
-            // Counting resources may wait for the GPU, which frees some of what the step took.
             let (resources, usage) = heap::measure(|| {
                 world.step();
+                // Otherwise the speed of the GPU would decide what is still held, and which picks land next.
+                world.gpu.wait();
                 world.gpu.live_resources()
             });
             bytes += usage.bytes;
@@ -393,11 +396,28 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     assert!(world.hits > steps / 20 && world.rules.values().sum::<usize>() > steps / 30);
     assert!(world.answers > steps / 200, "{}", world.answers);
     assert!(world.roaming[0].counters().kept_picks > steps as u64 / 100);
+    println!(
+        "KB {:?}",
+        tenths.each_ref().map(|it| (
+            least_and_median(it.bytes.clone()).map(|b| b >> 10),
+            it.bytes.iter().max().unwrap() >> 10,
+            least_and_median(it.resources.clone())
+        ))
+    );
     let [_, _, warm, .., last] = tenths;
-    // The ids that are kept at some moment may take 512 KiB. When the least is held, there are none.
-    let most_grew = last.bytes.iter().max().unwrap() - warm.bytes.iter().max().unwrap();
-    let least_grew = last.bytes.iter().min().unwrap() - warm.bytes.iter().min().unwrap();
-    assert!(most_grew < 768 << 10 && least_grew < 256 << 10, "{most_grew} {least_grew}");
-    assert!(*last.resources.iter().max().unwrap() <= warm.resources.iter().max().unwrap() + 8);
-    assert!(*last.resources.iter().min().unwrap() <= warm.resources.iter().min().unwrap() + 8);
+    // A leak raises the least and the usual. The most is that of one step, such as a large question's.
+    let [warm_bytes, last_bytes] = [warm.bytes, last.bytes].map(least_and_median);
+    let [warm_resources, last_resources] = [warm.resources, last.resources].map(least_and_median);
+    for at in 0..2 {
+        assert!(last_bytes[at] - warm_bytes[at] < 384 << 10, "{warm_bytes:?} {last_bytes:?}");
+        assert!(
+            last_resources[at] <= warm_resources[at] + 8,
+            "{warm_resources:?} {last_resources:?}"
+        );
+    }
+}
+
+fn least_and_median<T: Copy + Ord>(mut values: Vec<T>) -> [T; 2] {
+    values.sort_unstable();
+    [values[0], values[values.len() / 2]]
 }

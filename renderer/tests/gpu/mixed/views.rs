@@ -5,7 +5,9 @@ use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
     Button, ClipSpace, Event, IdLayout, Input, LogicalPos, Rows, View, Viewport,
 };
-use becalm_renderer::{MeshLayer, Pickable, Picker, PickerConfig, PickerError};
+use becalm_renderer::{
+    MeshLayer, Outline, PickOverlay, Pickable, Picker, PickerConfig, PickerError,
+};
 
 use super::{PROPS, square};
 use crate::stage::{STARS, Stage, named, point};
@@ -141,7 +143,7 @@ fn a_mesh_layer_replaced_in_flight_or_before_the_event_is_read_is_no_hit() {
 }
 
 #[test]
-fn layers_of_another_device_are_refused() {
+fn layers_and_overlays_of_another_device_are_refused() {
     let stage = Stage::showing(&[point(20, 20, 50.0)]);
     let adapter =
         crate::platform::block_on(stage.gpu.instance.request_adapter(&Default::default())).unwrap();
@@ -151,4 +153,16 @@ fn layers_of_another_device_are_refused() {
     for layer in [&props(&stage) as &dyn Pickable, &stage.points] {
         assert_eq!(picker.frame_drawn(stage.view(), &[layer]), Err(PickerError::OtherDevice(0)));
     }
+
+    let gpu = &stage.gpu;
+    let mut outline = Outline::new(&gpu.device, &gpu.queue, stage.canvas.format).unwrap();
+    let mut overlay = PickOverlay::new(&gpu.device, stage.canvas.format).unwrap();
+    let mut encoder = device.create_command_encoder(&Default::default());
+    picker.frame_drawn(stage.view(), &[]).unwrap();
+    let outcomes = [
+        outline.prepare(&mut picker, &[], &[], [1.0; 4]),
+        outline.record(&mut encoder, &mut picker, stage.view(), &[], &[], [1.0; 4]),
+        overlay.prepare(&mut picker, &[]),
+    ];
+    assert_eq!(outcomes, [Err(PickerError::OverlayDevice); 3]);
 }

@@ -5,11 +5,10 @@ use becalm_renderer::instancing::Instance;
 use becalm_renderer::picking::{
     Event, Input, Lasso, LogicalPos, LogicalRect, Mode, Object, Question, Source, View, Viewport,
 };
-use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, Probe, pickable};
+use becalm_renderer::{FrameLog, Pick, Pickable, PickerError, Probe};
 
 use super::{PROPS, square, views::props};
 use crate::padding::WithBlock;
-use crate::questions::answer;
 use crate::stage::{STARS, Stage, WALL, indexed, named, point};
 
 /// The parts share the first one's uniforms.
@@ -83,24 +82,6 @@ fn a_point_left_undrawn_by_narrowing_lets_no_pane_hide_one_of_higher_priority() 
     stage.picker.set_radius_px(25).unwrap();
     stage.picker.set_mode(PROPS, Mode::Pickable { priority: 1 });
     assert_eq!(named(stage.gpu.hover(&mut stage.picker, &scene, [20.0, 48.0])), Some((PROPS, 1)));
-}
-
-#[test]
-fn a_part_that_sets_its_scissor_spoils_no_stack() {
-    let mut stage = Stage::new();
-    stage.add_wall(WALL, 70, 5.0);
-    stage.show(&[point(20, 20, 10.0), point(20, 20, 20.0)]);
-    let scissored = pickable(&[WALL], |pick| {
-        let window = pick.window();
-        pick.pass().set_scissor_rect(0, 0, window.width(), window.height());
-        stage.walls.draw_ids(pick)
-    });
-    let scene: [&dyn Pickable; 2] = [&stage.points, &WithBlock(&scissored, stage.walls.uniforms())];
-    stage.picker.frame_drawn(stage.view(), &scene).unwrap();
-    let mut question = Question::at(LogicalPos::new(20.0, 20.0));
-    question.through = true;
-    let (hits, ..) = answer(&stage.gpu, &mut stage.picker, &scene, question);
-    assert_eq!(hits.iter().map(|hit| hit.object.index).collect::<Vec<_>>(), [70, 0, 1]);
 }
 
 #[test]

@@ -1,0 +1,114 @@
+//! What one part has told the picker in one turn.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+
+use super::rule::{Drawing, Rule};
+use super::search::Slow;
+use crate::Source;
+
+#[derive(Debug, Default)]
+pub(super) struct Told {
+    /// The sources that are points, and those of them that were given padding.
+    pub(super) points: BTreeSet<Source>,
+    pub(super) padded: BTreeSet<Source>,
+    /// The latest for each source that had one.
+    pub(super) drawings: BTreeMap<Source, Drawing>,
+    pub(super) phases: Phases,
+    /// Whether a point certainly covers the pointer's own pixel.
+    pub(super) covers_pointer: bool,
+    /// For each source that was searched, whether anything was left to draw.
+    searched: BTreeMap<Source, bool>,
+    /// The source that is being drawn, until it is searched.
+    unsearched: Option<Source>,
+    slow: Option<(Source, Slow)>,
+    spared_objects: u64,
+}
+
+/// Which of a part's draws wait for its second turn. A part tells the same in both, so both come out alike.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Phases {
+    /// Whether an earlier part's second turn was still to come at this part's first.
+    pub(super) follows_blended: bool,
+    pub(super) has_second: bool,
+    /// Whether something with no depth test waits. What later parts draw must then wait too.
+    pub(super) holds_back_later_parts: bool,
+    /// Once one draw waits, so do all that follow it, which keeps the part's own order.
+    is_waiting: bool,
+}
+
+impl Phases {
+    pub(super) fn after(follows_blended: bool) -> Self {
+        Self { follows_blended, ..Self::default() }
+    }
+
+    /// Takes the part's next draw, and gives whether it belongs in the second turn.
+    pub(super) fn waits(&mut self, rule: Rule) -> bool {
+        let covers_blended =
+            matches!(rule, Rule::Always { .. }) && (self.follows_blended || self.has_second);
+        self.holds_back_later_parts |= covers_blended;
+        self.is_waiting |= covers_blended || rule == Rule::Blended;
+        self.has_second |= self.is_waiting;
+        self.is_waiting
+    }
+}
+
+impl Told {
+    /// Starts on draws that are of all their source, unless a search follows.
+    pub(super) fn begin(&mut self, drawing: Drawing) {
+        self.end();
+        self.drawings.insert(drawing.source, drawing);
+        self.unsearched = Some(drawing.source);
+    }
+
+    pub(super) fn end(&mut self) {
+        if let Some(source) = self.unsearched {
+            self.drew_everything(source, Slow::NoIndex);
+        }
+    }
+
+    pub(super) fn culled(&mut self, source: Source, count: usize, total: usize) {
+        self.unsearched.take_if(|own| *own == source);
+        *self.searched.entry(source).or_default() |= count > 0;
+        self.spared_objects =
+            self.spared_objects.saturating_add(total.saturating_sub(count) as u64);
+    }
+
+    pub(super) fn drew_everything(&mut self, source: Source, why: Slow) {
+        self.unsearched.take_if(|own| *own == source);
+        self.searched.insert(source, true);
+        self.slow.get_or_insert((source, why));
+    }
+
+    pub(super) fn slow(&self) -> Option<(Source, Slow)> {
+        self.slow
+    }
+
+    /// How many objects its searches left undrawn.
+    pub(super) fn spared_objects(&self) -> u64 {
+        self.spared_objects
+    }
+
+    pub(super) fn has_searched(&self) -> bool {
+        !self.searched.is_empty()
+    }
+
+    pub(super) fn has_searched_for(&self, source: Source) -> bool {
+        self.searched.contains_key(&source)
+    }
+
+    /// Whether it may have drawn anything.
+    pub(super) fn may_have_drawn(&self) -> bool {
+        !self.has_searched() || self.searched.values().any(|&is_left| is_left)
+    }
+
+    /// Whether it may have drawn anything but points.
+    pub(super) fn may_have_drawn_surfaces(&self) -> bool {
+        let is_surface = |(source, &is_left)| is_left && !self.points.contains(source);
+        !self.has_searched() || self.searched.iter().any(is_surface)
+    }
+
+    /// Whether it may have drawn padding.
+    pub(super) fn may_have_padded(&self) -> bool {
+        self.padded.iter().any(|source| self.searched.get(source) != Some(&false))
+    }
+}

@@ -1,0 +1,79 @@
+//! Why a pipeline has no twin that draws ids.
+
+use becalm_picking::{DepthDirection, IdError};
+use wgpu::CompareFunction;
+
+/// Why no id pipeline was made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum IdPipelineError {
+    /// The descriptor leaves wgpu to derive its layout.
+    #[error(
+        "`layout` is `None`, and wgpu lets the bind groups of such a pipeline serve no other: give it a layout"
+    )]
+    NoLayout,
+    /// The descriptor has no fragment stage, so there is no module in which to find the entry point.
+    #[error("`fragment` is `None`, so there is no module with an id entry point")]
+    NoFragment,
+    /// The pipeline tests depth, but the picker is in painter's order.
+    #[error("the pipeline tests depth, but `PickerConfig::order` is `Order::Painter`")]
+    TestsDepth,
+    /// The depth test goes against [`PickerConfig::depth`](crate::PickerConfig::depth), or is `Never` or `NotEqual`.
+    #[error(
+        "the depth test `{compare:?}` does not suit a `PickerConfig::depth` of `{direction:?}`"
+    )]
+    #[non_exhaustive]
+    DepthTest {
+        /// The pipeline's test.
+        compare: CompareFunction,
+        /// The picker's direction.
+        direction: DepthDirection,
+    },
+    /// The pipeline has a stencil test, and an id pass has no stencil.
+    #[error("the pipeline has a stencil test, and an id pass has no stencil")]
+    Stencil,
+    /// The source does not fit in an id.
+    #[error(transparent)]
+    Source(#[from] IdError),
+    /// A hand-written entry point cannot follow the holes that alpha to coverage cuts.
+    #[error(
+        "the pipeline has alpha to coverage, which a written id shader cannot follow: use `IdPipeline::derive`"
+    )]
+    AlphaToCoverage,
+    /// naga refused the shader, for this reason.
+    #[error("the shader is not valid: {0}")]
+    Shader(String),
+    /// The shader lacks an entry point of the descriptor's, or has several where the descriptor names none.
+    #[error(
+        "the shader does not have exactly one {stage} entry point{}; if the stages have a module each, give both",
+        name.as_ref().map_or(String::new(), |name| format!(" named `{name}`"))
+    )]
+    #[non_exhaustive]
+    EntryPoint {
+        /// Either "vertex" or "fragment".
+        stage: &'static str,
+        /// As in the descriptor.
+        name: Option<String>,
+    },
+    /// The function `pick_object` has other parameters or another result than it may.
+    #[error(
+        "`pick_object` must return a `u32` or a `vec2u`, and take only vertex inputs, structs of them, \
+         or a `u32` for the instance's index"
+    )]
+    PickObject,
+    /// A shader that a pick must run writes to this variable, so every pick would change it.
+    #[error("a pick must run a shader that writes to `{0}`, and would change that")]
+    WritesStorage(String),
+    /// On GL, a fragment shader that a pick must run reads `position.xy`.
+    #[error(
+        "a pick must run a fragment shader that reads `position.xy`, which on GL cannot be made that of the \
+         frame: use `IdPipeline::written`"
+    )]
+    ReadsPosition,
+    /// The pipeline uses all of these that the device has, and the id shader needs one.
+    #[error("the pipeline leaves no {0} free for the id shader")]
+    NoneFree(&'static str),
+    /// wgpu refused the pipeline, for this reason. On WebGPU that goes to the device's error handler.
+    #[error("wgpu refused the id pipeline: {0}")]
+    Refused(String),
+}

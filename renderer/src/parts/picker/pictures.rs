@@ -1,0 +1,260 @@
+//! Draws [`IdImage`]s: of the last frame, or of one that the host is still recording.
+//!
+//! A part that cannot draw single objects is drawn whole, into an image of the view, and the `sieve` takes its
+//! objects from there. For the last frame that image is shared, and drawn once however the objects change.
+
+use becalm_picking::{self as picking, Object, Part, View};
+
+use super::error::{PickerError, Result};
+use super::image::{Contents, IdImage, Picture, Unsubmitted};
+use super::inputs::PassInputs;
+use super::pickable::{Pickable, Scene};
+use super::snapshot::Wired;
+use super::{Picker, recorder, sieve::Sieve, target::IdTarget};
+
+impl Picker {
+    /// The ids of the whole last frame with no padding, for debugging: a texture of
+    /// [`ID_FORMAT`](crate::ID_FORMAT) that can be bound or copied from.
+    ///
+    /// It is made again only after a frame or a change of settings, at the cost of a frame unless those ids are
+    /// kept. So it may still show what has been removed since. There is none while the picker
+    /// [needs a frame](Self::needs_frame), if a part of `scene` fails to draw, or if memory runs out. A frame of
+    /// another size replaces the texture, and on the web the next drawing destroys the old one.
+    pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
+        let picture = self.picture_of(scene).ok()?;
+        let all = Vec::from_iter(0..scene.len());
+        if !self.frame_image.holds(picture, &Contents::Parts(all.clone())) {
+            let mut image = std::mem::take(&mut self.frame_image);
+            let drawn = self.submit_drawing(scene, |painter, _| painter.parts(&all, &mut image));
+            self.frame_image = image;
+            drawn.ok()?;
+            self.frame_image.contents = Some((picture, Contents::Parts(all)));
+        }
+        self.frame_image.get().map(|(ids, _)| ids)
+    }
+
+    /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
+    /// to hide them. It submits that itself, and costs only the box around them. If `image` already
+    /// holds them, nothing is drawn.
+    ///
+    /// A part with no [`draw_objects`](Pickable::draw_objects) is drawn whole instead, once for each frame. Its other
+    /// objects then hide these, and its ignored sources do not show.
+    ///
+    /// # Errors
+    /// If the picker [needs a frame](Self::needs_frame), a part of `scene` fails to draw, or memory runs out.
+    pub fn draw_objects(
+        &mut self,
+        scene: &[&dyn Pickable],
+        objects: &[Object],
+        image: &mut IdImage,
+    ) -> Result<(), PickerError> {
+        let picture = self.picture_of(scene)?;
+        let lists = lists_by_part(scene, objects);
+        let contents = Contents::Objects(lists.clone());
+        if image.holds(picture, &contents) {
+            return Ok(());
+        }
+        if lists.iter().all(Vec::is_empty) {
+            image.empty();
+            return Ok(());
+        }
+        let drawn =
+            self.submit_drawing(scene, |painter, whole| painter.objects(&lists, image, whole));
+        if drawn.is_err() {
+            image.empty();
+            self.parts_image.empty();
+        }
+        drawn?;
+        image.contents = Some((picture, contents));
+        Ok(())
+    }
+
+    /// The same for a frame that is yet to be submitted, which `view` describes. It records into that frame's
+    /// `encoder`, so the ids fit whatever the earlier commands there have moved.
+    ///
+    /// Call it once the parts are prepared for the frame, and submit `encoder` before you draw `image` again. It
+    /// draws anew each time, and changes no pick.
+    ///
+    /// # Errors
+    /// As for [`frame_drawn`](Self::frame_drawn), or if a part of `scene` fails to draw, or memory runs out.
+    pub fn record_objects(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: View,
+        scene: &[&dyn Pickable],
+        objects: &[Object],
+        image: &mut IdImage,
+    ) -> Result<(), PickerError> {
+        let snapshot = self.snapshot_of(&view, scene)?;
+        let lists = lists_by_part(scene, objects);
+        if lists.iter().all(Vec::is_empty) {
+            image.empty();
+            return Ok(());
+        }
+        let gpu = image.gpu(&self.recorder.inputs.gpu);
+        let mut own = image.unsubmitted.take().unwrap_or_else(|| {
+            let inputs = PassInputs::new(gpu, self.config.candidate_bytes);
+            Box::new(Unsubmitted { inputs, whole: IdImage::default() })
+        });
+        own.inputs.forget();
+        let recorded = snapshot.with_parts(scene, |wired, parts| {
+            let mut painter = Painter {
+                pure: &mut self.pure,
+                inputs: &mut own.inputs,
+                sieve: &mut self.sieve,
+                encoder,
+                view,
+                wired,
+                parts,
+                may_overhang: self.recorder.viewports.may_overhang(),
+                last_frame: None,
+            };
+            painter.objects(&lists, image, &mut own.whole)
+        });
+        let written = own.inputs.write().map_err(|_| PickerError::NoMemory);
+        image.unsubmitted = Some(own);
+        recorded.and(written)
+    }
+
+    /// Frees the image of whole parts once a frame has gone by without it.
+    pub(super) fn forget_old_parts(&mut self) {
+        let drawn = self.parts_image.contents.as_ref().map(|(picture, _)| picture.number);
+        if drawn.is_some_and(|number| number + 1 < self.pure.picture()) {
+            self.parts_image.empty();
+        }
+    }
+
+    fn picture_of(&self, scene: Scene<'_>) -> Result<Picture> {
+        if self.needs_frame(scene) {
+            return Err(PickerError::NeedsFrame);
+        }
+        Ok(Picture { picker: self.identity, number: self.pure.picture() })
+    }
+
+    /// Has `paint` draw something of the last frame, and submits that. It is also given the shared image of parts.
+    fn submit_drawing(
+        &mut self,
+        scene: Scene<'_>,
+        paint: impl FnOnce(&mut Painter<'_>, &mut IdImage) -> Result<()>,
+    ) -> Result<()> {
+        let picture = self.picture_of(scene)?;
+        let view = self.view().ok_or(PickerError::NeedsFrame)?;
+        let Self { pure, snapshot, recorder, sieve, parts_image, .. } = self;
+        let may_overhang = recorder.viewports.may_overhang();
+        let kept = pure.kept_picture().and_then(|target| recorder.kept_picture(target));
+        let kept = kept.map(|target| target.ids.texture().clone());
+        let inputs = &mut recorder.inputs;
+        let mut own_encoder = inputs.start();
+        snapshot.with_parts(scene, |wired, parts| {
+            let encoder = &mut own_encoder;
+            let last_frame = Some((picture, kept));
+            let mut painter = Painter {
+                pure,
+                inputs,
+                sieve,
+                encoder,
+                view,
+                wired,
+                parts,
+                may_overhang,
+                last_frame,
+            };
+            paint(&mut painter, parts_image)
+        })?;
+        inputs.submit(own_encoder).map_err(|_| PickerError::NoMemory)
+    }
+}
+
+fn lists_by_part(scene: Scene<'_>, objects: &[Object]) -> Vec<Vec<Object>> {
+    let own =
+        |part: &&dyn Pickable| objects.iter().filter(|it| part.contains(it)).copied().collect();
+    scene.iter().map(own).collect()
+}
+
+/// Records images of one frame.
+struct Painter<'a> {
+    pure: &'a mut picking::Picker,
+    inputs: &'a mut PassInputs,
+    sieve: &'a mut Option<Sieve>,
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: View,
+    wired: &'a [Wired<'a>],
+    parts: &'a [&'a dyn Part],
+    may_overhang: bool,
+    /// If it is the picker's last frame: its picture, and the ids of all of it if they are kept.
+    last_frame: Option<(Picture, Option<wgpu::Texture>)>,
+}
+
+impl Painter<'_> {
+    /// Draws the parts at these places, over the whole view.
+    fn parts(&mut self, places: &[usize], image: &mut IdImage) -> Result<()> {
+        let gpu = image.gpu(&self.inputs.gpu);
+        let pass = self.pure.pass_of_parts(self.view, self.parts, places);
+        let mut pass = pass.map_err(PickerError::Sources)?;
+        let order = pass.probe().config().order;
+        let target = image.target(&gpu, &self.view, self.view.full_window(), order)?;
+        if let Some((_, Some(kept))) = &self.last_frame
+            && places.len() == self.parts.len()
+        {
+            let to = target.ids.texture();
+            self.encoder.copy_texture_to_texture(
+                kept.as_image_copy(),
+                to.as_image_copy(),
+                to.size(),
+            );
+            return Ok(());
+        }
+        recorder::draw(self.encoder, self.inputs, target, [0, 0], &mut pass, self.wired).map(drop)
+    }
+
+    /// Draws a list of objects for each part. `whole` is for the parts that cannot.
+    fn objects(
+        &mut self,
+        lists: &[Vec<Object>],
+        image: &mut IdImage,
+        whole: &mut IdImage,
+    ) -> Result<()> {
+        let gpu = image.gpu(&self.inputs.gpu);
+        let pass = self.pure.pass_of_objects(self.view, self.parts, lists, |part, probe| {
+            let window = self.wired[part].window_of(*probe, &lists[part])?;
+            // A window's ids must start at the target's corner, which may rule out all but the whole view.
+            Some(if self.may_overhang { window } else { probe.window() })
+        });
+        let Some(mut pass) = pass.map_err(PickerError::Sources)? else {
+            image.empty();
+            return Ok(());
+        };
+        let config = *pass.probe().config();
+        let window = pass.probe().window();
+        let target = image.target(&gpu, &self.view, window, config.order)?;
+        let undrawn =
+            recorder::draw(self.encoder, self.inputs, target, [0, 0], &mut pass, self.wired)?;
+        let places = Vec::from_iter(undrawn.parts.into_iter().map(|(place, _)| place));
+        if places.is_empty() {
+            return Ok(());
+        }
+
+        let objects = places.iter().flat_map(|&place| &lists[place]);
+        let source = self.whole_parts(&places, whole)?;
+        let sieve = match &mut self.sieve {
+            Some(sieve) => sieve,
+            none => none.insert(Sieve::new(&gpu, &config)?),
+        };
+        sieve.record(&gpu, self.encoder, (source, objects), (target, window))
+    }
+
+    /// The target of `whole`, which is drawn unless it holds these parts of the frame already.
+    fn whole_parts<'i>(
+        &mut self,
+        places: &[usize],
+        whole: &'i mut IdImage,
+    ) -> Result<&'i IdTarget> {
+        let picture = self.last_frame.as_ref().map(|(picture, _)| *picture);
+        let contents = Contents::Parts(places.into());
+        if !picture.is_some_and(|picture| whole.holds(picture, &contents)) {
+            self.parts(places, whole)?;
+            whole.contents = picture.map(|picture| (picture, contents));
+        }
+        Ok(whole.drawn().expect("an image of parts is never empty").0)
+    }
+}
