@@ -52,7 +52,7 @@ fn draw_list(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("remove_and_insert", count), |b| {
             b.iter(|| {
                 let slot = rng.u32(..count);
-                list.remove(slot, rank);
+                list.remove(slot);
                 list.insert(slot, rank);
                 list.clear_changes();
             });

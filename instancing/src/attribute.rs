@@ -40,6 +40,7 @@ macro_rules! attribute_set {
         $vis:vis struct $name:ident {
             $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $ty:ty as $key:ident),+ $(,)?
         }
+        $(__vacant = $vacant:expr;)?
     ) => {
         $(#[$meta])*
         $vis struct $name {
@@ -89,6 +90,16 @@ macro_rules! attribute_set {
                     )
                 }
 
+                fn __zeroed() -> Self {
+                    Self { $($field: $crate::bytemuck::Zeroable::zeroed(),)+ }
+                }
+
+                $(
+                    fn __vacant() -> Self {
+                        $vacant
+                    }
+                )?
+
                 #[inline]
                 fn __assemble<'a>(element: impl Fn(usize) -> &'a [u8]) -> Self {
                     Self {
@@ -121,6 +132,14 @@ pub trait AttributeSet: Copy + 'static {
         slots: usize,
         same: impl Fn(&[u8], &[u8]) -> bool,
     ) -> impl Fn(usize, &Self) -> bool;
+
+    #[doc(hidden)]
+    fn __zeroed() -> Self;
+
+    #[doc(hidden)]
+    fn __vacant() -> Self {
+        Self::__zeroed()
+    }
 
     #[doc(hidden)]
     fn __assemble<'a>(element: impl Fn(usize) -> &'a [u8]) -> Self;
@@ -173,6 +192,12 @@ pub struct AttributeInfo {
 }
 
 impl AttributeInfo {
+    /// For the only column of a plain slice.
+    pub(crate) const fn of_element<T>() -> Self {
+        assert!(size_of::<T>() > 0, "an element cannot be empty");
+        Self { index: 0, name: "element", size: size_of::<T>() }
+    }
+
     /// Its place in [`AttributeSet::ATTRIBUTES`].
     pub const fn index(self) -> usize {
         self.index

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 /// The elements of a word.
-const WORD: usize = 64;
+pub(crate) const WORD: usize = 64;
 const WORDS_IN_PAGE: usize = 64;
 /// The elements of a page.
 const PAGE: usize = WORDS_IN_PAGE * WORD;
@@ -95,6 +95,47 @@ impl Changes {
     pub(crate) fn make_room(&mut self, len: usize) {
         self.summaries.resize(self.summaries.len().max(len.div_ceil(PAGE)), 0);
         self.words.resize(self.summaries.len() * WORDS_IN_PAGE, 0);
+    }
+
+    /// Drops the memory of all but this many elements. The marks that were in it are lost.
+    pub(crate) fn shrink_to(&mut self, len: u32) {
+        self.summaries.truncate((len as usize).div_ceil(PAGE));
+        self.summaries.shrink_to_fit();
+        self.words.truncate(self.summaries.len() * WORDS_IN_PAGE);
+        self.words.shrink_to_fit();
+        self.any = self.summaries.iter().any(|&summary| summary != 0);
+    }
+
+    /// The elements that it has memory for.
+    pub(crate) fn room(&self) -> usize {
+        self.words.len() * WORD
+    }
+
+    /// The elements that are marked here or in `other`, in ascending order.
+    pub(crate) fn union<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> + Clone {
+        let mut cursors = [self, other].map(|changes| changes.cursor(usize::MAX));
+        core::iter::from_fn(move || {
+            let least = cursors.iter_mut().filter_map(Cursor::peek).min()?;
+            for cursor in &mut cursors {
+                if cursor.peek() == Some(least) {
+                    cursor.next();
+                }
+            }
+            Some(least as u32)
+        })
+    }
+
+    /// The words, in which to set bits. [`summarise`](Self::summarise) must follow.
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    /// Makes the summaries agree with the words again.
+    pub(crate) fn summarise(&mut self) {
+        for (page, summary) in self.words.chunks(WORDS_IN_PAGE).zip(&mut self.summaries) {
+            *summary = page.iter().rfold(0, |bits, &word| bits << 1 | u64::from(word != 0));
+            self.any |= *summary != 0;
+        }
     }
 
     /// Reads the marks below `end`.

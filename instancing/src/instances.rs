@@ -1,25 +1,14 @@
 //! Instances in stable slots, with a tracked column for each attribute.
 
-use alloc::{collections::TryReserveError, vec::Vec};
+use alloc::vec::Vec;
 use core::{borrow::Borrow, fmt, ops::Range};
 
 use bytemuck::Pod;
 
-use crate::sync::{DuplicateKey, Edit, Roster, Synced};
-use crate::{Attribute, AttributeSet, Costs, Handle, Instance, Plans, StaleHandle};
-use crate::{column::Column, plan::Choice, slots::Slots, upload::Backlog};
-
-const FIRST_CAPACITY: u32 = 16;
-const MAX_SLOTS: u32 = 1 << 31;
-
-/// [`Instances::reserve`] was asked for more than 2³¹ slots, or for more than memory holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no room for {additional} more instances")]
-#[non_exhaustive]
-pub struct NoRoom {
-    /// The number that was asked for.
-    pub additional: usize,
-}
+use crate::room::{MAX_SLOTS, NoRoom};
+use crate::sync::{DuplicateKey, Edit, Synced};
+use crate::{Attribute, AttributeSet, Handle, Instance, StaleHandle};
+use crate::{column::Column, store::Store};
 
 /// A run given to [`Instances::column_mut`] is reversed, or ends past the last slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,19 +19,24 @@ pub struct NoSuchSlots {
     pub slot_count: u32,
 }
 
+/// An instance that [`Instances::compact`] moved to a lower slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moved {
+    /// Its old handle, which names nothing now.
+    pub from: Handle,
+    /// Its new handle.
+    pub to: Handle,
+}
+
 /// Instances of the attribute set `S`, which know what changed since their last upload.
 ///
 /// Each write is compared bit for bit with what its slot holds, so writing a value again, NaN
-/// included, changes nothing. Memory follows the most instances that lived at once, however
-/// many edits wait for an upload.
+/// included, changes nothing. Memory does not grow with the edits that wait for an upload, and free
+/// slots at the end are given back as one finishes.
 pub struct Instances<S = Instance> {
-    columns: Vec<Column>,
-    roster: Roster,
+    pub(crate) store: Store,
     /// Kept from one `sync` to the next for its memory.
-    sync_edits: Vec<Edit<S>>,
-    slots: Slots,
-    capacity: u32,
-    backlog: Backlog,
+    pub(crate) sync_edits: Vec<Edit<S>>,
     vacant: S,
 }
 
@@ -50,34 +44,26 @@ impl<S: AttributeSet> Instances<S> {
     /// No instances, and no memory for them yet. A freed slot takes the value `vacant`: a host
     /// that draws every slot chooses one that draws nothing.
     pub fn new(vacant: S) -> Self {
-        Self {
-            columns: S::ATTRIBUTES.iter().copied().map(Column::new).collect(),
-            roster: Roster::default(),
-            sync_edits: Vec::new(),
-            slots: Slots::default(),
-            capacity: 0,
-            backlog: Backlog::default(),
-            vacant,
-        }
+        Self { store: Store::new(S::ATTRIBUTES), sync_edits: Vec::new(), vacant }
     }
 
     /// Makes room for `additional` more instances, so that inserting them raises no
     /// [`capacity`](Self::capacity), and no mirror has to replace its buffers meanwhile. A mirror takes
-    /// the room at its next upload, so reserve and upload while loading.
+    /// the room at its next upload, so reserve and upload while loading. The capacity does not fall below
+    /// this room until [`unreserve`](Self::unreserve).
     ///
     /// # Errors
     /// If that needs more than 2³¹ slots, or the allocator refuses. Nothing changes then.
     pub fn reserve(&mut self, additional: usize) -> Result<(), NoRoom> {
-        // Insertions fill the vacant slots first.
-        let new_slots = additional.saturating_sub(self.slots.reusable());
-        if new_slots > (MAX_SLOTS - self.slot_count()) as usize {
-            return Err(NoRoom { additional });
-        }
-        let needed = self.slot_count() + new_slots as u32;
-        if needed > self.capacity {
-            self.grow(needed).map_err(|_| NoRoom { additional })?;
-        }
+        let needed = self.make_room(additional)?;
+        self.store.room.reserve(needed);
         Ok(())
+    }
+
+    /// Lets the next upload give back room that was [reserved](Self::reserve) and is not in use.
+    pub fn unreserve(&mut self) {
+        self.store.room.unreserve();
+        self.store.shrink_soon();
     }
 
     /// Adds an instance in the lowest free slot.
@@ -85,20 +71,14 @@ impl<S: AttributeSet> Instances<S> {
     /// # Panics
     /// If it would need more than 2³¹ slots, or more memory than there is.
     pub fn insert(&mut self, instance: S) -> Handle {
-        if let Some(handle) = self.slots.reuse() {
-            self.write(handle.slot(), &instance);
-            self.copy_generation(handle.slot());
-            return handle;
-        }
-        if self.slots.count() == self.capacity {
-            self.reserve(1).expect("more than 2^31 slots, or out of memory");
-        }
-        let handle = self.slots.push();
-        debug_assert!(handle.slot() < self.capacity, "a mirror has room only for the capacity");
-        instance.__visit(
-            #[inline(always)]
-            |index, value| self.columns[index].put(handle.slot(), value),
-        );
+        let handle = match self.store.slots.reuse() {
+            Some(handle) => {
+                self.write(handle.slot(), &instance);
+                handle
+            }
+            None => self.push(&instance),
+        };
+        self.store.turnover.arrive(handle.slot());
         self.copy_generation(handle.slot());
         handle
     }
@@ -108,10 +88,36 @@ impl<S: AttributeSet> Instances<S> {
     /// # Errors
     /// If the handle names no living instance.
     pub fn remove(&mut self, handle: Handle) -> Result<S, StaleHandle> {
-        let slot = self.slots.check(handle)?;
+        let slot = self.store.slots.check(handle)?;
         let instance = self.read(slot);
         self.release(slot);
         Ok(instance)
+    }
+
+    /// Removes every instance, with or without a key. Their handles name nothing afterwards, and the
+    /// next upload gives back the slots.
+    pub fn clear(&mut self) {
+        for slot in 0..self.slot_count() {
+            self.release(slot);
+        }
+    }
+
+    /// Moves the instances in the highest slots into the free slots below them, so that the next upload
+    /// can give back all that is free. Call it after unloading a level whose survivors are scattered.
+    ///
+    /// It returns the instances that moved, which have new handles and keep their keys. The other handles
+    /// stay valid. A move counts as a departure and an arrival, so an index or a draw list that follows
+    /// [`dirty_slots`](Self::dirty_slots) needs nothing more. Its time follows the number of moves.
+    pub fn compact(&mut self) -> Vec<Moved> {
+        let mut moves = Vec::new();
+        while let Some(from) = self.store.slots.straggler() {
+            let to = self.insert(self.read(from.slot()));
+            self.store.roster.pass_on(from.slot(), to);
+            self.release(from.slot());
+            moves.push(Moved { from, to });
+        }
+        self.store.shrink_soon();
+        moves
     }
 
     /// Sets one attribute of one instance, in constant time.
@@ -125,8 +131,8 @@ impl<S: AttributeSet> Instances<S> {
         attribute: Attribute<S, T>,
         value: T,
     ) -> Result<(), StaleHandle> {
-        let slot = self.slots.check(handle)?;
-        self.columns[attribute.info().index()].write(slot, bytemuck::bytes_of(&value));
+        let slot = self.store.slots.check(handle)?;
+        self.store.columns[attribute.info().index()].write(slot, bytemuck::bytes_of(&value));
         Ok(())
     }
 
@@ -148,10 +154,12 @@ impl<S: AttributeSet> Instances<S> {
     ) -> Result<Synced<'_>, DuplicateKey> {
         let slots = self.slot_count();
         let edits = &mut self.sync_edits;
-        let arrivals = self.roster.compare(&self.columns, slots, edits, list.into_iter())?;
+        let arrivals =
+            self.store.roster.compare(&self.store.columns, slots, edits, list.into_iter())?;
         // Nothing can be refused from here on. Departures go first, so that arrivals reuse their slots.
-        for handle in self.roster.departures() {
-            self.release(handle.slot());
+        let departures = self.store.roster.departures();
+        for &handle in &departures {
+            self.evict(handle);
         }
         // By index, since `write` borrows all of `self`.
         for index in 0..self.sync_edits.len() {
@@ -160,36 +168,40 @@ impl<S: AttributeSet> Instances<S> {
         }
         for arrival in arrivals {
             let handle = self.insert(arrival.instance);
-            self.roster.arrive(arrival.place_in_tail, handle);
+            self.store.roster.arrive(arrival.place_in_tail, handle);
         }
-        Ok(self.roster.adopt_tail(self.slot_count()))
+        // Only now, so that a slot which changes hands uploads just the attributes that differ.
+        for handle in departures {
+            if self.handle_at(handle.slot()).is_none() {
+                self.blank(handle.slot());
+            }
+        }
+        Ok(self.store.roster.adopt_tail(self.slot_count()))
     }
 
     /// The instance that [`sync`](Self::sync) holds for a key.
     pub fn handle_of_key(&self, key: u64) -> Option<Handle> {
-        self.handle_at(*self.roster.slot_of_key.get(&key)?)
+        self.handle_at(self.store.roster.slot(key)?)
     }
 
     /// The key of a living instance that [`sync`](Self::sync) inserted.
     pub fn key_of(&self, handle: Handle) -> Option<u64> {
-        let place = self.roster.place(handle.slot())?;
-        // The roster goes by slot, and a stale handle's slot may hold another instance by now.
-        self.contains(handle).then(|| self.roster.keys[place])
+        self.store.roster.key(self.store.slots.check(handle).ok()?)
     }
 
     /// The attributes of a living instance.
     pub fn get(&self, handle: Handle) -> Option<S> {
-        self.slots.check(handle).ok().map(|slot| self.read(slot))
+        self.store.slots.check(handle).ok().map(|slot| self.read(slot))
     }
 
     /// Whether the handle names a living instance.
     pub fn contains(&self, handle: Handle) -> bool {
-        self.slots.check(handle).is_ok()
+        self.store.slots.check(handle).is_ok()
     }
 
     /// The instance that lives in a slot.
     pub fn handle_at(&self, slot: u32) -> Option<Handle> {
-        self.slots.occupant(slot)
+        self.store.slots.occupant(slot)
     }
 
     /// Every living instance, by ascending slot.
@@ -199,7 +211,7 @@ impl<S: AttributeSet> Instances<S> {
 
     /// The number of living instances.
     pub fn len(&self) -> usize {
-        self.slots.occupied()
+        self.store.slots.occupied()
     }
 
     /// Whether no instance lives.
@@ -207,20 +219,26 @@ impl<S: AttributeSet> Instances<S> {
         self.len() == 0
     }
 
-    /// The number of slots, living and vacant: the length of every column. It never falls.
+    /// The number of slots, living and vacant: the length of every column. It falls only as an
+    /// upload finishes, to just past the highest living instance. Between uploads a mirror may hold
+    /// fewer slots than this, so draw as many as the mirror has.
     pub fn slot_count(&self) -> u32 {
-        self.slots.count()
+        self.store.slots.count()
     }
 
-    /// The slots that a mirror should have room for. It never falls. When it is used up, or
-    /// [`reserve`](Self::reserve) needs more, it at least doubles, up to 2³¹.
+    /// The slots that a mirror should have room for. When it is used up, or [`reserve`](Self::reserve)
+    /// needs more, it at least doubles, up to 2³¹.
+    ///
+    /// It falls as an upload finishes with at most a quarter of it in use, though never below what was
+    /// reserved. If it has to grow again within 120 uploads, it stays until the count has not swung back
+    /// for 120 uploads, or until [`compact`](Self::compact).
     pub fn capacity(&self) -> u32 {
-        self.capacity
+        self.store.room.capacity()
     }
 
     /// One attribute of every slot.
     pub fn column<T: Pod>(&self, attribute: Attribute<S, T>) -> &[T] {
-        let bytes = self.columns[attribute.info().index()].bytes(self.slot_count());
+        let bytes = self.store.columns[attribute.info().index()].bytes(self.slot_count());
         bytemuck::cast_slice(&bytes[..self.slot_count() as usize * size_of::<T>()])
     }
 
@@ -238,131 +256,96 @@ impl<S: AttributeSet> Instances<S> {
         if slots.start > slots.end || slots.end > self.slot_count() {
             return Err(NoSuchSlots { slot_count: self.slot_count() });
         }
-        Ok(bytemuck::cast_slice_mut(self.columns[attribute.info().index()].edit(slots)))
+        Ok(bytemuck::cast_slice_mut(self.store.columns[attribute.info().index()].edit(slots)))
     }
 
     /// Adds a last column to every later plan, [`AttributeSet::GENERATION_COLUMN`], which holds
     /// each slot's generation as a `u32`. A shader that reports it with the slot names a
     /// [`Handle`], and so never the slot's next occupant. Further calls do nothing.
     pub fn track_generations(&mut self) {
-        if self.columns.len() == S::GENERATION_COLUMN.index() {
+        if self.store.columns.len() == S::GENERATION_COLUMN.index() {
             let mut column = Column::new(S::GENERATION_COLUMN);
             // Should this fail, the column still grows as it is filled.
-            let _ = column.allocate(self.capacity);
-            column.dirty.make_room(self.capacity as usize);
-            self.columns.push(column);
+            let _ = column.allocate(self.capacity());
+            column.dirty.make_room(self.capacity() as usize);
+            self.store.columns.push(column);
             for slot in 0..self.slot_count() {
                 self.copy_generation(slot);
             }
         }
     }
 
-    /// The slots, vacant ones too, in which an attribute changed since the last upload, in
-    /// ascending order. An instance that took over a slot with the same value is not among them.
-    pub fn dirty_slots<T: Pod>(
-        &self,
-        attribute: Attribute<S, T>,
-    ) -> impl Iterator<Item = u32> + Clone {
-        self.columns[attribute.info().index()].dirty.iter()
-    }
-
-    /// Whether the next [`plan`](Self::plan) has anything to send.
-    pub fn is_dirty(&self) -> bool {
-        // An empty mirror is sent every slot, marked or not.
-        let mirror_is_empty = self.backlog.is_lost || self.backlog.has_grown;
-        (mirror_is_empty && self.slot_count() > 0)
-            || self.columns.iter().any(|column| !column.dirty.is_empty())
-    }
-
-    /// Makes the next upload send every column whole, for a mirror that is new or was lost.
-    pub fn invalidate(&mut self) {
-        self.backlog.is_lost = self.slot_count() > 0;
-    }
-
-    /// Names the contents as of the last finished upload. A mirror that remembers it can tell when
-    /// it has missed changes, or is given other instances.
-    pub fn revision(&self) -> u64 {
-        self.backlog.revision
-    }
-
-    /// Plans the cheapest upload of what changed. This allocates nothing.
-    ///
-    /// After the [`capacity`](Self::capacity) has risen, every column is sent whole, so a mirror can
-    /// start its larger buffers empty.
-    pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
-        self.choose_plans(costs, self.backlog.is_lost || self.backlog.has_grown)
-    }
-
-    /// As [`plan`](Self::plan), for a mirror that copies its old buffers into the larger ones when the
-    /// capacity rises. Growth then sends only the new instances.
-    pub fn plan_keeping_contents(&mut self, costs: &Costs) -> Plans<'_> {
-        self.choose_plans(costs, self.backlog.is_lost)
-    }
-
-    fn choose_plans(&mut self, costs: &Costs, mirror_is_empty: bool) -> Plans<'_> {
-        let slots = self.slot_count();
-        for column in &mut self.columns {
-            column.choice = if mirror_is_empty && slots > 0 {
-                Choice::Whole
-            } else {
-                Choice::cheapest(&column.dirty, column.info.size(), slots, costs)
-            };
+    /// Gives the number of slots that are in use once `additional` more instances live.
+    fn make_room(&mut self, additional: usize) -> Result<u32, NoRoom> {
+        let needed = self.store.slots.taken().saturating_add(additional);
+        if needed > MAX_SLOTS as usize {
+            return Err(NoRoom { additional });
         }
-        Plans { columns: &mut self.columns, backlog: &mut self.backlog, slots }
+        if needed > self.capacity() as usize {
+            self.store.grow(needed as u32).map_err(|_| NoRoom { additional })?;
+        }
+        Ok(needed as u32)
+    }
+
+    /// Fills a new slot, after the last.
+    fn push(&mut self, instance: &S) -> Handle {
+        self.make_room(1).expect("more than 2^31 slots, or out of memory");
+        let handle = self.store.slots.push();
+        debug_assert!(handle.slot() < self.capacity(), "a mirror has room only for the capacity");
+        instance.__visit(
+            #[inline(always)]
+            |index, value| self.store.columns[index].put(handle.slot(), value),
+        );
+        handle
     }
 
     #[inline(always)]
     fn write(&mut self, slot: u32, instance: &S) {
         instance.__visit(
             #[inline(always)]
-            |index, value| self.columns[index].write(slot, value),
+            |index, value| self.store.columns[index].write(slot, value),
         );
     }
 
+    /// Frees a slot, if it is occupied.
     fn release(&mut self, slot: u32) {
-        // A host that draws every slot must stop seeing this one.
+        if let Some(handle) = self.handle_at(slot) {
+            self.evict(handle);
+            self.blank(slot);
+        }
+    }
+
+    /// Frees the slot of a living instance, and leaves its attributes there.
+    fn evict(&mut self, handle: Handle) {
+        self.store.turnover.depart(handle);
+        self.store.slots.release(handle.slot());
+        self.copy_generation(handle.slot());
+        self.store.roster.forget(handle.slot());
+    }
+
+    /// A host that draws every slot must stop seeing a free one.
+    fn blank(&mut self, slot: u32) {
         let vacant = self.vacant;
         self.write(slot, &vacant);
-        self.slots.release(slot);
-        self.copy_generation(slot);
-        self.roster.forget(slot);
     }
 
     /// Keeps the column of generations up to date, if they are tracked.
     fn copy_generation(&mut self, slot: u32) {
-        if let Some(column) = self.columns.get_mut(S::GENERATION_COLUMN.index()) {
-            column.put(slot, &self.slots.generation(slot).to_ne_bytes());
+        if let Some(column) = self.store.columns.get_mut(S::GENERATION_COLUMN.index()) {
+            column.put(slot, &self.store.slots.generation(slot).to_ne_bytes());
         }
     }
 
     fn read(&self, slot: u32) -> S {
-        S::__assemble(|index| self.columns[index].element(slot, S::ATTRIBUTES[index].size()))
-    }
-
-    #[cold]
-    fn grow(&mut self, needed: u32) -> Result<(), TryReserveError> {
-        // Doubling keeps the total of all copies in proportion, however little is asked each time.
-        let doubled = self.capacity.saturating_mul(2).clamp(FIRST_CAPACITY, MAX_SLOTS);
-        let capacity = needed.max(doubled);
-        for column in &mut self.columns {
-            column.allocate(capacity)?;
-        }
-        self.slots.allocate(capacity)?;
-        // Making room for the marks cannot report a failure, and zeroes that room at once. So it comes
-        // last, when the far larger columns have shown that this capacity is one that memory can hold.
-        for column in &mut self.columns {
-            column.dirty.make_room(capacity as usize);
-        }
-        self.capacity = capacity;
-        self.backlog.has_grown = true;
-        Ok(())
+        S::__assemble(|index| self.store.columns[index].element(slot, S::ATTRIBUTES[index].size()))
     }
 }
 
-/// No instances; a freed slot takes `S::default()`.
-impl<S: AttributeSet + Default> Default for Instances<S> {
+/// No instances. A freed slot gets a matrix and an opacity of zero, or in a set of your own, zeroes in
+/// every attribute. If those would show in your shader, give [`Instances::new`] a value that does not.
+impl<S: AttributeSet> Default for Instances<S> {
     fn default() -> Self {
-        Self::new(S::default())
+        Self::new(S::__vacant())
     }
 }
 
@@ -371,7 +354,7 @@ impl<S: AttributeSet> fmt::Debug for Instances<S> {
         f.debug_struct("Instances")
             .field("len", &self.len())
             .field("slot_count", &self.slot_count())
-            .field("capacity", &self.capacity)
+            .field("capacity", &self.capacity())
             .field("is_dirty", &self.is_dirty())
             .finish_non_exhaustive()
     }

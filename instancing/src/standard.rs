@@ -26,6 +26,8 @@ crate::attribute_set! {
         /// A texture in place of the model's own. Default: [`TextureLayer::NONE`].
         pub texture: TextureLayer as TEXTURE,
     }
+    // Zeroes in the other columns would only add to what a removal uploads.
+    __vacant = Instance { matrix: Mat4::ZERO, opacity: 0.0, ..Instance::default() };
 }
 
 impl Default for Instance {

@@ -49,9 +49,11 @@ pub struct Synced<'a> {
 /// The list of the last `sync`. A *place* is an index into it.
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
-    pub(crate) keys: Vec<u64>,
+    keys: Vec<u64>,
     handles: Vec<Handle>,
-    pub(crate) slot_of_key: BTreeMap<u64, u32>,
+    /// The slots of those handles. A list that repeats reads only these, which are a third of the bytes.
+    slots: Vec<u32>,
+    slot_of_key: BTreeMap<u64, u32>,
     place_of_slot: Vec<u32>,
     diff: Diff,
 }
@@ -105,15 +107,15 @@ impl Roster {
         edits.clear();
 
         // The start that both lists share, which in most frames is all of them, needs no look-up.
-        let mut old = self.keys.iter().zip(&self.handles);
+        let mut old = self.keys.iter().zip(&self.slots);
         let mut common = 0;
         let first_difference = loop {
             let Some((key, instance)) = list.next() else { break None };
             match old.next() {
                 // `NOBODY` fails the second test, which also spares `holds` its check of bounds.
-                Some((&old_key, handle)) if old_key == key && handle.slot() < slots => {
-                    if !holds(handle.slot() as usize, instance.borrow()) {
-                        edits.push(Edit { slot: handle.slot(), instance: *instance.borrow() });
+                Some((&old_key, &slot)) if old_key == key && slot < slots => {
+                    if !holds(slot as usize, instance.borrow()) {
+                        edits.push(Edit { slot, instance: *instance.borrow() });
                     }
                     common += 1;
                 }
@@ -161,10 +163,18 @@ impl Roster {
         if self.keys.get(expected) == Some(&key) && self.handles[expected] != NOBODY {
             return Some(expected);
         }
-        self.place(*self.slot_of_key.get(&key)?)
+        self.place(self.slot(key)?)
     }
 
-    pub(crate) fn place(&self, slot: u32) -> Option<usize> {
+    pub(crate) fn slot(&self, key: u64) -> Option<u32> {
+        self.slot_of_key.get(&key).copied()
+    }
+
+    pub(crate) fn key(&self, slot: u32) -> Option<u64> {
+        Some(self.keys[self.place(slot)?])
+    }
+
+    fn place(&self, slot: u32) -> Option<usize> {
         let place = *self.place_of_slot.get(slot as usize)?;
         (place != UNLISTED).then_some(place as usize)
     }
@@ -191,12 +201,14 @@ impl Roster {
     pub(crate) fn adopt_tail(&mut self, slots: u32) -> Synced<'_> {
         self.keys.truncate(self.diff.common);
         self.handles.truncate(self.diff.common);
+        self.slots.truncate(self.diff.common);
         self.place_of_slot.resize(slots as usize, UNLISTED);
         for &Entry { key, handle } in &self.diff.tail {
             debug_assert!(handle != NOBODY, "every arrival was inserted");
             self.place_of_slot[handle.slot() as usize] = self.keys.len() as u32;
             self.keys.push(key);
             self.handles.push(handle);
+            self.slots.push(handle.slot());
         }
         // Room for the next comparison, so that a list that repeats allocates nothing.
         self.diff.kept.make_room(self.keys.len());
@@ -210,8 +222,33 @@ impl Roster {
             self.slot_of_key.remove(&self.keys[place]);
             // Closing the gap would move every later place.
             self.handles[place] = NOBODY;
+            self.slots[place] = NOBODY.slot();
             self.place_of_slot[slot as usize] = UNLISTED;
         }
+    }
+
+    /// Passes the key of a slot, if it has one, on to an instance in a lower slot.
+    pub(crate) fn pass_on(&mut self, slot: u32, heir: Handle) {
+        if let Some(place) = self.place(slot) {
+            self.slot_of_key.insert(self.keys[place], heir.slot());
+            self.handles[place] = heir;
+            self.slots[place] = heir.slot();
+            self.place_of_slot[slot as usize] = UNLISTED;
+            self.place_of_slot[heir.slot() as usize] = place as u32;
+        }
+    }
+
+    /// Keeps only the memory that the living entries need.
+    pub(crate) fn shrink(&mut self, slots: u32) {
+        let old = core::mem::take(self);
+        if old.slot_of_key.is_empty() {
+            return;
+        }
+        let entries = old.keys.into_iter().zip(old.handles);
+        let living = entries.filter(|&(_, handle)| handle != NOBODY);
+        self.diff.tail.extend(living.map(|(key, handle)| Entry { key, handle }));
+        self.slot_of_key = old.slot_of_key;
+        self.adopt_tail(slots);
     }
 }
 

@@ -2,7 +2,10 @@
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{AttributeInfo, Counters, Plan, column::Column};
+use bytemuck::Pod;
+
+use crate::{Attribute, AttributeInfo, AttributeSet, Costs, Counters, Instances, Plan};
+use crate::{plan::Choice, store::Store};
 
 /// Shared by all `Instances`, so that a mirror cannot take one for another.
 static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
@@ -11,10 +14,101 @@ static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
     /// The mirror holds nothing: it is new, or was lost.
-    pub(crate) is_lost: bool,
-    /// The capacity rose, so a mirror that cannot copy its buffers holds nothing either.
-    pub(crate) has_grown: bool,
-    pub(crate) revision: u64,
+    is_lost: bool,
+    /// The capacity changed, so a mirror that cannot copy its buffers holds nothing either.
+    pub(crate) is_resized: bool,
+    revision: u64,
+}
+
+/// The size that [`Instances`] have once their next upload is finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// The slots that the upload covers, which leaves out the free ones at the end.
+    pub slot_count: u32,
+    /// The slots that a mirror should then have room for.
+    pub capacity: u32,
+}
+
+/// What a mirror has in the buffers that it makes for a new capacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum NewBuffers {
+    Empty,
+    Copied,
+}
+
+impl<S: AttributeSet> Instances<S> {
+    /// The slots in which an attribute or the occupant changed since the last upload, in ascending
+    /// order. Those that were vacated are among them. Feed these to an index or a draw list just before
+    /// each upload, and it stays equal to the instances.
+    pub fn dirty_slots<T: Pod>(
+        &self,
+        attribute: Attribute<S, T>,
+    ) -> impl Iterator<Item = u32> + Clone {
+        self.store.columns[attribute.info().index()].dirty.union(self.store.turnover.slots())
+    }
+
+    /// Whether an upload is due: the next [`plan`](Self::plan) has something to send, or an instance has
+    /// arrived or departed.
+    pub fn is_dirty(&self) -> bool {
+        // An empty mirror is sent every slot, marked or not.
+        let mirror_is_empty = self.store.backlog.is_lost || self.store.backlog.is_resized;
+        (mirror_is_empty && self.slot_count() > 0) || self.store.is_edited()
+    }
+
+    /// Makes the next upload send every column whole, for a mirror that is new or was lost.
+    pub fn invalidate(&mut self) {
+        self.store.backlog.is_lost = self.slot_count() > 0;
+    }
+
+    /// Names the contents and the occupants as of the last finished upload. A mirror that remembers it
+    /// can tell when it has missed changes, or is given other instances.
+    pub fn revision(&self) -> u64 {
+        self.store.backlog.revision
+    }
+
+    /// Plans the cheapest upload of what changed. This allocates nothing.
+    ///
+    /// After the [`capacity`](Self::capacity) has risen or fallen, every column is sent whole, so a mirror
+    /// can start its new buffers empty.
+    pub fn plan(&mut self, costs: &Costs) -> Plans<'_> {
+        self.choose_plans(costs, NewBuffers::Empty)
+    }
+
+    /// As [`plan`](Self::plan), for a mirror that copies its old buffers into the new ones when the
+    /// capacity changes. Growth then sends only the new instances. Such a mirror sizes its buffers by
+    /// [`extent_after_upload`](Self::extent_after_upload).
+    pub fn plan_keeping_contents(&mut self, costs: &Costs) -> Plans<'_> {
+        self.choose_plans(costs, NewBuffers::Copied)
+    }
+
+    /// What [`slot_count`](Self::slot_count) and [`capacity`](Self::capacity) will be if an upload is
+    /// finished now.
+    pub fn extent_after_upload(&self) -> Extent {
+        let slot_count = self.store.slots.needed();
+        Extent { slot_count, capacity: self.store.room.after_upload(slot_count) }
+    }
+
+    fn choose_plans(&mut self, costs: &Costs, new_buffers: NewBuffers) -> Plans<'_> {
+        let Extent { slot_count, capacity } = self.extent_after_upload();
+        if capacity < self.capacity() {
+            // The plans free all else as they finish, but do not know the type of these.
+            self.sync_edits = alloc::vec::Vec::new();
+        }
+        let Backlog { is_lost, is_resized, .. } = self.store.backlog;
+        let mirror_is_empty = is_lost || (is_resized && new_buffers == NewBuffers::Empty);
+        let drops_slots = slot_count < self.slot_count();
+        for column in &mut self.store.columns {
+            if drops_slots {
+                column.cover_padding(slot_count);
+            }
+            column.choice = if mirror_is_empty && slot_count > 0 {
+                Choice::Whole
+            } else {
+                Choice::cheapest(&column.dirty, column.info.size(), slot_count, costs)
+            };
+        }
+        Plans { store: &mut self.store, slots: slot_count, new_buffers }
+    }
 }
 
 /// The plans of one upload, one for each column.
@@ -24,23 +118,24 @@ pub(crate) struct Backlog {
 #[derive(Debug)]
 #[must_use = "changes stay dirty until the plans are finished"]
 pub struct Plans<'a> {
-    pub(crate) columns: &'a mut [Column],
-    pub(crate) backlog: &'a mut Backlog,
-    pub(crate) slots: u32,
+    store: &'a mut Store,
+    slots: u32,
+    new_buffers: NewBuffers,
 }
 
 impl Plans<'_> {
     /// The plan of every column, in the order of declaration.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = ColumnPlan<'_>> + Clone {
-        self.columns.iter().map(|column| ColumnPlan {
+        self.store.columns.iter().map(|column| ColumnPlan {
             attribute: column.info,
             bytes: column.bytes(self.slots),
             plan: column.choice.plan(&column.dirty, column.info.size(), self.slots),
         })
     }
 
-    /// Marks everything as uploaded, and returns the sum of each plan's
-    /// [`counters`](Plan::counters).
+    /// Marks everything as uploaded, gives back the free slots at the end, and returns the sum of each
+    /// plan's [`counters`](Plan::counters). The plans have sent nothing for those slots, so draw no
+    /// more than the [`slot_count`](Instances::slot_count) that this leaves.
     pub fn finish(self) -> Counters {
         let mut counters = Counters::default();
         for column in self.iter() {
@@ -48,12 +143,12 @@ impl Plans<'_> {
         }
         // Only new contents get a new revision. If filling one mirror made one, two mirrors of the same
         // instances would each find that it had missed an upload, for ever.
-        if self.columns.iter().any(|column| !column.dirty.is_empty()) {
-            self.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
+        if self.store.is_edited() {
+            self.store.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         }
-        self.columns.iter_mut().for_each(|column| column.dirty.clear());
-        self.backlog.is_lost = false;
-        self.backlog.has_grown = false;
+        let has_shrunk = self.store.uploaded();
+        self.store.backlog.is_lost = false;
+        self.store.backlog.is_resized = has_shrunk && self.new_buffers == NewBuffers::Empty;
         counters
     }
 }

@@ -16,8 +16,8 @@ impl Host {
     fn set(&mut self, slot: u32, rank: Option<Rank>) {
         let old = self.ranks.get(&slot).copied();
         if old.is_some_and(|old| Some(old.order) != rank.map(|new| new.order)) {
-            self.list.remove(slot, |slot| self.ranks[&slot]);
             self.ranks.remove(&slot);
+            self.list.remove(slot);
         }
         if let Some(rank) = rank {
             self.ranks.insert(slot, rank);
@@ -75,8 +75,8 @@ fn any_history_draws_the_sorted_slots_and_an_edit_changes_two_chunks_at_most() {
             let slot = rng.u32(..slots);
             let edits = if rank.is_some() && host.ranks.contains_key(&slot) { 2 } else { 1 };
             host.set(slot, rank);
-            assert!(host.upload() <= edits * 512 + 1);
-            assert!(host.list.buffer_len() <= 4 * slots + 1024);
+            assert!(host.upload() <= edits * 2 * 512);
+            assert!(host.list.buffer_len() <= 4 * host.list.len() as u32 + 1024);
             if step % 200 == 0 {
                 let draws = host.draw();
                 assert!(odd_groups > 0.0 || draws <= host.list.len() / 128 + 1, "{draws}");
@@ -125,11 +125,25 @@ fn a_list_that_grows_in_order_is_one_draw_and_assigning_it_again_sends_nothing()
 fn a_slot_is_listed_once_and_removing_a_stranger_changes_nothing() {
     let mut list = DrawList::default();
     let rank = |_| Rank::default();
-    list.remove(4, rank);
+    list.remove(4);
     list.assign([9, 2, 9], rank);
     list.clear_changes();
-    list.remove(4, rank);
+    list.remove(4);
     assert!(list.changes().is_empty());
     list.insert(2, rank);
     assert_eq!([0, 1, 2].map(|at| list.slot_at(at)), [Some(2), Some(9), None]);
+}
+
+#[test]
+fn the_buffer_and_the_heap_shrink_with_the_list() {
+    let mut list = DrawList::default();
+    let heap = allocation_counter::measure(|| {
+        list.assign(0..200_000, |_| Rank::default());
+        // The survivors start at the end of the buffer.
+        list.update(0..199_000, |_| None);
+        list.clear_changes();
+    });
+    assert_eq!(list.len(), 1000);
+    assert!(list.buffer_len() <= 4 * 1000 + 1024, "{}", list.buffer_len());
+    assert!(heap.bytes_current < 32 << 10, "{}", heap.bytes_current);
 }

@@ -323,13 +323,13 @@ fn a_run_edited_in_place_is_sent_whatever_it_holds() {
 }
 
 #[test]
-fn a_slot_that_only_changes_hands_is_dirty_once_generations_are_tracked() {
+fn a_slot_that_only_changes_hands_sends_nothing_until_generations_are_tracked() {
     let mut instances = Instances::<Odd>::default();
     let mut mirror = Bytes::default();
     instances.sync([(0, Odd::default()), (1, Odd::default())]).unwrap();
     mirror.upload(&mut instances, &Costs::default());
     instances.sync([(0, Odd::default()), (2, Odd::default())]).unwrap();
-    assert!(!instances.is_dirty());
+    assert_eq!(mirror.upload(&mut instances, &Costs::default()).bytes_uploaded, 0);
 
     for (key, bytes) in [(3, 8), (4, 4), (4, 0)] {
         instances.track_generations();

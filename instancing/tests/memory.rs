@@ -84,3 +84,23 @@ fn changes_take_nothing_until_marked_and_then_about_a_bit_an_element() {
     let heap = measure(|| changes.mark(8_000_000));
     assert!((1_000_000..1_200_000).contains(&heap.bytes_current));
 }
+
+#[test]
+fn an_unloaded_level_holds_about_what_a_fresh_one_does() {
+    let held = |peak: u64| {
+        let mut instances: Instances = Instances::default();
+        let level = |step| (0..peak).step_by(step).map(|key| (key, lit(key as f32)));
+        let heap = measure(|| {
+            instances.sync(level(1)).unwrap();
+            instances.sync((0..peak).map(|key| (key, lit(0.5)))).unwrap();
+            instances.plan(&Costs::default()).finish();
+            instances.sync(level(peak as usize / 1000)).unwrap();
+            instances.compact();
+            instances.plan(&Costs::default()).finish();
+        });
+        assert_eq!(instances.slot_count(), 1000);
+        heap.bytes_current
+    };
+    let [fresh, unloaded] = [1000, 200_000].map(held);
+    assert!(unloaded <= 2 * fresh, "{unloaded} bytes against {fresh}");
+}

@@ -4,7 +4,9 @@ mod common;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use becalm_instancing::{Attribute, Costs, Handle, Instances, bytemuck};
+use becalm_instancing::{
+    Attribute, Costs, DrawList, Handle, Instances, Moved, Occupancy, Rank, bytemuck,
+};
 use common::{Bytes, Odd, costs};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -26,6 +28,19 @@ enum Step {
         value: Odd,
     },
     Remove(Index),
+    /// Removes the living from some slot on, except every so many.
+    Unload {
+        first: Index,
+        spared: usize,
+    },
+    Clear,
+    Compact,
+    /// Gives every so many of the living two attributes of a value, through runs.
+    SetInRuns {
+        parts: usize,
+        stride: usize,
+        value: Odd,
+    },
     Set {
         first: Index,
         count: usize,
@@ -41,6 +56,7 @@ enum Step {
         dropped: Option<Index>,
     },
     Reserve(usize),
+    Unreserve,
     Upload(Costs),
     NewMirror {
         keeps_contents: bool,
@@ -66,9 +82,15 @@ fn step() -> impl Strategy<Value = Step> {
     let write = select(&[0, 8, 61, 62, 200, 5000, u32::MAX][..]);
     let scatter = select(&[None, Some(0), Some(100)][..]);
     prop_oneof![
-        2 => (prop_oneof![30 => 1..3usize, 10 => 3..150usize, 1 => Just(4200)], value())
+        4 => (prop_oneof![30 => 1..3usize, 10 => 3..150usize, 1 => Just(4200)], value())
             .prop_map(|(count, value)| Step::Insert { count, value }),
         3 => any::<Index>().prop_map(Step::Remove),
+        2 => (any::<Index>(), prop_oneof![2..200usize, Just(usize::MAX)])
+            .prop_map(|(first, spared)| Step::Unload { first, spared }),
+        1 => select(vec![Step::Clear, Step::Unreserve]),
+        1 => Just(Step::Compact),
+        1 => (1..5usize, 1..130usize, value())
+            .prop_map(|(parts, stride, value)| Step::SetInRuns { parts, stride, value }),
         6 => (any::<Index>(), 1..80usize, prop_oneof![1..5usize, 5..130usize], 0..4u8, value())
             .prop_map(|(first, count, stride, attribute, value)| {
                 Step::Set { first, count, stride, attribute, value }
@@ -92,11 +114,76 @@ struct World {
     issued: Vec<Handle>,
     /// The last that was synced.
     list: Vec<Entry>,
+    /// The highest generation that each slot has had.
+    generations: BTreeMap<u32, u32>,
+    /// The occupants at each upload. The first entry is from before any.
+    uploads: Vec<(Occupancy, BTreeSet<Handle>)>,
+    /// It is ranked by an attribute, and hears only of the dirty slots.
+    draws: DrawList,
+    reserved: usize,
 }
 
 impl World {
+    fn remove(&mut self, handle: Handle) {
+        assert_eq!(self.instances.remove(handle).ok(), self.living.remove(&handle));
+        self.keyed.retain(|_, keyed| *keyed != handle);
+    }
+
+    fn compact(&mut self) {
+        for Moved { from, to } in self.instances.compact() {
+            let value = self.living.remove(&from).unwrap();
+            assert!(to.slot() < from.slot());
+            self.arrive(to, value);
+            self.keyed.values_mut().filter(|keyed| **keyed == from).for_each(|keyed| *keyed = to);
+        }
+        assert!(self.living.keys().map(|own| own.slot()).eq(0..self.living.len() as u32));
+    }
+
+    fn set_in_runs(&mut self, parts: usize, stride: usize, value: Odd) {
+        self.instances.split_mut(parts, |runs| {
+            for mut run in runs {
+                for handle in run.handles().step_by(stride) {
+                    run.set(handle, Odd::RGB, value.rgb).unwrap();
+                    run.set(handle, Odd::WIDE, value.wide).unwrap();
+                    let held = self.living.get_mut(&handle).unwrap();
+                    *held = Odd { rgb: value.rgb, wide: value.wide, ..*held };
+                }
+            }
+        });
+    }
+
+    /// What is said of arrivals and departures, before an upload.
+    fn check_turnover(&mut self) {
+        let Self { instances, living, .. } = self;
+        let (_, uploaded) = self.uploads.last().unwrap();
+        let now: BTreeSet<Handle> = living.keys().copied().collect();
+        assert!(instances.arrived().eq(now.difference(uploaded).copied()));
+        let mut departed: Vec<_> = instances.departed().collect();
+        departed.sort();
+        assert!(departed.iter().eq(uploaded.difference(&now)));
+        for (then, occupants) in self.uploads.iter().rev().take(4) {
+            let slots = 0..=instances.slot_count();
+            let held = slots.filter_map(|slot| instances.held_since(slot, *then));
+            assert!(held.eq(now.intersection(occupants).copied()));
+        }
+
+        let order = |value: &Odd| value.wide[2];
+        let rank = |slot| {
+            let value = instances.get(instances.handle_at(slot)?)?;
+            Some(Rank { order: order(&value), group: 0 })
+        };
+        assert!(instances.dirty_slots(Odd::WIDE).all(|slot| slot < instances.slot_count()));
+        self.draws.update(instances.dirty_slots(Odd::WIDE), rank);
+        let runs = self.draws.runs(|slot| rank(slot).unwrap());
+        let drawn = runs.into_iter().flat_map(|(_, run)| run).map(|at| self.draws.slot_at(at));
+        let mut sorted: Vec<_> = living.iter().collect();
+        sorted.sort_by_key(|(_, value)| order(value));
+        assert!(drawn.eq(sorted.iter().map(|(handle, _)| Some(handle.slot()))));
+    }
+
     fn arrive(&mut self, handle: Handle, value: Odd) {
-        assert!(!self.issued.contains(&handle));
+        let earlier = self.generations.insert(handle.slot(), handle.generation());
+        assert!(earlier < Some(handle.generation()));
         self.issued.push(handle);
         self.living.insert(handle, value);
     }
@@ -150,11 +237,21 @@ impl World {
                     self.arrive(handle, value);
                 }
             }
-            Step::Remove(index) => {
-                let handle = *index.get(&self.issued);
-                assert_eq!(self.instances.remove(handle).ok(), self.living.remove(&handle));
-                self.keyed.retain(|_, keyed| *keyed != handle);
+            Step::Remove(index) => self.remove(*index.get(&self.issued)),
+            Step::Unload { first, spared } => {
+                let living = self.living.keys().skip(first.index(self.living.len() + 1));
+                let doomed = (1..).zip(living).filter(|(number, _)| number % spared != 0);
+                for handle in Vec::from_iter(doomed.map(|(_, &handle)| handle)) {
+                    self.remove(handle);
+                }
             }
+            Step::Clear => {
+                self.instances.clear();
+                self.living.clear();
+                self.keyed.clear();
+            }
+            Step::Compact => self.compact(),
+            Step::SetInRuns { parts, stride, value } => self.set_in_runs(parts, stride, value),
             Step::Set { first, count, stride, attribute, value } => {
                 let indices = (first.index(self.issued.len())..self.issued.len()).step_by(stride);
                 for index in indices.take(count) {
@@ -180,13 +277,18 @@ impl World {
             Step::Upload(costs) => self.upload(&costs),
             Step::Reserve(additional) => {
                 self.instances.reserve(additional).unwrap();
-                assert!(self.instances.capacity() as usize >= self.living.len() + additional);
+                self.reserved = self.reserved.max(self.living.len() + additional);
+            }
+            Step::Unreserve => {
+                self.instances.unreserve();
+                self.reserved = 0;
             }
             Step::NewMirror { keeps_contents } => {
                 self.mirror = Bytes { keeps_contents, ..Bytes::default() };
                 self.instances.invalidate();
             }
         }
+        assert!(self.instances.capacity() as usize >= self.reserved);
     }
 
     fn upload(&mut self, costs: &Costs) {
@@ -195,8 +297,12 @@ impl World {
             let pairs = held.iter().zip(self.instances.column(Odd::BYTE));
             assert!((0..).zip(pairs).all(|(slot, (a, b))| a == b || dirty.contains(&slot)));
         }
+        self.check_turnover();
         self.mirror.upload(&mut self.instances, costs);
+        self.uploads.push((self.instances.occupancy(), self.living.keys().copied().collect()));
 
+        let end = self.living.keys().next_back().map_or(0, |last| last.slot() + 1);
+        assert_eq!(self.instances.slot_count(), end);
         let mut truth = vec![VACANT; self.instances.slot_count() as usize];
         for (handle, value) in &self.living {
             truth[handle.slot() as usize] = *value;
@@ -234,6 +340,7 @@ fn the_mirror_equals_the_truth_after_any_history() {
         ..ProptestConfig::default()
     });
     let kinds = std::cell::RefCell::new(BTreeSet::new());
+    let falls = std::cell::Cell::new(0);
     let result = runner.run(&prop::collection::vec(step(), 1..60), |steps| {
         let mut world = World {
             instances: Instances::new(VACANT),
@@ -242,10 +349,16 @@ fn the_mirror_equals_the_truth_after_any_history() {
             keyed: BTreeMap::new(),
             issued: Vec::new(),
             list: Vec::new(),
+            generations: BTreeMap::new(),
+            uploads: vec![(Occupancy::default(), BTreeSet::new())],
+            draws: DrawList::default(),
+            reserved: 0,
         };
         world.take(Step::Insert { count: 1, value: Odd::default() });
         for step in steps {
+            let capacity = world.instances.capacity();
             world.take(step);
+            falls.set(falls.get() + usize::from(world.instances.capacity() < capacity));
             kinds.borrow_mut().extend(world.mirror.kinds.iter().copied().enumerate());
         }
         world.upload(&Costs::default());
@@ -253,4 +366,5 @@ fn the_mirror_equals_the_truth_after_any_history() {
     });
     result.unwrap();
     assert_eq!(kinds.into_inner().len(), 4 * 4, "every column met every plan");
+    assert!(falls.get() > 30, "the capacity fell only {} times", falls.get());
 }

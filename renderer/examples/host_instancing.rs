@@ -16,8 +16,8 @@ use becalm_renderer::{pick_depth, uniform_layout, wgpu, wgpu::VertexStepMode::In
 use common::{COLOR, Gpu, Outcome};
 
 attribute_set! {
-    /// The default has no size, so a freed slot draws nothing.
-    #[derive(Clone, Copy, Default)]
+    /// A freed slot is filled with zeroes, so it has no size and draws nothing.
+    #[derive(Clone, Copy)]
     pub(crate) struct Cube {
         /// The centre, and half the side in `w`.
         pub(crate) place: [f32; 4] as PLACE,
@@ -117,7 +117,7 @@ impl Pickable for Host {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let slots = pick.search_bounds(CUBES, &self.index); // FAST
-        let slots = slots.unwrap_or_else(|| (0..self.cubes.slot_count()).collect()); // FAST
+        let slots = slots.unwrap_or_else(|| (0..self.mirror.slot_count()).collect()); // FAST
         pick.bind_list(0, bytemuck::cast_slice(&slots))?; // FAST
         if pick.includes(CUBES) && !slots.is_empty() {
             pick.bind_uniforms(0, pick.snapshot())?;
@@ -136,7 +136,7 @@ impl Pickable for Host {
 impl Host {
     /// Brings the GPU and the index up to date, and gives the bytes that it uploaded.
     pub(crate) fn upload(&mut self, gpu: &Gpu) -> Outcome<u64> {
-        // The index must follow the uploads, and the upload forgets which slots moved.
+        // The index must follow the uploads, and the upload forgets which cubes moved, came or went.
         let living = |slot| self.cubes.get(self.cubes.handle_at(slot)?); // FAST
         let moved = self.cubes.dirty_slots(Cube::PLACE); // FAST
         self.index.update(moved.map(|slot| (slot, living(slot).and_then(bounds)))); // FAST
@@ -160,7 +160,7 @@ impl Host {
             pass.set_pipeline(&self.visible);
             pass.set_bind_group(0, &camera, &[]);
             pass.set_bind_group(1, &self.group, &[]);
-            pass.draw(0..CUBE_VERTICES, 0..self.cubes.slot_count());
+            pass.draw(0..CUBE_VERTICES, 0..self.mirror.slot_count());
         });
     }
 

@@ -28,5 +28,5 @@ pub use model::{
 };
 pub use parts::frames::FrameLog;
 pub use parts::ids::*;
-pub use parts::mirror::{Mirror, MirrorError, Uploaded, Uploader};
+pub use parts::mirror::{Mirror, MirrorError, SliceMirror, UploadBatch, Uploaded, Uploader};
 pub use parts::picker::*;

@@ -14,7 +14,7 @@ pub fn matrix(slot: u32, frame: u32) -> Mat4 {
     Mat4::from_translation(Vec3::new(slot as f32, frame as f32, 0.0))
 }
 
-/// `count` instances. Equal counts give equal handles.
+/// `count` instances. Equal counts give equal slots and generations.
 pub fn instances(count: u32) -> Instances {
     let mut instances = Instances::default();
     for slot in 0..count {
@@ -37,7 +37,9 @@ impl Moves {
         let mut random = fastrand::Rng::with_seed(u64::from(count) << 32 | u64::from(moving));
         let places = count.div_ceil(run);
         let runs = moving.div_ceil(run);
-        let handles: Vec<Handle> = instances(count).handles().collect();
+        // Every side has a store of its own, and a handle that is rebuilt from its parts suits them all.
+        let rebuilt = |handle: Handle| Handle::from_parts(handle.slot(), handle.generation());
+        let handles: Vec<Handle> = instances(count).handles().map(rebuilt).collect();
         let mut order: Vec<u32> = (0..places).collect();
         // Enough frames that no cache remembers the last cycle, within a few megabytes of lists.
         let cycle = (1_000_000 / moving).clamp(2, 256);

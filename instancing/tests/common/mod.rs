@@ -16,6 +16,7 @@ attribute_set! {
     }
 }
 
+#[allow(dead_code, reason = "not every test file calls it")]
 pub(crate) fn costs(write: u32, scatter: Option<u32>) -> Costs {
     let mut costs = Costs::default();
     costs.write = write;
@@ -39,7 +40,8 @@ impl Bytes {
         instances: &mut Instances<S>,
         costs: &Costs,
     ) -> Counters {
-        let capacity = instances.capacity();
+        let extent = instances.extent_after_upload();
+        let capacity = if self.keeps_contents { extent.capacity } else { instances.capacity() };
         let was_dirty = instances.is_dirty();
         self.kinds.clear();
         let mut calls = 0;
@@ -86,9 +88,13 @@ impl Bytes {
         assert_eq!(counters.attribute_uploads_skipped, skipped as u64);
         assert_eq!(counters.attribute_uploads_made, (self.kinds.len() - skipped) as u64);
         assert_eq!((counters.upload_calls, counters.bytes_uploaded), (calls as u64, bytes as u64));
-        // Reserving dirties nothing for a mirror that keeps its contents.
-        assert!(was_dirty == (bytes > 0) || (was_dirty && self.keeps_contents));
-        assert!(!instances.is_dirty());
+        assert!(was_dirty || bytes == 0);
+        assert_eq!(
+            [instances.slot_count(), instances.capacity()],
+            [extent.slot_count, extent.capacity]
+        );
+        // A mirror that keeps nothing has yet to fill buffers of the lower capacity.
+        assert_eq!(instances.is_dirty(), extent.capacity < capacity && extent.slot_count > 0);
         counters
     }
 }

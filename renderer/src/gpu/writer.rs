@@ -5,7 +5,7 @@
 //! counts what its writes hold, and submits by itself. That changes no result, since queue writes run
 //! ahead of the next submission anyway.
 
-use wgpu::{Backend, COPY_BYTES_PER_ROW_ALIGNMENT, CommandEncoder, Queue};
+use wgpu::{Backend, COPY_BYTES_PER_ROW_ALIGNMENT, Queue};
 
 use super::Gpu;
 
@@ -20,7 +20,7 @@ const DX12_STAGING_STEP: usize = 64 << 10;
 pub(crate) struct Writer {
     queue: Queue,
     backend: Backend,
-    /// The staging memory of the writes since its own last submission. It cannot see the host's.
+    /// The staging memory of the writes since the last submission that it knows of. It cannot see the host's.
     unsubmitted: usize,
 }
 
@@ -55,13 +55,13 @@ impl Writer {
 
     pub(crate) fn submit_if_due(&mut self) {
         if self.is_due() {
-            self.submit(None);
+            self.queue.submit([]);
+            self.submitted();
         }
     }
 
-    /// Submits the writes that wait, and after them the encoder's commands.
-    pub(crate) fn submit(&mut self, encoder: Option<CommandEncoder>) {
-        self.queue.submit(encoder.map(CommandEncoder::finish));
+    /// Takes note of a submission, which has taken along the writes that waited.
+    pub(crate) fn submitted(&mut self) {
         self.unsubmitted = 0;
     }
 }

@@ -1,14 +1,17 @@
 //! Mirrors, read back from the device.
 
+mod batches;
 mod growth;
 mod limits;
 mod scatters;
+mod slices;
+mod turnover;
 mod uploader;
 
 use std::cell::Cell;
 
 use becalm_renderer::instancing::{
-    Attribute, AttributeSet, Costs, Counters, Handle, Instances, attribute_set,
+    Attribute, AttributeSet, Costs, Counters, Handle, Instances, Moved, attribute_set,
 };
 use becalm_renderer::wgpu::{self, BufferUsages};
 use becalm_renderer::{Mirror, Uploader};
@@ -134,6 +137,13 @@ impl<'a> Scene<'a> {
         }
     }
 
+    fn compact(&mut self) {
+        for Moved { from, to } in self.instances.compact() {
+            let value = std::mem::take(&mut self.truth[from.slot() as usize]);
+            self.hold(to, value);
+        }
+    }
+
     fn edit(&mut self, slots: impl IntoIterator<Item = usize>) {
         for slot in slots {
             if let Some(handle) = self.instances.handle_at(slot as u32) {
@@ -168,7 +178,9 @@ impl<'a> Scene<'a> {
     #[track_caller]
     fn check(&self) {
         let Self { gpu, mirror, .. } = self;
-        let truth = || self.truth.iter();
+        // The rest are free, and have been given back.
+        let truth = || self.truth.iter().take(mirror.slot_count() as usize);
+        assert!(self.instances.handles().all(|own| own.slot() < mirror.slot_count()));
         assert_holds(gpu, mirror, Odd::SHORT, truth().map(|odd| odd.short));
         assert_holds(gpu, mirror, Odd::RGB, truth().map(|odd| odd.rgb));
         assert_holds(gpu, mirror, Odd::TRIPLE, truth().map(|odd| odd.triple));
@@ -181,6 +193,8 @@ enum Step {
     Insert(usize),
     Reserve(usize),
     Remove(Index),
+    /// Removes all but every so many, and compacts.
+    Unload(usize),
     Edit {
         first: Index,
         stride: usize,
@@ -199,9 +213,10 @@ fn step() -> impl Strategy<Value = Step> {
         vec![scatter(), ranges(), costs(300, None), costs(u32::MAX, None), Costs::default()];
     let keys = proptest::sample::subsequence(Vec::from_iter(0..30), 0..30).prop_shuffle();
     prop_oneof![
-        1 => (1..200usize).prop_map(Step::Insert),
+        2 => (1..200usize).prop_map(Step::Insert),
         1 => (1..600usize).prop_map(Step::Reserve),
         1 => any::<Index>().prop_map(Step::Remove),
+        1 => (2..40usize).prop_map(Step::Unload),
         4 => (any::<Index>(), 1..9usize, 1..150usize).prop_map(|(first, stride, count)| Step::Edit { first, stride, count }),
         1 => keys.prop_map(Step::Sync),
         4 => (select(plans), any::<bool>()).prop_map(|(costs, read)| Step::Upload { costs, read }),
@@ -215,11 +230,18 @@ fn the_buffers_equal_the_truth_after_any_history() {
     let result = TestRunner::new(seeded(24)).run(&prop::collection::vec(step(), 20..80), |steps| {
         let mut scene = Scene::uploaded(&gpu, 1);
         for step in steps {
-            let slots = scene.truth.len();
+            let slots = scene.truth.len().max(1);
             match step {
                 Step::Insert(count) => scene.insert(count),
                 Step::Reserve(count) => scene.instances.reserve(count).unwrap(),
                 Step::Remove(index) => scene.remove(index.index(slots)),
+                Step::Unload(spared) => {
+                    (0..slots)
+                        .filter(|slot| slot % spared != 1)
+                        .for_each(|slot| scene.remove(slot));
+                    scene.compact();
+                    scene.instances.unreserve();
+                }
                 Step::Edit { first, stride, count } => {
                     scene.edit((first.index(slots)..slots).step_by(stride).take(count));
                 }

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use becalm_instancing::{Changes, Costs};
+use becalm_instancing::{Changes, Costs, Instance, Instances};
 use becalm_picking::{DepthDirection, IdLayout, Source, View, Viewport};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl};
@@ -19,7 +19,7 @@ use wgpu::TextureFormat;
 
 use crate::gpu::Gpu;
 use crate::{MeshLayer, Outline, PickOverlay};
-use crate::{PointLayer, PointStyle, TargetFormat, Uploader};
+use crate::{Mirror, PointLayer, PointStyle, TargetFormat, Uploader};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -74,6 +74,35 @@ fn every_shader_translates_to_hlsl_msl_and_glsl_es() -> Result {
     Ok(())
 }
 
+#[test]
+fn a_mirror_builds_no_shader_after_its_first_upload() -> Result {
+    let gpu = super::open(wgpu::Backends::PRIMARY);
+    let mut mirror = Mirror::new(&gpu.device, &gpu.queue, wgpu::BufferUsages::VERTEX)?;
+    let mut instances = Instances::default();
+    mirror.upload(&mut instances)?;
+    assert!(!BUILT.take().is_empty());
+
+    let handles: Vec<_> = (0..20_000).map(|_| instances.insert(Instance::default())).collect();
+    mirror.set_costs(always_scatter());
+    mirror.upload(&mut instances)?;
+    // A few matrices are read as a uniform, and many are not.
+    for step in [4000, 3] {
+        for &handle in handles.iter().step_by(step) {
+            instances.set(handle, Instance::MATRIX, glam::Mat4::IDENTITY * step as f32)?;
+        }
+        assert_eq!(mirror.upload(&mut instances)?.counters.upload_calls, 2);
+    }
+    assert!(BUILT.take().is_empty());
+    Ok(())
+}
+
+fn always_scatter() -> Costs {
+    let mut costs = Costs::default();
+    costs.scatter = Some(0);
+    costs.scatter_byte = 0;
+    costs
+}
+
 fn use_the_layers(gpu: &Gpu, target: TargetFormat) -> Result {
     let Gpu { device, queue, .. } = gpu;
     let ids = IdLayout::default();
@@ -90,11 +119,8 @@ fn use_the_layers(gpu: &Gpu, target: TargetFormat) -> Result {
 /// Scatters a few elements of this many words, and then more than a uniform binding holds.
 fn scatter<const WORDS: usize>(gpu: &Gpu) -> Result {
     const LEN: u32 = 40_000;
-    let mut costs = Costs::default();
-    costs.scatter = Some(0);
-    costs.scatter_byte = 0;
     let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
-    uploader.set_costs(costs);
+    uploader.set_costs(always_scatter());
     let bytes = u64::from(LEN) * size_of::<[u32; WORDS]>() as u64;
     let buffer = gpu.buffer("scattered", uploader.usages(), bytes);
     for step in [4000, 4] {

@@ -205,7 +205,7 @@ impl Frame {
         for own in revisions.iter().filter(|own| own.concerns(phase) && own.old.is_listed(phase)) {
             let new_order = order(phase, own.new, own.bounds, &viewpoint);
             if !own.new.is_listed(phase) || new_order != rank(own.slot).order {
-                list.remove(own.slot, &rank);
+                list.remove(own.slot);
             }
         }
     }

@@ -20,4 +20,7 @@ pub enum MirrorError {
     /// The buffer given to an [`Uploader`](crate::Uploader) lacks the usage `COPY_DST`.
     #[error("the buffer cannot be written: create it with the uploader's usages")]
     NotWritable,
+    /// Memory was refused for a [`SliceMirror`](crate::SliceMirror)'s copy of its slice.
+    #[error(transparent)]
+    Room(#[from] becalm_instancing::NoRoom),
 }

@@ -1,31 +1,32 @@
 //! GPU copies of tracked columns.
 
+mod batch;
+mod buffers;
 mod error;
 mod platform;
 mod scatter;
+mod slice;
 mod uploader;
 
 use std::{fmt, marker::PhantomData};
 
-use becalm_instancing::{Attribute, AttributeInfo, AttributeSet, Costs, Counters};
-use becalm_instancing::{Instance, Instances};
+use becalm_instancing::{Attribute, AttributeSet, Costs, Counters, Instance, Instances, Occupancy};
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use crate::gpu::serial;
+pub use batch::UploadBatch;
+use buffers::Buffers;
+pub use buffers::Uploaded;
 pub use error::MirrorError;
-use uploader::Array;
+pub use slice::SliceMirror;
 pub use uploader::Uploader;
-
-/// Buffers cannot be bound empty, so a new mirror has room for a few slots.
-const FIRST_CAPACITY: u32 = 16;
 
 /// One GPU buffer for each column of an [`Instances`], kept equal to it by uploading only what
 /// changed.
 ///
 /// Slot `i` of an attribute is at `i * size_of::<T>()` in its buffer, with no padding: a shader
 /// reads a three-float attribute as a vertex attribute or as `array<f32>`, not `array<vec3f>`.
-/// Only the first [`Instances::slot_count`] slots hold anything.
+/// Only the first [`slot_count`](Self::slot_count) slots hold anything.
 ///
 /// ```
 /// use becalm_renderer::instancing::{Instance, Instances};
@@ -38,35 +39,17 @@ const FIRST_CAPACITY: u32 = 16;
 /// ) -> Result<(), MirrorError> {
 ///     mirror.upload(instances)?;
 ///     pass.set_vertex_buffer(0, mirror.buffer(Instance::MATRIX).slice(..));
-///     pass.draw(0..36, 0..instances.slot_count());
+///     pass.draw(0..36, 0..mirror.slot_count());
 ///     Ok(())
 /// }
 /// ```
 pub struct Mirror<S = Instance> {
-    uploader: Uploader,
-    usages: BufferUsages,
-    /// The attributes, and then the generations if they are mirrored.
-    columns: Vec<AttributeInfo>,
-    buffers: Vec<wgpu::Buffer>,
-    capacity: u32,
-    /// The most that one buffer may hold.
-    max_bytes: u64,
+    /// For the attributes, and then for the generations if they are mirrored.
+    buffers: Buffers,
     /// The revision of the instances that the buffers hold.
     holds: Option<u64>,
-    revision: u64,
-    total: Counters,
+    occupancy: Occupancy,
     set: PhantomData<fn(S)>,
-}
-
-/// What one [`Mirror::upload`] did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Uploaded {
-    /// What was issued to wgpu.
-    pub counters: Counters,
-    /// Every buffer was replaced by a larger one with the same contents, so bind groups and
-    /// render bundles that hold one must be made again.
-    pub buffers_replaced: bool,
 }
 
 impl<S: AttributeSet> Mirror<S> {
@@ -80,48 +63,16 @@ impl<S: AttributeSet> Mirror<S> {
         queue: &wgpu::Queue,
         usages: BufferUsages,
     ) -> Result<Self, MirrorError> {
-        let limits = device.limits();
-        let copies = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let mut supported = BufferUsages::VERTEX | BufferUsages::UNIFORM | copies;
-        if limits.max_storage_buffers_per_shader_stage > 0 {
-            supported |= BufferUsages::STORAGE;
-        }
-        if !supported.contains(usages) {
-            return Err(MirrorError::Usages { unsupported: usages - supported });
-        }
-
-        let mut max_bytes = limits.max_buffer_size;
-        if usages.contains(BufferUsages::STORAGE) {
-            max_bytes = max_bytes.min(limits.max_storage_buffer_binding_size);
-        }
-        let uploader = Uploader::new(device, queue);
-        let mut mirror = Self {
-            // A buffer that is outgrown is copied into the next.
-            usages: usages | uploader.usages() | BufferUsages::COPY_SRC,
-            uploader,
-            columns: S::ATTRIBUTES.to_vec(),
-            buffers: Vec::new(),
-            capacity: 0,
-            max_bytes,
-            holds: None,
-            revision: 0,
-            total: Counters::default(),
-            set: PhantomData,
-        };
-        if mirror.max_slots() == 0 {
-            return Err(MirrorError::TooManySlots { slots: 1, max_slots: 0 });
-        }
-        mirror.allocate(FIRST_CAPACITY);
-        Ok(mirror)
+        let buffers = Buffers::new(device, queue, usages, S::ATTRIBUTES)?;
+        Ok(Self { buffers, holds: None, occupancy: Occupancy::default(), set: PhantomData })
     }
 
     /// Makes a new mirror also keep the buffer of [`generations`](Self::generations), for picking.
     /// Its uploads call [`Instances::track_generations`].
     #[must_use]
     pub fn with_generations(mut self) -> Self {
-        self.columns = [S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat();
-        // The buffers start afresh, so the next upload must send everything.
-        self.allocate(FIRST_CAPACITY);
+        self.buffers.start_over(&[S::ATTRIBUTES, &[S::GENERATION_COLUMN]].concat());
+        // The next upload must send everything.
         self.holds = None;
         self
     }
@@ -130,65 +81,37 @@ impl<S: AttributeSet> Mirror<S> {
     /// nothing and allocates nothing.
     ///
     /// Call it before recording the draws of a frame. It submits its own scatters and copies, so
-    /// abandoning that frame loses nothing. A mirror that is new, has missed an upload, or
-    /// last followed other instances sends everything.
+    /// abandoning that frame loses nothing. An [`UploadBatch`] lets several mirrors share that submission.
+    /// A mirror that is new, has missed an upload, or last followed other instances sends everything.
     ///
-    /// The buffers follow [`Instances::capacity`], as far as the device allows. When that has risen,
-    /// the GPU copies them into larger ones, and still only the changes are sent. To keep that work
-    /// out of later frames, call [`Instances::reserve`] and upload once while loading.
+    /// The buffers follow [`Instances::capacity`], as far as the device allows. When that rises or falls,
+    /// the GPU copies them into new ones, and still only the changes are sent. To keep that work out of
+    /// later frames, call [`Instances::reserve`] and upload once while loading. The first upload also
+    /// compiles the pipelines for scatters.
     ///
     /// # Errors
     /// If there are more slots than [`max_slots`](Self::max_slots). Nothing changes then.
     pub fn upload(&mut self, instances: &mut Instances<S>) -> Result<Uploaded, MirrorError> {
-        let slots = instances.slot_count();
-        let mut buffers_replaced = false;
-        if instances.capacity() > self.capacity {
-            let max_slots = self.max_slots();
-            if slots > max_slots {
-                return Err(MirrorError::TooManySlots { slots, max_slots });
-            }
-            // At the device's limit the buffers stay as they are, with less room than the instances have.
-            if self.capacity < max_slots {
-                self.grow(instances.capacity(), slots);
-                buffers_replaced = true;
-            }
-        }
-        debug_assert!(slots <= self.capacity, "every plan must fit the buffers");
-        if self.generations().is_some() {
-            instances.track_generations();
-        }
-        // The marks tell only what changed since the instances' last upload. Buffers that hold anything
-        // else need everything.
-        if self.holds != Some(instances.revision()) {
-            instances.invalidate();
-        }
+        let uploaded = self.record(instances)?;
+        self.buffers.uploader.submit();
+        Ok(uploaded)
+    }
 
-        // `grow` has copied the old buffers, so a larger capacity is no reason to send everything.
-        let plans = instances.plan_keeping_contents(&self.uploader.costs_for(&self.buffers));
-        let mut counters = Counters::default();
-        for (column, buffer) in plans.iter().zip(&self.buffers) {
-            let array = Array {
-                element_size: column.attribute.size(),
-                len: slots,
-                held: Some(column.bytes),
-                append: |range, to: &mut Vec<u8>| to.extend_from_slice(&column.bytes[range]),
-            };
-            counters += self.uploader.send(buffer, column.plan, array);
-        }
-        self.uploader.submit();
-        plans.finish();
+    /// The slots that the buffers hold, living and vacant. Draw this many, in frames and in picks.
+    /// [`Instances::slot_count`] is ahead of it from an insertion until the next upload.
+    pub fn slot_count(&self) -> u32 {
+        self.buffers.slot_count()
+    }
 
-        self.holds = Some(instances.revision());
-        if buffers_replaced || counters.attribute_uploads_made > 0 {
-            self.revision = serial::next();
-        }
-        self.total += counters;
-        Ok(Uploaded { counters, buffers_replaced })
+    /// Stands for the instances that the buffers hold. Keep it with a frame, and
+    /// [`Instances::held_since`] later says which of them still live in their slots.
+    pub fn occupancy(&self) -> Occupancy {
+        self.occupancy
     }
 
     /// The buffer of an attribute, until an upload reports that the buffers were replaced.
     pub fn buffer<T: Pod>(&self, attribute: Attribute<S, T>) -> &wgpu::Buffer {
-        &self.buffers[attribute.info().index()]
+        &self.buffers.all()[attribute.info().index()]
     }
 
     /// The generation of each slot as a `u32`, if the mirror was made
@@ -198,80 +121,72 @@ impl<S: AttributeSet> Mirror<S> {
     /// `Handle::from_parts(index, tag)`, which [`Instances::contains`] refuses once that instance
     /// is gone, even if another has taken its slot.
     pub fn generations(&self) -> Option<&wgpu::Buffer> {
-        self.buffers.get(S::GENERATION_COLUMN.index())
+        self.buffers.all().get(S::GENERATION_COLUMN.index())
     }
 
     /// The most slots that fit the device's limits.
     pub fn max_slots(&self) -> u32 {
-        let slots = self.columns.iter().map(|attribute| {
-            // A buffer holds whole blocks, and a block of small elements has several.
-            let block = attribute.buffer_size(1);
-            self.max_bytes / block * block / attribute.size() as u64
-        });
-        slots.fold(u32::MAX.into(), u64::min) as u32
+        self.buffers.max_slots()
     }
 
-    /// A number that changes whenever an upload changes a buffer.
+    /// A number that changes whenever an upload changes a buffer, or the occupant of a slot.
     pub fn revision(&self) -> u64 {
-        self.revision
+        self.buffers.revision()
     }
 
     /// The sum of all uploads.
     pub fn counters(&self) -> Counters {
-        self.total
+        self.buffers.total()
     }
 
     /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
     /// was fitted to lavapipe. A device that cannot scatter ignores `Costs::scatter`.
     pub fn set_costs(&mut self, costs: Costs) {
-        self.uploader.set_costs(costs);
+        self.buffers.uploader.set_costs(costs);
     }
 
     /// Frees the buffers now. In a browser, dropping a mirror frees them only when the garbage
     /// collector runs. Submit all work that uses them first.
     ///
     /// A mirror never destroys a buffer by itself, since the host may still hold it. To free those
-    /// that an upload replaces, clone them before it and destroy the clones afterwards. Together
-    /// they are smaller than the buffers in use.
+    /// that an upload replaces, clone them before it and destroy the clones afterwards.
     pub fn destroy(self) {
-        self.buffers.iter().for_each(wgpu::Buffer::destroy);
-        self.uploader.destroy();
+        self.buffers.destroy();
     }
 
-    /// Moves the contents to larger buffers, whose first `slots` the coming upload will complete.
-    fn grow(&mut self, capacity: u32, slots: u32) {
-        let outgrown = std::mem::take(&mut self.buffers);
-        self.allocate(capacity);
-        let gpu = &self.uploader.gpu;
-        let mut encoder = gpu.encoder("becalm mirror growth");
-        for ((column, old), new) in self.columns.iter().zip(&outgrown).zip(&self.buffers) {
-            let used = column.buffer_size(slots);
-            encoder.copy_buffer_to_buffer(old, 0, new, 0, used.min(old.size()));
-            // wgpu would otherwise zero the spare room in the first frame that binds it, and some
-            // drivers find its memory only then.
-            encoder.clear_buffer(new, used, None);
+    /// An upload, except for its submission.
+    fn record(&mut self, instances: &mut Instances<S>) -> Result<Uploaded, MirrorError> {
+        let extent = instances.extent_after_upload();
+        self.buffers.check(extent.slot_count)?;
+        let buffers_replaced = self.buffers.resize(extent);
+        if self.generations().is_some() {
+            instances.track_generations();
         }
-        // Queue writes run ahead of the submission that follows them, so the copies go first, alone.
-        gpu.queue.submit([encoder.finish()]);
-    }
+        // The marks tell only what changed since the instances' last upload. Buffers that hold anything
+        // else need everything.
+        if self.holds != Some(instances.revision()) {
+            instances.invalidate();
+        }
 
-    /// Makes empty buffers, for as much of `capacity` as the device allows.
-    fn allocate(&mut self, capacity: u32) {
-        self.capacity = capacity.min(self.max_slots());
-        let create = |attribute: &AttributeInfo| {
-            self.uploader.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some(&format!("becalm mirror of {}", attribute.name())),
-                size: attribute.buffer_size(self.capacity),
-                usage: self.usages,
-                mapped_at_creation: false,
-            })
-        };
-        self.buffers = self.columns.iter().map(create).collect();
+        // The old buffers have been copied, so a new capacity is no reason to send everything.
+        let plans = instances.plan_keeping_contents(&self.buffers.costs());
+        let counters = self.buffers.send(plans.iter());
+        plans.finish();
+
+        self.holds = Some(instances.revision());
+        // A slot can change hands with no change of its bytes. The newcomer is still no hit until a frame
+        // has shown it, so the picker must ask for one.
+        if self.occupancy != instances.occupancy() {
+            self.occupancy = instances.occupancy();
+            self.buffers.revise();
+        }
+        Ok(Uploaded { counters, buffers_replaced })
     }
 }
 
 impl<S> fmt::Debug for Mirror<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mirror").field("capacity", &self.capacity).finish_non_exhaustive()
+        let slot_count = self.buffers.slot_count();
+        f.debug_struct("Mirror").field("slot_count", &slot_count).finish_non_exhaustive()
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Scatterer {
     max_binding: u64,
     uniform_size: u64,
     max_groups: u32,
-    /// Each is made on first use: small scenes never scatter. It is `None` if the driver refused it.
+    /// One is `None` if the driver refused it.
     pipelines: BTreeMap<Kernel, Option<wgpu::ComputePipeline>>,
     /// One for each scatter of a submission, since queue writes all run ahead of its passes.
     packets: Vec<Owned<Buffer>>,
@@ -79,6 +79,24 @@ impl Scatterer {
         self.used = 0;
     }
 
+    /// All passes must have been submitted.
+    pub(super) fn drop_packets(&mut self) {
+        self.packets.clear();
+    }
+
+    /// Makes the pipelines for a few blocks of this size and for many, unless it has them.
+    pub(super) fn compile_for(&mut self, gpu: &Gpu, block_size: usize) {
+        if !self.is_able() {
+            return;
+        }
+        let too_many_for_a_uniform = self.uniform_size as usize / block_size + 1;
+        for blocks in [1, too_many_for_a_uniform] {
+            let kernel = Kernel::new(blocks, block_size, self.uniform_size);
+            let compile = || gpu.caught(|| kernel.pipeline(&gpu.device)).ok();
+            self.pipelines.entry(kernel).or_insert_with(compile);
+        }
+    }
+
     /// Whether the shader can bind this buffer.
     pub(super) fn reaches(&self, buffer: &Buffer) -> bool {
         buffer.size() <= self.max_binding
@@ -87,7 +105,8 @@ impl Scatterer {
     }
 
     /// Sends `blocks` to `target`, and gives the size of their packet. It does nothing if that is too
-    /// large for the device, or the driver refuses the shader. `append` adds a byte range of the array to the packet.
+    /// large for the device, or the driver has refused the shader in [`compile_for`](Self::compile_for).
+    /// `append` adds a byte range of the array to the packet.
     pub(super) fn scatter(
         &mut self,
         gpu: &Gpu,
@@ -110,8 +129,7 @@ impl Scatterer {
             return None;
         }
 
-        let compile = || gpu.caught(|| kernel.pipeline(&gpu.device)).ok();
-        let pipeline = self.pipelines.entry(kernel).or_insert_with(compile).as_ref()?;
+        let pipeline = self.pipelines.get(&kernel)?.as_ref()?;
 
         // Indices first: in a loop with nothing else, the cache misses of the values overlap.
         let indices = Vec::from_iter(blocks);

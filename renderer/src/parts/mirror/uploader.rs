@@ -2,8 +2,8 @@
 //!
 //! Bytes travel in one of two ways. Most go through `Queue::write_buffer`, which runs ahead of the
 //! next submission, whoever makes it. Scatters and copies from kept staging memory need an
-//! encoder, which the uploader submits before it returns. Left in a host's encoder, they would
-//! overwrite later queue writes, or be lost when the host dropped it. Within one upload the
+//! encoder, which the uploader, or a batch that has borrowed it, submits. Left in a host's encoder,
+//! they would overwrite later queue writes, or be lost when the host dropped it. Within one upload the
 //! destinations are disjoint, so the two ways cannot overtake each other.
 
 use std::ops::Range;
@@ -106,8 +106,9 @@ impl Uploader {
     }
 
     /// Sends the marked elements of an array of `len`, so that every later submission sees them.
-    /// With no mark it issues nothing and allocates nothing. The marks are left for the caller to
-    /// clear; for a new buffer, mark `0..len`.
+    /// The marks are left for the caller to clear; for a new buffer, mark `0..len`. The first call for
+    /// a size of element compiles the pipelines that scatter it. A later one with no mark issues nothing
+    /// and allocates nothing.
     ///
     /// `element` is asked for indices below `len` in ascending order. Unmarked ones may be among
     /// them, since near ranges are merged. The size of `T` must be a multiple of 4 bytes, which is
@@ -131,6 +132,7 @@ impl Uploader {
         if !buffer.usage().contains(BufferUsages::COPY_DST) {
             return Err(MirrorError::NotWritable);
         }
+        self.expect_blocks_of(size);
         let plan = changes.plan(size, len, &self.costs_for(std::slice::from_ref(buffer)));
         let append = |bytes: Range<usize>, to: &mut Vec<u8>| {
             for index in bytes.start / size..bytes.end / size {
@@ -141,6 +143,14 @@ impl Uploader {
             self.send(buffer, plan, Array { element_size: size, len, held: None, append });
         self.submit();
         Ok(counters)
+    }
+
+    /// Lets go of the buffers that it keeps for scatters, which are as large as the largest so far. Call
+    /// it when your arrays have become much smaller.
+    pub fn trim(&mut self) {
+        self.scatterer.drop_packets();
+        // All its work has been submitted.
+        self.gpu.sweep();
     }
 
     /// Frees the uploader's own buffers now. In a browser, dropping it frees them only when the
@@ -156,6 +166,13 @@ impl Uploader {
             costs.scatter = None;
         }
         costs
+    }
+
+    /// Compiles what a scatter of such blocks will need, so that no later frame stalls on it.
+    pub(super) fn expect_blocks_of(&mut self, size: usize) {
+        if self.costs.scatter.is_some() {
+            self.scatterer.compile_for(&self.gpu, size);
+        }
     }
 
     /// Carries out a plan. [`submit`](Self::submit) must follow.
@@ -211,19 +228,42 @@ impl Uploader {
         range.len().div_ceil(step) as u64
     }
 
-    /// Ends an upload. One without a large write frees the kept staging memory.
+    /// Ends an upload.
     pub(super) fn submit(&mut self) {
-        let encoder = self.encoder.take();
-        if let (Some(belt), Some(encoder)) = (&mut self.belt, &encoder) {
-            belt.finish_and_recall_on_submit(encoder);
+        if self.needs_submission() {
+            let commands = self.take_commands();
+            self.gpu.queue.submit(commands);
+            self.submitted();
+        } else {
+            self.renew_belt();
         }
-        // Queue writes alone can wait for the host's next submission, which saves one here.
-        if encoder.is_some() || self.writer.is_due() {
-            self.writer.submit(encoder);
-            self.scatterer.submitted();
-            // No pass that is still to be submitted can use an outgrown packet's buffer now.
-            self.gpu.sweep();
+    }
+
+    /// Queue writes alone can wait for the host's next submission, which saves one here.
+    pub(super) fn needs_submission(&self) -> bool {
+        self.encoder.is_some() || self.writer.is_due()
+    }
+
+    /// The scatters and copies of this upload. Submit them, and call [`submitted`](Self::submitted).
+    pub(super) fn take_commands(&mut self) -> Option<wgpu::CommandBuffer> {
+        let encoder = self.encoder.take()?;
+        if let Some(belt) = &mut self.belt {
+            belt.finish_and_recall_on_submit(&encoder);
         }
+        Some(encoder.finish())
+    }
+
+    /// Ends an upload whose commands have been submitted.
+    pub(super) fn submitted(&mut self) {
+        self.writer.submitted();
+        self.scatterer.submitted();
+        // No pass that is still to be submitted can use an outgrown packet's buffer now.
+        self.gpu.sweep();
+        self.renew_belt();
+    }
+
+    /// An upload without a large write frees the kept staging memory.
+    fn renew_belt(&mut self) {
         if !std::mem::take(&mut self.saw_large) {
             self.belt = None;
         } else if self.belt.is_none() {

@@ -49,7 +49,7 @@ fn more_slots_than_the_device_holds_are_refused() {
     let error = scene.mirror.upload(&mut scene.instances).unwrap_err();
     assert_eq!(error, MirrorError::TooManySlots { slots: 101, max_slots: 100 });
     assert!(scene.instances.is_dirty());
-    scene.truth.pop();
+    scene.remove(100);
     scene.check();
 }
 

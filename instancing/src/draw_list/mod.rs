@@ -7,14 +7,23 @@
 //! any two neighbours together are more than half a chunk. That bounds the buffer and the number
 //! of draws. The unused end of a chunk is never drawn, so it need not be cleared.
 //!
-//! The list stores slots alone, at 4 bytes each, and asks its owner for their ranks.
+//! A merge leaves a place of the buffer unused. A later removal moves the buffer's last chunk there, so
+//! the buffer shrinks with the list, at one chunk for each edit.
+//!
+//! The list stores slots alone, at 4 bytes each, and asks its owner for their ranks. A removal cannot
+//! ask, since the owner has often forgotten the rank by then. So it looks up the slot's chunk in a table.
 
-use alloc::vec::Vec;
+mod homes;
+
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::ops::Range;
 
 use crate::Changes;
+use homes::Homes;
 
 const CHUNK: usize = 512;
+/// A list keeps its tables until they are this many times too large.
+const SPARE_ROOM: usize = 4;
 
 /// Where a slot goes in a [`DrawList`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,9 +41,10 @@ pub struct Rank {
 /// Appending changes one entry. An edit in the middle shifts the rest of its chunk, which is a few KiB
 /// to upload.
 ///
-/// Methods take a function that gives any listed slot's [`Rank`]. A slot's order must not change
-/// while it is listed: remove it first, or [`assign`](Self::assign) the whole list anew. If that
-/// rule is broken, nothing panics, but slots are drawn out of order and may not be found.
+/// The list stores no ranks: its methods take a function that gives any listed slot's [`Rank`].
+/// [`update`](Self::update) takes all of a frame's changes at once, whatever has happened to the ranks.
+/// [`insert`](Self::insert) needs every listed slot to have the order that it was listed with, so first
+/// [`remove`](Self::remove) those whose order has changed.
 ///
 /// ```
 /// use becalm_instancing::{DrawList, Rank};
@@ -59,7 +69,9 @@ pub struct DrawList {
     /// The chunks that hold anything, in the order of drawing.
     sequence: Vec<usize>,
     /// The others.
-    unused: Vec<usize>,
+    unused: BTreeSet<usize>,
+    /// It is made by the first removal, so that a list which is only ever assigned does not pay for it.
+    homes: Option<Homes>,
     len: usize,
     changes: Changes,
 }
@@ -116,6 +128,7 @@ impl DrawList {
         self.chunks.resize_with(self.len.div_ceil(CHUNK), Chunk::default);
         self.sequence = (0..self.chunks.len()).collect();
         self.unused.clear();
+        self.homes = None;
         for (place, ranked) in ranked.chunks(CHUNK).enumerate() {
             let chunk = &mut self.chunks[place];
             // One range for the chunk, from its first difference to its last, is as cheap to send as several.
@@ -128,6 +141,22 @@ impl DrawList {
             chunk.slots.extend(ranked.iter().map(|own| own.slot));
             let first = ranked[0].group;
             chunk.group = ranked.iter().all(|own| own.group == first).then_some(first);
+        }
+    }
+
+    /// Puts each of the `changed` slots where its rank now belongs, or removes it if it has none. They
+    /// must include every listed slot whose rank has changed, as
+    /// [`Instances::dirty_slots`](crate::Instances::dirty_slots) does for the attribute that gives the rank.
+    pub fn update(
+        &mut self,
+        changed: impl IntoIterator<Item = u32, IntoIter: Clone>,
+        rank: impl Fn(u32) -> Option<Rank>,
+    ) {
+        let changed = changed.into_iter();
+        // All leave first, since an insertion searches by the ranks of the others.
+        changed.clone().for_each(|slot| self.remove(slot));
+        for slot in changed.filter(|&slot| rank(slot).is_some()) {
+            self.insert(slot, |slot| rank(slot).unwrap_or_default());
         }
     }
 
@@ -161,25 +190,34 @@ impl DrawList {
             self.len += 1;
             // The rest of the chunk has moved up by one.
             self.changes.mark_range(positions(place, at..chunk.slots.len()));
+            if let Some(homes) = &mut self.homes {
+                homes.set(&[slot], place);
+            }
         }
     }
 
-    /// Removes a slot, if it is listed.
-    pub fn remove(&mut self, slot: u32, rank: impl Fn(u32) -> Rank) {
-        let Location { step, at, is_listed: true } = self.find(slot, &rank) else { return };
+    /// Removes a slot, if it is listed. The first removal after an [`assign`](Self::assign) reads the
+    /// whole list, and takes about 4 bytes a slot to find the later ones.
+    pub fn remove(&mut self, slot: u32) {
+        let Some(Location { step, at, .. }) = self.take_location(slot) else { return };
         let place = self.sequence[step];
         let slots = &mut self.chunks[place].slots;
         slots.remove(at);
         self.len -= 1;
         self.changes.mark_range(positions(place, at..slots.len()));
+        let mut has_merged = false;
         if slots.is_empty() {
-            self.unused.push(self.sequence.remove(step));
+            self.drop_chunk(step);
         } else {
-            self.merge_with_next(step);
+            has_merged = self.merge_with_next(step);
         }
         // The chunk before has a shorter neighbour now, or a new one.
         if step > 0 {
-            self.merge_with_next(step - 1);
+            has_merged |= self.merge_with_next(step - 1);
+        }
+        // A merge may have changed a second chunk already.
+        if !has_merged {
+            self.fill_unused_place();
         }
     }
 
@@ -217,11 +255,11 @@ impl DrawList {
     }
 
     /// The entries that the buffer must have room for. Right after [`assign`](Self::assign) that is
-    /// [`len`](Self::len). Edits leave gaps, which can take it to four times the greatest length
-    /// since then, plus two chunks.
+    /// [`len`](Self::len). Edits leave gaps, which can take it to about four times the length, plus
+    /// two chunks.
     pub fn buffer_len(&self) -> u32 {
-        let last_used = self.chunks.iter().enumerate().rfind(|(_, chunk)| !chunk.slots.is_empty());
-        last_used.map_or(0, |(place, chunk)| positions(place, 0..chunk.slots.len()).end)
+        let last = self.chunks.iter().enumerate().next_back();
+        last.map_or(0, |(place, chunk)| positions(place, 0..chunk.slots.len()).end)
     }
 
     /// The slot at a position of the buffer, unless that is in a gap, where any value will do.
@@ -239,6 +277,12 @@ impl DrawList {
     /// Forgets the changes, once they are uploaded.
     pub fn clear_changes(&mut self) {
         self.changes.clear();
+        // Memory follows a list that has dwindled, in few and large steps.
+        if self.changes.room() > SPARE_ROOM * (self.chunks.len() + SPARE_ROOM) * CHUNK {
+            self.changes.shrink_to(self.buffer_len());
+            self.chunks.shrink_to_fit();
+            self.sequence.shrink_to_fit();
+        }
     }
 
     fn find(&self, slot: u32, rank: impl Fn(u32) -> Rank) -> Location {
@@ -257,29 +301,79 @@ impl DrawList {
         Location { step, at, is_listed: found.is_ok() }
     }
 
+    /// Where a listed slot is, whatever its rank. The table of homes forgets it.
+    fn take_location(&mut self, slot: u32) -> Option<Location> {
+        let homes = self.homes.get_or_insert_with(|| {
+            let mut homes = Homes::default();
+            for (place, chunk) in self.chunks.iter().enumerate() {
+                homes.set(&chunk.slots, place);
+            }
+            homes
+        });
+        let place = homes.take(slot)?;
+        let at = self.chunks[place].slots.iter().position(|&held| held == slot)?;
+        Some(Location { step: self.step_of(place), at, is_listed: true })
+    }
+
+    fn step_of(&self, place: usize) -> usize {
+        let step = self.sequence.iter().position(|&held| held == place);
+        step.expect("a chunk that holds anything is in the sequence")
+    }
+
     /// Puts a chunk at `step` of the sequence. It takes an unused place if there is one, which keeps the
     /// buffer short.
     fn add_chunk(&mut self, step: usize, chunk: Chunk) {
-        let place = self.unused.pop().unwrap_or_else(|| {
+        let place = self.unused.pop_first().unwrap_or_else(|| {
             self.chunks.push(Chunk::default());
             self.chunks.len() - 1
         });
         debug_assert!(self.chunks[place].slots.is_empty(), "an unused chunk holds no slots");
-        self.changes.mark_range(positions(place, 0..chunk.slots.len()));
         self.chunks[place] = chunk;
         self.sequence.insert(step, place);
+        self.moved_in(place, 0);
     }
 
-    /// Joins two neighbours if they fit in half a chunk.
-    fn merge_with_next(&mut self, step: usize) {
-        let Some(&[first, second]) = self.sequence.get(step..step + 2) else { return };
+    /// Takes the chunk at `step` out of the sequence. The buffer never ends with an unused place.
+    fn drop_chunk(&mut self, step: usize) -> Chunk {
+        let place = self.sequence.remove(step);
+        let chunk = core::mem::take(&mut self.chunks[place]);
+        self.unused.insert(place);
+        while self.unused.last().is_some_and(|&last| last + 1 == self.chunks.len()) {
+            self.unused.pop_last();
+            self.chunks.pop();
+        }
+        chunk
+    }
+
+    /// Moves the buffer's last chunk to an unused place, if there is one.
+    fn fill_unused_place(&mut self) {
+        if !self.unused.is_empty() {
+            let step = self.step_of(self.chunks.len() - 1);
+            let chunk = self.drop_chunk(step);
+            self.add_chunk(step, chunk);
+        }
+    }
+
+    /// Joins two neighbours if they fit in half a chunk, and says whether it did.
+    fn merge_with_next(&mut self, step: usize) -> bool {
+        let Some(&[first, second]) = self.sequence.get(step..step + 2) else { return false };
         let [start, added] = [first, second].map(|place| self.chunks[place].slots.len());
-        if start + added <= CHUNK / 2 {
-            let Chunk { slots, group } = core::mem::take(&mut self.chunks[second]);
+        let fits = start + added <= CHUNK / 2;
+        if fits {
+            let Chunk { slots, group } = self.drop_chunk(step + 1);
             self.chunks[first].slots.extend(slots);
             self.chunks[first].take_in(group);
-            self.changes.mark_range(positions(first, start..start + added));
-            self.unused.push(self.sequence.remove(step + 1));
+            self.moved_in(first, start);
+        }
+        fits
+    }
+
+    /// Takes note that the slots of the chunk at `place`, from `start` on, came from another chunk.
+    fn moved_in(&mut self, place: usize, start: usize) {
+        let slots = &self.chunks[place].slots;
+        self.changes.mark_range(positions(place, start..slots.len()));
+        if let Some(homes) = &mut self.homes {
+            homes.set(&slots[start..], place);
         }
     }
 }
