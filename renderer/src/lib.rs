@@ -17,7 +17,7 @@ pub use gpu::uniform::uniform_layout;
 pub use input::egui038::EguiInput;
 #[cfg(feature = "winit030")]
 pub use input::winit030::WinitInput;
-pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, ModelId};
+pub use layers::meshes::{MeshCounters, MeshError, MeshLayer, MeshView, ModelId};
 pub use layers::overlays::{KeptPicture, Outline, PickOverlay, WidthError};
 pub use layers::points::{Cloud, Point, PointError, PointLayer, PointStyle};
 #[cfg(feature = "gltf")]

@@ -2,17 +2,18 @@
 
 use std::borrow::Borrow;
 
-use becalm_instancing::{Attribute, Handle, Instance};
+use becalm_instancing::{Attribute, Handle, Instance, Moved};
 use bytemuck::{Pod, bytes_of};
 
-use super::style::{ModelId, Phase, grow};
+use super::style::ModelId;
 use super::{error::MeshError, layer::MeshLayer, population::Population};
 
 impl MeshLayer {
     /// Makes room for `additional` more instances, so that no frame that adds them stalls on a larger
     /// buffer. The GPU gives most of that room in the next [`prepare`](Self::prepare), so call both
     /// while loading. A draw list may still be copied to a larger buffer if instances of several models, or
-    /// translucent ones, come in mixed order, since that leaves gaps in it.
+    /// translucent ones, come in mixed order, since that leaves gaps in it. The layer keeps the room until
+    /// [`unreserve`](Self::unreserve).
     ///
     /// # Errors
     /// If the layer could not hold so many, or memory is refused.
@@ -22,12 +23,15 @@ impl MeshLayer {
         self.population.instances.reserve(additional)?;
         let capacity = self.instances().capacity();
         self.population.membership.make_room(capacity);
-        grow(&mut self.frame.styles, capacity);
-        // It is not known yet in which list the new instances will be.
-        for phase in Phase::BOTH {
-            self.resident.make_list_room(phase, count as u32);
-        }
+        self.list_sender.reserved = self.list_sender.reserved.max(count as u32);
         Ok(())
+    }
+
+    /// Lets the next [`prepare`](Self::prepare) give back room that was [reserved](Self::reserve) and is
+    /// not in use.
+    pub fn unreserve(&mut self) {
+        self.population.instances.unreserve();
+        self.list_sender.reserved = 0;
     }
 
     /// Adds an instance of a model. Beside its attributes, that uploads a few KiB if it is drawn in the
@@ -43,7 +47,6 @@ impl MeshLayer {
         membership.make_room(instances.capacity());
         membership.join(handle, model);
         self.population.touched.mark(handle.slot());
-        self.population.replaced.mark(handle.slot());
         self.population.unkeyed += 1;
         Ok(handle)
     }
@@ -58,9 +61,38 @@ impl MeshLayer {
         let instance = self.population.instances.remove(handle)?;
         self.population.membership.leave(handle);
         self.population.touched.mark(handle.slot());
-        self.population.replaced.mark(handle.slot());
         self.population.unkeyed -= usize::from(!is_keyed);
         Ok(instance)
+    }
+
+    /// Removes every instance. The models and the textures stay.
+    pub fn clear(&mut self) {
+        let Population { instances, membership, touched, unkeyed, .. } = &mut self.population;
+        for handle in instances.handles() {
+            membership.leave(handle);
+            touched.mark(handle.slot());
+        }
+        instances.clear();
+        *unkeyed = 0;
+    }
+
+    /// Moves the instances in the highest slots into the free slots below them, as
+    /// [`Instances::compact`](becalm_instancing::Instances::compact) does, and returns those that have new
+    /// handles. After the next [`prepare`](Self::prepare), memory and time are those of a layer that never
+    /// had more instances.
+    ///
+    /// An instance that moves is no hit until that frame is drawn. It may then win or lose other ties in
+    /// depth, since those go by slot.
+    pub fn compact(&mut self) -> Vec<Moved> {
+        let Population { instances, membership, touched, .. } = &mut self.population;
+        let moves = instances.compact();
+        for &Moved { from, to } in &moves {
+            membership.join(to, membership.model(from));
+            membership.leave(from);
+            touched.mark(from.slot());
+            touched.mark(to.slot());
+        }
+        moves
     }
 
     /// Removes a model and all its instances. Its room serves other models after the next `prepare`, and a
@@ -116,7 +148,7 @@ impl MeshLayer {
         &mut self,
         list: impl IntoIterator<Item = (u64, ModelId, impl Borrow<Instance>), IntoIter: Clone>,
     ) -> Result<(), MeshError> {
-        let Population { instances, models, membership, touched, replaced, unkeyed, listed } =
+        let Population { instances, models, membership, touched, unkeyed, listed } =
             &mut self.population;
         let list = list.into_iter();
         // The first reading only checks, so that a list that is refused changes nothing.
@@ -127,10 +159,6 @@ impl MeshLayer {
         }
         // `take` keeps a host's iterator from giving more entries than were checked.
         let synced = instances.sync(list.take(listed.len()).map(|(key, _, value)| (key, value)))?;
-        for handle in synced.departed.iter().chain(synced.arrived) {
-            touched.mark(handle.slot());
-            replaced.mark(handle.slot());
-        }
         // Departures go first, since an arrival may have the same slot.
         for &handle in synced.departed {
             membership.leave(handle);
@@ -150,7 +178,7 @@ impl MeshLayer {
                 touched.mark(handle.slot());
             }
         }
-        // `synced` does not say which values changed, but the columns' marks do.
+        // `synced` does not say which values changed, but these do. They list who came and went too.
         instances.dirty_slots(Instance::MATRIX).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::OPACITY).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::TEXTURE).for_each(|slot| touched.mark(slot));

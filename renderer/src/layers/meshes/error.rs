@@ -1,6 +1,6 @@
 //! What the mesh layer refuses.
 
-use becalm_instancing::{DuplicateKey, NoRoom, StaleHandle};
+use becalm_instancing::{DuplicateKey, NoRoom, StaleHandle, TextureLayer};
 use becalm_picking::IdError;
 
 use super::style::ModelId;
@@ -44,7 +44,10 @@ pub enum MeshError {
     /// The model was removed, or is another layer's.
     #[error("{0:?} is not in this layer")]
     UnknownModel(ModelId),
-    /// The instance was removed.
+    /// The texture was removed, or was never added.
+    #[error("{0:?} is not in this layer")]
+    UnknownTexture(TextureLayer),
+    /// The instance was removed or moved, or is another layer's.
     #[error(transparent)]
     Handle(#[from] StaleHandle),
     /// A list has a key twice.

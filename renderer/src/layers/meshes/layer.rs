@@ -1,16 +1,16 @@
 //! The mesh layer's interface.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
-use becalm_instancing::{AttributeSet, Handle, Instance, Instances, TextureLayer};
-use becalm_picking::{IdLayout, IntoMat4, Object, Source};
+use becalm_instancing::{Handle, Instances, TextureLayer};
+use becalm_picking::{IdLayout, Object, Source};
 use bytemuck::{Zeroable, bytes_of};
 
 use super::pipelines::{Camera, Pipelines};
-use super::style::{ModelId, Phase};
+use super::view::{ListSender, MeshView, View};
+use super::{attributes::Attributes, banks::Banks, geometry::Geometry, looks::Looks};
 use super::{counters::MeshCounters, error::MeshError, frame::Frame, mesh::Mesh};
-use super::{geometry::Geometry, looks::Looks};
-use super::{population::Population, resident::Resident, textures::Textures};
+use super::{population::Population, style::ModelId, textures::Textures};
 use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 
 /// Draws and picks instances of models, and uploads only what changed.
@@ -40,14 +40,14 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 /// Edits take effect at the next [`prepare`](Self::prepare). Until then, drawing and picking show
 /// the last frame, except that a removed instance is no hit.
 ///
-/// | [`Instance`] | Effect |
+/// | [`Instance`](becalm_instancing::Instance) | Effect |
 /// |---|---|
 /// | `matrix` | May mirror, shear or flatten. Its bottom row is ignored. If the rest is not finite, or collapses every triangle to a line or a point, the instance is neither drawn nor picked |
 /// | `color` | Multiplies the base colour |
 /// | `opacity` | Below 1 the instance is translucent. At 0 it is neither drawn nor picked |
 /// | `light`, `sky_light` | Scale a key light from (+x, +y, +z) and a sky at +y. Unlit materials ignore both |
 /// | `emissive` | Adds `rgb` times `w` |
-/// | `texture` | Replaces each material's texture, and is read with its sampler. An index that [`add_texture`](Self::add_texture) has not returned counts as no texture |
+/// | `texture` | Replaces each material's texture, and is read with its sampler. One that was removed, or that [`add_texture`](Self::add_texture) has not returned, counts as no texture |
 ///
 /// Opaque surfaces are drawn by [`ModelId`], then material, then slot; at equal depth the first
 /// wins. Instances that are translucent, or have a blend material, follow from back to front by
@@ -69,25 +69,32 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 /// joins or leaves the middle shifts its neighbours in a draw list, which uploads a few KiB, in a layer of
 /// any size. That is usual for translucent instances, and where several models are added in turn.
 ///
-/// A [`Handle`] or a [`TextureLayer`] does not know its `MeshLayer`, and in another may name
-/// something else. Layers that share a picker need different [`Source`]s.
+/// Memory follows [`Instances::capacity`], so it is given back when the instances in the highest slots are
+/// removed. If the survivors are scattered, call [`compact`](Self::compact).
+///
+/// A [`TextureLayer`] does not know its `MeshLayer`, and in another may name something
+/// else. Layers that share a picker need different [`Source`]s.
 ///
 /// The device needs 7 storage buffers in the vertex stage. wgpu's default limits allow 2,097,152
 /// instances, and a layer holds up to 65,536 models.
 pub struct MeshLayer {
+    pub(super) gpu: Gpu,
     pub(super) ids: IdLayout,
     pub(super) pipelines: Pipelines,
     pub(super) max_instances: usize,
     pub(super) geometry: Geometry,
     looks: Looks,
     pub(super) textures: Textures,
+    pub(super) banks: Banks,
     pub(super) population: Population,
     pub(super) frame: Frame,
-    pub(super) resident: Resident,
-    pub(super) log: FrameLog,
+    pub(super) attributes: Attributes,
+    pub(super) list_sender: ListSender,
+    pub(super) views: BTreeMap<MeshView, View>,
     /// The last that was prepared.
-    pub(super) camera: Camera,
-    total: MeshCounters,
+    pub(super) current: MeshView,
+    pub(super) log: FrameLog,
+    pub(super) total: MeshCounters,
 }
 
 impl MeshLayer {
@@ -103,21 +110,26 @@ impl MeshLayer {
     ) -> Result<Self, MeshError> {
         let gpu = Gpu::new(device, queue);
         let pipelines = Pipelines::new(&gpu, target, ids)?;
-        let resident = Resident::new(gpu, &pipelines.attribute_layout)?;
+        let attributes = Attributes::new(&gpu, &pipelines.attribute_layout)?;
+        let textures = Textures::new(&gpu);
         Ok(Self {
             ids,
             // A slot must fit both the mirror's buffers and an id.
-            max_instances: resident.mirror.max_slots().min(ids.max_index() + 1) as usize,
-            geometry: Geometry::new(&resident.gpu),
-            looks: Looks::new(&resident.gpu, &pipelines.surface_layout),
-            textures: Textures::new(&resident.gpu, &pipelines.bank_layout),
-            population: Population::default(),
+            max_instances: attributes.mirror.max_slots().min(ids.max_index() + 1) as usize,
+            geometry: Geometry::new(&gpu),
+            looks: Looks::new(&gpu, &pipelines.surface_layout),
+            banks: Banks::new(&gpu, &pipelines.bank_layout, &textures),
+            textures,
+            population: Population::new(),
             frame: Frame::new(target.direction()),
             pipelines,
-            resident,
+            attributes,
+            list_sender: ListSender::new(&gpu),
+            views: BTreeMap::new(),
+            current: MeshView::MAIN,
             log: FrameLog::new(device, bytes_of(&Camera::zeroed())),
-            camera: Camera::zeroed(),
             total: MeshCounters::default(),
+            gpu,
         })
     }
 
@@ -138,14 +150,24 @@ impl MeshLayer {
         Ok(self.population.models.add(index, mesh))
     }
 
-    /// Uploads a texture of any size for instances to wear. It lives as long as the layer.
-    /// The textures are numbered from 0, and each eight in a row share a draw call. One with alpha
-    /// is held twice, since opaque materials need other mipmaps.
+    /// Uploads a texture of any size for instances to wear. Until one is removed, the textures are numbered
+    /// from 0, and each eight in a row share a draw call. One with alpha is held twice, since opaque
+    /// materials need other mipmaps.
     ///
     /// # Errors
-    /// If it is too large for the device, or the layer has 2,040 already.
+    /// If it is too large for the device, or the layer holds 2,040 already.
     pub fn add_texture(&mut self, texture: &Texture) -> Result<TextureLayer, MeshError> {
-        self.textures.add_custom(texture).map(TextureLayer::new)
+        self.banks.add(&mut self.textures, texture)
+    }
+
+    /// Removes a texture that [`add_texture`](Self::add_texture) returned, which makes room for another.
+    /// The next [`prepare`](Self::prepare) frees it. Instances that still name it show their materials'
+    /// own textures from then on, and its number is never given out again.
+    ///
+    /// # Errors
+    /// If it was removed already, or was never added.
+    pub fn remove_texture(&mut self, texture: TextureLayer) -> Result<(), MeshError> {
+        self.banks.remove(texture)
     }
 
     /// The instances as edited so far: their attributes, handles and keys.
@@ -155,19 +177,16 @@ impl MeshLayer {
 
     /// The model of a living instance.
     pub fn model_of(&self, handle: Handle) -> Option<ModelId> {
-        Some(self.population.models.id(self.model_index(handle)?))
+        let Population { instances, models, membership, .. } = &self.population;
+        instances.contains(handle).then(|| models.id(membership.model(handle)))
     }
 
     /// The instance that a pick found, if it is this layer's and still lives.
     pub fn handle_of(&self, object: &Object) -> Option<Handle> {
-        let handle = Handle::from_parts(object.index, object.tag);
-        let mesh = self.population.models.mesh(self.model_index(handle)?);
+        let handle = self.instances().handle_at(object.index)?;
+        let mesh = self.population.models.mesh(self.population.membership.model(handle));
         // Another layer's hit can have the same slot and generation, but not the same source.
-        (mesh.source == object.source).then_some(handle)
-    }
-
-    fn model_index(&self, handle: Handle) -> Option<u16> {
-        self.instances().contains(handle).then(|| self.population.membership.model(handle))
+        (handle.generation() == object.tag && mesh.source == object.source).then_some(handle)
     }
 
     /// The model that the last frame drew in a slot.
@@ -175,72 +194,7 @@ impl MeshLayer {
         self.population.models.mesh(self.frame.styles[slot as usize].model)
     }
 
-    /// Whether an edit waits for [`prepare`](Self::prepare). If none does and the camera is where
-    /// it was, the frame can be skipped.
-    pub fn changed(&self) -> bool {
-        self.is_edited() || self.population.models.has_removed()
-    }
-
-    fn is_edited(&self) -> bool {
-        let Population { instances, touched, .. } = &self.population;
-        // A new texture changes the picture if an instance named its index already.
-        !touched.is_empty()
-            || instances.is_dirty()
-            || self.camera.texture_count != self.textures.custom_count()
-    }
-
-    /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
-    /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing.
-    ///
-    /// The layer holds one frame. To draw from a second camera, submit the first one's draws
-    /// before preparing again. Each picker's `View` must have the very matrix that its frame was prepared
-    /// with, and the layer must not be edited between that `prepare` and its `frame_drawn`.
-    ///
-    /// # Errors
-    /// If the matrix is not finite.
-    pub fn prepare(&mut self, clip_from_world: impl IntoMat4) -> Result<MeshCounters, MeshError> {
-        let clip_from_world = clip_from_world.into_mat4();
-        if !clip_from_world.is_finite() {
-            return Err(MeshError::Camera(clip_from_world.to_cols_array()));
-        }
-        // The upload and the frame clear the marks that this reads.
-        let edited = self.is_edited();
-        let uploaded = self.resident.mirror.upload(&mut self.population.instances)?;
-        if uploaded.buffers_replaced {
-            self.resident.bind_attributes(&self.pipelines.attribute_layout);
-        }
-        let mut counters = self.frame.advance(&mut self.population, clip_from_world);
-        // Only now does no frame name a removed model. The last frame's draws have been submitted, so what
-        // they alone used can be destroyed too.
-        self.population.models.free_removed(&mut self.geometry);
-        self.resident.gpu.sweep();
-        counters.attributes = uploaded.counters;
-        let slots = self.instances().slot_count();
-        counters.full_upload_bytes =
-            Instance::ATTRIBUTES.iter().map(|own| own.buffer_size(slots)).sum();
-
-        self.camera = Camera {
-            clip_from_world,
-            mirrored: self.frame.is_mirrored().into(),
-            texture_count: self.textures.custom_count(),
-            within_sorting_budget: self.frame.is_within_sorting_budget().into(),
-            _pad: 0,
-        };
-        self.log.prepared(clip_from_world, None, bytes_of(&self.camera), edited);
-        let camera_bytes = self.resident.camera.write(&self.resident.gpu, bytes_of(&self.camera));
-        counters.view_bytes_uploaded = camera_bytes;
-        counters.view_upload_calls = u64::from(camera_bytes > 0);
-        for phase in Phase::BOTH {
-            let sent = self.resident.upload_list(phase, &self.frame, &self.population)?;
-            counters.view_bytes_uploaded += sent.bytes_uploaded;
-            counters.view_upload_calls += sent.upload_calls;
-            self.frame.lists[phase as usize].clear_changes();
-        }
-        self.total += counters;
-        Ok(counters)
-    }
-
-    /// The sum of all that [`prepare`](Self::prepare) has returned.
+    /// The sum of all that [`prepare`](Self::prepare) has returned, for all views.
     pub fn counters(&self) -> MeshCounters {
         self.total
     }
@@ -248,7 +202,9 @@ impl MeshLayer {
     /// Frees all its buffers and textures now, so submit its draws first. In a browser, dropping it
     /// frees them only when the garbage collector runs.
     pub fn destroy(self) {
-        self.resident.destroy((self.population, self.geometry, self.textures));
+        self.attributes.mirror.destroy();
+        self.list_sender.uploader.destroy();
+        self.gpu.destroy((self.population, self.geometry, self.textures, self.banks, self.views));
     }
 }
 

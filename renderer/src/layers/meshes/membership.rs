@@ -2,7 +2,7 @@
 
 use becalm_instancing::Handle;
 
-use super::style::grow;
+use super::style::{grow, shrink};
 
 #[derive(Debug, Default)]
 pub(super) struct Membership {
@@ -15,6 +15,10 @@ pub(super) struct Membership {
 impl Membership {
     pub(super) fn make_room(&mut self, slots: u32) {
         grow(&mut self.model_of_slot, slots);
+    }
+
+    pub(super) fn shrink_to(&mut self, slots: u32) {
+        shrink(&mut self.model_of_slot, slots);
     }
 
     /// The model of an instance that has joined one.

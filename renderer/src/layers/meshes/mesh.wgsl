@@ -23,6 +23,8 @@
 @group(3) @binding(5) var bank_5: texture_2d<f32>;
 @group(3) @binding(6) var bank_6: texture_2d<f32>;
 @group(3) @binding(7) var bank_7: texture_2d<f32>;
+// The texture layer that each of those holds.
+@group(3) @binding(8) var<uniform> bank_layers: array<vec4u, 2>;
 
 // Reading a bank is slow on a software adapter, even where no fragment does.
 override CUSTOM_TEXTURES: bool = false;
@@ -115,8 +117,9 @@ fn base_color(in: Fragment) -> vec4f {
     if surface.textured != 0u {
         texel = textureSample(base_texture, texture_sampler, in.uv);
     }
-    if CUSTOM_TEXTURES && in.layer < camera.texture_count {
-        switch in.layer % BANK_SIZE {
+    let binding: u32 = in.layer % BANK_SIZE;
+    if CUSTOM_TEXTURES && in.layer == bank_layers[binding / 4u][binding % 4u] {
+        switch binding {
             case 0u: { texel = textureSampleGrad(bank_0, texture_sampler, in.uv, dx, dy); }
             case 1u: { texel = textureSampleGrad(bank_1, texture_sampler, in.uv, dx, dy); }
             case 2u: { texel = textureSampleGrad(bank_2, texture_sampler, in.uv, dx, dy); }

@@ -14,7 +14,7 @@ use super::{layer::MeshLayer, order::Viewpoint};
 use crate::{AlphaMode, Pick, PickerError, model::mipmap::Averaging};
 
 impl MeshLayer {
-    /// Draws the opaque surfaces of the last prepared frame.
+    /// Draws the opaque surfaces of the view that was last prepared.
     pub fn render_opaque(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.render(pass, Phase::Opaque);
     }
@@ -26,11 +26,13 @@ impl MeshLayer {
     }
 
     fn render(&self, pass: &mut wgpu::RenderPass<'_>, phase: Phase) {
-        pass.set_bind_group(CAMERA_GROUP, &self.resident.camera.group, &[]);
-        self.resident.bind_instances(pass, phase);
+        let Some(view) = self.views.get(&self.current) else { return };
+        view.bind_camera(pass);
+        view.bind_list(pass, phase);
+        self.attributes.bind(pass);
         let variants = &self.pipelines.visible[phase as usize];
-        let mut painter = Painter::new(self, variants, self.camera, phase);
-        for stroke in painter.strokes(&self.frame.lists[phase as usize], &Candidates::default()) {
+        let mut painter = Painter::new(self, variants, view.camera, phase);
+        for stroke in painter.strokes(&view.sight.lists[phase as usize], &Candidates::default()) {
             painter.draw(pass, &stroke, stroke.entries.clone());
         }
     }
@@ -82,7 +84,7 @@ impl<'a> Painter<'a> {
     }
 
     /// Draws `list` into a pick, with only those triangles that `found` narrows an instance to. The
-    /// pass must have the attributes and the list's entries bound.
+    /// pass must have the list's entries bound.
     pub(super) fn paint_ids(
         mut self,
         pick: &mut Pick<'_>,
@@ -90,6 +92,7 @@ impl<'a> Painter<'a> {
         found: &Candidates,
     ) -> Result<(), PickerError> {
         pick.bind_uniforms(CAMERA_GROUP, bytemuck::bytes_of(&self.camera))?;
+        self.layer.attributes.bind(pick.pass());
         let mut strokes = self.strokes(list, found);
         strokes.retain(|stroke| pick.includes(self.mesh(stroke.style).source));
         if found.is_whole() {
@@ -309,7 +312,7 @@ impl<'a> Painter<'a> {
             _ => &self.variants.custom,
         });
         pass.set_bind_group(SURFACE_GROUP, &submesh.look.group, &[]);
-        let bank = self.layer.textures.bank(style.bank, Averaging::for_mode(submesh.alpha_mode));
+        let bank = self.layer.banks.group(style.bank, Averaging::for_mode(submesh.alpha_mode));
         pass.set_bind_group(BANK_GROUP, bank, &[]);
     }
 }

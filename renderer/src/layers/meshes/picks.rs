@@ -54,19 +54,18 @@ impl Pickable for MeshLayer {
         if let Some(found) = painter.search(pick) {
             return painter.draw_found(pick, &found);
         }
-        // Everything must be drawn. The frame's own list serves if it is just what the pick wants.
+        // Everything must be drawn. A view's own list serves if it is just what the pick wants.
         let is_complete =
             self.population.models.sources().all(|source| pick.left_out(source).is_empty());
-        if is_complete && painter.camera.clip_from_world == self.frame.clip_from_world {
-            self.resident.bind_instances(pick.pass(), phase);
-            return painter.paint_ids(
-                pick,
-                &self.frame.lists[phase as usize],
-                &Candidates::default(),
-            );
+        let camera = painter.camera.clip_from_world;
+        let view = self.views.values().find(|view| view.sight.is_current_for(camera));
+        if let Some(view) = view.filter(|_| is_complete) {
+            view.bind_list(pick.pass(), phase);
+            let list = &view.sight.lists[phase as usize];
+            return painter.paint_ids(pick, list, &Candidates::default());
         }
-        // That list is culled and sorted for another camera, or holds slots that the pick leaves out.
-        let slots = self.frame.bounds.search(&Frustum::whole(painter.camera.clip_from_world));
+        // The lists are culled and sorted for other cameras, or hold slots that the pick leaves out.
+        let slots = self.frame.bounds.search(&Frustum::whole(camera));
         let slots = slots.filter(|&slot| self.takes_part(pick, slot)).collect();
         painter.draw_found(pick, &Candidates::whole(slots))
     }
@@ -215,7 +214,7 @@ impl Painter<'_> {
     }
 
     fn draw_found(self, pick: &mut Pick<'_>, found: &Candidates) -> Result<(), PickerError> {
-        let MeshLayer { frame, population, resident, .. } = self.layer;
+        let MeshLayer { frame, population, .. } = self.layer;
         let slots = found.slots().filter(|&slot| self.layer.draws_in(self.phase, slot));
         let mut list = DrawList::default();
         list.assign(slots, frame.rank(self.phase, self.viewpoint));
@@ -225,8 +224,6 @@ impl Painter<'_> {
         // A list that was just assigned has no gaps, so its positions are those of these entries.
         let slots = (0..list.buffer_len()).filter_map(|position| list.slot_at(position));
         let entries: Vec<_> = slots.map(|slot| frame.entry(population, slot)).collect();
-        // This binds the frame's list too, which the pick's own then replaces.
-        resident.bind_instances(pick.pass(), self.phase);
         pick.bind_list(LIST_SLOT, bytemuck::cast_slice(&entries))?;
         self.paint_ids(pick, &list, found)
     }

@@ -41,11 +41,10 @@ uniform_block! {
         pub(super) clip_from_world: Mat4,
         /// Whether it shows counter-clockwise triangles as clockwise.
         pub(super) mirrored: u32,
-        pub(super) texture_count: u32,
         /// Whether the frame can afford to sort every model's blended parts. No shader reads this. It
         /// is logged with the camera, so that a pick in any view keeps that view's order.
         pub(super) within_sorting_budget: u32,
-        pub(super) _pad: u32,
+        pub(super) _pad: [u32; 2],
     }
 }
 
@@ -120,8 +119,9 @@ impl Pipelines {
             (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
         ];
         let surface_layout = group_layout(device, LABEL, &surface);
-        let bank_layout =
-            group_layout(device, LABEL, &[(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize]);
+        let mut bank = vec![(ShaderStages::FRAGMENT, texture); BANK_SIZE as usize];
+        bank.push((ShaderStages::FRAGMENT, buffer_binding(BufferBindingType::Uniform)));
+        let bank_layout = group_layout(device, LABEL, &bank);
         let groups = [&uniform_layout(device), &attribute_layout, &surface_layout, &bank_layout];
 
         let vertex =

@@ -1,19 +1,16 @@
 //! The instances as the host has edited them: their attributes and their models.
 
-use becalm_instancing::{Changes, Handle, Instances};
+use becalm_instancing::{Changes, Handle, Instance, Instances};
 
 use super::{membership::Membership, models::Models};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Population {
     pub(super) instances: Instances,
     pub(super) models: Models,
     pub(super) membership: Membership,
     /// The slots whose occupant, model, matrix, opacity or texture changed since the last frame.
-    /// Each edit marks its own, so it does not matter when an upload clears the columns' marks.
     pub(super) touched: Changes,
-    /// Those of them whose occupant changed.
-    pub(super) replaced: Changes,
     /// The instances that `sync` leaves alone.
     pub(super) unkeyed: usize,
     /// The models of the list that is being synced.
@@ -21,8 +18,27 @@ pub(super) struct Population {
 }
 
 impl Population {
+    pub(super) fn new() -> Self {
+        Self {
+            // No list holds a free slot, so it takes the value that most instances are closest to.
+            instances: Instances::new(Instance::default()),
+            models: Models::default(),
+            membership: Membership::default(),
+            touched: Changes::default(),
+            unkeyed: 0,
+            listed: Vec::new(),
+        }
+    }
+
     /// The instance that the last frame drew in a slot, unless it has been removed since.
     pub(super) fn drawn_at(&self, slot: u32) -> Option<Handle> {
-        self.instances.handle_at(slot).filter(|_| !self.replaced.contains(slot))
+        self.instances.held_since(slot, self.instances.occupancy())
+    }
+
+    /// Follows the instances' capacity down, once no slot is touched.
+    pub(super) fn shrink_to(&mut self, capacity: u32) {
+        self.membership.shrink_to(capacity);
+        self.touched = Changes::default();
+        self.listed = Vec::new();
     }
 }

@@ -24,6 +24,18 @@ impl Phase {
     }
 }
 
+/// A set of [`Phase`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Phases(u8);
+
+impl Phases {
+    pub(super) const NONE: Self = Self(0);
+
+    pub(super) fn has(self, phase: Phase) -> bool {
+        self.0 & phase.flag() != 0
+    }
+}
+
 /// How an instance is drawn. The default is not at all. As a `u32` it is the instance's group in a
 /// draw list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -41,15 +53,14 @@ impl Style {
     /// Its opacity is below 1, so all of it is translucent.
     pub(super) const FADED: u8 = 1 << 2;
     pub(super) const MIRRORED: u8 = 1 << 3;
-    /// The last prepared camera may see it.
-    pub(super) const IN_VIEW: u8 = 1 << 4;
 
     pub(super) fn has(self, all_of: u8) -> bool {
         self.flags & all_of == all_of
     }
 
-    pub(super) fn is_listed(self, phase: Phase) -> bool {
-        self.has(Self::IN_VIEW | phase.flag())
+    /// Those that draw some of it.
+    pub(super) fn phases(self) -> Phases {
+        Phases(self.flags & (Phase::Opaque.flag() | Phase::Translucent.flag()))
     }
 
     /// The style of a draw that serves both, if one can.
@@ -70,4 +81,10 @@ pub(super) fn grow<T: Clone + Default>(table: &mut Vec<T>, slots: u32) {
     let added = (slots as usize).saturating_sub(table.len());
     table.reserve_exact(added);
     table.resize(table.len() + added, T::default());
+}
+
+/// Shortens such a table, and frees the rest.
+pub(super) fn shrink<T>(table: &mut Vec<T>, slots: u32) {
+    table.truncate(slots as usize);
+    table.shrink_to_fit();
 }

@@ -1,30 +1,21 @@
-//! Textures on the GPU, with mipmaps, and the instances' own in banks.
+//! Textures on the GPU, with mipmaps.
 //!
 //! An image is uploaded once for each way in which its mipmaps are averaged. Those ways differ
-//! only for an image with alpha. An instance's own texture may be worn over any material, so it
-//! has both, and each bank has a bind group for either.
+//! only for an image with alpha.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use super::{error::MeshError, pipelines::BANK_SIZE, shared::Shared};
-use crate::gpu::create::bind_group;
+use super::{error::MeshError, shared::Shared};
 use crate::gpu::{Gpu, Owned, writer::Writer};
 use crate::model::mipmap::{self, Averaging};
 use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
-/// A style names its bank in one byte.
-const MAX_CUSTOM: u32 = BANK_SIZE * u8::MAX as u32;
 /// A greatest level of detail that no texture reaches.
 const EVERY_LEVEL: f32 = 32.0;
 /// One that rounds to level 0. It is not 0 itself, since a device chooses between the two filters by the
 /// clamped level, and would then always magnify.
 const FULL_IMAGE_ONLY: f32 = 0.25;
-
-/// The bank of a texture layer, counted from 1. It is 0 for a layer that can never exist.
-pub(super) fn bank_of(layer: u32) -> u8 {
-    u8::try_from(layer / BANK_SIZE + 1).unwrap_or(0)
-}
 
 #[derive(Debug)]
 pub(super) struct Image {
@@ -50,30 +41,14 @@ pub(super) struct Textures {
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// Fills bindings that are never read.
     pub(super) blank: Owned<wgpu::TextureView>,
-    /// Like `banks`, this holds one for each [`Averaging`].
-    custom: Vec<[Arc<Image>; 2]>,
-    bank_layout: wgpu::BindGroupLayout,
-    /// The first is empty.
-    banks: Vec<[wgpu::BindGroup; 2]>,
 }
 
 impl Textures {
-    pub(super) fn new(gpu: &Gpu, bank_layout: &wgpu::BindGroupLayout) -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         let white = Texture::new(1, 1, vec![u8::MAX; 4]).expect("a texel has four bytes");
         let mut writer = Writer::new(gpu);
         let blank = upload(gpu, &mut writer, &white, Averaging::Plain);
-        let mut textures = Self {
-            gpu: gpu.clone(),
-            writer,
-            images: Shared::new(),
-            samplers: HashMap::new(),
-            blank,
-            custom: Vec::new(),
-            bank_layout: bank_layout.clone(),
-            banks: Vec::new(),
-        };
-        textures.banks.push(textures.bind(&[]));
-        textures
+        Self { gpu: gpu.clone(), writer, images: Shared::new(), samplers: HashMap::new(), blank }
     }
 
     pub(super) fn check(&self, texture: &Texture) -> Result<(), MeshError> {
@@ -128,42 +103,6 @@ impl Textures {
             })
         };
         self.samplers.entry(sampler).or_insert_with(create).clone()
-    }
-
-    /// Returns the new texture's layer.
-    pub(super) fn add_custom(&mut self, texture: &Texture) -> Result<u32, MeshError> {
-        self.check(texture)?;
-        let layer = self.custom_count();
-        if layer == MAX_CUSTOM {
-            return Err(MeshError::TooManyTextures { limit: MAX_CUSTOM });
-        }
-        let images = Averaging::BOTH.map(|averaging| self.image(texture, averaging));
-        self.custom.push(images);
-        // Its bank is new, or replaces the last.
-        let first_in_bank = layer - layer % BANK_SIZE;
-        let bank = self.bind(&self.custom[first_in_bank as usize..]);
-        self.banks.truncate(bank_of(layer).into());
-        self.banks.push(bank);
-        Ok(layer)
-    }
-
-    pub(super) fn custom_count(&self) -> u32 {
-        self.custom.len() as u32
-    }
-
-    /// The shader reads no layer of a bank that does not exist yet, so any other will do for it.
-    pub(super) fn bank(&self, bank: u8, averaging: Averaging) -> &wgpu::BindGroup {
-        &self.banks.get(usize::from(bank)).unwrap_or(&self.banks[0])[averaging as usize]
-    }
-
-    fn bind(&self, images: &[[Arc<Image>; 2]]) -> [wgpu::BindGroup; 2] {
-        Averaging::BOTH.map(|averaging| {
-            let views = images.iter().map(|both| &both[averaging as usize].view);
-            // Every binding must be filled, also in a bank that is not full yet.
-            let views = views.chain(std::iter::repeat(&self.blank)).take(BANK_SIZE as usize);
-            let entries = views.map(|view| wgpu::BindingResource::TextureView(view));
-            bind_group(&self.gpu.device, "becalm mesh texture bank", &self.bank_layout, entries)
-        })
     }
 }
 

@@ -162,6 +162,8 @@ fn moving_instances_that_are_in_both_passes_cost_little_each() {
         (0..COUNT).for_each(|index| _ = bare.insert(instance(index, 0.0)));
         bare
     });
+    // The first frame compiles pipelines, whose memory does not depend on the instances.
+    stage.frame();
     let layer = &mut stage.layer;
     let (counters, layered) = heap::measure(|| {
         let insert = |index| layer.insert(window, instance(index, 0.0)).unwrap();

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use becalm_renderer::Pickable;
 use becalm_renderer::glam::{EulerRot, Vec4};
 use becalm_renderer::instancing::TextureLayer;
+use becalm_renderer::{MeshView, Pickable};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -23,7 +23,10 @@ enum Step {
     Sync(Vec<Option<(usize, Instance)>>),
     ReplaceModel(usize),
     Camera(bool, Mat4),
+    Compact,
     Prepare,
+    /// Prepares a second view, so that the first misses these edits.
+    PrepareOther,
 }
 
 fn models() -> [Model; MODELS] {
@@ -82,13 +85,15 @@ fn instance() -> impl Strategy<Value = Instance> {
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     let entry = || (0..MODELS, instance());
     let step = prop_oneof![
-        30 => entry().prop_map(|(model, instance)| Step::Insert(model, instance)),
+        34 => entry().prop_map(|(model, instance)| Step::Insert(model, instance)),
         8 => any::<Index>().prop_map(Step::Remove),
         30 => (any::<Index>(), 0..10usize, instance()).prop_map(|(at, key, to)| Step::Set(at, key, to)),
         2 => prop::collection::vec(prop::option::of(entry()), 0..20).prop_map(Step::Sync),
         1 => (0..MODELS).prop_map(Step::ReplaceModel),
         3 => (any::<bool>(), turn()).prop_map(|(flat, turn)| Step::Camera(flat, turn)),
-        25 => Just(Step::Prepare),
+        3 => Just(Step::Compact),
+        15 => Just(Step::Prepare),
+        15 => Just(Step::PrepareOther),
     ];
     prop::collection::vec(step, 40..160)
 }
@@ -125,6 +130,13 @@ fn replay(stage: &mut Stage, steps: &[Step]) -> [ModelId; MODELS] {
                 stage.camera =
                     if flat { orthographic } else { perspective }(stage.direction) * turn;
                 Ok(())
+            }
+            Step::Compact => {
+                layer.compact();
+                Ok(())
+            }
+            Step::PrepareOther => {
+                layer.prepare_view(MeshView::new(1), orthographic(stage.direction)).map(drop)
             }
             Step::Prepare => layer.prepare(stage.camera).map(drop),
         }

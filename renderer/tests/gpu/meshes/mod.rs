@@ -15,6 +15,8 @@ mod pooling;
 mod refusals;
 mod staging;
 mod tools;
+mod unloading;
+mod views;
 
 use becalm_renderer::glam::{Mat4, Vec3, camera::rh::proj::directx};
 use becalm_renderer::instancing::{Handle, Instance};
