@@ -157,9 +157,8 @@ impl<S: AttributeSet> Instances<S> {
         let arrivals =
             self.store.roster.compare(&self.store.columns, slots, edits, list.into_iter())?;
         // Nothing can be refused from here on. Departures go first, so that arrivals reuse their slots.
-        let departures = self.store.roster.departures();
-        for &handle in &departures {
-            self.evict(handle);
+        for handle in self.store.roster.departures() {
+            self.release(handle.slot());
         }
         // By index, since `write` borrows all of `self`.
         for index in 0..self.sync_edits.len() {
@@ -169,12 +168,6 @@ impl<S: AttributeSet> Instances<S> {
         for arrival in arrivals {
             let handle = self.insert(arrival.instance);
             self.store.roster.arrive(arrival.place_in_tail, handle);
-        }
-        // Only now, so that a slot which changes hands uploads just the attributes that differ.
-        for handle in departures {
-            if self.handle_at(handle.slot()).is_none() {
-                self.blank(handle.slot());
-            }
         }
         Ok(self.store.roster.adopt_tail(self.slot_count()))
     }
@@ -309,24 +302,14 @@ impl<S: AttributeSet> Instances<S> {
 
     /// Frees a slot, if it is occupied.
     fn release(&mut self, slot: u32) {
-        if let Some(handle) = self.handle_at(slot) {
-            self.evict(handle);
-            self.blank(slot);
-        }
-    }
-
-    /// Frees the slot of a living instance, and leaves its attributes there.
-    fn evict(&mut self, handle: Handle) {
-        self.store.turnover.depart(handle);
-        self.store.slots.release(handle.slot());
-        self.copy_generation(handle.slot());
-        self.store.roster.forget(handle.slot());
-    }
-
-    /// A host that draws every slot must stop seeing a free one.
-    fn blank(&mut self, slot: u32) {
+        let Some(handle) = self.handle_at(slot) else { return };
+        // A host that draws every slot must stop seeing this one.
         let vacant = self.vacant;
         self.write(slot, &vacant);
+        self.store.turnover.depart(handle);
+        self.store.slots.release(slot);
+        self.copy_generation(slot);
+        self.store.roster.forget(slot);
     }
 
     /// Keeps the column of generations up to date, if they are tracked.

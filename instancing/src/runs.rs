@@ -111,7 +111,7 @@ impl<S: AttributeSet> Instances<S> {
     /// There are at most `parts` runs, and a `parts` of 0 counts as 1. Each starts at a multiple of 64.
     ///
     /// ```
-    /// use becalm_instancing::{Instance, Instances, RunError};
+    /// use becalm_instancing::{Instance, Instances};
     ///
     /// let mut props: Instances = Instances::default();
     /// # for _ in 0..1000 { props.insert(Instance::default()); }
@@ -120,10 +120,9 @@ impl<S: AttributeSet> Instances<S> {
     ///         for mut run in runs {
     ///             scope.spawn(move || {
     ///                 for prop in run.handles() {
-    ///                     run.set(prop, Instance::LIGHT, 0.5)?;
-    ///                     run.set(prop, Instance::SKY_LIGHT, 0.25)?;
+    ///                     run.set(prop, Instance::LIGHT, 0.5).expect("it is in this run");
+    ///                     run.set(prop, Instance::SKY_LIGHT, 0.25).expect("it is in this run");
     ///                 }
-    ///                 Ok::<(), RunError>(())
     ///             });
     ///         }
     ///     });

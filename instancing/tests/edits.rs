@@ -63,7 +63,8 @@ fn reordering_and_departures_rewrite_no_other_instance() {
     scene.instances.sync(list((1..=500).rev().collect())).unwrap();
     assert!(!scene.instances.is_dirty());
     scene.instances.sync(list((2..=501).collect())).unwrap();
-    assert_eq!(scene.upload().elements_written, 1);
+    // The matrix and the opacity of the one slot that was freed and taken again.
+    assert_eq!(scene.upload().elements_written, 2);
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl Pickable for Tiles {
         pass.set_bind_group(0, &self.own_group, &[]);
         pass.set_vertex_buffer(0, self.mirror.buffer(Tile::PLACEMENT).slice(..));
         pass.set_vertex_buffer(1, self.mirror.generations().unwrap().slice(..));
-        pass.draw(0..4, 0..self.instances.slot_count());
+        pass.draw(0..4, 0..self.mirror.slot_count());
         Ok(())
     }
 
@@ -226,6 +226,17 @@ fn a_camera_that_shares_its_group_is_picked_as_it_was_drawn() {
     gpu.queue.write_buffer(&tiles.camera_buffer, 0, tiles.uniforms());
     let keys = [54.0, 56.0, 80.0].map(|x| tiles.key(gpu.hover(&mut picker, &[&tiles], [x, 50.0])));
     assert_eq!(keys, [Some(7), None, None]);
+}
+
+#[test]
+fn an_insertion_into_full_buffers_leaves_picks_the_old_picture() {
+    let gpu = Gpu::new();
+    let (mut tiles, mut picker) = Tiles::new(&gpu, SHADER);
+    let list = Vec::from_iter((0..16).map(|key| (key, tile([key as f32, 0.0, 0.5]))));
+    tiles.frame(&mut picker, &list);
+    assert_eq!(tiles.instances.capacity(), tiles.mirror.slot_count());
+    tiles.instances.insert(tile([0.0, 0.0, 0.1]));
+    assert_eq!(tiles.key(gpu.hover(&mut picker, &[&tiles], [50.0, 50.0])), Some(0));
 }
 
 #[test]

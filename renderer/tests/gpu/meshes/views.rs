@@ -22,7 +22,7 @@ fn one_move_under_two_still_cameras_costs_each_view_that_move() {
     let speck = |number: u32| {
         let [x, y] = pixel_center(number * 1237 % (SIZE * SIZE));
         let instance = placed(at(x, y, 0.0).matrix * Mat4::from_scale(Vec3::splat(0.1)));
-        tinted(instance, WHITE, if number % 2 == 0 { 1.0 } else { 0.5 })
+        tinted(instance, WHITE, if number.is_multiple_of(2) { 1.0 } else { 0.5 })
     };
     let handles: Vec<_> = (0..20_000).map(|number| stage.put(speck(number))).collect();
     let views = [(MeshView::MAIN, stage.camera), (MINIMAP, beside(&stage))];
