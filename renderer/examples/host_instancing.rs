@@ -8,11 +8,11 @@ pub(crate) mod common;
 
 use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::glam::{Mat4, Vec3};
-use becalm_renderer::instancing::{Handle, Instances, attribute_set};
+use becalm_renderer::instancing::{Instances, attribute_set};
 use becalm_renderer::picking::{Bounds, BoundsIndex}; // FAST
 use becalm_renderer::picking::{Button, Event, Input, LogicalPos, Object, Source, View, Viewport};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
-use becalm_renderer::{pick_depth, uniform_layout, wgpu, wgpu::VertexStepMode::Instance};
+use becalm_renderer::{Store, pick_depth, uniform_layout, wgpu, wgpu::VertexStepMode::Instance};
 use common::{COLOR, Gpu, Outcome};
 
 attribute_set! {
@@ -29,12 +29,11 @@ const SHADER: &str = "
 @group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
 @group(1) @binding(0) var<storage> places: array<vec4f>;
 @group(1) @binding(1) var<storage> colors: array<u32>;
-@group(1) @binding(2) var<storage> generations: array<u32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
     @location(0) color: vec4f,
-    @location(1) @interpolate(flat, either) handle: vec2u,
+    @location(1) @interpolate(flat, either) slot: u32,
 }
 
 // A cube as one strip of 14 vertices. Each mask has a bit for each of them.
@@ -42,7 +41,7 @@ fn corner(vertex: u32, slot: u32) -> Corner {
     let side: vec3f = vec3f((vec3u(0x287a, 0x02af, 0x31e3) >> vec3u(vertex)) & vec3u(1)) * 2.0 - 1.0;
     let world: vec3f = places[slot].xyz + side * places[slot].w;
     let color: vec4f = unpack4x8unorm(colors[slot]) * (0.8 + 0.2 * side.y);
-    return Corner(clip_from_world * vec4f(world, 1.0), color, vec2u(slot, generations[slot]));
+    return Corner(clip_from_world * vec4f(world, 1.0), color, slot);
 }
 
 @vertex fn every_slot(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slot: u32) -> Corner {
@@ -57,9 +56,8 @@ fn corner(vertex: u32, slot: u32) -> Corner {
     return vec4f(in.color.rgb, 1.0);
 }
 
-// With the generation as its tag, a hit cannot name the cube that took the slot since.
 @fragment fn id(in: Corner) -> @location(0) vec4u {
-    return pick_texel(pick_id(0u, in.handle.x), in.handle.y, in.position.z);
+    return pick_texel(pick_id(0u, in.slot), 0u, in.position.z);
 }";
 
 /// The length of the shader's strip.
@@ -129,7 +127,12 @@ impl Pickable for Host {
     }
 
     fn contains(&self, object: &Object) -> bool {
-        object.source == CUBES && self.cubes.contains(Handle::from_parts(object.index, object.tag))
+        object.source == CUBES
+    }
+
+    /// So a hit never names a cube that is gone, or the one that has taken its slot since.
+    fn store(&self) -> Option<(Source, &dyn Store)> {
+        Some((CUBES, &self.cubes))
     }
 }
 
@@ -143,10 +146,9 @@ impl Host {
         let uploaded = self.mirror.upload(&mut self.cubes)?;
         if uploaded.buffers_replaced || self.group.is_none() {
             let columns = [self.mirror.buffer(Cube::PLACE), self.mirror.buffer(Cube::COLOR)];
-            let buffers = columns.into_iter().chain(self.mirror.generations());
             let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
             let entries: Vec<_> =
-                (0..).zip(buffers.map(wgpu::Buffer::as_entire_binding)).map(entry).collect();
+                (0..).zip(columns.map(wgpu::Buffer::as_entire_binding)).map(entry).collect();
             let descriptor =
                 wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
             self.group = Some(gpu.device.create_bind_group(&descriptor));
@@ -165,7 +167,7 @@ impl Host {
     }
 
     pub(crate) fn new(Gpu { device, queue }: &Gpu, config: PickerConfig) -> Outcome<Self> {
-        let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
+        let entries = [0, 1].map(|binding| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::VERTEX,
             ty: wgpu::BindingType::Buffer {
@@ -221,7 +223,7 @@ impl Host {
             camera: directx::perspective(1.0, 1.0, 0.5, 200.0)
                 * look_at_mat4(eye, Vec3::ZERO, Vec3::Y),
             cubes: Instances::default(),
-            mirror: Mirror::new(device, queue, wgpu::BufferUsages::STORAGE)?.with_generations(),
+            mirror: Mirror::new(device, queue, wgpu::BufferUsages::STORAGE)?,
             index: BoundsIndex::default(), // FAST
             group: None,
             visible: pipeline(["every_slot", "color"], &[], COLOR),
@@ -269,7 +271,7 @@ fn run() -> Outcome<Vec<Report>> {
         }
         while let Some(event) = picker.next_event() {
             if let Event::Click { hit, .. } = event {
-                let cube = hit.map(|hit| Handle::from_parts(hit.object.index, hit.object.tag));
+                let cube = hit.and_then(|hit| host.cubes.handle_at(hit.object.index));
                 let clicked = cube.and_then(|cube| host.cubes.key_of(cube));
                 reports.push(Report { bytes_uploaded, clicked });
             }
@@ -290,9 +292,9 @@ fn main() -> Outcome {
 
 #[test]
 fn only_changes_are_uploaded_and_a_click_follows_its_cube_until_that_is_replaced() {
-    // A cube is 20 bytes, and its generation 4.
+    // A cube is 20 bytes.
     let expected =
-        [(10_000 * 24, Some(JUMPER)), (16, Some(JUMPER)), (16, None), (24, Some(SIDE * SIDE))];
+        [(10_000 * 20, Some(JUMPER)), (16, Some(JUMPER)), (16, None), (20, Some(SIDE * SIDE))];
     let reports = run().expect("this test needs an adapter: run `./dev test`");
     assert_eq!(
         reports,

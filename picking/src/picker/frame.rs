@@ -1,7 +1,8 @@
 //! What the picker keeps of a drawn frame, and how it knows that the parts still hold that.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{format, string::String, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
+use core::any::Any;
 
 use super::part::Scene;
 use crate::{IdError, IdLayout, Object, Source, View};
@@ -38,6 +39,7 @@ struct DrawnPart {
     identity: u64,
     revision: u64,
     sources: Option<Vec<Source>>,
+    occupants: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Frame {
@@ -53,7 +55,12 @@ impl Frame {
                     return Err(SourceError::Shared { number: source.get(), first, second: place });
                 }
             }
-            parts.push(DrawnPart { identity: part.identity(), revision: part.revision(), sources });
+            parts.push(DrawnPart {
+                identity: part.identity(),
+                revision: part.revision(),
+                sources,
+                occupants: part.occupants(),
+            });
         }
         Ok(Self { view, parts, owners })
     }
@@ -98,8 +105,9 @@ impl Frame {
 
     /// Whether `object` is still in the scene, and in a part that this frame had.
     pub(super) fn still_has(&self, object: &Object, scene: Scene<'_>) -> bool {
-        let owner = scene.iter().find(|part| part.contains(object));
-        owner.is_some_and(|owner| self.parts.iter().any(|part| part.identity == owner.identity()))
+        let Some(owner) = scene.iter().find(|part| part.contains(object)) else { return false };
+        let mut alike = self.parts.iter().filter(|part| part.identity == owner.identity());
+        alike.any(|part| owner.had(object, part.occupants.as_deref().map(|it| it as &dyn Any)))
     }
 }
 

@@ -1,7 +1,8 @@
 //! What the picker asks of a host's geometry, apart from drawing it.
 
 use alloc::collections::BTreeSet;
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::any::Any;
 
 use super::frame::Scope;
 use super::settings::{PickerConfig, Settings};
@@ -38,6 +39,18 @@ pub trait Part {
     /// nothing in that one.
     fn identity(&self) -> u64 {
         0
+    }
+
+    /// For a part whose indices pass from one object to another: anything that tells who has them in the frame
+    /// just drawn. The picker keeps it with that frame, and gives it to [`had`](Self::had).
+    fn occupants(&self) -> Option<Box<dyn Any + Send + Sync>> {
+        None
+    }
+
+    /// Whether the object that has the index of `object` now had it in a frame with these
+    /// [`occupants`](Self::occupants). If not, it is no hit in that frame.
+    fn had(&self, _object: &Object, _occupants: Option<&dyn Any>) -> bool {
+        true
     }
 
     /// For a question that sees through a position: the objects that may show in [`Probe::window`], hidden

@@ -116,7 +116,7 @@ impl Cubes {
     /// The camera must be bound as group 0.
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass<'_>) {
         self.bind(pass, &self.visible);
-        pass.draw(0..STRIP_CORNERS, 0..self.instances.slot_count());
+        pass.draw(0..STRIP_CORNERS, 0..self.mirror.slot_count());
     }
 
     fn bind(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {

@@ -3,9 +3,11 @@
 use becalm_renderer::bytemuck::{self, Pod, Zeroable};
 use becalm_renderer::glam::{DVec3, Mat4, Vec3};
 use becalm_renderer::instancing::{Handle, Instances, attribute_set};
-use becalm_renderer::picking::{Button, Event, Hit, Input, LogicalPos, Object, View, Viewport};
+use becalm_renderer::picking::{
+    Button, Event, Hit, Input, LogicalPos, Object, Source, View, Viewport,
+};
 use becalm_renderer::wgpu::{self, BufferUsages, util::DeviceExt};
-use becalm_renderer::{FrameLog, pick_depth, uniform_layout, uniforms::uniform_block};
+use becalm_renderer::{FrameLog, Store, pick_depth, uniform_layout, uniforms::uniform_block};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
 
 use crate::{platform::block_on, support::Gpu};
@@ -81,6 +83,8 @@ struct Tiles {
     mirror: Mirror<Tile>,
     first_index: u32,
     log: Option<FrameLog>,
+    /// Whether it names its store, and ignores tags.
+    names_store: bool,
 }
 
 impl Pickable for Tiles {
@@ -108,7 +112,12 @@ impl Pickable for Tiles {
     }
 
     fn contains(&self, object: &Object) -> bool {
-        self.instances.contains(Handle::from_parts(object.index - self.first_index, object.tag))
+        let slot = object.index - self.first_index;
+        self.names_store || self.instances.contains(Handle::from_parts(slot, object.tag))
+    }
+
+    fn store(&self) -> Option<(Source, &dyn Store)> {
+        self.names_store.then_some((Source::new(0), &self.instances))
     }
 }
 
@@ -200,6 +209,7 @@ impl Tiles {
             mirror,
             first_index: 0,
             log: None,
+            names_store: false,
         };
         (tiles, Picker::new(device, &gpu.queue, config).unwrap())
     }
@@ -263,8 +273,18 @@ fn a_log_gives_each_view_its_own_camera() {
 
 #[test]
 fn a_click_in_flight_never_names_the_key_that_took_the_slot() {
+    click_as_keys_change(false);
+}
+
+#[test]
+fn a_part_that_names_its_store_needs_no_tag_for_that() {
+    click_as_keys_change(true);
+}
+
+fn click_as_keys_change(names_store: bool) {
     let gpu = Gpu::new();
     let (mut tiles, mut picker) = Tiles::new(&gpu, SHADER);
+    tiles.names_store = names_store;
     let at = LogicalPos::new(50.0, 50.0);
     let same = tile([0.0, 0.0, 0.5]);
     tiles.frame(&mut picker, &[(1, same)]);

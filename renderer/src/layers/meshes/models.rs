@@ -15,6 +15,8 @@ pub(super) struct Models {
     removed: BTreeSet<u16>,
     /// How many models of the table have each source.
     sources: BTreeMap<Source, u32>,
+    /// No model of the table has more.
+    most_triangles: usize,
 }
 
 #[derive(Debug)]
@@ -42,6 +44,7 @@ impl Models {
         // An index is used again and in other layers, so a serial tells its models apart.
         let id = ModelId { index, serial: crate::gpu::serial::next() };
         *self.sources.entry(mesh.source).or_default() += 1;
+        self.most_triangles = self.most_triangles.max(mesh.triangle_count());
         self.table[usize::from(index)] = Some(Entry { id, mesh });
         id
     }
@@ -68,6 +71,9 @@ impl Models {
     }
 
     pub(super) fn free_removed(&mut self, geometry: &mut Geometry) {
+        if self.removed.is_empty() {
+            return;
+        }
         while let Some(index) = self.removed.pop_first() {
             let entry = self.table[usize::from(index)].take().expect("a model is freed once");
             let source = entry.mesh.source;
@@ -78,6 +84,12 @@ impl Models {
             geometry.remove(entry.mesh.placement);
             self.vacant.insert(index);
         }
+        let counts = self.table.iter().flatten().map(|entry| entry.mesh.triangle_count());
+        self.most_triangles = counts.max().unwrap_or(0);
+    }
+
+    pub(super) fn most_triangles(&self) -> usize {
+        self.most_triangles
     }
 
     /// The sources of the models, among which are all that the last frame drew.

@@ -15,6 +15,8 @@ use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe};
 /// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
 /// risk of a second try.
 const CHEAP_TRIANGLES: usize = 1024;
+/// As [`Pick::culled_from`] counts them.
+const TRIANGLES_PER_OBJECT: usize = 4;
 
 impl Pickable for MeshLayer {
     fn uniforms(&self) -> &[u8] {
@@ -45,9 +47,13 @@ impl Pickable for MeshLayer {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
-        // The one search below stands for all its sources.
-        self.population.models.sources().for_each(|source| pick.culled(source, 0));
-        if self.frame.in_phase[phase as usize] == 0 {
+        // The one search below stands for all its sources. It counts instances, so the first source is told with
+        // what their triangles may cost.
+        let models = &self.population.models;
+        let count = self.frame.in_phase[phase as usize];
+        let mut cost = count.saturating_mul(models.most_triangles() / TRIANGLES_PER_OBJECT);
+        models.sources().for_each(|source| pick.culled_from(source, 0, std::mem::take(&mut cost)));
+        if count == 0 {
             return Ok(());
         }
         let painter = self.id_painter(pick.logged(&self.log)?, phase);

@@ -21,7 +21,7 @@ pub use becalm_picking::{PickerConfig, Slow};
 pub use error::PickerError;
 pub use image::IdImage;
 pub use pick::Pick;
-pub use pickable::{Pickable, pickable};
+pub use pickable::{Pickable, Store, pickable};
 pub use snapshot::Probe;
 
 use becalm_picking::{self as picking, ClipSpace, Event, Hit, Input, LogicalLength, LogicalRect};

@@ -1,5 +1,6 @@
 //! How geometry takes part in picks.
 
+use becalm_instancing::{AttributeSet, Instances, Occupancy};
 use becalm_picking::{Lasso, Object, PickerConfig, Source, Window};
 
 use super::{error::PickerError, pick::Pick, snapshot::Probe};
@@ -31,6 +32,7 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 /// |---|---|---|
 /// | A camera as the frame had it | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
 /// | Errors for a wrong source, and fast taps | [`sources`](Self::sources) | Such objects are silently no hit, and a click draws all within its radius |
+/// | Slots that pass to other instances | [`store`](Self::store) | A click in flight may name the next occupant, unless that has another tag |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
 /// | Leaving objects out | Ask `Pick::left_out` or `leaves_out` | The question fails if one of them shows |
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | The question fails, unless all its sources are occluders or ignored |
@@ -66,6 +68,12 @@ pub trait Pickable {
     /// that is changed only in the submission that draws it.
     fn revision(&self) -> u64 {
         0
+    }
+
+    /// The store whose slots are the indices of a source, as in `Some((CUBES, &self.cubes))`. A slot that has been
+    /// freed or occupied since a pick's frame is then no hit, with no tag in the shader.
+    fn store(&self) -> Option<(Source, &dyn Store)> {
+        None
     }
 
     /// Whether it was made for this id layout, depth direction and order. If not, the frame is refused. The
@@ -115,6 +123,25 @@ pub trait Pickable {
     /// gives them. `None` means that they are out of view. The default is the whole view.
     fn window_of(&self, probe: &Probe<'_>, _objects: &[Object]) -> Option<Window> {
         Some(probe.window())
+    }
+}
+
+/// An [`Instances`] of any attributes, for [`Pickable::store`].
+pub trait Store {
+    /// See [`Instances::occupancy`].
+    fn occupancy(&self) -> Occupancy;
+
+    /// Whether [`Instances::held_since`] finds an instance.
+    fn has_held(&self, slot: u32, since: Occupancy) -> bool;
+}
+
+impl<S: AttributeSet> Store for Instances<S> {
+    fn occupancy(&self) -> Occupancy {
+        Instances::occupancy(self)
+    }
+
+    fn has_held(&self, slot: u32, since: Occupancy) -> bool {
+        self.held_since(slot, since).is_some()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The uniform blocks of the last drawn frame, and a scene of [`Pickable`]s as the pure picker takes it.
 
-use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::{any::Any, cell::Cell};
 
 use becalm_picking::{self as picking, Lasso, Object, Part, Source, View, Window};
 
@@ -110,6 +110,20 @@ impl Part for Wired<'_> {
 
     fn identity(&self) -> u64 {
         self.pickable.frames().map_or(0, |log| log.identity)
+    }
+
+    fn occupants(&self) -> Option<Box<dyn Any + Send + Sync>> {
+        let (_, store) = self.pickable.store()?;
+        Some(Box::new(store.occupancy()))
+    }
+
+    fn had(&self, object: &Object, occupants: Option<&dyn Any>) -> bool {
+        let Some((_, store)) = self.pickable.store().filter(|(source, _)| *source == object.source)
+        else {
+            return true;
+        };
+        let then = occupants.and_then(<dyn Any>::downcast_ref);
+        then.is_some_and(|&then| store.has_held(object.index, then))
     }
 
     fn objects_at(
