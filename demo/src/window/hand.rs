@@ -1,8 +1,7 @@
 //! What a drag on the scene does: it orbits, or with Shift draws a lasso.
 
 use becalm_renderer::glam::Vec2;
-use becalm_renderer::picking::{LogicalPos, Question};
-use eframe::egui::Event;
+use becalm_renderer::picking::{LogicalPos, Modifiers, Question};
 
 #[derive(Clone, Copy)]
 enum Drag {
@@ -14,26 +13,11 @@ enum Drag {
 #[derive(Default)]
 pub(super) struct Hand {
     drag: Option<Drag>,
-    shift_at_press: bool,
-    alt_at_release: bool,
 }
 
 impl Hand {
-    /// Notes the keys that go with a button. They may be up again when the picker reports the drag.
-    pub(super) fn note_keys(&mut self, event: &Event) {
-        match *event {
-            Event::PointerButton { pressed: true, modifiers, .. } => {
-                self.shift_at_press = modifiers.shift;
-            }
-            Event::PointerButton { pressed: false, modifiers, .. } => {
-                self.alt_at_release = modifiers.alt;
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn start_drag(&mut self, position: LogicalPos) {
-        self.drag = Some(if self.shift_at_press { Drag::Lasso } else { Drag::Orbit(position) });
+    pub(super) fn start_drag(&mut self, position: LogicalPos, keys: Modifiers) {
+        self.drag = Some(if keys.shift { Drag::Lasso } else { Drag::Orbit(position) });
     }
 
     /// How far the camera should turn to catch up with the pointer, if at all.
@@ -48,10 +32,10 @@ impl Hand {
     }
 
     /// Ends the drag. If it drew a lasso, this gives the question of what lies in its `trail`.
-    pub(super) fn end_drag(&mut self, trail: &[LogicalPos]) -> Option<Question> {
+    pub(super) fn end_drag(&mut self, trail: &[LogicalPos], keys: Modifiers) -> Option<Question> {
         let Some(Drag::Lasso) = self.drag.take() else { return None };
         let mut question = Question::lasso(trail);
-        question.through = self.alt_at_release;
+        question.through = keys.alt;
         Some(question)
     }
 }

@@ -107,7 +107,6 @@ impl Viewer {
         let is_typing = response.ctx.text_edit_focused();
         response.ctx.input(|input| {
             for event in &input.events {
-                self.hand.note_keys(event);
                 if let egui::Event::Key { key, pressed: true, repeat: false, .. } = *event
                     && !is_typing
                 {
@@ -140,12 +139,17 @@ impl Viewer {
                 scene.set_lassoed(None);
                 self.edit_cost = None;
             }
-            Event::DragStart { button: Button::Primary | Button::Touch, position, .. } => {
-                self.hand.start_drag(position);
+            Event::DragStart {
+                button: Button::Primary | Button::Touch,
+                position,
+                modifiers,
+                ..
+            } => {
+                self.hand.start_drag(position, modifiers);
             }
-            Event::DragEnd { position, cancelled, .. } => {
+            Event::DragEnd { position, modifiers, cancelled, .. } => {
                 self.orbit_to(position, scene);
-                if let Some(lasso) = self.hand.end_drag(self.input.trail())
+                if let Some(lasso) = self.hand.end_drag(self.input.trail(), modifiers)
                     && !cancelled
                     && let Err(error) = scene.picker.ask(lasso)
                 {

@@ -100,11 +100,6 @@ impl BoundsIndex {
         self.move_strays(strays, departures);
     }
 
-    /// It holds no more objects than this.
-    pub(crate) fn most_objects(&self) -> usize {
-        self.members.span()
-    }
-
     /// The bounds of an object.
     #[inline]
     pub fn get(&self, number: u32) -> Option<Bounds> {

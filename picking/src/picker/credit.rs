@@ -21,12 +21,15 @@ const PIXEL_NS: u128 = 20;
 const OBJECT_NS: u128 = 500;
 /// A large window may lose the help of the indexes. Drawing all that they spare may cost this many slow picks.
 const PICKS_FOR_OBJECTS: u128 = 4;
+/// That can take seconds, so a pick's time counts for it only after this many, of which one may have been held up.
+const PICKS_TO_TRUST: u32 = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Credit {
     saved_up: Duration,
     /// What a slow pick costs: the least that one has taken, since any may have waited behind other work.
     pick: Option<Duration>,
+    picks_timed: u32,
     /// Whether a pick has come back, so that the frame itself is done.
     is_frame_done: bool,
     /// The latest slow pick, and whether the frame was done when it set out.
@@ -50,6 +53,7 @@ impl Credit {
         if is_fair {
             let took = took.unwrap_or_default().max(LEAST_PICK);
             self.pick = Some(self.pick.map_or(took, |least| least.min(took)));
+            self.picks_timed = self.picks_timed.saturating_add(1);
         }
         self.add_pick();
     }
@@ -62,7 +66,8 @@ impl Credit {
     /// How many pixels it pays for.
     pub(super) fn pixels(&self) -> u64 {
         let Some(pick) = self.pick else { return 0 };
-        if u128::from(self.spared_objects) * OBJECT_NS > pick.as_nanos() * PICKS_FOR_OBJECTS {
+        let trusted = if self.picks_timed < PICKS_TO_TRUST { LEAST_PICK } else { pick };
+        if u128::from(self.spared_objects) * OBJECT_NS > trusted.as_nanos() * PICKS_FOR_OBJECTS {
             return 0;
         }
         (self.saved_up.as_nanos() / PIXEL_NS).try_into().unwrap_or(u64::MAX)

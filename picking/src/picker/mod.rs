@@ -43,7 +43,7 @@ use crate::{
     Button, Event, Hit, Input, LogicalLength, LogicalPos, LogicalRect, Mode, Object, Pointer,
 };
 use crate::{
-    PointerCounters, Purpose, Question, QuestionError, SearchScratch, Source, Ticket, View, Window,
+    PointerCounters, Question, QuestionError, SearchScratch, Source, Ticket, View, Window,
 };
 use flight::Flight;
 use frame::{Frame, Scope};
@@ -118,6 +118,7 @@ impl Picker {
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Part]) -> Result<(), SourceError> {
         let frame = Frame::new(view, self.settings.config.ids, scene)?;
         self.leave_frame();
+        self.tie_presses_to_hover();
         self.forget_removed(scene);
         self.frame = Some(Arc::new(frame));
         self.picture_changed();
@@ -144,8 +145,8 @@ impl Picker {
 
     /// Takes something that the pointer did. See [`Pointer::input`].
     ///
-    /// A press is picked at the next step, so take that before the next upload. Where the hover has been answered
-    /// for its pixel in this frame, that is the press's answer at once.
+    /// A press is picked at the next step, so take that before the next upload. Where the hover has been picked
+    /// for its pixel in this frame, that is the press's answer even if a frame comes first.
     pub fn input(&mut self, input: Input) {
         self.pointer.input(input);
         if let Input::Pressed(button, position) = input
@@ -328,11 +329,16 @@ impl Picker {
 
     /// The answer to a press, if the hover has already found it.
     fn settled_press(&self, button: Button, position: LogicalPos) -> Option<Option<Hit>> {
-        let view = self.view()?;
-        let radius_for = |purpose| self.settings.radius_for(purpose, None, &view);
+        self.settled.at(self.settings.hover_pixel(&self.view()?, button, position)?)
+    }
+
+    /// A press that still waits when the next frame comes can no longer be picked in its own. But the hover at its
+    /// pixel may have been, and then that answers for both.
+    fn tie_presses_to_hover(&mut self) {
+        let Some((view, (ticket, pixel))) = self.view().zip(self.settled.awaited()) else { return };
         let is_alike =
-            radius_for(Purpose::Press(button, position)) == radius_for(Purpose::Hover(position));
-        self.settled.at(view.pixel_at(position)?).filter(|_| is_alike)
+            |button, position| self.settings.hover_pixel(&view, button, position) == Some(pixel);
+        self.pointer.tie_presses(ticket, is_alike);
     }
 
     fn hover_again(&mut self) {

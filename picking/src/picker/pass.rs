@@ -303,7 +303,8 @@ impl Plan {
         let rules = BTreeMap::from_iter(self.tasks.iter().flat_map(|task| {
             task.told.drawings.values().map(|it| ((task.corner, it.source), it.rule))
         }));
-        let resets_depth = rules.values().any(|&it| it == Rule::Always { writes_depth: true });
+        let goes_by_order =
+            |it: &Rule| matches!(it, Rule::Unwritten | Rule::Always { writes_depth: true });
         Some(Drawn {
             window: self.window,
             size: self.size,
@@ -313,7 +314,8 @@ impl Plan {
             points: turns().flat_map(|told| &told.points).copied().collect(),
             padded: turns().flat_map(|told| &told.padded).copied().collect(),
             may_show_padding: turns().any(Told::may_have_padded),
-            may_show_blended: resets_depth || self.tasks.iter().any(shows_blended),
+            may_show_blended: rules.values().any(goes_by_order)
+                || self.tasks.iter().any(shows_blended),
             may_show_surfaces: turns().any(Told::may_have_drawn_surfaces),
             covers_pointer: turns().any(|told| told.covers_pointer),
             is_slow: unsearched.is_some() || slow.is_some(),

@@ -10,11 +10,20 @@ pub enum Rule {
     /// It tests depth and writes none, so among those that pass the last one shows. Such surfaces are drawn
     /// after the solid ones of every part.
     Blended,
+    /// It tests depth and writes none, but is opaque, as a backdrop is. It keeps its place in the scene, so all
+    /// that comes later covers it.
+    Unwritten,
     /// It has no depth test. It covers all that comes before it in the scene, blended surfaces included.
     Always {
         /// Whether what comes later is tested against it.
         writes_depth: bool,
     },
+}
+
+impl Rule {
+    pub(super) fn keeps_its_place(self) -> bool {
+        matches!(self, Self::Unwritten | Self::Always { .. })
+    }
 }
 
 /// Some draws of one source with one pipeline, as a part [tells](crate::Search::tell) them.

@@ -95,7 +95,7 @@ impl<'a> Search<'a> {
         };
         self.told.begin(drawing);
         if !is_due {
-            self.culled_from(drawing.source, 0, 0);
+            self.told.skipped(drawing.source);
         }
         is_due
     }
@@ -138,12 +138,13 @@ impl<'a> Search<'a> {
     /// Says that a search of the host's own has left `count` objects of `source` to draw. The picker cannot
     /// tell what drawing the rest would cost, so it [keeps no ids](crate::PickerConfig::kept_bytes).
     pub fn culled(&mut self, source: Source, count: usize) {
-        self.culled_from(source, count, usize::MAX);
+        self.told.culled(source, count, None);
     }
 
     /// The same, for a search among `total` objects. Each is taken to cost what a point or four triangles do.
+    /// Bounds do not tell what is inside them, so call this after a search of bounds too, if ids are to be kept.
     pub fn culled_from(&mut self, source: Source, count: usize, total: usize) {
-        self.told.culled(source, count, total);
+        self.told.culled(source, count, Some(total));
     }
 
     /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
@@ -184,13 +185,15 @@ impl<'a> Search<'a> {
         let cover = |at: Splat| match cover(at) {
             _ if left_out.contains(&at.index) => Cover::Hidden,
             // It may itself be behind a wall that a nearer point, drawn earlier, is in front of.
-            Cover::Solid { .. } if rule == Some(Rule::Blended) => Cover::Unknown,
+            Cover::Solid { .. } if matches!(rule, Some(Rule::Blended | Rule::Unwritten)) => {
+                Cover::Unknown
+            }
             own => own,
         };
         let query = match rule {
             Some(Rule::Solid(ties)) => Query { ties, ..*query },
             Some(Rule::Always { .. }) => Query { order: Order::Painter, ..*query },
-            Some(Rule::Blended) | None => *query,
+            Some(Rule::Blended | Rule::Unwritten) | None => *query,
         };
         let found = self.find_points(self.probe.priority(source), index, &query, cover);
         match &found {
@@ -304,7 +307,7 @@ impl<'a> Search<'a> {
                 Some(radius_px) => self.promise(radius_px, priority),
                 None => {}
             }
-            self.culled_from(source, count, index.most_objects());
+            self.culled(source, count);
             return Some(chosen);
         }
         let why = if most == room { Slow::Overflow } else { Slow::GaveUp };

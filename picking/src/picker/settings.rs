@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 
 use crate::pointer::{MAX_RADIUS_PX, MAX_THROUGH_RADIUS_PX};
 use crate::{Button, DepthDirection, IdLayout, LogicalLength, Mode, Order, Purpose, Question};
-use crate::{Source, View};
+use crate::{LogicalPos, Source, View, pixels::PhysicalPos};
 
 const DEFAULT_PADDING_PX: f32 = 4.0;
 
@@ -26,7 +26,7 @@ pub struct PickerConfig {
     /// may cost about what those picks have cost since the frame, so it grows as the pointer roams, to the whole
     /// view or this budget. A hover in it draws nothing, and copies at most a tile of 80 by 80 pixels, or its
     /// own radius. A visible region in it is copied too. No ids are kept if drawing all that the other parts'
-    /// indexes spare would cost much more than such a pick.
+    /// indexes spare would cost much more than such a pick, or if that is [not known](crate::Search::culled_from).
     ///
     /// A pixel takes 16 bytes, or 32 where points are padded, and 4 more for its depth while it is drawn.
     pub kept_bytes: u64,
@@ -137,6 +137,17 @@ impl Settings {
     /// Whether all that is drawn can be hit, and has one priority.
     pub(super) fn is_level(&self) -> bool {
         self.modes.values().all(|&mode| mode == Mode::Ignored || mode == Mode::default())
+    }
+
+    /// The pixel at which a hover has the same answer as this press, unless their radii differ.
+    pub(super) fn hover_pixel(
+        &self,
+        view: &View,
+        button: Button,
+        position: LogicalPos,
+    ) -> Option<PhysicalPos> {
+        let radius_px = self.radius_for(Purpose::Press(button, position), None, view);
+        view.pixel_at(position).filter(|_| radius_px == self.radius_px)
     }
 
     /// The radius of a pick at a position.

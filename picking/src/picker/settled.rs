@@ -27,6 +27,11 @@ impl Settled {
         }
     }
 
+    /// The hover that is in flight, and its pixel.
+    pub(super) fn awaited(&self) -> Option<(Ticket, PhysicalPos)> {
+        self.awaited
+    }
+
     pub(super) fn hit(&self) -> Option<Hit> {
         self.answer?.1
     }

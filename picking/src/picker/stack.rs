@@ -4,8 +4,8 @@
 //! occluders that cannot list its objects draws its whole picture instead, since only its front matters. Such a
 //! part may count on where its window lies in the target, so it gets a pass of its own.
 //!
-//! The cells are ordered by depth, but for those drawn with no depth test. Such a cell goes behind just those
-//! that would cover it in the picture: the front-most ones, for as long as they were drawn after it.
+//! The cells are ordered by depth, but for those that keep their place in the order of drawing. Such a cell goes behind just those
+//! that would cover it in the picture: the front-most ones, for as long as their rules let them.
 
 use alloc::{string::String, vec, vec::Vec};
 
@@ -134,18 +134,23 @@ struct Shown {
 
 /// For each of `count` cells, a number by which it is ordered before its depth counts.
 fn tiers(shown: Vec<Shown>, count: usize) -> Vec<usize> {
-    let (mut untested, mut tested): (Vec<_>, Vec<_>) =
-        shown.into_iter().partition(|it| matches!(it.rule, Some(Rule::Always { .. })));
-    untested.sort_by_key(|it| Reverse(it.order));
-    tested.sort_by(|a, b| a.farness.total_cmp(&b.farness));
-    let mut tested = tested.into_iter().peekable();
+    let (mut in_place, mut by_depth): (Vec<_>, Vec<_>) =
+        shown.into_iter().partition(|it| it.rule.is_some_and(Rule::keeps_its_place));
+    in_place.sort_by_key(|it| Reverse(it.order));
+    by_depth.sort_by(|a, b| a.farness.total_cmp(&b.farness));
+    let mut by_depth = by_depth.into_iter().peekable();
 
-    let mut tiers = vec![2 * untested.len(); count];
-    for (place, own) in untested.iter().enumerate() {
-        let writes_depth = own.rule == Some(Rule::Always { writes_depth: true });
-        let covers =
-            |it: &Shown| it.order > own.order && (!writes_depth || it.farness < own.farness);
-        while let Some(cover) = tested.next_if(covers) {
+    let mut tiers = vec![2 * in_place.len(); count];
+    for (place, own) in in_place.iter().enumerate() {
+        let covers = |it: &Shown| {
+            let is_later = it.order > own.order;
+            match own.rule {
+                Some(Rule::Always { writes_depth: true }) => is_later && it.farness < own.farness,
+                Some(Rule::Unwritten) => is_later || it.farness <= own.farness,
+                _ => is_later,
+            }
+        };
+        while let Some(cover) = by_depth.next_if(covers) {
             tiers[cover.number] = 2 * place;
         }
         tiers[own.number] = 2 * place + 1;

@@ -22,6 +22,8 @@ pub(super) struct Told {
     unsearched: Option<Source>,
     slow: Option<(Source, Slow)>,
     spared_objects: u64,
+    /// For each source that was culled, whether the cost of the rest is known.
+    is_priced: BTreeMap<Source, bool>,
 }
 
 /// Which of a part's draws wait for its second turn. A part tells the same in both, so both come out alike.
@@ -30,7 +32,7 @@ pub(super) struct Phases {
     /// Whether an earlier part's second turn was still to come at this part's first.
     pub(super) follows_blended: bool,
     pub(super) has_second: bool,
-    /// Whether something with no depth test waits. What later parts draw must then wait too.
+    /// Whether something that keeps its place waits. What later parts draw must then wait too.
     pub(super) holds_back_later_parts: bool,
     /// Once one draw waits, so do all that follow it, which keeps the part's own order.
     is_waiting: bool,
@@ -43,8 +45,7 @@ impl Phases {
 
     /// Takes the part's next draw, and gives whether it belongs in the second turn.
     pub(super) fn waits(&mut self, rule: Rule) -> bool {
-        let covers_blended =
-            matches!(rule, Rule::Always { .. }) && (self.follows_blended || self.has_second);
+        let covers_blended = rule.keeps_its_place() && (self.follows_blended || self.has_second);
         self.holds_back_later_parts |= covers_blended;
         self.is_waiting |= covers_blended || rule == Rule::Blended;
         self.has_second |= self.is_waiting;
@@ -66,11 +67,22 @@ impl Told {
         }
     }
 
-    pub(super) fn culled(&mut self, source: Source, count: usize, total: usize) {
+    /// Takes note that nothing of `source` is drawn, in this window or any other.
+    pub(super) fn skipped(&mut self, source: Source) {
+        self.left(source, 0);
+    }
+
+    /// `total` counts objects as costly as a point, if that is known.
+    pub(super) fn culled(&mut self, source: Source, count: usize, total: Option<usize>) {
+        self.left(source, count);
+        *self.is_priced.entry(source).or_default() |= total.is_some();
+        let spared = total.map_or(0, |total| total.saturating_sub(count));
+        self.spared_objects = self.spared_objects.saturating_add(spared as u64);
+    }
+
+    fn left(&mut self, source: Source, count: usize) {
         self.unsearched.take_if(|own| *own == source);
         *self.searched.entry(source).or_default() |= count > 0;
-        self.spared_objects =
-            self.spared_objects.saturating_add(total.saturating_sub(count) as u64);
     }
 
     pub(super) fn drew_everything(&mut self, source: Source, why: Slow) {
@@ -83,9 +95,13 @@ impl Told {
         self.slow
     }
 
-    /// How many objects its searches left undrawn.
+    /// How many objects its searches left undrawn. What has no price may cost anything.
     pub(super) fn spared_objects(&self) -> u64 {
-        self.spared_objects
+        if self.is_priced.values().all(|&is_priced| is_priced) {
+            self.spared_objects
+        } else {
+            u64::MAX
+        }
     }
 
     pub(super) fn has_searched(&self) -> bool {

@@ -93,15 +93,16 @@ impl Capture {
         let is_alone = matches!(self.fingers[..], [only] if only.id == id);
         let leads = self.held == Some(Button::Touch) && is_alone;
         self.track_fingers(id, input);
+        let is_free = self.held.is_none() && self.fingers.is_empty();
         match input {
             Input::Pressed(_, position) if self.fingers.len() == 1 => {
                 self.press(Button::Touch, position, in_view(position));
             }
             Input::Pressed(..) => self.lose_pointer(),
             Input::Modifiers(_) => self.inputs.push(input),
-            Input::Moved(position) if self.held.is_none() && self.fingers.is_empty() => {
-                self.hover(position, in_view(position));
-            }
+            Input::Moved(position) if is_free => self.hover(position, in_view(position)),
+            // What was taken for a pen may have been a finger that rested during a pinch.
+            Input::Released(..) | Input::Left if is_free => self.lose_pointer(),
             _ if !leads => {}
             Input::Moved(position) => self.drag(position),
             Input::Released(_, position) => {

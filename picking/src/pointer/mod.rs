@@ -89,6 +89,15 @@ impl Pointer {
         self.buttons.picks.answer_press((button, position), hit);
     }
 
+    /// Has the hover with this ticket answer the waiting presses that are `alike` too.
+    pub(crate) fn tie_presses(
+        &mut self,
+        hover: Ticket,
+        alike: impl Fn(Button, LogicalPos) -> bool,
+    ) {
+        self.buttons.picks.tie_presses(hover, alike);
+    }
+
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.
     pub fn select(&mut self, rect: LogicalRect) {
         if self.selections.is_full() {
@@ -176,6 +185,9 @@ impl Pointer {
         let ends = !matches!(answer, Answer::Cancelled);
         let queues = [&mut self.buttons.picks, &mut self.selections, &mut self.questions];
         if self.hover.awaits(ticket) {
+            while let Some(press) = self.buttons.picks.awaiting(ticket) {
+                press.answer(answer.clone());
+            }
             self.hover.answer(answer);
         } else if let Some(stage) = queues.into_iter().find_map(|queue| queue.awaiting(ticket)) {
             stage.answer(answer);

@@ -71,6 +71,23 @@ impl Queue {
         }
     }
 
+    /// Puts the waiting presses that are `alike` in flight, under the ticket of another pick.
+    pub(super) fn tie_presses(
+        &mut self,
+        ticket: Ticket,
+        alike: impl Fn(Button, LogicalPos) -> bool,
+    ) {
+        for stage in &mut self.entries {
+            if let Stage::Waiting(
+                purpose @ (Purpose::Press(button, at) | Purpose::Click(button, at)),
+            ) = *stage
+                && alike(button, at)
+            {
+                *stage = Stage::InFlight(purpose, ticket);
+            }
+        }
+    }
+
     pub(super) fn request(&mut self, ticket: Ticket, max_in_flight: usize) -> Option<Purpose> {
         let in_flight = self.entries.iter().filter(|stage| matches!(stage, Stage::InFlight(..)));
         if in_flight.count() >= max_in_flight {

@@ -233,3 +233,16 @@ fn a_hover_answers_no_press_of_another_pixel_radius_or_frame() {
         assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
     }
 }
+
+#[test]
+fn a_press_that_a_frame_overtakes_takes_the_answer_of_the_hover_in_flight() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.picker.input(Input::Moved(at([20, 20])));
+    host.submit();
+    for pixel in [[20, 20], [20, 20], [90, 20]] {
+        host.tap(pixel);
+    }
+    host.groups[0] = stars(&[[50, 20], [90, 20]]);
+    host.frame();
+    assert_eq!(clicks(&host.settle()), [Some([0, 0]), Some([0, 0]), Some([0, 1])]);
+}

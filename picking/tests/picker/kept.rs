@@ -79,12 +79,18 @@ fn quick_picks_earn_pixels_in_proportion_and_a_wait_behind_the_frame_earns_none(
 
 #[test]
 fn only_a_costly_part_with_no_index_has_an_indexed_one_drawn_in_a_large_window() {
-    for (took_us, keeps) in [(200, false), (50_000, true)] {
+    // What is inside bounds may cost anything.
+    for (kind, took_us, keeps) in
+        [(Kind::Points, 200, false), (Kind::Points, 50_000, true), (Kind::Solids, 50_000, false)]
+    {
         let dots = Vec::from_iter((0..5000).map(|at| Disc::point([at % 100, at / 100], 0.5)));
         let square = Group::new(1, Kind::Solids, [Disc::new([5, 5], 0.25, 3.0)]);
-        let mut host = Host::keeping(MIB, [Group::new(0, Kind::Points, dots).indexed(), square]);
-        host.took = Some(Duration::from_micros(took_us));
-        path().take(300).for_each(|pixel| _ = host.hover(pixel));
+        let mut host = Host::keeping(MIB, [Group::new(0, kind, dots).indexed(), square]);
+        for (step, pixel) in path().take(300).enumerate() {
+            let is_held_up = step == 1;
+            host.took = Some(Duration::from_micros(if is_held_up { 300_000 } else { took_us }));
+            host.hover(pixel);
+        }
         assert_eq!(host.windows.iter().any(|window| area(window) > 81), keeps);
     }
 }

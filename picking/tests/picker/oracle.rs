@@ -53,7 +53,7 @@ impl Oracle<'_> {
         let rank = match self.groups[place].drawn_by() {
             Rule::Solid(_) => 0,
             Rule::Blended => 1,
-            Rule::Always { .. } => 2,
+            Rule::Unwritten | Rule::Always { .. } => 2,
         };
         (before.count(), rank)
     }

@@ -124,6 +124,14 @@ fn a_pen_hovers_before_and_after_its_tap() {
 }
 
 #[test]
+fn a_finger_that_is_left_over_from_a_pinch_leaves_no_hover() {
+    let down = Pressed(Touch, at(10.0));
+    let up = Released(Touch, at(10.0));
+    let events = [(1, down), (2, down), (2, up), (1, Moved(at(30.0))), (1, up)];
+    assert_eq!(given(&events.map(|(id, input)| Finger(id, input)))[0].last(), Some(&Left));
+}
+
+#[test]
 fn a_long_trail_is_thinned_evenly_into_a_lasso() {
     let mut capture = Capture::default();
     feed(&mut capture, 0, Mouse(Pressed(Primary, at(0.0))));

@@ -20,7 +20,8 @@ use crate::{Pickable, Picker};
 /// fn ui(&mut self, ui: &mut egui::Ui) {
 ///     let response = ui.allocate_response(ui.available_size(), egui::Sense::click_and_drag());
 ///     self.input.feed(&response, &mut self.picker);
-///     // Your own drawing, which ends in `frame_drawn`.
+///     // A press is picked in the frame on screen, before your own drawing, which ends in `frame_drawn`.
+///     self.picker.update(&[&self.scene]);
 ///     self.draw_if_changed(EguiInput::viewport(&response), ui.pixels_per_point());
 ///     for event in self.input.update(ui, &mut self.picker, &[&self.scene]) {
 ///         if let Event::Hover(hit) = event {

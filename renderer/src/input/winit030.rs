@@ -35,6 +35,9 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// # }
 /// ```
 ///
+/// A redraw may come between the two. So call [`Picker::update`] before you change or draw anything there, which picks
+/// a press in the frame that it was made on.
+///
 /// The viewport and the scale factor are those of the picker's last frame. With several views, give
 /// each a `WinitInput`, and feed all of them every event of their window, as `examples/host_editor.rs`
 /// does. [`Capture`] has the rules for drags, fingers and lost releases.

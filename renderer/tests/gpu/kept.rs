@@ -7,6 +7,7 @@ use becalm_renderer::picking::{
     Button, Event, Hit, Input, LogicalPos, LogicalRect, Object, Question, Source,
 };
 use becalm_renderer::{Cloud, Pick, Pickable, Picker, PickerConfig, PickerError, pickable};
+use becalm_renderer::{Outline, TargetFormat, wgpu};
 use fastrand::Rng;
 
 use crate::padding::WithBlock;
@@ -103,7 +104,7 @@ fn a_roaming_pointer_is_soon_answered_from_tiles_and_regions_from_the_same_pictu
 }
 
 #[test]
-fn once_ids_are_kept_nothing_is_drawn_for_a_hover_a_region_or_the_id_image() {
+fn once_ids_are_kept_nothing_is_drawn_for_a_hover_a_region_an_outline_or_the_id_image() {
     let mut stage = keeping(PLENTY);
     stage.add_wall(WALL, 0, 50.0);
     stage.frame();
@@ -123,6 +124,10 @@ fn once_ids_are_kept_nothing_is_drawn_for_a_hover_a_region_or_the_id_image() {
         matches!(&stage.gpu.settle(picker, scene)[..], [Event::Selected { objects, .. }] if objects.len() == 1)
     );
     assert!(picker.id_image(scene).is_some());
+    let target = TargetFormat::without_depth(wgpu::TextureFormat::Rgba8Unorm, 1);
+    let mut outline = Outline::new(&stage.gpu.device, &stage.gpu.queue, target).unwrap();
+    let wall = picker.hover().unwrap().object;
+    outline.prepare(picker, scene, &[wall], [1.0; 4]).unwrap();
     // However quick they are, three picks earn a view as small as this.
     assert!(turns.get() <= 4, "{turns:?}");
 }

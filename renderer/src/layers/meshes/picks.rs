@@ -47,11 +47,11 @@ impl Pickable for MeshLayer {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
-        // The one search below stands for all its sources. It counts instances, so the first source is told with
-        // what their triangles may cost.
+        // The one search below stands for all its sources. The first is told with what all the triangles
+        // may cost.
         let models = &self.population.models;
         let count = self.frame.in_phase[phase as usize];
-        let mut cost = count.saturating_mul(models.most_triangles() / TRIANGLES_PER_OBJECT);
+        let mut cost = count.saturating_mul(models.most_triangles().div_ceil(TRIANGLES_PER_OBJECT));
         models.sources().for_each(|source| pick.culled_from(source, 0, std::mem::take(&mut cost)));
         if count == 0 {
             return Ok(());

@@ -72,7 +72,8 @@ impl Outline {
     }
 
     /// Sets the line's width from the next `prepare` or `record`. It is drawn 1 to 16 physical pixels wide. The
-    /// default is two physical pixels.
+    /// default is two physical pixels. Each pixel of the objects' [window](Pickable::window_of) searches a disc of
+    /// that radius, so a wide line is slow around a part that gives no window.
     ///
     /// # Errors
     /// If it is not positive and finite.

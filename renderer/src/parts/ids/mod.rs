@@ -29,10 +29,15 @@ use rule::IdDepth;
 /// | Writes depth | The front one |
 /// | Writes none after a pre-pass: it tests `Equal`, or is opaque and passes at equal depth | The front one |
 /// | Writes none, and blends in a way that ignores order, such as by adding | The front one |
-/// | Writes none otherwise | The last drawn that passes the test. It is drawn after every part's solid surfaces |
+/// | Writes none, and blends in order | The last drawn that passes the test. It is drawn after every part's solid surfaces |
+/// | Writes none, and is opaque under a strict test | The same, but it keeps its place in the scene |
 /// | Tests `Always`, or has no depth state | The last drawn. It covers all that comes before it in the scene |
 ///
-/// If only a pre-pass cuts holes, make this from the descriptor of the pre-pass.
+/// A descriptor does not say whether a pre-pass came first, so two cases need another descriptor than the visible one:
+///
+/// - If only a pre-pass cuts holes, or the pipeline after it blends, give that of the pre-pass.
+/// - A sky that is drawn first and near the eye, with `LessEqual` and no depth writes, looks like a pipeline after a
+///   pre-pass, and would hide the scene. Give it the test `Always`, which draws the same picture.
 #[derive(Clone, Debug)]
 pub struct IdPipeline {
     pub(super) device: wgpu::Device,

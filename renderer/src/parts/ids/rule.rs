@@ -46,7 +46,7 @@ impl IdDepth {
             }
             (_, Some(Blending::InOrder)) if !writes_depth => Rule::Blended,
             // A strict test would fail against the pipeline's own pre-pass, so there was none.
-            (_, Some(Blending::Replaces)) if !writes_depth && compare == strict => Rule::Blended,
+            (_, Some(Blending::Replaces)) if !writes_depth && compare == strict => Rule::Unwritten,
             _ if compare == strict => Rule::Solid(Ties::First),
             _ => Rule::Solid(Ties::Last),
         };

@@ -30,17 +30,13 @@ pub(super) enum Contents {
 pub struct IdImage {
     /// It is not the picker's, which sweeps while a host's pass may still be reading the last target.
     gpu: Option<Gpu>,
-    drawn: Option<(IdTarget, Window)>,
+    pub(super) drawn: Option<(IdTarget, Window)>,
     /// There are none if it was drawn for a frame that the picker has not been told of.
     pub(super) contents: Option<(Picture, Contents)>,
-    pub(super) unsubmitted: Option<Box<Unsubmitted>>,
-}
-
-/// What a drawing in a host's encoder reads. The picker's own would be overwritten by a pick before that is submitted.
-#[derive(Debug)]
-pub(super) struct Unsubmitted {
-    pub(super) inputs: PassInputs,
-    pub(super) whole: IdImage,
+    /// The parts that cannot draw single objects, drawn whole.
+    pub(super) whole: Option<Box<IdImage>>,
+    /// What a drawing in a host's encoder reads. A pick would overwrite the picker's own before that is submitted.
+    pub(super) inputs: Option<PassInputs>,
 }
 
 impl IdImage {
@@ -57,22 +53,23 @@ impl IdImage {
         self.empty();
     }
 
-    pub(super) fn drawn(&self) -> Option<(&IdTarget, Window)> {
-        self.drawn.as_ref().map(|(target, window)| (target, *window))
-    }
-
     pub(super) fn holds(&self, picture: Picture, contents: &Contents) -> bool {
         self.contents.as_ref().is_some_and(|(own, drawn)| *own == picture && drawn == contents)
     }
 
     /// Frees all that it holds. The work that reads that must have been submitted.
     pub(super) fn empty(&mut self) {
-        if let Some(unsubmitted) = self.unsubmitted.take() {
-            unsubmitted.whole.destroy();
-        }
+        self.drop_whole();
+        self.inputs = None;
         self.drawn = None;
         self.contents = None;
         self.gpu.take().inspect(Gpu::sweep);
+    }
+
+    pub(super) fn drop_whole(&mut self) {
+        if let Some(whole) = self.whole.take() {
+            whole.destroy();
+        }
     }
 
     /// Its own handle on the picker's device, swept of what the last drawing retired.
@@ -85,21 +82,20 @@ impl IdImage {
         gpu.clone()
     }
 
-    /// A target to draw `window` into, in place of what it held.
-    pub(super) fn target(
+    /// Gives up what it held, for a target to draw `window` into.
+    pub(super) fn take_target(
         &mut self,
         gpu: &Gpu,
         view: &View,
         window: Window,
         order: Order,
-    ) -> Result<&IdTarget> {
+    ) -> Result<IdTarget> {
         // Rounding up lets one target serve objects of a like size.
         let round_up = |side: u32, most| side.next_power_of_two().max(LEAST_SIDE).min(most);
         let whole = view.viewport();
         let size = [round_up(window.width(), whole.width), round_up(window.height(), whole.height)];
         self.contents = None;
         let old = self.drawn.take().map(|(target, _)| target);
-        let target = IdTarget::reuse(old, gpu, size, order)?;
-        Ok(&self.drawn.insert((target, window)).0)
+        IdTarget::reuse(old, gpu, size, order)
     }
 }

@@ -73,8 +73,6 @@ pub struct Picker {
     /// The pure picker bounds how many there are.
     flying: Vec<(Ticket, Transfer)>,
     frame_image: IdImage,
-    /// The parts that cannot draw single objects, for outlines.
-    parts_image: IdImage,
     sieve: Option<Sieve>,
 }
 
@@ -106,7 +104,6 @@ impl Picker {
             )),
             flying: Vec::new(),
             frame_image: IdImage::default(),
-            parts_image: IdImage::default(),
             sieve: None,
         })
     }
@@ -124,7 +121,6 @@ impl Picker {
         let told = snapshot.with_parts(scene, |_, parts| self.pure.frame_drawn(view, parts));
         told.map_err(PickerError::Sources)?;
         self.snapshot = snapshot;
-        self.forget_old_parts();
         self.update(scene);
         Ok(())
     }
@@ -279,8 +275,7 @@ impl Picker {
 
     /// Frees its memory at once, which on the web dropping does not. Destroy the last
     /// [`id_image`](Self::id_image)'s texture yourself.
-    pub fn destroy(mut self) {
-        self.parts_image.empty();
+    pub fn destroy(self) {
         self.recorder.inputs.gpu.clone().destroy(self);
     }
 

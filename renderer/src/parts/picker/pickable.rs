@@ -38,7 +38,7 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 /// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | The question fails, unless all its sources are occluders or ignored |
 /// | Seeing through a lasso | [`objects_in`](Self::objects_in) | Likewise |
 /// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
-/// | A cheap [`Outline`](crate::Outline) | `draw_objects` and [`window_of`](Self::window_of) | The whole part is drawn for it, once for each frame |
+/// | A cheap [`Outline`](crate::Outline) | `draw_objects` and [`window_of`](Self::window_of) | The whole part is drawn for it |
 pub trait Pickable {
     /// Draws the ids of the last frame, or of all in it that can show in [`Pick::reach`], in the
     /// picture's order. Write no buffer that a frame reads.

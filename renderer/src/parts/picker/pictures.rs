@@ -1,16 +1,16 @@
 //! Draws [`IdImage`]s: of the last frame, or of one that the host is still recording.
 //!
 //! A part that cannot draw single objects is drawn whole, into an image of the view, and the `sieve` takes its
-//! objects from there. For the last frame that image is shared, and drawn once however the objects change.
+//! objects from there. If it is the whole scene and its ids are kept, those serve instead.
 
 use becalm_picking::{self as picking, Object, Part, View};
 
 use super::error::{PickerError, Result};
-use super::image::{Contents, IdImage, Picture, Unsubmitted};
+use super::image::{Contents, IdImage, Picture};
 use super::inputs::PassInputs;
 use super::pickable::{Pickable, Scene};
 use super::snapshot::Wired;
-use super::{Picker, recorder, sieve::Sieve, target::IdTarget};
+use super::{Picker, recorder, sieve::Sieve};
 
 impl Picker {
     /// The ids of the whole last frame with no padding, for debugging: a texture of
@@ -25,7 +25,7 @@ impl Picker {
         let all = Vec::from_iter(0..scene.len());
         if !self.frame_image.holds(picture, &Contents::Parts(all.clone())) {
             let mut image = std::mem::take(&mut self.frame_image);
-            let drawn = self.submit_drawing(scene, |painter, _| painter.parts(&all, &mut image));
+            let drawn = self.submit_drawing(scene, |painter| painter.parts(&all, &mut image));
             self.frame_image = image;
             drawn.ok()?;
             self.frame_image.contents = Some((picture, Contents::Parts(all)));
@@ -37,8 +37,9 @@ impl Picker {
     /// to hide them. It submits that itself, and costs only the box around them. If `image` already
     /// holds them, nothing is drawn.
     ///
-    /// A part with no [`draw_objects`](Pickable::draw_objects) is drawn whole instead, once for each frame. Its other
-    /// objects then hide these, and its ignored sources do not show.
+    /// A part with no [`draw_objects`](Pickable::draw_objects) is drawn whole instead, into a second texture as large
+    /// as the view. That is drawn again after a frame, or when the objects pass to other parts. Such a part's other
+    /// objects hide these, and its ignored sources do not show.
     ///
     /// # Errors
     /// If the picker [needs a frame](Self::needs_frame), a part of `scene` fails to draw, or memory runs out.
@@ -58,11 +59,9 @@ impl Picker {
             image.empty();
             return Ok(());
         }
-        let drawn =
-            self.submit_drawing(scene, |painter, whole| painter.objects(&lists, image, whole));
+        let drawn = self.submit_drawing(scene, |painter| painter.objects(&lists, image));
         if drawn.is_err() {
             image.empty();
-            self.parts_image.empty();
         }
         drawn?;
         image.contents = Some((picture, contents));
@@ -92,15 +91,13 @@ impl Picker {
             return Ok(());
         }
         let gpu = image.gpu(&self.recorder.inputs.gpu);
-        let mut own = image.unsubmitted.take().unwrap_or_else(|| {
-            let inputs = PassInputs::new(gpu, self.config.candidate_bytes);
-            Box::new(Unsubmitted { inputs, whole: IdImage::default() })
-        });
-        own.inputs.forget();
+        let new = || PassInputs::new(gpu, self.config.candidate_bytes);
+        let mut inputs = image.inputs.take().unwrap_or_else(new);
+        inputs.forget();
         let recorded = snapshot.with_parts(scene, |wired, parts| {
             let mut painter = Painter {
                 pure: &mut self.pure,
-                inputs: &mut own.inputs,
+                inputs: &mut inputs,
                 sieve: &mut self.sieve,
                 encoder,
                 view,
@@ -109,19 +106,11 @@ impl Picker {
                 may_overhang: self.recorder.viewports.may_overhang(),
                 last_frame: None,
             };
-            painter.objects(&lists, image, &mut own.whole)
+            painter.objects(&lists, image)
         });
-        let written = own.inputs.write().map_err(|_| PickerError::NoMemory);
-        image.unsubmitted = Some(own);
+        let written = inputs.write().map_err(|_| PickerError::NoMemory);
+        image.inputs = Some(inputs);
         recorded.and(written)
-    }
-
-    /// Frees the image of whole parts once a frame has gone by without it.
-    pub(super) fn forget_old_parts(&mut self) {
-        let drawn = self.parts_image.contents.as_ref().map(|(picture, _)| picture.number);
-        if drawn.is_some_and(|number| number + 1 < self.pure.picture()) {
-            self.parts_image.empty();
-        }
     }
 
     fn picture_of(&self, scene: Scene<'_>) -> Result<Picture> {
@@ -131,18 +120,18 @@ impl Picker {
         Ok(Picture { picker: self.identity, number: self.pure.picture() })
     }
 
-    /// Has `paint` draw something of the last frame, and submits that. It is also given the shared image of parts.
+    /// Has `paint` draw something of the last frame, and submits that.
     fn submit_drawing(
         &mut self,
         scene: Scene<'_>,
-        paint: impl FnOnce(&mut Painter<'_>, &mut IdImage) -> Result<()>,
+        paint: impl FnOnce(&mut Painter<'_>) -> Result<()>,
     ) -> Result<()> {
         let picture = self.picture_of(scene)?;
         let view = self.view().ok_or(PickerError::NeedsFrame)?;
-        let Self { pure, snapshot, recorder, sieve, parts_image, .. } = self;
+        let Self { pure, snapshot, recorder, sieve, .. } = self;
         let may_overhang = recorder.viewports.may_overhang();
         let kept = pure.kept_picture().and_then(|target| recorder.kept_picture(target));
-        let kept = kept.map(|target| target.ids.texture().clone());
+        let kept = kept.map(|target| target.ids.clone());
         let inputs = &mut recorder.inputs;
         let mut own_encoder = inputs.start();
         snapshot.with_parts(scene, |wired, parts| {
@@ -159,7 +148,7 @@ impl Picker {
                 may_overhang,
                 last_frame,
             };
-            paint(&mut painter, parts_image)
+            paint(&mut painter)
         })?;
         inputs.submit(own_encoder).map_err(|_| PickerError::NoMemory)
     }
@@ -182,38 +171,39 @@ struct Painter<'a> {
     parts: &'a [&'a dyn Part],
     may_overhang: bool,
     /// If it is the picker's last frame: its picture, and the ids of all of it if they are kept.
-    last_frame: Option<(Picture, Option<wgpu::Texture>)>,
+    last_frame: Option<(Picture, Option<wgpu::TextureView>)>,
 }
 
 impl Painter<'_> {
+    /// The kept ids, if they show just the parts at these places.
+    fn kept(&self, places: &[usize]) -> Option<wgpu::TextureView> {
+        self.last_frame.as_ref()?.1.clone().filter(|_| places.len() == self.parts.len())
+    }
+
     /// Draws the parts at these places, over the whole view.
     fn parts(&mut self, places: &[usize], image: &mut IdImage) -> Result<()> {
+        let kept = self.kept(places);
         let gpu = image.gpu(&self.inputs.gpu);
         let pass = self.pure.pass_of_parts(self.view, self.parts, places);
         let mut pass = pass.map_err(PickerError::Sources)?;
-        let order = pass.probe().config().order;
-        let target = image.target(&gpu, &self.view, self.view.full_window(), order)?;
-        if let Some((_, Some(kept))) = &self.last_frame
-            && places.len() == self.parts.len()
-        {
-            let to = target.ids.texture();
+        let window = self.view.full_window();
+        let target = image.take_target(&gpu, &self.view, window, pass.probe().config().order)?;
+        if let Some(kept) = kept {
+            let [from, to] = [&kept, &target.ids].map(wgpu::TextureView::texture);
             self.encoder.copy_texture_to_texture(
-                kept.as_image_copy(),
+                from.as_image_copy(),
                 to.as_image_copy(),
                 to.size(),
             );
-            return Ok(());
+        } else {
+            _ = recorder::draw(self.encoder, self.inputs, &target, [0, 0], &mut pass, self.wired)?;
         }
-        recorder::draw(self.encoder, self.inputs, target, [0, 0], &mut pass, self.wired).map(drop)
+        image.drawn = Some((target, window));
+        Ok(())
     }
 
-    /// Draws a list of objects for each part. `whole` is for the parts that cannot.
-    fn objects(
-        &mut self,
-        lists: &[Vec<Object>],
-        image: &mut IdImage,
-        whole: &mut IdImage,
-    ) -> Result<()> {
+    /// Draws a list of objects for each part.
+    fn objects(&mut self, lists: &[Vec<Object>], image: &mut IdImage) -> Result<()> {
         let gpu = image.gpu(&self.inputs.gpu);
         let pass = self.pure.pass_of_objects(self.view, self.parts, lists, |part, probe| {
             let window = self.wired[part].window_of(*probe, &lists[part])?;
@@ -226,35 +216,41 @@ impl Painter<'_> {
         };
         let config = *pass.probe().config();
         let window = pass.probe().window();
-        let target = image.target(&gpu, &self.view, window, config.order)?;
+        let target = image.take_target(&gpu, &self.view, window, config.order)?;
         let undrawn =
-            recorder::draw(self.encoder, self.inputs, target, [0, 0], &mut pass, self.wired)?;
-        let places = Vec::from_iter(undrawn.parts.into_iter().map(|(place, _)| place));
-        if places.is_empty() {
-            return Ok(());
-        }
+            recorder::draw(self.encoder, self.inputs, &target, [0, 0], &mut pass, self.wired)?;
 
-        let objects = places.iter().flat_map(|&place| &lists[place]);
-        let source = self.whole_parts(&places, whole)?;
-        let sieve = match &mut self.sieve {
-            Some(sieve) => sieve,
-            none => none.insert(Sieve::new(&gpu, &config)?),
-        };
-        sieve.record(&gpu, self.encoder, (source, objects), (target, window))
+        let places = Vec::from_iter(undrawn.parts.into_iter().map(|(place, _)| place));
+        if let Some(whole) = self.whole_parts(&places, image)? {
+            let sieve = match &mut self.sieve {
+                Some(sieve) => sieve,
+                none => none.insert(Sieve::new(&gpu, &config)?),
+            };
+            let objects = places.iter().flat_map(|&place| &lists[place]);
+            sieve.record(&gpu, self.encoder, (&whole, objects), (&target, window))?;
+        }
+        image.drawn = Some((target, window));
+        Ok(())
     }
 
-    /// The target of `whole`, which is drawn unless it holds these parts of the frame already.
-    fn whole_parts<'i>(
+    /// The ids of the parts at these places, if there are any. They are drawn unless the picker or `image` has them.
+    fn whole_parts(
         &mut self,
         places: &[usize],
-        whole: &'i mut IdImage,
-    ) -> Result<&'i IdTarget> {
+        image: &mut IdImage,
+    ) -> Result<Option<wgpu::TextureView>> {
+        let kept = self.kept(places);
+        if places.is_empty() || kept.is_some() {
+            image.drop_whole();
+            return Ok(kept);
+        }
+        let whole = image.whole.get_or_insert_default();
         let picture = self.last_frame.as_ref().map(|(picture, _)| *picture);
         let contents = Contents::Parts(places.into());
         if !picture.is_some_and(|picture| whole.holds(picture, &contents)) {
             self.parts(places, whole)?;
             whole.contents = picture.map(|picture| (picture, contents));
         }
-        Ok(whole.drawn().expect("an image of parts is never empty").0)
+        Ok(whole.get().map(|(ids, _)| ids.clone()))
     }
 }

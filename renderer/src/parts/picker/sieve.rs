@@ -35,7 +35,7 @@ impl Sieve {
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (whole, objects): (&IdTarget, impl Iterator<Item = &'a Object>),
+        (whole, objects): (&wgpu::TextureView, impl Iterator<Item = &'a Object>),
         (to, window): (&IdTarget, Window),
     ) -> Result<()> {
         let key = |object: &Object| {
@@ -62,7 +62,7 @@ impl Sieve {
                 layout,
                 size,
             );
-            let resources = [TextureView(&whole.ids), TextureView(&view)];
+            let resources = [TextureView(whole), TextureView(&view)];
             bind_group(&gpu.device, LABEL, &self.0.get_bind_group_layout(0), resources)
         })?;
         let mut pass = to.resume_pass(encoder);

@@ -75,7 +75,7 @@ fn every_kind_of_part_gets_the_same_line_around_all_or_around_each_at_any_width(
 }
 
 #[test]
-fn a_closure_is_drawn_once_for_all_the_outlines_of_a_frame_and_no_other_part_is() {
+fn a_closure_is_drawn_once_as_an_outline_passes_between_its_objects_and_no_other_part_is() {
     let gpu = Gpu::new();
     let draws = [Recipe::new(0, FLOOR).make(&gpu), Recipe::new(1, PROPS).make(&gpu)];
     let counts = [Cell::new(0), Cell::new(0)];
@@ -89,8 +89,8 @@ fn a_closure_is_drawn_once_for_all_the_outlines_of_a_frame_and_no_other_part_is(
     let scene: &[&dyn Pickable] = &[&floor, &props];
     let mut picker = picker_of(&gpu, scene);
     let mut outline = outline(&gpu);
-    for objects in [&[object(1, 0)][..], &[], &[object(1, 1)]] {
-        outline.prepare(&mut picker, scene, objects, WHITE).unwrap();
+    for objects in [[object(1, 0)], [object(1, 1)]] {
+        outline.prepare(&mut picker, scene, &objects, WHITE).unwrap();
     }
     assert_eq!(counts.each_ref().map(Cell::get), [0, 1]);
 }
@@ -109,10 +109,7 @@ fn an_outline_frees_its_memory_with_its_selection() {
             outline.record(&mut encoder, &mut picker, view(), scene, objects, WHITE).unwrap();
             gpu.queue.submit([encoder.finish()]);
             outline.prepare(&mut picker, scene, objects, WHITE).unwrap();
-            for _ in 0..2 {
-                picker.frame_drawn(view(), scene).unwrap();
-                gpu.settle(&mut picker, scene);
-            }
+            gpu.wait();
             gpu.live_resources()
         };
         let [before, with, after] = [&[][..], &[object(0, 0)], &[]].map(&mut alive_with);

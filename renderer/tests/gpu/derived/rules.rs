@@ -87,6 +87,20 @@ fn a_blended_surface_waits_for_later_parts_but_not_for_what_its_own_part_draws_a
 }
 
 #[test]
+fn an_opaque_backdrop_that_writes_no_depth_is_covered_by_all_that_follows_it() {
+    let gpu = Gpu::new();
+    let backdrop = Recipe::new(1, &[[16.0, 16.0, 0.2]]).unwritten(Less, None);
+    let draws =
+        [Recipe::new(0, &[[4.0, 0.0, 0.1]]), backdrop, Recipe::new(2, &[[22.0, 32.0, 0.9]])];
+    let draws = draws.map(|it| it.make(&gpu));
+    let scene: &[&dyn Pickable] = &[&Listed(&draws[..2]), &Listed(&draws[2..])];
+    assert_eq!(assert_picks_as(&gpu, &picture_of(&gpu, 1, &draws), scene), 3);
+    let picker = &mut picker_of(&gpu, scene);
+    assert_eq!(stack(&gpu, picker, scene, MIDDLE), [object(0, 0), object(1, 0)]);
+    assert_eq!(stack(&gpu, picker, scene, [30, 40]), [object(2, 0), object(1, 0)]);
+}
+
+#[test]
 fn a_flat_plot_is_picked_through_an_index_as_it_shows_whether_or_not_its_test_is_told() {
     let gpu = Gpu::new();
     let plot = Vec::from_iter((0..7).map(|at| [10.0 + 2.0 * at as f32, 12.0 + at as f32, 0.5]));

@@ -396,14 +396,6 @@ fn a_long_random_run_picks_exactly_and_leaks_nothing() {
     assert!(world.hits > steps / 20 && world.rules.values().sum::<usize>() > steps / 30);
     assert!(world.answers > steps / 200, "{}", world.answers);
     assert!(world.roaming[0].counters().kept_picks > steps as u64 / 100);
-    println!(
-        "KB {:?}",
-        tenths.each_ref().map(|it| (
-            least_and_median(it.bytes.clone()).map(|b| b >> 10),
-            it.bytes.iter().max().unwrap() >> 10,
-            least_and_median(it.resources.clone())
-        ))
-    );
     let [_, _, warm, .., last] = tenths;
     // A leak raises the least and the usual. The most is that of one step, such as a large question's.
     let [warm_bytes, last_bytes] = [warm.bytes, last.bytes].map(least_and_median);

@@ -45,7 +45,7 @@ impl IdPipeline {
     /// - `discard` and `frag_depth` act as they do there.
     /// - Under a sample mask or alpha to coverage, a fragment counts if it covers half of its samples.
     /// - Under alpha or additive blending into one target, a fragment counts unless it leaves the colour
-    ///   as it was, to within 1/1024.
+    ///   as it was, to within 1/1024. Such a fragment hides nothing in a pick, even if it writes depth.
     ///
     /// An object's index is its `instance_index`. For another, append a function named `pick_object` to the
     /// vertex shader's code. It runs in that stage, and returns the index as a `u32`, or the index and a tag as a
