@@ -166,9 +166,15 @@ fn discard_below(wrapper: &mut Wrapper<'_>, value: Value, least: f32) {
 }
 
 fn discard_masked(wrapper: &mut Wrapper<'_>, mask: Value, enabled: u32, count: u32) {
-    let enabled = wrapper.uint(enabled);
-    let mask = wrapper.binary(mask, BinaryOperator::And, enabled);
-    let covered = wrapper.math(MathFunction::CountOneBits, mask, None);
+    // WebGL2 has no function that counts bits.
+    let one = wrapper.uint(1);
+    let mut covered = wrapper.uint(0);
+    for sample in (0..u32::BITS).filter(|sample| enabled >> sample & 1 == 1) {
+        let sample = wrapper.uint(sample);
+        let shifted = wrapper.binary(mask, BinaryOperator::ShiftRight, sample);
+        let bit = wrapper.binary(shifted, BinaryOperator::And, one);
+        covered = wrapper.binary(covered, BinaryOperator::Add, bit);
+    }
     let half = wrapper.uint(count.div_ceil(2));
     let is_below = wrapper.binary(covered, BinaryOperator::Less, half);
     wrapper.discard_if(is_below);
