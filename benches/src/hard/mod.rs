@@ -42,6 +42,8 @@ pub fn report(gpu: &Gpu) {
 
     taps::report(gpu);
     meshes::growth::report(gpu);
+    meshes::unloading::report(gpu);
+    meshes::views::report(gpu);
     println!("mesh_edit_growth {:.2}", meshes::edit_growth(gpu));
     println!("point_edit_growth {:.2}", point_edits::edit_growth(gpu));
     println!("edit_all_over_rebuild {:.2}", point_edits::edit_all_over_rebuild(gpu));

@@ -1,6 +1,7 @@
 //! Uploads of the standard set, beside their baselines.
 
 mod sides;
+mod slice;
 mod workload;
 
 use std::hint::black_box;
@@ -29,6 +30,7 @@ pub fn report(gpu: &Gpu) {
     small_case(gpu);
     bytes(gpu);
     sync();
+    slice::report(gpu);
     sweep(gpu);
 }
 

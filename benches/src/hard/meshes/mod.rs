@@ -5,6 +5,8 @@ mod edits;
 pub(super) mod growth;
 mod scenes;
 mod shapes;
+pub mod unloading;
+pub(super) mod views;
 
 pub(crate) use crowd::{hover, scattered};
 pub use edits::{edit_growth, prepare_spike};
