@@ -7,7 +7,8 @@
 //!
 //! An object that moves within its leaf changes no tree. Any other edit makes it a *stray*, which is
 //! removed from its tree and added to the one for its new shape. Only an update with so many strays
-//! that new trees are cheaper builds them anew, so there is no rebuild to stall on later.
+//! that new trees are cheaper builds them anew, so there is no rebuild to stall on later. The one exception is an
+//! index that has lost most of its objects: it is built anew for the few that are left, which frees the rest.
 
 use alloc::collections::{BTreeMap, btree_map};
 use alloc::vec::Vec;
@@ -19,6 +20,10 @@ use crate::cuboid::Cuboid;
 
 /// Placing a stray costs about as much as this many objects do in a new tree.
 const STRAY_COST: usize = 20;
+/// An index gives its memory back once it has this many times fewer objects than it has had,
+const SHRINKAGE: usize = 8;
+/// unless it never had more than this.
+const FEW: usize = 1024;
 /// A rod's extent along some axis is at least this many times its thickness. Anything stouter fills
 /// enough of its box.
 const ROD_SLENDERNESS: f32 = 8.0;
@@ -29,7 +34,7 @@ const DOUBLINGS_IN_CLASS: u32 = 2;
 /// such as the edges of a graph, can be mixed with small ones.
 ///
 /// Objects go by the host's own numbers, such as slots. It takes about 30 bytes a number, in pages
-/// of 1,024, so they should be dense.
+/// of 1,024, so they should be dense. It gives memory back when seven in eight objects have gone.
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};
@@ -50,6 +55,9 @@ pub struct BoundsIndex {
     stout: Tree<Cuboid>,
     /// None of these is empty.
     rods: BTreeMap<LengthClass, Tree<Sweep>>,
+    count: usize,
+    /// Since it last gave memory back.
+    peak_count: usize,
 }
 
 /// Which tree an object belongs in.
@@ -93,9 +101,16 @@ impl BoundsIndex {
             // With no leaf it cannot depart again, should it be listed twice.
             *self.members.get_mut(number) = Member { bounds, leaf: None };
             strays.push(number);
+            self.count = self.count + usize::from(bounds.is_some()) - usize::from(old.bounds.is_some());
+            self.peak_count = self.peak_count.max(self.count);
             if let Member { bounds: Some(old), leaf: Some(leaf) } = old {
                 departures.entry(Shape::of(&old)).or_default().push(Departure { number, leaf });
             }
+        }
+        if self.peak_count > FEW.max(self.count * SHRINKAGE) {
+            self.peak_count = self.count;
+            self.members.drop_empty_pages();
+            return self.rebuild();
         }
         self.move_strays(strays, departures);
     }

@@ -48,6 +48,14 @@ impl Members {
         self.get(number).bounds.expect("a tree holds no removed object")
     }
 
+    pub(super) fn drop_empty_pages(&mut self) {
+        for page in &mut self.pages {
+            page.take_if(|page| page.iter().all(|member| member.bounds.is_none()));
+        }
+        while self.pages.pop_if(|page| page.is_none()).is_some() {}
+        self.pages.shrink_to_fit();
+    }
+
     /// How many numbers its pages span. No more objects than that exist.
     pub(super) fn span(&self) -> usize {
         self.pages.len() * PAGE

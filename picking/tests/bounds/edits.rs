@@ -126,3 +126,22 @@ fn a_flat_graph_is_searched_as_a_scan_would_while_a_node_is_dragged() {
     }
     assert!(found > 3000, "{found}");
 }
+
+#[test]
+fn an_index_that_loses_most_of_its_objects_gives_their_memory_back() {
+    let mut rng = seeded();
+    let all = Vec::from_iter((0..40_000).map(|_| Bounds::of_sphere(vector(&mut rng), 0.01)));
+    let held = |first: usize, step: usize| {
+        let mut index = BoundsIndex::default();
+        let usage = allocation_counter::measure(|| {
+            index.update((0..).zip(all[..first].iter().copied()));
+            for gone in Vec::from_iter(500..first as u32).chunks(step) {
+                index.update(gone.iter().map(|&number| (number, None)));
+            }
+        });
+        assert!(index.get(499) == all[499] && index.get(500).is_none());
+        usage.bytes_current
+    };
+    let fresh = held(500, 1);
+    assert!(held(40_000, 40_000) <= 2 * fresh && held(40_000, 100) <= 8 * fresh);
+}
