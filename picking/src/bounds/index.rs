@@ -101,7 +101,8 @@ impl BoundsIndex {
             // With no leaf it cannot depart again, should it be listed twice.
             *self.members.get_mut(number) = Member { bounds, leaf: None };
             strays.push(number);
-            self.count = self.count + usize::from(bounds.is_some()) - usize::from(old.bounds.is_some());
+            self.count =
+                self.count + usize::from(bounds.is_some()) - usize::from(old.bounds.is_some());
             self.peak_count = self.peak_count.max(self.count);
             if let Member { bounds: Some(old), leaf: Some(leaf) } = old {
                 departures.entry(Shape::of(&old)).or_default().push(Departure { number, leaf });

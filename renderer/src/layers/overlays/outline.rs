@@ -40,8 +40,9 @@ pub struct WidthError(pub f32);
 /// - **One that draws on demand** calls [`prepare`](Self::prepare), and renders the line over a
 ///   [`KeptPicture`](crate::KeptPicture). That takes no scene frame.
 ///
-/// The line follows the objects' whole silhouette, also where something hides them. For a part that cannot draw
-/// single objects, see [`Picker::draw_objects`]. It holds no image while it has no objects in view.
+/// The line follows the objects' whole silhouette, also where something hides them. But in a part that cannot draw
+/// single objects, such as a closure, it goes around what that part's other objects leave showing; see
+/// [`Picker::draw_objects`]. It holds no image while it has no objects in view.
 #[derive(Debug)]
 pub struct Outline {
     gpu: Gpu,

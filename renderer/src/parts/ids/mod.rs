@@ -41,11 +41,17 @@ use rule::IdDepth;
 #[derive(Clone, Debug)]
 pub struct IdPipeline {
     pub(super) device: wgpu::Device,
-    pub(super) pipeline: wgpu::RenderPipeline,
+    /// Each draws all the host's geometry in turn.
+    pub(super) variants: Vec<Variant>,
     pub(super) drawing: Drawing,
+    config: PickerConfig,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub(super) pipeline: wgpu::RenderPipeline,
     /// The vertex buffer slot for what must be added to a fragment's position to give the frame's, if any.
     pub(super) offset_slot: Option<u32>,
-    config: PickerConfig,
 }
 
 impl IdPipeline {
@@ -65,7 +71,8 @@ impl IdPipeline {
         let depth = IdDepth::of(visible, config)?;
         let drawing = Drawing { source, rule: depth.rule, has_tags: true };
         let pipeline = with_entry_point(device, visible, entry_point, depth)?;
-        Ok(Self { device: device.clone(), pipeline, drawing, offset_slot: None, config: *config })
+        let variants = vec![Variant { pipeline, offset_slot: None }];
+        Ok(Self { device: device.clone(), variants, drawing, config: *config })
     }
 
     /// The source of its ids.
@@ -125,7 +132,8 @@ fn with_entry_point(
     }
     let fragment = visible.fragment.clone().ok_or(IdPipelineError::NoFragment)?;
     let fragment = wgpu::FragmentState { entry_point: Some(entry_point), ..fragment };
-    refused_or(device, || create(device, visible, (visible.vertex.clone(), fragment), depth))
+    let stages = (visible.vertex.clone(), fragment);
+    refused_or(device, || create(device, visible, stages, &depth, wgpu::ColorWrites::ALL))
 }
 
 /// The twin of `visible` for an id pass, with these stages.
@@ -133,13 +141,15 @@ fn create(
     device: &wgpu::Device,
     visible: &RenderPipelineDescriptor<'_>,
     (vertex, fragment): (wgpu::VertexState<'_>, wgpu::FragmentState<'_>),
-    depth: IdDepth,
+    depth: &IdDepth,
+    write_mask: wgpu::ColorWrites,
 ) -> wgpu::RenderPipeline {
+    let target = wgpu::ColorTargetState { write_mask, ..ID_FORMAT.into() };
     device.create_render_pipeline(&RenderPipelineDescriptor {
         label: Some(&format!("{} (ids)", visible.label.unwrap_or("pipeline"))),
         vertex,
-        fragment: Some(wgpu::FragmentState { targets: &[Some(ID_FORMAT.into())], ..fragment }),
-        depth_stencil: depth.state,
+        fragment: Some(wgpu::FragmentState { targets: &[Some(target)], ..fragment }),
+        depth_stencil: depth.state.clone(),
         multisample: wgpu::MultisampleState::default(),
         multiview_mask: None,
         ..visible.clone()

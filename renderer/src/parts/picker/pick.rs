@@ -54,14 +54,15 @@ impl<'a> Pick<'a> {
     /// the picture's order.
     ///
     /// `draw` is not called if the source is ignored, or if the pipeline's depth rule puts it into the part's
-    /// other turn. Searches and stacks follow that rule too.
+    /// other turn. Searches and stacks follow that rule too. It is called twice for a derived pipeline that both
+    /// blends and writes depth.
     ///
     /// # Errors
     /// Those of `draw`, or if the pipeline was made on another device or for another configuration.
     pub fn draw(
         &mut self,
         pipeline: &IdPipeline,
-        draw: impl FnOnce(&mut Self) -> Result<(), PickerError>,
+        mut draw: impl FnMut(&mut Self) -> Result<(), PickerError>,
     ) -> Result<(), PickerError> {
         if pipeline.device != self.inputs.gpu.device {
             return Err(PickerError::OtherDevice(self.probe.place()));
@@ -72,12 +73,15 @@ impl<'a> Pick<'a> {
         if !self.search.tell(pipeline.drawing) {
             return Ok(());
         }
-        self.pass.set_pipeline(&pipeline.pipeline);
-        if let Some(slot) = pipeline.offset_slot {
-            let corner = self.viewport_for(Viewport::whole(0, 0));
-            self.bind_list(slot, bytemuck::bytes_of(&[-corner.x as f32, -corner.y as f32]))?;
+        for variant in &pipeline.variants {
+            self.pass.set_pipeline(&variant.pipeline);
+            if let Some(slot) = variant.offset_slot {
+                let corner = self.viewport_for(Viewport::whole(0, 0));
+                self.bind_list(slot, bytemuck::bytes_of(&[-corner.x as f32, -corner.y as f32]))?;
+            }
+            draw(self)?;
         }
-        draw(self)
+        Ok(())
     }
 
     /// The viewport to set where the frame set this one. That of the [`view`](becalm_picking::Probe::view) gives

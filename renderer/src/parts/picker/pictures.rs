@@ -14,7 +14,8 @@ use super::{Picker, recorder, sieve::Sieve};
 
 impl Picker {
     /// The ids of the whole last frame with no padding, for debugging: a texture of
-    /// [`ID_FORMAT`](crate::ID_FORMAT) that can be bound or copied from.
+    /// [`ID_FORMAT`](crate::ID_FORMAT) that can be bound or copied from. [`IdLayout::object`](picking::IdLayout::object)
+    /// decodes a texel.
     ///
     /// It is made again only after a frame or a change of settings, at the cost of a frame unless those ids are
     /// kept. So it may still show what has been removed since. There is none while the picker

@@ -160,10 +160,10 @@ impl Squares {
     fn draw(
         &self,
         pick: &mut Pick<'_>,
-        instances: impl IntoIterator<Item = u32>,
+        instances: impl IntoIterator<Item = u32> + Clone,
     ) -> Result<(), PickerError> {
         pick.draw(&self.ids, |pick| {
-            instances.into_iter().for_each(|one| pick.pass().draw(0..4, one..one + 1));
+            instances.clone().into_iter().for_each(|one| pick.pass().draw(0..4, one..one + 1));
             Ok(())
         })
     }

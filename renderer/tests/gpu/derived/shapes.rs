@@ -81,6 +81,49 @@ fn a_blended_fragment_that_changes_nothing_is_no_hit() {
 }
 
 #[test]
+fn a_clear_fragment_that_writes_depth_shows_what_came_before_it_and_hides_what_follows() {
+    let gpu = Gpu::new();
+    let fence = Recipe { blend: Some(BlendState::ALPHA_BLENDING), ..fence(CLEAR_HOLES) };
+    let draws = [Recipe::new(0, WALL), fence, Recipe::new(2, &[[28.0, 10.0, 0.4]])];
+    let draws = draws.map(|it| it.make(&gpu));
+    assert_eq!(assert_picks_as(&gpu, &picture_of(&gpu, 1, &draws), &[&Listed(&draws)]), 4);
+}
+
+#[test]
+fn under_weighted_transparency_a_clear_texel_is_no_hit_and_a_black_one_is() {
+    use wgpu::BlendFactor::{One, OneMinusSrc, Zero};
+    let gpu = Gpu::new();
+    let weighted = format!(
+        "struct Out {{ @location(0) sum: vec4f, @location(1) revealage: f32 }}
+        @fragment fn color(in: Corner) -> Out {{
+            let alpha = select(0.5, 0.0, is_hole(in.px));
+            return Out(vec4f(0.0, 0.0, 0.0, alpha), alpha);
+        }}{HOLE}"
+    );
+    let target = |format: wgpu::TextureFormat, src_factor, dst_factor| {
+        let color =
+            wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        Some(wgpu::ColorTargetState {
+            blend: Some(BlendState { color, alpha: color }),
+            ..format.into()
+        })
+    };
+    let targets =
+        [target(COLOR, One, One), target(wgpu::TextureFormat::R8Unorm, Zero, OneMinusSrc)];
+    let pane =
+        fence(CLEAR_HOLES).unwritten(CompareFunction::Less, Some(BlendState::ALPHA_BLENDING));
+    let ids = pane.with_descriptor(&gpu, |visible| {
+        let fragment =
+            visible.fragment.clone().map(|it| wgpu::FragmentState { targets: &targets, ..it });
+        let code = pane.clone().shaded(&weighted).code();
+        let visible = wgpu::RenderPipelineDescriptor { fragment, ..visible };
+        IdPipeline::derive(&gpu.device, &Default::default(), &visible, &code, Source::new(1))
+    });
+    let draws = [Recipe::new(0, WALL).make(&gpu), Squares { ids: ids.unwrap(), ..pane.make(&gpu) }];
+    assert_eq!(assert_picks_as(&gpu, &picture_of(&gpu, 1, &draws), &[&Listed(&draws)]), 3);
+}
+
+#[test]
 fn a_written_depth_decides_and_is_that_of_the_hit() {
     let gpu = Gpu::new();
     let ball = "struct Out { @builtin(frag_depth) depth: f32, @location(0) color: vec4f }

@@ -1,16 +1,11 @@
 //! The fragment stage of a derived shader: it writes the id wherever the host's fragment would show.
 
-use naga::{BinaryOperator, Binding, BuiltIn, Expression, MathFunction, Scalar, ScalarKind};
-use naga::{ShaderStage, TypeInner, VectorSize};
-use wgpu::{BlendFactor, BlendOperation};
+use naga::{BinaryOperator, BuiltIn, MathFunction, Scalar, ScalarKind, ShaderStage, VectorSize};
 
+use super::fading::Fading;
 use super::stage::{Code, Stage};
 use super::wrapper::{POSITION, Port, Value, Wrapper, flat, plain, ports};
 use super::{IdPipelineError, Link, position};
-use crate::parts::ids::rule::shown_targets;
-
-/// A blended fragment that changes no channel by this much does not show.
-const FAINTEST: f32 = 1.0 / 1024.0;
 
 #[derive(Default)]
 pub(super) struct Fragment {
@@ -21,35 +16,11 @@ pub(super) struct Fragment {
     reads_position: bool,
 }
 
-/// A blend under which a fragment can leave the picture as it was.
-#[derive(Clone, Copy)]
-struct Fading {
-    location: u32,
-    /// Whether its colour is multiplied by its alpha.
-    is_weighted: bool,
-    /// Whether its alpha dims what is behind it.
-    dims: bool,
-}
-
-impl Fading {
-    fn of(visible: &wgpu::RenderPipelineDescriptor<'_>) -> Option<Self> {
-        use BlendFactor::{One, OneMinusSrcAlpha, SrcAlpha};
-        // With several targets, any of them might make it show.
-        let [(location, blend)] = Vec::from_iter(shown_targets(visible))[..] else { return None };
-        let fades = blend.operation == BlendOperation::Add
-            && matches!(
-                (blend.src_factor, blend.dst_factor),
-                (One | SrcAlpha, One | OneMinusSrcAlpha)
-            );
-        let is_weighted = blend.src_factor == SrcAlpha;
-        fades.then_some(Self { location, is_weighted, dims: blend.dst_factor == OneMinusSrcAlpha })
-    }
-}
-
 impl Fragment {
     pub(super) fn load(
         code: Code<'_>,
         visible: &wgpu::RenderPipelineDescriptor<'_>,
+        fading: Option<Fading>,
     ) -> Result<Self, IdPipelineError> {
         let Some(state) = &visible.fragment else { return Ok(Self::default()) };
         let mut stage = Stage::load(code, ShaderStage::Fragment, state.entry_point)?;
@@ -60,7 +31,6 @@ impl Fragment {
         let shapes = |port: &Port| port.is(BuiltIn::FragDepth) || port.is(BuiltIn::SampleMask);
 
         let samples = visible.multisample;
-        let fading = Fading::of(visible);
         let must_run = info.get_entry_point(0).may_kill
             || outputs.iter().flatten().any(shapes)
             || samples.alpha_to_coverage_enabled
@@ -109,14 +79,12 @@ impl Fragment {
             discard_masked(&mut wrapper, mask, samples.mask as u32 & all_samples, samples.count);
         }
         if samples.alpha_to_coverage_enabled
-            && let Some([.., alpha]) = color_at(&mut wrapper, &hosts, 0)
+            && let [_, _, _, alpha] = wrapper.color_at(&hosts, 0)[..]
         {
-            discard_below(&mut wrapper, alpha, 0.5);
+            wrapper.discard_below(alpha, 0.5);
         }
-        if let Some(fading) = fading
-            && let Some(color) = color_at(&mut wrapper, &hosts, fading.location)
-        {
-            discard_faded(&mut wrapper, color, fading);
+        if let Some(fading) = fading {
+            fading.discard(&mut wrapper, &hosts);
         }
 
         let mut outputs = Vec::from_iter(built_in(BuiltIn::FragDepth).cloned());
@@ -145,26 +113,6 @@ fn in_frame(wrapper: &mut Wrapper<'_>, position: Value, object: Value) -> Value 
     wrapper.vec4(Scalar::F32, components).1
 }
 
-/// The channels of a colour output as `f32`, if it has an alpha.
-fn color_at(wrapper: &mut Wrapper<'_>, outputs: &[(Port, Value)], at: u32) -> Option<[Value; 4]> {
-    let (port, color) = outputs.iter().find(|(port, _)| {
-        matches!(port.binding, Binding::Location { location, blend_src: None | Some(0), .. } if location == at)
-    })?;
-    let TypeInner::Vector { size: VectorSize::Quad, .. } = wrapper.module.types[port.ty].inner
-    else {
-        return None;
-    };
-    let color =
-        wrapper.put(Expression::As { expr: *color, kind: ScalarKind::Float, convert: Some(4) });
-    Some([0, 1, 2, 3].map(|channel| wrapper.member(color, channel)))
-}
-
-fn discard_below(wrapper: &mut Wrapper<'_>, value: Value, least: f32) {
-    let least = wrapper.float(least);
-    let is_below = wrapper.binary(value, BinaryOperator::Less, least);
-    wrapper.discard_if(is_below);
-}
-
 fn discard_masked(wrapper: &mut Wrapper<'_>, mask: Value, enabled: u32, count: u32) {
     // WebGL2 has no function that counts bits.
     let one = wrapper.uint(1);
@@ -178,16 +126,4 @@ fn discard_masked(wrapper: &mut Wrapper<'_>, mask: Value, enabled: u32, count: u
     let half = wrapper.uint(count.div_ceil(2));
     let is_below = wrapper.binary(covered, BinaryOperator::Less, half);
     wrapper.discard_if(is_below);
-}
-
-fn discard_faded(wrapper: &mut Wrapper<'_>, [red, green, blue, alpha]: [Value; 4], fading: Fading) {
-    let brighter = wrapper.math(MathFunction::Max, red, Some(green));
-    let mut change = wrapper.math(MathFunction::Max, brighter, Some(blue));
-    if fading.is_weighted {
-        change = wrapper.binary(change, BinaryOperator::Multiply, alpha);
-    }
-    if fading.dims {
-        change = wrapper.math(MathFunction::Max, change, Some(alpha));
-    }
-    discard_below(wrapper, change, FAINTEST);
 }

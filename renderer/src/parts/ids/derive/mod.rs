@@ -7,7 +7,11 @@
 //!
 //! A pick moves the viewport, and with it `position.xy`. For a function that reads that, the offset comes in by
 //! a vertex buffer whose stride is 0, and rides in the same varying.
+//!
+//! A `fading` fragment leaves the colour as it was, so it is discarded. But it may still write depth, and hide what
+//! is drawn later. Ids cannot be blended, so then a second pipeline follows the first, and writes only depth.
 
+mod fading;
 mod fragment;
 mod position;
 mod stage;
@@ -16,10 +20,12 @@ mod wrapper;
 
 pub use stage::Shaders;
 
-use becalm_picking::{Drawing, PickerConfig, Source};
+use becalm_picking::{Drawing, IdLayout, PickerConfig, Source};
 use naga::ShaderStage;
+use wgpu::ColorWrites;
 
-use super::{IdPipeline, IdPipelineError, create, refused_or, rule::IdDepth};
+use super::{IdPipeline, IdPipelineError, Variant, create, refused_or, rule::IdDepth};
+use fading::Fading;
 use fragment::Fragment;
 use stage::Stage;
 
@@ -40,15 +46,16 @@ impl IdPipeline {
     /// A pipeline that draws what `visible` draws, as ids of `source`. It needs the feature `derive`, which is on
     /// by default.
     ///
-    /// `shaders` is the unedited code of the descriptor's modules. The ids have the picture's own shape:
+    /// `config` equals that of the picker, which need not exist yet. `shaders` is the unedited code of the descriptor's modules. The ids have the picture's own shape:
     ///
     /// - `discard` and `frag_depth` act as they do there.
     /// - Under a sample mask or alpha to coverage, a fragment counts if it covers half of its samples.
-    /// - Under alpha or additive blending into one target, a fragment counts unless it leaves the colour
-    ///   as it was, to within 1/1024. Such a fragment hides nothing in a pick, even if it writes depth.
+    /// - Under alpha or additive blending, a fragment counts unless it leaves every target as it was, to within
+    ///   1/1024. If the pipeline writes depth too, picks make its draws twice, so that such a fragment hides what
+    ///   later [`draw`](crate::Pick::draw)s put behind it. It hides nothing of its own `draw`.
     ///
     /// An object's index is its `instance_index`. For another, append a function named `pick_object` to the
-    /// vertex shader's code. It runs in that stage, and returns the index as a `u32`, or the index and a tag as a
+    /// vertex shader's code. It may read any binding of that stage, and returns the index as a `u32`, or the index and a tag as a
     /// `vec2u`. Its parameters can be vertex inputs, structs of them, or a plain `u32` for the instance's index:
     ///
     /// ```wgsl
@@ -66,10 +73,51 @@ impl IdPipeline {
         shaders: impl Into<Shaders<'a>>,
         source: Source,
     ) -> Result<Self, IdPipelineError> {
-        let Shaders([vertex_code, fragment_code]) = shaders.into();
         let depth = IdDepth::of(visible, config)?;
+        let recipe = Recipe {
+            device,
+            visible,
+            shaders: shaders.into(),
+            ids: config.ids,
+            source,
+            depth: &depth,
+        };
+        let fading = Fading::of(visible);
+        let writes_depth =
+            visible.depth_stencil.as_ref().is_some_and(|it| it.depth_write_enabled == Some(true));
+        let hides_unseen = fading.is_some() && writes_depth && depth.state.is_some();
+        let (first, has_tags) = recipe.variant(fading, ColorWrites::ALL)?;
+        let mut variants = vec![first];
+        if hides_unseen {
+            variants.push(recipe.variant(None, ColorWrites::empty())?.0);
+        }
+        let drawing = Drawing { source, rule: depth.rule, has_tags };
+        Ok(Self { device: device.clone(), variants, drawing, config: *config })
+    }
+}
+
+/// What the pipelines of one [`IdPipeline`] share.
+#[derive(Clone, Copy)]
+struct Recipe<'a> {
+    device: &'a wgpu::Device,
+    visible: &'a wgpu::RenderPipelineDescriptor<'a>,
+    shaders: Shaders<'a>,
+    ids: IdLayout,
+    source: Source,
+    depth: &'a IdDepth,
+}
+
+impl Recipe<'_> {
+    /// Also gives whether its objects have tags.
+    fn variant(
+        self,
+        fading: Option<Fading>,
+        writes: ColorWrites,
+    ) -> Result<(Variant, bool), IdPipelineError> {
+        let Self { device, visible, shaders, ids, source, depth } = self;
+        let Shaders([vertex_code, fragment_code]) = shaders;
         let vertex = Stage::load(vertex_code, ShaderStage::Vertex, visible.vertex.entry_point)?;
-        let fragment = Fragment::load(fragment_code, visible)?;
+        let fragment = Fragment::load(fragment_code, visible, fading)?;
 
         let limits = device.limits();
         let mut buffers = visible.vertex.buffers.to_vec();
@@ -95,7 +143,7 @@ impl IdPipeline {
             }));
         }
 
-        let (vertex, has_tags) = vertex::wrap(vertex, &link, config.ids, source)?;
+        let (vertex, has_tags) = vertex::wrap(vertex, &link, ids, source)?;
         let vertex = vertex.finish(visible.vertex.compilation_options.constants)?;
         let fragment_options = visible.fragment.as_ref().map(|it| &it.compilation_options);
         let fragment =
@@ -104,7 +152,6 @@ impl IdPipeline {
             return Err(IdPipelineError::NoLayout);
         }
 
-        let rule = depth.rule;
         let vertex_constants = vertex.constants();
         let fragment_constants = fragment.constants();
         let options =
@@ -122,15 +169,9 @@ impl IdPipeline {
                 compilation_options: options(&fragment_constants),
                 targets: &[],
             };
-            Ok::<_, IdPipelineError>(create(device, visible, (vertex, fragment), depth))
+            Ok::<_, IdPipelineError>(create(device, visible, (vertex, fragment), depth, writes))
         })??;
-        Ok(Self {
-            device: device.clone(),
-            pipeline,
-            drawing: Drawing { source, rule, has_tags },
-            offset_slot: offset.map(|(slot, _)| slot),
-            config: *config,
-        })
+        Ok((Variant { pipeline, offset_slot: offset.map(|(slot, _)| slot) }, has_tags))
     }
 }
 

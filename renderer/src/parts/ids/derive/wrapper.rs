@@ -146,6 +146,28 @@ impl<'a> Wrapper<'a> {
         self.then(Statement::If { condition, accept, reject: Block::new() });
     }
 
+    pub(super) fn discard_below(&mut self, value: Value, least: f32) {
+        let least = self.float(least);
+        let is_below = self.binary(value, BinaryOperator::Less, least);
+        self.discard_if(is_below);
+    }
+
+    /// The channels of the colour output at a location, as `f32`. There are none if there is no such output.
+    pub(super) fn color_at(&mut self, outputs: &[(Port, Value)], at: u32) -> Vec<Value> {
+        let is_second_source =
+            |port: &Port| matches!(port.binding, Binding::Location { blend_src: Some(1), .. });
+        let found =
+            outputs.iter().find(|(port, _)| port.location() == Some(at) && !is_second_source(port));
+        let Some(&(Port { ty, .. }, expr)) = found else { return Vec::new() };
+        let color = self.put(Expression::As { expr, kind: ScalarKind::Float, convert: Some(4) });
+        match self.module.types[ty].inner {
+            TypeInner::Vector { size, .. } => {
+                (0..size.into()).map(|it| self.member(color, it)).collect()
+            }
+            _ => vec![color],
+        }
+    }
+
     pub(super) fn input(&mut self, port: &Port) -> Value {
         // An id pass has one view and one sample.
         if port.is(BuiltIn::ViewIndex) || port.is(BuiltIn::SampleIndex) {
