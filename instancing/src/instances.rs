@@ -95,11 +95,12 @@ impl<S: AttributeSet> Instances<S> {
     }
 
     /// Removes every instance, with or without a key. Their handles name nothing afterwards, and the
-    /// next upload gives back the slots.
+    /// next upload gives back the slots and their memory. If they are to be filled again soon, `reserve` keeps that.
     pub fn clear(&mut self) {
         for slot in 0..self.slot_count() {
             self.release(slot);
         }
+        self.store.shrink_soon();
     }
 
     /// Moves the instances in the highest slots into the free slots below them, so that the next upload

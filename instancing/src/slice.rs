@@ -42,7 +42,7 @@ impl<T: Pod> TrackedSlice<T> {
     pub const ELEMENT: AttributeInfo = AttributeInfo::of_element::<T>();
 
     /// Makes the copy equal to `slice`, and marks the elements that differ or are new. Call it once for
-    /// each upload. With no change it costs about a comparison of the bytes, and allocates nothing.
+    /// each upload. With no change it costs about a comparison of the bytes, and takes no more memory.
     ///
     /// # Errors
     /// If the slice has more than 2³¹ elements, or the allocator refuses. Nothing changes then.

@@ -55,9 +55,8 @@ impl Store {
     /// Lets the next upload free what it can, however the count has swung.
     pub(crate) fn shrink_soon(&mut self) {
         self.room.stop_holding();
-        let falls = self.room.after_upload(self.slots.needed()) < self.room.capacity();
         // A host that uploads only what is dirty must hear of it.
-        self.backlog.is_resized |= falls;
+        self.backlog.is_releasing = true;
     }
 
     /// Forgets the changes, gives back the free slots at the end, and says whether the capacity fell.

@@ -17,6 +17,8 @@ pub(crate) struct Backlog {
     is_lost: bool,
     /// The capacity changed, so a mirror that cannot copy its buffers holds nothing either.
     pub(crate) is_resized: bool,
+    /// The host has asked for room to be given back.
+    pub(crate) is_releasing: bool,
     revision: u64,
 }
 
@@ -47,12 +49,14 @@ impl<S: AttributeSet> Instances<S> {
         self.store.columns[attribute.info().index()].dirty.union(self.store.turnover.slots())
     }
 
-    /// Whether an upload is due: the next [`plan`](Self::plan) has something to send, or an instance has
-    /// arrived or departed.
+    /// Whether an upload is due: the next [`plan`](Self::plan) has something to send, an instance has
+    /// arrived or departed, or there is room to give back after `clear`, `compact` or `unreserve`.
     pub fn is_dirty(&self) -> bool {
         // An empty mirror is sent every slot, marked or not.
         let mirror_is_empty = self.store.backlog.is_lost || self.store.backlog.is_resized;
-        (mirror_is_empty && self.slot_count() > 0) || self.store.is_edited()
+        let will_shrink = self.store.backlog.is_releasing
+            && self.extent_after_upload().capacity < self.capacity();
+        (mirror_is_empty && self.slot_count() > 0) || self.store.is_edited() || will_shrink
     }
 
     /// Makes the next upload send every column whole, for a mirror that is new or was lost.
@@ -93,6 +97,12 @@ impl<S: AttributeSet> Instances<S> {
         if capacity < self.capacity() {
             // The plans free all else as they finish, but do not know the type of these.
             self.sync_edits = alloc::vec::Vec::new();
+            // If the plans are dropped and these slots are filled again, smaller buffers will have lost them.
+            let dropped = slot_count..self.slot_count();
+            self.store
+                .columns
+                .iter_mut()
+                .for_each(|column| column.dirty.mark_range(dropped.clone()));
         }
         let Backlog { is_lost, is_resized, .. } = self.store.backlog;
         let mirror_is_empty = is_lost || (is_resized && new_buffers == NewBuffers::Empty);
@@ -148,6 +158,7 @@ impl Plans<'_> {
         }
         let has_shrunk = self.store.uploaded();
         self.store.backlog.is_lost = false;
+        self.store.backlog.is_releasing = false;
         self.store.backlog.is_resized = has_shrunk && self.new_buffers == NewBuffers::Empty;
         counters
     }

@@ -193,3 +193,40 @@ fn compacting_moves_only_the_survivors_above_a_gap_and_frees_at_once() {
     assert_eq!(scene.show(survivors).bytes_uploaded, 0);
     assert_eq!(handles(&scene), after);
 }
+
+#[test]
+fn each_level_that_is_cleared_or_unreserved_is_given_back_to_a_host_that_uploads_only_when_due() {
+    let mut props: Instances = Instances::default();
+    let upload_if_due = |props: &mut Instances| {
+        if props.is_dirty() {
+            props.plan_keeping_contents(&Costs::default()).finish();
+        }
+        assert!(!props.is_dirty());
+        props.capacity()
+    };
+    for reserved in [0, 0, 5000] {
+        props.reserve(reserved).unwrap();
+        (0..5000).for_each(|_| _ = props.insert(Instance::default()));
+        upload_if_due(&mut props);
+        props.clear();
+        assert_eq!(upload_if_due(&mut props) == 16, reserved == 0);
+        props.unreserve();
+        assert_eq!(upload_if_due(&mut props), 16);
+    }
+}
+
+#[test]
+fn slots_that_an_abandoned_upload_would_have_given_back_are_sent_again() {
+    let mut props: Instances = Instances::default();
+    for (count, finishes) in [(1000, true), (10, false), (1000, false)] {
+        props.sync((0..count).map(|key| (key, Instance::default()))).unwrap();
+        let plans = props.plan_keeping_contents(&Costs::default());
+        if finishes {
+            plans.finish();
+        }
+    }
+    for column in props.plan_keeping_contents(&Costs::default()).iter() {
+        let size = column.attribute.size();
+        assert!(column.plan.counters(size, 1000).bytes_uploaded >= 990 * size as u64, "{column:?}");
+    }
+}

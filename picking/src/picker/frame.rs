@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use core::any::Any;
 
-use super::part::Scene;
+use super::part::{Part, Scene};
 use crate::{IdError, IdLayout, Object, Source, View};
 
 /// The sources that a scene's parts list cannot be picked.
@@ -105,7 +105,16 @@ impl Frame {
 
     /// Whether `object` is still in the scene, and in a part that this frame had.
     pub(super) fn still_has(&self, object: &Object, scene: Scene<'_>) -> bool {
-        let Some(owner) = scene.iter().find(|part| part.contains(object)) else { return false };
+        let owner = scene.iter().find(|part| part.contains(object));
+        owner.is_some_and(|owner| self.had(*owner, object))
+    }
+
+    /// The same, for an object that `part` has listed.
+    pub(super) fn part_still_has(&self, part: &dyn Part, object: &Object) -> bool {
+        part.contains(object) && self.had(part, object)
+    }
+
+    fn had(&self, owner: &dyn Part, object: &Object) -> bool {
         let mut alike = self.parts.iter().filter(|part| part.identity == owner.identity());
         alike.any(|part| owner.had(object, part.occupants.as_deref().map(|it| it as &dyn Any)))
     }

@@ -115,7 +115,9 @@ fn see_through(probe: Probe<'_>, lasso: &Lasso, scene: Scene<'_>) -> Answer {
             continue;
         }
         let counts = |object: &Object| {
-            can_be_hit(&object.source) && part.contains(object) && !probe.scope.leaves_out(object)
+            can_be_hit(&object.source)
+                && probe.scope.frame().part_still_has(*part, object)
+                && !probe.scope.leaves_out(object)
         };
         match part.objects_in(&probe, lasso) {
             Ok(inside) => objects.extend(inside.into_iter().filter(counts)),

@@ -195,7 +195,7 @@ fn list_candidates(
         };
         for (object, depth) in objects {
             let is_wanted = probe.includes(object.source) && !probe.scope.leaves_out(&object);
-            if is_wanted && part.contains(&object) {
+            if is_wanted && frame.part_still_has(*part, &object) {
                 let farness = if is_painted { 0.0 } else { depth * config.depth.sign() };
                 candidates.push(Candidate { part: place, object: Some(object), farness });
             }

@@ -5,7 +5,7 @@
 //! since a pass that uses it may have yet to be submitted. So dropping an [`Owned`] only *retires* its
 //! memory, and the picker or layer that made it sweeps at a moment when that is safe.
 //!
-//! All that differs between the majors of wgpu is here. The package for wgpu 31 sets `cfg(wgpu31)`.
+//! All that differs between the majors of wgpu is here, but for two casts in naga. The package for wgpu 31 sets `cfg(wgpu31)`.
 
 pub(crate) mod create;
 pub(crate) mod serial;

@@ -6,8 +6,11 @@ use becalm_renderer::instancing::{Handle, Instances, attribute_set};
 use becalm_renderer::picking::{
     Button, Event, Hit, Input, LogicalPos, Object, Source, View, Viewport,
 };
+use becalm_renderer::picking::{Lasso, LogicalRect, Question};
 use becalm_renderer::wgpu::{self, BufferUsages, util::DeviceExt};
-use becalm_renderer::{FrameLog, Store, pick_depth, uniform_layout, uniforms::uniform_block};
+use becalm_renderer::{
+    FrameLog, Probe, Store, pick_depth, uniform_layout, uniforms::uniform_block,
+};
 use becalm_renderer::{ID_FORMAT, Mirror, Pick, Pickable, Picker, PickerConfig, PickerError};
 
 use crate::{platform::block_on, support::Gpu};
@@ -114,6 +117,13 @@ impl Pickable for Tiles {
     fn contains(&self, object: &Object) -> bool {
         let slot = object.index - self.first_index;
         self.names_store || self.instances.contains(Handle::from_parts(slot, object.tag))
+    }
+
+    /// It lists every slot that the frame drew.
+    fn objects_in(&self, probe: &Probe<'_>, _: &Lasso) -> Vec<Object> {
+        (0..self.mirror.slot_count())
+            .flat_map(|slot| probe.config().ids.name(Source::new(0), slot, 0))
+            .collect()
     }
 
     fn store(&self) -> Option<(Source, &dyn Store)> {
@@ -279,6 +289,21 @@ fn a_click_in_flight_never_names_the_key_that_took_the_slot() {
 #[test]
 fn a_part_that_names_its_store_needs_no_tag_for_that() {
     click_as_keys_change(true);
+}
+
+#[test]
+fn a_lasso_that_sees_through_names_no_next_occupant_of_a_named_store() {
+    let gpu = Gpu::new();
+    let (mut tiles, mut picker) = Tiles::new(&gpu, SHADER);
+    tiles.names_store = true;
+    let same = tile([0.0, 0.0, 0.5]);
+    tiles.frame(&mut picker, &[(1, same), (2, same)]);
+    tiles.instances.sync([(3, same), (2, same)]).unwrap();
+    let mut lasso =
+        Question::rect(LogicalRect::new(LogicalPos::default(), LogicalPos::new(99.0, 99.0)));
+    lasso.through = true;
+    let (.., objects) = crate::questions::answer(&gpu, &mut picker, &[&tiles], lasso);
+    assert_eq!(Vec::from_iter(objects.iter().map(|object| object.index)), [1]);
 }
 
 fn click_as_keys_change(names_store: bool) {

@@ -78,8 +78,8 @@ impl MeshLayer {
 
     /// Moves the instances in the highest slots into the free slots below them, as
     /// [`Instances::compact`](becalm_instancing::Instances::compact) does, and returns those that have new
-    /// handles. After the next [`prepare`](Self::prepare), memory and time are those of a layer that never
-    /// had more instances.
+    /// handles. After the next [`prepare`](Self::prepare), time follows the living instances. So does memory,
+    /// if they fill at most a quarter of the capacity, down to what is [reserved](Self::unreserve).
     ///
     /// An instance that moves is no hit until that frame is drawn. It may then win or lose other ties in
     /// depth, since those go by slot.

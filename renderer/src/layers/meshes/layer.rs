@@ -93,6 +93,8 @@ pub struct MeshLayer {
     pub(super) views: BTreeMap<MeshView, View>,
     /// The last that was prepared.
     pub(super) current: MeshView,
+    /// It grows when a frame begins: with an edit, or when a view is prepared again.
+    pub(super) round: u64,
     pub(super) log: FrameLog,
     pub(super) total: MeshCounters,
 }
@@ -127,6 +129,7 @@ impl MeshLayer {
             list_sender: ListSender::new(&gpu),
             views: BTreeMap::new(),
             current: MeshView::MAIN,
+            round: 0,
             log: FrameLog::new(device, bytes_of(&Camera::zeroed())),
             total: MeshCounters::default(),
             gpu,

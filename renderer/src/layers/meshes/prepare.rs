@@ -16,7 +16,8 @@ impl MeshLayer {
     }
 
     /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
-    /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing.
+    /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing, except once to give back
+    /// the room of a count that has stopped swinging.
     ///
     /// Submit those draws before you call it again. For a second camera in every frame, use
     /// [`prepare_view`](Self::prepare_view). Each picker's `View` must have the very matrix that its frame was
@@ -68,10 +69,21 @@ impl MeshLayer {
         // Taking in the edits clears the marks that these read.
         let is_edited = self.is_edited();
         let all_is_submitted = self.changed() || self.current == name;
-        let attributes = self.take_in_edits()?;
+        let repeats = self.views.get(&name).is_some_and(|view| view.round == self.round);
+        if repeats {
+            // A view that is prepared rarely may have been recorded since, so only what was retired before can go.
+            self.gpu.sweep();
+        }
+        // The store counts uploads to tell when a swing has stopped, so all views of a frame share one.
+        let mut attributes = Counters::default();
+        if self.changed() || repeats || self.views.is_empty() {
+            self.round += 1;
+            attributes = self.take_in_edits()?;
+        }
 
         self.current = name;
-        let view = self.views.entry(name).or_insert_with(|| View::new(&self.list_sender));
+        let view = self.views.entry(name).or_insert_with(|| View::new(name, &self.list_sender));
+        view.round = self.round;
         let mut counters = view.sight.update(&self.frame, &self.population, clip_from_world);
         let camera = Camera {
             clip_from_world,
@@ -95,7 +107,7 @@ impl MeshLayer {
         Ok(counters)
     }
 
-    /// Frees what the layer keeps for a view, if it keeps anything. If that was the last to be prepared,
+    /// Frees what the layer keeps for a view, if it keeps anything. Submit its draws first. If that was the last to be prepared,
     /// nothing is drawn until another is.
     pub fn remove_view(&mut self, name: MeshView) {
         self.views.remove(&name);

@@ -32,7 +32,7 @@ impl MeshView {
 pub(super) struct ListSender {
     gpu: Gpu,
     pub(super) uploader: Uploader,
-    /// Every list gets room for this many entries, since it is not known in which the instances will be.
+    /// Each list of the main view gets room for this many entries, since it is not known in which the instances will be.
     pub(super) reserved: u32,
 }
 
@@ -55,8 +55,7 @@ impl ListSender {
 
     /// Moves a list to a larger buffer if its own cannot hold so many entries. The GPU copies it, since
     /// one edit can split off the chunk that no longer fits, and must not send the rest again.
-    fn make_room(&self, buffer: &mut Owned<Buffer>, len: u32) {
-        let entries = len.max(self.reserved);
+    fn make_room(&self, buffer: &mut Owned<Buffer>, entries: u32) {
         if u64::from(entries) * ENTRY_BYTES <= buffer.size() {
             return;
         }
@@ -77,13 +76,18 @@ pub(super) struct View {
     pub(super) sight: Sight,
     /// The last that was uploaded.
     pub(super) camera: Camera,
+    /// The layer's, when it was last prepared.
+    pub(super) round: u64,
+    name: MeshView,
     uniform: Uniform,
     lists: [Owned<Buffer>; 2],
 }
 
 impl View {
-    pub(super) fn new(sender: &ListSender) -> Self {
+    pub(super) fn new(name: MeshView, sender: &ListSender) -> Self {
         Self {
+            round: 0,
+            name,
             sight: Sight::default(),
             camera: Camera::zeroed(),
             uniform: Uniform::new(&sender.gpu, "becalm mesh camera", size_of::<Camera>()),
@@ -105,7 +109,8 @@ impl View {
         sent.upload_calls = u64::from(sent.bytes_uploaded > 0);
         for (list, buffer) in self.sight.lists.iter_mut().zip(&mut self.lists) {
             let len = list.buffer_len();
-            sender.make_room(buffer, len);
+            let reserved = if self.name == MeshView::MAIN { sender.reserved } else { 0 };
+            sender.make_room(buffer, len.max(reserved));
             let entry_at = |position| match list.slot_at(position) {
                 Some(slot) => frame.entry(population, slot),
                 // A gap is never drawn.

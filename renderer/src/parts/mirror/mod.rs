@@ -78,7 +78,7 @@ impl<S: AttributeSet> Mirror<S> {
     }
 
     /// Sends what changed, so that every later submission sees it. With no change it issues
-    /// nothing and allocates nothing.
+    /// nothing and allocates nothing, except once to give back the room of a count that has stopped swinging.
     ///
     /// Call it before recording the draws of a frame. It submits its own scatters and copies, so
     /// abandoning that frame loses nothing. An [`UploadBatch`] lets several mirrors share that submission.

@@ -47,7 +47,7 @@ impl<T: Pod> SliceMirror<T> {
     }
 
     /// Sends the elements that differ from the last slice's, as [`Mirror::upload`](crate::Mirror::upload)
-    /// does. With no change it costs about a comparison of the bytes, and allocates nothing.
+    /// does. With no change it costs about a comparison of the bytes.
     ///
     /// # Errors
     /// If the slice is too long for the device, or for a copy in memory. Nothing changes then.

@@ -85,3 +85,20 @@ fn a_removed_view_is_freed_and_draws_nothing() {
     }
     assert_eq!(stage.gpu.live_resources(), before);
 }
+
+#[test]
+fn a_count_that_swings_settles_however_many_views_there_are() {
+    let mut stage = Stage::new();
+    let square = stage.square;
+    let mut capacities = Vec::new();
+    for frame in 0..200 {
+        let count = if frame / 25 % 2 == 0 { 300 } else { 5 };
+        stage.layer.sync((0..count).map(|key| (key, square, Instance::default()))).unwrap();
+        for view in 0..6 {
+            stage.layer.prepare_view(MeshView::new(view), stage.camera).unwrap();
+        }
+        capacities.push(stage.layer.instances().capacity());
+    }
+    capacities.dedup();
+    assert_eq!(capacities.len(), 3, "{capacities:?}");
+}

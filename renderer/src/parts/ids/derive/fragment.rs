@@ -1,6 +1,6 @@
 //! The fragment stage of a derived shader: it writes the id wherever the host's fragment would show.
 
-use naga::{BinaryOperator, BuiltIn, MathFunction, Scalar, ScalarKind, ShaderStage, VectorSize};
+use naga::{BinaryOperator, BuiltIn, MathFunction, Scalar, ShaderStage, VectorSize};
 
 use super::fading::Fading;
 use super::stage::{Code, Stage};
@@ -92,7 +92,7 @@ impl Fragment {
             Some(&(_, written)) => wrapper.math(MathFunction::Saturate, written, None),
             None => wrapper.member(position, 2),
         };
-        let depth = wrapper.bitcast(depth, ScalarKind::Uint);
+        let depth = wrapper.bitcast(depth, Scalar::U32);
         let [id, tag] = [0, 1].map(|word| wrapper.member(object, word));
         let detail = wrapper.uint(0);
         let (ty, texel) = wrapper.vec4(Scalar::U32, [id, depth, tag, detail]);
@@ -107,7 +107,7 @@ fn in_frame(wrapper: &mut Wrapper<'_>, position: Value, object: Value) -> Value 
     let mut components = [0, 1, 2, 3].map(|axis| wrapper.member(position, axis));
     for (component, word) in components.iter_mut().zip([2, 3]) {
         let bits = wrapper.member(object, word);
-        let offset = wrapper.bitcast(bits, ScalarKind::Float);
+        let offset = wrapper.bitcast(bits, Scalar::F32);
         *component = wrapper.binary(*component, BinaryOperator::Add, offset);
     }
     wrapper.vec4(Scalar::F32, components).1

@@ -4,9 +4,7 @@ use naga::{BinaryOperator, Binding, Block, BuiltIn, EntryPoint, Expression, Func
 use naga::{
     FunctionArgument, FunctionResult, Handle, Interpolation, Literal, MathFunction, Module,
 };
-use naga::{
-    Sampling, Scalar, ScalarKind, ShaderStage, Span, Statement, Type, TypeInner, VectorSize,
-};
+use naga::{Sampling, Scalar, ShaderStage, Span, Statement, Type, TypeInner, VectorSize};
 
 pub(super) type Value = Handle<Expression>;
 
@@ -132,8 +130,21 @@ impl<'a> Wrapper<'a> {
         self.put(Expression::AccessIndex { base, index })
     }
 
-    pub(super) fn bitcast(&mut self, expr: Value, kind: ScalarKind) -> Value {
-        self.put(Expression::As { expr, kind, convert: None })
+    /// The bits of a scalar, as another of four bytes.
+    pub(super) fn bitcast(&mut self, expr: Value, to: Scalar) -> Value {
+        #[cfg(not(wgpu31))]
+        let cast = Expression::As { expr, kind: to.kind, convert: None };
+        #[cfg(wgpu31)]
+        let cast = Expression::Bitcast { expr, ty: self.scalar_type(to) };
+        self.put(cast)
+    }
+
+    fn convert(&mut self, expr: Value, to: Scalar) -> Value {
+        #[cfg(not(wgpu31))]
+        let cast = Expression::As { expr, kind: to.kind, convert: Some(to.width) };
+        #[cfg(wgpu31)]
+        let cast = Expression::As { expr, target: to };
+        self.put(cast)
     }
 
     pub(super) fn vec4(&mut self, scalar: Scalar, components: [Value; 4]) -> (Handle<Type>, Value) {
@@ -159,7 +170,7 @@ impl<'a> Wrapper<'a> {
         let found =
             outputs.iter().find(|(port, _)| port.location() == Some(at) && !is_second_source(port));
         let Some(&(Port { ty, .. }, expr)) = found else { return Vec::new() };
-        let color = self.put(Expression::As { expr, kind: ScalarKind::Float, convert: Some(4) });
+        let color = self.convert(expr, Scalar::F32);
         match self.module.types[ty].inner {
             TypeInner::Vector { size, .. } => {
                 (0..size.into()).map(|it| self.member(color, it)).collect()
