@@ -4,8 +4,9 @@
 //! occluders that cannot list its objects draws its whole picture instead, since only its front matters. Such a
 //! part may count on where its window lies in the target, so it gets a pass of its own.
 //!
-//! The cells are ordered by depth, but for those that keep their place in the order of drawing. Such a cell goes behind just those
-//! that would cover it in the picture: the front-most ones, for as long as their rules let them.
+//! The cells are ordered by depth, but for those that keep their place in the order of drawing. Such a cell goes
+//! behind just those that would cover it in the picture: the front-most ones, for as long as their rules let
+//! them.
 
 use alloc::{string::String, vec, vec::Vec};
 

@@ -1,8 +1,9 @@
 //! The pointer state machine.
 //!
-//! A `gesture` tells hovering, clicks and drags apart. Their picks wait in lanes, so that one kind
-//! never holds up another: `hover` keeps only the latest position, each `queue` keeps all of its picks in
-//! order, and `buttons` lines up clicks and drags behind their presses. In front of all this, a `capture` may choose the events that belong to one view.
+//! A `gesture` tells hovering, clicks and drags apart. Their picks wait in lanes, so that one kind never holds up
+//! another: `hover` keeps only the latest position, each `queue` keeps all of its picks in order, and `buttons`
+//! lines up clicks and drags behind their presses. In front of all this, a `capture` may choose the events that
+//! belong to one view.
 
 mod buttons;
 mod capture;
@@ -95,7 +96,10 @@ impl Pointer {
         hover: Ticket,
         alike: impl Fn(Button, LogicalPos) -> bool,
     ) {
-        self.buttons.picks.tie_presses(hover, alike);
+        // It may have failed since.
+        if self.hover.awaits(hover) {
+            self.buttons.picks.tie_presses(hover, alike);
+        }
     }
 
     /// Asks for the objects visible in `rect`. This does not hold up hover or clicks.

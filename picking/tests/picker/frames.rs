@@ -246,3 +246,14 @@ fn a_press_that_a_frame_overtakes_takes_the_answer_of_the_hover_in_flight() {
     host.frame();
     assert_eq!(clicks(&host.settle()), [Some([0, 0]), Some([0, 0]), Some([0, 1])]);
 }
+
+#[test]
+fn a_press_that_a_frame_overtakes_waits_for_no_hover_that_has_failed() {
+    let mut host = Host::showing([stars(&[[20, 20]])]);
+    host.picker.input(Input::Moved(at([20, 20])));
+    host.submit();
+    host.fail(0);
+    host.tap([20, 20]);
+    host.frame();
+    assert_eq!(clicks(&host.settle()), [Some([0, 0])]);
+}

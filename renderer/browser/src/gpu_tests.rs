@@ -39,7 +39,9 @@ const LEFT_OUT: &[LeftOut] = &[
         tests: &[
             "a_device_that_lacks_something_is_refused",
             "a_device_without_compute_gets_the_same_contents",
+            "a_mirror_that_was_refused_recovers_once_enough_have_left",
             "a_rectangle_too_large_for_the_device_fails_alone",
+            "a_slice_that_is_too_long_for_the_device_changes_nothing",
             "more_slots_than_the_device_holds_are_refused",
             "usages_that_the_device_cannot_have_are_refused",
             "what_is_too_large_for_the_device_is_refused",

@@ -5,6 +5,7 @@ use crate::gpu::create::bind_group;
 use crate::{Pickable, Picker, PickerError, TargetError, TargetFormat};
 
 const LABEL: &str = "becalm pick overlay";
+const SHADER: &str = concat!(include_str!("viewport.wgsl"), include_str!("ids.wgsl"));
 
 /// Shows what picks see, less their padding: the [id image](Picker::id_image) of the last frame, in false colours.
 #[derive(Debug)]
@@ -27,7 +28,7 @@ impl PickOverlay {
     /// # Errors
     /// If the device cannot draw into `target`.
     pub fn new(device: &wgpu::Device, target: TargetFormat) -> Result<Self, TargetError> {
-        let pipeline = overlay_pipeline(device, LABEL, target, include_str!("ids.wgsl"), OVER)?;
+        let pipeline = overlay_pipeline(device, LABEL, target, SHADER, OVER)?;
         Ok(Self { device: device.clone(), pipeline, bound: None })
     }
 

@@ -7,6 +7,7 @@ use crate::gpu::{Gpu, Owned, create::bind_group};
 use crate::{TargetError, TargetFormat};
 
 const LABEL: &str = "becalm kept picture";
+const SHADER: &str = concat!(include_str!("viewport.wgsl"), include_str!("picture.wgsl"));
 
 /// A host's last frame, for a loop that draws on demand.
 ///
@@ -30,7 +31,7 @@ impl KeptPicture {
         queue: &wgpu::Queue,
         target: TargetFormat,
     ) -> Result<Self, TargetError> {
-        let pipeline = overlay_pipeline(device, LABEL, target, include_str!("picture.wgsl"), None)?;
+        let pipeline = overlay_pipeline(device, LABEL, target, SHADER, None)?;
         let gpu = Gpu::new(device, queue);
         let (texture, group) = bound_texture(&gpu, &pipeline, [1, 1], target.color());
         Ok(Self { gpu, pipeline, texture, group })
