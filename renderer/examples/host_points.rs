@@ -200,7 +200,6 @@ fn the_fast_pick_gives_the_answers_of_the_slow_one() -> Outcome {
     let mut config = PickerConfig::default();
     config.depth = DepthDirection::Reversed;
     config.candidate_bytes = 0;
-    config.kept_bytes = 0;
     let mut slow = Picker::new(&gpu.device, &gpu.queue, config)?;
     slow.frame_drawn(view, &[&sky])?;
     let mut hits = 0;

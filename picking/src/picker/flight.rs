@@ -7,8 +7,7 @@ use super::images::Images;
 use super::job::Job;
 use super::kept::TILE_PX;
 use super::pass::{Drawn, Plan, Target};
-use super::search::Slow;
-use crate::{Rect, Request, Source, Window};
+use crate::{Rect, Request, Window};
 
 /// Texels to copy from a target into a buffer, as one more image of a pick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,10 +65,6 @@ impl Flight {
         let [x, y] = corner.map(|px| px as i32);
         let [width, height] = size.map(|px| px as i32);
         Crop { target: pass.target, rect: Rect { x, y, width, height }, usual_size }
-    }
-
-    pub(super) fn slow(&self) -> Option<(Source, Slow)> {
-        self.passes.iter().find_map(|pass| pass.slow)
     }
 
     /// Gives the reason if the texels are not those of its crops.

@@ -196,7 +196,8 @@ impl Picker {
         PointerCounters { kept_picks: self.kept_picks, ..self.pointer.counters() }
     }
 
-    /// A source that the last pick drew whole, at about the cost of a frame, and the reason.
+    /// A source that the last pick drew whole, at about the cost of a frame, and the reason. For a pick that read
+    /// kept ids, it is one that was drawn whole for those.
     ///
     /// That is one whose [`Search`] gave no candidates. If nothing in the pick searched, it is the first that a
     /// part [lists](Part::sources), and for a part with no list the reserved one after [`IdLayout::max_source`].

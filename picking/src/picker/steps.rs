@@ -9,9 +9,10 @@ use super::frame::{Frame, Scope};
 use super::images::Reader;
 use super::job::Job;
 use super::part::{Part, Scene};
-use super::pass::{Pass, Plan};
+use super::pass::{Drawn, Pass, Plan};
+use super::search::Slow;
 use super::{kept::tile_of, nearest::Way};
-use crate::{Answer, Purpose, Request, Ticket, Window};
+use crate::{Answer, Purpose, Request, Source, Ticket, Window};
 
 /// What a [`Picker`] wants done next. A pick is some draws and copies, and then a read, all with one ticket. If
 /// you cannot carry out a step, call [`Picker::failed`].
@@ -134,7 +135,6 @@ impl Picker {
                     return None;
                 };
                 flight.passes.push(drawn);
-                self.slow = flight.slow();
                 flight.passes.len() - 1
             }
         };
@@ -143,6 +143,7 @@ impl Picker {
             return None;
         }
         let ticket = flight.request.ticket;
+        self.slow = slow_among(&flight.passes);
         if matches!(flight.job, Job::Nearest(_)) && flight.tile.is_none() {
             self.kept.submitted(ticket, &flight.passes);
         }
@@ -205,6 +206,7 @@ impl Picker {
             let reading = job.read(&Reader { images, scene, settings: &self.settings });
             if reading.is_sure {
                 self.kept_picks += 1;
+                self.slow = slow_among(images.passes());
                 return ControlFlow::Break(reading.answer);
             }
             // They hold the padding of points that have been removed. The next window will not.
@@ -294,4 +296,8 @@ fn next_stage(flight: &Flight, copies: usize) -> Option<Stage> {
         return Some(Stage::Copy(copies));
     }
     flight.next_pass().map(|plan| Stage::Draw(Box::new(plan)))
+}
+
+fn slow_among(passes: &[Drawn]) -> Option<(Source, Slow)> {
+    passes.iter().find_map(|pass| pass.slow)
 }

@@ -56,6 +56,7 @@ fn a_sweep_of_slow_picks_draws_the_whole_view_at_the_third_and_then_copies_small
     assert_eq!(host.windows[4..], [host.view.full_window(); 2]);
     assert!(host.picker.counters().kept_picks >= 750);
     assert!(host.copied.iter().all(|texels| texels * 16 <= 256 << 10));
+    assert_eq!(host.picker.slow_pick(), Some((Source::new(0), Slow::NoIndex)));
     assert_eq!(host.picker.kept_picture(), Some(Target::SecondKept));
 
     host.frame();
