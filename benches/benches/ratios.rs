@@ -1,4 +1,4 @@
-//! The ratio report: `./dev ratios [pick|hard|upload|frame]`.
+//! The ratio report: `./dev ratios [id-buffer|pick|hard|upload|frame]`.
 
 use std::process::ExitCode;
 
@@ -9,6 +9,7 @@ use becalm_benches::{
 type Report = fn(&Gpu);
 
 const REPORTS: &[(&str, Report)] = &[
+    ("id-buffer", pick::id_buffer::report),
     ("pick", pick::report),
     ("pick", pick::sweep::report),
     ("pick", pick::kept::report),
@@ -27,7 +28,9 @@ fn main() -> ExitCode {
     // Cargo adds `--bench`.
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if let Some(unknown) = wanted.iter().find(|word| REPORTS.iter().all(|(name, _)| name != word)) {
-        eprintln!("there is no report `{unknown}`: choose pick, hard, upload, frame or peers");
+        eprintln!(
+            "there is no report `{unknown}`: choose id-buffer, pick, hard, upload, frame or peers"
+        );
         return ExitCode::FAILURE;
     }
     let gpu = Gpu::open();

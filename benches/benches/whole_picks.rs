@@ -33,7 +33,7 @@ fn main() {
         let mut pointers = Scene::Cube.pointers();
         group.bench_function(BenchmarkId::new("cube, full-size id pass", count), |bencher| {
             let plain = plain.get_or_insert_with(|| PlainPick::new(gpu, Scene::Cube, count));
-            bencher.iter(|| pointers.next().and_then(|pointer| plain.full(gpu, pointer)));
+            bencher.iter(|| pointers.next().map(|pointer| plain.full(gpu, &[pointer])));
         });
     }
     group.finish();

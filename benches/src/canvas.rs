@@ -113,12 +113,45 @@ impl Canvas {
             wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout: Default::default() },
             wgpu::Extent3d { width: N as u32, ..Default::default() },
         );
+        self.submit_and_map(gpu, encoder, N, bytemuck::pod_read_unaligned)
+    }
+
+    /// Submits `encoder`, and reads back each of these pixels of a 4-byte format, with one wait for all.
+    ///
+    /// # Panics
+    /// If they are more than four times the width, or the readback fails.
+    pub fn read_each(
+        &self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        pixels: impl ExactSizeIterator<Item = [u32; 2]>,
+    ) -> Vec<u32> {
+        let words = pixels.len();
+        for ([x, y], offset) in pixels.zip((0..).step_by(size_of::<u32>())) {
+            let origin = wgpu::Origin3d { x, y, z: 0 };
+            let layout = wgpu::TexelCopyBufferLayout { offset, ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin, ..self.color.texture().as_image_copy() },
+                wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout },
+                wgpu::Extent3d::default(),
+            );
+        }
+        self.submit_and_map(gpu, encoder, words, |bytes| bytemuck::cast_slice(bytes).to_vec())
+    }
+
+    fn submit_and_map<T>(
+        &self,
+        gpu: &Gpu,
+        encoder: wgpu::CommandEncoder,
+        words: usize,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> T {
         gpu.queue.submit([encoder.finish()]);
-        let range = ..size_of::<[u32; N]>() as u64;
+        let range = ..(words * size_of::<u32>()) as u64;
         self.readback.map_async(wgpu::MapMode::Read, range, Result::unwrap);
         gpu.wait();
-        let words = bytemuck::pod_read_unaligned(&self.readback.get_mapped_range(range).unwrap());
+        let contents = read(&self.readback.get_mapped_range(range).unwrap());
         self.readback.unmap();
-        words
+        contents
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use becalm_renderer::picking::{Input, LogicalPos, Source, View};
+use becalm_renderer::picking::{Event, Input, LogicalPos, Question, QuestionError, Source, View};
 use becalm_renderer::{ID_FORMAT, Pickable, Picker, pickable};
 
 use crate::gpu::Gpu;
@@ -87,6 +87,46 @@ impl Hovering<'_> {
         }
         while self.picker.next_event().is_some() {}
         self.picker.hover().map(|hit| hit.object.index)
+    }
+
+    /// Announces a frame, and hovers each pointer in turn.
+    pub(super) fn frame_and_hovers(&mut self, pointers: &[LogicalPos]) -> Vec<Option<u32>> {
+        // As in a loop, the input comes before the frame, which then picks for it.
+        self.picker.input(Input::Moved(pointers[0]));
+        self.frame_drawn();
+        let found = pointers.iter().map(|&pointer| self.hover(pointer)).collect();
+        assert_eq!(self.picker.counters().failed, 0);
+        found
+    }
+
+    /// Announces a frame, and asks what is at each pointer, as many at once as the picker takes. After
+    /// `patience` it gives the answers that it has, and leaves the other questions in the picker.
+    pub(super) fn frame_and_questions(
+        &mut self,
+        pointers: &[LogicalPos],
+        patience: Duration,
+    ) -> Vec<Option<u32>> {
+        let start = Instant::now();
+        self.frame_drawn();
+        let mut unasked = pointers;
+        let mut found = Vec::new();
+        while found.len() < pointers.len() && start.elapsed() < patience {
+            while let [pointer, rest @ ..] = unasked {
+                match self.picker.ask(Question::at(*pointer)) {
+                    Ok(_) => unasked = rest,
+                    Err(QuestionError::Busy) => break,
+                    Err(error) => panic!("{error}"),
+                }
+            }
+            self.roam.gpu.wait();
+            self.picker.update(self.roam.scene);
+            // Answers come in the order of their questions.
+            while let Some(event) = self.picker.next_event() {
+                let Event::Answered { hits, .. } = event else { panic!("{event:?} is no answer") };
+                found.push(hits.first().map(|hit| hit.object.index));
+            }
+        }
+        found
     }
 
     /// The time of each hover, when a frame comes before every `per_frame` of them.

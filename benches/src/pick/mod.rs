@@ -2,6 +2,7 @@
 
 pub mod derived;
 mod hovering;
+pub mod id_buffer;
 pub mod kept;
 pub mod sweep;
 
@@ -33,6 +34,11 @@ impl OurPick {
         frame.build_index();
         frame.draw(gpu);
         Self::of(gpu, frame)
+    }
+
+    /// The same with no index, so that each pick draws every point.
+    pub fn unindexed(gpu: &Gpu, scene: Scene, count: usize) -> Self {
+        Self::of(gpu, OurFrame::new(gpu, scene, count))
     }
 
     pub(crate) fn of(gpu: &Gpu, frame: OurFrame) -> Self {
@@ -68,10 +74,11 @@ impl PlainPick {
         }
     }
 
-    /// Draws the whole id image, and reads one pixel of it.
-    pub fn full(&self, gpu: &Gpu, LogicalPos { x, y }: LogicalPos) -> Option<u32> {
+    /// Draws the whole id buffer once, and reads the pixel under each pointer with one wait.
+    pub fn full(&self, gpu: &Gpu, pointers: &[LogicalPos]) -> Vec<Option<u32>> {
         let pass = self.full.pass(gpu, |pass| self.quads.draw(pass));
-        self.full.read::<1>(gpu, pass, [x as u32, y as u32])[0].checked_sub(1)
+        let pixels = pointers.iter().map(|at| [at.x as u32, at.y as u32]);
+        self.full.read_each(gpu, pass, pixels).iter().map(|id| id.checked_sub(1)).collect()
     }
 
     /// Draws only the pixel under the pointer.
@@ -117,15 +124,12 @@ pub fn report(gpu: &Gpu) {
     let [mut cube, mut sheet, mut far] = Scene::ALL.map(|(scene, _)| ours(scene, COUNT));
     let mut tenth = ours(Scene::Cube, COUNT / 10);
     let plain = PlainPick::new(gpu, Scene::Cube, COUNT);
-    let mut full_answers = Vec::new();
-    let mut cropped_answers = Vec::new();
-    let mut for_full = Scene::Cube.pointers();
-    let mut for_cropped = Scene::Cube.pointers();
+    let mut pointers = Scene::Cube.pointers();
 
     // The quick sides take many short turns, so that they all meet the same machine.
     let mut floor = floor(gpu);
     let mut quick = Vec::new();
-    let [_, full, cropped] = medians(
+    let [_, cropped] = medians(
         9,
         [
             (1, &mut || {
@@ -140,11 +144,9 @@ pub fn report(gpu: &Gpu) {
                     ],
                 ));
             }),
-            (1, &mut || full_answers.push(plain.full(gpu, for_full.next().unwrap()))),
-            (1, &mut || cropped_answers.push(plain.cropped(gpu, for_cropped.next().unwrap()))),
+            (1, &mut || _ = plain.cropped(gpu, pointers.next().unwrap())),
         ],
     );
-    assert_eq!(full_answers, cropped_answers);
     let [floor, cube, sheet, far, tenth] = std::array::from_fn(|side| {
         crate::timing::median(quick.iter().map(|times| times[side]).collect())
     });
@@ -154,11 +156,9 @@ pub fn report(gpu: &Gpu) {
     print_time("our pick in sheet", sheet);
     print_time("our pick in far", far);
     print_time("our pick in cube, 250,000 points", tenth);
-    print_time("a full-size id pass", full);
     print_time("all points into one pixel", cropped);
     print_ratio("pick_over_floor", cube, floor);
     print_ratio("pick_worst_over_floor", cube.max(sheet).max(far), floor);
-    print_ratio("pick_vs_full_target", full, cube);
     print_ratio("pick_vs_cropped", cropped, cube);
     print_ratio("pick_growth_10x", cube, tenth);
 }
