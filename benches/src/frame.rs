@@ -109,7 +109,7 @@ impl OurFrame {
     }
 }
 
-/// Prints `frame_over_plain`.
+/// Prints the `frame_over_` ratios.
 ///
 /// # Panics
 /// If the baseline draws another picture.
@@ -148,4 +148,5 @@ pub fn report(gpu: &Gpu) {
     print_time("bare quads, cut to discs (the same picture)", disc_time);
     print_time("bare quads, left square", square_time);
     print_ratio("frame_over_plain", our_time, disc_time.min(square_time));
+    print_ratio("frame_over_discs", our_time, disc_time);
 }

@@ -58,5 +58,5 @@ pub fn report_again(gpu: &Gpu) {
     // The first round, which draws the selection, is not counted.
     let [again] = medians(15, [(1, &mut prepare)]);
     print_time("an unchanged outline of 500,000 points, prepared again", again);
-    print_ratio("outline_again_over_frame", again, drawn);
+    println!("outline_again_over_frame {:.4}", again.div_duration_f64(drawn));
 }

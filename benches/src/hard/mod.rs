@@ -35,15 +35,12 @@ pub fn report(gpu: &Gpu) {
         |name: &str, hard: &mut dyn FnMut()| scenes.push(compare(name, hard, &mut plain));
     points::picks(gpu, &mut measure);
     meshes::picks(gpu, &mut measure);
-    scenes.sort_by(|a, b| a.median.total_cmp(&b.median));
-    println!("pick_hard_worst {:.2}", scenes[scenes.len() - 1].median);
-    println!("pick_hard_median {:.2}", scenes[scenes.len() / 2].median);
-    println!("pick_hard_p95 {:.2}", scenes.iter().map(|scene| scene.p95).fold(0.0, f64::max));
+    let worst = |of: fn(&Ratios) -> f64| scenes.iter().map(of).fold(0.0, f64::max);
+    println!("pick_hard_worst {:.2}", worst(|scene| scene.median));
+    println!("pick_hard_p95 {:.2}", worst(|scene| scene.p95));
 
     taps::report(gpu);
     meshes::growth::report(gpu);
-    meshes::unloading::report(gpu);
-    meshes::views::report(gpu);
     println!("mesh_edit_growth {:.2}", meshes::edit_growth(gpu));
     println!("point_edit_growth {:.2}", point_edits::edit_growth(gpu));
     println!("edit_all_over_rebuild {:.2}", point_edits::edit_all_over_rebuild(gpu));

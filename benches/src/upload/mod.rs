@@ -8,6 +8,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use becalm_renderer::instancing::{Costs, Instance, Instances};
+use becalm_renderer::{Mirror, wgpu::BufferUsages};
 
 pub use sides::{Side, Strategy};
 pub use workload::{Moves, instance, instances, matrix, set_matrices};
@@ -27,7 +28,7 @@ const LEAST_ROUNDS: usize = 7;
 /// If a baseline leaves other bytes on the device than we do.
 pub fn report(gpu: &Gpu) {
     headline(gpu);
-    small_case(gpu);
+    first_upload(gpu);
     bytes(gpu);
     sync();
     slice::report(gpu);
@@ -49,14 +50,18 @@ fn headline(gpu: &Gpu) {
     print_ratio("upload_vs_ranges", times[3], times[0]);
 }
 
-fn small_case(gpu: &Gpu) {
-    println!("  10 of 200 instances move");
-    let moves = Moves::new(200, 10, 1);
-    let mut sides = checked_sides(gpu, 200, &moves, &[Strategy::Ours, Strategy::Always]);
-    let times = race(&mut sides, &moves, Duration::from_secs(2)).frames;
-    print_time("Ours", times[0]);
-    print_time("Always", times[1]);
-    print_ratio("upload_small_vs_always", times[1], times[0]);
+/// So few instances that nearly all of the time goes into compiling the scatter shaders.
+fn first_upload(gpu: &Gpu) {
+    let [time] = medians(
+        9,
+        [(1, &mut || {
+            let mut mirror = Mirror::new(&gpu.device, &gpu.queue, BufferUsages::VERTEX).unwrap();
+            mirror.upload(&mut instances(200)).expect("they fit");
+            gpu.queue.submit([]);
+            gpu.wait();
+        })],
+    );
+    print_time("a new mirror with its first upload, of 200 instances", time);
 }
 
 fn bytes(gpu: &Gpu) {

@@ -6,7 +6,6 @@ pub(super) mod growth;
 mod scenes;
 mod shapes;
 pub mod unloading;
-pub(super) mod views;
 
 pub(crate) use crowd::{hover, scattered};
 pub use edits::{edit_growth, prepare_spike};

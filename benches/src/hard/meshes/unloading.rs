@@ -1,11 +1,9 @@
 //! A layer that once had a million instances, beside one that never had more than a thousand.
 
-use becalm_renderer::glam::Vec3;
 use fastrand::Rng;
 
-use super::crowd::{Crowd, MILLION, placed, scattered, view_from};
+use super::crowd::{Crowd, MILLION, placed, scattered};
 use crate::gpu::Gpu;
-use crate::timing::{median, print_ratio, print_time};
 
 const SURVIVORS: usize = 1000;
 
@@ -57,25 +55,4 @@ impl std::fmt::Debug for Level {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.layer.fmt(f)
     }
-}
-
-/// Prints `unloaded_prepare_over_fresh`.
-pub(crate) fn report(gpu: &Gpu) {
-    let mut levels = [History::Fresh, History::Unloaded].map(|history| {
-        let mut level = Level::empty(gpu);
-        level.live_through(gpu, history);
-        level
-    });
-    let mut times = [Vec::new(), Vec::new()];
-    for step in 0..500 {
-        let angle = step as f32 / 100.0;
-        let view = view_from(Vec3::new(angle.sin(), 0.0, angle.cos()) * 2.0);
-        for (Level(crowd), times) in levels.iter_mut().zip(&mut times) {
-            times.push(crowd.frame(gpu, |crowd| crowd.view = view).time);
-        }
-    }
-    let [fresh, unloaded] = times.map(median);
-    print_time("a prepare of 1,000 instances for a new camera", fresh);
-    print_time("the same after unloading 1M", unloaded);
-    print_ratio("unloaded_prepare_over_fresh", unloaded, fresh);
 }
