@@ -5,7 +5,7 @@
 //! Only a move draws the scene again.
 //!
 //! Each view has a picker, and a `WinitInput` that drives it. [`Editor`] acts on their events, and
-//! `editor/scene.rs` has the shader and the hooks of `Pickable`.
+//! `editor/scene.rs` has the shader and the `Pickable`.
 
 #![cfg_attr(target_family = "wasm", no_main)]
 #![cfg(not(target_family = "wasm"))]
@@ -163,7 +163,7 @@ impl Editor {
         self.selection = objects;
     }
 
-    /// Slides the dragged cube on the level, so that the spot that was grabbed is under `position`.
+    /// Slides the dragged cube horizontally, so that the spot that was grabbed is under `position`.
     fn drag_to(&mut self, position: LogicalPos) -> Outcome {
         let Some(Drag { view, grabbed, origin }) = self.drag else { return Ok(()) };
         let ray = view.ray(position, DepthDirection::Standard);

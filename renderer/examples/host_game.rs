@@ -1,7 +1,8 @@
 //! A game loop, which draws all the time: cubes circle a round fence, and pass behind its holes.
 //!
-//! Hover outlines what is under the pointer, a click selects it, and a click with Shift adds it. The shaders know
-//! nothing of picking, and the outlines fit in the very frame that moves their objects.
+//! Hover outlines what is under the pointer, a click selects it, and a click with Shift adds it to the
+//! selection. The shaders have no code for picking, and the outlines are drawn in the same frame that moves
+//! their objects.
 //!
 //! Read [`Game::turn`] first. What picking adds is marked `PICKING`, and `game/window.rs` is plain winit.
 
@@ -112,7 +113,8 @@ impl World {
         pass.draw(0..draw.corners, 0..draw.instances);
     }
 
-    // PICKING: the frame's draws once more. Its buffer serves as it is, since only a frame writes that.
+    // PICKING: this repeats the frame's draws. It can bind the frame's own buffer, since only a frame writes
+    // that.
     fn part(&self) -> impl Pickable {
         pickable(&[CUBES, FENCE], |pick| {
             for draw in &self.draws {

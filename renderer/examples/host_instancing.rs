@@ -139,7 +139,7 @@ impl Pickable for Host {
 impl Host {
     /// Brings the GPU and the index up to date, and gives the bytes that it uploaded.
     pub(crate) fn upload(&mut self, gpu: &Gpu) -> Outcome<u64> {
-        // The index must follow the uploads, and the upload forgets which cubes moved, came or went.
+        // Update the index first, since the upload clears the record of which cubes moved, came or went.
         let living = |slot| self.cubes.get(self.cubes.handle_at(slot)?); // FAST
         let moved = self.cubes.dirty_slots(Cube::PLACE); // FAST
         self.index.update(moved.map(|slot| (slot, living(slot).and_then(bounds)))); // FAST

@@ -80,7 +80,8 @@ impl Pickable for Sky {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         pick.draw(&self.ids, |pick| {
-            // The padding makes a small star easy to hit. Where a star really shows, it still wins.
+            // Padding draws small stars larger in picks, so that they are easy to hit. A star that really
+            // shows at the pointer still wins over another's padding.
             let mut frame: Frame = bytemuck::pod_read_unaligned(pick.snapshot());
             frame.radius_px += pick.pad(STARS);
             pick.bind_uniforms(0, bytemuck::bytes_of(&frame))?;

@@ -7,13 +7,13 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-/// Only ends a test that would hang.
+/// A generous timeout, which only ends a test that would otherwise hang.
 const PATIENCE: Duration = Duration::from_secs(120);
 const INSTALL: &str = "`./dev test` installs Xvfb and xdotool";
 const BE_THE_EXAMPLE: &str = "BECALM_BE_THE_EXAMPLE";
 
-/// Cargo builds a tested example only as a test. So [`Desktop::open`] starts the running test again,
-/// and where this holds the test must run the example instead.
+/// Cargo builds a tested example only as a test. So [`Desktop::open`] starts the running test again in a
+/// child process. This is true in that child, where the test must run the example instead.
 pub(crate) fn is_the_example() -> bool {
     std::env::var_os(BE_THE_EXAMPLE).is_some()
 }

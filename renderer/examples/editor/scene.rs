@@ -1,4 +1,5 @@
-//! The editor's cubes: the host's own shader, fed by a mirror, with every hook of `Pickable`.
+//! The editor's cubes: the host's own shader, fed by a `Mirror`, with the optional methods of `Pickable` that
+//! outlines and questions need.
 
 use becalm_renderer::glam::Vec3;
 use becalm_renderer::instancing::{Handle, Instances, attribute_set};
@@ -106,7 +107,7 @@ impl Cubes {
         self.instances.column(Cube::CENTRE)[object.index as usize]
     }
 
-    /// The upload changes the revision, which holds picks until a frame shows the move.
+    /// The upload changes the revision, so picks wait until a frame has shown the move.
     pub(crate) fn move_to(&mut self, object: &Object, centre: Vec3) -> Outcome {
         self.instances.set(handle(object), Cube::CENTRE, centre)?;
         self.mirror.upload(&mut self.instances)?;
@@ -126,7 +127,7 @@ impl Cubes {
         pass.set_vertex_buffer(2, self.mirror.generations().expect("it has them").slice(..));
     }
 
-    /// A scene of many would ask a `BoundsIndex` for the few that matter.
+    /// A large scene would ask a `BoundsIndex` for the few cubes that matter.
     fn objects(&self, config: &PickerConfig) -> impl Iterator<Item = Object> {
         let ids = config.ids;
         let object = move |it: Handle| ids.name(CUBES, it.slot(), it.generation()).ok();
@@ -173,8 +174,8 @@ impl Pickable for Cubes {
         probe.view().window_of(&corners, 1.0)
     }
 
-    /// For everything under the pointer. The GPU decides which of these are really there, so a few
-    /// cubes need no culling, and 0 is a bound on every depth.
+    /// For listing everything under the pointer. The GPU decides which of these are really there, so a few
+    /// cubes need no culling. Each comes with the nearest depth that it can have, and 0 is always safe.
     fn objects_at(&self, probe: &Probe<'_>, _: usize) -> Option<Vec<(Object, f32)>> {
         Some(self.objects(probe.config()).map(|object| (object, 0.0)).collect())
     }

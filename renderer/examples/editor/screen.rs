@@ -1,4 +1,4 @@
-//! The editor's window: two panes, and a kept picture over which the outlines are drawn.
+//! The editor's window: two panes, and a texture with the last frame, over which the outlines are drawn.
 
 use std::sync::Arc;
 

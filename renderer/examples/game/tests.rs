@@ -1,4 +1,4 @@
-//! The game's loop with no window, held to its own pictures.
+//! Runs the game's loop with no window, and compares its picks with its pictures.
 
 use becalm_renderer::picking::{Button, Input, LogicalPos, Modifiers, Source};
 use becalm_renderer::wgpu;

@@ -66,7 +66,7 @@ impl Layer {
         Self { source, shapes, buffer, index }
     }
 
-    /// The index must follow the buffer.
+    /// The spatial index is updated together with the buffer, so that the two agree.
     fn place(&mut self, queue: &wgpu::Queue, number: u32, ends: [Vec2; 2]) {
         let shape = &mut self.shapes[number as usize];
         shape.ends = ends;
@@ -142,7 +142,7 @@ impl Pickable for Scene {
     }
 }
 
-/// The index knows shapes without their stroke, whose width in the world changes with the zoom.
+/// The index holds the shapes without their stroke, whose width in the world changes with the zoom.
 fn stroke_px(view: &View) -> f32 {
     STROKE * view.scale_factor().get()
 }
@@ -162,7 +162,7 @@ pub(crate) fn picker_config() -> PickerConfig {
     config
 }
 
-/// A picker that reaches 4 pixels, within which a node beats a nearer edge.
+/// A picker with a radius of 4 pixels, within which a node wins over a nearer edge.
 pub(crate) fn picker(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
@@ -175,7 +175,7 @@ pub(crate) fn picker(
 }
 
 impl Scene {
-    /// The new revision holds picks until a frame shows the move.
+    /// The revision changes, so picks wait until a frame has shown the move.
     pub(crate) fn move_node(&mut self, node: u32, to: Vec2) {
         if self.graph.nodes[node as usize] == to {
             return;

@@ -1,11 +1,13 @@
-//! What the parts and the layers both stand on: a device with its queue, and the memory on it.
+//! Helpers that the whole crate shares: a device with its queue, and the ownership of GPU memory.
 //!
-//! Natively, dropping a buffer or a texture frees it once the GPU is done with it. A browser frees it
-//! only when its garbage collector runs, so there it must be destroyed. That cannot happen in `Drop`,
-//! since a pass that uses it may have yet to be submitted. So dropping an [`Owned`] only *retires* its
-//! memory, and the picker or layer that made it sweeps at a moment when that is safe.
+//! Natively, dropping a buffer or a texture frees it once the GPU is done with it. A browser frees it only
+//! when its garbage collector runs, so there it must be destroyed. That cannot happen in `Drop`, since a pass
+//! that uses it may have yet to be submitted. So dropping an [`Owned`] only *retires* its memory, which puts
+//! it on a list. The picker or layer that made it *sweeps* that list, destroying what is on it, at a moment
+//! when that is safe.
 //!
-//! All that differs between the majors of wgpu is here, but for two casts in naga. The package for wgpu 31 sets `cfg(wgpu31)`.
+//! All that differs between wgpu 30 and 31 is here, except for two casts in naga. The package for wgpu 31
+//! sets `cfg(wgpu31)`.
 
 pub(crate) mod create;
 pub(crate) mod serial;
@@ -21,7 +23,7 @@ use std::task::{Context, Poll, Waker};
 
 use wgpu::{Buffer, BufferUsages, ErrorFilter, TextureFormat, TextureUsages};
 
-/// Clones share what has been retired.
+/// A device and its queue. Clones share one list of retired memory.
 #[derive(Clone, Debug)]
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
@@ -36,7 +38,7 @@ enum Memory {
     Texture(wgpu::Texture),
 }
 
-/// A buffer or a texture's view that no host has been handed.
+/// A buffer or a texture's view that this crate is responsible for destroying.
 #[derive(Debug)]
 pub(crate) struct Owned<T> {
     value: T,

@@ -1,4 +1,4 @@
-//! Numbers that no two layers share.
+//! Serial numbers that are unique within the process.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -3,7 +3,8 @@
 use becalm_picking::DepthDirection;
 use wgpu::{TextureFormat, TextureFormatFeatureFlags as Flags};
 
-/// The colour format of a pick pipeline. A texel holds an id, a depth, a tag and a detail.
+/// The colour format of an id pass. A texel holds an id, a depth, a *tag* that tells apart objects which have
+/// had the same index, and a *detail* such as a primitive's number.
 ///
 /// Depth goes here because GL cannot copy a depth attachment, and four channels are the only
 /// integer readback that WebGL2 guarantees.
@@ -20,10 +21,10 @@ pub(crate) fn id_pass(direction: DepthDirection) -> TargetFormat {
     TargetFormat::new(ID_FORMAT, ID_DEPTH_FORMAT, direction, 1)
 }
 
-/// The attachments of the host's visible pass.
+/// The formats and the sample count of the render pass that a layer or an overlay draws into.
 ///
-/// Layers compute in linear light. They encode to sRGB themselves for `Rgba8Unorm`, `Bgra8Unorm`
-/// and `Rgb10a2Unorm`, so those look like their sRGB twins, except where colours blend.
+/// Layers compute in linear light. They encode to sRGB themselves for `Rgba8Unorm`, `Bgra8Unorm` and
+/// `Rgb10a2Unorm`, so those look the same as an sRGB format, except where colours blend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TargetFormat {
     color: TextureFormat,

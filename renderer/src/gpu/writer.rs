@@ -20,7 +20,8 @@ const DX12_STAGING_STEP: usize = 64 << 10;
 pub(crate) struct Writer {
     queue: Queue,
     backend: Backend,
-    /// The staging memory of the writes since the last submission that it knows of. It cannot see the host's.
+    /// The staging memory of the writes since the last submission that it knows of. It cannot see the host's
+    /// submissions, so this may be too high.
     unsubmitted: usize,
 }
 
@@ -60,7 +61,7 @@ impl Writer {
         }
     }
 
-    /// Takes note of a submission, which has taken along the writes that waited.
+    /// Records that a submission was made, which includes all the writes that were waiting.
     pub(crate) fn submitted(&mut self) {
         self.unsubmitted = 0;
     }

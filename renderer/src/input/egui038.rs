@@ -36,12 +36,18 @@ use crate::{Pickable, Picker};
 /// [`viewport`](Self::viewport), with `pixels_per_point` as its scale factor. Give each view an
 /// `EguiInput`. [`Capture`] has the rules for drags, fingers and lost releases, and
 /// `examples/host_graph.rs` is a whole program.
+///
+/// Draw your scene into a texture, such as a [`KeptPicture`](crate::KeptPicture), submit that yourself, and
+/// let the paint callback copy it. A repaint then draws no scene. If you draw in the callback itself, egui
+/// submits your frame only after `ui` returns. In that case, when the picture has changed, ask for a repaint
+/// and call [`Picker::frame_drawn`] at the start of that one. Never call it for an unchanged picture: each
+/// call picks the hover again, which asks for another repaint.
 #[derive(Debug, Default)]
 pub struct EguiInput {
     capture: Capture,
     /// The number of the last pass that was fed.
     last_pass: Option<u64>,
-    /// As the picker was last told them.
+    /// The modifier keys that were last reported to the picker.
     modifiers: Modifiers,
 }
 
@@ -62,7 +68,8 @@ impl EguiInput {
         }
     }
 
-    /// Gives `picker` this pass's input to the view, and returns it too, for a camera to follow.
+    /// Translates this egui pass's input for `picker`, and also returns the result, which you can use to move
+    /// a camera.
     ///
     /// `response` is the view's, and should sense clicks and drags, so that egui gives them to
     /// nothing behind it. No hover or press begins where a window or a widget lies over it. Call this
@@ -126,7 +133,7 @@ impl EguiInput {
         self.capture.trail()
     }
 
-    /// The input for these keys, if they are news.
+    /// The input that reports these modifier keys, if they have changed.
     fn hold(&mut self, keys: egui::Modifiers) -> Vec<Input> {
         let egui::Modifiers { shift, ctrl: control, alt, mac_cmd: logo, .. } = keys;
         let new = Modifiers { shift, control, alt, logo };
@@ -180,7 +187,7 @@ impl<'a> Area<'a> {
             .filter_map(|id| egui.read_response(id))
             .filter(|other| other.sense.interactive())
             .map(|other| in_window(&other, other.interact_rect))
-            // What holds the whole view lies behind it, as a window or a scroll area does.
+            // A widget that contains the whole view, such as a window or a scroll area, lies behind it.
             .filter(|other| !other.contains_rect(in_window(response, response.interact_rect)))
             .map(|other| other.expand(reach));
         Self { response, rivals: rivals.collect() }

@@ -17,10 +17,10 @@ fn give(picker: &mut Picker, inputs: &[Input]) {
     }
 }
 
-/// Takes the answers that have come, submits the picks that are due, and gives the news.
+/// Polls the device, updates the picker, and returns its events.
 ///
-/// A host may answer news with a question or an edit, which only a further update takes up. So after
-/// any news the adapters ask for another turn, as they do while a pick is in flight.
+/// A host may react to an event with a question or an edit, which only a further update acts on. So after any
+/// event the adapters keep the event loop awake for another turn, as they do while a pick is in flight.
 fn update(picker: &mut Picker, scene: &[&dyn Pickable]) -> Vec<Event> {
     // Only a poll that waits can give an error.
     _ = picker.device().poll(wgpu::PollType::Poll);

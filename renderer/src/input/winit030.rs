@@ -35,8 +35,13 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// # }
 /// ```
 ///
-/// A redraw may come between the two. So call [`Picker::update`] before you change or draw anything there, which picks
-/// a press in the frame that it was made on.
+/// Make one with `default`. It handles the mouse, touch, the scale factor, drags that leave the view, and
+/// releases that the system never reports.
+///
+/// In `RedrawRequested`, call [`Picker::update`] before you change or draw anything. A redraw can come
+/// between a press and `about_to_wait`, and the press should be picked in the frame that was on screen. Call
+/// [`Picker::frame_drawn`] once you have submitted the frame, with `window.scale_factor() as f32` in the
+/// `View`.
 ///
 /// The viewport and the scale factor are those of the picker's last frame. With several views, give
 /// each a `WinitInput`, and feed all of them every event of their window, as `examples/host_editor.rs`
@@ -51,14 +56,15 @@ pub struct WinitInput {
 }
 
 impl WinitInput {
-    /// Names what lies over the view, such as a minimap or a panel. No hover or press begins there.
+    /// Sets the rectangles in which something covers the view, such as a minimap or a panel. No hover or
+    /// press begins there.
     pub fn set_covered(&mut self, covered: &[Viewport]) {
         covered.clone_into(&mut self.covered);
     }
 
-    /// Gives `picker` the input that `event` amounts to in its view. It returns that too, for a
-    /// camera to follow. Feed it the events that an overlay has consumed too, or it may miss the end of a
-    /// touch, and name the overlay with [`set_covered`](Self::set_covered).
+    /// Translates `event` for `picker`, and also returns the result, which you can use to move a camera. Feed
+    /// it even the events that a UI over the view has consumed, or it may miss the end of a touch. To keep
+    /// hovers and presses out of that UI, use [`set_covered`](Self::set_covered).
     pub fn feed(&mut self, event: &WindowEvent, picker: &mut Picker) -> Vec<Input> {
         let area = Area { view: picker.view(), covered: &self.covered };
         let in_view = |position| area.contains(position);
@@ -98,8 +104,9 @@ impl WinitInput {
     }
 
     /// Ends any hover and gesture, and returns the input that it gave `picker` for that. Call it when the
-    /// system may swallow a release, as after `Window::drag_window` or a native menu. Otherwise a lost
-    /// release is noticed only at the next press, or when the window loses the focus.
+    /// system may swallow a release, as after `Window::drag_window` or a native menu. Otherwise a button's
+    /// lost release is noticed only at the next press, a finger's after the next touch, and either when the
+    /// window loses the focus.
     pub fn cancel(&mut self, picker: &mut Picker) -> Vec<Input> {
         let inputs = self.capture.cancel();
         super::give(picker, &inputs);
@@ -161,7 +168,8 @@ impl Area<'_> {
 
     fn contains(&self, position: LogicalPos) -> bool {
         let Some(view) = self.view else { return false };
-        // As a `View`, a cover rounds to pixels just as the picker does. An empty one covers nothing.
+        // Going through a `View` rounds to pixels exactly as the picker does. An empty rectangle covers
+        // nothing.
         let covers = |&cover: &Viewport| {
             View::new(glam::Mat4::IDENTITY, cover, view.scale_factor())
                 .is_ok_and(|cover| cover.contains(position))

@@ -1,5 +1,5 @@
-//! Ready-made renderers. They pick and upload only through the parts' public interface, so a host can
-//! write the same. With the parts they share only shorthand for wgpu's descriptors and memory.
+//! Ready-made renderers. They pick and upload only through the public interface of `parts`, so a host can
+//! write the same. The only private code that they share with it is the helpers in `gpu`.
 
 pub(crate) mod meshes;
 pub(crate) mod overlays;

@@ -1,7 +1,7 @@
 //! The smaller copies of a texture that stand in for it from afar.
 //!
-//! Each level averages the light of the one before, not its sRGB codes. Where alpha cuts or blends,
-//! a clear texel is never seen, so it must not tint its neighbours. An opaque material shows every
+//! Each level averages the one before in linear light, not in sRGB values. In a masked or blended material a
+//! fully transparent texel is never seen, so it must not tint its neighbours. An opaque material shows every
 //! texel whatever its alpha, so there all of them count alike.
 
 use std::ops::Range;
@@ -33,7 +33,7 @@ impl Averaging {
 pub(crate) fn halve(rgba: &[u8], width: usize, averaging: Averaging) -> Vec<u8> {
     let texels = rgba.as_chunks::<4>().0;
     let light: [f32; 256] = std::array::from_fn(|code| srgb::decode(code as f32));
-    // The light at which each code gives way to the next.
+    // The linear value at the boundary between each sRGB value and the next.
     let steps: [f32; 255] = std::array::from_fn(|code| srgb::decode(code as f32 + 0.5));
     let mut half = Vec::with_capacity(rgba.len() / 4);
     for rows in spans(texels.len() / width) {

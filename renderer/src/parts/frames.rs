@@ -12,10 +12,13 @@ const REMEMBERED: usize = 64;
 
 /// The uniform blocks of the last 64 cameras that a layer was prepared for since its last edit.
 ///
-/// A layer that is drawn in several views holds the block of the last one only, but each view's
-/// picker needs its own. Keep one of these, and return it from
-/// [`Pickable::frames`](crate::Pickable::frames). The picker also knows the layer by its log, so a
-/// pick in flight names nothing in another layer that has taken this one's place.
+/// A layer that is drawn in several views has only the last view's uniforms in its buffer, but each view's
+/// picker needs its own. [`Picker::frame_drawn`](crate::Picker::frame_drawn) looks them up here by the exact
+/// matrix and size of its `View`, and returns an error if they are missing. To do the same in a part of your
+/// own, keep a log and return it from [`Pickable::frames`](crate::Pickable::frames).
+///
+/// The picker also identifies a part by its log. So if you replace the part, a pick in flight never names an
+/// object of the new one.
 #[derive(Debug)]
 pub struct FrameLog {
     pub(super) device: wgpu::Device,
@@ -45,14 +48,15 @@ impl FrameLog {
     /// A log for a layer on `device`, which has this block until it is first prepared.
     pub fn new(device: &wgpu::Device, block: &[u8]) -> Self {
         let now = serial::next();
-        // No view has a matrix without an inverse.
+        // A zero matrix matches no view, since a `View`'s matrix must be invertible.
         let camera = Camera { clip_from_world: Mat4::ZERO, size_px: None };
         let blank = Logged { camera, block: block.into(), since: now };
         Self { device: device.clone(), identity: now, revision: now, frames: [blank].into() }
     }
 
-    /// Notes a `prepare`. `size_px` is the viewport's, if the block depends on it, and `edited` says
-    /// whether anything but the camera and its settings changed.
+    /// Records the uniform block with which a camera is about to be drawn. `size_px` is the viewport's size,
+    /// if the block depends on it. `edited` says whether anything but the camera and its settings has
+    /// changed, in which case all other cameras are forgotten.
     pub fn prepared(
         &mut self,
         clip_from_world: impl IntoMat4,
@@ -83,7 +87,7 @@ impl FrameLog {
         self.revision
     }
 
-    /// The frame that was prepared with the very matrix and size of `view`.
+    /// The frame that was prepared with exactly the matrix and size of `view`.
     pub(super) fn frame_for(&self, view: &View) -> Option<&Logged> {
         let size_px = [view.viewport().width, view.viewport().height];
         self.frames.iter().find(|Logged { camera, .. }| {

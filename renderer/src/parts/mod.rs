@@ -1,4 +1,4 @@
-//! What a host with its own shaders needs from wgpu.
+//! The building blocks for a host with its own shaders: the picker, id pipelines and mirrors.
 
 pub(crate) mod frames;
 pub(crate) mod ids;

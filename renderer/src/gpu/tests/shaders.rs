@@ -33,7 +33,7 @@ thread_local! {
     static BUILT: RefCell<BTreeSet<Built>> = RefCell::default();
 }
 
-/// Is told of each shader that goes to wgpu.
+/// Called with each shader that goes to wgpu.
 pub(crate) fn record(label: &str, source: &str) {
     BUILT.with_borrow_mut(|built| {
         built.insert(Built { label: label.into(), source: source.into() })
@@ -131,7 +131,7 @@ fn scatter<const WORDS: usize>(gpu: &Gpu) -> Result {
     Ok(())
 }
 
-/// That takes a derived shader with all that one can have but a sample mask, and then the sieve.
+/// This uses a derived shader with every feature but a sample mask, and then the sieve's shader.
 fn outline_a_derived_part(Gpu { device, queue, .. }: &Gpu) -> Result {
     const CODE: &str = "
         struct Out { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }

@@ -1,11 +1,12 @@
-//! The textures that instances wear, bound in *banks* of eight.
+//! The textures that are set on single instances, bound in *banks* of eight.
 //!
-//! Each texture has one of 2,040 *places*, which fixes its bank and its binding. A place that is freed
-//! serves a later texture, whose layer is 2,040 higher. A bank tells the shader which layers it holds.
-//! So an instance that still names a removed texture wears none, and never the next in that place.
+//! Each texture has one of 2,040 *places*, which fixes its bank and its binding. Instances name it by its
+//! *layer*, the number in a `TextureLayer`. A freed place is reused by a later texture, whose layer is 2,040
+//! higher. A bank tells the shader which layers it holds, so an instance that still names a removed texture
+//! gets none, and never the next texture in that place.
 //!
-//! A texture may be worn over any material, so it has an image for each [`Averaging`], and a bank has
-//! a bind group for either.
+//! A texture may be used with any material, so it has an image for each [`Averaging`] of its mipmaps, and a
+//! bank has a bind group for each.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use crate::gpu::{Gpu, Owned};
 use crate::{Texture, model::mipmap::Averaging};
 
 const LABEL: &str = "becalm mesh texture bank";
-/// A style names its bank in one byte.
+/// A `Style` stores its bank's number in one byte, which limits the places.
 const PLACES: u32 = BANK_SIZE * u8::MAX as u32;
 
 /// The bank that a texture layer would be in, counted from 1.
@@ -30,7 +31,7 @@ pub(super) fn bank_of(layer: u32) -> u8 {
 
 #[derive(Debug)]
 struct Place {
-    /// Of the texture that it holds, or else of the next.
+    /// The layer of the texture that it holds or, if it is free, of the next texture that it will hold.
     layer: u32,
     images: Option<[Arc<Image>; 2]>,
 }
@@ -47,9 +48,9 @@ pub(super) struct Banks {
     layout: BindGroupLayout,
     places: Vec<Place>,
     free: BTreeSet<u32>,
-    /// Those that the last frame had textures in.
+    /// The banks that had textures in the last frame.
     bound: BTreeMap<u8, Bank>,
-    /// Stands for all the others.
+    /// Bound in place of any bank that has no textures.
     empty: Bank,
     /// The banks whose textures have changed since the last frame.
     edited: BTreeSet<u8>,
@@ -92,7 +93,7 @@ impl Banks {
         let place = held.ok_or(MeshError::UnknownTexture(texture))?;
         place.images = None;
         self.edited.insert(bank_of(place.layer));
-        // A place that has used up its layers retires.
+        // A place whose layer number would overflow is never used again.
         if let Some(next) = TextureLayer::new(place.layer.saturating_add(PLACES)).index() {
             place.layer = next;
             self.free.insert(next % PLACES);
@@ -137,7 +138,8 @@ impl Bank {
             let place = places.get(binding)?;
             Some((place.layer, place.images.as_ref()?))
         });
-        // The shader looks for a layer only at its own binding, so one of the next binding never matches.
+        // An empty binding gets the layer of the next binding. The shader looks for a layer only at that
+        // layer's own binding, so this never matches.
         let layers: [u32; BANK_SIZE as usize] =
             std::array::from_fn(|at| held[at].map_or(at as u32 + 1, |(layer, _)| layer));
         let buffer = gpu.buffer(LABEL, BufferUsages::UNIFORM, size_of_val(&layers) as u64);

@@ -1,14 +1,15 @@
-//! Cuts a frame down to what can show at some pixels.
+//! Finds the instances and triangles that can show at some pixels, so that a pick draws only those.
 //!
-//! The index of bounds gives the instances near the pixels. One that falls between the pixels' centres
-//! is dropped, and the others are searched for their triangles there. A solid triangle that certainly
-//! covers all the pixels is a *cover*, and hides what lies beyond it:
+//! The index of bounds gives the instances near the pixels. One that falls between the pixels' centres is
+//! dropped, and the others are searched for triangles in the *beam*, which is the rays through those centres.
+//! A triangle without holes that certainly covers all the pixels is a *cover*, and hides what lies beyond it:
 //!
-//! - An opaque cover hides all of that. So opaque instances are taken from front to back, and a ray
-//!   through a crowd of detailed models stops at the first that it hits.
-//! - A translucent cover hides only what is drawn before it, since a pick names the last surface that
-//!   is drawn. What is drawn before and lies nearer must stay: another part's opaque surface may stand
-//!   between the two, and hide the cover alone. So translucent instances are taken from last to first.
+//! - An opaque cover hides everything beyond it. So opaque instances are searched from front to back, and a
+//!   ray through a crowd of detailed models stops at the first that it hits.
+//! - A translucent cover hides only what is drawn before it, since a pick names the last surface that is
+//!   drawn. So translucent instances are searched from last to first. What is drawn before the cover but lies
+//!   nearer is still a candidate, since another part's opaque surface may stand between the two, and hide
+//!   only the cover.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -33,7 +34,7 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// A few milliseconds, and a fraction of one.
+    /// A few milliseconds' worth for large models, and a fraction of a millisecond's for small ones.
     pub(super) fn full() -> Self {
         Self { in_large_models: 50_000, in_small_models: 4_000 }
     }
@@ -102,8 +103,9 @@ impl Candidates {
             return;
         }
         self.instances.push(Candidate { slot, chances: seen.len() });
-        // Narrowed, an instance takes a draw of its own, so it must save more triangles than that costs.
-        // A sorted one always gains, since drawn whole it takes a draw for each part.
+        // Drawing only some triangles of an instance takes a draw call of its own, so it must save more
+        // triangles than that call costs. An instance with sorted primitives always gains, since drawing it
+        // whole takes a call for each of them.
         if seen.len() + DRAW_COST < mesh.triangle_count() || mesh.sorting != Sorting::Never {
             // They must be drawn in the model's order, which decides ties as it does in the picture.
             seen.sort_unstable_by_key(|triangle| triangle.number);
@@ -128,7 +130,7 @@ impl Candidates {
         Some(&seen[start..end])
     }
 
-    /// How sure it is that one of the slots that `count` covers a pixel.
+    /// How likely it is that a pixel is covered by one of the slots for which `count` is true.
     pub(super) fn expectation(&self, count: impl Fn(u32) -> bool) -> Expect {
         let counted = self.instances.iter().filter(|own| count(own.slot));
         match counted.map(|own| own.chances).sum() {
@@ -146,7 +148,7 @@ struct Reached {
     nearest: f32,
 }
 
-/// The instances that `beam` reaches, each before those that its covers can hide.
+/// The instances that `beam` reaches, ordered so that each comes before those that it could hide.
 fn reached_in_turn(painter: &Painter, beam: &Beam, slots: &[u32]) -> Vec<Reached> {
     let frame = &painter.layer.frame;
     let reach = |&slot: &u32| {

@@ -19,7 +19,8 @@ pub struct MeshCounters {
     pub view_upload_calls: u64,
     /// Instances in the frame.
     pub instances_drawn: u64,
-    /// Instances left out: out of view, of no opacity, or not finite.
+    /// Instances that were left out because they are out of view, fully transparent, or have a matrix that is
+    /// not finite or collapses them.
     pub instances_culled: u64,
     /// Instances that culling had to look at again.
     pub instances_tested: u64,

@@ -34,8 +34,8 @@ impl MeshLayer {
         self.list_sender.reserved = 0;
     }
 
-    /// Adds an instance of a model. Beside its attributes, that uploads a few KiB if it is drawn in the
-    /// middle of the others, and 8 bytes if it is drawn last.
+    /// Adds an instance of a model. Besides its attributes, this uploads a change to the list of instances to
+    /// draw: 8 bytes if it is drawn last, and a few KiB otherwise.
     ///
     /// # Errors
     /// If the model was removed or is another layer's, or the layer is full.
@@ -78,11 +78,12 @@ impl MeshLayer {
 
     /// Moves the instances in the highest slots into the free slots below them, as
     /// [`Instances::compact`](becalm_instancing::Instances::compact) does, and returns those that have new
-    /// handles. After the next [`prepare`](Self::prepare), time follows the living instances. So does memory,
-    /// if they fill at most a quarter of the capacity, down to what is [reserved](Self::unreserve).
+    /// handles. After the next [`prepare`](Self::prepare), the layer's work is in proportion to the instances
+    /// that are left. Memory is given back too if they fill at most a quarter of the capacity, except for
+    /// what is [reserved](Self::reserve).
     ///
-    /// An instance that moves is no hit until that frame is drawn. It may then win or lose other ties in
-    /// depth, since those go by slot.
+    /// An instance that was moved cannot be picked until that frame is drawn. Where it has the same depth as
+    /// another, a different one may then be in front, since such ties go by slot.
     pub fn compact(&mut self) -> Vec<Moved> {
         let Population { instances, membership, touched, .. } = &mut self.population;
         let moves = instances.compact();
@@ -95,12 +96,12 @@ impl MeshLayer {
         moves
     }
 
-    /// Removes a model and all its instances. Its room serves other models after the next `prepare`, and a
+    /// Removes a model and all its instances. Its buffer space can be reused after the next `prepare`, and a
     /// buffer that models share is freed with the last of them.
     ///
-    /// To find the instances, it reads the layer's slots up to the model's last. A model that has none
-    /// left costs no search. So to remove many models from a large layer, first
-    /// [`remove`](Self::remove) their instances, or [`sync`](Self::sync) a list without them.
+    /// To find the instances, it scans the layer's slots up to the model's last instance. A model with no
+    /// instances needs no scan. So to remove many models from a large layer, first [`remove`](Self::remove)
+    /// their instances, or [`sync`](Self::sync) a list without them.
     ///
     /// # Errors
     /// If it was removed already, or is another layer's.
@@ -178,7 +179,8 @@ impl MeshLayer {
                 touched.mark(handle.slot());
             }
         }
-        // `synced` does not say which values changed, but these do. They list who came and went too.
+        // `synced` does not say which values changed, but the dirty slots do. They include added and removed
+        // instances too.
         instances.dirty_slots(Instance::MATRIX).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::OPACITY).for_each(|slot| touched.mark(slot));
         instances.dirty_slots(Instance::TEXTURE).for_each(|slot| touched.mark(slot));

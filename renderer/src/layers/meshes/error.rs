@@ -6,7 +6,7 @@ use becalm_picking::IdError;
 use super::style::ModelId;
 use crate::{MirrorError, TargetError};
 
-/// Something that a [`MeshLayer`](crate::MeshLayer) refuses. It has changed nothing.
+/// Why a call to a [`MeshLayer`](crate::MeshLayer) failed. The call has changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages explain the fields")]
@@ -14,7 +14,7 @@ pub enum MeshError {
     /// The device has too few storage buffers. WebGL2 has none.
     #[error("meshes need {needed} storage buffers in the vertex stage, and the device has {limit}")]
     StorageBuffers { needed: u32, limit: u32 },
-    /// The device lacks something else, in wgpu's words.
+    /// The device lacks something other than storage buffers. The text is wgpu's error.
     #[error("the device cannot draw meshes: {0}")]
     Unsupported(String),
     /// The layer cannot draw into the host's pass.
@@ -30,15 +30,17 @@ pub enum MeshError {
     #[error("a texture of {width}x{height} is over the device's limit of {limit} a side")]
     TextureTooLarge { width: u32, height: u32, limit: u32 },
     /// The layer holds as many models as it can.
-    #[error("the layer holds its limit of {limit} models")]
+    #[error("the layer already has {limit} models, which is the most that it can hold")]
     TooManyModels { limit: u32 },
     /// The layer holds as many textures for instances as it can.
-    #[error("the layer holds its limit of {limit} textures for instances")]
+    #[error(
+        "the layer already has {limit} textures for instances, which is the most that it can hold"
+    )]
     TooManyTextures { limit: u32 },
     /// The instances would not fit in the device's storage buffers, or in an id.
     #[error("{count} instances are more than the {limit} that the device and the id layout allow")]
     TooManyInstances { count: usize, limit: usize },
-    /// Memory for the instances was refused.
+    /// Memory for the instances could not be allocated.
     #[error(transparent)]
     Room(#[from] NoRoom),
     /// The model was removed, or is another layer's.

@@ -1,15 +1,16 @@
-//! Whether a matrix leaves any of a model's triangles an area.
+//! Detects an instance's matrix that collapses every triangle of its model to a line or a point.
 //!
-//! A matrix takes a triangle's normal, scaled by its area, through its cofactor matrix. So a model
-//! collapses to lines or points just if that takes all its normals to zero. The columns of `Σ n nᵀ` span
-//! the same space as the normals, so three vectors stand for any number of triangles.
+//! A triangle's normal, scaled by its area, is transformed by the matrix's cofactor matrix. So a model
+//! collapses exactly if that maps all its normals to zero. The columns of `Σ n nᵀ` span the same space as the
+//! normals, so testing those three vectors is enough for any number of triangles.
 
 use glam::{DVec3, Mat4, Vec3, Vec3Swizzles};
 
-/// A share of its terms under which a sum is only the rounding of the host's `f32` matrix.
+/// A sum that is smaller than this fraction of its terms counts as zero, since it may be only the rounding of
+/// the host's `f32` matrix.
 const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 
-/// The ways in which a model's triangles face.
+/// Three vectors that span the same space as a model's normals.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facing([DVec3; 3]);
 
@@ -26,7 +27,8 @@ impl Facing {
         Self(columns)
     }
 
-    /// Whether an instance with this matrix has a surface. One that is merely flattened has.
+    /// Whether any triangle still has an area under this matrix. That is so for a model that is merely
+    /// flattened.
     pub(super) fn keeps_area(&self, matrix: &Mat4) -> bool {
         let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate().as_dvec3());
         let survives = |normal: &DVec3| {

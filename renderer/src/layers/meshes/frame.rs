@@ -18,18 +18,19 @@ use super::{banks::bank_of, population::Population};
 pub(super) struct Frame {
     pub(super) direction: DepthDirection,
     pub(super) styles: Vec<Style>,
-    /// Of the instances that some camera could see.
+    /// The bounds of the instances that are drawn, whether or not they are in view.
     pub(super) bounds: BoundsIndex,
-    /// Of the instances that are large or sorted. Copies for all would double the layer's memory.
+    /// The matrices as drawn, but only of instances whose model is large or has sorted primitives. Copies for
+    /// all would double the layer's memory.
     matrices: BTreeMap<u32, Mat4>,
-    /// How many instances each phase draws some of, in view or not.
+    /// For each phase, how many instances have something to draw in it, in view or not.
     pub(super) in_phase: [usize; 2],
 }
 
-/// What has become of a slot that was touched.
+/// How an edited slot has changed since the last frame.
 pub(super) struct Revision {
     pub(super) slot: u32,
-    /// Whether its entry or its group in a list may have changed.
+    /// Whether its entry in a draw list, or the draw call that it belongs to, may have changed.
     pub(super) is_restamped: bool,
     /// For each phase, whether its order in a list may have changed.
     pub(super) is_reordered: [bool; 2],
@@ -41,8 +42,8 @@ impl Frame {
         Self { direction, ..Self::default() }
     }
 
-    /// Takes in the touched slots, which are then touched no more. Call it before the upload, which forgets
-    /// who has arrived.
+    /// Applies the edits of the touched slots, and clears their marks. Call it before the upload, after which
+    /// the store no longer tells which instances are new.
     pub(super) fn advance(&mut self, population: &mut Population) -> Vec<Revision> {
         grow(&mut self.styles, population.instances.capacity());
         let revise = |slot| self.revise(population, slot);
@@ -54,7 +55,7 @@ impl Frame {
         revisions
     }
 
-    /// Frees what served the slots from `capacity` on, which must all be vacant.
+    /// Frees the memory for the slots from `capacity` on, which must all be vacant.
     pub(super) fn shrink_to(&mut self, capacity: u32) {
         shrink(&mut self.styles, capacity);
         let old = std::mem::take(&mut self.bounds);
@@ -74,7 +75,8 @@ impl Frame {
 
         let is_reordered = Phase::BOTH.map(|phase| {
             let has_moved = || phase == Phase::Translucent && self.bounds.get(slot) != bounds;
-            // A view may miss many frames, so one that leaves a phase cannot count on its old order later.
+            // Leaving a phase counts as a change of order: a view may skip many frames, and the slot may be
+            // back in the phase by then, at another place.
             old.has(phase.flag())
                 && (!new.has(phase.flag()) || old.model != new.model || has_moved())
         });
@@ -119,8 +121,8 @@ impl Frame {
         Some(population.instances.column(Instance::MATRIX)[slot as usize])
     }
 
-    /// What the shader reads for a slot. One that was removed since gets a generation that no
-    /// instance has, so it still hides what is behind it and is no hit.
+    /// What the shader reads for a slot. An instance that was removed since the frame gets a generation that
+    /// no instance has, so it still hides what is behind it, but cannot be picked.
     pub(super) fn entry(&self, population: &Population, slot: u32) -> ListEntry {
         let mirrored = self.styles[slot as usize].has(Style::MIRRORED);
         let generation = population.drawn_at(slot).map_or(0, Handle::generation);

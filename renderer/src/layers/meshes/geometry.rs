@@ -1,9 +1,10 @@
 //! The vertices and triangles of all a layer's models, pooled in a few buffers.
 //!
-//! wgpu sizes the tables of every pass and submission by the number of buffers that live on the
-//! device. With buffers of their own, thousands of models would slow down all work there, also in
-//! other layers. So models share *pages*. A page never moves or grows: a model that fits in none gets
-//! a new one, whose size follows what the pool already holds, and a page goes with its last model.
+//! wgpu sizes the tables of every pass and submission by the number of buffers that live on the device. With
+//! buffers of their own, thousands of models would slow down all work there, also in other layers. So models
+//! share *pages*, each a set of vertex and index buffers. A page never moves or grows. A model that fits in
+//! none gets a new page, sized in proportion to what the pool already holds, and a page is freed with its
+//! last model.
 
 use std::ops::Range;
 
@@ -118,7 +119,7 @@ impl Geometry {
         placement
     }
 
-    /// The next model may overwrite it, so all its draws must have been submitted.
+    /// Frees a model's space. The next model may overwrite it, so all its draws must have been submitted.
     pub(super) fn remove(&mut self, placement: Placement) {
         let place = &mut self.pages[placement.page.0];
         let page = place.as_mut().expect("a page outlives its models");

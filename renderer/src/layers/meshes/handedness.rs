@@ -3,7 +3,7 @@
 use becalm_picking::DepthDirection;
 use glam::{DMat3, Mat4, Vec3};
 
-/// In `f64`, no product of three `f32` overflows or vanishes.
+/// Computed in `f64`, where no product of three `f32` overflows or underflows.
 pub(super) fn is_left_handed(axes: [Vec3; 3]) -> bool {
     let [x, y, z] = axes.map(Vec3::as_dvec3);
     DMat3::from_cols(x, y, z).determinant() < 0.0

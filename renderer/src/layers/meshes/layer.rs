@@ -37,8 +37,12 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 /// }
 /// ```
 ///
-/// Edits take effect at the next [`prepare`](Self::prepare). Until then, drawing and picking show
-/// the last frame, except that a removed instance is no hit.
+/// Edits take effect at the next [`prepare`](Self::prepare). Until then, drawing and picking show the last
+/// frame, except that a removed instance can no longer be picked.
+///
+/// The layer's pass needs a depth attachment. [`PointLayer`](crate::PointLayer) shows a frame with both
+/// layers. To unload a level, use [`clear`](Self::clear), [`remove_model`](Self::remove_model),
+/// [`remove_texture`](Self::remove_texture) and [`compact`](Self::compact).
 ///
 /// | [`Instance`](becalm_instancing::Instance) | Effect |
 /// |---|---|
@@ -65,9 +69,11 @@ use crate::{FrameLog, Model, TargetFormat, Texture, gpu::Gpu};
 /// Models share a few large buffers, and materials that differ only in their base colour share a
 /// bind group. So thousands of models slow down nothing else on the device, unless each has a texture.
 ///
-/// An instance that joins the end of the order of drawing uploads 8 bytes beside its attributes. One that
-/// joins or leaves the middle shifts its neighbours in a draw list, which uploads a few KiB, in a layer of
-/// any size. That is usual for translucent instances, and where several models are added in turn.
+/// Attributes are uploaded by a [`Mirror`](crate::Mirror#what-is-sent), so changes within 40 KiB of each
+/// other are sent as one write. Adding an instance at the end of the drawing order uploads 8 bytes besides
+/// its attributes. Adding or removing one in the middle shifts its neighbours in the list of instances to
+/// draw, which uploads a few KiB in a layer of any size. That is usual for translucent instances, and where
+/// instances of several models are added alternately.
 ///
 /// Memory follows [`Instances::capacity`], so it is given back when the instances in the highest slots are
 /// removed. If the survivors are scattered, call [`compact`](Self::compact).
@@ -93,14 +99,16 @@ pub struct MeshLayer {
     pub(super) views: BTreeMap<MeshView, View>,
     /// The last that was prepared.
     pub(super) current: MeshView,
-    /// It grows when a frame begins: with an edit, or when a view is prepared again.
+    /// Counts frames. A new one begins with an edit, or when a view is prepared a second time.
     pub(super) round: u64,
     pub(super) log: FrameLog,
     pub(super) total: MeshCounters,
 }
 
 impl MeshLayer {
-    /// An empty layer that draws into `target`. `ids` must be the picker's.
+    /// An empty layer that draws into `target`. `ids` is that of the picker's
+    /// [`PickerConfig`](crate::PickerConfig); a picker with another refuses the layer, as does one in
+    /// painter's order.
     ///
     /// # Errors
     /// If the device cannot draw into `target`, or has too few storage buffers.
@@ -153,9 +161,10 @@ impl MeshLayer {
         Ok(self.population.models.add(index, mesh))
     }
 
-    /// Uploads a texture of any size for instances to wear. Until one is removed, the textures are numbered
-    /// from 0, and each eight in a row share a draw call. One with alpha is held twice, since opaque
-    /// materials need other mipmaps.
+    /// Uploads a texture of any size, which an instance can then use through its `texture` attribute. Until
+    /// one is removed, the textures are numbered from 0, and instances can share a draw call if their
+    /// textures are in the same group of eight. A texture with alpha is stored twice, since opaque materials
+    /// need different mipmaps.
     ///
     /// # Errors
     /// If it is too large for the device, or the layer holds 2,040 already.
@@ -178,13 +187,13 @@ impl MeshLayer {
         &self.population.instances
     }
 
-    /// The model of a living instance.
+    /// The model of an instance, unless that has been removed.
     pub fn model_of(&self, handle: Handle) -> Option<ModelId> {
         let Population { instances, models, membership, .. } = &self.population;
         instances.contains(handle).then(|| models.id(membership.model(handle)))
     }
 
-    /// The instance that a pick found, if it is this layer's and still lives.
+    /// The instance that a pick found, if it is this layer's and has not been removed.
     pub fn handle_of(&self, object: &Object) -> Option<Handle> {
         let handle = self.instances().handle_at(object.index)?;
         let mesh = self.population.models.mesh(self.population.membership.model(handle));

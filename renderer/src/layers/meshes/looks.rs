@@ -41,7 +41,7 @@ impl Look {
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Key {
     surface: [u8; BLOCK_BYTES as usize],
-    /// No other image can get this address while the look holds its own.
+    /// Identifies the image. The look keeps it alive, so no other image can get this address meanwhile.
     image_address: Option<usize>,
     sampler: Sampler,
 }
@@ -91,7 +91,7 @@ impl Looks {
     }
 }
 
-/// Fills one buffer after another with uniform blocks. Each buffer goes with its last look.
+/// Fills one buffer after another with uniform blocks. Each buffer is freed with the last look that uses it.
 #[derive(Debug)]
 struct Blocks {
     writer: Writer,

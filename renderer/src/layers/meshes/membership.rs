@@ -6,7 +6,7 @@ use super::style::{grow, shrink};
 
 #[derive(Debug, Default)]
 pub(super) struct Membership {
-    /// What a vacant slot holds here means nothing.
+    /// The entry of a vacant slot is meaningless.
     model_of_slot: Vec<u16>,
     /// It ends at the highest model that has had an instance.
     count_of_model: Vec<usize>,

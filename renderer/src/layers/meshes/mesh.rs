@@ -21,7 +21,7 @@ pub(super) const SORTING_BUDGET: usize = 8192;
 /// An alpha this far above the cutoff stays above it, however the GPU rounds.
 const ALPHA_MARGIN: f32 = 1.0 / 256.0;
 
-/// Neighbouring primitives of one look: one draw.
+/// Consecutive primitives that share a [`Look`], and so take one draw call.
 #[derive(Clone, Debug)]
 pub(super) struct Submesh {
     /// Counted within the model.
@@ -31,7 +31,7 @@ pub(super) struct Submesh {
     pub(super) look: Arc<Look>,
     pub(super) alpha_mode: AlphaMode,
     pub(super) double_sided: bool,
-    /// Whether its own alpha may fall to the cutoff somewhere.
+    /// Whether its alpha may be below the cutoff somewhere, not counting an instance's own texture.
     may_have_holes: bool,
 }
 
@@ -94,13 +94,13 @@ impl Submesh {
     }
 }
 
-/// When an instance's blended primitives go back to front, at the price of a draw each.
+/// When the blended primitives within an instance are sorted back to front, which takes a draw call for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sorting {
-    /// There are fewer than two, or more than the whole budget.
+    /// The model has fewer than two, or more than [`SORTING_BUDGET`].
     Never,
     Always,
-    /// While the frame keeps to [`SORTING_BUDGET`], of which each instance takes so many draws.
+    /// Only while the view's total stays within [`SORTING_BUDGET`]. Each instance adds `draws` to that total.
     WithinBudget {
         draws: usize,
     },

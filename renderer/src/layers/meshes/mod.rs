@@ -1,13 +1,14 @@
 //! The mesh layer, which wires `instancing`'s columns and draw lists and `picking`'s indexes to wgpu.
 //!
-//! The host's `edits` go to the `population`. `prepare` carries them into the `frame`, and into the
-//! `attributes` on the GPU. Each `view` then brings up to date its `sight`, which culls and orders the frame
-//! for one camera. The picture and the picks never read the edits, so one that is not drawn yet moves no
-//! answer. Both turn a draw list into draws with one `painter`, and so agree on the order. A pick first cuts
-//! its list down to its `candidates`.
+//! The host's `edits` change the `population`, which is the instances as they are now. `prepare` copies the
+//! changes into the `frame`, which is the instances as they are drawn, and into the `attributes` on the GPU.
+//! Each `view` then updates its `sight`, which culls and orders the frame for one camera. Drawing and picking
+//! read only the frame, so an edit that is not prepared yet changes no answer. Both turn a draw list into
+//! draw calls with one `painter`, and so agree on the order. A pick first reduces its list to the
+//! `candidates` that can show at the pointer.
 //!
-//! A model becomes a `mesh`. All meshes share a pool of `geometry`, their `looks` and their `textures`. The
-//! textures that instances wear are bound in `banks`.
+//! A model becomes a `mesh`. All meshes share a pool of `geometry`, their materials (`looks`) and their
+//! `textures`. Textures that are set on single instances are bound in `banks`.
 
 mod attributes;
 mod banks;

@@ -15,7 +15,7 @@ pub(super) struct Models {
     removed: BTreeSet<u16>,
     /// How many models of the table have each source.
     sources: BTreeMap<Source, u32>,
-    /// No model of the table has more.
+    /// The triangle count of the largest model in the table.
     most_triangles: usize,
 }
 

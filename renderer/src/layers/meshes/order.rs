@@ -1,4 +1,4 @@
-//! The keys by which instances and their parts are drawn in order.
+//! The sort keys of instances, and of the blended primitives within them.
 
 use becalm_picking::{Bounds, DepthDirection};
 use glam::{DMat3, DVec3, Mat4, Vec3, Vec4};
@@ -8,10 +8,10 @@ use super::style::{Phase, Style};
 /// What a camera's translucent surfaces are sorted from.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Viewpoint {
-    /// Rays fan out from here. Far from the view's centre they run sideways, so of two neighbours the
-    /// one at the greater depth may be in front. Distance tells them apart.
+    /// A perspective camera. Far from the view's centre its rays run sideways, so of two neighbours the one
+    /// at the greater depth may be in front. They are therefore sorted by distance from the eye.
     Eye { position: DVec3, from_origin: f64 },
-    /// Rays are parallel, and depth grows along this.
+    /// An orthographic camera, whose depth grows along this direction.
     Along(Vec3),
 }
 
@@ -27,7 +27,8 @@ impl Viewpoint {
             (y.cross(w) * x_at_0 + w.cross(x) * y_at_0 + x.cross(y) * w_at_0) / -determinant;
         let from_origin = position.length();
 
-        // Rounding can leave an orthographic camera's rays meeting far beyond the scene, which is no eye.
+        // Rounding can make an orthographic camera's rays meet far beyond the scene. That point is not an
+        // eye, so the eye must lie before the near end of the depth range.
         let depth: Vec4 = clip_from_world.row(2) * direction.sign();
         let is_in_front = depth.as_dvec4().dot(position.extend(1.0)) <= 0.0;
         if from_origin.is_finite() && is_in_front {
@@ -40,7 +41,8 @@ impl Viewpoint {
     /// An integer of 48 bits that falls as `place` gets farther.
     pub(super) fn farthest_first(&self, place: DVec3) -> u64 {
         let distance = match *self {
-            // This is the distance less the origin's. Written so, it keeps its digits however far the eye is.
+            // The distance of `place` minus that of the origin, in a form that stays precise however far away
+            // the eye is.
             Self::Eye { position, from_origin } => {
                 let sum = place.distance(position) + from_origin;
                 place.dot(place - 2.0 * position) / sum.max(f64::MIN_POSITIVE)

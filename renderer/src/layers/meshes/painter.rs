@@ -1,4 +1,4 @@
-//! Turns a draw list into draws. The picture and the picks share this, and so their order.
+//! Turns a draw list into draw calls. Frames and picks share this code, so they draw in the same order.
 
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ struct Run {
     entries: Range<u32>,
 }
 
-/// One submesh, for a range of a list's entries.
+/// One draw call: a submesh, for a range of a list's entries.
 struct Stroke<'a> {
     submesh: &'a Submesh,
     style: Style,
@@ -101,7 +101,8 @@ impl<'a> Painter<'a> {
             }
             return Ok(());
         }
-        // Narrowed, the parts of one instance share a draw for as long as they look alike.
+        // When only some triangles of an instance are drawn, its consecutive submeshes share a draw call if
+        // they have the same look.
         let go_together = |a: &Stroke, b: &Stroke| {
             a.entries.len() == 1 && a.entries == b.entries && a.submesh.looks_like(b.submesh)
         };
@@ -111,8 +112,8 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    /// Draws strokes of one look for the same entries. Instances that are drawn whole share a draw, up
-    /// to the next that is narrowed.
+    /// Draws strokes that have one look and the same entries. Consecutive instances that are drawn whole
+    /// share a draw call, and each that is narrowed to some of its triangles gets its own.
     fn paint_together(
         &mut self,
         pick: &mut Pick<'_>,
@@ -205,7 +206,8 @@ impl<'a> Painter<'a> {
         runs
     }
 
-    /// Submeshes go outermost, so that the order is the same however culling splits a model's runs.
+    /// The loop over submeshes is the outer one, so that the order is the same however culling splits a
+    /// model's runs.
     fn add_opaque(&self, runs: &[Run], strokes: &mut Vec<Stroke<'a>>) {
         let style = runs[0].style;
         for submesh in self.in_phase(&self.mesh(style).submeshes, style) {
@@ -228,7 +230,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Adds each instance's parts from back to front, except those that `found` rules out.
+    /// Adds each instance's submeshes from back to front, except those that `found` rules out.
     fn add_sorted(
         &self,
         run: &Run,

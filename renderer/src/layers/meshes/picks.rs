@@ -1,4 +1,4 @@
-//! The mesh layer's part in picks. It culls and sorts by the camera that it logged for the pick's view, which
+//! How the mesh layer is picked. It culls and sorts by the camera that it logged for the pick's view, which
 //! need not be the last one prepared.
 
 use std::cmp::Reverse;
@@ -12,10 +12,10 @@ use super::{layer::MeshLayer, style::Phase};
 use super::{order::Viewpoint, painter::Painter};
 use crate::{FrameLog, Pick, Pickable, PickerConfig, PickerError, Probe};
 
-/// So few triangles are drawn in about the time of an empty pick. They are not worth sifting, nor the
-/// risk of a second try.
+/// Up to this many triangles are drawn in about the time of an empty pick. Searching them would save nothing,
+/// and could make the pick need a second try.
 const CHEAP_TRIANGLES: usize = 1024;
-/// As [`Pick::culled_from`] counts them.
+/// [`Pick::culled_from`] takes an object to cost as much as this many triangles.
 const TRIANGLES_PER_OBJECT: usize = 4;
 
 impl Pickable for MeshLayer {
@@ -47,8 +47,8 @@ impl Pickable for MeshLayer {
 
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError> {
         let phase = if pick.is_blended_phase() { Phase::Translucent } else { Phase::Opaque };
-        // The one search below stands for all its sources. The first is told with what all the triangles
-        // may cost.
+        // The one search below covers all the layer's sources, so each is reported as culled. The cost of
+        // drawing everything is reported once, with the first source.
         let models = &self.population.models;
         let count = self.frame.in_phase[phase as usize];
         let mut cost = count.saturating_mul(models.most_triangles().div_ceil(TRIANGLES_PER_OBJECT));
@@ -70,7 +70,7 @@ impl Pickable for MeshLayer {
             let list = &view.sight.lists[phase as usize];
             return painter.paint_ids(pick, list, &Candidates::default());
         }
-        // The lists are culled and sorted for other cameras, or hold slots that the pick leaves out.
+        // No view's list can be used: they are for other cameras, or hold slots that the pick leaves out.
         let slots = self.frame.bounds.search(&Frustum::whole(camera));
         let slots = slots.filter(|&slot| self.takes_part(pick, slot)).collect();
         painter.draw_found(pick, &Candidates::whole(slots))
@@ -110,7 +110,8 @@ impl Pickable for MeshLayer {
     }
 
     fn objects_in(&self, probe: &Probe<'_>, lasso: &Lasso) -> Vec<Object> {
-        // It needs no block, but without one its bounds may be those of a later frame.
+        // The uniforms are not needed here. But if the log has lost them, the bounds may be those of a later
+        // frame, and this call makes the question fail.
         if probe.logged(&self.log).is_err() {
             return Vec::new();
         }
@@ -131,8 +132,8 @@ impl Pickable for MeshLayer {
     }
 }
 
-/// Of instances at one depth, the least of these shows: the first opaque one that is drawn, or else
-/// the last translucent one.
+/// Orders instances at one depth, so that the least is the one that shows: the first opaque one that is
+/// drawn, or else the last translucent one.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     Opaque { order: u64, slot: u32 },
@@ -196,8 +197,9 @@ impl MeshLayer {
 }
 
 impl Painter<'_> {
-    /// What can show in the pick, or `None` if all must be drawn. The source of the highest priority
-    /// stands for all, since only a hit on that can narrow the pick for the whole layer.
+    /// What can show in the pick, or `None` if everything must be drawn. The search runs under the source
+    /// with the highest priority, since only a hit on that source rules out the layer's other objects farther
+    /// from the pointer.
     fn search(&self, pick: &mut Pick<'_>) -> Option<Candidates> {
         let layer = self.layer;
         let probe: Probe<'_> = **pick;

@@ -23,7 +23,8 @@ pub(super) const LIST_SLOT: u32 = 2;
 pub(super) const BANK_SIZE: u32 = 8;
 pub(super) const ATTRIBUTE_COUNT: usize = Instance::ATTRIBUTES.len();
 
-/// Set in a [`ListEntry`]'s slot. The CPU decides, so that no pipeline can round to another answer.
+/// Set in a [`ListEntry`]'s slot if the instance's matrix mirrors it. The CPU decides that, so that no two
+/// pipelines can disagree by rounding.
 pub(super) const MIRRORED: u32 = 1 << 31;
 
 /// One element of the instance vertex buffer.
@@ -70,7 +71,8 @@ uniform_block! {
     }
 }
 
-/// The pipelines of one pass. Each can draw all that the one before can, alike but more slowly.
+/// The pipelines of one pass. Each can draw all that the one before it can, with the same result but more
+/// slowly.
 #[derive(Debug)]
 pub(super) struct Variants {
     /// One-sided surfaces with no holes, unless they are mirrored.

@@ -11,7 +11,7 @@ pub(super) struct Population {
     pub(super) membership: Membership,
     /// The slots whose occupant, model, matrix, opacity or texture changed since the last frame.
     pub(super) touched: Changes,
-    /// The instances that `sync` leaves alone.
+    /// How many instances have no key. `sync` leaves those alone.
     pub(super) unkeyed: usize,
     /// The models of the list that is being synced.
     pub(super) listed: Vec<u16>,
@@ -20,7 +20,8 @@ pub(super) struct Population {
 impl Population {
     pub(super) fn new() -> Self {
         Self {
-            // No list holds a free slot, so it takes the value that most instances are closest to.
+            // A free slot is never drawn, so it can hold the value that most instances are closest to, which
+            // keeps uploads small when it is reused.
             instances: Instances::new(Instance::default()),
             models: Models::default(),
             membership: Membership::default(),
@@ -35,7 +36,7 @@ impl Population {
         self.instances.held_since(slot, self.instances.occupancy())
     }
 
-    /// Follows the instances' capacity down, once no slot is touched.
+    /// Shrinks its tables to the instances' new capacity. No slot may be marked as touched.
     pub(super) fn shrink_to(&mut self, capacity: u32) {
         self.membership.shrink_to(capacity);
         self.touched = Changes::default();

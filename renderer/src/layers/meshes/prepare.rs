@@ -15,13 +15,14 @@ impl MeshLayer {
         self.is_edited() || self.population.models.has_removed()
     }
 
-    /// Uploads the edits, culls and sorts, and says what that cost. Call it before recording the
-    /// frame's draws. With no edit and the same camera, it does nothing and allocates nothing, except once to give back
-    /// the room of a count that has stopped swinging.
+    /// Uploads the edits, culls and sorts, and returns what that cost. Call it before recording the frame's
+    /// draws. With no edit and the same camera it does nothing and allocates nothing, except that it may
+    /// shrink the buffers once, when the number of instances has stopped rising and falling.
     ///
-    /// Submit those draws before you call it again. For a second camera in every frame, use
-    /// [`prepare_view`](Self::prepare_view). Each picker's `View` must have the very matrix that its frame was
-    /// prepared with, and the layer must not be edited between that `prepare` and its `frame_drawn`.
+    /// Submit those draws before you call it again, since it overwrites buffers that they read. For a second
+    /// camera in every frame, use [`prepare_view`](Self::prepare_view). Call
+    /// [`Picker::frame_drawn`](crate::Picker::frame_drawn) with exactly this matrix, and before you prepare
+    /// any later edit; it returns an error otherwise.
     ///
     /// # Errors
     /// If the matrix is not finite.
@@ -71,10 +72,12 @@ impl MeshLayer {
         let all_is_submitted = self.changed() || self.current == name;
         let repeats = self.views.get(&name).is_some_and(|view| view.round == self.round);
         if repeats {
-            // A view that is prepared rarely may have been recorded since, so only what was retired before can go.
+            // This view's last draws have been submitted, but another view's may not. So destroy only what
+            // was retired before this call.
             self.gpu.sweep();
         }
-        // The store counts uploads to tell when a swing has stopped, so all views of a frame share one.
+        // The store counts uploads to tell when the number of instances has settled, so all views of a frame
+        // share one upload.
         let mut attributes = Counters::default();
         if self.changed() || repeats || self.views.is_empty() {
             self.round += 1;
@@ -107,8 +110,8 @@ impl MeshLayer {
         Ok(counters)
     }
 
-    /// Frees what the layer keeps for a view, if it keeps anything. Submit its draws first. If that was the last to be prepared,
-    /// nothing is drawn until another is.
+    /// Frees what the layer keeps for a view, if anything. Submit its draws first. If it was the last view to
+    /// be prepared, nothing is drawn until another is.
     pub fn remove_view(&mut self, name: MeshView) {
         self.views.remove(&name);
     }

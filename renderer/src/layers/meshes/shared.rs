@@ -16,7 +16,7 @@ impl<K: Eq + Hash, V> Shared<K, V> {
         if let Some(value) = self.0.get(&key).and_then(Weak::upgrade) {
             return value;
         }
-        // Dead entries go only when the table is full. Leaving as much room again keeps that rare.
+        // Dead entries are removed only when the table is full. Reserving as much again keeps that rare.
         if self.0.len() == self.0.capacity() {
             self.0.retain(|_, value| value.strong_count() > 0);
             self.0.reserve(self.0.len());

@@ -1,12 +1,12 @@
 //! What one camera sees of the frame, and in what order.
 //!
-//! Each draw list holds exactly the slots that are in view and have something to draw in its phase. A
-//! sight only notes the frame's revisions, and catches up when its own view is prepared. So a view costs
-//! next to nothing while it is not drawn.
+//! Each draw list holds exactly the slots that are in view and have something to draw in its phase. When the
+//! frame changes, a sight only marks the changed slots, and it catches up when its own view is prepared. So a
+//! view costs next to nothing while it is not drawn.
 //!
-//! An edit, or a crossing of the view's edge, shifts one slot: that leaves a list if its order may have
-//! changed, and enters under its new rank. When a large share is shifted, or a new camera reorders the
-//! translucent instances, assigning the list anew is cheaper.
+//! A *shift* is one slot that was edited, or that entered or left the view. It is removed from a list if its
+//! order may have changed, and inserted at its new rank. When many slots shift, or a new camera reorders the
+//! translucent instances, rebuilding the list is cheaper.
 
 use std::collections::BTreeMap;
 
@@ -198,7 +198,8 @@ impl Sight {
         let list = &mut self.lists[phase as usize];
         let rank = frame.rank(phase, from);
         list.assign((0..slot_count).filter(|&slot| self.listed[slot as usize].has(phase)), &rank);
-        // The list cannot know that an entry changed while its slot stayed put. Inserting it again says so.
+        // The list cannot know that a slot's entry has changed while its position has not. Inserting the slot
+        // again marks it for upload.
         for &Shift { slot, old, new } in shifts {
             if old.has(phase) && new.has(phase) && self.unseen.restamped.contains(slot) {
                 list.insert(slot, &rank);
@@ -209,7 +210,8 @@ impl Sight {
 }
 
 impl Unseen {
-    /// An opaque instance that only moves within the view keeps its rank and its entry.
+    /// Whether a shift changes this phase's list. An opaque instance that only moves within the view does
+    /// not, since it keeps its rank and its entry.
     fn concerns(&self, phase: Phase, shift: &Shift) -> bool {
         match [shift.old.has(phase), shift.new.has(phase)] {
             [true, true] => phase == Phase::Translucent || self.restamped.contains(shift.slot),

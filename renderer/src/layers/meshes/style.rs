@@ -8,7 +8,7 @@ pub struct ModelId {
     pub(super) serial: u64,
 }
 
-/// The picture draws these one after the other, each from a list of its own.
+/// The two stages of a frame, which are drawn one after the other, each from its own list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
     Opaque,
@@ -44,7 +44,7 @@ pub(super) struct Style {
     pub(super) model: u16,
     /// The bank that holds its custom texture, counted from 1. It is 0 if it has none.
     pub(super) bank: u8,
-    /// Those below, and the flag of each [`Phase`] that draws some of it.
+    /// `FADED`, `MIRRORED`, and the flag of each [`Phase`] in which it has something to draw.
     pub(super) flags: u8,
 }
 
@@ -58,7 +58,7 @@ impl Style {
         self.flags & all_of == all_of
     }
 
-    /// Those that draw some of it.
+    /// The phases in which it has something to draw.
     pub(super) fn phases(self) -> Phases {
         Phases(self.flags & (Phase::Opaque.flag() | Phase::Translucent.flag()))
     }

@@ -13,14 +13,14 @@ use crate::{Filter, Mipmaps, Sampler, Texture, Wrap};
 
 /// A greatest level of detail that no texture reaches.
 const EVERY_LEVEL: f32 = 32.0;
-/// One that rounds to level 0. It is not 0 itself, since a device chooses between the two filters by the
-/// clamped level, and would then always magnify.
+/// A greatest level of detail that rounds to level 0. It is not 0 itself, since a device chooses between the
+/// magnifying and the minifying filter by the clamped level, and would then always magnify.
 const FULL_IMAGE_ONLY: f32 = 0.25;
 
 #[derive(Debug)]
 pub(super) struct Image {
     pub(super) view: Owned<wgpu::TextureView>,
-    /// Of any texel, and so of any mipmap and any blend of them.
+    /// The least alpha of any texel, which is also a lower bound for mipmaps and filtering.
     pub(super) least_alpha: f32,
     /// Keeps the address by which the image is found from being used for another texture.
     _identity: Weak<Vec<u8>>,

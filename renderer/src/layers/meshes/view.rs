@@ -12,8 +12,9 @@ use crate::{MirrorError, Uploader};
 const LIST_LABEL: &str = "becalm mesh draw list";
 const ENTRY_BYTES: u64 = size_of::<ListEntry>() as u64;
 
-/// Your name for one view of a [`MeshLayer`](crate::MeshLayer), such as a minimap or a light's shadow
-/// map. The layer keeps what it has culled and sorted for each.
+/// Identifies one view of a [`MeshLayer`](crate::MeshLayer), such as a minimap or a light's shadow map, for
+/// [`prepare_view`](crate::MeshLayer::prepare_view). The layer keeps a culled and sorted list of instances
+/// for each. With `prepare` alone, it would cull and upload its one list again at every change of camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MeshView(u32);
 
@@ -32,7 +33,8 @@ impl MeshView {
 pub(super) struct ListSender {
     gpu: Gpu,
     pub(super) uploader: Uploader,
-    /// Each list of the main view gets room for this many entries, since it is not known in which the instances will be.
+    /// Both lists of the main view get room for this many entries, since it is not known whether the reserved
+    /// instances will be opaque or translucent.
     pub(super) reserved: u32,
 }
 
@@ -41,8 +43,8 @@ impl ListSender {
         let mut uploader = Uploader::new(&gpu.device, &gpu.queue);
         let mut costs = Costs::default();
         // One edit must upload under 64 KiB of a list. It is at most a removal and an insertion, each in up
-        // to two chunks of 4 KiB, so only short gaps between those may be bridged. The platform's own
-        // costs would bridge longer ones.
+        // to two chunks of 4 KiB, so those may be merged into one write only across short gaps. The default
+        // costs would merge across longer ones.
         costs.write = 16 << 10;
         uploader.set_costs(costs);
         Self { gpu: gpu.clone(), uploader, reserved: 0 }
@@ -76,7 +78,7 @@ pub(super) struct View {
     pub(super) sight: Sight,
     /// The last that was uploaded.
     pub(super) camera: Camera,
-    /// The layer's, when it was last prepared.
+    /// The layer's `round` when this view was last prepared.
     pub(super) round: u64,
     name: MeshView,
     uniform: Uniform,

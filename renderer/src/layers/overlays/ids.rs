@@ -7,7 +7,8 @@ use crate::{Pickable, Picker, PickerError, TargetError, TargetFormat};
 const LABEL: &str = "becalm pick overlay";
 const SHADER: &str = concat!(include_str!("viewport.wgsl"), include_str!("ids.wgsl"));
 
-/// Shows what picks see, less their padding: the [id image](Picker::id_image) of the last frame, in false colours.
+/// A debugging overlay that shows the ids of the last frame in false colours; see [`Picker::id_image`].
+/// Points appear at their drawn size, without the padding that picks add.
 #[derive(Debug)]
 pub struct PickOverlay {
     device: wgpu::Device,
@@ -32,8 +33,8 @@ impl PickOverlay {
         Ok(Self { device: device.clone(), pipeline, bound: None })
     }
 
-    /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next
-    /// frame's uploads; in between those, the image shown stays as it is.
+    /// Has the picker draw its id image. Call it after [`Picker::frame_drawn`] and before the next frame's
+    /// uploads. At any other time the picker needs a frame, and the overlay keeps its old image.
     ///
     /// # Errors
     /// If the picker is on another device.

@@ -29,20 +29,24 @@ uniform_block! {
     }
 }
 
-/// An outline's width was not a positive, finite number of logical pixels. It keeps the old one.
+/// An outline's width was not a positive, finite number of logical pixels. The outline keeps its old width.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error("an outline's width of {0} logical pixels is not positive and finite")]
 pub struct WidthError(pub f32);
 
-/// Draws a line around objects. Use one for each colour and view.
+/// Draws a line around objects. Use one for each colour and view, such as one for the hover and one for the
+/// selection. Objects come from hits, or from [`IdLayout::name`](becalm_picking::IdLayout::name). For a pass
+/// with no depth buffer, as in 2D, make it with [`TargetFormat::without_depth`].
 ///
-/// - **A loop that draws all the time** calls [`record`](Self::record) in each frame, so the line fits what moves.
-/// - **One that draws on demand** calls [`prepare`](Self::prepare), and renders the line over a
-///   [`KeptPicture`](crate::KeptPicture). That takes no scene frame.
+/// - **A loop that draws continuously** calls [`record`](Self::record) in each frame, so the line follows
+///   moving objects with no lag.
+/// - **A loop that draws on demand** calls [`prepare`](Self::prepare), and renders the line over a
+///   [`KeptPicture`](crate::KeptPicture), without drawing the scene again.
 ///
-/// The line follows the objects' whole silhouette, also where something hides them. But in a part that cannot draw
-/// single objects, such as a closure, it goes around what that part's other objects leave showing; see
-/// [`Picker::draw_objects`]. It holds no image while it has no objects in view.
+/// The line follows the objects' whole silhouette, also where something hides them. The exception is a part
+/// without [`Pickable::draw_objects`], such as a closure. That is drawn whole, so the line goes around only
+/// what its other objects leave visible; see [`Picker::draw_objects`]. An outline holds no texture while none
+/// of its objects is in view.
 #[derive(Debug)]
 pub struct Outline {
     gpu: Gpu,
@@ -55,7 +59,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// An outline of nothing.
+    /// An outline with no objects yet.
     ///
     /// # Errors
     /// If the device cannot draw into `target`.
@@ -72,9 +76,10 @@ impl Outline {
         Ok(Self { gpu, pipeline, uniform, image, group: None, width: None, is_around_each: false })
     }
 
-    /// Sets the line's width from the next `prepare` or `record`. It is drawn 1 to 16 physical pixels wide. The
-    /// default is two physical pixels. Each pixel of the objects' [window](Pickable::window_of) searches a disc of
-    /// that radius, so a wide line is slow around a part that gives no window.
+    /// Sets the line's width from the next `prepare` or `record`. It is drawn 1 to 16 physical pixels wide.
+    /// The default is two physical pixels. Each pixel of the [rectangle around the
+    /// objects](Pickable::window_of) searches a disc of that radius, so a wide line is slow for a part
+    /// without `window_of`, where that is the whole view.
     ///
     /// # Errors
     /// If it is not positive and finite.
@@ -96,8 +101,8 @@ impl Outline {
     /// they change, and after each [`Picker::frame_drawn`]. Removed ones get no line.
     ///
     /// # Errors
-    /// As [`Picker::draw_objects`], or if the picker is on another device. While a frame is needed, the outline
-    /// stays as it was.
+    /// As [`Picker::draw_objects`], or if the picker is on another device. If the error is that the picker
+    /// needs a frame, the outline stays as it was.
     pub fn prepare(
         &mut self,
         picker: &mut Picker,
@@ -169,7 +174,7 @@ impl Outline {
         }
     }
 
-    /// Frees its memory at once, which on the web dropping does not.
+    /// Frees its GPU memory now. In a browser, dropping it leaves that to the garbage collector.
     pub fn destroy(self) {
         self.image.destroy();
         self.gpu.destroy(self.uniform);

@@ -1,4 +1,5 @@
-// Colours the pixels that have an object in front of them within the line's width. `OutlineBlock` is put in front of this.
+// Colours each pixel that is within the line's width of an outlined object, unless it shows an outlined
+// object that is in front of that one. `OutlineBlock` is put in front of this file.
 
 @group(0) @binding(0) var<uniform> block: OutlineBlock;
 @group(0) @binding(1) var ids: texture_2d<u32>;

@@ -9,7 +9,8 @@ use crate::{TargetError, TargetFormat};
 const LABEL: &str = "becalm kept picture";
 const SHADER: &str = concat!(include_str!("viewport.wgsl"), include_str!("picture.wgsl"));
 
-/// A host's last frame, for a loop that draws on demand.
+/// A texture that holds your last frame, so that a loop which draws on demand can change its highlights
+/// without drawing the scene again.
 ///
 /// Draw the scene into its [`texture`](Self::texture), and only when that has changed. Whenever the screen is
 /// redrawn, [`render`](Self::render) the picture and then each [`Outline`](crate::Outline).
@@ -37,8 +38,8 @@ impl KeptPicture {
         Ok(Self { gpu, pipeline, texture, group })
     }
 
-    /// Gives it this size in physical pixels. If that is another than it had, it gets a new, empty texture. On the
-    /// web that destroys the old one, so submit what reads it first.
+    /// Sets its size in physical pixels. If the size changes, it gets a new, empty texture. On the web that
+    /// destroys the old one, so first submit any work that reads it.
     ///
     /// # Errors
     /// If the size is empty or larger than the device allows.
@@ -69,7 +70,7 @@ impl KeptPicture {
         pass.draw(0..3, 0..1);
     }
 
-    /// Frees its memory at once, which on the web dropping does not.
+    /// Frees its GPU memory now. In a browser, dropping it leaves that to the garbage collector.
     pub fn destroy(self) {
         self.gpu.destroy(self.texture);
     }

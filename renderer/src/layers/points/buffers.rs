@@ -46,7 +46,7 @@ struct Chunk {
     buffer: Owned<wgpu::Buffer>,
 }
 
-/// A box around places.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
 struct Bounds {
     min: Vec3,
@@ -74,14 +74,14 @@ impl Bounds {
 #[derive(Debug)]
 pub(super) struct CloudBuffers {
     uniform: Uniform,
-    /// A cloud grows by another, so that appending neither sends nor copies anything again.
+    /// A cloud grows by adding a chunk, so that appending never sends or copies the old points again.
     chunks: Vec<Chunk>,
     /// How many points they hold.
     len: u32,
-    /// Around every place that a point has had.
+    /// Contains every position that a point has had.
     bounds: Bounds,
     pub(super) weights: Weights,
-    /// Whether any point has been estimated.
+    /// Whether any point has had its `estimated` flag set.
     pub(super) has_estimated: bool,
 }
 
@@ -158,7 +158,8 @@ impl CloudBuffers {
             }
         }
         if self.len == 0 {
-            // A cloud that is never edited keeps no bits.
+            // Free the dirty bits of the first upload, which a cloud that is never edited would keep for
+            // nothing.
             *changes = Changes::default();
         }
         self.len = len;

@@ -10,7 +10,8 @@ use glam::Vec3;
 const LARGEST_RADIUS: f32 = 1e18;
 /// `PointBlock::bias_mode` under `Bias::VolumeLimited`.
 pub(super) const VOLUME_LIMITED: u32 = 1;
-/// The second grades of a point with no weight and of an estimated one.
+/// The values of the second grade for a point whose weight is not positive, and for an estimated one. See
+/// `Point::grades`.
 const WEIGHTLESS_GRADE: f32 = 1.0;
 const ESTIMATED_GRADE: f32 = 2.0;
 
@@ -35,7 +36,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// A white point of the least size.
+    /// A white point of radius 0, which is drawn at the minimum size, `PointSettings::point_size_px`.
     pub fn new(position: impl Into<Vec3>) -> Self {
         Self {
             position: position.into(),
@@ -65,7 +66,9 @@ impl Point {
         if self.weight.is_nan() { 1.0 } else { self.weight.clamp(f32::MIN, f32::MAX) }
     }
 
-    /// What the settings filter by. See [`max_grades`].
+    /// The point's two *grades*: numbers that the index stores so that a search can skip the points that the
+    /// settings filter out. The first is the magnitude, and the second says whether the point is estimated or
+    /// has no weight. See [`max_grades`].
     #[inline]
     pub(super) fn grades(&self) -> [f32; 2] {
         let kind = match (self.estimated, self.weight <= 0.0) {
@@ -76,7 +79,7 @@ impl Point {
         [self.usable_magnitude(), kind]
     }
 
-    /// How an index has it, if it is drawn.
+    /// Its entry in an index, or `None` if it is not drawn.
     #[inline]
     pub(super) fn entry(&self) -> Option<Entry> {
         let entry =
@@ -85,10 +88,11 @@ impl Point {
     }
 }
 
-/// The shader draws no point that has a grade above these.
+/// The limits on the two grades under these settings. The shader draws no point with a grade above its limit.
 ///
-/// Two filters share the second grade, and a limit that hides weightless points hides estimated ones too.
-/// Where those must show, a search has to ask about each weightless point.
+/// Two filters share the second grade, so a limit that hides points with no weight hides estimated ones too.
+/// If estimated points must show, that limit cannot be used, and a search checks the weight of each point
+/// instead.
 pub(super) fn max_grades(block: &PointBlock, has_estimated: bool) -> [f32; 2] {
     let real_only = block.real_only != 0;
     let shows_estimated = has_estimated && !real_only;
@@ -119,11 +123,12 @@ impl Entry {
 
 /// Points, and their index once it is built. Clones are cheap, and share both.
 ///
-/// A clone never changes. A layer that edits a cloud of which the host holds a clone copies it once.
+/// Editing a cloud in a layer never changes your clone of it. If you hold one, the layer copies the points at
+/// its first edit.
 #[derive(Clone)]
 pub struct Cloud {
     points: Arc<Vec<Point>>,
-    /// All clouds that share this have the same entry for each point, so any of them can fill it.
+    /// Clouds share this only while they have the same entry for each point, so any of them can build it.
     index: Arc<OnceLock<Arc<PointIndex>>>,
 }
 
@@ -140,10 +145,9 @@ impl Cloud {
 
     /// Builds the index, after which picks draw only the points that can matter.
     ///
-    /// It takes a moment for millions of points. Call it on a clone in another thread, and a
-    /// layer that shows the cloud starts to use it when it is done, whatever it has edited since. With no
-    /// second thread, see
-    /// [`PointLayer::index_step`](super::PointLayer::index_step).
+    /// It takes a moment for millions of points, so you can call it on a clone in another thread. A layer
+    /// that shows the cloud starts to use the index when it is done, even if you have edited the cloud since.
+    /// With no second thread, see [`PointLayer::index_step`](super::PointLayer::index_step).
     ///
     /// # Errors
     /// If there are more points than an index holds.
@@ -173,7 +177,8 @@ impl Cloud {
         Arc::get_mut(&mut self.index).is_none_or(|only_ours| only_ours.get().is_some())
     }
 
-    /// Call it before changing a point's entry. It gives the cloud as it was, if that may get an index.
+    /// Stops sharing the index with clones; call it before changing a point's entry. It returns the cloud as
+    /// it was, if that has an index or a clone may still build one.
     pub(super) fn part_from_index(&mut self) -> Option<Self> {
         if !self.may_get_index() {
             return None;

@@ -5,7 +5,7 @@ use becalm_uniforms::PointBlock;
 
 use crate::TargetError;
 
-/// Something that a [`PointLayer`](super::PointLayer) refuses. It has changed nothing.
+/// Why a call to a [`PointLayer`](super::PointLayer) failed. The call has changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PointError {

@@ -12,7 +12,8 @@ use super::{Cloud, Point, PointError};
 pub(super) struct HeldCloud {
     pub(super) tracked: TrackedCloud,
     pub(super) visible: bool,
-    /// A pick, which cannot borrow the layer mutably, may be the first to find an index finished.
+    /// In a mutex because a pick, which has only `&self`, may be the first to notice that another thread has
+    /// finished the index.
     indexing: Mutex<Indexing>,
 }
 
@@ -21,14 +22,15 @@ impl HeldCloud {
         Self { indexing: Indexing::new(&tracked).into(), tracked, visible: true }
     }
 
-    /// The same objects with new values. This one stays as it is, since picks read it until the next
+    /// A copy with new values for the same objects. `self` stays as it is, since picks read it until the next
     /// frame.
     pub(super) fn with_points(&self, cloud: Cloud) -> Self {
         let mut tracked = self.tracked.with_points(cloud);
         let lacks_index = tracked.cloud.index().is_none();
         let indexing = if lacks_index && tracked.cloud.has_places_of(&self.tracked.cloud) {
             let mut indexing = self.indexing().inherited(&self.tracked, &tracked);
-            // The cloud gets it too, so that it is still indexed when the host takes it back.
+            // Store the index in the new `Cloud` too, so that it is still indexed if the host removes it from
+            // the layer.
             if let Some(index) = indexing.get(&tracked)
                 && tracked.was_drawn_as(&tracked.cloud)
             {
@@ -89,7 +91,8 @@ impl HeldCloud {
         self.indexing().get(&self.tracked).map(|index| search(index))
     }
 
-    /// For an edit after which the cloud's own index, finished or not, is that of other points.
+    /// Call it before an edit that invalidates the `Cloud`'s own index, whether that is finished or still
+    /// being built.
     fn part_from_index(&mut self) {
         self.indexing().adopt(&self.tracked);
         if let Some(earlier) = self.tracked.cloud.part_from_index() {

@@ -1,15 +1,16 @@
 //! The index of one cloud in a layer.
 //!
-//! It always has its points as the last frame drew them, since that is what picks ask about. A point
-//! that was hidden, or is not drawn yet, is at NaN in it. `prepare` carries each frame's edits into it.
+//! It always has the points as the last frame drew them, since that is what picks ask about. A point that was
+//! hidden, or is not drawn yet, has a position of NaN in it. `prepare` applies each frame's edits to it.
 //!
-//! There are four ways to an index:
+//! A cloud gets its index in one of four ways:
 //!
-//! - `index_step` grows one.
-//! - The host builds the cloud's own, maybe on another thread, and the layer *adopts* it.
-//! - The host builds that of a clone, which it took before some edits. The layer keeps such clouds
-//!   while it waits, so that it can tell which points to correct when it adopts their index.
-//! - `set_points` moves no point, and the new cloud *inherits* all that the old one had.
+//! - `index_step` builds it a few points at a time.
+//! - The host calls `Cloud::build_index`, maybe on another thread, and the layer *adopts* the result.
+//! - The host does so on a clone that it took before some edits. The layer keeps such older versions of the
+//!   cloud while it waits, so that it can tell which points to correct when it adopts their index.
+//! - `set_points` replaces the cloud without moving any point, and the new cloud *inherits* the old one's
+//!   index, finished or not.
 //!
 //! An index may be shared with the host's clones, which never change. The first edit copies it then.
 
@@ -43,10 +44,11 @@ impl Indexing {
         indexing
     }
 
-    /// For a cloud that takes the place of `old`, whose indexing this is, with each point where it was.
+    /// The indexing for `new`, which replaces `old` and has each point at the same position. `self` is
+    /// `old`'s.
     pub(super) fn inherited(&mut self, old: &TrackedCloud, new: &TrackedCloud) -> Self {
-        // A cloud is awaited while someone else holds a clone of it, and so may yet index it. The heir's
-        // list would count as such a holder, so first drop the clouds that the host has let go.
+        // An old version is kept for as long as someone else holds a clone of it, and so may yet index it.
+        // Copying the list would add such a clone, so first drop the versions that the host no longer holds.
         self.adopt(old);
         let mut heir = self.clone();
         heir.follow_edits(old);
@@ -83,10 +85,11 @@ impl Indexing {
         *self = Self::Complete(index);
     }
 
-    /// Takes the cloud as it is before an edit that its index would not survive.
+    /// Keeps the cloud as it was before an edit, in case the host finishes an index of that version.
     pub(super) fn wait_for(&mut self, earlier: Cloud) {
         if let Self::Incomplete { awaited, .. } = self {
-            // Two clones in this list would each take the other for the host's, and never be dropped.
+            // With two clones of one version in this list, each would look like the host's, and neither would
+            // ever be dropped.
             awaited.retain(|other| !other.shares_index_with(&earlier));
             awaited.push(earlier);
         }
@@ -95,7 +98,7 @@ impl Indexing {
     /// Carries the edits since the last frame into the index. Call it just before they count as drawn.
     pub(super) fn follow_edits(&mut self, tracked: &TrackedCloud) {
         let end = match self {
-            // The steps will come to the later points by themselves.
+            // Later points need no update, since `step` will index them as they are then.
             Self::Incomplete { grown, .. } => grown.count(),
             Self::Complete(_) => tracked.len(),
         };
@@ -103,11 +106,12 @@ impl Indexing {
         update(self.index_mut(), changed.take_while(|&at| at < end), |at| tracked.now(at).entry());
     }
 
-    /// Indexes up to `points` more, and says whether the index was complete and is now tidy.
+    /// Indexes up to `points` more, or tidies a complete index after edits. Returns whether no work is left.
     pub(super) fn step(&mut self, tracked: &TrackedCloud, points: u32) -> bool {
         self.adopt(tracked);
         match self {
-            // One that is shared is not worth a copy: searches are right without the upkeep.
+            // Tidying a shared index would copy it. That is not worth it, since an untidy index still gives
+            // correct results.
             Self::Complete(index) => Arc::get_mut(index).is_none_or(|it| it.tidy(points as usize)),
             Self::Incomplete { grown, .. } => {
                 let first = grown.count();

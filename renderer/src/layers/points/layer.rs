@@ -18,7 +18,8 @@ use super::{Cloud, Point};
 use crate::gpu::{Gpu, serial, uniform::Uniform};
 use crate::{FrameLog, TargetError, TargetFormat};
 
-/// Draws clouds of points as discs, by source and then by index, and picks them.
+/// Draws and picks clouds of millions of points, as solid or glowing discs. Each cloud has a [`Source`], and
+/// points are drawn in the order of their source and then their index.
 ///
 /// ```
 /// use becalm_renderer::{Cloud, Point, PointLayer, picking::Source, uniforms::PointSettings, wgpu};
@@ -39,15 +40,43 @@ use crate::{FrameLog, TargetError, TargetFormat};
 /// }
 /// ```
 ///
-/// Edits reach the GPU, and picks, in the next [`prepare`](Self::prepare). Only the removal of a cloud
-/// takes effect at once: what is removed is no hit. A point takes 32 bytes on the GPU.
+/// Edits reach the GPU, and picks, in the next [`prepare`](Self::prepare). Only removing a cloud takes effect
+/// at once: its points can no longer be picked. A point takes 32 bytes on the GPU. The layer's pass needs a
+/// depth attachment. It draws all its points in that one pass, and some Mali GPUs are reported to fail near a
+/// million points in a pass.
 ///
 /// The settings are [`PointSettings`]. `depth_fade` halves intensity at a distance of half the
 /// diagonal of the cloud's bounds, which edits only widen. `fade` is compared with a point's drawn
 /// radius in pixels.
 ///
-/// A point whose intensity is under 1/8192, after `brightness`, its weight and `depth_fade`, is neither
-/// drawn nor picked. One that only `fade` has taken out of the picture is still picked.
+/// A point whose intensity is under 1/8192, after `brightness`, its weight and `depth_fade`, is neither drawn
+/// nor picked. One that is invisible only because of `fade` is still picked.
+///
+/// # With meshes
+///
+/// This draws a frame with both layers. Call it only if the camera or the settings have changed, a layer has
+/// [`changed`](Self::changed), or the picker [needs a frame](crate::Picker::needs_frame).
+///
+/// ```
+/// use becalm_renderer::{picking::View, uniforms::PointSettings, *};
+///
+/// fn frame(
+///     points: &mut PointLayer,
+///     meshes: &mut MeshLayer,
+///     picker: &mut Picker,
+///     settings: &PointSettings,
+///     view: View,
+///     pass: &mut wgpu::RenderPass,
+/// ) -> Result<(), Box<dyn std::error::Error>> {
+///     points.prepare(settings)?;
+///     meshes.prepare(view.clip_from_world())?;
+///     meshes.render_opaque(pass);
+///     points.render(pass);
+///     meshes.render_translucent(pass);
+///     // End the pass and submit it. Then:
+///     Ok(picker.frame_drawn(view, &[meshes, points])?)
+/// }
+/// ```
 #[derive(Debug)]
 pub struct PointLayer {
     sender: Sender,
@@ -106,7 +135,9 @@ pub(super) struct Shown<'a> {
 }
 
 impl PointLayer {
-    /// An empty layer. `ids` is the picker's.
+    /// An empty layer that draws into `target`. `ids` is that of the picker's
+    /// [`PickerConfig`](crate::PickerConfig); a picker with another refuses the layer, as does one in
+    /// painter's order.
     ///
     /// # Errors
     /// If the device cannot draw into `target`.
@@ -145,9 +176,9 @@ impl PointLayer {
         Ok(())
     }
 
-    /// Gives all of a cloud's points new values. Each index stays the same object, so hover and picks
-    /// in flight carry on. If none has moved, the old cloud's index serves the new one, even if it is not
-    /// finished yet. To change a few, [`edit`](Self::edit) them.
+    /// Gives all of a cloud's points new values. Point `i` stays the same object, so the hover and picks in
+    /// flight stay valid. If no point has changed its position or radius, the old cloud's spatial index
+    /// serves the new one, even if it is not finished yet. To change a few points, [`edit`](Self::edit) them.
     ///
     /// # Errors
     /// If no cloud has this source, or the number of points does not fit in an id.
@@ -164,15 +195,16 @@ impl PointLayer {
     fn replace(&mut self, source: Source, new: Option<HeldCloud>) {
         let slot = self.slots.entry(source).or_default();
         let old = std::mem::replace(&mut slot.held, new);
-        // If one has departed already, `old` was never drawn.
+        // If `departed` is set already, that is the cloud in the buffers, and `old` was never drawn.
         if slot.departed.is_none() {
             slot.departed = old;
         }
         self.edited = true;
     }
 
-    /// Gives some points new values, each by its index. Only those that differ are uploaded, and the
-    /// cloud stays indexed. A large batch and its `prepare` take about half a microsecond a point.
+    /// Gives some points new values, each by its index. Only those that differ are uploaded, [along with any
+    /// short gaps between them](crate::Mirror#what-is-sent), and the cloud stays indexed. A large batch and
+    /// its `prepare` take about half a microsecond a point.
     ///
     /// # Errors
     /// If no cloud has this source, or it lacks one of the points.
@@ -180,12 +212,13 @@ impl PointLayer {
         self.held(source)?.edit(points)
     }
 
-    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked. It takes as
-    /// long as moving them does, except that the first `prepare` after it copies the index: the cloud
-    /// keeps its own, which has every point.
+    /// Hides some points, or shows them again. A hidden one is neither drawn nor picked. It takes as long as
+    /// moving them does, except that the first `prepare` after it copies the spatial index, since the
+    /// [`Cloud`] keeps one that has every point.
     ///
-    /// Searches skip a place where all are hidden, once the index has noticed. That is at once if one
-    /// point in 256 is hidden together, and otherwise after more edits or [`index_step`](Self::index_step).
+    /// Searches skip a region in which all points are hidden, once the index has been tidied. That happens at
+    /// once if at least 1/256 of the points are hidden before one `prepare`, and otherwise after more edits
+    /// or [`index_step`](Self::index_step).
     ///
     /// # Errors
     /// As for [`edit`](Self::edit).
@@ -215,8 +248,9 @@ impl PointLayer {
         held.ok_or(PointError::NoCloud(source))
     }
 
-    /// Builds a part of the clouds' indexes, for a host with no second thread, and says whether all are
-    /// complete. Call it until they are. It takes about 0.3 µs for each of `points`, and needs no frame.
+    /// Does some of the work of building the clouds' spatial indexes, for a host with no second thread, and
+    /// returns whether all are complete. Call it until they are. It indexes up to `points` points, at about
+    /// 0.3 µs each, and needs no frame.
     pub fn index_step(&mut self, points: u32) -> bool {
         let mut clouds: Vec<_> =
             self.slots.values_mut().filter_map(|slot| slot.held.as_mut()).collect();
@@ -243,14 +277,15 @@ impl PointLayer {
         Some(cloud)
     }
 
-    /// The cloud with this source, as edited so far. Once a point has been appended, or an edit has
-    /// changed its place, size, `magnitude`, `estimated` or whether its `weight` is above 0, the index stays
-    /// with the layer, and a clone of this needs one of its own.
+    /// The cloud with this source, as edited so far. It no longer carries a spatial index once a point has
+    /// been appended, or an edit has changed a point's position, radius, `magnitude`, `estimated` or whether
+    /// its `weight` is above 0. The layer then has the only index, so a clone that you insert elsewhere needs
+    /// [`Cloud::build_index`] again.
     pub fn cloud(&self, source: Source) -> Option<&Cloud> {
         Some(&self.slots.get(&source)?.held.as_ref()?.tracked.cloud)
     }
 
-    /// All that has been uploaded of clouds. The settings' 176 bytes are not counted.
+    /// The totals of all uploads of clouds. The settings' 176 bytes are not counted.
     pub fn counters(&self) -> Counters {
         self.sender.total
     }
@@ -263,8 +298,9 @@ impl PointLayer {
 
     /// Uploads the settings and the edits for the next frame: nothing, if all is the same.
     ///
-    /// The layer holds one frame. To draw from a second camera, submit the first one's draws before
-    /// preparing again. Each picker's `View` must have the very matrix and size that its frame was prepared for.
+    /// The layer has one uniform buffer. To draw from a second camera, submit the first one's draws before
+    /// preparing again. Give [`Picker::frame_drawn`](crate::Picker::frame_drawn) a `View` with exactly the
+    /// matrix and size of these settings; it returns an error otherwise.
     ///
     /// # Errors
     /// If a number in `settings` is not finite, a size is negative, or the viewport is empty.
@@ -275,7 +311,7 @@ impl PointLayer {
         self.block = block;
         let changed = self.changed();
         self.edited = false;
-        // No view has a size between two pixels, so such a block is logged under one that none has.
+        // A `View`'s size is in whole pixels, so a fractional size is logged as zero, which matches no view.
         let is_whole = block.viewport_px.fract() == Vec2::ZERO;
         let size_px = if is_whole { block.viewport_px.as_uvec2().to_array() } else { [0, 0] };
         self.frames.prepared(block.view_proj, Some(size_px), bytes_of(&block), changed);
@@ -315,7 +351,8 @@ impl PointLayer {
         self.ids.object([id_word, depth, tag, detail])
     }
 
-    /// Frees its memory at once, which on the web dropping does not. Submit its draws first.
+    /// Frees its GPU memory now, so submit its draws first. In a browser, dropping it leaves that to the
+    /// garbage collector.
     pub fn destroy(self) {
         self.sender.uploader.destroy();
         self.sender.gpu.destroy((self.slots, self.uniform, self.no_cloud));

@@ -1,7 +1,7 @@
 //! Which points are too faint to be drawn, worked out as the shader does.
 //!
-//! The shader decides, in a pick as in the picture. A search must know beforehand which points hide
-//! others, and claims nothing about one so near the threshold that rounding decides.
+//! The shader decides, in a pick as in the picture. But a search must know beforehand which points hide
+//! others. For a point so near the threshold that rounding decides, it assumes neither answer.
 
 use becalm_uniforms::PointBlock;
 use glam::Vec3;
@@ -33,7 +33,7 @@ impl Weights {
     }
 }
 
-/// What any GPU makes of a point.
+/// Whether a point is bright enough to be drawn, allowing for any GPU's rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     Faint,
@@ -71,7 +71,8 @@ impl Light {
             && self.verdict_for(Vec3::ZERO, self.weights.least) == Verdict::Bright
     }
 
-    /// Whether a point is bright enough, by our own rounding. It is for questions that draw nothing.
+    /// Whether a point is bright enough, by the CPU's rounding. It is for questions that are answered without
+    /// drawing.
     pub(super) fn shows(&self, position: Vec3, weight: f32) -> bool {
         // This makes it 1 where weights do not count.
         let weight = weight.max(self.weights.least).min(self.weights.most);

@@ -1,8 +1,8 @@
 //! The point layer.
 //!
-//! The `layer` has a `HeldCloud` for each source. The host's edits go to its `TrackedCloud`, which
-//! remembers what the last frame drew of each edited point. `prepare` carries them into the cloud's
-//! `buffers` and its `indexing`, and `picks` read only what was drawn.
+//! The `layer` has a `HeldCloud` for each source. The host's edits go to its `TrackedCloud`, which remembers
+//! each edited point as the last frame drew it. `prepare` copies the edits into the cloud's GPU `buffers` and
+//! its spatial index (`indexing`). `picks` read only what was drawn, so an edit changes no answer until then.
 
 mod buffers;
 mod cloud;

@@ -1,4 +1,4 @@
-//! The point layer's part in picks. All of it reads the clouds as they were drawn.
+//! How the point layer is picked. All of this reads the clouds as the last frame drew them.
 
 use std::ops::Range;
 
@@ -125,8 +125,9 @@ fn size_bound(block: &PointBlock) -> SizeBound {
 }
 
 impl PointLayer {
-    /// Cuts a drawn cloud into runs. A point that has been removed shows
-    /// until the next frame, but gets no padding, which would cover that of the others.
+    /// Splits a drawn cloud into runs with and without padding. A point that has been removed still shows
+    /// until the next frame, but cannot be picked. It gets no padding, so that it never blocks the points
+    /// beside it.
     fn runs(&self, drawn: &HeldCloud, padding_px: f32) -> impl Iterator<Item = Run> {
         let count = drawn.tracked.drawn_len;
         let padded = match self.slots.get(&drawn.tracked.source).and_then(|it| it.held.as_ref()) {
@@ -161,7 +162,8 @@ impl PointLayer {
         self.shown().filter(takes_part)
     }
 
-    /// Each record names its own object, so that one draw serves any number of clouds.
+    /// Draws chosen points. Each record carries its own id, so that one draw call serves any number of
+    /// clouds.
     fn draw_some(
         &self,
         pick: &mut Pick<'_>,
@@ -258,7 +260,7 @@ impl Pickable for PointLayer {
     }
 
     fn window_of(&self, probe: &Probe<'_>, objects: &[Object]) -> Option<Window> {
-        // Drawing them will give the error.
+        // This method cannot fail, so it returns the whole view, and `draw_objects` then reports the error.
         let Ok(block) = probe.logged(&self.frames).map(block_in) else {
             return Some(probe.window());
         };

@@ -38,7 +38,7 @@ uniform_block! {
         pub(super) tag: u32,
         /// The distance at which `depth_fade` halves intensity.
         pub(super) extent: f32,
-        /// If not, each record is a `Candidate`, which has all of the above by itself.
+        /// 0 when a pick draws a list of `Candidate`s, each of which carries the values above itself.
         pub(super) is_cloud: u32,
     }
 }

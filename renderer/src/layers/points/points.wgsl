@@ -14,7 +14,7 @@ const RING_SCALE: f32 = 8.0;
 const RING_WIDTH_PX: f32 = 1.5;
 const TINT: vec3f = vec3f(1.0, 0.0, 1.0);
 const TINT_SHARE: f32 = 0.75;
-// Steps in a pixel that every rasteriser has.
+// The subpixel precision that every rasteriser has, in steps to a pixel.
 const GRID: f32 = 16.0;
 // The most that a 16-bit float target holds.
 const BRIGHTEST: f32 = 65504.0;
@@ -75,7 +75,8 @@ fn disc(point: PointRecord, vertex: u32, scale: f32) -> Disc {
     let color: vec3f = mix(root * root, TINT, tint);
 
     let in_depth: bool = (clip.w > 0.0) & (clip.z >= 0.0) & (clip.z <= clip.w);
-    // What has faded out stays pickable, since the host draws it in its own way.
+    // A point that `fade` has made invisible stays pickable, since the host is expected to draw it in another
+    // way.
     let bright: bool = intensity * select(opacity, 1.0, block.pick_pass != 0u) >= FAINTEST;
     // A candidate has passed the filters already.
     let drawn: bool = in_depth & bright & (is_candidate | !is_hidden(point));
@@ -164,7 +165,8 @@ struct Id {
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat, either) id_and_tag: vec2u,
     @location(2) @interpolate(flat, either) depth: f32,
-    // By how much its radius exceeds the least, and so how much of the padding it does not get.
+    // By how much its radius exceeds the minimum. Padding raises only the minimum, so this point grows that
+    // much less.
     @location(3) @interpolate(flat, either) excess_px: f32,
 }
 

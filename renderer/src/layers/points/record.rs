@@ -23,7 +23,8 @@ static ROOTS: LazyLock<[u32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|code| (srgb::decode(code as f32).sqrt() * CHANNEL_MAX).round() as u32)
 });
 
-/// It carries its own index, so that a pick's few candidates and the whole cloud share a pipeline.
+/// A point in a vertex buffer. It carries its own index, so that one pipeline can draw both a whole cloud and
+/// a pick's few candidates.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PointRecord {

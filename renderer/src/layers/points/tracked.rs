@@ -7,8 +7,8 @@ use super::cloud::Entry;
 use super::record::PointRecord;
 use super::{Cloud, Point};
 
-/// So many edited points are found by a plain search. The first write to a page of a large table takes
-/// longer than all the rest of an edit.
+/// Up to this many edited points are found by a linear search. That avoids the table `places`, where the
+/// first write to a page takes longer than all the rest of an edit.
 const FEW_EDITS: usize = 16;
 
 /// All that the host can set of one point.
@@ -19,7 +19,7 @@ pub(super) struct PointState {
 }
 
 impl PointState {
-    /// How an index has it, if it is drawn.
+    /// Its entry in an index, or `None` if it is not drawn.
     #[inline]
     pub(super) fn entry(&self) -> Option<Entry> {
         if self.hidden { None } else { self.point.entry() }
@@ -35,13 +35,14 @@ impl PointState {
 #[derive(Debug, Default)]
 struct Edits {
     all: Changes,
-    /// Those that the index must hear of.
+    /// Those whose entry in the spatial index has changed.
     with_new_entry: Changes,
     /// What that frame drew of them, in the order of their first edits.
     before: Vec<PointState>,
     /// The first few of them, in the same order.
     first_few: Vec<u32>,
-    /// For each of the rest, where it is in `before`. The other points' numbers mean nothing.
+    /// By point index: where each of the other edited points is in `before`. The entries of all other points
+    /// are meaningless.
     places: Vec<u32>,
 }
 
@@ -201,7 +202,7 @@ impl TrackedCloud {
         }
     }
 
-    /// For a frame with no edits. It frees the room that was kept for them.
+    /// Call it for a frame with no edits. It frees the memory that was reserved for them.
     pub(super) fn rest(&mut self) {
         debug_assert!(!self.is_edited(), "picks would lose what was drawn");
         self.edits.before = Vec::new();

@@ -9,7 +9,7 @@ pub(super) const READ: [&str; 5] = [
     "KHR_texture_transform",
 ];
 
-/// The scopes of which a model holds nothing.
+/// The scopes of extensions, such as `lights` in `KHR_lights_punctual`, that concern nothing in a `Model`.
 const UNUSED_SCOPES: [&str; 5] = ["animation", "audio", "lights", "physics", "xmp"];
 
 /// Other extensions that leave the triangles and their colours as the core of the file gives them.

@@ -59,7 +59,7 @@ fn untextured(json: &Json, notes: &mut BTreeSet<GltfNote>) -> Result<Material> {
     let strength = strength.number(1.0)?;
     let mut emissive = json.get("emissiveFactor").numbers([0.0; 3])?.map(|x| x * strength);
     if unlit {
-        // There it is only a fallback, for viewers without the extension.
+        // In an unlit material the emissive colour is only a fallback, for viewers without the extension.
         emissive = [0.0; 3];
     } else if emissive != [0.0; 3] && json.get("emissiveTexture").exists() {
         notes.insert(GltfNote::EmissiveTexture);

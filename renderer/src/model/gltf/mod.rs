@@ -88,7 +88,8 @@ pub fn load_gltf(
     scene::load(bytes, &mut fetch, UnsupportedLooks::Refuse)
 }
 
-/// Like [`load_gltf`], but loads the shapes of a file whose looks cannot be read in full.
+/// Like [`load_gltf`], but still loads the geometry of a file whose materials or textures are not fully
+/// supported.
 ///
 /// A required extension that [`load_gltf`] refuses is ignored if it concerns only materials or
 /// textures, as `KHR_texture_basisu`, `EXT_texture_webp` and `KHR_materials_pbrSpecularGlossiness`

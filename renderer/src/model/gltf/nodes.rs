@@ -11,7 +11,7 @@ const NO_ROTATION: [f32; 4] = Quat::IDENTITY.to_array();
 pub(super) struct Nodes<'a> {
     children: Vec<Vec<usize>>,
     roots: Vec<usize>,
-    /// The scene's space from each node's.
+    /// For each node, the transform from its space to the scene's.
     pub(super) world: Vec<Affine3A>,
     /// Each node's name, or else that of its nearest ancestor that has one.
     pub(super) part_names: Vec<Option<&'a str>>,
@@ -75,7 +75,7 @@ impl<'a> Nodes<'a> {
         order
     }
 
-    /// The scene's space from a skinned mesh's, for each joint of an element of `skins`.
+    /// For each joint of an element of `skins`, the transform from the skinned mesh's space to the scene's.
     pub(super) fn joints(
         &self,
         skin: &Json<'a>,
@@ -97,7 +97,7 @@ impl<'a> Nodes<'a> {
     }
 }
 
-/// A node that a walk towards its root meets twice. No node is walked from two starts.
+/// A node on a cycle, if there is one. Each node is visited only once, so this takes linear time.
 fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
     let mut walked_from = vec![None; parents.len()];
     for start in 0..parents.len() {
@@ -165,14 +165,14 @@ impl<'a> Placements<'a> {
         let translation = get("TRANSLATION", &["VEC3"])?;
         let rotation = get("ROTATION", &["VEC4"])?;
         let scale = get("SCALE", &["VEC3"])?;
-        // These may be all that tells the count.
+        // A node may have only custom attributes, and they then give the count.
         for name in &custom {
             get(name, &[])?;
         }
         Ok(Self { attributes, count: count.unwrap_or(1), custom, translation, rotation, scale })
     }
 
-    /// Appends the scene's space from the mesh's, for each instance.
+    /// Appends each instance's transform from the mesh's space to the scene's.
     pub(super) fn place(&self, world: Affine3A, all: &mut Vec<Mat4>) -> Result<()> {
         all.reserve(self.count);
         for i in 0..self.count {

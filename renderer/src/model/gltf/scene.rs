@@ -36,7 +36,7 @@ pub struct GltfModel {
     pub name: Option<String>,
     /// The geometry.
     pub model: Model,
-    /// The scene's space from the model's, for each instance: at least one.
+    /// For each instance, the transform from the model's space to the scene's. There is at least one.
     pub placements: Vec<Mat4>,
     /// The name of the node that each of [`Model::primitives`] comes from. It is `None` if the node
     /// has none, or if nodes of different names place instances of this model.
@@ -128,7 +128,7 @@ struct ModelPlan<'a> {
 /// A node with `EXT_mesh_gpu_instancing`.
 struct InstancedNode<'a> {
     placements: Placements<'a>,
-    /// The scene's space from that of the placements.
+    /// The transform from the space of the placements to the scene's.
     world: Affine3A,
 }
 
@@ -209,7 +209,7 @@ impl<'a> ScenePlan<'a> {
             self.models.push(ModelPlan { name, ..Default::default() });
             self.show(model, MeshNode { transform: Affine3A::IDENTITY, ..shown })?;
         } else {
-            // A name stands only if every node that places the model has it.
+            // A name is kept only if every node that places the model has it.
             let first = &mut self.models[model].nodes[0];
             if first.name != shown.name {
                 first.name = None;

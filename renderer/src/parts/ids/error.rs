@@ -1,4 +1,4 @@
-//! Why a pipeline has no twin that draws ids.
+//! Why no id pipeline could be made from a descriptor.
 
 use becalm_picking::{DepthDirection, IdError};
 use wgpu::CompareFunction;
@@ -9,18 +9,20 @@ use wgpu::CompareFunction;
 pub enum IdPipelineError {
     /// The descriptor leaves wgpu to derive its layout.
     #[error(
-        "`layout` is `None`, and wgpu lets the bind groups of such a pipeline serve no other: give it a layout"
+        "the descriptor's `layout` is `None`, so wgpu would not let the id pipeline use its bind groups: give \
+         it an explicit layout"
     )]
     NoLayout,
     /// The descriptor has no fragment stage, so there is no module in which to find the entry point.
     #[error("`fragment` is `None`, so there is no module with an id entry point")]
     NoFragment,
-    /// The pipeline tests depth, but the picker is in painter's order.
+    /// The pipeline tests depth, but the picker is configured for a scene with no depth buffer.
     #[error("the pipeline tests depth, but `PickerConfig::order` is `Order::Painter`")]
     TestsDepth,
     /// The depth test goes against [`PickerConfig::depth`](crate::PickerConfig::depth), or is `Never` or `NotEqual`.
     #[error(
-        "the depth test `{compare:?}` does not suit a `PickerConfig::depth` of `{direction:?}`"
+        "the depth test `{compare:?}` cannot be picked while `PickerConfig::depth` is `{direction:?}`: \
+         `Standard` suits `Less` and `LessEqual`, and `Reversed` suits `Greater` and `GreaterEqual`"
     )]
     #[non_exhaustive]
     DepthTest {
@@ -29,15 +31,15 @@ pub enum IdPipelineError {
         /// The picker's direction.
         direction: DepthDirection,
     },
-    /// The pipeline has a stencil test, and an id pass has no stencil.
-    #[error("the pipeline has a stencil test, and an id pass has no stencil")]
+    /// The pipeline has a stencil test, and picks are drawn without a stencil buffer.
+    #[error("the pipeline has a stencil test, and picks are drawn without a stencil buffer")]
     Stencil,
     /// The source does not fit in an id.
     #[error(transparent)]
     Source(#[from] IdError),
-    /// A hand-written entry point cannot follow the holes that alpha to coverage cuts.
+    /// The pipeline has alpha to coverage, which only a derived id shader can reproduce.
     #[error(
-        "the pipeline has alpha to coverage, which a written id shader cannot follow: use `IdPipeline::derive`"
+        "the pipeline has alpha to coverage, which only a derived id shader can reproduce: use `IdPipeline::derive`"
     )]
     AlphaToCoverage,
     /// naga refused the shader, for this reason.
@@ -55,22 +57,25 @@ pub enum IdPipelineError {
         /// As in the descriptor.
         name: Option<String>,
     },
-    /// The function `pick_object` has other parameters or another result than it may.
+    /// The function `pick_object` has the wrong parameters or return type.
     #[error(
         "`pick_object` must return a `u32` or a `vec2u`, and take only vertex inputs, structs of them, \
          or a `u32` for the instance's index"
     )]
     PickObject,
     /// A shader that a pick must run writes to this variable, so every pick would change it.
-    #[error("a pick must run a shader that writes to `{0}`, and would change that")]
+    #[error(
+        "the shader writes to `{0}`, and picks have to run it, so every pick would change that data"
+    )]
     WritesStorage(String),
     /// On GL, a fragment shader that a pick must run reads `position.xy`.
     #[error(
-        "a pick must run a fragment shader that reads `position.xy`, which on GL cannot be made that of the \
-         frame: use `IdPipeline::written`"
+        "picks have to run the fragment shader, and it reads `position.xy`, which on GL would differ from the \
+         frame's: use `IdPipeline::written`"
     )]
     ReadsPosition,
-    /// The pipeline uses all of these that the device has, and the id shader needs one.
+    /// The pipeline uses every location, attribute or vertex buffer slot that the device has, and the id
+    /// shader needs one more.
     #[error("the pipeline leaves no {0} free for the id shader")]
     NoneFree(&'static str),
     /// wgpu refused the pipeline, for this reason. On WebGPU that goes to the device's error handler.

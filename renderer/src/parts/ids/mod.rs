@@ -1,7 +1,7 @@
 //! Pipelines that draw ids, made from the descriptor of a host's visible one.
 //!
-//! The descriptor gives the `rule` for depth. The shader is the host's own second entry point, or one that
-//! `derive` makes of its visible shader.
+//! `rule` works out the depth state from the descriptor. The fragment shader is either a second entry point
+//! that the host wrote, or one that `derive` makes from its visible shader.
 
 #[cfg(feature = "derive")]
 mod derive;
@@ -19,29 +19,37 @@ use crate::gpu::{caught, target::ID_FORMAT};
 use crate::{Pickable, Picker, pickable};
 use rule::IdDepth;
 
-/// A pipeline that draws the ids of one source, and knows how its visible twin uses depth.
+/// A pipeline that draws the ids of one source, made from the pipeline that draws those objects on screen.
 ///
-/// It has that pipeline's layout, vertex buffers and culling, so the host's bind groups and draw calls serve
-/// both. Draw with it through [`Pick::draw`](crate::Pick::draw), or make a whole [`part`](Self::part) of it.
+/// It has the visible pipeline's layout, vertex buffers and culling, so the same bind groups and draw calls
+/// serve both. Draw with it through [`Pick::draw`](crate::Pick::draw), or make a whole [`part`](Self::part)
+/// of it. It also knows the visible pipeline's depth and blend states, so a depth pre-pass, order-independent
+/// transparency and a HUD are picked as they appear. Where surfaces overlap:
 ///
 /// | The visible pipeline | A pick names |
 /// |---|---|
-/// | Writes depth | The front one |
-/// | Writes none after a pre-pass: it tests `Equal`, or is opaque and passes at equal depth | The front one |
-/// | Writes none, and blends in a way that ignores order, such as by adding | The front one |
-/// | Writes none, and blends in order | The last drawn that passes the test. It is drawn after every part's solid surfaces |
-/// | Writes none, and is opaque under a strict test | The same, but it keeps its place in the scene |
-/// | Tests `Always`, or has no depth state | The last drawn. It covers all that comes before it in the scene |
+/// | Writes depth | The front surface |
+/// | Writes no depth and follows a pre-pass: it tests `Equal`, or is opaque and passes at equal depth | The front surface |
+/// | Writes no depth, and blends in a way that ignores order, such as by adding | The front surface |
+/// | Writes no depth, and blends in order | The last drawn that passes the depth test. It is drawn after every part's opaque surfaces |
+/// | Writes no depth, and is opaque with the test `Less` or `Greater` | The last drawn that passes the depth test. It keeps its place in the order of drawing |
+/// | Tests `Always`, or has no depth state, as in 2D | The last drawn. It covers all that comes before it in the scene |
 ///
-/// A descriptor does not say whether a pre-pass came first, so two cases need another descriptor than the visible one:
+/// A descriptor does not say whether a pre-pass came first, so in two cases give a different descriptor from
+/// the visible one:
 ///
-/// - If only a pre-pass cuts holes, or the pipeline after it blends, give that of the pre-pass.
-/// - A sky that is drawn first and near the eye, with `LessEqual` and no depth writes, looks like a pipeline after a
-///   pre-pass, and would hide the scene. Give it the test `Always`, which draws the same picture.
+/// - If only the pre-pass discards fragments, or the pipeline after it blends, give the pre-pass's
+///   descriptor.
+/// - A sky that is drawn first and near the eye, with `LessEqual` and no depth writes, looks like a pipeline
+///   after a pre-pass, and would hide the scene. Give it the test `Always`, which draws the same picture.
+///
+/// A multisampled descriptor serves as it is, but ids are sampled only at each pixel's centre. So geometry
+/// thinner than a pixel can show under MSAA where it cannot be picked. A descriptor with a stencil test is
+/// refused.
 #[derive(Clone, Debug)]
 pub struct IdPipeline {
     pub(super) device: wgpu::Device,
-    /// Each draws all the host's geometry in turn.
+    /// The host's draws are made once with each of these. A second one writes only depth; see `derive`.
     pub(super) variants: Vec<Variant>,
     pub(super) drawing: Drawing,
     config: PickerConfig,
@@ -50,13 +58,19 @@ pub struct IdPipeline {
 #[derive(Clone, Debug)]
 pub(super) struct Variant {
     pub(super) pipeline: wgpu::RenderPipeline,
-    /// The vertex buffer slot for what must be added to a fragment's position to give the frame's, if any.
+    /// If the shader reads `position.xy`: the vertex buffer slot of the offset from the pick's pixel
+    /// coordinates to the frame's.
     pub(super) offset_slot: Option<u32>,
 }
 
 impl IdPipeline {
-    /// A pipeline with an id entry point of your own, as for [`Picker::id_pipeline`]. Use it to give hits a
-    /// `detail`. The entry point must write `source`, and cut the same holes as the visible one.
+    /// A pipeline whose id shader you write yourself, for example to give hits a `detail`. `entry_point` is a
+    /// fragment function in the same module, which returns `pick_texel(..)`; see
+    /// [`IdLayout::wgsl`](becalm_picking::IdLayout::wgsl). It must write ids of `source`, and discard the
+    /// same fragments as the visible shader.
+    ///
+    /// If you write all your id shaders, you can turn off the default feature `derive`. On the web that
+    /// leaves naga out of the build.
     ///
     /// # Errors
     /// As for [`Picker::id_pipeline`].
@@ -80,9 +94,9 @@ impl IdPipeline {
         self.drawing.source
     }
 
-    /// A part of the scene that draws with just this pipeline. `draw` gets a pass in which the pipeline is set, and
-    /// does as the frame did: it sets the bind groups and buffers, and makes the draw calls. See [`pickable`] for
-    /// what such a part can do.
+    /// A part of the scene that draws with just this pipeline. `draw` gets a pass in which the pipeline is
+    /// set, and repeats what the frame did: it sets the bind groups and buffers, and makes the draw calls.
+    /// See [`pickable`] for what such a part can do, and use that if your draws set a viewport or a scissor.
     pub fn part(&self, draw: impl Fn(&mut wgpu::RenderPass<'_>)) -> impl Pickable {
         pickable(std::slice::from_ref(&self.drawing.source), move |pick| {
             pick.draw(self, |pick| {
@@ -101,11 +115,11 @@ impl IdPipeline {
 impl Picker {
     /// A plain wgpu pipeline that draws what `visible` draws, with an id entry point of your own.
     ///
-    /// `entry_point` is a fragment function in the same module, which returns `pick_texel(..)`; see
-    /// [`IdLayout::wgsl`](becalm_picking::IdLayout::wgsl). It may write any of its part's sources, and must cut the
-    /// same holes as the visible one. Its depth rule is that of an [`IdPipeline`], but the picker does not see which
-    /// plain pipeline a pass draws with. For blended surfaces, and for those with no depth test in a scene that
-    /// has one, use [`IdPipeline::written`].
+    /// `entry_point` is as for [`IdPipeline::written`], but may write any of its part's sources. The pipeline
+    /// gets the same depth state as an [`IdPipeline`], but the picker cannot see which plain pipeline you
+    /// draw with, and assumes an opaque one that writes depth. So if your scene has no depth buffer, set
+    /// [`PickerConfig::order`] to `Order::Painter`. For blended surfaces, and for those with no depth test in
+    /// a scene that has one, use [`IdPipeline::written`].
     ///
     /// # Errors
     /// If `visible` cannot be picked with this picker's configuration, or wgpu refuses the entry point.
@@ -136,7 +150,7 @@ fn with_entry_point(
     refused_or(device, || create(device, visible, stages, &depth, wgpu::ColorWrites::ALL))
 }
 
-/// The twin of `visible` for an id pass, with these stages.
+/// A copy of `visible` that draws into an id pass, with these stages.
 fn create(
     device: &wgpu::Device,
     visible: &RenderPipelineDescriptor<'_>,

@@ -1,7 +1,7 @@
 //! What a descriptor's depth and blend states mean for an id pass.
 //!
-//! An id pass has no pre-pass and cannot blend. So wherever the picture shows the front surface, or shows all
-//! alike, the id pipeline writes depth, whether or not the visible one does.
+//! An id pass has no pre-pass and cannot blend. So the id pipeline writes depth, even if the visible one does
+//! not, wherever the front surface should be picked: after a pre-pass, and under blending that ignores order.
 
 use becalm_picking::{DepthDirection, Order, PickerConfig, Rule, Ties};
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, CompareFunction, DepthStencilState};
@@ -73,7 +73,8 @@ pub(super) fn shown_targets<'a>(
     })
 }
 
-/// Of several targets, the greatest counts.
+/// How a target's blending depends on the order of drawing. With several targets, the last variant that
+/// applies to any of them counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Blending {
     Replaces,

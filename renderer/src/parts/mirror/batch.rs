@@ -5,8 +5,8 @@ use bytemuck::Pod;
 
 use super::{Mirror, MirrorError, SliceMirror, Uploaded, Uploader};
 
-/// Uploads any number of one device's mirrors with a single submission, where each would make its own to
-/// scatter its changes.
+/// Uploads any number of one device's mirrors with a single submission. Without a batch, each mirror that
+/// scatters its changes with a compute pass makes a submission of its own.
 ///
 /// The batch borrows its mirrors until it has submitted, so nothing can draw from one or upload to it too
 /// early. Dropping it submits too, so an error or an abandoned frame loses nothing. A mirror that has to
@@ -26,7 +26,7 @@ use super::{Mirror, MirrorError, SliceMirror, Uploaded, Uploader};
 /// ```
 #[derive(Debug, Default)]
 pub struct UploadBatch<'a> {
-    /// Each needs a submission, and all have the same queue.
+    /// The uploaders whose commands are yet to be submitted. All have the same queue.
     waiting: Vec<&'a mut Uploader>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> UploadBatch<'a> {
     /// As [`Mirror::upload`], but the batch makes the submission.
     ///
     /// # Errors
-    /// As for that. The other uploads of the batch stand.
+    /// As for [`Mirror::upload`]. The batch's other uploads are unaffected.
     pub fn upload<S: AttributeSet>(
         &mut self,
         mirror: &'a mut Mirror<S>,
@@ -48,7 +48,7 @@ impl<'a> UploadBatch<'a> {
     /// As [`SliceMirror::upload`], but the batch makes the submission.
     ///
     /// # Errors
-    /// As for that. The other uploads of the batch stand.
+    /// As for [`SliceMirror::upload`]. The batch's other uploads are unaffected.
     pub fn upload_slice<T: Pod>(
         &mut self,
         mirror: &'a mut SliceMirror<T>,
@@ -66,7 +66,7 @@ impl<'a> UploadBatch<'a> {
 
     fn add(&mut self, uploader: &'a mut Uploader) {
         if !uploader.needs_submission() {
-            // This only ends its upload.
+            // There is nothing to submit, so this call only resets the uploader for its next upload.
             return uploader.submit();
         }
         if self.waiting.first().is_some_and(|first| first.gpu.queue != uploader.gpu.queue) {

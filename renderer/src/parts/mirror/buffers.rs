@@ -1,4 +1,4 @@
-//! A buffer for each column, which follow a capacity and carry out the columns' plans.
+//! A mirror's buffers, one for each attribute: resizing them, and carrying out upload plans on them.
 
 use becalm_instancing::{AttributeInfo, ColumnPlan, Costs, Counters, Extent};
 use wgpu::{Buffer, BufferUsages};
@@ -14,7 +14,7 @@ const LEAST_CAPACITY: u32 = 16;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Uploaded {
-    /// What was issued to wgpu.
+    /// The writes and bytes that were issued to wgpu.
     pub counters: Counters,
     /// Every buffer was replaced by a larger or a smaller one with the same contents, so bind groups
     /// and render bundles that hold one must be made again.
@@ -28,7 +28,7 @@ pub(super) struct Buffers {
     columns: Vec<AttributeInfo>,
     buffers: Vec<Buffer>,
     capacity: u32,
-    /// The slots that hold anything.
+    /// How many slots have been uploaded.
     slot_count: u32,
     /// The most that one buffer may hold.
     max_bytes: u64,
@@ -100,7 +100,8 @@ impl Buffers {
 
     pub(super) fn max_slots(&self) -> u32 {
         let slots = self.columns.iter().map(|attribute| {
-            // A buffer holds whole blocks, and a block of small elements has several.
+            // A buffer's size is a multiple of the block that a scatter copies, which holds several small
+            // elements.
             let block = attribute.buffer_size(1);
             self.max_bytes / block * block / attribute.size() as u64
         });
@@ -142,7 +143,7 @@ impl Buffers {
         self.uploader.costs_for(&self.buffers)
     }
 
-    /// Carries out a plan for each buffer. The uploader is left to be submitted.
+    /// Carries out a plan for each buffer. The caller submits the uploader afterwards.
     pub(super) fn send<'a>(&mut self, plans: impl IntoIterator<Item = ColumnPlan<'a>>) -> Counters {
         let mut counters = Counters::default();
         for (column, buffer) in plans.into_iter().zip(&self.buffers) {

@@ -1,4 +1,4 @@
-//! GPU copies of tracked columns.
+//! GPU buffers that are kept equal to arrays on the CPU, by uploading what has changed.
 
 mod batch;
 mod buffers;
@@ -21,12 +21,21 @@ pub use error::MirrorError;
 pub use slice::SliceMirror;
 pub use uploader::Uploader;
 
-/// One GPU buffer for each column of an [`Instances`], kept equal to it by uploading only what
-/// changed.
+/// One GPU buffer for each attribute of an [`Instances`], kept equal to it by uploading only what changed.
 ///
-/// Slot `i` of an attribute is at `i * size_of::<T>()` in its buffer, with no padding: a shader
-/// reads a three-float attribute as a vertex attribute or as `array<f32>`, not `array<vec3f>`.
-/// Only the first [`slot_count`](Self::slot_count) slots hold anything.
+/// A *slot* is an instance's position in the buffers. Slot `i` of an attribute is at `i * size_of::<T>()` in
+/// its buffer, with no padding: a shader reads a three-float attribute as a vertex attribute or as
+/// `array<f32>`, not `array<vec3f>`. An interleaved struct can be a single attribute, but a change to one
+/// field then sends all its fields.
+///
+/// - **Draw [`slot_count`](Self::slot_count) instances,** in frames and in picks. The store may have more,
+///   which are not uploaded yet.
+/// - **Make your bind groups again when an upload reports [`buffers_replaced`](Uploaded::buffers_replaced).**
+///   The buffers grow with the instances, and shrink when most are gone. If the remaining ones are scattered,
+///   call [`Instances::compact`].
+/// - **To pick the instances,** return the mirror's [`revision`](Self::revision) from your
+///   [`Pickable`](crate::Pickable), and name the instances in its [`store`](crate::Pickable::store).
+///   `examples/host_instancing.rs` does so.
 ///
 /// ```
 /// use becalm_renderer::instancing::{Instance, Instances};
@@ -43,6 +52,24 @@ pub use uploader::Uploader;
 ///     Ok(())
 /// }
 /// ```
+///
+/// # What is sent
+///
+/// Each buffer write has an overhead, so changes within 40 KiB of each other are sent as one write, together
+/// with the unchanged bytes between them. For 10 changes spread over 200 matrices, that is nearly the whole
+/// buffer. Many changes that lie far apart are sent as a *scatter* instead: one packed write, which a compute
+/// shader copies into place. WebGL2 and GL on hardware never scatter.
+///
+/// [`Costs`] decides between these. Its defaults, including the 40 KiB, were measured on an NVIDIA H100;
+/// today's code has run on no hardware GPU. A software adapter gets costs that were measured on lavapipe, and
+/// merges within 24 KiB.
+///
+/// # Memory
+///
+/// wgpu frees staging memory only after a submit, so a mirror submits by itself once 16 MiB of its writes are
+/// waiting. Layers do the same, and count instances, points, geometry, materials and textures separately.
+/// Their cameras wait for your next submit. If memory runs out for a mirror's or a layer's buffers, that goes
+/// to wgpu's error handler.
 pub struct Mirror<S = Instance> {
     /// For the attributes, and then for the generations if they are mirrored.
     buffers: Buffers,
@@ -77,12 +104,14 @@ impl<S: AttributeSet> Mirror<S> {
         self
     }
 
-    /// Sends what changed, so that every later submission sees it. With no change it issues
-    /// nothing and allocates nothing, except once to give back the room of a count that has stopped swinging.
+    /// Sends what changed, so that every later submission sees it. With no change it issues nothing and
+    /// allocates nothing, except that it may shrink the buffers once, when the number of instances has
+    /// stopped rising and falling.
     ///
-    /// Call it before recording the draws of a frame. It submits its own scatters and copies, so
-    /// abandoning that frame loses nothing. An [`UploadBatch`] lets several mirrors share that submission.
-    /// A mirror that is new, has missed an upload, or last followed other instances sends everything.
+    /// Call it before recording the draws of a frame. It submits its own scatters and copies, so abandoning
+    /// that frame loses nothing. An [`UploadBatch`] lets several mirrors share that submission. Everything is
+    /// sent if the mirror is new, was last given other instances, or the instances were uploaded to another
+    /// mirror in between.
     ///
     /// The buffers follow [`Instances::capacity`], as far as the device allows. When that rises or falls,
     /// the GPU copies them into new ones, and still only the changes are sent. To keep that work out of
@@ -97,14 +126,14 @@ impl<S: AttributeSet> Mirror<S> {
         Ok(uploaded)
     }
 
-    /// The slots that the buffers hold, living and vacant. Draw this many, in frames and in picks.
-    /// [`Instances::slot_count`] is ahead of it from an insertion until the next upload.
+    /// The number of slots in the buffers, both occupied and free. Draw this many, in frames and in picks.
+    /// [`Instances::slot_count`] can be higher between an insertion and the next upload.
     pub fn slot_count(&self) -> u32 {
         self.buffers.slot_count()
     }
 
-    /// Stands for the instances that the buffers hold. Keep it with a frame, and
-    /// [`Instances::held_since`] later says which of them still live in their slots.
+    /// A token for which instance was in which slot at the last upload. Keep it with a frame, and
+    /// [`Instances::held_since`] later says whether a slot still holds the same instance.
     pub fn occupancy(&self) -> Occupancy {
         self.occupancy
     }
@@ -139,8 +168,8 @@ impl<S: AttributeSet> Mirror<S> {
         self.buffers.total()
     }
 
-    /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
-    /// was fitted to lavapipe. A device that cannot scatter ignores `Costs::scatter`.
+    /// Replaces the cost model; see [what is sent](Self#what-is-sent). A device that cannot scatter ignores
+    /// `Costs::scatter`.
     pub fn set_costs(&mut self, costs: Costs) {
         self.buffers.uploader.set_costs(costs);
     }
@@ -162,8 +191,8 @@ impl<S: AttributeSet> Mirror<S> {
         if self.generations().is_some() {
             instances.track_generations();
         }
-        // The marks tell only what changed since the instances' last upload. Buffers that hold anything
-        // else need everything.
+        // The dirty bits cover only the changes since the instances' last upload. If that did not go to these
+        // buffers, they need everything.
         if self.holds != Some(instances.revision()) {
             instances.invalidate();
         }
@@ -174,8 +203,8 @@ impl<S: AttributeSet> Mirror<S> {
         plans.finish();
 
         self.holds = Some(instances.revision());
-        // A slot can change hands with no change of its bytes. The newcomer is still no hit until a frame
-        // has shown it, so the picker must ask for one.
+        // A slot can get a new instance with the same bytes. That instance cannot be picked until a frame has
+        // shown it, so the revision changes, which makes the picker ask for a frame.
         if self.occupancy != instances.occupancy() {
             self.occupancy = instances.occupancy();
             self.buffers.revise();

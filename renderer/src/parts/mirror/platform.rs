@@ -23,7 +23,8 @@ impl Platform {
         self.backend != Backend::Gl || self.is_software()
     }
 
-    /// GL and browsers emulate mapping with a further copy, so kept staging would not help them.
+    /// Whether mapped memory is written directly. GL and browsers emulate mapping with a further copy, so
+    /// reusing staging buffers would not help them.
     pub(super) fn maps_directly(self) -> bool {
         matches!(self.backend, Backend::Vulkan | Backend::Metal | Backend::Dx12)
     }

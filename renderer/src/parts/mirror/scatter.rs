@@ -1,4 +1,5 @@
-//! Scatter plans: one write of a *packet*, and a compute pass that puts its blocks in place.
+//! Scatters: the changed blocks of an array are sent in one write, as a *packet*, and a compute pass copies
+//! each to its place.
 //!
 //! A packet holds the blocks, then the index of each, and as its last word their number. The shader
 //! copies in *units* of 16 bytes if the block size allows, and of 4 otherwise. It reads a small packet's
@@ -27,13 +28,14 @@ const PACKET_USAGES: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::UN
 
 #[derive(Debug, Default)]
 pub(super) struct Scatterer {
-    /// It is 0 if the device cannot scatter.
+    /// The largest storage binding in bytes, or 0 if the device cannot scatter.
     max_binding: u64,
     uniform_size: u64,
     max_groups: u32,
-    /// One is `None` if the driver refused it.
+    /// A pipeline is `None` if the driver refused it.
     pipelines: BTreeMap<Kernel, Option<wgpu::ComputePipeline>>,
-    /// One for each scatter of a submission, since queue writes all run ahead of its passes.
+    /// A buffer for each scatter of a submission. They cannot share one, since all queue writes run before
+    /// the submission's passes.
     packets: Vec<Owned<Buffer>>,
     /// How many of those the coming submission uses.
     used: usize,
@@ -79,7 +81,7 @@ impl Scatterer {
         self.used = 0;
     }
 
-    /// All passes must have been submitted.
+    /// Frees the packets' buffers. All passes that read them must have been submitted.
     pub(super) fn drop_packets(&mut self) {
         self.packets.clear();
     }
@@ -155,7 +157,7 @@ impl Scatterer {
         let first = |size| wgpu::BufferBinding { buffer, offset: 0, size: BufferSize::new(size) };
         let values = first(kernel.uniform_size.unwrap_or(bytes));
         let buffers = [values, target.as_entire_buffer_binding(), first(bytes)];
-        // A kept bind group would keep the target alive after its owner had dropped it.
+        // The bind group is not cached, since it would keep the target alive after its owner had dropped it.
         let layout = pipeline.get_bind_group_layout(0);
         let group = bind_group(&gpu.device, LABEL, &layout, buffers.map(BindingResource::Buffer));
         let mut pass = encoder.begin_compute_pass(&Default::default());

@@ -10,8 +10,10 @@ use super::error::MirrorError;
 
 /// A GPU buffer that is kept equal to a slice of yours, by uploading only what changed.
 ///
-/// It keeps a copy of the slice, and compares the two bit for bit. The buffer grows and shrinks with the
-/// slice. Elements are tightly packed, as in a [`Mirror`](crate::Mirror).
+/// Give it your slice in each frame. It keeps a copy, and finds the changes by comparing the two bit for bit.
+/// If you know what changed, an [`Uploader`](crate::Uploader) saves that work. The buffer grows and shrinks
+/// with the slice. Elements are tightly packed, and changes within 40 KiB of each other are sent as one
+/// write, as in a [`Mirror`](crate::Mirror#what-is-sent).
 ///
 /// ```
 /// use becalm_renderer::{MirrorError, SliceMirror, wgpu};

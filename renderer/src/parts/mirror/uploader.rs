@@ -1,10 +1,10 @@
 //! Carries out upload plans with wgpu.
 //!
-//! Bytes travel in one of two ways. Most go through `Queue::write_buffer`, which runs ahead of the
-//! next submission, whoever makes it. Scatters and copies from kept staging memory need an
-//! encoder, which the uploader, or a batch that has borrowed it, submits. Left in a host's encoder,
-//! they would overwrite later queue writes, or be lost when the host dropped it. Within one upload the
-//! destinations are disjoint, so the two ways cannot overtake each other.
+//! Bytes travel in one of two ways. Most go through `Queue::write_buffer`, which runs ahead of the next
+//! submission, whoever makes it. Scatters, and copies from reused staging buffers, need a command encoder,
+//! which the uploader or an `UploadBatch` submits. If they were recorded in a host's encoder, they would
+//! overwrite later queue writes, or be lost when the host dropped it. Within one upload the destinations are
+//! disjoint, so the order of the two ways does not matter.
 
 use std::ops::Range;
 
@@ -19,12 +19,14 @@ use crate::gpu::{Gpu, writer::Writer};
 const LABEL: &str = "becalm upload";
 /// Computed elements are sent this many bytes at a time, so that their copy stays small.
 const BATCH: usize = 1 << 20;
-/// `write_buffer` allocates its staging each time. From this size on that is fresh memory, whose
-/// page faults cost several times the copy, so such writes keep theirs while they keep coming.
+/// `write_buffer` allocates a staging buffer each time. From this size on, the system gives it fresh pages,
+/// whose faults cost several times the copy. So writes this large reuse a staging buffer, for as long as
+/// every upload has one.
 const LARGE: usize = 16 << 20;
 
-/// Sends the changed elements of any array to a buffer that the caller owns, by the same plans
-/// and with the same counters as a [`Mirror`](crate::Mirror). One serves any number of buffers.
+/// Sends the elements that you have marked as changed to a buffer of your own. It chooses [what is
+/// sent](crate::Mirror#what-is-sent) as a [`Mirror`](crate::Mirror) does, and has the same counters. One
+/// uploader serves any number of buffers.
 ///
 /// ```
 /// use becalm_renderer::instancing::Changes;
@@ -48,8 +50,8 @@ pub struct Uploader {
     costs: Costs,
     scatterer: Scatterer,
     platform: Platform,
-    /// Present if the last upload had a large write. A single one, such as the first, leaves the
-    /// belt empty and so keeps no memory.
+    /// The reused staging buffers, if the last upload had a large write. The belt is made after such a write
+    /// and filled by the next, so a single one, as when loading, keeps no memory.
     belt: Option<StagingBelt>,
     /// Whether this upload has had a large write.
     saw_large: bool,
@@ -99,8 +101,7 @@ impl Uploader {
         }
     }
 
-    /// Replaces the cost model. It starts as `Costs::default()`, or on a software adapter as one that
-    /// was fitted to lavapipe. A device that cannot scatter ignores `Costs::scatter`.
+    /// Replaces the cost model, as [`Mirror::set_costs`](crate::Mirror::set_costs) does.
     pub fn set_costs(&mut self, costs: Costs) {
         self.costs = costs;
     }
@@ -145,7 +146,7 @@ impl Uploader {
         Ok(counters)
     }
 
-    /// Lets go of the buffers that it keeps for scatters, which are as large as the largest so far. Call
+    /// Frees the buffers that it reuses for scatters, which are as large as the largest scatter so far. Call
     /// it when your arrays have become much smaller.
     pub fn trim(&mut self) {
         self.scatterer.drop_packets();
@@ -257,7 +258,8 @@ impl Uploader {
     pub(super) fn submitted(&mut self) {
         self.writer.submitted();
         self.scatterer.submitted();
-        // No pass that is still to be submitted can use an outgrown packet's buffer now.
+        // Packet buffers that were replaced by larger ones can be destroyed, now that their passes are
+        // submitted.
         self.gpu.sweep();
         self.renew_belt();
     }

@@ -6,7 +6,10 @@ use crate::gpu::Gpu;
 
 pub(super) type Result<T, E = PickerError> = std::result::Result<T, E>;
 
-/// Something that a [`Picker`](crate::Picker) refuses. It has changed nothing.
+/// Why a call to a [`Picker`](crate::Picker) or a [`Pick`](crate::Pick) failed. The call has changed nothing.
+///
+/// A *part* is a [`Pickable`](crate::Pickable). Messages number the parts by their position in the scene,
+/// from 0.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PickerError {
@@ -26,33 +29,38 @@ pub enum PickerError {
         /// The device's limit for each side.
         max: u32,
     },
-    /// The `Pickable` at this position in the scene does not [suit](crate::Pickable::suits) the
-    /// picker, or an [`IdPipeline`](crate::IdPipeline) of its own does not.
+    /// The part at this position in the scene, or an [`IdPipeline`](crate::IdPipeline) that it draws with,
+    /// was made for another `PickerConfig`. See [`Pickable::suits`](crate::Pickable::suits).
     #[error(
-        "part {0} of the scene has another id layout, depth direction or order than the picker"
+        "part {0} of the scene was made for a `PickerConfig` whose `ids`, `depth` or `order` differs from \
+         the picker's"
     )]
     Unsuited(usize),
-    /// The `Pickable` at this position in the scene was made on another device.
+    /// The part at this position in the scene was made on another device.
     #[error("part {0} of the scene was made on another device than the picker")]
     OtherDevice(usize),
     /// An [`Outline`](crate::Outline) or a [`PickOverlay`](crate::PickOverlay) was made on another device.
     #[error("the outline or overlay was made on another device than the picker")]
     OverlayDevice,
-    /// The part with this source was asked for single objects, and cannot draw them.
+    /// The part with this source was asked to draw chosen objects, and does not implement
+    /// [`draw_objects`](crate::Pickable::draw_objects).
     #[error("the part with source {0} does not implement `draw_objects`")]
     NoDrawObjects(Source),
-    /// The `Pickable` at this position in the scene has a [`FrameLog`](crate::FrameLog) with no frame of this
-    /// view.
+    /// The part at this position in the scene has no uniforms for this view in its
+    /// [`FrameLog`](crate::FrameLog).
     #[error(
-        "part {0} of the scene holds no frame of this view: give the `View` the very matrix and size that \
-         the part was prepared with, jitter included. A frame is also gone after an edit, after other \
-         settings for its camera, or after 64 other cameras"
+        "part {0} of the scene has no uniforms for this view: give the `View` exactly the matrix and size \
+         that the part was prepared with, including any jitter. A part also forgets a view when it is \
+         prepared again with edits, with other settings for the same camera, or for 64 other cameras"
     )]
     OtherView(usize),
     /// The view was [drawn with](becalm_picking::View::drawn_with) another graphics API's conventions.
-    #[error("the view has another clip space or order of rows than wgpu has on every backend")]
+    #[error(
+        "the view's clip space or row order is not wgpu's: do not call `View::drawn_with`, since wgpu has \
+         the same conventions on every backend"
+    )]
     Conventions,
-    /// The [sources](crate::Pickable::sources) of the scene cannot be picked.
+    /// Two parts list the same [source](crate::Pickable::sources), or a source does not fit in an id.
     #[error(transparent)]
     Sources(SourceError),
     /// A radius or the padding is out of range.
@@ -62,10 +70,10 @@ pub enum PickerError {
     #[error("the device is out of memory, or lost")]
     NoMemory,
     /// The picker [needs a frame](crate::Picker::needs_frame).
-    #[error("the scene has changed since the last frame was drawn")]
+    #[error("no frame shows the scene as it is now: draw one, and call `Picker::frame_drawn`")]
     NeedsFrame,
     /// The device has no bind group or vertex buffer slot of this number.
-    #[error("{index} is past the device's {count} bind groups or vertex buffer slots")]
+    #[error("bind group or vertex buffer slot {index} is out of range: the device has {count}")]
     Binding {
         /// The number given.
         index: u32,
@@ -73,7 +81,9 @@ pub enum PickerError {
         count: u32,
     },
     /// The candidates do not fit in what is left of [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
-    #[error("{bytes} bytes of candidates do not fit in the {room} left")]
+    #[error(
+        "{bytes} bytes of candidates do not fit in the {room} left of `PickerConfig::candidate_bytes`"
+    )]
     Overflow {
         /// The size of the candidates.
         bytes: usize,

@@ -8,14 +8,14 @@ use crate::gpu::Gpu;
 
 const LEAST_SIDE: u32 = 32;
 
-/// Which picture of which picker something shows.
+/// Identifies one frame of one picker, together with the settings that affect its ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Picture {
     pub(super) picker: u64,
     pub(super) number: u64,
 }
 
-/// What an image shows of a picture.
+/// What was drawn into an image.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Contents {
     /// The parts at these places in the scene.
@@ -24,31 +24,35 @@ pub(super) enum Contents {
     Objects(Vec<Vec<Object>>),
 }
 
-/// The ids of some objects, as [`Picker::draw_objects`](crate::Picker::draw_objects) or
-/// [`record_objects`](crate::Picker::record_objects) leaves them.
+/// A texture with the ids of chosen objects, for effects such as outlines. It is filled by
+/// [`Picker::draw_objects`](crate::Picker::draw_objects) or
+/// [`record_objects`](crate::Picker::record_objects).
 #[derive(Debug, Default)]
 pub struct IdImage {
-    /// It is not the picker's, which sweeps while a host's pass may still be reading the last target.
+    /// Its own list of retired memory. The picker's would be destroyed at the next pick, when a host's
+    /// unsubmitted pass may still read the image's previous texture.
     gpu: Option<Gpu>,
     pub(super) drawn: Option<(IdTarget, Window)>,
-    /// There are none if it was drawn for a frame that the picker has not been told of.
+    /// What it shows. `None` if it was drawn for a frame that `frame_drawn` has not seen yet.
     pub(super) contents: Option<(Picture, Contents)>,
     /// The parts that cannot draw single objects, drawn whole.
     pub(super) whole: Option<Box<IdImage>>,
-    /// What a drawing in a host's encoder reads. A pick would overwrite the picker's own before that is submitted.
+    /// The buffers that `record_objects` reads. It cannot use the picker's, since a pick could overwrite
+    /// those before the host submits its encoder.
     pub(super) inputs: Option<PassInputs>,
 }
 
 impl IdImage {
-    /// A texture of [`ID_FORMAT`](crate::ID_FORMAT), and the window whose ids lie at its top left. The
-    /// rest of it is zero. There is none if nothing was in view, and the image then holds no memory.
+    /// A texture of [`ID_FORMAT`](crate::ID_FORMAT), and the rectangle of the view whose ids are in its top
+    /// left corner. The rest of the texture is zero. `None` if nothing was in view, and the image then holds
+    /// no memory.
     ///
     /// The next drawing may replace the texture. On the web that destroys it, so submit what reads it first.
     pub fn get(&self) -> Option<(&wgpu::TextureView, Window)> {
         self.drawn.as_ref().map(|(target, window)| (&*target.ids, *window))
     }
 
-    /// Frees its memory at once, which on the web dropping does not.
+    /// Frees its GPU memory now. In a browser, dropping it leaves that to the garbage collector.
     pub fn destroy(mut self) {
         self.empty();
     }
@@ -72,7 +76,7 @@ impl IdImage {
         }
     }
 
-    /// Its own handle on the picker's device, swept of what the last drawing retired.
+    /// Its own `Gpu` on the picker's device. This also destroys the textures that the last drawing replaced.
     pub(super) fn gpu(&mut self, pickers: &Gpu) -> Gpu {
         if self.gpu.as_ref().is_some_and(|own| own.device != pickers.device) {
             self.empty();
@@ -82,7 +86,7 @@ impl IdImage {
         gpu.clone()
     }
 
-    /// Gives up what it held, for a target to draw `window` into.
+    /// Returns a target to draw `window` into, reusing the old one if it fits, and leaves the image empty.
     pub(super) fn take_target(
         &mut self,
         gpu: &Gpu,

@@ -20,13 +20,14 @@ pub(super) struct PassInputs {
     pub(super) gpu: Gpu,
     pub(super) limits: wgpu::Limits,
     candidate_bytes: usize,
-    /// The n-th distinct block of a pick goes to the n-th buffer, which in a still scene holds it.
+    /// The n-th distinct uniform block of a pick goes to the n-th buffer. In a still scene that buffer has
+    /// the same bytes already, so nothing is written.
     blocks: Vec<Block>,
     blocks_bound: usize,
-    /// WebGL2 keeps these two apart. Each is made on first use.
+    /// WebGL2 does not allow one buffer for both vertices and indices. Each is made on first use.
     vertices: Option<Staged>,
     indices: Option<Staged>,
-    /// For what does not fit in those. They last for one pick.
+    /// Temporary buffers for what does not fit in those two. They last for one pick.
     oversized: Vec<Staged>,
 }
 
@@ -37,7 +38,7 @@ struct Block {
     bytes: Vec<u8>,
 }
 
-/// A vertex or index buffer, and the same.
+/// A vertex or index buffer, and what it is to hold when the pick is submitted.
 #[derive(Debug)]
 struct Staged {
     buffer: Owned<wgpu::Buffer>,
@@ -100,7 +101,7 @@ impl PassInputs {
         self.candidate_bytes - self.vertices.as_ref().map_or(0, |staged| staged.bytes.len())
     }
 
-    /// Where `bytes` will lie. `usage` is `VERTEX` or `INDEX`.
+    /// Queues `bytes` for upload, and returns the slice that will hold them. `usage` is `VERTEX` or `INDEX`.
     pub(super) fn stage(&mut self, usage: BufferUsages, bytes: &[u8]) -> Result<BufferSlice<'_>> {
         debug_assert!(!bytes.is_empty(), "wgpu cannot bind an empty slice");
         let padded = bytes.len().next_multiple_of(COPY_BUFFER_ALIGNMENT as usize);

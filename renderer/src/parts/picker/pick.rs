@@ -1,4 +1,4 @@
-//! What a part of the scene is handed while it is picked.
+//! What a part draws its ids with.
 
 use becalm_picking::{Beam, BoundsIndex, Cover, DepthPrecision, Expect, PointIndex, Query, Search};
 use becalm_picking::{Rect, SizeBound, Slow, Source, Splat, Viewport, Window};
@@ -9,23 +9,46 @@ use super::inputs::PassInputs;
 use super::snapshot::{Probe, Wired};
 use crate::IdPipeline;
 
-/// One part's turn in an id pass. It has the methods of its [`Probe`] too, such as `view`, `window`,
-/// `includes` and `snapshot`.
+/// What a part draws its ids with: the render pass, buffers for uniforms and vertices, and searches of
+/// spatial indexes. It dereferences to a [`Probe`], which has `view`, `window`, `includes` and `snapshot`.
 ///
-/// The target is only as large as the window, and its viewport and scissor are already set so that clip
-/// positions need no change. A draw that sets those of the frame instead would be picked in the wrong place, or be
-/// refused by wgpu: set what [`viewport_for`](Self::viewport_for) and [`scissor_for`](Self::scissor_for) give. In
-/// an id shader of your own, `position.xy` is relative to the window, except in older Safari.
+/// # Viewport and scissor
 ///
-/// A search gives the candidates to draw, or `None` if everything must be drawn. It passes over what a
-/// question leaves out, and tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none.
+/// The render target is only as large as the *window*: the rectangle of the view, often a few pixels, whose
+/// ids are wanted. The viewport and scissor are already set so that your clip positions need no change. If
+/// your frame sets its own, set what [`viewport_for`](Self::viewport_for) and
+/// [`scissor_for`](Self::scissor_for) make of them. The frame's own numbers would miss the target, or be
+/// refused by wgpu. In an id shader that you write yourself, `position.xy` is relative to the window, except
+/// in Safari, where the target is as large as the view.
+///
+/// # Drawing less with an index
+///
+/// A search of a spatial index returns the *candidates*: the few objects that can show in the window. Draw
+/// just those, and the answer is the same as from drawing everything.
+///
+/// | You draw | What to do | Example |
+/// |---|---|---|
+/// | Points | Keep a [`PointIndex`], and call [`search_points`](Self::search_points) | `examples/host_points.rs` |
+/// | Anything with bounds | Keep a [`BoundsIndex`], and call [`search_bounds`](Self::search_bounds) | `examples/host_instancing.rs` |
+/// | Lines, markers or labels sized in pixels | The same, with [`search_bounds_with_margin`](Self::search_bounds_with_margin) | `examples/host_graph.rs` |
+/// | With `PointLayer` | Call [`Cloud::build_index`](crate::Cloud::build_index) on any thread, or repeat [`index_step`](crate::PointLayer::index_step) | |
+/// | With `MeshLayer` | Nothing: it keeps its own index | |
+///
+/// Search inside [`draw`](Self::draw), so that the search knows your depth test. It skips the objects that a
+/// question leaves out. It returns `None` if the candidates do not fit in their buffer, or if it prunes too
+/// little and gives up. Draw everything then; [`Picker::slow_pick`](crate::Picker::slow_pick) reports the
+/// reason, and also if nothing searched. Prefer reversed depth: with standard depth, much of a distant cloud
+/// has one depth value, so a search cannot tell which points are in front.
+///
+/// If a part searches bounds or culls in its own way, the picker keeps ids for a still scene only if that
+/// part reports its size with [`culled_from`](Self::culled_from).
 #[derive(Debug)]
 pub struct Pick<'a> {
     pass: &'a mut wgpu::RenderPass<'static>,
     inputs: &'a mut PassInputs,
     probe: Probe<'a>,
     search: Search<'a>,
-    /// Those that the pass was given for this turn.
+    /// The viewport and the scissor that were set before this part was called.
     viewport: Rect,
     scissor: Rect,
 }
@@ -50,12 +73,14 @@ impl<'a> Pick<'a> {
         Self { pass, inputs, probe: part.probe(search.probe()), search, viewport, scissor }
     }
 
-    /// Sets `pipeline` and calls `draw`, which makes its searches and draw calls. Do so for each pipeline, in
-    /// the picture's order.
+    /// Sets `pipeline` and calls `draw`, which does any searches and makes the draw calls. Do so for each
+    /// pipeline, in the order in which the frame drew them.
     ///
-    /// `draw` is not called if the source is ignored, or if the pipeline's depth rule puts it into the part's
-    /// other turn. Searches and stacks follow that rule too. It is called twice for a derived pipeline that both
-    /// blends and writes depth.
+    /// A part with blended surfaces is asked for its ids twice, first for the opaque surfaces and then for
+    /// the blended ones, and `draw` is called only in the round that suits the pipeline. It is not called if
+    /// the source is ignored, and it is called twice for a derived pipeline that both blends and writes
+    /// depth. Searches inside it, and questions that see through, take the pipeline's depth test into
+    /// account.
     ///
     /// # Errors
     /// Those of `draw`, or if the pipeline was made on another device or for another configuration.
@@ -84,8 +109,8 @@ impl<'a> Pick<'a> {
         Ok(())
     }
 
-    /// The viewport to set where the frame set this one. That of the [`view`](becalm_picking::Probe::view) gives
-    /// the one that the turn starts with.
+    /// Converts a viewport that the frame set into the one to set in this pass. The viewport of the whole
+    /// [`view`](becalm_picking::Probe::view) converts to the one that is set already.
     pub fn viewport_for(&self, in_frame: Viewport) -> Rect {
         let whole = self.view().viewport();
         let moved = |at: u32, from: u32, to: i32| to.saturating_add(at.wrapping_sub(from) as i32);
@@ -97,7 +122,8 @@ impl<'a> Pick<'a> {
         }
     }
 
-    /// The scissor to set where the frame set this one. It lies within the window, and may be empty.
+    /// Converts a scissor that the frame set into the one to set in this pass. It lies within the window, and
+    /// may be empty.
     pub fn scissor_for(&self, in_frame: Viewport) -> Viewport {
         let moved = self.viewport_for(in_frame);
         let cut = |first: i32, count: i32, least: i32, room: i32| {
@@ -119,34 +145,38 @@ impl<'a> Pick<'a> {
         self.pass
     }
 
-    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in each
-    /// `draw_ids` that may draw them. See [`Search::pad`].
+    /// Declares that `source` consists of points, and returns their *padding*: the physical pixels to add to
+    /// their minimum radius in this pass, so that they are easier to hit. Call it in each `draw_ids` that may
+    /// draw them. See [`Picker::set_padding_px`](crate::Picker::set_padding_px) and [`Search::pad`].
     pub fn pad(&mut self, source: Source) -> f32 {
         self.search.pad(source)
     }
 
-    /// Says that the part has blended surfaces, and gives whether this is the second call of its `draw_ids`,
-    /// which is for them. Turn `depth_write_enabled` off there. [`draw`](Self::draw) does this by itself. See [`Search::is_blended_phase`].
+    /// Declares that the part has blended surfaces, so that its `draw_ids` is called a second time for them,
+    /// and returns whether this is that second call. Draw them there with `depth_write_enabled` off. A part
+    /// that uses [`draw`](Self::draw) needs none of this. See [`Search::is_blended_phase`].
     pub fn is_blended_phase(&mut self) -> bool {
         self.search.is_blended_phase()
     }
 
-    /// The part of the window that still matters. See [`Search::reach`].
+    /// The pixels of the window in which an object can still win, given what earlier searches have found near
+    /// the pointer. A search of your own need look only here. See [`Search::reach`].
     pub fn reach(&self) -> Window {
         self.search.reach()
     }
 
-    /// Says that a search of the host's own has left `count` objects of `source` to draw. See [`Search::culled`].
+    /// Reports that your own culling has left `count` objects of `source` to draw. See [`Search::culled`].
     pub fn culled(&mut self, source: Source, count: usize) {
         self.search.culled(source, count);
     }
 
-    /// The same, for a search among `total` objects. See [`Search::culled_from`].
+    /// Like [`culled`](Self::culled), but also reports that there are `total` objects. The picker needs that
+    /// to judge whether keeping ids for a still scene would pay. See [`Search::culled_from`].
     pub fn culled_from(&mut self, source: Source, count: usize, total: usize) {
         self.search.culled_from(source, count, total);
     }
 
-    /// Says why all of `source` was drawn. See [`Search::drew_everything`].
+    /// Reports why every object of `source` was drawn. See [`Search::drew_everything`].
     pub fn drew_everything(&mut self, source: Source, why: Slow) {
         self.search.drew_everything(source, why);
     }
@@ -181,7 +211,9 @@ impl<'a> Pick<'a> {
         self.search.bounds(source, index, 0.0)
     }
 
-    /// The same for what is sized in pixels, such as lines, markers and labels. See [`Search::bounds`].
+    /// Like [`search_bounds`](Self::search_bounds), for objects that are sized in pixels, such as lines,
+    /// markers and labels. Index their place in the world, and give as `margin_px` how far outside it they
+    /// may be drawn. See [`Search::bounds`].
     pub fn search_bounds_with_margin(
         &mut self,
         source: Source,
@@ -191,7 +223,8 @@ impl<'a> Pick<'a> {
         self.search.bounds(source, index, margin_px)
     }
 
-    /// The same for a host that knows more of its objects than their bounds. See [`Search::beams`].
+    /// Like [`search_bounds`](Self::search_bounds), but lets you test the objects more closely than by their
+    /// bounds, for example by their triangles. See [`Search::beams`].
     pub fn search_beams<T>(
         &mut self,
         source: Source,
@@ -219,12 +252,12 @@ impl<'a> Pick<'a> {
         self.inputs.candidate_room()
     }
 
-    /// Sets vertex buffer `slot` to a copy of `bytes` in a buffer of the picker's. No bytes set
-    /// nothing.
+    /// Sets vertex buffer `slot` to a copy of `bytes` in a buffer of the picker's. It does nothing if `bytes`
+    /// is empty.
     ///
     /// # Errors
-    /// If the device has no such slot, or they do not fit. Draw everything then, from the buffers
-    /// that the frame used.
+    /// If the device has no such slot, or `bytes` is longer than [`candidate_room`](Self::candidate_room). In
+    /// that case draw everything, from the buffers that the frame used.
     pub fn bind_candidates(&mut self, slot: u32, bytes: &[u8]) -> Result<(), PickerError> {
         check_binding(slot, self.inputs.limits.max_vertex_buffers)?;
         let room = self.candidate_room();
@@ -234,8 +267,8 @@ impl<'a> Pick<'a> {
         self.bind_list(slot, bytes)
     }
 
-    /// The same for bytes that must be drawn however many they are. What does not fit gets a buffer
-    /// for this pick alone.
+    /// Like [`bind_candidates`](Self::bind_candidates), but for any length. Bytes that do not fit in the
+    /// picker's buffer get a temporary one.
     ///
     /// # Errors
     /// If the device has no such slot, or no buffer so large.
@@ -248,7 +281,7 @@ impl<'a> Pick<'a> {
         Ok(())
     }
 
-    /// Sets the index buffer to a copy of `indices`. No indices set nothing.
+    /// Sets the index buffer to a copy of `indices`. It does nothing if they are empty.
     ///
     /// # Errors
     /// If the device has no buffer so large.

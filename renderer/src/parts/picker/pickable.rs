@@ -9,46 +9,50 @@ use crate::FrameLog;
 /// Everything that can be hit or can hide, in the order of drawing.
 pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 
-/// Geometry that can draw its ids: a *part* of the scene. The layers are parts, and [`pickable`] makes
-/// one of a closure. Implement this when objects come and go, or for the optional methods.
+/// Geometry that can draw its ids: a *part* of the scene. The layers are parts, and [`pickable`] makes one
+/// from a closure. Implement this when objects come and go, or for the optional methods.
 ///
-/// A [`Source`] belongs to one part. Two methods are required, and give hover, clicks, presses and
-/// what is visible in a region. The picker calls them in this order:
+/// Each [`Source`] belongs to one part, whose pipelines may share it. Two methods are required, and they are
+/// enough for hover, clicks, presses and finding what is visible in a region. The picker calls a part in this
+/// order:
 ///
-/// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) asks [`suits`](Self::suits), and then keeps
-///    the [`uniforms`](Self::uniforms), the [`sources`](Self::sources) and the [`revision`](Self::revision).
-/// 2. That call and [`Picker::update`](crate::Picker::update) make picks for as long as the revision stands. In a
-///    pass they call every part's [`draw_ids`](Self::draw_ids), and then call it again for the parts
-///    that have blended surfaces. If a part names points with [`Pick::pad`], there may be
+/// 1. [`Picker::frame_drawn`](crate::Picker::frame_drawn) checks [`suits`](Self::suits), and then records the
+///    [`uniforms`](Self::uniforms), the [`sources`](Self::sources) and the [`revision`](Self::revision).
+/// 2. That call and [`Picker::update`](crate::Picker::update) make picks for as long as the revision is
+///    unchanged. A pass calls every part's [`draw_ids`](Self::draw_ids), and then calls it again for the
+///    parts that have blended surfaces. If a part has points that it pads with [`Pick::pad`], there may be
 ///    more passes. The picker submits them itself, after all that was submitted before.
 /// 3. A later `update` reads the ids back, and asks [`contains`](Self::contains) about each.
 ///
-/// The picker knows one part from another only by its [`frames`](Self::frames). **If you put one part
-/// with no log in the place of another, give it a different `revision`.**
+/// The picker can tell two parts apart only if they have a [`FrameLog`]. **If you replace one part with
+/// another and they have none, give the new one a different `revision`.**
 ///
 /// Everything else is optional:
 ///
 /// | For | Implement | Without |
 /// |---|---|---|
-/// | A camera as the frame had it | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
-/// | Errors for a wrong source, and fast taps | [`sources`](Self::sources) | Such objects are silently no hit, and a click draws all within its radius |
-/// | Slots that pass to other instances | [`store`](Self::store) | A click in flight may name the next occupant, unless that has another tag |
+/// | A camera buffer that is written between frames | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
+/// | Errors for a wrong source, and cheap clicks with a radius | [`sources`](Self::sources) | Objects with a wrong source are silently missed, and a click draws everything within its radius |
+/// | Instance slots that are reused | [`store`](Self::store) | A click in flight may name the slot's next instance, unless that has another tag |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |
-/// | Leaving objects out | Ask `Pick::left_out` or `leaves_out` | The question fails if one of them shows |
-/// | Everything at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | The question fails, unless all its sources are occluders or ignored |
-/// | Seeing through a lasso | [`objects_in`](Self::objects_in) | Likewise |
-/// | What is visible in a lasso | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
-/// | A cheap [`Outline`](crate::Outline) | `draw_objects` and [`window_of`](Self::window_of) | The whole part is drawn for it |
+/// | A question with `except` | Ask `Pick::left_out` or `leaves_out` | The question fails if one of them shows |
+/// | A question with `through`, at a position | [`objects_at`](Self::objects_at), [`draw_objects`](Self::draw_objects) | The question fails, unless all its sources are occluders or ignored |
+/// | A question with `through`, in a rectangle or lasso | [`objects_in`](Self::objects_in) | Likewise |
+/// | A lasso that takes visible objects by their centres | [`centre_of`](Self::centre_of) | An object counts by any of its pixels |
+/// | A cheap [`Outline`](crate::Outline) | `draw_objects` and [`window_of`](Self::window_of) | The whole part is drawn for each outline, unless its ids are kept |
 pub trait Pickable {
-    /// Draws the ids of the last frame, or of all in it that can show in [`Pick::reach`], in the
-    /// picture's order. Write no buffer that a frame reads.
+    /// Draws the ids of what the last frame drew, in the same order. It may leave out whatever cannot show in
+    /// [`Pick::reach`]. Do not write to a buffer that frames read.
+    ///
+    /// It may also draw what the frame did not, such as a fat handle around a thin line, with the line's id.
+    /// Draw that first, or behind, so that it covers nothing that is visible.
     ///
     /// # Errors
     /// Those of `pick`. The pick then ends in an `Event::Failed`.
     fn draw_ids(&self, pick: &mut Pick<'_>) -> Result<(), PickerError>;
 
-    /// Whether `object` is one of these and has not been removed. If no `Pickable` says so, it
-    /// hides what is behind it and is no hit.
+    /// Whether `object` belongs to this part and has not been removed. An object that no part contains is
+    /// never a hit, though it still hides what is behind it.
     fn contains(&self, object: &Object) -> bool;
 
     /// The uniform block of the frame just drawn. The picker copies it as the [`snapshot`](Probe::snapshot),
@@ -57,21 +61,25 @@ pub trait Pickable {
         &[]
     }
 
-    /// The sources of all that it drew in the frame, if it can list them. See
+    /// The sources that it draws, if it can list them. If every part of the scene does, a pick that finds an
+    /// id of any other source fails, and names that source. See
     /// [`Part::sources`](becalm_picking::Part::sources).
     fn sources(&self) -> Option<Vec<Source>> {
         None
     }
 
-    /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads.
-    /// Picks wait until a frame has been drawn with it. The default suits geometry that stays still, or
-    /// that is changed only in the submission that draws it.
+    /// A number that changes with every upload to a buffer that [`draw_ids`](Self::draw_ids) reads, such as
+    /// [`Mirror::revision`](crate::Mirror::revision). When it changes, picks wait until a frame has shown the
+    /// upload, and [`Picker::needs_frame`](crate::Picker::needs_frame) says so. The default suits geometry
+    /// that stays still, or that is changed only in the submission that draws it.
     fn revision(&self) -> u64 {
         0
     }
 
-    /// The store whose slots are the indices of a source, as in `Some((CUBES, &self.cubes))`. A slot that has been
-    /// freed or occupied since a pick's frame is then no hit, with no tag in the shader.
+    /// The [`Instances`] whose slots are the indices of a source, as in `Some((CUBES, &self.cubes))`. A pick
+    /// then never names a slot that has been freed or reused since its frame, and the shader needs no tag. If
+    /// a hit that you hold on to must also tell a slot's instances apart, see
+    /// [`Mirror::generations`](crate::Mirror::generations).
     fn store(&self) -> Option<(Source, &dyn Store)> {
         None
     }
@@ -82,9 +90,10 @@ pub trait Pickable {
         true
     }
 
-    /// The log of its prepared frames, if it keeps one. The picker then takes each view's block from
-    /// the log, and needs a frame when the log's revision or the part's own changes. The picker also refuses
-    /// a part that was made on another device, which wgpu can tell only within one `Instance`.
+    /// Its log of uniforms by camera, if it keeps one. A part that wraps a layer returns the layer's. The
+    /// picker then takes each view's uniforms from the log, and needs a frame when the log's revision or the
+    /// part's own changes. It also refuses a part that was made on another device, though wgpu can tell
+    /// devices apart only within one `Instance`.
     fn frames(&self) -> Option<&FrameLog> {
         None
     }
@@ -104,8 +113,8 @@ pub trait Pickable {
         Vec::new()
     }
 
-    /// The world position by which a lasso judges one of this part's objects. It is asked when the
-    /// pixels come back, so in a moving scene it may be a frame newer than they are.
+    /// The world position that decides whether one of this part's objects is inside a lasso. It is asked for
+    /// when the ids have been read back, so in a moving scene it may be a frame newer than they are.
     fn centre_of(&self, _object: &Object) -> Option<[f32; 3]> {
         None
     }
@@ -147,13 +156,37 @@ impl<S: AttributeSet> Store for Instances<S> {
 
 /// A part made of its sources and a closure that draws their ids.
 ///
-/// Every object of those sources counts as present. The closure is not called while all of them are
-/// ignored. With several sources, it draws each by [`Pick::draw`], or asks `Pick::includes` about it.
+/// ```
+/// use becalm_renderer::{IdPipeline, Pickable, pickable, picking::Source};
 ///
-/// It keeps no copy of the camera, so the closure binds the host's own groups. That is exact as long as
-/// the host writes their buffers only when it draws a frame. It rules out a camera buffer that is
-/// written between frames, or that several views share: for those, implement [`Pickable`] and bind the
-/// [`snapshot`](Probe::snapshot).
+/// const SOURCES: &[Source] = &[Source::new(0), Source::new(1)];
+///
+/// /// `batches` has each pipeline with its number of instances, in the order of drawing.
+/// fn part(batches: &[(IdPipeline, u32)]) -> impl Pickable + '_ {
+///     pickable(SOURCES, move |pick| {
+///         for (ids, count) in batches {
+///             pick.draw(ids, |pick| {
+///                 pick.pass().draw(0..6, 0..*count);
+///                 Ok(())
+///             })?;
+///         }
+///         Ok(())
+///     })
+/// }
+/// ```
+///
+/// It costs nothing to make, so make it anew for each call. If a method makes it from `&self`, keep the
+/// picker outside that struct, since the picker is borrowed mutably at the same time. An engine whose drawing
+/// needs `&mut` can note each draw's bind groups and buffers as it records the frame, and replay them in the
+/// closure: wgpu's handles are cheap to clone.
+///
+/// Every object of those sources counts as present. The closure is not called while all of them are ignored.
+/// With several sources, draw each through [`Pick::draw`], or check `Pick::includes` for it.
+///
+/// It keeps no copy of the camera or of any other uniform, so the closure binds your own bind groups. That is
+/// exact as long as you write their buffers only when you draw a frame of this view. For a camera buffer that
+/// is written between frames, or that several views share, implement [`Pickable`] and bind the
+/// [`snapshot`](Probe::snapshot), as `examples/host_points.rs` does.
 pub fn pickable(
     sources: &[Source],
     draw_ids: impl Fn(&mut Pick<'_>) -> Result<(), PickerError>,

@@ -1,7 +1,8 @@
 //! Draws [`IdImage`]s: of the last frame, or of one that the host is still recording.
 //!
-//! A part that cannot draw single objects is drawn whole, into an image of the view, and the `sieve` takes its
-//! objects from there. If it is the whole scene and its ids are kept, those serve instead.
+//! A part that cannot draw single objects is drawn whole, into an image as large as the view, and the `sieve`
+//! copies the wanted objects from there. If such parts are the whole scene and the picker has kept the view's
+//! ids, those are used and nothing is drawn.
 
 use becalm_picking::{self as picking, Object, Part, View};
 
@@ -17,10 +18,10 @@ impl Picker {
     /// [`ID_FORMAT`](crate::ID_FORMAT) that can be bound or copied from. [`IdLayout::object`](picking::IdLayout::object)
     /// decodes a texel.
     ///
-    /// It is made again only after a frame or a change of settings, at the cost of a frame unless those ids are
-    /// kept. So it may still show what has been removed since. There is none while the picker
-    /// [needs a frame](Self::needs_frame), if a part of `scene` fails to draw, or if memory runs out. A frame of
-    /// another size replaces the texture, and on the web the next drawing destroys the old one.
+    /// It is drawn again only after a frame or a change of settings, at the cost of a frame unless the picker
+    /// has kept those ids. So it may still show objects that have been removed since. It is `None` while the
+    /// picker [needs a frame](Self::needs_frame), if a part of `scene` fails to draw, or if memory runs out.
+    /// A frame of another size replaces the texture, and on the web the next drawing destroys the old one.
     pub fn id_image(&mut self, scene: &[&dyn Pickable]) -> Option<&wgpu::TextureView> {
         let picture = self.picture_of(scene).ok()?;
         let all = Vec::from_iter(0..scene.len());
@@ -34,13 +35,14 @@ impl Picker {
         self.frame_image.get().map(|(ids, _)| ids)
     }
 
-    /// Draws the ids of just these objects into `image`, as the last frame placed them and with nothing
-    /// to hide them. It submits that itself, and costs only the box around them. If `image` already
-    /// holds them, nothing is drawn.
+    /// Draws the ids of just these objects into `image`, where the last frame had them, and with no other
+    /// object in front of them. It submits that itself, and draws only the rectangle around them. If `image`
+    /// already holds them, nothing is drawn.
     ///
-    /// A part with no [`draw_objects`](Pickable::draw_objects) is drawn whole instead, into a second texture as large
-    /// as the view. That is drawn again after a frame, or when the objects pass to other parts. Such a part's other
-    /// objects hide these, and its ignored sources do not show.
+    /// A part with no [`draw_objects`](Pickable::draw_objects) is drawn whole instead, into a second texture
+    /// as large as the view. That is drawn again after a frame, or when `objects` involves a different set of
+    /// such parts. In this case the part's other objects can hide the chosen ones, and sources whose mode is
+    /// `Ignored` are missing.
     ///
     /// # Errors
     /// If the picker [needs a frame](Self::needs_frame), a part of `scene` fails to draw, or memory runs out.
@@ -69,8 +71,9 @@ impl Picker {
         Ok(())
     }
 
-    /// The same for a frame that is yet to be submitted, which `view` describes. It records into that frame's
-    /// `encoder`, so the ids fit whatever the earlier commands there have moved.
+    /// Like [`draw_objects`](Self::draw_objects), but for a frame that is still being recorded, which `view`
+    /// describes. It records into that frame's `encoder`, so the ids follow whatever the earlier commands
+    /// there have moved.
     ///
     /// Call it once the parts are prepared for the frame, and submit `encoder` before you draw `image` again. It
     /// draws anew each time, and changes no pick.
@@ -171,7 +174,8 @@ struct Painter<'a> {
     wired: &'a [Wired<'a>],
     parts: &'a [&'a dyn Part],
     may_overhang: bool,
-    /// If it is the picker's last frame: its picture, and the ids of all of it if they are kept.
+    /// If the frame is the picker's last one: its identity, and the ids of the whole view if the picker has
+    /// kept them.
     last_frame: Option<(Picture, Option<wgpu::TextureView>)>,
 }
 
@@ -208,7 +212,8 @@ impl Painter<'_> {
         let gpu = image.gpu(&self.inputs.gpu);
         let pass = self.pure.pass_of_objects(self.view, self.parts, lists, |part, probe| {
             let window = self.wired[part].window_of(*probe, &lists[part])?;
-            // A window's ids must start at the target's corner, which may rule out all but the whole view.
+            // An image's ids start at the target's corner. If a viewport must fit in its target, only the
+            // whole view can be drawn that way.
             Some(if self.may_overhang { window } else { probe.window() })
         });
         let Some(mut pass) = pass.map_err(PickerError::Sources)? else {

@@ -15,9 +15,10 @@ pub(super) struct Recorder {
     pub(super) inputs: PassInputs,
     pub(super) readbacks: Readbacks,
     pub(super) viewports: Viewports,
-    /// The target of the last pick at a position.
+    /// The target that hovers and clicks reuse.
     usual_target: Option<Placed>,
-    /// The first and the second kept target.
+    /// The ids that are kept for a still scene. There are two targets if the scene is drawn both with and
+    /// without padding.
     kept: [Option<Placed>; 2],
 }
 
@@ -31,7 +32,7 @@ struct Placed {
 pub(super) struct Recording {
     encoder: wgpu::CommandEncoder,
     transfer: Transfer,
-    /// The scratch target of its last pass, if that is not the usual one.
+    /// The temporary target of its last pass, if that did not use `usual_target`.
     scratch: Option<Placed>,
 }
 
@@ -59,7 +60,7 @@ impl Recorder {
                 &mut self.usual_target
             }
             Target::Scratch => {
-                // It is refused before it is drawn, if it could not be read back.
+                // Fail before drawing if the result would be too large to read back.
                 self.readbacks.check(pass.size())?;
                 &mut recording.scratch
             }
@@ -105,7 +106,7 @@ impl Recorder {
         self.kept[usize::from(target == Target::SecondKept)].as_ref()
     }
 
-    /// A kept target that holds a whole view, which then starts at its corner.
+    /// A kept target that holds a whole view. Its image starts at the target's corner.
     pub(super) fn kept_picture(&self, target: Target) -> Option<&IdTarget> {
         self.kept(target).map(|placed| &placed.target)
     }
@@ -143,7 +144,7 @@ pub(super) struct Undrawn {
     pub(super) parts: Vec<(usize, Source)>,
 }
 
-/// Gives each part its turn in a pass whose image starts at `corner`.
+/// Has each part draw into a pass, whose image starts at `[left, top]` in `target`.
 pub(super) fn draw(
     encoder: &mut wgpu::CommandEncoder,
     inputs: &mut PassInputs,

@@ -1,4 +1,4 @@
-//! Takes some objects out of an image of whole parts, for parts that cannot draw single objects.
+//! Copies the texels of chosen objects out of an id image. This serves parts that cannot draw single objects.
 
 use becalm_picking::{Object, Order, PickerConfig, Window};
 use wgpu::{BindingResource::TextureView, TextureUsages};
@@ -30,7 +30,8 @@ impl Sieve {
         allocate(gpu, || Self(shader().pipeline(target, variant)))
     }
 
-    /// Adds the texels of `objects` in `whole` to the image of `window` in `to`. It retires a texture of `gpu`'s.
+    /// Adds the texels of `objects` in `whole` to the image of `window` in `to`. The texture for the list of
+    /// objects is destroyed at `gpu`'s next sweep.
     pub(super) fn record<'a>(
         &self,
         gpu: &Gpu,

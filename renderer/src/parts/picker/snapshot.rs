@@ -1,4 +1,5 @@
-//! The uniform blocks of the last drawn frame, and a scene of [`Pickable`]s as the pure picker takes it.
+//! The *snapshot*, which is a copy of each part's uniform block as the last frame had it, and the adapter
+//! from a [`Pickable`] to the pure picker's `Part`.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::{any::Any, cell::Cell};
@@ -59,7 +60,8 @@ pub(super) struct Wired<'a> {
     pub(super) pickable: &'a dyn Pickable,
     place: usize,
     snapshot: &'a Snapshot,
-    /// Why the method that was last called has no answer, since not every one can say so itself.
+    /// Why the method that was last called could not answer. Some of `Pickable`'s methods return no `Result`,
+    /// so their `Probe` records the error here.
     flaw: Cell<Option<Flaw>>,
 }
 
@@ -70,12 +72,12 @@ enum Flaw {
 }
 
 impl Wired<'_> {
-    /// The pure picker hands out probes only for the scene of the snapshot.
+    /// Indexing by place cannot fail, since the pure picker makes probes only for the scene of the snapshot.
     pub(super) fn probe<'a>(&'a self, pure: picking::Probe<'a>) -> Probe<'a> {
         Probe { pure, place: self.place, block: &self.snapshot.0[self.place], flaw: &self.flaw }
     }
 
-    /// Calls one of the part's methods, and gives the reason if its answer is none.
+    /// Calls one of the part's methods, and turns a flaw that it recorded into an error.
     fn ask<T>(&self, method: impl FnOnce() -> T) -> Result<T, String> {
         self.flaw.set(None);
         let answer = method();
@@ -100,8 +102,8 @@ impl Part for Wired<'_> {
         self.pickable.sources()
     }
 
-    /// A wrapper that passes on a log need not pass on its revision. The block's length counts, so that no part
-    /// is handed a snapshot that it cannot read.
+    /// This includes the log's revision, so a part that wraps a layer need only return the layer's log. It
+    /// includes the length of the uniforms, so that no part is handed a snapshot of another size.
     fn revision(&self) -> u64 {
         let part = self.pickable;
         let all = (part.revision(), part.frames().map(FrameLog::revision), part.uniforms().len());
@@ -144,7 +146,8 @@ impl Part for Wired<'_> {
     }
 }
 
-/// One part's view of the last drawn frame. It has the methods of [`picking::Probe`] too.
+/// What a part can read about the frame that is being picked. It dereferences to a [`picking::Probe`], which
+/// has the view, the window of pixels, and the sources and objects to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<'a> {
     pure: picking::Probe<'a>,
@@ -169,15 +172,15 @@ impl<'a> Probe<'a> {
         &self.block.bytes
     }
 
-    /// The block that `log` had for this view in that frame.
+    /// The uniform block that `log` had for this view in the frame that is being picked.
     ///
-    /// A layer reads this and not the [`snapshot`](Self::snapshot), which is another's block if a host
-    /// has wrapped the layer in a part of its own. Such a part should return the log from its
-    /// [`frames`](Pickable::frames), so that the picker has a copy.
+    /// A layer reads this and not the [`snapshot`](Self::snapshot), because a host may have wrapped the layer
+    /// in a part of its own, and the snapshot is then that of the wrapper. A wrapper should return the
+    /// layer's log from its [`frames`](Pickable::frames), so that the picker copies the layer's block.
     ///
     /// # Errors
-    /// If it has none, and the layer has since been prepared with edits, with other settings for this camera,
-    /// or for 64 other cameras. The pick then fails.
+    /// If the picker has no copy, and the layer has since been prepared with edits, with other settings for
+    /// this camera, or for 64 other cameras. The pick then fails.
     pub fn logged(&self, log: &'a FrameLog) -> Result<&'a [u8], PickerError> {
         if self.block.log == Some(log.identity) {
             return Ok(self.snapshot());

@@ -10,7 +10,7 @@ use crate::gpu::{Gpu, Owned};
 #[derive(Debug)]
 pub(super) struct IdTarget {
     pub(super) ids: Owned<wgpu::TextureView>,
-    /// There is none in painter's order.
+    /// `None` for a scene with no depth buffer.
     depth: Option<Owned<wgpu::TextureView>>,
     size: [u32; 2],
 }

@@ -16,7 +16,7 @@ use super::{inputs::PassInputs, target::IdTarget};
 use crate::gpu::{Gpu, Owned};
 
 const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
-/// A new buffer holds neither.
+/// The two seals. A new buffer is zeroed, so it holds neither.
 const SEALS: [u32; 2] = [1, 2];
 const SEAL_BYTES: u64 = size_of::<u32>() as u64;
 const LOST: &str = "the readback failed; the device may have been lost";
@@ -25,13 +25,13 @@ const REJECTED: &str = "wgpu rejected the id pass; the device's error handler ha
 trait Wake: Fn() + wgpu::WasmNotSendSync {}
 impl<T: Fn() + wgpu::WasmNotSendSync> Wake for T {}
 
-/// How the host wants to be woken when a transfer comes back, also one that was sent before it said so.
+/// The host's `on_ready` callback. Transfers share it, so it also applies to those sent before it was set.
 #[derive(Default)]
 struct Bell(Mutex<Option<Arc<dyn Wake>>>);
 
 impl Bell {
     fn ring(&self) {
-        // The lock is let go before the host's code runs.
+        // Release the lock before calling the host's code.
         let wake = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
         if let Some(wake) = wake {
             wake();
@@ -39,7 +39,7 @@ impl Bell {
     }
 }
 
-/// From one row of an image to the next.
+/// The stride of an image's rows in a readback buffer.
 fn row_bytes(width: u32) -> u64 {
     (u64::from(width) * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into())
 }
@@ -49,7 +49,7 @@ pub(super) fn readback_bytes([width, height]: [u32; 2]) -> u64 {
     row_bytes(width) * u64::from(height - 1) + (u64::from(width) + 1) * TEXEL_BYTES
 }
 
-/// A readback buffer, and the place in `SEALS` of the one that it does not hold.
+/// A readback buffer, and the index in `SEALS` of the seal that it does not hold.
 struct SealedBuffer {
     buffer: Owned<wgpu::Buffer>,
     next_seal: usize,
@@ -74,12 +74,12 @@ pub(super) struct Transfer {
 struct Mapping {
     buffers_ended: AtomicUsize,
     has_failed: AtomicBool,
-    /// When the last of them did.
+    /// When the last buffer finished mapping.
     ended: OnceLock<Instant>,
 }
 
 impl Transfer {
-    /// Its time counts from now, so make it before the pick's passes are recorded.
+    /// Starts the pick's timer, so call it before the pick's passes are recorded.
     pub(super) fn start() -> Self {
         Self { started: Instant::now(), readbacks: Vec::new(), mapping: Arc::default() }
     }
@@ -118,7 +118,7 @@ pub(super) struct Readbacks {
     max_bytes: u64,
     bell: Arc<Bell>,
     seals: Option<Owned<wgpu::Buffer>>,
-    /// They are all of one size.
+    /// Buffers to reuse, all of one size.
     spares: Vec<SealedBuffer>,
 }
 
@@ -136,7 +136,8 @@ impl Readbacks {
         check_bytes(readback_bytes(size), self.max_bytes)
     }
 
-    /// A buffer for an image of this size. One with room for the `usual` size serves later picks too.
+    /// A buffer for an image of this size. If `usual` is given, the buffer has room for that size, and is
+    /// reused by later picks.
     pub(super) fn take(&mut self, size: [u32; 2], usual: Option<[u32; 2]>) -> Result<Readback> {
         let bytes = readback_bytes(usual.unwrap_or(size));
         check_bytes(bytes, self.max_bytes)?;

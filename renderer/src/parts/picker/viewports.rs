@@ -1,9 +1,10 @@
 //! Whether the device lets a viewport reach outside its target.
 //!
-//! A pick draws the whole view's viewport into a target as small as its window. WebGPU allows that, but
-//! older WebKit refuses it, in a way that looks like any other rejected pass. So in a browser a new picker
-//! tries one such pass. If that is refused, its targets hold the whole view, and a scissor keeps the
-//! drawing to the window.
+//! A pick sets the viewport of the whole view on a target that is only as large as its window. WebGPU allows
+//! that, but every version of Safari's WebKit whose source we could read refuses it, with an error like that
+//! of any other rejected pass. So on WebGPU a new picker tries one such pass. If that is refused, its targets
+//! are as large as the view, and a scissor limits the drawing to the window. Each pick then clears such a
+//! target.
 
 use becalm_picking::{DepthDirection, Order};
 

@@ -15,7 +15,7 @@ const FAINTEST: f32 = 1.0 / 1024.0;
 pub(super) struct Fading(Vec<(u32, BlendComponent)>);
 
 impl Fading {
-    /// There is none unless a fragment can leave every target as it was.
+    /// `None` unless the blend states allow a fragment to leave every target unchanged.
     pub(super) fn of(visible: &wgpu::RenderPipelineDescriptor<'_>) -> Option<Self> {
         let can_fade = |(_, blend): &(u32, BlendComponent)| {
             blend.operation == BlendOperation::Add
@@ -27,7 +27,8 @@ impl Fading {
     }
 
     pub(super) fn discard(&self, wrapper: &mut Wrapper<'_>, outputs: &[(Port, Value)]) {
-        // What it adds to each target, and the share that it takes away.
+        // For each target: the colour that the fragment adds, and the fraction of the old colour that it
+        // removes.
         let mut changes = Vec::new();
         for &(location, blend) in &self.0 {
             let channels = wrapper.color_at(outputs, location);
@@ -50,7 +51,7 @@ impl Fading {
     }
 }
 
-/// By magnitude, since a float target can be darkened by a negative colour.
+/// The greatest absolute value, since a float target can be darkened by a negative colour.
 fn greatest(wrapper: &mut Wrapper<'_>, values: &[Value]) -> Option<Value> {
     let sizes = Vec::from_iter(values.iter().map(|&it| wrapper.math(MathFunction::Abs, it, None)));
     sizes.into_iter().reduce(|most, next| wrapper.math(MathFunction::Max, most, Some(next)))

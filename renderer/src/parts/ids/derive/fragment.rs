@@ -9,7 +9,7 @@ use super::{IdPipelineError, Link, position};
 
 #[derive(Default)]
 pub(super) struct Fragment {
-    /// It is empty unless the host's function must run.
+    /// The host's fragment stage. It is empty if that cannot affect coverage or depth, and so need not run.
     stage: Stage,
     samples: wgpu::MultisampleState,
     fading: Option<Fading>,

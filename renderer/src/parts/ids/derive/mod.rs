@@ -5,11 +5,13 @@
 //! function only if it may decide whether a fragment shows, or at which depth. No binding is added, so the
 //! host's pipeline layout serves.
 //!
-//! A pick moves the viewport, and with it `position.xy`. For a function that reads that, the offset comes in by
-//! a vertex buffer whose stride is 0, and rides in the same varying.
+//! A pick moves the viewport, which changes `position.xy`. If the host's fragment function reads that, the
+//! wrapper adds an offset to restore the frame's value. The offset comes from a vertex buffer with a stride
+//! of 0, and is passed on in the same varying as the id.
 //!
-//! A `fading` fragment leaves the colour as it was, so it is discarded. But it may still write depth, and hide what
-//! is drawn later. Ids cannot be blended, so then a second pipeline follows the first, and writes only depth.
+//! A blended fragment that leaves the colour as it was is discarded; see `fading`. But in the frame it may
+//! still write depth, and hide what is drawn later. A fragment cannot write depth and keep the id under it,
+//! so in that case a second pipeline follows the first, and writes only depth.
 
 mod fading;
 mod fragment;
@@ -36,7 +38,7 @@ const OFFSET_SLOT: u32 = 7;
 struct Link {
     /// The locations of the host's varyings that are passed on.
     varyings: Vec<u32>,
-    /// The location of ours: the texel's id and tag, and the bits of the offset.
+    /// The location of the added varying, which holds the id, the tag and the bits of the offset.
     location: u32,
     /// The location of the offset's vertex attribute, if there is one.
     offset_location: Option<u32>,
@@ -46,17 +48,25 @@ impl IdPipeline {
     /// A pipeline that draws what `visible` draws, as ids of `source`. It needs the feature `derive`, which is on
     /// by default.
     ///
-    /// `config` equals that of the picker, which need not exist yet. `shaders` is the unedited code of the descriptor's modules. The ids have the picture's own shape:
+    /// `config` is that of the picker, which need not exist yet. `shaders` is the code of the descriptor's
+    /// modules, after any preprocessing of yours. The descriptor needs a `layout` if the shader binds
+    /// anything, since wgpu does not let two pipelines share a layout that it has inferred. The ids cover the
+    /// same pixels as the picture:
     ///
-    /// - `discard` and `frag_depth` act as they do there.
-    /// - Under a sample mask or alpha to coverage, a fragment counts if it covers half of its samples.
-    /// - Under alpha or additive blending, a fragment counts unless it leaves every target as it was, to within
-    ///   1/1024. If the pipeline writes depth too, picks make its draws twice, so that such a fragment hides what
-    ///   later [`draw`](crate::Pick::draw)s put behind it. It hides nothing of its own `draw`.
+    /// - `discard` and `frag_depth` act as they do in the picture.
+    /// - Under a sample mask or alpha to coverage, a fragment counts if it covers at least half of its
+    ///   samples.
+    /// - Under alpha or additive blending, a fragment counts unless it is invisible, which means that it
+    ///   changes no target by as much as 1/1024. If the pipeline writes depth too, picks make its draws
+    ///   twice, so that an invisible fragment hides what later [`draw`](crate::Pick::draw)s put behind it, as
+    ///   it does in the picture. It hides nothing within its own `draw`.
     ///
-    /// An object's index is its `instance_index`. For another, append a function named `pick_object` to the
-    /// vertex shader's code. It may read any binding of that stage, and returns the index as a `u32`, or the index and a tag as a
-    /// `vec2u`. Its parameters can be vertex inputs, structs of them, or a plain `u32` for the instance's index:
+    /// An object's index is its `instance_index`, so with a draw call for each object, draw object `i` as the
+    /// instances `i..i + 1`. To take the index from an attribute or a uniform instead, append a function
+    /// named `pick_object` to the vertex shader's code. It may read any binding of that stage, and returns
+    /// the index as a `u32`, or the index and a tag as a `vec2u`. Its parameters can be vertex inputs,
+    /// structs of them, or a plain `u32` for the instance's index. The first example suits a scene node with
+    /// instances:
     ///
     /// ```wgsl
     /// fn pick_object(instance: u32) -> vec2u { return vec2u(node.number, instance); }
@@ -64,8 +74,10 @@ impl IdPipeline {
     /// ```
     ///
     /// # Errors
-    /// If `visible` cannot be picked with this configuration, or the code is not that of its entry points. Also if
-    /// a shader that must run writes to storage, or on GL reads `position.xy`.
+    /// If `visible` has a stencil test or a depth test that contradicts `config`, or the code is not that of
+    /// its entry points. Also if a shader that picks have to run writes to storage, uses every inter-stage
+    /// location, or on GL reads `position.xy`. They run the fragment shader only if it can affect coverage or
+    /// depth.
     pub fn derive<'a>(
         device: &wgpu::Device,
         config: &PickerConfig,

@@ -1,7 +1,8 @@
 //! Whether a fragment shader may read `position.xy`.
 //!
-//! Nearly every one takes the position, as a member of the struct that its vertex shader returns. So this looks
-//! at each expression that stands for it, and errs towards yes unless every use of that picks `z` or `w`.
+//! Nearly every fragment shader receives the position, as a member of the struct that its vertex shader
+//! returns. So this looks at each expression that evaluates to the position, and answers yes unless every use
+//! of it takes only `z` or `w`.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Binding, BuiltIn, Expression, Function, Module, SwizzleComponent, TypeInner};

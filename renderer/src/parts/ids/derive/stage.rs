@@ -63,7 +63,7 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// The module is valid.
+    /// Parses and validates the code, and keeps only the entry point with this stage and name.
     pub(super) fn load(
         code: Code<'_>,
         stage: ShaderStage,
@@ -113,7 +113,7 @@ impl Stage {
                 ));
             }
         }
-        // naga may rename an override as it writes WGSL, but it keeps a number.
+        // naga may rename an override as it writes WGSL, but it keeps its numeric id, so each is given one.
         let mut constants = Vec::new();
         for (number, (_, own)) in (0..=u16::MAX).zip(module.overrides.iter_mut()) {
             let keys = [own.id.map(|id| id.to_string()), own.name.clone()];
@@ -163,7 +163,7 @@ impl Finished {
     }
 }
 
-/// wgpu checks later what the device can do.
+/// Validates with all capabilities, since wgpu checks later what the device can do.
 fn validate(module: &Module) -> Result<ModuleInfo, IdPipelineError> {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
     validator.validate(module).map_err(|error| {

@@ -10,7 +10,7 @@ use super::{IdPipelineError, Link};
 
 const INSTANCE: Binding = Binding::BuiltIn(BuiltIn::InstanceIndex);
 
-/// Also gives whether its objects have tags.
+/// Adds the id to the stage's outputs. It also returns whether `pick_object` gives tags.
 pub(super) fn wrap(
     mut stage: Stage,
     link: &Link,
@@ -73,7 +73,8 @@ fn stored_id(
     source: Source,
 ) -> Result<Value, IdPipelineError> {
     let [first, ..] = ids.pack(source, 0)?.texel(0, 0.0);
-    // The reserved source follows the last one, and its last index, which no object has.
+    // An index that does not fit in an id is written as the reserved source, which no object has. Its first
+    // id is 2 above the last valid one, since each source's last index is unused too.
     let [last, ..] = ids.pack(ids.max_source(), ids.max_index())?.texel(0, 0.0);
     let unnamed = wrapper.uint(last + 2);
     let first = wrapper.uint(first);

@@ -35,8 +35,8 @@ impl Port {
     }
 }
 
-/// The ports of a parameter or a result: itself if it has a binding, and otherwise its members. There are none
-/// if it is neither.
+/// The ports of a parameter or a result: itself if it has a binding, and otherwise the members of its struct.
+/// `None` if it has no binding and is not a struct of members with bindings.
 pub(super) fn ports(
     module: &Module,
     ty: Handle<Type>,
@@ -77,7 +77,7 @@ pub(super) fn plain(location: u32) -> Binding {
 pub(super) struct Wrapper<'a> {
     pub(super) module: &'a mut Module,
     function: Function,
-    /// What it has taken so far. A stage may take each input only once.
+    /// The inputs that are declared so far. A stage may declare each only once.
     inputs: Vec<(Port, Value)>,
 }
 
@@ -241,7 +241,7 @@ impl<'a> Wrapper<'a> {
         ports.into_iter().zip(0..).map(|(port, index)| (port, value(index))).collect()
     }
 
-    /// Returns `outputs`, and becomes the module's entry point.
+    /// Ends the function by returning `outputs`, and adds it to the module as its entry point.
     pub(super) fn finish(mut self, stage: ShaderStage, outputs: Vec<(Port, Value)>) {
         let mut members = Vec::new();
         let mut components = Vec::new();
