@@ -63,7 +63,7 @@ struct Picking {
     part: Indexed,
     /// One for each `Target`.
     ids: [Canvas; 3],
-    /// Each pick on its way back, with a pixel buffer for each of its copies.
+    /// The picks whose readback is pending, each with a pixel buffer for each of its copies.
     flying: Vec<(Ticket, glow::Fence, Vec<glow::Buffer>)>,
 }
 
@@ -80,7 +80,7 @@ impl Picking {
         Ok(self.picker.frame_drawn(view.drawn_with(OpenGl, BottomUp), &[&self.part])?)
     }
 
-    /// Takes the picks that have come back, and draws those that are due. It never waits.
+    /// Reads the picks whose fence has been signalled, and draws the new ones. It never blocks.
     unsafe fn update(&mut self, gl: &glow::Context, stars: &Stars) -> Outcome {
         let landed = self.flying.extract_if(.., |pick| gl.get_sync_status(pick.1) == SIGNALED);
         for (ticket, fence, buffers) in landed {
@@ -144,7 +144,8 @@ impl Host {
         self.picking.frame_drawn(camera)
     }
 
-    /// An event loop would update once in each turn, and come back while a pick is flying.
+    /// Updates until no pick is pending. An event loop would instead update once in each iteration, and
+    /// keep running while a pick is pending.
     fn settle(&mut self) -> Outcome<Vec<Event>> {
         loop {
             unsafe { self.picking.update(&self.gl, &self.stars) }?;

@@ -15,7 +15,7 @@ pub enum ClipSpace {
 }
 
 impl ClipSpace {
-    /// Takes its positions to wgpu's clip space, in which this crate reasons.
+    /// The matrix from this clip space to wgpu's, in which this crate does its calculations.
     pub(crate) fn to_wgpu(self) -> Mat4 {
         match self {
             Self::Wgpu => Mat4::IDENTITY,

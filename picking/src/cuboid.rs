@@ -1,4 +1,4 @@
-//! A box along the axes.
+//! An axis-aligned bounding box.
 
 use glam::Vec3A;
 
@@ -21,7 +21,7 @@ impl Cuboid {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The sum of its sides. Unlike a volume, it tells flat boxes apart.
+    /// The sum of its side lengths. Unlike a volume, this is not zero for a flat box.
     pub(crate) fn size(self) -> f32 {
         (self.max - self.min).element_sum()
     }

@@ -32,8 +32,9 @@ pub struct Hit {
     pub distance_px: f32,
     /// The depth of that pixel, from 0 to 1.
     pub depth: f32,
-    /// The texel's fourth word, such as a triangle's number. It is no part of the object's identity,
-    /// so it changes without an event. Padded points have [a use](crate::Padding::new) for it.
+    /// The texel's fourth word, which the id shader chooses, such as a triangle's number. It is not part of
+    /// the object's identity, so a change in it causes no event. For points it is
+    /// [reserved](crate::Padding::new).
     pub detail: u32,
 }
 
@@ -43,8 +44,8 @@ pub struct Hit {
 pub enum Mode {
     /// It can be hit.
     Pickable {
-        /// Among the pixels within the pick's radius the highest priority wins, then the nearest
-        /// to the pointer. Priority never sees through what is in front.
+        /// Among the pixels within the pick's radius, the highest priority wins, and then the pixel nearest
+        /// to the pointer. A high priority does not make a hidden object pickable.
         priority: i32,
     },
     /// It hides what is behind it, and is never hit.

@@ -5,7 +5,8 @@ use core::fmt;
 
 use crate::Object;
 
-/// A group of objects that are numbered together, such as one point cloud.
+/// A group of objects whose indices count from 0, such as the points of one cloud or the instances of one
+/// mesh. An object's id is its source's number and its index, packed into 32 bits by an [`IdLayout`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Source(u32);
 
@@ -37,7 +38,8 @@ impl PickId {
         self.0
     }
 
-    /// The texel that the WGSL function `pick_texel` writes, for a host that draws ids otherwise.
+    /// The texel that the shader function `pick_texel` writes, for a host that produces ids without that
+    /// function.
     pub const fn texel(self, tag: u32, depth: f32) -> [u32; 4] {
         // Zero is the background, so the id is stored plus one.
         let detail = 0;
@@ -50,7 +52,7 @@ impl PickId {
 #[non_exhaustive]
 pub enum IdError {
     /// The split leaves no bit for the source, or none for the index.
-    #[error("{0} source bits: an id needs from 1 to 31")]
+    #[error("an id cannot have {0} source bits: it needs from 1 to 31")]
     SourceBits(u32),
     /// The source's number is too large.
     #[error("source {number} does not fit in an id: the largest is {max}")]
@@ -72,8 +74,9 @@ pub enum IdError {
 
 /// How an id is split: `source << index_bits | index`. The default is 5 + 27 bits.
 ///
-/// The last source is reserved for what hides without being named. The last index is refused,
-/// because a texel holds id + 1, which would carry into the source.
+/// The highest source number is reserved for geometry that hides what is behind it but has no id of its
+/// own. The highest index cannot be used either, because a texel holds id + 1, which would carry into the
+/// source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IdLayout {
     index_bits: u32,
@@ -148,7 +151,7 @@ impl IdLayout {
         Ok(PickId(bits))
     }
 
-    /// What a texel of the id image names: nothing if it is background, or only hides.
+    /// The object in a texel of the id image. `None` for the background, and for the reserved source.
     pub fn object(self, texel: [u32; 4]) -> Option<Object> {
         let [id_plus_one, _depth, tag, _detail] = texel;
         let bits = id_plus_one.checked_sub(1)?;

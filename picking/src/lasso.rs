@@ -1,4 +1,4 @@
-//! A polygon on screen, made ready for many questions about what lies in it.
+//! A polygon on screen, prepared so that many positions can be tested against it quickly.
 //!
 //! The polygon is cut into bands of rows, and each band keeps the edges that cross it. Testing a
 //! position then reads one band's edges. The bands also give a set of windows that hug the polygon,
@@ -12,7 +12,8 @@ use crate::{LogicalPos, LogicalRect, View, Window};
 
 const BAND_ROWS: u32 = 32;
 
-/// A closed polygon in one [`View`]. Where it crosses itself, what it encircles twice is outside.
+/// A closed polygon in one [`View`]. It uses the even-odd rule: a region that it encircles twice is
+/// outside.
 #[derive(Clone, Debug)]
 pub struct Lasso {
     pub(crate) view: View,
@@ -83,7 +84,8 @@ impl Lasso {
     }
 }
 
-/// Above the window it is band 0, and below it may be past the last.
+/// The band that contains height `y`. Above the window this is 0, and below it this may be past the last
+/// band.
 fn band_at(window: Window, y: f64) -> usize {
     ((y - f64::from(window.y())) / f64::from(BAND_ROWS)) as usize
 }
@@ -105,7 +107,7 @@ impl Edge {
         (self.top.y..self.bottom.y).contains(&at.y) && self.x_at(at.y) <= at.x
     }
 
-    /// Beyond an end, it is that end's x.
+    /// Its x at height `y`. Beyond either end, that end's x.
     fn x_at(&self, y: f64) -> f64 {
         let Self { top, bottom } = self;
         debug_assert!(top.y < bottom.y, "a level edge has no one x at its height");

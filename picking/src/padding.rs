@@ -1,26 +1,29 @@
-//! The rule that merges a picture with its padding.
+//! *Padding*: enlarging points in a pick, so that small ones are easy to hit.
 //!
-//! Padding makes small points easier to hit. The scene is drawn twice: as the picture shows it, and
-//! with the points enlarged. So the GPU has already settled which padding lies in front of which
-//! surface. Each pixel then gets its object by the first of these that applies:
+//! The scene is drawn twice: once as the frame showed it, which is the *picture*, and once with enlarged
+//! points. In the second image the depth test has already decided which padding is in front of which
+//! surface. Each pixel then gets its object by the first of these rules that applies:
 //!
-//! 1. A point that shows in the picture keeps its pixel.
-//! 2. Where no padding lies in front, the pixel is as the picture shows it.
-//! 3. So it is where the padding is that of a point which can be no hit.
-//! 4. Otherwise the padded point takes the pixel.
+//! 1. If a point is visible at the pixel in the picture, that point wins.
+//! 2. If no padding is in front at the pixel, the picture's object wins.
+//! 3. If the padding belongs to a point that cannot be picked, such as a removed one, the picture's object
+//!    wins.
+//! 4. Otherwise the padded point wins.
 //!
-//! Among points at one depth the GPU lets the order of drawing decide, which a user cannot see. So
-//! under the pointer, the pixel goes to whichever point of that depth shows nearest to it. Farther
-//! out that needs no care, since the padding that comes nearest is that of the nearest point.
+//! Between padded points at equal depth the GPU decides by order of drawing, which a user cannot see. So
+//! the pixel under the pointer goes to whichever of those points is visible nearest to it. The other pixels
+//! need no such care, since the padding that comes nearest to the pointer belongs to the nearest point.
 //!
-//! Padding grows only the least radius, so a larger point gets less of it, and may show near the pointer
-//! without reaching it. The images cannot tell that, so such a point says it in its texels' detail.
+//! Padding enlarges only the minimum radius, so a point that is already larger grows by less. It may be
+//! visible near the pointer although its padded disc does not cover the pointer. The images alone cannot
+//! show that, so such a point writes how much less it grows into the detail word of its texels.
 
 use crate::pixels::PhysicalPos;
 use crate::readback::{Sample, Texel};
 use crate::{Hit, LogicalPos, Object, Readback, Source};
 
-/// The same window of a scene as a [`Readback`] of its picture, but drawn with larger points.
+/// An id image that was drawn with enlarged points, to be merged with a [`Readback`] of the same pixels as
+/// the frame showed them (the *picture*).
 #[derive(Clone, Copy, Debug)]
 pub struct Padding<'a> {
     image: Readback<'a>,
@@ -34,11 +37,11 @@ pub struct Padding<'a> {
 pub struct PaddedHit {
     /// The hit, if there is one.
     pub hit: Option<Hit>,
-    /// Whether the hit depends on the picture around the pointer, as far out as
-    /// [`Padding::tie_reach_px`]. It does if padding took the pointer's own pixel.
+    /// Whether the pixels of the picture around the pointer were read to settle a tie, as far out as
+    /// [`Padding::tie_reach_px`]. That happens if only padding covers the pointer's own pixel.
     pub read_ties: bool,
-    /// Whether it met the padding of a point that can be no hit. That may have covered another point's,
-    /// so for an exact answer draw again without it.
+    /// Whether the image had padding of a point that cannot be picked, such as a removed one. That may have
+    /// hidden the padding of another point, so for an exact answer draw again without it.
     pub met_stale_padding: bool,
 }
 
@@ -46,13 +49,15 @@ impl<'a> Padding<'a> {
     /// `image` shows the whole scene, with the sources in `points` enlarged by `padding_px`. All other
     /// sources are surfaces.
     ///
-    /// A point that was larger than the least size to begin with may grow by less. It then has the
-    /// difference in pixels as its [detail](Hit::detail) in the picture, as the bits of an `f32`.
+    /// A point that is already larger than the minimum size may grow by less than `padding_px`. In the
+    /// picture, its [detail](Hit::detail) must then be `padding_px` minus its growth in pixels, as the bits
+    /// of an `f32`.
     pub fn new(image: Readback<'a>, padding_px: f32, points: &'a [Source]) -> Self {
         Self { image, padding_px, points }
     }
 
-    /// How far from the pointer the picture is read to settle a tie: the padding in whole pixels, up to 16.
+    /// How far from the pointer the picture is read to choose between padded points at equal depth: the
+    /// padding rounded down to whole pixels, and at most 16.
     pub fn tie_reach_px(padding_px: f32) -> u32 {
         const MOST_PX: f32 = 16.0;
         padding_px.clamp(0.0, MOST_PX) as u32
@@ -60,8 +65,9 @@ impl<'a> Padding<'a> {
 
     /// The hit as [`Readback::hit`] finds it, once this padding is merged into `picture`.
     ///
-    /// A point that shows keeps its pixels. Elsewhere the front-most padding wins, if it is in front of
-    /// the surface there, and among points at that depth the one that shows nearest the pointer.
+    /// A point that is visible in `picture` keeps its pixels. At any other pixel the front-most padded
+    /// point wins, if it is in front of the surface there. Among padded points at equal depth, the one that
+    /// is visible nearest to the pointer wins.
     pub fn hit(
         &self,
         picture: &Readback<'_>,
@@ -98,8 +104,8 @@ impl<'a> Padding<'a> {
         self.image.object(texel).filter(|object| self.points.contains(&object.source))
     }
 
-    /// Of the points at the depth of `padded`, the one that shows nearest to `centre`. The point of
-    /// `padded` itself wins if it is as near as any, or if none shows within reach.
+    /// Of the points at the depth of `padded`, the one that is visible nearest to `centre`. The point in
+    /// `padded` itself wins if it is as near as any other, or if no other is visible within `tie_reach_px`.
     fn nearest_tied_with(
         &self,
         padded: Texel,

@@ -105,9 +105,11 @@ impl Viewport {
     }
 }
 
-/// The physical pixels that one pick looks at, relative to the viewport: inside it, and never
-/// empty. A [`View`](crate::View) makes them. It is not the system's window, which is called the
-/// host's target here.
+/// The rectangle of physical pixels that one pick draws and reads, such as the few pixels around the
+/// pointer. It is relative to the viewport, lies inside it, and is never empty. A [`View`](crate::View)
+/// makes them.
+///
+/// It has nothing to do with the operating system's window, which these docs call the *host's target*.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
     pub(crate) first: UVec2,
@@ -166,7 +168,7 @@ impl Window {
         self.first.max(other.first).cmple(self.last.min(other.last)).all()
     }
 
-    /// From `pixel` to the nearest of its own.
+    /// The distance from `pixel` to the nearest pixel of this window.
     pub(crate) fn distance(self, pixel: PhysicalPos) -> f32 {
         pixel.distance(PhysicalPos(pixel.0.clamp(self.first, self.last)))
     }

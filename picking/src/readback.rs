@@ -85,7 +85,8 @@ impl<'a> Readback<'a> {
     /// The hit within `radius_px` of the pixel under `pointer`: the highest priority, then the
     /// nearest pixel, then the first in reading order.
     ///
-    /// An object whose `priority` is `None`, such as an occluder or one removed since, is no hit.
+    /// `priority` returns `None` for an object that cannot be hit, such as an occluder or one that has been
+    /// removed.
     pub fn hit(
         &self,
         pointer: LogicalPos,
@@ -101,7 +102,7 @@ impl<'a> Readback<'a> {
         self.distinct(None, keep)
     }
 
-    /// The same, of the pixels whose centre is inside `lasso`.
+    /// Like [`objects`](Self::objects), but reads only the pixels whose centre is inside `lasso`.
     pub fn objects_in(&self, lasso: &Lasso, keep: impl FnMut(&Object) -> bool) -> Vec<Object> {
         self.distinct(Some(lasso), keep)
     }

@@ -1,4 +1,4 @@
-//! The median split that orders the items of every index, in as many steps as the caller likes.
+//! Sorts the items of an index spatially, by repeated median splits. The work can be paused and resumed.
 //!
 //! A run of items is cut along its longest axis, so that the lower part has the largest power of
 //! two that leaves something over. Both parts are then cut again. Every aligned run of a power of
@@ -32,7 +32,8 @@ pub(crate) struct Split {
 struct Cut {
     axis: usize,
     middle: usize,
-    /// What is outside this is on the right side of the middle already.
+    /// The items that are still unsorted. Those outside this range are already on the correct side of the
+    /// middle.
     open: Range<usize>,
     partition: Option<Partition>,
 }
@@ -45,14 +46,14 @@ struct Partition {
     unread: Range<usize>,
 }
 
-/// Something that is known by its number, and where it is.
+/// An item's position, and the number by which the caller knows it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed<P> {
     pub(crate) place: P,
     pub(crate) number: u32,
 }
 
-/// Orders them at once, down to runs of `leaf`.
+/// Sorts all items in one call, down to runs of `leaf` items.
 pub(crate) fn split(placed: &mut [Placed<Vec3>], leaf: usize) {
     let mut unlimited = usize::MAX;
     Split::new(placed.len(), leaf).step(placed, |item| item.place, &mut unlimited);
@@ -155,6 +156,6 @@ impl Partition {
 }
 
 fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
-    // An odd step does not fall in with the rows of a grid whose width is a power of two.
+    // An odd stride avoids sampling just one column of a grid whose width is a power of two.
     items.iter().step_by((items.len() / SAMPLES) | 1)
 }

@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 use crate::readback::{Sample, Texel};
 use crate::{DepthDirection, Hit, LogicalPos, Object, Readback};
 
-/// How far back a texel lies. The lesser hides the greater.
+/// How far back a texel lies. A smaller layer is in front of a larger one.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Layer {
     tier: usize,
@@ -15,10 +15,11 @@ struct Layer {
 }
 
 impl Readback<'_> {
-    /// The hits in `cells`, from front to back. Each cell shows the same window with one object drawn
-    /// alone. What is not `pickable` hides what is behind it. At equal depth the earlier cell is first.
+    /// The hits in `cells`, from front to back. Each cell is an image of the same window with one object
+    /// drawn alone. An object that is not `pickable` is an occluder: it is not reported, and hides what is
+    /// behind it. At equal depth, the earlier cell comes first.
     ///
-    /// With no depth buffer, give `None` for `depth` and the topmost cell first.
+    /// If the scene has no depth buffer, pass `None` for `depth`, and list the cells from the topmost down.
     pub fn stack(
         cells: &[Self],
         pointer: LogicalPos,
@@ -30,7 +31,7 @@ impl Readback<'_> {
         Self::stack_in_tiers(cells, &tiers, (pointer, radius_px), depth.into(), pickable)
     }
 
-    /// The same, but a cell of a lower tier is in front whatever its depth.
+    /// Like `stack`, but a cell of a lower tier is in front whatever its depth.
     pub(crate) fn stack_in_tiers(
         cells: &[Self],
         tiers: &[usize],

@@ -163,8 +163,9 @@ impl View {
         self.clip_space.to_wgpu().as_dmat4() * self.clip_from_world.as_dmat4()
     }
 
-    /// The sum of the absolute terms behind each cell of that matrix, which bounds the GPU's rounding.
-    /// OpenGL's depth is `(z + w) / 2`, whose terms can cancel while their errors do not.
+    /// For each element of `wgpu_matrix`, the sum of the absolute values of its terms, which bounds the
+    /// GPU's rounding error. It differs from that matrix's absolute value on OpenGL, whose depth is
+    /// `(z + w) / 2`: those terms can cancel while their errors do not.
     pub(crate) fn magnitudes(&self) -> Mat4 {
         self.clip_space.to_wgpu().abs() * self.clip_from_world.abs()
     }
@@ -206,11 +207,11 @@ impl View {
         Some(LogicalPos::new(at.x as f32, at.y as f32))
     }
 
-    /// The pixels that something within these world positions may cover, with `margin_px` to spare
-    /// on each side, unless none is in the viewport.
+    /// The window that covers the projection of anything within these world-space corners, plus `margin_px`
+    /// on each side. `None` if all of it is outside the viewport.
     pub fn window_of(&self, corners: &[impl Into<Vec3> + Copy], margin_px: f32) -> Option<Window> {
         let places = corners.iter().filter_map(|&corner| self.place(corner.into()));
-        // What reaches behind the eye can show anywhere.
+        // An object that is partly behind the eye can show anywhere.
         if (1..corners.len()).contains(&places.clone().count()) {
             return Some(self.full_window());
         }

@@ -21,8 +21,8 @@ const DEPTH_SLACK: f32 = 4.0 * f32::EPSILON;
 /// Far beyond any viewport, yet small enough to keep a frustum's planes finite.
 const WIDEST_MARGIN_PX: f32 = 1e12;
 
-/// The rays through the centres of some pixels. It is finer than a [`Frustum`]: what falls between
-/// the rays covers no pixel, and is left out.
+/// The rays through the centres of a window's pixels. It is a tighter test than a [`Frustum`]: an object
+/// that falls between the rays covers no pixel, and is rejected.
 ///
 /// Its depths are *signed*: negated if depth is reversed, so that a larger one is always farther.
 #[derive(Clone, Copy, Debug)]
@@ -55,8 +55,8 @@ impl Beam {
     /// object may then be drawn up to `margin_px` physical pixels, in x and in y, outside where its
     /// bounds show, even if those are off screen. For a line, that is half its width.
     ///
-    /// It replaces any earlier margin. A negative one counts as 0. NaN counts as infinite, which
-    /// leaves nothing out for its place on screen, so a search is slow but never wrong.
+    /// It replaces any earlier margin. A negative margin counts as 0. NaN counts as infinite, so that no
+    /// object is rejected for its position on screen: the search is then slow, but never wrong.
     ///
     /// ```
     /// use becalm_picking::{glam::Mat4, *};
@@ -79,7 +79,7 @@ impl Beam {
         self
     }
 
-    /// The same beam, less what lies outside `window`, unless that is all of it.
+    /// The beam clipped to `window`, or unchanged if they do not overlap.
     pub(crate) fn within(self, window: Window) -> Self {
         let first = self.window.first.max(window.first);
         let last = self.window.last.min(window.last);
@@ -93,7 +93,7 @@ impl Beam {
     /// Ever wider beams around `pointer`, each with its radius in pixels: 0, 1, 2, 3, 4, 6, 8, 11 and
     /// so on while that is below `limit_px`. Each holds the viewport's pixels within its radius.
     pub fn rings(self, pointer: LogicalPos, limit_px: f32) -> impl Iterator<Item = (f32, Self)> {
-        // Growing by a share keeps the rings few, and the last not much wider than was needed.
+        // Growing by a quarter each time keeps the rings few, and the last not much wider than was needed.
         let radii = iter::successors(Some(0u32), |radius| radius.checked_add(1 + radius / 4));
         radii.take_while(move |&radius| (radius as f32) < limit_px).map_while(move |radius| {
             let window = self.view.window_at(pointer, radius)?;
@@ -186,7 +186,7 @@ impl Beam {
 /// A beam in a model's own space, so that the model's boxes can be tested as they are stored.
 pub(super) struct BeamInModel {
     pub(super) lens: Lens,
-    /// It just holds the rays.
+    /// The tightest frustum that contains the rays.
     pub(super) frustum: Frustum,
 }
 
@@ -194,7 +194,8 @@ pub(super) struct BeamInModel {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lens {
     matrix: Mat4,
-    /// The sum of the absolute terms behind each cell of the matrix.
+    /// For each element of the matrix, the sum of the absolute values of its terms. It bounds the rounding
+    /// error.
     magnitudes: Mat4,
     half_viewport: Vec2,
     /// How far a shader may move a position on screen. It counts as one more error of each spot.

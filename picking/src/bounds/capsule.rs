@@ -36,15 +36,14 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Around a sphere. There are none if a number is not finite, or the radius is negative.
+    /// Bounds around a sphere. `None` if a number is not finite, or the radius is negative.
     pub fn of_sphere(center: impl Into<Vec3>, radius: f32) -> Option<Self> {
         Self::pack(center.into(), Vec3::ZERO, radius)
     }
 
-    /// Around all that lies within `radius` of a line segment, in world units. For a line whose
-    /// width is in pixels, give a radius of 0 here, and search with a
-    /// [margin](crate::Beam::with_margin_px). There are none if a number is not finite, or the
-    /// radius is negative.
+    /// Bounds around everything within `radius` of a line segment, in world units. For a line whose width
+    /// is in pixels, give a radius of 0 here, and search with a [margin](crate::Beam::with_margin_px).
+    /// `None` if a number is not finite, or the radius is negative.
     pub fn of_segment(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> Option<Self> {
         if radius < 0.0 {
             return None;
@@ -57,8 +56,8 @@ impl Bounds {
         Self::pack(from + to, to - from, radius + error)
     }
 
-    /// Around a model's box, given by its least and greatest corner, as `world_from_model` places
-    /// it. The matrix may mirror, shear or flatten, and its bottom row is ignored. There are none
+    /// Bounds around a model's box, given by its minimum and maximum corner and transformed by
+    /// `world_from_model`. The matrix may mirror, shear or flatten, and its bottom row is ignored. `None`
     /// if the result is not finite.
     #[inline]
     pub fn of_box(corners: [impl Into<Vec3>; 2], world_from_model: impl IntoMat4) -> Option<Self> {

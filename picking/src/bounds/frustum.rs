@@ -44,7 +44,7 @@ impl Frustum {
         Self::new(&matrix, &view.magnitudes(), rectangle(view, window, HALF_PIXEL))
     }
 
-    /// `magnitudes` holds the sum of the absolute terms behind each cell of the matrix, and the
+    /// `magnitudes` has, for each element of the matrix, the sum of the absolute values of its terms. The
     /// corners are in normalised device coordinates.
     pub(super) fn new(clip_from_space: &Mat4, magnitudes: &Mat4, [low, high]: [Vec2; 2]) -> Self {
         // Planes in clip space. The first says that `x / w >= low.x`.
@@ -78,7 +78,7 @@ impl Frustum {
         })
     }
 
-    /// Whether something within `bounds` may be drawn in it.
+    /// Whether something within `bounds` may intersect the frustum. False means that it certainly does not.
     #[inline]
     pub fn reaches(&self, bounds: &Bounds) -> bool {
         let center = bounds.center().into();

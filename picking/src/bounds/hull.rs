@@ -1,4 +1,4 @@
-//! What a node of a tree keeps to enclose the objects below it: a box, or for rods a sweep.
+//! A *hull* is the bounding volume of a tree's node: a box, or a [`Sweep`] for long thin objects (*rods*).
 
 use glam::{Vec3, Vec3A};
 
@@ -70,8 +70,8 @@ impl Hull for Cuboid {
     }
 }
 
-/// All the straight paths from one box to another. Around a bundle of long rods it is as narrow as
-/// the bundle, at any angle, where a single box is mostly empty.
+/// The volume that a box sweeps as it moves and morphs in a straight line into another box. Around a bundle
+/// of long rods it is as narrow as the bundle, at any angle, whereas a single box would be mostly empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sweep {
     pub(super) from: Cuboid,
@@ -136,7 +136,7 @@ impl Hull for Sweep {
 
 /// The coordinate in which a sample of the places is spread most.
 fn widest_coordinate(placed: &[Placed<[f32; 6]>]) -> usize {
-    // An odd step does not fall in with the rows of a grid whose width is a power of two.
+    // An odd stride avoids sampling just one column of a grid whose width is a power of two.
     let sample = placed.iter().step_by((placed.len() / SAMPLES) | 1);
     let mut spread = Sweep::EMPTY;
     for Placed { place, .. } in sample {

@@ -5,10 +5,11 @@
 //! leaves. So rods are kept apart, with others of about their length, in trees that enclose them by
 //! [`Sweep`]s. A search asks every tree, and a scene has few.
 //!
-//! An object that moves within its leaf changes no tree. Any other edit makes it a *stray*, which is
-//! removed from its tree and added to the one for its new shape. Only an update with so many strays
-//! that new trees are cheaper builds them anew, so there is no rebuild to stall on later. The one exception is an
-//! index that has lost most of its objects: it is built anew for the few that are left, which frees the rest.
+//! An object that moves within its leaf's hull changes no tree. Any other edit makes it a *stray*, which is
+//! removed from its tree and added to the tree for its new shape. The trees are rebuilt only by an update
+//! with so many strays that rebuilding is cheaper, so no later call stalls on deferred work. The one
+//! exception is an index that has lost most of its objects: it is rebuilt for the few that are left, to
+//! free memory.
 
 use alloc::collections::{BTreeMap, btree_map};
 use alloc::vec::Vec;
@@ -30,11 +31,14 @@ const ROD_SLENDERNESS: f32 = 8.0;
 /// Rods of one class differ in length by at most this many doublings.
 const DOUBLINGS_IN_CLASS: u32 = 2;
 
-/// Finds the objects that may reach a [`Frustum`], while they come, move and go. Long thin objects,
-/// such as the edges of a graph, can be mixed with small ones.
+/// Finds the objects that may intersect a [`Frustum`], in a scene where objects are added, moved and
+/// removed. Each has a capsule as its [`Bounds`]. Long thin objects, such as the edges of a graph, are
+/// indexed separately, so they do not slow the search for small ones. For things that are sized in pixels,
+/// search with [`Beam::with_margin_px`](crate::Beam::with_margin_px).
 ///
-/// Objects go by the host's own numbers, such as slots. It takes about 30 bytes a number, in pages
-/// of 1,024, so they should be dense. It gives memory back when seven in eight objects have gone.
+/// You identify objects by your own numbers, such as instance slots. The index takes about 30 bytes a
+/// number, in pages of 1,024, so the numbers should be dense. It frees memory when seven in eight objects
+/// have gone.
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};
@@ -83,9 +87,9 @@ impl Shape {
 }
 
 impl BoundsIndex {
-    /// Gives each listed object new bounds, or with `None` removes it. Give it all of a frame's
-    /// edits in one call, when you upload that frame. Its time follows their number, and searches are fast
-    /// again as soon as it returns.
+    /// Gives each listed object new bounds, or with `None` removes it. Pass all of a frame's edits in one
+    /// call, when you upload that frame. It takes time in proportion to the number of edits, and searches
+    /// are fast again as soon as it returns.
     pub fn update(&mut self, edits: impl IntoIterator<Item = (u32, Option<Bounds>)>) {
         let mut strays = Vec::new();
         let mut departures: BTreeMap<Shape, Vec<Departure>> = BTreeMap::new();
@@ -98,7 +102,8 @@ impl BoundsIndex {
                 self.members.get_mut(number).bounds = bounds;
                 continue;
             }
-            // With no leaf it cannot depart again, should it be listed twice.
+            // Clearing its leaf ensures that it is removed from that leaf only once, even if it is listed
+            // twice.
             *self.members.get_mut(number) = Member { bounds, leaf: None };
             strays.push(number);
             self.count =
@@ -122,8 +127,8 @@ impl BoundsIndex {
         self.members.get(number).bounds
     }
 
-    /// Each object whose bounds [reach](Frustum::reaches) `frustum`, once, in no particular order.
-    /// The search goes only as far as it is read, so `take` bounds its time.
+    /// Each object whose bounds may [intersect](Frustum::reaches) `frustum`, once, in no particular order.
+    /// The iterator is lazy, so `take` bounds the time of the search.
     pub fn search(&self, frustum: &Frustum) -> impl Iterator<Item = u32> + use<'_> {
         Search {
             index: self,

@@ -47,7 +47,7 @@ pub struct TriangleIndex {
     levels: Vec<Vec<PackedBox>>,
 }
 
-/// How the caller knows a triangle: its number, and then its three indices.
+/// A triangle's number in the caller's list, followed by its three vertex indices.
 type Name = [u32; 4];
 
 #[derive(Clone, Debug)]
@@ -100,8 +100,8 @@ pub struct SeenTriangle {
     pub indices: [u32; 3],
     /// At the beam's pixels, it is no nearer than this.
     pub nearest: f32,
-    /// If it certainly covers every pixel of the beam, it is no farther than this there, so that it
-    /// hides all beyond, provided that it is opaque and not culled. Otherwise this is infinite.
+    /// If it certainly covers every pixel of the beam, the farthest depth that it has there: if it is
+    /// opaque and not culled, it hides everything beyond that. Otherwise this is infinite.
     pub covers_at: f32,
     /// Whether it shows counter-clockwise. This is certain only if it covers the beam.
     pub counter_clockwise: bool,
@@ -146,15 +146,16 @@ impl TriangleIndex {
     /// The triangles that may cover a pixel of `beam`, in no particular order. The matrix's bottom
     /// row is ignored.
     ///
-    /// Each triangle or box that it looks at takes one from `budget`, which several searches can
-    /// share. When that is used up it gives nothing, and the whole model should be drawn.
+    /// Each triangle or box that is tested subtracts one from `budget`, which several searches can share.
+    /// If the budget runs out, this returns `None`, and the whole model should be drawn.
     pub fn search(
         &self,
         beam: &Beam,
         world_from_model: impl IntoMat4,
         budget: &mut usize,
     ) -> Option<Vec<SeenTriangle>> {
-        // Moving the beam takes longer than many a search, so a spent budget is noticed first.
+        // Transforming the beam into model space takes longer than many searches do, so check the budget
+        // first.
         if *budget < RUN {
             return None;
         }
@@ -258,8 +259,8 @@ fn see(beam: &Beam, spots: [Option<Spot>; 3], name: Name) -> Option<SeenTriangle
     Some(seen)
 }
 
-/// The rectangle of a beam's pixels. Seen from its middle, another of its pixels is like one more
-/// error in each corner of a triangle.
+/// The rectangle of a beam's pixels. Triangles are tested against its middle, with its half size added to
+/// the error of their corners.
 #[derive(Clone, Copy)]
 struct Pixels {
     middle: Vec2,
@@ -274,8 +275,8 @@ impl Pixels {
     }
 }
 
-/// Of how many edges of a triangle all the pixels are certainly to the left, and to the right. A pixel
-/// is inside if it lies on the same side of all three.
+/// How many of a triangle's edges certainly have all the pixels on their left, and how many on their right.
+/// A pixel is inside the triangle if it lies on the same side of all three.
 struct Sides {
     left: u8,
     right: u8,

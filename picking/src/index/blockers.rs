@@ -1,17 +1,17 @@
-//! The points met so far that hide others in a tile.
+//! *Blockers*: the points found so far that hide other points in the tile of pixels that is being searched.
 //!
-//! A point that certainly covers the tile hides all that is certainly behind it. That leaves the
-//! points whose depth is too close to tell, which in a flat cloud is all of them. But points are
-//! drawn in order, so under a strict depth test a blocker also hides every later point that is merely
-//! *no nearer*, and under the other test every earlier one. If the query does not say which, it hides neither.
-//! That can be known without knowing how the GPU rounds: the same arithmetic on
-//! the same numbers gives the same depth, and monotonic arithmetic keeps their order.
+//! A point that certainly covers the tile hides every point that is certainly behind it. That leaves the
+//! points whose depths are too close to tell apart, which in a flat cloud is all of them. But points are
+//! drawn in index order. So under a strict depth test ("less"), a blocker also hides every later point that
+//! is *no nearer*, and under "less or equal" every earlier one. If the query does not say which test is
+//! used, it hides neither. Whether a point is no nearer can be known without knowing how the GPU rounds:
+//! the same arithmetic on the same numbers gives the same depth, and monotonic arithmetic preserves order.
 //!
-//! In painter's order a blocker hides every earlier point, wherever that is. A [`Rank`] says who wins
-//! in either order.
+//! In painter's order a blocker hides every earlier point, at any depth. A [`Rank`] says which point wins a
+//! tie, in either order.
 //!
-//! A point so close to the near plane that it may be clipped hides only those of the very same depth,
-//! since they are clipped if it is.
+//! A point so close to the near plane that it may be clipped hides only points of exactly the same depth,
+//! since those are clipped whenever it is.
 
 use alloc::vec::Vec;
 use core::array;
@@ -22,7 +22,7 @@ use super::projection::{Clipping, EPSILON, Footprint, Projection};
 use super::tree::{Ball, Node};
 use crate::{Order, Ties};
 
-/// More are not kept, since every box is tested against each.
+/// The most blockers that are remembered, since every box is tested against each of them.
 const MOST: usize = 32;
 
 /// Where depth does not decide between two points, the lower rank shows.
@@ -39,7 +39,7 @@ impl Rank {
     }
 }
 
-/// Where on one axis a point of a higher rank must be, beside a blocker, to be hidden by it.
+/// Where a point of a higher rank must lie on one axis, relative to a blocker, to be hidden by it.
 #[derive(Clone, Copy, Debug)]
 enum Side {
     Anywhere,
@@ -120,13 +120,14 @@ pub(super) struct Blockers<'a> {
     pub(super) is_covered: bool,
     order: Order,
     winner: Ties,
-    /// Where a point is no nearer than another.
+    /// For each axis, on which side of a point another must lie to be certainly no nearer.
     no_nearer: [Side; 3],
-    /// Where it has the very same depth.
+    /// For each axis, where another point must lie to have exactly the same depth.
     same_depth: [Side; 3],
     /// None of them hides another.
     list: &'a mut Vec<Blocker>,
-    /// The last point that is solid but may not cover. It still hides copies of itself.
+    /// The last solid point that is not certain to cover the tile. It still hides exact duplicates of
+    /// itself.
     original: Option<Blocker>,
 }
 
@@ -174,19 +175,20 @@ impl<'a> Blockers<'a> {
         }
     }
 
-    /// Takes the best point that a full list had no room for. Nothing that comes after it is wanted.
+    /// Takes the front-most point that did not fit within the query's limit, so that everything behind it
+    /// is skipped.
     pub(super) fn add_first_unwanted(&mut self, point: Found) {
         match self.order {
             Order::Painter => self.add(point, [Side::Anywhere; 3]),
             Order::Depth => {
-                // The depth of a point of which nothing is known is no number that the sieve can use.
+                // A point of unknown depth has negative infinity here, which the sieve cannot use.
                 self.farthest = point.nearest.max(-1.0);
                 self.add(point, self.same_depth);
             }
         }
     }
 
-    /// Takes a point that is solid as far as any of its radius can reach.
+    /// Takes a point that is solid out to its full radius, and so hides its own duplicates.
     pub(super) fn add_original(&mut self, point: Found) {
         if self.winner != Ties::Unknown && Vec4::from(point.ball.sphere).is_finite() {
             self.original = Some(self.blocker(point, [Side::Level; 3]));
@@ -209,7 +211,7 @@ impl<'a> Blockers<'a> {
         }
     }
 
-    /// Whether all in the group lose to one point by their rank.
+    /// Whether a single blocker hides every point of the group by winning the tie in depth.
     #[inline]
     pub(super) fn outrank(&self, group: &Group) -> bool {
         let is_copied = |original: &Blocker| {

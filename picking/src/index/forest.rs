@@ -23,7 +23,7 @@ use super::tree::{Ball, Tree};
 
 /// How many trees of a like size are merged.
 const FAN_IN: usize = 4;
-/// Leaves swept for each edit of a batch. The sweep then goes round once while one point in 256 is edited.
+/// Leaves swept for each edit of a batch. At this pace, editing one point in 256 sweeps every leaf once.
 const SWEEP_PACE: usize = 16;
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,7 @@ pub(super) struct Forest {
     last_update: Update,
     /// Moves since all the trees were last merged.
     moves: usize,
-    /// The tree that the sweep is in. They take turns, so that a large one does not starve the others.
+    /// The tree that is being swept. Trees take turns, so that a large one does not starve the others.
     sweeping: usize,
 }
 
@@ -63,7 +63,8 @@ impl Forest {
         iter::once(&self.first).chain(&self.resting).chain(merging)
     }
 
-    /// Takes distinct points in ascending order. Those below `known` have moved.
+    /// Takes distinct points in ascending order. Those with an index below `known` have moved, and the rest
+    /// are new.
     pub(super) fn update(&mut self, mut balls: Vec<Ball>, known: u32) {
         debug_assert!(balls.is_sorted_by(|a, b| a.index < b.index), "each has one newest entry");
         self.last_update = self.last_update.next();
@@ -103,7 +104,7 @@ impl Forest {
         self.tidy(edits);
     }
 
-    /// Advances the upkeep by what `edits` pay for, and says whether none is left.
+    /// Does an amount of merging and sweeping in proportion to `edits`. Returns whether none is left.
     pub(super) fn tidy(&mut self, edits: usize) -> bool {
         let roster = &self.roster;
         let complete = self.merges.extract_if(.., |merge| merge.step(roster, edits));
@@ -122,7 +123,7 @@ impl Forest {
         is_swept && self.merges.is_empty()
     }
 
-    /// Tells the nodes of the roster's new grades.
+    /// Rebuilds the nodes, so that they have the roster's new grades.
     pub(super) fn regrade(&mut self) {
         if !self.roster.has_grades() {
             return;
@@ -144,7 +145,7 @@ impl Forest {
         self.merges.push(Merge { sources, gathered: 0, sapling });
     }
 
-    /// Sweeps up to `leaves` of those that are owed, and says whether none is left.
+    /// Sweeps up to `leaves` of the leaves that are due. Returns whether none is left.
     fn sweep(&mut self, mut leaves: usize) -> bool {
         let merging = self.merges.iter_mut().flat_map(|merge| &mut merge.sources);
         let mut trees: Vec<_> = self.resting.iter_mut().chain(merging).collect();
@@ -166,7 +167,7 @@ impl Forest {
 }
 
 impl Merge {
-    /// Does what `edits` pay for, and says whether the new tree is complete.
+    /// Does an amount of work in proportion to `edits`. Returns whether the new tree is complete.
     fn step(&mut self, roster: &Roster, edits: usize) -> bool {
         // A split looks at each point about once for each halving. At this pace a merge ends about when
         // the next of its size begins, so every update does a like amount of work.

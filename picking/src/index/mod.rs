@@ -1,8 +1,12 @@
 //! A spatial index that narrows a cloud to the few points that a pick must draw.
 //!
-//! A `forest` of `tree`s holds the points, with a `roster` of what is known of each by its number. A
-//! `sapling` is a tree that is being built. `search` cuts a window into tiles, and `walk` finds one
-//! tile's candidates with the help of `sieve`, `projection` and `blockers`.
+//! A `forest` of bounding-box `tree`s holds the points, and a `roster` holds what is stored by point index:
+//! when each last moved, and its *grades*, two numbers that a query can filter by. A `sapling` is a tree
+//! that is being built.
+//!
+//! `search` cuts the pick's window into tiles, and `walk` traverses the trees for one tile. It uses `sieve`
+//! to reject boxes quickly, `projection` to bound where the GPU puts a point, and `blockers` to drop hidden
+//! points.
 
 mod blockers;
 mod forest;
@@ -40,7 +44,7 @@ pub struct IndexError {
 
 /// An update named a point that neither exists nor is the next to be appended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("point {index} cannot follow {count} points")]
+#[error("point {index} does not exist and is not the next to append: the index has {count} points")]
 #[non_exhaustive]
 pub struct NoSuchPoint {
     /// The number given.
@@ -70,12 +74,26 @@ impl<P: Into<Vec3>> From<(u32, P, f32, [f32; 2])> for PointEdit {
     }
 }
 
-/// Finds the points of a cloud that can show in a pick's window.
+/// Finds the *candidates* of a point cloud: the few points that can show in a pick's window. Drawing only
+/// those gives the same ids as drawing the whole cloud.
 ///
-/// It assumes that a point is drawn flat and facing the screen, centred on
-/// `clip_from_world * position` in `f32`, at depth `z / w`; that it is not drawn unless `w` is
-/// positive and that depth is from 0 to 1; and that points are drawn in order. The query's
+/// It assumes that a point is drawn flat and facing the screen, centred on `clip_from_world * position` in
+/// `f32`, at depth `z / w`; that it is not drawn unless `w` is positive and that depth is from 0 to 1; and
+/// that points are drawn in index order. A [`SizeBound`] says how your shader sizes them. The query's
 /// [`order`](Query::order) and [`ties`](Query::ties) say what the depth test is.
+///
+/// - A search drops the points behind one that certainly covers the window, or a small tile of it. Where no
+///   point does, as in a large rectangle, every point that overlaps the window is a candidate.
+/// - With [`Query::nearest`], a search works outwards from the pointer and stops at the first covered
+///   pixel.
+/// - A point at exactly the depth of a covering point is dropped too, if the query's `ties` or a [declared
+///   rule](crate::Search::tell) says that it loses the depth test. So equal `z` and `w` must give equal
+///   depths. If your rasteriser varies the depth across a flat quad by rounding, write the depth from the
+///   shader.
+/// - With [`Order::Painter`](crate::Order::Painter), the point that is drawn last is on top, and the search
+///   drops all that it covers.
+/// - To hide a point, [move](Self::update) it to NaN. For a filter that changes often, use
+///   [grades](Self::set_grades).
 ///
 /// ```
 /// use becalm_picking::{glam::Mat4, *};
@@ -123,16 +141,18 @@ impl PointIndex {
         Ok(Self { forest: Forest::new(balls, Roster::default()), count })
     }
 
-    /// Gives every point two *grades*, such as its magnitude or its time, for a host that filters by a
-    /// limit on them. A search passes over all that [`Query::max_grades`] hides without looking at them,
-    /// where its `cover` would be asked about each. For a range, give a number and its negative.
+    /// Gives every point two *grades*: numbers that you filter points by, such as a star's magnitude or a
+    /// timestamp. A search skips whole boxes of points whose grades are above [`Query::max_grades`], which
+    /// is much faster than rejecting them one by one in its `cover` callback. To filter by a range, use a
+    /// number and its negative as the two grades.
     ///
-    /// Two limits skip little where each lets through what the other hides. If the second filter is a
-    /// flag, there is a way round: make the second grade infinite for a flagged point, and a copy of the
-    /// first for any other. Then one finite limit on it does the work of both.
+    /// A box is skipped only if one limit alone rejects all of its points. So two limits skip little where
+    /// neighbouring points are rejected by different ones. If the second filter is a flag, there is a way
+    /// round that: make the second grade infinite for a flagged point, and a copy of the first grade for
+    /// any other. One finite limit on the second grade then applies both filters.
     ///
-    /// Grades start as 0, and NaN is above no limit. This takes much less time than a build.
-    /// Each of the two takes 4 bytes a point, unless it is 0 for all.
+    /// Grades start as 0, and a NaN grade passes every limit. This call takes much less time than a build.
+    /// Each of the two grades takes 4 bytes a point, unless it is 0 for all points.
     pub fn set_grades(&mut self, mut grades_of: impl FnMut(u32) -> [f32; 2]) {
         for index in 0..self.count {
             self.forest.roster.set_grades(index, grades_of(index));
@@ -140,16 +160,17 @@ impl PointIndex {
         self.forest.regrade();
     }
 
-    /// Moves and appends points, each a tuple of a number, a position, a world radius and, unless they are
-    /// 0, its [grades](Self::set_grades). The work is in proportion to how many are given, so appending to an
-    /// empty index builds one in bounded steps.
+    /// Moves and appends points. Each is a tuple of an index, a position, a world radius and optionally its
+    /// [grades](Self::set_grades), which otherwise become 0. The work is in proportion to how many points
+    /// are given, so you can build an index in bounded steps by appending to an empty one.
     ///
-    /// To hide a point, move it to NaN. Searches skip a place that all points have left, or all that
-    /// their grades would show, once the index has noticed. That is at once if one point in 256 moves
-    /// together, and otherwise after more updates or [`tidy`](Self::tidy).
+    /// To hide a point, move it to NaN. A moved point leaves a stale entry behind, which never gives a
+    /// wrong answer but slows searches there until the index has cleaned it up. That happens at once if at
+    /// least one point in 256 moves in the same call, and otherwise over later updates or calls of
+    /// [`tidy`](Self::tidy).
     ///
     /// # Errors
-    /// If a number is neither a point's nor the next after the last. Nothing changes then.
+    /// If an index is neither that of an existing point nor the next one to append. Nothing changes then.
     pub fn update(
         &mut self,
         points: impl IntoIterator<Item = impl Into<PointEdit>>,
@@ -165,7 +186,8 @@ impl PointIndex {
             }
             count = count.max(index + 1);
             balls.push(Ball::new(index, position, radius));
-            // From the first change on all are kept, since a later one may undo it.
+            // After the first change of grades, all are recorded, since a later edit of the same point may
+            // undo it.
             if !regraded.is_empty() || grades != self.forest.roster.grades(index) {
                 regraded.push((index, grades));
             }
@@ -187,8 +209,9 @@ impl PointIndex {
         Ok(())
     }
 
-    /// Does the upkeep that an update of `points` points would, and says whether none is left.
-    /// Searches are right either way, but unfinished upkeep holds memory and can slow them.
+    /// Does as much deferred cleaning and merging as an update of `points` points would, and returns
+    /// whether none is left. Searches are correct either way, but unfinished work holds memory and can slow
+    /// them.
     pub fn tidy(&mut self, points: usize) -> bool {
         self.forest.tidy(points)
     }
@@ -198,9 +221,9 @@ impl PointIndex {
         self.count
     }
 
-    /// The points that may reach the window, hidden by others or not, in ascending order and each
-    /// with the nearest depth that it can have. Past the query's limit, the nearest in depth are kept,
-    /// or in painter's order the topmost. Its `nearest` is ignored.
+    /// The points that may cover a pixel of the window, even if others hide them, in ascending order and
+    /// each with the nearest depth that it can have. If there are more than the query's limit, it returns
+    /// the nearest in depth, or in painter's order the topmost. The query's `nearest` is ignored.
     ///
     /// # Errors
     /// If there are too many steps, or the size bound is not valid.
@@ -231,7 +254,7 @@ impl PointIndex {
         let mut walked = WalkScratch::default();
         for window in lasso.windows() {
             query.window = window;
-            // With no limit and no end of steps, a walk cannot stop.
+            // This query has no limit on candidates or steps, so the walk cannot fail.
             _ = walk(&self.forest, &query, Allowance::Whole, &mut |_| Cover::Unknown, &mut walked);
             let found = walked.found.iter().filter(|found| lasso.contains(found.ball.position()));
             inside.extend(found.map(|found| found.ball.index));

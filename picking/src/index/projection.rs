@@ -17,8 +17,9 @@
 //!    together as `w` grows, so a point comes nearest to reaching the window at the greatest `w`. That is
 //!    where it is smallest, so the least size decides both whether it reaches and whether it covers.
 //!
-//! A point is dropped only if the least offset is out of reach, and it hides others only if the
-//! greatest offset still covers the window. Where the arithmetic may overflow, nothing is assumed.
+//! A point is dropped only if it misses the window even at its smallest possible offset, and it hides
+//! others only if it covers the window even at its largest. Where the arithmetic may overflow, nothing is
+//! assumed.
 
 use core::array;
 
@@ -125,7 +126,7 @@ impl Estimate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Clipping {
     Never,
-    /// Only at the far end, where all that it would hide is lost with it.
+    /// It may be clipped only by the far plane, which would also clip everything that it hides.
     MaybeFar,
     Maybe,
 }
@@ -144,7 +145,7 @@ pub(super) struct Size {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
     pub(super) radius_px: f32,
-    /// The share of that radius that it has at least.
+    /// Its smallest possible radius, as a fraction of `radius_px`.
     least_share: f32,
     pub(super) nearest: f64,
     pub(super) farthest: f64,

@@ -1,4 +1,4 @@
-//! What a search is told, and how it can fail.
+//! The input of a point search, and its errors.
 
 use glam::Vec3;
 
@@ -87,12 +87,12 @@ pub struct Query {
     pub view: View,
     /// The pixels of interest.
     pub window: Window,
-    /// Which depths win.
+    /// Which end of the depth range is near.
     pub depth: DepthDirection,
     /// What decides which of two points shows. Depth by default. In painter's order it is the one with
     /// the higher index, and depth only clips.
     pub order: Order,
-    /// Which of two points at one depth shows. Unknown by default. It counts for nothing in painter's order.
+    /// Which of two points at equal depth is visible. Unknown by default. It is ignored in painter's order.
     pub ties: Ties,
     /// How large points can be.
     pub size: SizeBound,
@@ -105,13 +105,13 @@ pub struct Query {
     /// The most boxes and points to look at, at some 30 ns each, or 250 where many depths tie. No limit
     /// by default.
     pub steps: usize,
-    /// Whether the GPU's rounding preserves the order of values, in sums, products and quotients.
-    /// Hardware is built so, though WGSL does not promise it. A flat cloud that is almost square to
-    /// the camera then gives few candidates. No by default.
+    /// Whether the GPU's rounding preserves the order of values, in sums, products and quotients. Hardware
+    /// does, though WGSL does not promise it. With this, a flat cloud that nearly faces the camera gives
+    /// few candidates. False by default.
     pub monotonic: bool,
-    /// Whether the shader puts its vertices on a grid of 1/16 pixel, and cuts the point's shape from
-    /// there. A rasteriser that rounds to nearest, or has 8 bits below the pixel, then hardly moves them.
-    /// The edge of a dense cloud gives far fewer candidates. No by default.
+    /// Whether the shader snaps its vertices to a grid of 1/16 pixel, and computes the point's shape from
+    /// the snapped position. A rasteriser that rounds to nearest, or has 8 bits of subpixel precision, then
+    /// hardly moves them, so the edge of a dense cloud gives far fewer candidates. False by default.
     pub on_grid: bool,
     /// A point is not drawn if either of its [grades](crate::PointIndex::set_grades) is above the
     /// number here. Infinite by default.
@@ -151,7 +151,7 @@ impl Query {
     }
 }
 
-/// A point that may reach the window, about which a search asks.
+/// A point that may cover a pixel of the window. A search passes it to the `cover` callback.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Splat {
@@ -159,8 +159,9 @@ pub struct Splat {
     pub index: u32,
     /// Its world position.
     pub position: Vec3,
-    /// The radius on screen that the [`SizeBound`] gives it. Where that hangs on how the GPU rounds clip
-    /// `w`, it is the largest, and the search allows for a [`Cover::Solid`] being less in proportion.
+    /// The radius on screen that the [`SizeBound`] gives it. If that depends on how the GPU rounds clip
+    /// `w`, this is the largest possible radius, and the search shrinks that of a [`Cover::Solid`] in
+    /// proportion.
     pub radius_px: f32,
 }
 
@@ -180,12 +181,12 @@ pub enum Cover {
     },
 }
 
-/// A search gave no candidates. Drawing every point gives the right pick.
+/// A search could not narrow the cloud. Draw every point instead, which gives the correct pick.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SearchError {
     /// The search held more candidates than the query's limit.
-    #[error("more than {0} candidates")]
+    #[error("the search found more than {0} candidates, which is the query's limit")]
     Overflow(usize),
     /// The search used up the query's steps.
     #[error("the search gave up after {0} steps")]

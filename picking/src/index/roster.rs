@@ -1,4 +1,5 @@
-//! What an index knows of each point by its number, whichever tree holds it.
+//! What the index stores by point index, whichever tree holds the point: when it last moved, and its
+//! grades.
 
 use alloc::{vec, vec::Vec};
 
@@ -48,7 +49,7 @@ impl Roster {
         self.moves
     }
 
-    /// For when no tree is left that has a point in the wrong place.
+    /// Call it once no tree has a stale entry.
     pub(super) fn forget_moves(&mut self) {
         self.moved_in = Vec::new();
         self.moves = 0;

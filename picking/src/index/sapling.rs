@@ -12,7 +12,7 @@ use super::roster::{Roster, Update};
 use super::tree::{Ball, LANES, LEAF, Node, Tree, transpose};
 use crate::split::Split;
 
-/// What making one node takes of a step's budget, which counts points looked at.
+/// The cost of making one node, in the budget's unit, which is one point looked at.
 const NODE_COST: usize = 2 * LEAF;
 
 /// What a node knows of the points below one child.
@@ -81,7 +81,7 @@ impl Sapling {
         Self { tree, split: None, below: Vec::new(), made: Vec::new() }
     }
 
-    /// Starts a tree's nodes again, and keeps the order of its points.
+    /// Starts to rebuild a tree's nodes, without sorting its points again.
     pub(super) fn cut_back(tree: Tree) -> Self {
         let nothing_to_order = Split::new(0, LEAF);
         Self { split: Some(nothing_to_order), ..Self::new(tree.balls, tree.update) }
@@ -165,7 +165,7 @@ impl Sapling {
     }
 }
 
-/// For the node that is pushed next.
+/// Stores the children's minimum grades, for the node that is pushed next.
 fn push_least_grades(tree: &mut Tree, children: &[Summary; LANES]) {
     // An index can get its first grade while this tree is half built. The nodes so far then catch up.
     tree.least_grades.reserve_exact(tree.nodes.capacity() - tree.least_grades.len());
@@ -174,8 +174,8 @@ fn push_least_grades(tree: &mut Tree, children: &[Summary; LANES]) {
     tree.least_grades.push(array::from_fn(least));
 }
 
-/// Sorts a leaf by the first grade. The least of those that stay is then the first that stays, so a sweep
-/// need not read the others' grades, each of which would be a cache miss.
+/// Sorts a leaf by the first grade. The minimum among its points that are not stale is then that of the
+/// first such point, so a sweep need not read the others' grades, each of which would be a cache miss.
 fn sort_by_grade(balls: &mut [Ball], roster: &Roster) {
     let grade = |ball: &Ball| roster.grades(ball.index)[0];
     balls.sort_unstable_by(|a, b| grade(a).total_cmp(&grade(b)));

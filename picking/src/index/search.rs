@@ -1,8 +1,9 @@
-//! A search: the window is cut into tiles, and each tile is walked.
+//! A point search: the window is cut into tiles, and the trees are traversed (*walked*) once for each tile.
 //!
-//! A walk prunes only behind a point that covers its whole tile, so a window wider than the points
-//! prunes nothing. Each tile is therefore tried with a small allowance, and cut in two if that runs
-//! out. Empty and sparse parts of the window cost one walk, and crowded parts get small tiles.
+//! A walk can skip only what is behind a point that covers its whole tile, so in a window wider than the
+//! points it skips nothing. Each tile is therefore tried with a small limit on the points met, its
+//! *allowance*, and is cut in two if that is exceeded. Empty and sparse regions cost one walk, and crowded
+//! ones get small tiles.
 //!
 //! With `Query::nearest`, the tiles are taken from the pointer outwards. The search then ends once a
 //! tile is certainly covered and no nearer one is left, which is usually after the pointer's own pixel.
@@ -15,15 +16,18 @@ use super::{Cover, PointIndex, Query, SearchError, Splat};
 use crate::Window;
 use crate::pixels::PhysicalPos;
 
-/// A window with more tiles than this is walked whole, since it mostly shows what it holds.
+/// A window that would need more tiles than this is walked in one piece, since most of its points are
+/// visible.
 const MAX_TILES: u64 = 256;
-/// Unless it has no more pixels than this, which is a radius of 16. Ties between padded points reach that far.
+/// A window of at most this many pixels is always tiled. That is a radius of 16, the farthest that ties
+/// between padded points are read.
 const ALWAYS_TILED_PX: u64 = 33 * 33;
 
 /// A part of the window that is yet to be walked. Tiles compare field by field, and the least is next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Tile {
-    /// The bits of its distance from the pointer, which order as that does.
+    /// Its distance from the pointer, as the bits of an `f32`, which sort in the same order as the
+    /// distance.
     distance_bits: u32,
     /// Of the tiles at the pointer, this puts its own pixel first.
     pixels: u64,
@@ -112,9 +116,10 @@ impl SearchScratch {
         self.walk.steps
     }
 
-    /// If its last search was for the [nearest](Query::nearest) pixel, the distance at which one is
-    /// certainly covered. The candidates then serve only the pixels within that distance. If those
-    /// turn out to hold no hit, as behind an occluder, search again for the whole window.
+    /// If the last search was for the [nearest](Query::nearest) pixel: the distance from the pointer at
+    /// which a pixel is certainly covered. The candidates are then complete only within that distance. If
+    /// those pixels turn out to hold no hit, for example because of an occluder, search again without
+    /// `nearest`.
     pub fn covered_px(&self) -> Option<f32> {
         self.covered_px
     }
@@ -124,8 +129,9 @@ impl PointIndex {
     /// The candidates for a pick, in ascending order. Drawing only these gives the same image in
     /// the window as drawing every point, however the GPU rounds.
     ///
-    /// `cover` is asked about points that may reach the window, roughly from near to far, and maybe
-    /// more than once. What is certainly behind solid points is dropped.
+    /// `cover` says how your shader draws a point. It is called for points that may overlap the window,
+    /// roughly from near to far, and maybe more than once for each. Points that are certainly behind solid
+    /// ones are dropped.
     ///
     /// # Errors
     /// If there are too many candidates or steps, or the size bound is not valid.
@@ -180,7 +186,7 @@ impl PointIndex {
     }
 }
 
-/// Drops what several tiles found, and holds the rest to the limit.
+/// Removes the duplicates that several tiles found, and checks the rest against the limit.
 fn settle(indices: &mut Vec<u32>, limit: usize) -> Result<(), SearchError> {
     indices.sort_unstable();
     indices.dedup();

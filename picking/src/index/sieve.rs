@@ -1,4 +1,5 @@
-//! A quick test of four boxes or points at once. It passes all that [`Projection`] would keep.
+//! The *sieve*: a fast, conservative SIMD test of four boxes or points at once. It never rejects what the
+//! exact test in [`Projection`] would keep.
 //!
 //! It makes the same comparisons in `f32` lanes. A row's value over a box is its value at the centre,
 //! give or take the extent times the row's slope, and the error bound is widened for our own rounding.
@@ -20,11 +21,11 @@ use crate::Order;
 
 /// The key of what cannot draw in the window.
 pub(super) const OUT: Vec4 = Vec4::INFINITY;
-/// The key of what is behind nothing.
+/// The key of what must be treated as in front of everything.
 const FOREMOST: Vec4 = Vec4::NEG_INFINITY;
 /// Any base is correct. One within this cannot make a key overflow.
 const LARGEST_BASE: f64 = 4.0;
-/// Shortens the way from the eye to a box's centre, by more than rounding can have added.
+/// Shrinks the distance from the eye to a box's centre, by more than rounding can have added to it.
 const SHORTENING: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// A [`Row`] in `f32` lanes, whose error also allows for the sieve's own rounding.

@@ -20,7 +20,7 @@ pub(super) const LEAF: usize = 16;
 pub(super) const LANES: usize = 4;
 /// Enough for `u32::MAX` points.
 const MOST_LEVELS: usize = 14;
-/// Fewer moves than this leave too few stale entries to slow a search.
+/// A sweep starts only after this many moves, since fewer leave too few stale entries to slow a search.
 const MOVES_WORTH_A_SWEEP: u64 = 256;
 
 /// One point.
@@ -58,14 +58,14 @@ pub(super) struct Node {
     pub(super) least_index: [u32; LANES],
 }
 
-/// How far a tree has been searched for points that have left. A new tree has no marks, so it
-/// starts as if no move had been looked for.
+/// The progress of the *sweep*, which looks through a tree for stale entries (see `forest`). In a new tree
+/// nothing is marked as stale, so its sweep starts as if no move had been checked.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sweep {
     next_leaf: usize,
-    /// The leaves still to look at, before every one has been seen since `moves`.
+    /// How many leaves are still to be checked for the moves up to `moves`.
     owed: usize,
-    /// [`Roster::moves`] when all the leaves last became owed.
+    /// The value of [`Roster::moves`] when the sweep last started over.
     moves: u64,
 }
 
@@ -74,15 +74,17 @@ pub(super) struct Tree {
     pub(super) balls: Vec<Ball>,
     /// Level after level, from the lowest. A lone leaf has none.
     pub(super) nodes: Vec<Node>,
-    /// For each node, for searches in painter's order.
+    /// The highest point index below each child of each node, for searches in which the last point drawn
+    /// wins.
     pub(super) greatest_index: Vec<[u32; LANES]>,
-    /// For each node, unless no point has a grade. A sweep takes out the points that have left.
+    /// The minimum grades below each child of each node. Empty if no point has a grade. A sweep updates
+    /// them to ignore stale entries.
     pub(super) least_grades: Vec<[Vec4; 2]>,
     pub(super) levels: usize,
     /// Where each level starts among the nodes.
     pub(super) level_starts: [u32; MOST_LEVELS],
     pub(super) has_radii: bool,
-    /// The update as of which its points were where it has them.
+    /// The update at which the positions in this tree were current.
     pub(super) update: Update,
     pub(super) sweep: Sweep,
 }
@@ -110,7 +112,7 @@ impl Tree {
         roster.has_moved_since(ball.index, self.update)
     }
 
-    /// Owes every leaf a look again, if enough points have moved to be worth it.
+    /// Schedules every leaf to be swept again, if enough points have moved to make that worthwhile.
     pub(super) fn note_moves(&mut self, roster: &Roster) {
         if roster.moves() - self.sweep.moves >= MOVES_WORTH_A_SWEEP {
             self.sweep.owed = self.leaves();
@@ -122,7 +124,8 @@ impl Tree {
         self.sweep.owed == 0
     }
 
-    /// Sweeps the owed leaves up to its last, and says whether `budget` lasted. That counts leaves.
+    /// Sweeps the leaves that are due, up to the tree's last. Returns whether `budget`, in leaves, was
+    /// enough.
     pub(super) fn sweep(&mut self, roster: &Roster, budget: &mut usize) -> bool {
         let first = self.sweep.next_leaf;
         let wanted = self.sweep.owed.min(self.leaves() - first);

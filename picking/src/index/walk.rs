@@ -1,8 +1,9 @@
-//! The walk through the trees for one tile, from near to far, or in painter's order from the top down.
+//! Traverses the trees for one tile, from near to far, or in painter's order from the last drawn to the
+//! first.
 //!
-//! It always goes on with the foremost box that it has seen and not yet opened. Going depth first would
-//! do in a cloud with depth. But in a flat one ranks decide, which have nothing to do with place, and it
-//! would search many a corner to the end for a point that the next corner beats.
+//! The traversal is best-first: it always opens the front-most box that it has seen. Depth-first would do
+//! for a cloud with depth. But in a flat cloud the order of drawing decides, which has nothing to do with
+//! position, so it would often search a whole subtree for a point that the next subtree beats.
 //!
 //! The sieve rejects four boxes or points at a time. A point that passes is projected exactly, and
 //! the host is asked what its shader does with it. One that certainly covers the tile becomes a
@@ -66,7 +67,7 @@ impl PartialOrd for Child {
 
 impl Eq for Child {}
 
-/// How much a walk may meet.
+/// How many points a walk may meet before it stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Allowance {
     /// Up to the query's limit.
@@ -334,7 +335,8 @@ impl Walk<'_> {
                     self.blockers.add_covering(point, &footprint);
                     self.sieve.stop_at(self.blockers.farthest);
                 } else if radius_px >= footprint.radius_px && footprint.radius_px.is_finite() {
-                    // Of an infinite bound, even a point that takes only a part would seem to take all.
+                    // The bound must be finite, since any fraction of an infinite bound compares as all of
+                    // it.
                     self.blockers.add_original(point);
                 }
             }
@@ -352,7 +354,7 @@ impl Walk<'_> {
         cover
     }
 
-    /// Drops what later blockers have hidden, and holds the rest to the query's limit.
+    /// Drops the points that later blockers have hidden, and checks the rest against the query's limit.
     fn drop_hidden(&mut self) -> Result<(), Stop> {
         self.found.retain(|point| !self.blockers.hide(point));
         let Query { limit, order, .. } = *self.query;

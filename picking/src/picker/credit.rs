@@ -1,27 +1,32 @@
-//! What slow picks have cost in one picture, and so how large a window of ids is worth drawing.
+//! Decides how large a window of ids is worth drawing and keeping, from the time that slow picks have taken
+//! since the last frame. That accumulated time is the *credit*.
 //!
-//! With no index, a pick costs a frame's vertex work however small its window is. In a heavy scene the whole
-//! view costs only about twice that, and in a light one hundreds of times as much. The next frame may come at
-//! any time, and waste it. So a window's pixels may cost about what the slow picks of this picture have cost, or
-//! would have without kept ids. All hovers together then take at most about twice as long as with nothing kept.
+//! A pick is *slow* if it draws a whole part, with no index. It then costs a frame's vertex work however
+//! small its window is. Drawing the whole view instead costs only about twice that in a heavy scene, but
+//! hundreds of times as much in a light one, and the next frame may make it useless at any time. So the
+//! pixels of a kept window may cost only about as much as the slow picks of this frame have cost, counting
+//! those that kept ids made unnecessary. All hovers together then take at most about twice as long as with
+//! nothing kept.
 //!
-//! The prices below are a software adapter's. A GPU is cheaper on all counts, so there they err towards
-//! keeping less.
+//! The costs below are those of a software rasteriser. A GPU is cheaper on all counts, so there the picker
+//! keeps less than would be best.
 
 use core::time::Duration;
 
 use super::pass::Drawn;
 use crate::Ticket;
 
-/// No pick costs less. One that was not timed counts as this.
+/// The minimum cost of a pick. A pick that the host did not time is assumed to cost this.
 const LEAST_PICK: Duration = Duration::from_micros(100);
-/// To make, clear and draw a pixel.
+/// The cost of allocating, clearing and drawing one pixel.
 const PIXEL_NS: u128 = 20;
-/// To draw an object that an index leaves out of a small window.
+/// The cost of drawing one object that an index would have culled from a small window.
 const OBJECT_NS: u128 = 500;
-/// A large window may lose the help of the indexes. Drawing all that they spare may cost this many slow picks.
+/// In a large window the indexes may cull nothing. A window is kept only if drawing all that they now cull
+/// would cost at most this many slow picks.
 const PICKS_FOR_OBJECTS: u128 = 4;
-/// That can take seconds, so a pick's time counts for it only after this many, of which one may have been held up.
+/// Drawing all of that can take seconds, and a single timing may include an unrelated delay. So for that
+/// comparison, the measured time of a pick is used only once this many have been timed.
 const PICKS_TO_TRUST: u32 = 3;
 
 #[derive(Debug, Default)]
@@ -30,15 +35,16 @@ pub(super) struct Credit {
     /// What a slow pick costs: the least that one has taken, since any may have waited behind other work.
     pick: Option<Duration>,
     picks_timed: u32,
-    /// Whether a pick has come back, so that the frame itself is done.
+    /// Whether a slow pick has come back. If so, the GPU has finished the frame, which no longer inflates
+    /// timings.
     is_frame_done: bool,
-    /// The latest slow pick, and whether the frame was done when it set out.
+    /// The latest slow pick, and whether the GPU had finished the frame when that pick was submitted.
     awaited: Option<(Ticket, bool)>,
     spared_objects: u64,
 }
 
 impl Credit {
-    /// Takes note of a pick at a position that was drawn in its own window.
+    /// Records a pick at a position that drew its own small window, and not a kept one.
     pub(super) fn submitted(&mut self, ticket: Ticket, passes: &[Drawn]) {
         if passes.iter().any(|pass| pass.is_slow) {
             self.awaited = Some((ticket, self.is_frame_done));
@@ -58,12 +64,12 @@ impl Credit {
         self.add_pick();
     }
 
-    /// Counts a slow pick, or one that kept ids have spared.
+    /// Adds the time of one slow pick: one that was drawn, or one that kept ids made unnecessary.
     pub(super) fn add_pick(&mut self) {
         self.saved_up = self.saved_up.saturating_add(self.pick.unwrap_or(LEAST_PICK));
     }
 
-    /// How many pixels it pays for.
+    /// How many pixels of a kept window the credit can pay for.
     pub(super) fn pixels(&self) -> u64 {
         let Some(pick) = self.pick else { return 0 };
         let trusted = if self.picks_timed < PICKS_TO_TRUST { LEAST_PICK } else { pick };

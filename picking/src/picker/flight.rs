@@ -1,4 +1,4 @@
-//! One try at a request, from its first pass until its texels are back.
+//! A *flight*: one attempt to answer a request, from its first pass until its texels have been read back.
 
 use alloc::{string::String, vec::Vec};
 
@@ -17,12 +17,12 @@ pub struct Crop {
     pub target: Target,
     /// The texels of it.
     pub rect: Rect,
-    /// If copies like it come often, as those of hovers do, a size that holds any of them. A buffer of that
-    /// size is worth keeping.
+    /// For copies that recur, as those of hovers do: a size that is large enough for any of them. A buffer
+    /// of that size is worth reusing.
     pub usual_size: Option<[u32; 2]>,
 }
 
-/// A second try makes no guesses, and its answer is final.
+/// A first try may take shortcuts. If one proves wrong, a second try takes none, and its answer is final.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Try {
     First,
@@ -35,9 +35,9 @@ pub(super) struct Flight {
     pub(super) attempt: Try,
     pub(super) job: Job,
     pub(super) scope: Scope,
-    /// Those drawn so far, or the kept ones that it reads.
+    /// The passes that it has drawn so far, or the kept passes that it copies from.
     pub(super) passes: Vec<Drawn>,
-    /// If its passes are kept, the pixels of them that it reads back.
+    /// If its passes are kept on the GPU, the rectangle of them that it reads back.
     pub(super) tile: Option<Window>,
 }
 
@@ -67,7 +67,7 @@ impl Flight {
         Crop { target: pass.target, rect: Rect { x, y, width, height }, usual_size }
     }
 
-    /// Gives the reason if the texels are not those of its crops.
+    /// Pairs the texels with the passes. It fails if their sizes are not those of the crops.
     pub(super) fn images(&self, texels: Vec<Vec<[u32; 4]>>) -> Result<Images, String> {
         let cropped = |pass: &Drawn| match self.tile {
             Some(tile) => Drawn { window: tile, size: tile.size(), ..pass.clone() },

@@ -1,4 +1,5 @@
-//! What the picker keeps of a drawn frame, and how it knows that the parts still hold that.
+//! What the picker records about a drawn frame, and how it checks that the parts' buffers still hold what
+//! that frame drew.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
@@ -7,21 +8,21 @@ use core::any::Any;
 use super::part::{Part, Scene};
 use crate::{IdError, IdLayout, Object, Source, View};
 
-/// The sources that a scene's parts list cannot be picked.
+/// The sources that a scene's parts [list](Part::sources) are not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SourceError {
-    /// One does not fit in an id.
+    /// A source's number does not fit in an id.
     #[error(transparent)]
     Id(#[from] IdError),
-    /// Two parts list the same one, so a hit could not tell whose object it is.
+    /// Two parts list the same source, so a hit could not tell which part its object belongs to.
     #[error("source {number} is listed by both part {first} and part {second} of the scene")]
     Shared {
         /// The source's number.
         number: u32,
-        /// The earlier part's place in the scene.
+        /// The index in the scene of the earlier part.
         first: usize,
-        /// The later part's.
+        /// The index of the later part.
         second: usize,
     },
 }
@@ -109,7 +110,7 @@ impl Frame {
         owner.is_some_and(|owner| self.had(*owner, object))
     }
 
-    /// The same, for an object that `part` has listed.
+    /// Like `still_has`, for an object that is known to belong to `part`.
     pub(super) fn part_still_has(&self, part: &dyn Part, object: &Object) -> bool {
         part.contains(object) && self.had(part, object)
     }
@@ -120,8 +121,8 @@ impl Frame {
     }
 }
 
-/// A frame, less what a question leaves out. It stays with a pick, since later frames may be drawn before
-/// that is answered.
+/// What one pick draws: a frame, minus the objects that its question leaves out. Each pick holds its own,
+/// since later frames may be drawn before it is answered.
 #[derive(Clone, Debug)]
 pub(super) struct Scope {
     frame: Arc<Frame>,
@@ -132,7 +133,8 @@ pub(super) struct Scope {
 
 impl Scope {
     pub(super) fn new(frame: &Arc<Frame>, scene: Scene<'_>, except: &[Object]) -> Self {
-        // If an object has been removed, its index may be another's by now, which must be drawn.
+        // An object that has been removed is not left out: its index may now belong to another, which must
+        // be drawn.
         let present = except.iter().filter(|object| frame.still_has(object, scene));
         let left_out: BTreeSet<Object> = present.copied().collect();
         let mut left_out_indices: BTreeMap<Source, BTreeSet<u32>> = BTreeMap::new();

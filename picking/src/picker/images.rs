@@ -8,18 +8,19 @@ use super::pass::Drawn;
 use super::settings::Settings;
 use crate::{Object, Readback, Source, Window};
 
-/// One image for each pass. Except in a stack, the last is the picture.
+/// One image of texels for each pass of a pick. The last is the *picture*: the scene as the frame showed
+/// it, with no padding. A `stack` is the exception, since it draws each object alone.
 #[derive(Debug)]
 pub(super) struct Images {
     scope: Scope,
     passes: Vec<Drawn>,
     texels: Vec<Vec<[u32; 4]>>,
-    /// The sources that any pass named as points.
+    /// The sources that were declared to be points, by `Search::pad`, in any pass.
     points: Vec<Source>,
 }
 
 impl Images {
-    /// Gives the reason if the texels are not those of the passes.
+    /// Fails with a reason if the number or the sizes of the images are not those of the passes.
     pub(super) fn new(
         scope: Scope,
         passes: Vec<Drawn>,
@@ -31,7 +32,9 @@ impl Images {
         if !expected.clone().eq(given.clone()) {
             let expected = Vec::from_iter(expected);
             let given = Vec::from_iter(given);
-            return Err(format!("its copies have {expected:?} texels, but {given:?} came back"));
+            return Err(format!(
+                "the pick asked for images of {expected:?} texels, but was given {given:?}"
+            ));
         }
         let points = passes.iter().flat_map(|pass| &pass.points).copied().collect();
         Ok(Self { scope, passes, texels, points })
@@ -47,7 +50,7 @@ impl Images {
     }
 }
 
-/// Images, beside the scene and the settings as they are now.
+/// Reads a pick's images, and applies the scene and the settings as they are now.
 pub(super) struct Reader<'a> {
     pub(super) images: &'a Images,
     pub(super) scene: Scene<'a>,
@@ -57,8 +60,9 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads `window` from the image of a pass, in which it starts at this column and row.
     ///
-    /// A source that no part has listed is an error, since a host would wonder why it is never hit. So is
-    /// an object that was to be left out, since it hides the answer.
+    /// It fails if a texel has a source that no part has listed, since the host would otherwise never learn
+    /// why that source cannot be hit. It also fails if a texel has an object that the question leaves out,
+    /// since that object hides the real answer.
     pub(super) fn read(
         &self,
         pass: usize,
@@ -87,13 +91,13 @@ impl<'a> Reader<'a> {
         Ok(image)
     }
 
-    /// Some of the window of a pass.
+    /// Reads the pixels `within` from the image of a pass.
     pub(super) fn crop(&self, pass: usize, within: Window) -> Result<Readback<'a>, String> {
         let whole = self.images.passes[pass].window;
         self.read(pass, self.images.scope.view().corner_of(within, whole), within)
     }
 
-    /// Some of the picture.
+    /// Reads the pixels `within` from the last image, which is the picture.
     pub(super) fn picture(&self, within: Window) -> Result<Readback<'a>, String> {
         self.crop(self.images.passes.len() - 1, within)
     }

@@ -1,4 +1,4 @@
-//! What a request asks to be drawn and read.
+//! A *job*: which passes a request needs, and how to read its answer from their texels.
 
 use alloc::{string::String, vec::Vec};
 use core::ops::ControlFlow::{self, Break, Continue};
@@ -22,7 +22,7 @@ pub(super) enum Job {
 /// What a job has read.
 pub(super) struct Reading {
     pub(super) answer: Answer,
-    /// If not, a second try may give another.
+    /// If false, a shortcut may have spoilt the answer, and a second try may give a different one.
     pub(super) is_sure: bool,
 }
 
@@ -64,7 +64,8 @@ impl Job {
         }
     }
 
-    /// The pixels of the picture that it reads. A stack reads what the picture hides, so it has none.
+    /// The pixels of the picture that the job reads. A stack has none: it needs hidden objects too, so it
+    /// cannot be answered from the picture.
     pub(super) fn window(&self) -> Option<Window> {
         match self {
             Self::Nearest(nearest) => Some(nearest.wide_window()),
@@ -73,7 +74,7 @@ impl Job {
         }
     }
 
-    /// The pass that follows those that have been drawn. Every job has a first.
+    /// The next pass to draw, given those that have been drawn. Every job has at least one.
     pub(super) fn next_pass(&self, scope: &Scope, drawn: &[Drawn]) -> Option<Plan> {
         match self {
             Self::Nearest(nearest) => nearest.next_pass(scope, drawn),

@@ -1,7 +1,9 @@
-//! A large window of ids that stays on the GPU, so that the picks of one picture share their work.
+//! *Kept ids*: a large window of ids that is drawn once and stays on the GPU, so that later picks in the
+//! same frame copy from it and need not draw the scene again.
 //!
-//! `credit` says when one is worth drawing, and how large. Only a small *tile* around the pointer is read back.
-//! The hovers inside that tile need nothing of the GPU, and the next one outside it copies another.
+//! `credit` decides when such a window is worth drawing, and how large it may be. Only a small *tile*
+//! around the pointer is read back. Hovers inside that tile need no GPU work, and the first one outside it
+//! copies a new tile.
 
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -14,11 +16,12 @@ use super::pass::Drawn;
 use crate::{Ticket, View, Window};
 
 const TEXEL_BYTES: u64 = size_of::<[u32; 4]>() as u64;
-/// A tile with its padded twin is 200 KiB, and its rows need no padding on any API.
+/// The side of a tile. Its two images, with and without padding, take 200 KiB, and its rows meet every
+/// API's alignment for copies.
 pub(super) const TILE_PX: u32 = 80;
-/// A smaller window would be left too soon to pay for its textures.
+/// The pointer would leave a smaller window too soon to make its textures worth allocating.
 const LEAST_PIXELS: u64 = 256 * 256;
-/// Each window costs a pick's vertex work too, so it must be this many times as large as the last.
+/// Drawing a window costs a frame's vertex work, so a new one must be this many times as large as the last.
 const GROWTH: u64 = 4;
 
 #[derive(Debug, Default)]
@@ -62,21 +65,21 @@ impl Kept {
         passes.iter().all(|pass| pass.window.holds(needed)).then_some(passes)
     }
 
-    /// The tile, if it holds all of `needed`. That counts as a pick that was spared.
+    /// The tile, if it contains all of `needed`. The pick that this saves is added to the credit.
     pub(super) fn read(&mut self, needed: Window) -> Option<&Images> {
         let tile = self.tile.as_ref().filter(|tile| tile.last().window.holds(needed))?;
         self.credit.add_pick();
         Some(tile)
     }
 
-    /// Says that this pick copies the next tile, which spares it its drawing.
+    /// Records that this pick copies a new tile from the kept window instead of drawing.
     pub(super) fn fetch(&mut self, ticket: Ticket) {
         self.credit.add_pick();
         self.fetching = Some(ticket);
     }
 
-    /// A window around `needed` for the pick with this ticket to draw in place of its own, if it is time for
-    /// one. What was kept is then given up.
+    /// If the credit can pay for a new kept window around `needed`, returns it. The pick with this ticket
+    /// then draws that window instead of its own, and the ids that were kept before are dropped.
     pub(super) fn next_window(
         &mut self,
         ticket: Ticket,
@@ -105,8 +108,8 @@ impl Kept {
         Some(window)
     }
 
-    /// Takes note of a pick at a position that was drawn in its own window. A region does not count, since its
-    /// searches may give up in a scene where every hover is fast.
+    /// Records a pick at a position that drew its own small window. Picks of rectangles and lassos earn no
+    /// credit, since their searches may give up even in a scene where every hover is fast.
     pub(super) fn submitted(&mut self, ticket: Ticket, passes: &[Drawn]) {
         self.has_padding |= passes.iter().any(|pass| !pass.padded.is_empty());
         self.credit.submitted(ticket, passes);
@@ -123,7 +126,8 @@ impl Kept {
         self.credit.landed(ticket, took);
         if self.draws_window(ticket) {
             self.has_padding |= passes.len() > 1;
-            // They are too many if the window met points that no smaller one had.
+            // The budget can be exceeded if this window was the first to contain padded points, which need
+            // a second image.
             let bytes: u64 = passes.iter().map(|pass| pass.window.area() * TEXEL_BYTES).sum();
             self.held =
                 if bytes <= self.budget_bytes { Held::Drawn(passes) } else { Held::Nothing };
@@ -149,7 +153,8 @@ pub(super) fn tile_of(kept: Window, needed: Window) -> Window {
     kept.around(needed, UVec2::from(needed.size()).max(UVec2::splat(TILE_PX)))
 }
 
-/// The squarest size within `wanted` that has nearly `most_pixels` and no more, unless that is none.
+/// The most nearly square size that fits in `wanted` and has as close to `most_pixels` as possible, without
+/// exceeding it. `None` if `most_pixels` is 0.
 fn shrink(wanted: UVec2, most_pixels: u64) -> Option<UVec2> {
     let square_height = most_pixels.isqrt().min(wanted.y.into());
     let width = most_pixels.checked_div(square_height)?.min(wanted.x.into());

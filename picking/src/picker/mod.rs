@@ -1,13 +1,16 @@
-//! The whole picker, but for its drawing and reading back.
+//! All of the picker's logic. Drawing and reading back are left to the host.
 //!
-//! The [`Pointer`] says when to pick. Each of its requests becomes a `job`, which plans one `pass` after
-//! another over the last `frame`. The host draws them, and its parts narrow what they draw by a `search`.
-//! When the texels come back, the job reads its answer from those `images`. A job whose images are already
-//! `kept` draws nothing, and a press where the hover has `settled` needs no job. `steps` sees each request through
-//! all this.
+//! The [crate's page](crate#one-pick-through-the-source) follows one pick through these modules in order,
+//! and its first section explains *part*, *source*, *window*, *padding* and *kept*. The other modules save
+//! work:
 //!
-//! Picks are drawn only while the parts hold what the frame drew, and removals are applied when the texels
-//! are read. So an answer is always of a picture that was on screen, and never names what has gone.
+//! - `kept` and `credit` keep a large image of ids on the GPU, so that later picks need not draw.
+//! - `narrowing` lets a pick with a radius stop searching at the first hit.
+//! - `settled` lets a press reuse the answer of the hover at the same pixel.
+//!
+//! A pick is drawn only while the parts' buffers still hold what the last frame drew, and objects that have
+//! been removed since are filtered out when the texels are read. So an answer always describes a picture
+//! that was on screen, and never names an object that no longer exists.
 
 mod credit;
 mod flight;
@@ -60,8 +63,9 @@ use steps::{Retry, Stage};
 /// 3. Carry out each [`next_step`](Self::next_step).
 /// 4. Read each [`next_event`](Self::next_event).
 ///
-/// Give every call the same `scene`: all that can be hit or can hide, in the order of drawing. Each view has a
-/// picker of its own. At most one hover, four presses, one selection and four questions are in flight.
+/// Give every call the same `scene`: the list of all [`Part`]s that can be hit or can hide others, in the
+/// order in which they are drawn. Each view has a picker of its own. At most one hover, four presses, one
+/// selection and four questions are in flight at a time.
 pub struct Picker {
     pointer: Pointer,
     settings: Settings,
@@ -74,11 +78,11 @@ pub struct Picker {
     kept: Kept,
     kept_picks: u64,
     settled: Settled,
-    /// Whether the last hover ended on a point that showed.
+    /// Whether the last hover hit a point's visible disc, and not just its padding.
     is_on_point: bool,
     slow: Option<(Source, Slow)>,
     scratch: SearchScratch,
-    /// The last pass that was drawn for no pick.
+    /// The plan of the last pass from `pass_of_parts` or `pass_of_objects`, which is never read back.
     unread: Option<Plan>,
 }
 
@@ -109,12 +113,13 @@ impl Picker {
         }
     }
 
-    /// Says that a frame of `scene` has been submitted. Picks answer for it from now on, and the hover is
-    /// picked again. If your geometry moves in every frame, take the steps that follow before its next upload.
+    /// Tells the picker that a frame of `scene` has been submitted. From now on picks describe that frame,
+    /// and the hover is picked again. If your geometry moves in every frame, carry out the
+    /// [steps](Self::next_step) before your next upload: after it, picks have to wait for another frame.
     ///
     /// # Errors
-    /// If the parts [list](Part::sources) a source that does not fit in an id, or that two of them share. The
-    /// last frame then stands.
+    /// If the parts [list](Part::sources) a source that does not fit in an id, or if two of them list the
+    /// same source. The picker then goes on using the previous frame.
     pub fn frame_drawn(&mut self, view: View, scene: &[&dyn Part]) -> Result<(), SourceError> {
         let frame = Frame::new(view, self.settings.config.ids, scene)?;
         self.leave_frame();
@@ -127,13 +132,14 @@ impl Picker {
         Ok(())
     }
 
-    /// The view of the last frame, which is the one that picks answer for.
+    /// The view of the last frame, which is the frame that picks describe.
     pub fn view(&self) -> Option<View> {
         self.frame.as_ref().map(|frame| *frame.view())
     }
 
-    /// Whether picks are held until a frame is drawn: none has been, or `scene` has uploads that none has
-    /// shown, or it is not the scene of the last frame.
+    /// Whether picks have to wait until a frame is drawn. They do before the first frame, when a part's
+    /// [revision](Part::revision) has changed since the last frame, and when `scene` has other parts than
+    /// that frame had.
     pub fn needs_frame(&self, scene: &[&dyn Part]) -> bool {
         self.frame_of(scene).is_none()
     }
@@ -145,8 +151,9 @@ impl Picker {
 
     /// Takes something that the pointer did. See [`Pointer::input`].
     ///
-    /// A press is picked at the next step, so take that before the next upload. Where the hover has been picked
-    /// for its pixel in this frame, that is the press's answer even if a frame comes first.
+    /// A press is picked at the next [step](Self::next_step), so carry out the steps before your next
+    /// upload. If the hover has already been picked at the same pixel in this frame, the press reuses that
+    /// answer, even if a new frame is drawn before the next step.
     pub fn input(&mut self, input: Input) {
         self.pointer.input(input);
         if let Input::Pressed(button, position) = input
@@ -156,17 +163,19 @@ impl Picker {
         }
     }
 
-    /// Asks for the distinct objects visible in `rect`, with no padding. Hover does not wait for its answer.
+    /// Asks for the distinct objects that are visible in `rect`. Points get no padding. Hovering goes on
+    /// while the answer is awaited.
     pub fn select(&mut self, rect: LogicalRect) {
         self.pointer.select(rect);
     }
 
     /// Asks what is at a position or inside a lasso. An [`Event::Answered`] or [`Event::Failed`] with the
-    /// ticket follows. Seeing through a position draws the 2,048 objects that may be nearest, or fewer with a
-    /// radius over 10.
+    /// returned ticket follows. A question that also wants the [hidden](Question::through) objects at a
+    /// position tests at most the 2,048 nearest candidates, and fewer if its radius is over 10 pixels.
     ///
     /// # Errors
-    /// If the question is past a limit or not finite, or too many are waiting.
+    /// If the question exceeds a limit or has a position that is not finite, or too many questions are
+    /// waiting.
     pub fn ask(&mut self, question: Question) -> Result<Ticket, QuestionError> {
         self.pointer.ask(question)
     }
@@ -191,24 +200,27 @@ impl Picker {
         self.pointer.is_dragging()
     }
 
-    /// Totals so far.
+    /// The counts of moves and picks since the picker was made.
     pub fn counters(&self) -> PointerCounters {
         PointerCounters { kept_picks: self.kept_picks, ..self.pointer.counters() }
     }
 
-    /// A source that the last pick drew whole, at about the cost of a frame, and the reason. For a pick that read
-    /// kept ids, it is one that was drawn whole for those.
+    /// Explains a slow pick: a source of which the last pick drew every object, at about the cost of a
+    /// frame, and the reason. If the last pick read [kept ids](PickerConfig::kept_bytes), this describes
+    /// the pass that drew those ids.
     ///
-    /// That is one whose [`Search`] gave no candidates. If nothing in the pick searched, it is the first that a
-    /// part [lists](Part::sources), and for a part with no list the reserved one after [`IdLayout::max_source`].
+    /// It is a source whose [`Search`] could not narrow it to candidates. If no part searched an index at
+    /// all, it is the first source that a part [lists](Part::sources). If that part has no list, it is the
+    /// reserved source that follows [`IdLayout::max_source`].
     ///
     /// [`IdLayout::max_source`]: crate::IdLayout::max_source
     pub fn slow_pick(&self) -> Option<(Source, Slow)> {
         self.slow
     }
 
-    /// Says how `source` takes part in picks, from now on. Hover is picked again. Any other pick that is in
-    /// flight keeps what it drew: it names nothing that can no longer be hit, and finds nothing behind that.
+    /// Sets how `source` takes part in picks from now on, and picks the hover again. Other picks that are
+    /// already in flight are not drawn again: they never report a source that can no longer be hit, but
+    /// they cannot find what was behind it either.
     pub fn set_mode(&mut self, source: Source, mode: Mode) {
         let old = self.settings.replace_mode(source, mode);
         if old == mode {
@@ -221,7 +233,8 @@ impl Picker {
         self.hover_again();
     }
 
-    /// Takes the covered pixel nearest the pointer, up to this many physical pixels away. The default is 0.
+    /// Sets the pick radius: a pick then finds the covered pixel that is nearest to the pointer, up to this
+    /// many physical pixels away. The default is 0.
     ///
     /// # Errors
     /// If it is over 255.
@@ -232,8 +245,8 @@ impl Picker {
         Ok(())
     }
 
-    /// Gives a finger at least this radius, whatever the scale factor, up to 255 physical pixels. The
-    /// default is 0.
+    /// Sets a minimum pick radius for touches, in logical pixels so that it does not depend on the scale
+    /// factor. It is capped at 255 physical pixels. The default is 0.
     ///
     /// # Errors
     /// If it is negative or not finite.
@@ -241,9 +254,12 @@ impl Picker {
         self.settings.set_touch_radius(radius)
     }
 
-    /// Adds this many physical pixels to the least radius of [points](Search::pad). Where no point shows, the
-    /// front-most that reaches there wins, and among those at one depth the one that shows nearest the
-    /// pointer, up to 16 pixels away. The default is 4.
+    /// Sets the *padding*: the physical pixels that are added to the minimum radius of
+    /// [points](Search::pad) in a pick, so that small ones are easy to hit. The default is 4.
+    ///
+    /// A point that is visible at a pixel always wins there. At any other pixel, the front-most point whose
+    /// padded disc covers it wins, if that is in front of the surface there. If several such points have
+    /// the same depth, the one that is visible nearest to the pointer wins, up to 16 pixels away.
     ///
     /// # Errors
     /// If it is negative or not finite.
@@ -255,25 +271,27 @@ impl Picker {
         Ok(())
     }
 
-    /// Whether the kept [`Target`]s will be copied from again. While they will not, their memory can be freed.
+    /// Whether [`Target::FirstKept`] and [`Target::SecondKept`] hold ids that later picks will copy. While
+    /// this is false, you can free those two textures.
     pub fn keeps_ids(&self) -> bool {
         self.kept.needs_targets()
     }
 
-    /// The target that holds the ids of the whole last frame with no padding, if one does.
+    /// The target that holds the ids of the whole last frame, drawn with no padding, if there is one.
     pub fn kept_picture(&self) -> Option<Target> {
         Some(self.kept.passes_over(self.view()?.full_window())?.last()?.target)
     }
 
-    /// A number that changes with each frame, and with each change of settings that alters its ids. An image of
-    /// the last frame from [`pass_of_parts`](Self::pass_of_parts) or [`pass_of_objects`](Self::pass_of_objects)
-    /// is good for as long as it stands.
+    /// A number that changes with each frame, and with each change of settings that alters the ids which a
+    /// pass would draw. An image of the last frame from [`pass_of_parts`](Self::pass_of_parts) or
+    /// [`pass_of_objects`](Self::pass_of_objects) stays valid until this number changes.
     pub fn picture(&self) -> u64 {
         self.picture
     }
 
-    /// A pass of the parts at these places in `scene`, over the whole view and with no padding, for a host to
-    /// show. It draws what they hold now, so `view` may be that of a frame which is yet to be submitted.
+    /// An id pass for the host's own use, such as a highlight. It draws the parts at these indices of
+    /// `scene`, over the whole view and with no padding, and is not read back. It draws what the parts hold
+    /// now, so `view` may belong to a frame that has not been submitted yet.
     ///
     /// # Errors
     /// As for [`frame_drawn`](Self::frame_drawn).
@@ -290,8 +308,10 @@ impl Picker {
         Ok(Pass::new(plan, &self.settings, &mut self.scratch))
     }
 
-    /// The same for just some objects, as for an outline. `objects` has a list for each part of the scene, and
-    /// `window_of` says which pixels a part's objects may cover. There is no pass if that is none for all.
+    /// Like [`pass_of_parts`](Self::pass_of_parts), but draws only some objects, for example to outline
+    /// them. `objects` has one list for each part of the scene. `window_of` is given a part's index, and
+    /// returns the pixels that its listed objects may cover. If it returns `None` for every part, there is
+    /// no pass.
     ///
     /// # Errors
     /// As for [`frame_drawn`](Self::frame_drawn).
@@ -333,8 +353,9 @@ impl Picker {
         self.settled.at(self.settings.hover_pixel(&self.view()?, button, position)?)
     }
 
-    /// A press that still waits when the next frame comes can no longer be picked in its own. But the hover at its
-    /// pixel may have been, and then that answers for both.
+    /// A press that is still waiting when a new frame comes can no longer be picked in the frame that the
+    /// user saw. If a hover at the same pixel of that frame is in flight, its answer is used for the press
+    /// too.
     fn tie_presses_to_hover(&mut self) {
         let Some((view, (ticket, pixel))) = self.view().zip(self.settled.awaited()) else { return };
         let is_alike =

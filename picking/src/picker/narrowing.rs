@@ -1,22 +1,25 @@
-//! How a pick with a radius avoids drawing all that is within it.
+//! *Narrowing*: how a pick with a radius avoids drawing everything within that radius.
 //!
-//! It wants only the covered pixel nearest the pointer. So a search works outwards, and stops at the first
-//! circle in which it expects a hit. That is a *promise*: farther out, whatever has no higher priority may be
-//! left undrawn, by this part and by the later ones. If the hit does not come, as behind an occluder, the
-//! picker tries once more without narrowing. `nearest` says which picks can afford that.
+//! Such a pick wants only the covered pixel that is nearest to the pointer. So a search works outwards from
+//! the pointer, and stops at the first circle in which it expects a hit. It records a *promise*: "there
+//! will be a hit of this priority within this distance". Beyond that distance, this part and the later ones
+//! need not draw anything of the same or a lower priority. If the texels show no such hit, for example
+//! because an occluder hid it, the picker tries once more without narrowing. `nearest` explains which picks
+//! can afford a second try.
 
 use alloc::vec::Vec;
 
 use crate::LogicalPos;
 
-/// How sure a search is that something of its source covers one of some pixels.
+/// How sure a search is that an object of its source covers at least one of the pixels that it searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expect {
-    /// It has no reason to think so.
+    /// There is no reason to expect a hit.
     Nothing,
-    /// So many things may that one is likely to. Only a hover counts on that.
+    /// So many objects may cover a pixel that a hit is likely. Only a hover relies on this, since it can be
+    /// retried.
     Likely,
-    /// Something solid does, however the GPU rounds.
+    /// An opaque object covers a pixel, however the GPU rounds.
     Certain,
 }
 
@@ -37,11 +40,13 @@ struct Promise {
 pub(super) struct Narrowing {
     whole: Circle,
     promises: Vec<Promise>,
-    /// What a search must expect to make a promise.
+    /// How sure a search must be before it may make a promise.
     least: Expect,
-    /// How far from the pointer all must be drawn whatever is promised, to settle a tie between padded points.
+    /// Everything within this distance of the pointer is drawn despite any promise, because `Padding` reads
+    /// those pixels to choose between padded points at equal depth.
     ties_px: f32,
-    /// Whether a point that covers the pointer is sure to show there, so that no tie can arise.
+    /// Whether only points can be drawn here. A point that covers the pointer is then certainly visible
+    /// there, so there is no tie to settle.
     is_among_points: bool,
 }
 
@@ -62,12 +67,12 @@ impl Narrowing {
         Circle { radius_px, ..self.whole }
     }
 
-    /// What must be drawn in full, if anything.
+    /// The circle in which everything must be drawn to settle ties between padded points, if there is one.
     pub(super) fn ties(&self) -> Option<Circle> {
         (self.ties_px > 0.0).then_some(Circle { radius_px: self.ties_px, ..self.whole })
     }
 
-    /// Whether a search that expects this may stop.
+    /// Whether a search that is this sure of a hit may stop.
     pub(super) fn accepts(&self, expect: Expect) -> bool {
         expect >= self.least
     }
@@ -91,7 +96,7 @@ impl Narrowing {
         !self.promises.is_empty()
     }
 
-    /// Whether a hit at this distance and of this priority is all that was promised.
+    /// Whether a hit at this distance and of this priority fulfils every promise.
     pub(super) fn is_kept_by(&self, distance_px: f32, priority: i32) -> bool {
         let is_kept = |it: &Promise| distance_px <= it.within_px && priority >= it.priority;
         self.promises.iter().all(is_kept)

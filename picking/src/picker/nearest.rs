@@ -1,20 +1,23 @@
 //! The hit at a position, or the nearest within a radius.
 //!
-//! One pass draws the window around the pointer with its points padded. If any were, a second draws it as the
-//! picture shows it, and the two are merged by the rule of [`Padding`].
+//! The first pass draws the window around the pointer with enlarged (padded) points. If any point was
+//! padded, a second pass draws the *picture*: the window as the frame showed it. [`Padding`] merges the
+//! two.
 //!
-//! A hover saves work by three guesses. Each is checked against the texels, and if one was wrong, the hover is
-//! picked again without them.
+//! A hover saves work by three guesses. Each is checked against the texels, and if one was wrong, the hover
+//! is picked again without them.
 //!
-//! - If a point shows under the pointer, no padding can beat it. So after a hover that ended there, the next
-//!   draws the picture first, and stops if an index finds a point that covers the pointer.
-//! - If the searches find no padded point, the padded pass is the picture too.
+//! - A point that is visible under the pointer always beats padding. So if the last hover hit such a point,
+//!   the next draws the picture first, and skips the padded pass if an index finds a point that covers the
+//!   pointer.
+//! - If the searches find no padded point near the window, the padded pass also serves as the picture.
 //! - With a radius, searches stop at the first hit that they expect, as `narrowing` describes.
 //!
-//! Any other pick must be right the first time, since its frame may be gone before a second try. So its searches
-//! stop only at what certainly covers a pixel, and only if all that might hide that is as good a hit: no source
-//! is an occluder or has a priority, and every part lists its sources and searches each. A promise can then be
-//! broken only by an object that its own part no longer contains.
+//! Any other pick must be right the first time, since a new frame may replace its own before a second try.
+//! So its searches stop only at an object that certainly covers a pixel, and only if anything that might
+//! hide that object would be an equally good hit. That holds when no source is an occluder or has a
+//! priority, and every part lists its sources and searches each of them. The expected hit can then be
+//! missing only if it is an object that its own part no longer contains.
 
 use alloc::string::String;
 
@@ -25,16 +28,16 @@ use super::narrowing::{Circle, Expect, Narrowing};
 use super::pass::{Drawn, Plan};
 use crate::{Answer, Hit, LogicalPos, Object, Padding, Readback, View, Window};
 
-/// How a [`Nearest`] is drawn.
+/// Which shortcuts a [`Nearest`] takes when it is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Way {
-    /// With nothing left out.
+    /// None: everything that can show in the window is drawn.
     Exact,
-    /// The same in a larger window, which is kept.
+    /// None, and it draws this larger window, whose ids are kept.
     Within(Window),
-    /// Narrowed by what is certain.
+    /// Searches stop at a hit that is certain.
     Careful,
-    /// With the guesses of a hover.
+    /// All three guesses of a hover. `expects_point` is true if the last hover hit a visible point.
     Guessing { expects_point: bool },
 }
 
@@ -45,15 +48,16 @@ pub(super) struct Nearest {
     padding_px: f32,
     /// The pixels within the radius.
     window: Window,
-    /// The radius, or how far out the picture is read to settle a tie between padded points if that is more.
+    /// The pick radius, or if it is larger, the distance within which ties between padded points are
+    /// settled.
     wide_px: u32,
-    /// The pixels within that.
+    /// The pixels within `wide_px`.
     wide_window: Window,
     way: Way,
 }
 
 impl Nearest {
-    /// There is none if the pointer is outside the view.
+    /// `None` if the pointer is outside the view.
     pub(super) fn new(
         view: &View,
         pointer: LogicalPos,
@@ -106,7 +110,7 @@ impl Nearest {
             _ => Plan::of_scene(scope, window).usually_within(Some([2 * self.wide_px + 1; 2])),
         };
 
-        // A first pass that turns out not to serve is passed over.
+        // If the first pass took a shortcut that did not work out, ignore it and draw the usual passes.
         let usual_passes = match drawn {
             [] if self.starts_with_picture() => return Some(pass(self.window).narrowed(narrowing)),
             [picture] if self.starts_with_picture() && picture.shows_point() => return None,
@@ -115,7 +119,8 @@ impl Nearest {
             all => all,
         };
         match usual_passes {
-            // The padding goes first. It comes nearer to the pointer, and so narrows the pick more.
+            // The padded pass goes first. Padded points come closer to the pointer, so its promises are
+            // tighter.
             [] => Some(pass(self.window).padded(self.padding_px).narrowed(narrowing)),
             [padded] if padded.padded.is_empty() => None,
             [padded] if self.is_guessing() && !padded.may_show_padding => None,
@@ -151,7 +156,7 @@ impl Nearest {
         let padding = Padding::new(grown, passes[padded_at].padding_px, reader.points());
         let found = padding.hit(&picture, self.pointer, self.radius_px, priority);
         let lacks_ties = found.read_ties && last.narrowing.iter().any(|it| it.ties().is_none());
-        // The padding of a removed point may have covered another's, and a second try draws without it.
+        // A removed point's padding may have hidden that of another point. A second try draws without it.
         let is_sure = !found.met_stale_padding && !lacks_ties;
         Ok(judge(found.hit, is_sure, reader, &[grown, picture]))
     }
@@ -161,14 +166,15 @@ impl Nearest {
         self.radius_px == 0 && reader.images.passes()[0].shows_point() && self.shows_point(reader)
     }
 
-    /// For a pick with no radius, whose window is the pointer's pixel.
+    /// Whether a point is visible at the pointer. Only for a pick with no radius, whose window is that one
+    /// pixel.
     fn shows_point(&self, reader: &Reader<'_>) -> bool {
         let is_point = |object: &Object| reader.points().contains(&object.source);
         reader.picture(self.window).is_ok_and(|picture| picture.find(is_point).is_some())
     }
 }
 
-/// A hit beyond a broken promise was read from an incomplete image, so it is dropped.
+/// Drops the hit if a promise of `narrowing` was not fulfilled, since the image may then lack a better one.
 fn judge(hit: Option<Hit>, is_sure: bool, reader: &Reader<'_>, images: &[Readback<'_>]) -> Reading {
     let is_kept = keeps_promises(hit, reader, images);
     Reading { answer: Answer::Hit(hit.filter(|_| is_kept)), is_sure: is_sure && is_kept }
@@ -181,9 +187,10 @@ fn keeps_promises(hit: Option<Hit>, reader: &Reader<'_>, images: &[Readback<'_>]
     let Some(hit) = hit else { return false };
     let Some(priority) = reader.priority(&hit.object) else { return false };
 
-    // Beyond the promises the images lack what was left undrawn, so they may be wrong about an object
-    // of higher priority there. If one shows, it may really be hidden. Among blended surfaces one may
-    // even be missing, under a surface that would have been hidden. Either could change the hit.
+    // Outside the promised circles some objects were not drawn, so the images cannot be trusted about an
+    // object of higher priority there. One that shows may really be hidden by an undrawn object. One may
+    // also be missing, under a blended surface that an undrawn object would have hidden. Either could
+    // change the hit.
     let outranks = |object: &Object| reader.settings.priority(object.source) > Some(priority);
     let may_be_outranked = reader.settings.top_priority() > priority
         && (reader.images.passes().iter().any(|pass| pass.may_show_blended)

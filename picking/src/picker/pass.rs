@@ -1,4 +1,5 @@
-//! One id pass: its parts' turns, and what they told the picker.
+//! One id pass. It is handed to the host as a series of *turns*, each of which says what one part should
+//! draw.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -12,21 +13,24 @@ use super::settings::Settings;
 use super::told::{Phases, Told};
 use crate::{Object, Rect, SearchScratch, Source, Window};
 
-/// One of the three id textures that a host has for a picker. Cast it to index an array.
+/// One of the three id textures that a host provides for each picker. Use `as usize` to index an array of
+/// them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    /// It is needed only until the copy that follows its pass.
+    /// The texture for ordinary picks. Its contents are needed only until the copy that follows the pass.
     Scratch,
-    /// It is copied from for as long as the picker [keeps ids](crate::Picker::keeps_ids).
+    /// Later picks copy from it, so preserve its contents while the picker [keeps
+    /// ids](crate::Picker::keeps_ids).
     FirstKept,
-    /// The same. Only a scene with padded points needs it.
+    /// Preserved like `FirstKept`. It is used only if the scene has padded points, which need two images.
     SecondKept,
 }
 
 /// An id pass to draw. Clear its [target](Self::target), and draw each [turn](Self::next_turn).
 ///
-/// The target has the format `Rgba32Uint`, and is cleared to zero. Unless the order is the painter's, it has
-/// a depth buffer too, which is cleared and tested as the picture's is. That is never read back.
+/// The target has the format `Rgba32Uint`, and is cleared to zero. Unless the scene uses
+/// [`Order::Painter`](crate::Order::Painter), the pass also needs a depth buffer, cleared and tested as in
+/// your visible pass. The depth buffer is never read back.
 #[derive(Debug)]
 pub struct Pass<'a> {
     plan: &'a mut Plan,
@@ -38,16 +42,16 @@ pub struct Pass<'a> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Turn<'a> {
-    /// The part's place in the scene.
+    /// The part's index in the scene.
     pub part: usize,
-    /// The objects to draw, with their blended surfaces. With `None`, draw all that the frame drew and in the
-    /// same order, or the candidates that `search` gives.
+    /// If `Some`, draw just these objects, including their blended surfaces. If `None`, draw everything
+    /// that the part drew in the frame, in the same order, or only the candidates that `search` returns.
     pub objects: Option<&'a [Object]>,
     /// The viewport to set. It usually reaches outside the target.
     pub viewport: Rect,
     /// The scissor to set.
     pub scissor: Rect,
-    /// It also has the frame's camera.
+    /// Searches the part's indexes for candidates. Its [`probe`](Search::probe) has the frame's camera.
     pub search: Search<'a>,
 }
 
@@ -75,13 +79,13 @@ impl<'a> Pass<'a> {
         self.plan.size
     }
 
-    /// If passes like it come often, as hovers do, a size that holds any of them. A target of that size is
-    /// worth keeping.
+    /// For passes that recur, as those of hovers do: a size that is large enough for any of them. A target
+    /// of that size is worth reusing.
     pub fn usual_size(&self) -> Option<[u32; 2]> {
         self.plan.usual_size
     }
 
-    /// The next thing to draw. Take them all.
+    /// The next thing to draw. Call it until it returns `None`, or the pick fails.
     pub fn next_turn(&mut self) -> Option<Turn<'_>> {
         let at = self.plan.advance(self.settings)?;
         let Plan { scope, window, padding_px, tasks, shared, .. } = &mut *self.plan;
@@ -110,7 +114,7 @@ impl<'a> Pass<'a> {
 pub(super) struct Task {
     part: usize,
     phase: Phase,
-    /// There are none unless the phase is for them.
+    /// Empty unless the phase is `Phase::Objects`.
     objects: Vec<Object>,
     /// Where in the target its window starts, so that several can share one.
     corner: [u32; 2],
@@ -133,7 +137,7 @@ impl Task {
     }
 }
 
-/// A pass, from before its first turn until after its last.
+/// The state of a pass while the host draws it.
 #[derive(Debug)]
 pub(super) struct Plan {
     scope: Scope,
@@ -143,7 +147,7 @@ pub(super) struct Plan {
     target: Target,
     padding_px: f32,
     tasks: Vec<Task>,
-    /// How many of the tasks have been handed out or passed over.
+    /// How many of the tasks have been handed out or skipped.
     taken: usize,
     /// Whether the host has been told that no turn is left.
     is_finished: bool,
@@ -170,11 +174,12 @@ pub(super) struct Drawn {
     pub(super) covers_pointer: bool,
     pub(super) narrowing: Option<Narrowing>,
     pub(super) slow: Option<(Source, Slow)>,
-    /// Whether something was drawn whole, even if other parts searched.
+    /// Whether any part or source was drawn in full, even if others searched an index.
     pub(super) is_slow: bool,
     /// How many objects its searches left undrawn.
     pub(super) spared_objects: u64,
-    /// The rule that was told for each source, by the corner of the window in which it was drawn.
+    /// The depth rule that the host declared for each source, keyed also by where in the target it was
+    /// drawn.
     pub(super) rules: BTreeMap<([u32; 2], Source), Rule>,
     /// Whether every part has listed its sources and searched each, so that nothing unknown was drawn.
     pub(super) is_accounted_for: bool,
@@ -231,7 +236,7 @@ impl Plan {
         Self { target, ..self }
     }
 
-    /// The place of the next task that has something to draw.
+    /// The index of the next task that has something to draw.
     fn advance(&mut self, settings: &Settings) -> Option<usize> {
         if let Some(last) = self.taken.checked_sub(1).filter(|_| !self.is_finished) {
             self.end_turn(last);
@@ -254,7 +259,7 @@ impl Plan {
         None
     }
 
-    /// Queues the second turn that a first has asked for.
+    /// Ends a turn. If the part has blended surfaces, this queues its second turn.
     fn end_turn(&mut self, at: usize) {
         let task = &mut self.tasks[at];
         if task.phase == Phase::Objects {
@@ -272,7 +277,7 @@ impl Plan {
         }
     }
 
-    /// A source that stands for a part, unless all that it listed are ignored.
+    /// The part's first source that is not ignored, or the reserved source if the part has no list.
     fn first_source(&self, part: usize, settings: &Settings) -> Option<Source> {
         match self.scope.frame().sources_of(part) {
             Some(listed) => listed.iter().copied().find(|&source| settings.includes(source)),
@@ -280,7 +285,7 @@ impl Plan {
         }
     }
 
-    /// What was drawn, unless the host left some turns out.
+    /// A summary of what was drawn, or `None` if the host did not take every turn.
     pub(super) fn finish(self, settings: &Settings) -> Option<Drawn> {
         if !self.is_finished {
             return None;

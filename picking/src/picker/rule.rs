@@ -2,7 +2,7 @@
 
 use crate::{Source, Ties};
 
-/// How a pipeline's fragments meet those that were drawn before.
+/// A pipeline's depth state, which decides whether its fragments cover those that were drawn before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
     /// It tests and writes depth, so the front one shows.
@@ -10,12 +10,12 @@ pub enum Rule {
     /// It tests depth and writes none, so among those that pass the last one shows. Such surfaces are drawn
     /// after the solid ones of every part.
     Blended,
-    /// It tests depth and writes none, but is opaque, as a backdrop is. It keeps its place in the scene, so all
-    /// that comes later covers it.
+    /// It tests depth and writes none, but is opaque, like a backdrop or a sky. It is drawn at its place in
+    /// the scene's order, so everything drawn later covers it.
     Unwritten,
     /// It has no depth test. It covers all that comes before it in the scene, blended surfaces included.
     Always {
-        /// Whether what comes later is tested against it.
+        /// Whether it writes depth, so that what is drawn later is tested against it.
         writes_depth: bool,
     },
 }
@@ -26,14 +26,16 @@ impl Rule {
     }
 }
 
-/// Some draws of one source with one pipeline, as a part [tells](crate::Search::tell) them.
+/// Describes consecutive draw calls of one source with one pipeline, for
+/// [`Search::tell`](crate::Search::tell).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Drawing {
     /// The source of their ids.
     pub source: Source,
     /// The pipeline's rule.
     pub rule: Rule,
-    /// Whether objects may share an index and differ in their tag, as the instances of a scene node do. A
-    /// search of bounds then keeps the index of an object that is [left out](crate::Probe::leaves_out).
+    /// Whether several objects may share an index and differ only in their tag, as the instances of a scene
+    /// node do. If so, [`Search::bounds`](crate::Search::bounds) still returns the index of an object that
+    /// a question [leaves out](crate::Probe::leaves_out), since the others with that index must be drawn.
     pub has_tags: bool,
 }

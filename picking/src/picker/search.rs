@@ -1,4 +1,5 @@
-//! What a part is handed while it draws: the searches of its indexes, and what it can tell the picker.
+//! What a part uses during its turn: searches of its indexes, and calls that describe its draws to the
+//! picker.
 
 use alloc::vec::Vec;
 
@@ -9,14 +10,16 @@ use super::told::Told;
 use crate::{Beam, BoundsIndex, Cover, PointIndex, Query, SearchError, SearchScratch};
 use crate::{Order, SizeBound, Source, Splat, Window};
 
-/// What a search of points may take: about 4 to 7 ms, or 40 where many depths tie. The searches of a
-/// narrowed pass share it. Any other has many points by its nature, so there each search has its own.
+/// The step budget of a point search: about 4 to 7 ms, or 40 where many depths are equal. In a pass that
+/// uses `narrowing`, all searches share one budget. Any other pass is expected to find many points, so
+/// there each search has its own.
 const STEPS: usize = 150_000;
 /// Once those are used up, a search still gets these, which is enough for a cloud that prunes well.
 const LEAST_STEPS: usize = 4_000;
-/// A search of bounds is worth one find for each pixel and this many more, which take a few milliseconds.
+/// A search of bounds gives up after finding one object for each pixel plus this many, which takes a few
+/// milliseconds.
 const SPARE_FINDS: usize = 20_000;
-/// What a candidate point is taken to need in a vertex buffer, as `point_query` states.
+/// The bytes that a candidate point is assumed to need in a vertex buffer, as `point_query` states.
 const POINT_BYTES: usize = 32;
 /// If this many objects may each cover a pixel, one is likely to.
 const LIKELY_CHANCES: usize = 32;
@@ -25,13 +28,13 @@ const LIKELY_CHANCES: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Slow {
-    /// It has no index yet, or nothing in the pick searched one.
+    /// The source has no index yet, or no part searched an index in this pick.
     #[error("it has no index")]
     NoIndex,
     /// Its candidates do not fit in [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
     #[error("its candidates do not fit")]
     Overflow,
-    /// Its search could prune too little and gave up, or had no valid bound on the size of points.
+    /// Its search could cull too little and gave up, or was given an invalid bound on the size of points.
     #[error("its search gave up")]
     GaveUp,
 }
@@ -58,11 +61,12 @@ impl Shared {
     }
 }
 
-/// Finds what a part must draw in its [`Turn`](crate::Turn). A part with no index draws everything, and needs
-/// none of this but the [`probe`](Self::probe).
+/// Finds the *candidates* that a part must draw in its [`Turn`](crate::Turn): the objects that may show in
+/// the pick's window. A part with no index draws everything, and needs only the [`probe`](Self::probe).
 ///
-/// Each search gives candidates, or `None` if everything must be drawn. It passes over what a question leaves
-/// out, and tells [`Picker::slow_pick`](crate::Picker::slow_pick) why it gave none.
+/// Each search returns candidates, or `None` if everything must be drawn, in which case
+/// [`Picker::slow_pick`](crate::Picker::slow_pick) gives the reason. Objects that a question leaves out are
+/// skipped.
 #[derive(Debug)]
 pub struct Search<'a> {
     pub(super) probe: Probe<'a>,
@@ -80,11 +84,14 @@ impl<'a> Search<'a> {
         self.probe
     }
 
-    /// Says what the part's next draws are, and gives whether to make them in this turn. Tell the same draws in
-    /// each turn, in the picture's order, and each before its search.
+    /// Declares the part's next draw calls, and returns whether to make them in this turn. Declare the same
+    /// draws in every turn, in the order of your visible pass, and declare each before you search for its
+    /// candidates.
     ///
-    /// It leaves out ignored sources, and gives the part a second turn if its rule needs that. Searches and
-    /// stacks then follow the rule. A source that is not told is taken to be [`Rule::Solid`].
+    /// It returns false for ignored sources, and for draws that belong in the part's other turn: a part
+    /// gets a second turn if a [`Rule`] needs one, as blended surfaces do. Searches, and questions about
+    /// hidden objects, then follow the declared rule. A source that is never declared is assumed to be
+    /// [`Rule::Solid`].
     #[must_use = "the draws belong in another turn, or in none"]
     pub fn tell(&mut self, drawing: Drawing) -> bool {
         let is_included = self.probe.includes(drawing.source);
@@ -100,16 +107,18 @@ impl<'a> Search<'a> {
         is_due
     }
 
-    /// Names `source` as points, and gives the physical pixels to add to their least radius. Call it in
-    /// each turn that may draw them. A source that is not named is a surface.
+    /// Declares that `source` consists of points, and returns their *padding*: the physical pixels to add
+    /// to their minimum radius in this pass, so that small points are easy to hit. Call it in every turn
+    /// that may draw them. Any source for which it is not called is treated as a surface.
     ///
-    /// A point that shows beats one that reaches the pixel only by padding, so the scene may be drawn
-    /// twice. This is 0 in the pass that draws the picture as it was, and for a source that cannot be
-    /// hit. Give none to points that have been removed since the frame, or their padding can cover
-    /// that of the others.
+    /// A point that is visible at a pixel beats one that covers it only with padding, so the picker may
+    /// draw the scene twice. This returns 0 in the pass without padding, and for a source that cannot be
+    /// hit. Give no padding to points that have been removed since the frame, or theirs can hide that of
+    /// other points.
     ///
-    /// The detail of a named source's texels is reserved. It is 0, as `pick_texel` leaves it, or for a point
-    /// that grows by less than this, as [`Padding::new`](crate::Padding::new) describes.
+    /// The [detail](crate::Hit::detail) word of a point's texels is reserved. Write 0, as `pick_texel`
+    /// does, unless the point grows by less than the full padding: see
+    /// [`Padding::new`](crate::Padding::new).
     pub fn pad(&mut self, source: Source) -> f32 {
         self.told.points.insert(source);
         if self.padding_px == 0.0 || self.probe.priority(source).is_none() {
@@ -119,37 +128,41 @@ impl<'a> Search<'a> {
         self.padding_px
     }
 
-    /// Says that the part has blended surfaces, and gives whether this is the turn for them.
+    /// Declares that the part has blended surfaces, and returns whether this is the turn in which to draw
+    /// them.
     ///
-    /// Only a part that calls this gets that second turn, after every part's opaque one. As in the picture,
-    /// blended surfaces test depth and write none, so the one drawn on top is picked. A part that
-    /// [tells](Self::tell) its draws need not ask.
+    /// A part that calls this gets a second turn, after the opaque turns of all parts. As in the visible
+    /// pass, blended surfaces test depth and write none, so the one that is drawn last is picked. A part
+    /// that declares its draws with [`tell`](Self::tell) does not need this.
     pub fn is_blended_phase(&mut self) -> bool {
         self.told.phases.has_second = true;
         self.phase == Phase::Blended
     }
 
-    /// The part of the window that still matters, now that earlier searches may have found a hit near the
-    /// pointer. A host that finds candidates in its own way can search just this.
+    /// The pixels in which this part can still change the answer. That is the pick's window, or a smaller
+    /// one if an earlier search expects a hit near the pointer. If you find candidates in your own way,
+    /// search only these.
     pub fn reach(&self) -> Window {
         self.reach_for(Some(self.probe.settings.top_priority()))
     }
 
-    /// Says that a search of the host's own has left `count` objects of `source` to draw. The picker cannot
-    /// tell what drawing the rest would cost, so it [keeps no ids](crate::PickerConfig::kept_bytes).
+    /// Reports that your own culling has left `count` objects of `source` to draw. The picker cannot tell
+    /// from this what drawing all of them would cost, so it [keeps no
+    /// ids](crate::PickerConfig::kept_bytes). Use [`culled_from`](Self::culled_from) to allow that.
     pub fn culled(&mut self, source: Source, count: usize) {
         self.told.culled(source, count, None);
     }
 
-    /// The same, for a search among `total` objects. Each is taken to cost what a point or four triangles do.
-    /// Bounds do not tell what is inside them, so call this after a search of bounds too, if ids are to be kept.
+    /// Like [`culled`](Self::culled), but also gives the `total` that was searched, in units that each cost
+    /// as much to draw as one point or four triangles. A [`BoundsIndex`] does not know what its objects
+    /// cost, so call this after [`bounds`](Self::bounds) too if you want ids to be kept.
     pub fn culled_from(&mut self, source: Source, count: usize, total: usize) {
         self.told.culled(source, count, Some(total));
     }
 
-    /// Tells [`Picker::slow_pick`](crate::Picker::slow_pick) that all of `source` was drawn. Such a pick
-    /// counts towards [keeping ids](crate::PickerConfig::kept_bytes), as does any in which a part makes no
-    /// search.
+    /// Reports that all of `source` was drawn, for [`Picker::slow_pick`](crate::Picker::slow_pick). The
+    /// time of such picks makes the picker [keep ids](crate::PickerConfig::kept_bytes), as does that of any
+    /// pick in which a part makes no search.
     pub fn drew_everything(&mut self, source: Source, why: Slow) {
         self.told.drew_everything(source, why);
     }
@@ -160,8 +173,8 @@ impl<'a> Search<'a> {
         self.room_bytes = bytes;
     }
 
-    /// A query for [`points`](Self::points) that are no larger than `size`. Its limit is what fits in the room
-    /// for candidates, at 32 bytes each.
+    /// A query to give to [`points`](Self::points), for points no larger than `size`. Its limit is the
+    /// number of candidates that fit in the remaining [room](Self::set_candidate_room), at 32 bytes each.
     pub fn point_query(&self, size: SizeBound) -> Query {
         let mut query = self.probe.point_query(size);
         query.window = self.reach();
@@ -171,8 +184,9 @@ impl<'a> Search<'a> {
         query
     }
 
-    /// The points of `source` to draw, in order. `cover` is as for [`PointIndex::search`]. The query's `nearest`
-    /// is set here, and so are its `order` and `ties` if the source's rule was [told](Self::tell).
+    /// The indices of the points of `source` to draw, in ascending order. `cover` is as for
+    /// [`PointIndex::search`]. This overrides the query's `nearest`, and also its `order` or `ties` if the
+    /// source's rule was [declared](Self::tell).
     pub fn points(
         &mut self,
         source: Source,
@@ -184,7 +198,8 @@ impl<'a> Search<'a> {
         let rule = self.told.drawings.get(&source).map(|drawing| drawing.rule);
         let cover = |at: Splat| match cover(at) {
             _ if left_out.contains(&at.index) => Cover::Hidden,
-            // It may itself be behind a wall that a nearer point, drawn earlier, is in front of.
+            // A point that writes no depth cannot be relied on to hide others. It may be behind a wall,
+            // while a nearer point that was drawn earlier is in front of that wall.
             Cover::Solid { .. } if matches!(rule, Some(Rule::Blended | Rule::Unwritten)) => {
                 Cover::Unknown
             }
@@ -268,9 +283,10 @@ impl<'a> Search<'a> {
     /// The search behind [`bounds`](Self::bounds), for a host that knows more of its objects than their
     /// bounds, such as their triangles.
     ///
-    /// `sift` is given ever wider beams, up to `whole`, each with the `wanted` objects that reach its
-    /// frustum. It says how sure it is of a hit on `source` in that beam, and what it would draw
-    /// there. The result is its last choice.
+    /// `sift` is called with ever wider beams around the pointer, up to `whole`, each with the `wanted`
+    /// objects whose bounds intersect its frustum. It returns how sure it is of a hit on `source` in that
+    /// beam, and what it would draw there. The search stops once that is sure enough, and returns what
+    /// `sift` chose last.
     pub fn beams<T>(
         &mut self,
         source: Source,
@@ -287,7 +303,8 @@ impl<'a> Search<'a> {
         let ties_px = self.ties().map_or(0.0, |ties| ties.radius_px);
         let circle = self.circle_for(priority).into_iter();
         let rings = circle.flat_map(|circle| whole.rings(circle.pointer, circle.radius_px));
-        // One surface hardly ever covers more than the first ring for certain.
+        // A pick that may not guess tries only the innermost ring: a single surface is hardly ever certain
+        // to cover a wider one.
         let may_guess = self.shared.narrowing.iter().any(|it| it.accepts(Expect::Likely));
         let rings = rings.take(if may_guess { usize::MAX } else { 1 });
         let rings = rings.filter(|&(radius_px, _)| radius_px >= ties_px);
@@ -315,8 +332,8 @@ impl<'a> Search<'a> {
         None
     }
 
-    /// The circle outside which a source is expected to lose. One that cannot be hit has none, since it may
-    /// hide anything.
+    /// The circle outside which a source of this priority is expected to lose to a hit that was already
+    /// found. A source that cannot be hit has no such circle, since it may hide anything.
     fn circle_for(&self, priority: Option<i32>) -> Option<Circle> {
         Some(self.shared.narrowing.as_ref()?.circle_for(priority?))
     }

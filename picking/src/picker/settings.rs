@@ -12,26 +12,34 @@ const DEFAULT_PADDING_PX: f32 = 4.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PickerConfig {
-    /// How ids are split. Everything that is drawn in a pick must use the same.
+    /// How an id's bits are divided between source and index. Every id shader of this picker must use this
+    /// layout.
     pub ids: IdLayout,
     /// Which end of the depth range is near, as in the visible pass.
     pub depth: DepthDirection,
     /// The size of the vertex buffer for one pick's candidates: 2 MiB by default, which is 65,536
     /// points. What does not fit is drawn whole, so 0 turns culling off.
     pub candidate_bytes: u64,
-    /// How many bytes of ids may be kept on the GPU between two frames. The default is 64 MiB, which holds a
-    /// view of 1920 by 1080. Nothing is taken until it is needed, and the next frame frees it.
+    /// How many bytes of *kept ids* may stay on the GPU between two frames. The default is 64 MiB, which
+    /// holds a view of 1920 by 1080. Nothing is allocated until it is needed, and the next frame frees it.
     ///
-    /// If picks draw something that no index narrows, the picker draws a larger window of ids and keeps it. That
-    /// may cost about what those picks have cost since the frame, so it grows as the pointer roams, to the whole
-    /// view or this budget. A hover in it draws nothing, and copies at most a tile of 80 by 80 pixels, or its
-    /// own radius. A visible region in it is copied too. No ids are kept if drawing all that the other parts'
-    /// indexes spare would cost much more than such a pick, or if that is [not known](crate::Search::culled_from).
+    /// A pick that has to draw a whole part, with no index, costs about as much as a frame. After a few of
+    /// those in one frame, the picker draws the ids of a larger window once and keeps them, so that later
+    /// picks only copy from it. It spends about as much time on that window as the slow picks have taken
+    /// since the frame. So the window grows as the pointer moves about, up to the whole view or this
+    /// budget.
     ///
-    /// A pixel takes 16 bytes, or 32 where points are padded, and 4 more for its depth while it is drawn.
+    /// A hover inside the kept window draws nothing, and copies at most a tile of 80 by 80 pixels, or more
+    /// if its radius needs that. A question about what is visible in a region inside it is answered by a
+    /// copy too.
+    ///
+    /// No ids are kept if drawing everything that the other parts' indexes cull would cost much more than a
+    /// slow pick, or if that cost is [not known](crate::Search::culled_from).
+    ///
+    /// A pixel takes 16 bytes, or 32 if points are padded, and 4 more for its depth while it is drawn.
     pub kept_bytes: u64,
-    /// What decides which of two things shows. Set [`Order::Painter`] if your pass has no depth buffer, unless
-    /// every draw tells its [`Rule`](crate::Rule).
+    /// What decides which of two overlapping things is visible. Set [`Order::Painter`] if your pass has no
+    /// depth buffer, unless you [declare](crate::Search::tell) a [`Rule`](crate::Rule) for every draw.
     pub order: Order,
 }
 
@@ -47,7 +55,7 @@ impl Default for PickerConfig {
     }
 }
 
-/// A setting that a picker refuses. It keeps the old one.
+/// A setting that the picker refused. The previous value stays in force.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SettingError {
@@ -62,7 +70,7 @@ pub enum SettingError {
     Padding(f32),
 }
 
-/// All but the `config` can change, and is read at each pick.
+/// Everything but `config` can change at any time, and is read anew by each pick.
 #[derive(Debug)]
 pub(super) struct Settings {
     pub(super) config: PickerConfig,
@@ -83,12 +91,12 @@ impl Settings {
         }
     }
 
-    /// Gives the mode that it had.
+    /// Returns the previous mode.
     pub(super) fn replace_mode(&mut self, source: Source, mode: Mode) -> Mode {
         self.modes.insert(source, mode).unwrap_or_default()
     }
 
-    /// Gives the radius that it had.
+    /// Returns the previous radius.
     pub(super) fn replace_radius_px(&mut self, radius_px: u32) -> Result<u32, SettingError> {
         if radius_px > MAX_RADIUS_PX {
             return Err(SettingError::Radius(radius_px));
@@ -96,7 +104,7 @@ impl Settings {
         Ok(core::mem::replace(&mut self.radius_px, radius_px))
     }
 
-    /// Gives the padding that it had.
+    /// Returns the previous padding.
     pub(super) fn replace_padding_px(&mut self, padding_px: f32) -> Result<f32, SettingError> {
         if !(0.0..=f32::MAX).contains(&padding_px) {
             return Err(SettingError::Padding(padding_px));
@@ -129,17 +137,18 @@ impl Settings {
         self.mode(source).priority()
     }
 
-    /// No source can have a higher priority. One whose mode was never set has 0.
+    /// An upper bound on every source's priority. A source whose mode was never set has priority 0.
     pub(super) fn top_priority(&self) -> i32 {
         self.modes.values().filter_map(|mode| mode.priority()).fold(0, i32::max)
     }
 
-    /// Whether all that is drawn can be hit, and has one priority.
+    /// Whether every source that is drawn can be hit and has the default priority.
     pub(super) fn is_level(&self) -> bool {
         self.modes.values().all(|&mode| mode == Mode::Ignored || mode == Mode::default())
     }
 
-    /// The pixel at which a hover has the same answer as this press, unless their radii differ.
+    /// The pixel at which a hover would give the same answer as this press. `None` if their radii differ,
+    /// or the press is outside the view.
     pub(super) fn hover_pixel(
         &self,
         view: &View,

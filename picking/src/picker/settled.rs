@@ -1,12 +1,12 @@
-//! The last hover's answer, which is also that of a press at its pixel.
+//! Remembers the last hover's answer, so that a press at the same pixel can reuse it.
 //!
-//! A press that takes it needs no pick. So it names what was on screen, even if a frame comes before the next
-//! step, and it costs nothing in a scene whose picks are slow.
+//! Such a press needs no pick of its own. So it names what was on screen even if a new frame comes before
+//! the next step, and it costs nothing in a scene whose picks are slow.
 
 use crate::pixels::PhysicalPos;
 use crate::{Answer, Hit, Ticket};
 
-/// It starts anew with each frame and each change of settings.
+/// It is reset by each frame and each change of settings.
 #[derive(Debug, Default)]
 pub(super) struct Settled {
     awaited: Option<(Ticket, PhysicalPos)>,
@@ -18,7 +18,7 @@ impl Settled {
         self.awaited = pixel.map(|pixel| (ticket, pixel));
     }
 
-    /// Takes the answer of any pick.
+    /// Called with the answer of every pick. It stores only that of the awaited hover.
     pub(super) fn answered(&mut self, ticket: Ticket, answer: &Answer) {
         if let Some((_, pixel)) = self.awaited.take_if(|(own, _)| *own == ticket)
             && let Answer::Hit(hit) = answer

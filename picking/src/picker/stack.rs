@@ -1,12 +1,13 @@
-//! Everything at a position, from one readback.
+//! A *stack*: every object at a position, hidden or not, from front to back, found with one readback.
 //!
-//! Each candidate is drawn alone into a cell of one image, so that none hides another. A part of
-//! occluders that cannot list its objects draws its whole picture instead, since only its front matters. Such a
-//! part may count on where its window lies in the target, so it gets a pass of its own.
+//! Each candidate is drawn alone into its own *cell* of one image, so that none hides another. A part that
+//! has only occluders and cannot list its objects is drawn whole instead, since only its front surface
+//! matters. Such a part may assume that its window starts at the target's origin, so it gets a pass of its
+//! own.
 //!
-//! The cells are ordered by depth, but for those that keep their place in the order of drawing. Such a cell goes
-//! behind just those that would cover it in the picture: the front-most ones, for as long as their rules let
-//! them.
+//! The cells are sorted by depth, except for those whose `Rule` makes them show by their order of drawing.
+//! Such a cell is put behind the cells that would cover it in the picture: going from the front, it passes
+//! each cell that covers it, and stops at the first that does not.
 
 use alloc::{string::String, vec, vec::Vec};
 
@@ -19,7 +20,7 @@ use super::pass::{Plan, Task};
 use super::rule::Rule;
 use crate::{Answer, LogicalPos, Object, Order, Readback, Source, Window};
 
-/// The most objects that are drawn, and the most pixels for them.
+/// Limits on the number of cells, and on the pixels of all cells together.
 const MOST_CELLS: u32 = 2048;
 const MOST_PIXELS: u32 = 1 << 20;
 
@@ -38,7 +39,7 @@ pub(super) struct Stack {
 
 struct Candidate {
     part: usize,
-    /// There is none if the part cannot list its objects, and stands for them all.
+    /// `None` if the part cannot list its objects. The candidate then stands for the whole part.
     object: Option<Object>,
     farness: f32,
 }
@@ -84,7 +85,7 @@ impl Stack {
         Ok(Self { pointer, radius_px, window, grid, cells, more })
     }
 
-    /// The pass of this number, if it has so many.
+    /// The pass with this number, or `None` after the last.
     pub(super) fn pass(&self, scope: &Scope, number: usize) -> Option<Plan> {
         let task = |cell: &Cell| match cell.object {
             Some(object) => Task::objects(cell.part, vec![object], cell.corner),
@@ -110,7 +111,7 @@ impl Stack {
         Ok(Answer::Stack { hits, more: self.more })
     }
 
-    /// The cells that are not empty, each by its pixel nearest the pointer.
+    /// Describes each cell that is not empty, by its drawn pixel nearest to the pointer.
     fn shown(&self, images: &[Readback<'_>], reader: &Reader<'_>) -> Vec<Shown> {
         let sign = reader.settings.config.depth.sign();
         let shown = |(number, (cell, image)): (usize, (&Cell, &Readback<'_>))| {
@@ -125,15 +126,15 @@ impl Stack {
 }
 
 struct Shown {
-    /// Its cell's.
+    /// The index of its cell.
     number: usize,
-    /// What is drawn later has a greater one.
+    /// Sorts by order of drawing: what is drawn later is greater.
     order: (usize, Reverse<usize>),
     farness: f32,
     rule: Option<Rule>,
 }
 
-/// For each of `count` cells, a number by which it is ordered before its depth counts.
+/// The *tier* of each of `count` cells. Cells are sorted by tier first, and by depth only within a tier.
 fn tiers(shown: Vec<Shown>, count: usize) -> Vec<usize> {
     let (mut in_place, mut by_depth): (Vec<_>, Vec<_>) =
         shown.into_iter().partition(|it| it.rule.is_some_and(Rule::keeps_its_place));

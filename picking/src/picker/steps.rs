@@ -1,4 +1,5 @@
-//! Each request's way to its answer.
+//! Takes each request through its steps (draw, copy, read) to an answer, and tries again where a shortcut
+//! failed.
 
 use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
 use core::{ops::ControlFlow, time::Duration};
@@ -14,8 +15,11 @@ use super::search::Slow;
 use super::{kept::tile_of, nearest::Way};
 use crate::{Answer, Purpose, Request, Source, Ticket, Window};
 
-/// What a [`Picker`] wants done next. A pick is some draws and copies, and then a read, all with one ticket. If
-/// you cannot carry out a step, call [`Picker::failed`].
+const UNFINISHED_PASS: &str =
+    "a pass was left before its last turn: call `Pass::next_turn` until it returns `None`";
+
+/// What a [`Picker`] needs the host to do next. One pick is a series of draws and copies followed by one
+/// read, all with the same ticket. If you cannot carry out a step, call [`Picker::failed`].
 #[derive(Debug)]
 pub enum Step<'a> {
     /// Draw this pass.
@@ -38,12 +42,13 @@ pub(super) enum Stage {
 #[derive(Debug)]
 pub(super) struct Retry {
     request: Request,
-    /// What that try gave.
+    /// The first try's answer, which is used if a new frame comes before the second try.
     answer: Answer,
 }
 
 impl Retry {
-    /// A hover follows the picture. Any other pick is about the frame in which it was first drawn.
+    /// A hover can be retried in a later frame. Any other pick is about the frame in which it was first
+    /// drawn.
     fn outlives_frame(&self) -> bool {
         matches!(self.request.purpose, Purpose::Hover(_))
     }
@@ -52,8 +57,8 @@ impl Retry {
 impl Picker {
     /// The next thing to do. Call it until there is none, after each input, frame, edit or readback.
     ///
-    /// It also forgets removed objects, and answers what needs no drawing. Picks wait while it
-    /// [needs a frame](Self::needs_frame).
+    /// It also drops removed objects from the hover and from unread events, and answers the requests that
+    /// need no drawing. No pick starts while the picker [needs a frame](Self::needs_frame).
     pub fn next_step(&mut self, scene: &[&dyn Part]) -> Option<Step<'_>> {
         if let Some(ticket) = self.finish_step() {
             return Some(Step::Read(ticket));
@@ -72,12 +77,14 @@ impl Picker {
         })
     }
 
-    /// Takes a pick's texels: an image for each of its copies, in their order. Each has just the size of its
-    /// [`Crop`], and its rows in the [view's order](crate::View::rows). Otherwise the pick fails. A ticket that is
-    /// not in flight is ignored.
+    /// Gives the picker the texels that were read back for a pick: one image for each [`Step::Copy`], in
+    /// the same order. Each image has exactly the size of its [`Crop`], with no gaps between rows, and its
+    /// rows are in the [view's order](crate::View::rows). A wrong number or size of images makes the pick
+    /// fail. A ticket that is not in flight is ignored.
     ///
-    /// `took` is the time from its first step until its texels were ready, if you have a clock. With it, a scene
-    /// whose picks are slow has its ids [kept](crate::PickerConfig::kept_bytes) much sooner.
+    /// `took` is the time from the pick's first step until its texels were ready, if you have a clock. With
+    /// it, the picker starts to [keep ids](crate::PickerConfig::kept_bytes) much sooner in a scene whose
+    /// picks are slow.
     pub fn landed(
         &mut self,
         ticket: Ticket,
@@ -117,21 +124,24 @@ impl Picker {
     /// Ends what a new frame makes impossible: a pick that is half drawn, and second tries.
     pub(super) fn leave_frame(&mut self) {
         if let Some((flight, _)) = self.drawing.take() {
-            self.fail(&flight, "a frame came between its passes".into());
+            self.fail(
+                &flight,
+                "a new frame was reported before all of the pick's steps were taken".into(),
+            );
         }
         for retry in self.retries.extract_if(.., |retry| !retry.outlives_frame()) {
             self.pointer.answer(retry.request.ticket, retry.answer);
         }
     }
 
-    /// Ends the step that was last handed out. If only the read is left of its pick, it gives the ticket.
+    /// Ends the step that was last handed out. Returns the pick's ticket if its next step is the read.
     fn finish_step(&mut self) -> Option<Ticket> {
         let (mut flight, stage) = self.drawing.take()?;
         let copies = match stage {
             Stage::Copy(number) => number + 1,
             Stage::Draw(plan) => {
                 let Some(drawn) = plan.finish(&self.settings) else {
-                    self.fail(&flight, "a pass was left before its last turn".into());
+                    self.fail(&flight, UNFINISHED_PASS.into());
                     return None;
                 };
                 flight.passes.push(drawn);
@@ -180,7 +190,8 @@ impl Picker {
         }
     }
 
-    /// Gives the request's answer, if that needs no drawing.
+    /// Breaks with the request's answer if that needs no drawing, and otherwise continues with the pick to
+    /// draw.
     fn start(
         &mut self,
         request: Request,
@@ -188,7 +199,8 @@ impl Picker {
         frame: &Arc<Frame>,
         scene: Scene<'_>,
     ) -> ControlFlow<Answer, Flight> {
-        // In a game loop, the hover comes back only after the input of the press.
+        // `input` has tried this already, but in a game loop the hover's answer often arrives after the
+        // press.
         if let Purpose::Press(button, position) | Purpose::Click(button, position) = request.purpose
             && let Some(hit) = self.settled_press(button, position)
         {
@@ -209,7 +221,8 @@ impl Picker {
                 self.slow = slow_among(images.passes());
                 return ControlFlow::Break(reading.answer);
             }
-            // They hold the padding of points that have been removed. The next window will not.
+            // The kept ids contain the padding of points that have since been removed, so they must be
+            // drawn anew.
             self.kept.forget();
             attempt = Try::Second;
         }
@@ -221,7 +234,8 @@ impl Picker {
         ControlFlow::Continue(flight)
     }
 
-    /// Has a pick copy the pixels that it needs from kept ids, or draw new ones to keep. It gives whether it does.
+    /// Makes a pick copy the `needed` pixels from kept ids, or draw a new window to keep. Returns false if
+    /// it does neither.
     fn share_ids(&mut self, flight: &mut Flight, needed: Window) -> bool {
         let Request { ticket, purpose, .. } = flight.request;
         let kept = self.kept.passes_over(needed);
@@ -232,7 +246,8 @@ impl Picker {
             return flight.tile.is_some();
         };
         let window = match kept {
-            // Kept padding may be that of points which have been removed since, and that takes a second try.
+            // Kept padding may belong to points that have since been removed. That would need a second try,
+            // which only a hover can count on.
             Some([_, _]) if !matches!(purpose, Purpose::Hover(_)) => None,
             Some(passes) => {
                 flight.passes = passes.into();
@@ -278,7 +293,7 @@ impl Picker {
         }
     }
 
-    /// Queues a second try. If it is too late for one, the first one's `answer` stands.
+    /// Queues a second try. If a new frame has made that impossible, the first try's `answer` is used.
     fn retry(&mut self, flight: &Flight, answer: Answer) {
         let retry = Retry { request: flight.request, answer };
         let is_last_frame = self.frame.iter().any(|last| Arc::ptr_eq(last, flight.scope.frame()));
@@ -290,7 +305,7 @@ impl Picker {
     }
 }
 
-/// What a pick does once it has made this many copies, unless only its read is left.
+/// The next step of a pick that has made this many copies, or `None` if only the read is left.
 fn next_stage(flight: &Flight, copies: usize) -> Option<Stage> {
     if copies < flight.passes.len() {
         return Some(Stage::Copy(copies));

@@ -1,4 +1,4 @@
-//! What one part has told the picker in one turn.
+//! Records what one part reported to the picker, through its `Search`, during one turn.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ pub(super) struct Told {
     /// The sources that are points, and those of them that were given padding.
     pub(super) points: BTreeSet<Source>,
     pub(super) padded: BTreeSet<Source>,
-    /// The latest for each source that had one.
+    /// The latest draws that were declared for each source, by `Search::tell`.
     pub(super) drawings: BTreeMap<Source, Drawing>,
     pub(super) phases: Phases,
     /// Whether a point certainly covers the pointer's own pixel.
@@ -22,19 +22,21 @@ pub(super) struct Told {
     unsearched: Option<Source>,
     slow: Option<(Source, Slow)>,
     spared_objects: u64,
-    /// For each source that was culled, whether the cost of the rest is known.
+    /// For each source that was culled, whether the cost of drawing the culled objects is known.
     is_priced: BTreeMap<Source, bool>,
 }
 
-/// Which of a part's draws wait for its second turn. A part tells the same in both, so both come out alike.
+/// Decides which of a part's draws are deferred to its second turn, the one for blended surfaces. A part
+/// declares the same draws in both turns, so the decision comes out the same in both.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Phases {
-    /// Whether an earlier part's second turn was still to come at this part's first.
+    /// Whether an earlier part's second turn was still pending when this part had its first.
     pub(super) follows_blended: bool,
     pub(super) has_second: bool,
-    /// Whether something that keeps its place waits. What later parts draw must then wait too.
+    /// Whether a draw that shows by its order of drawing was deferred. The draws of later parts must then
+    /// be deferred too, so that they stay after it.
     pub(super) holds_back_later_parts: bool,
-    /// Once one draw waits, so do all that follow it, which keeps the part's own order.
+    /// Once one draw is deferred, so are all that follow it, which preserves the part's own order.
     is_waiting: bool,
 }
 
@@ -54,7 +56,7 @@ impl Phases {
 }
 
 impl Told {
-    /// Starts on draws that are of all their source, unless a search follows.
+    /// Records new draws. They are assumed to draw their whole source, unless a search follows.
     pub(super) fn begin(&mut self, drawing: Drawing) {
         self.end();
         self.drawings.insert(drawing.source, drawing);
@@ -72,7 +74,8 @@ impl Told {
         self.left(source, 0);
     }
 
-    /// `total` counts objects as costly as a point, if that is known.
+    /// Records that `count` objects are left to draw out of `total`, which is in units of a point's cost,
+    /// if known.
     pub(super) fn culled(&mut self, source: Source, count: usize, total: Option<usize>) {
         self.left(source, count);
         *self.is_priced.entry(source).or_default() |= total.is_some();
@@ -95,7 +98,7 @@ impl Told {
         self.slow
     }
 
-    /// How many objects its searches left undrawn. What has no price may cost anything.
+    /// How many objects its searches culled, or `u64::MAX` if the cost of some is not known.
     pub(super) fn spared_objects(&self) -> u64 {
         if self.is_priced.values().all(|&is_priced| is_priced) {
             self.spared_objects

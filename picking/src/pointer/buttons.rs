@@ -1,7 +1,7 @@
-//! The lane of presses, clicks and drags.
+//! The queue of presses, clicks and drags.
 //!
-//! Only a press is picked, and at once, since what it is about may have moved by its release. Its click or its
-//! drag waits in line behind it, and repeats its answer.
+//! Only the press is picked, and immediately, because the object may have moved by the time of the release.
+//! The click or drag that follows is queued behind its press, and reuses that press's answer.
 
 use alloc::{collections::VecDeque, string::String};
 
@@ -33,7 +33,7 @@ enum Entry {
         modifiers: Modifiers,
         cancelled: bool,
     },
-    /// Refusals in a row share an entry, so that a flood takes no memory.
+    /// Consecutive refusals share one entry, so that a flood of clicks takes no extra memory.
     Refused {
         clicks: u64,
     },
@@ -49,7 +49,7 @@ enum Fate {
     Reported,
 }
 
-/// The last press of a button that was read.
+/// The result of a button's latest press that has left the queue. Its click or drag repeats this.
 #[derive(Clone, Debug, Default)]
 struct Pressed {
     hit: Option<Hit>,
@@ -109,7 +109,7 @@ impl Buttons {
         self.entries.push_back(Entry::Press { button, position, modifiers, is_reported });
     }
 
-    /// Keeps the latest press from being reported, and gives whether it was still to be.
+    /// Stops the latest press from being reported. Returns whether it would have been.
     fn silence(&mut self, of: Button) -> bool {
         match self.entries.back_mut() {
             Some(Entry::Press { button, is_reported, .. }) if *button == of => {
@@ -119,7 +119,8 @@ impl Buttons {
         }
     }
 
-    /// Spares the pick of a press whose answer nobody will read, if that has not been requested yet.
+    /// Drops the pick of a press whose answer will never be used, unless that pick has already been
+    /// requested.
     fn withdraw(&mut self, of: Button) {
         let last = self.entries.back();
         let is_last = matches!(last, Some(Entry::Press { button, .. }) if *button == of);

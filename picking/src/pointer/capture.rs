@@ -17,10 +17,10 @@ use crate::LogicalPos;
 ///   button to come up. So one button is held at a time. Any other press or release cancels its
 ///   gesture, and nothing ever waits for a second release.
 /// - **A second finger starts a pinch,** which cancels the first one's tap or drag.
-/// - **The end of a touch can be lost too.** The next touch is then taken for a pinch. A finger that gives
-///   no sign during all of that is taken to have lifted.
-/// - **The mouse is ignored while a finger is down,** since many systems report a finger as both. If the mouse's
-///   press comes first, the finger's at the same place takes it over.
+/// - **The end of a touch can be lost too.** The next touch then looks like a pinch. A finger that sends no
+///   event during that whole touch is assumed to have lifted.
+/// - **The mouse is ignored while a finger is down,** since many systems report a finger as both. If the
+///   mouse's press comes first, a finger's press at the same place replaces it.
 /// - **A pen hovers** if it is reported as a finger that moves without being down.
 ///
 /// ```
@@ -45,23 +45,24 @@ pub struct Capture {
     /// Whether the view is hovered, or owns the press.
     has_pointer: bool,
     trail: Trail,
-    /// What the event in hand amounts to so far.
+    /// The inputs that the current event has produced so far.
     inputs: Vec<Input>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Finger {
     id: u64,
-    /// Whether it has given no sign since another came down.
+    /// Whether it has sent no event since another finger came down.
     is_silent: bool,
 }
 
 impl Capture {
-    /// Takes what the mouse or the modifier keys did, where [`Input::Left`] means that it left the window. `in_view` says
-    /// whether the view shows at a position.
+    /// Takes an event of the mouse or the modifier keys, and returns the inputs for this view. Here
+    /// [`Input::Left`] means that the mouse left the operating system's window. `in_view` says whether the
+    /// view is visible at a position.
     ///
-    /// A move that changes nothing gives nothing. So repeat the last one whenever the view may have
-    /// been moved or covered under a resting mouse.
+    /// A move that changes nothing returns nothing. So it is safe to repeat the last move, which you should
+    /// do whenever the view may have been moved or covered under a resting mouse.
     pub fn mouse(&mut self, input: Input, in_view: impl Fn(LogicalPos) -> bool) -> Vec<Input> {
         let is_held = self.held.is_some();
         match input {
@@ -107,7 +108,7 @@ impl Capture {
             Input::Moved(position) => self.drag(position),
             Input::Released(_, position) => {
                 self.release(Button::Touch, position);
-                // A finger that has lifted hovers nothing, as the view knows.
+                // The release already tells the view that hovering has ended, so no `Left` is sent.
                 self.has_pointer = false;
                 self.position = None;
             }
@@ -128,8 +129,9 @@ impl Capture {
         self.position
     }
 
-    /// Where the view's last press has been, as the corners of a [lasso](crate::Question::lasso). It
-    /// is kept until the view's next press, and thinned evenly so that it never has too many.
+    /// The path of the pointer during the view's last press, as the corners of a
+    /// [lasso](crate::Question::lasso). It is available until the view's next press, and is thinned evenly
+    /// so that it never exceeds a lasso's limit.
     pub fn trail(&self) -> &[LogicalPos] {
         self.trail.corners()
     }

@@ -17,7 +17,7 @@ const ROUNDING: f32 = 1.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Act {
     Press,
-    /// The press of `first` has been told once more, maybe as a finger's.
+    /// The press of `first` was reported a second time, possibly as a touch.
     PressAgain {
         first: Button,
     },
@@ -30,14 +30,14 @@ pub(super) enum Act {
     },
 }
 
-/// It is told each act, with its button and position.
+/// A callback that receives each act, with its button and position.
 type Report<'a> = &'a mut dyn FnMut(Act, Button, LogicalPos);
 
 #[derive(Clone, Copy, Debug)]
 struct Press {
     button: Button,
     origin: LogicalPos,
-    /// Its `DragStart` has been given.
+    /// Whether its `DragStart` has been reported.
     drags: bool,
 }
 
@@ -51,8 +51,8 @@ impl Press {
     }
 }
 
-/// Whether a press is one that is already held, told again. A browser reports one finger as a pointer and as a
-/// touch, which a toolkit may pass on as two presses of the mouse and then the finger's.
+/// Whether a new press only repeats the one that is held. A browser reports one finger both as a pointer
+/// and as a touch, which a toolkit may pass on as two mouse presses followed by a finger's press.
 pub(super) fn repeats(held: (Button, LogicalPos), new: (Button, LogicalPos)) -> bool {
     let is_near = (held.1.x - new.1.x).abs() <= ROUNDING && (held.1.y - new.1.y).abs() <= ROUNDING;
     held.0 == Button::Primary && matches!(new.0, Button::Primary | Button::Touch) && is_near

@@ -1,4 +1,4 @@
-//! The hover lane: one pick in flight, and only the latest position waits.
+//! The hover's state. At most one hover pick is in flight, and only the latest position waits for the next.
 
 use super::{Answer, Event, Purpose, Ticket};
 use crate::{Hit, LogicalPos, Object};

@@ -116,7 +116,7 @@ pub enum Purpose {
     Question(Ticket),
 }
 
-/// News for the host.
+/// What the picker reports to the host.
 ///
 /// Every click ends in one `Click` or `Failed`, or is counted in one `Refused`, in the order of
 /// clicking. The same holds for selections. Every question ends in one `Answered` or `Failed`.
@@ -199,7 +199,7 @@ pub enum Event {
         /// The distinct objects inside a polygon, in order. A position gives none.
         objects: Vec<Object>,
     },
-    /// A pick failed. After a failed hover, the last one stands until the next move or frame.
+    /// A pick failed. If it was a hover, the previous hover stays in force until the next move or frame.
     #[non_exhaustive]
     Failed {
         /// What it was for.
@@ -223,7 +223,7 @@ pub enum Event {
 pub struct PointerCounters {
     /// Moves received.
     pub moves: u64,
-    /// Moves that shared the hover pick of a later one.
+    /// Moves that needed no pick of their own, because a later move came before the hover was picked.
     pub moves_coalesced: u64,
     /// Requests made for hover.
     pub hover_picks: u64,
@@ -253,7 +253,7 @@ impl Purpose {
     pub(super) fn outcome(self, answer: Answer) -> Option<Event> {
         let answered =
             |ticket, hits, more, objects| Event::Answered { ticket, hits, more, objects };
-        // The lane of buttons fills these in.
+        // `Buttons` fills in the real modifiers.
         let modifiers = Modifiers::default();
         Some(match (self, answer) {
             (_, Answer::Cancelled) => return None,
@@ -276,7 +276,7 @@ impl Purpose {
                 answered(own, hits, more, vec![])
             }
             (purpose, Answer::Hit(_) | Answer::Area(_) | Answer::Stack { .. }) => {
-                Event::Failed { purpose, reason: "the answer is for another kind of region".into() }
+                Event::Failed { purpose, reason: "the wrong kind of `Answer` was given".into() }
             }
         })
     }

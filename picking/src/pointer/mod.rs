@@ -1,9 +1,9 @@
 //! The pointer state machine.
 //!
-//! A `gesture` tells hovering, clicks and drags apart. Their picks wait in lanes, so that one kind never holds up
-//! another: `hover` keeps only the latest position, each `queue` keeps all of its picks in order, and `buttons`
-//! lines up clicks and drags behind their presses. In front of all this, a `capture` may choose the events that
-//! belong to one view.
+//! `gesture` tells hovering, clicks and drags apart. Each kind of pick then waits separately, so that one
+//! kind never delays another: `hover` keeps only the latest position, each `queue` keeps all of its picks
+//! in order, and `buttons` queues clicks and drags behind their presses. Before any of this, a host may use
+//! `capture` to choose the events that belong to one view.
 
 mod buttons;
 mod capture;
@@ -60,7 +60,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// A pointer that is nowhere, over no frame.
+    /// A pointer with no position, which has seen no frame.
     pub fn new() -> Self {
         Self::default()
     }
@@ -85,12 +85,12 @@ impl Pointer {
         self.hover.move_to(position);
     }
 
-    /// Gives the press that was just taken its answer, so that it is never requested.
+    /// Answers the press that `input` has just queued, so that no pick is requested for it.
     pub(crate) fn answer_press(&mut self, button: Button, position: LogicalPos, hit: Option<Hit>) {
         self.buttons.picks.answer_press((button, position), hit);
     }
 
-    /// Has the hover with this ticket answer the waiting presses that are `alike` too.
+    /// Makes the answer of this hover also answer the waiting presses for which `alike` returns true.
     pub(crate) fn tie_presses(
         &mut self,
         hover: Ticket,
@@ -118,10 +118,12 @@ impl Pointer {
         self.buttons.reports_presses = report;
     }
 
-    /// Asks a question. Its requests, and the event that answers it, have the ticket that this gives.
+    /// Queues a question. The ticket that is returned identifies its requests, and the event that answers
+    /// it.
     ///
     /// # Errors
-    /// If the question is past a limit or not finite, or too many are waiting.
+    /// If the question exceeds a limit or has a position that is not finite, or too many questions are
+    /// waiting.
     pub fn ask(&mut self, question: Question) -> Result<Ticket, QuestionError> {
         question.check()?;
         if self.questions.is_full() {
@@ -140,8 +142,8 @@ impl Pointer {
         self.unanswered.get(&ticket)
     }
 
-    /// Says that a new picture is on screen, so hover is picked again. Nothing is requested before
-    /// the first.
+    /// Says that a new frame is on screen, so that the hover is picked again. No pick is requested before
+    /// the first frame.
     pub fn frame_drawn(&mut self) {
         self.has_frame = true;
         self.refresh();
@@ -213,8 +215,8 @@ impl Pointer {
         self.selections.retain(&mut keep);
     }
 
-    /// The next piece of news. Changes of hover since the last call are merged into one, and so
-    /// are its failures.
+    /// The next event. If the hover has changed several times since the last call, only its latest state is
+    /// reported, and likewise only its latest failure.
     pub fn next_event(&mut self) -> Option<Event> {
         (self.hover.next_event())
             .or_else(|| self.buttons.next_event())
@@ -238,7 +240,7 @@ impl Pointer {
         self.hover.is_idle() && queues.into_iter().all(Queue::is_idle)
     }
 
-    /// Totals so far.
+    /// The counts of moves and picks since the pointer was made.
     pub fn counters(&self) -> PointerCounters {
         PointerCounters { refused: self.counters.refused + self.buttons.refused(), ..self.counters }
     }

@@ -5,10 +5,11 @@ use alloc::{vec, vec::Vec};
 use crate::{LogicalPos, LogicalRect, Object, Region};
 
 pub(crate) const MAX_RADIUS_PX: u32 = 255;
-/// Seeing through needs a window for each object, so it allows less.
+/// Finding hidden objects draws the window once for each candidate, so its radius has a lower limit.
 pub(crate) const MAX_THROUGH_RADIUS_PX: u32 = 31;
 
-/// What is at a position, or inside a polygon? It disturbs no hover, and works during a drag.
+/// A pick that the host asks for itself: what is at a position, or inside a polygon? It does not affect the
+/// hover, and also works during a drag.
 ///
 /// | | Visible | [`through`](Self::through) |
 /// |---|---|---|
@@ -22,9 +23,9 @@ pub struct Question {
     /// For a polygon it is the box around it.
     pub(super) region: Region,
     /// How many physical pixels to look around a position. The default is the picker's own radius, as for a
-    /// click, but at most 31 when seeing through.
+    /// click, but at most 31 if [`through`](Self::through) is set.
     pub radius_px: Option<u32>,
-    /// Whether to find what is hidden too. The default is no.
+    /// Whether to find hidden objects too, by seeing through those in front. False by default.
     pub through: bool,
     /// Objects to treat as absent, such as the one being dragged.
     pub except: Vec<Object>,
@@ -40,7 +41,7 @@ pub enum QuestionError {
     /// A position is infinite or NaN.
     #[error("a position is not finite")]
     NotFinite,
-    /// The radius is over 255, or over 31 when seeing through.
+    /// The radius is over 255, or over 31 with [`Question::through`].
     #[error("a radius of {radius_px} pixels is over the limit of {max}")]
     Radius {
         /// The radius given.

@@ -1,4 +1,4 @@
-//! A bounded lane whose picks are all reported, in order. There is one for presses, one for
+//! A bounded queue of picks, whose results are all reported in order. There is one for presses, one for
 //! selections and one for questions.
 
 use alloc::collections::VecDeque;
@@ -42,12 +42,13 @@ impl Queue {
         self.entries.len() >= CAPACITY
     }
 
-    /// Queues a pick. The caller has seen to it that there is room.
+    /// Queues a pick. The caller has checked that there is room.
     pub(super) fn push(&mut self, purpose: Purpose) {
         self.entries.push_back(Stage::Waiting(purpose));
     }
 
-    /// Queues word that a selection found no room. Those in a row share an entry, so that a flood takes no memory.
+    /// Queues a report that a selection was refused. Consecutive refusals share one entry, so that a flood
+    /// takes no extra memory.
     pub(super) fn refuse_selection(&mut self) {
         match self.entries.back_mut() {
             Some(Stage::Done(Event::Refused { selections, .. })) => *selections += 1,
@@ -55,7 +56,7 @@ impl Queue {
         }
     }
 
-    /// Takes back the latest pick and says so, unless it has been requested.
+    /// Removes the latest pick, unless it has already been requested. Returns whether it did.
     pub(super) fn withdraw_last(&mut self) -> bool {
         self.entries.pop_back_if(|entry| matches!(entry, Stage::Waiting(_))).is_some()
     }
