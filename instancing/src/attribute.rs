@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::plan::Blocking;
 
-/// Aligns a column for any attribute, and keeps each matrix within one cache line.
+/// One cache line. A column is stored as these, which aligns it for any attribute and keeps each matrix
+/// within one line.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Line([u8; 64]);

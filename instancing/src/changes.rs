@@ -1,4 +1,5 @@
-//! A set of changed elements whose scans cost in proportion to its members.
+//! The set of changed (*marked*) elements of an array. Scanning it takes time in proportion to the marks,
+//! not to the array.
 //!
 //! Each element has a bit. The bits lie in *words* of 64, and the words in *pages* of 64. Each page
 //! has a summary, with a bit that is set exactly when its word is not zero. So a scan skips clean pages
@@ -125,7 +126,7 @@ impl Changes {
         })
     }
 
-    /// The words, in which to set bits. [`summarise`](Self::summarise) must follow.
+    /// The raw words, for setting bits directly. Call [`summarise`](Self::summarise) afterwards.
     pub(crate) fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
@@ -197,7 +198,7 @@ impl Cursor<'_> {
         (self.word != 0).then_some(self.base + self.word.trailing_zeros() as usize)
     }
 
-    /// Reads the next run of marks, bridging holes of at most `hole` elements.
+    /// Reads the next run of marks. Unmarked gaps of at most `hole` elements are included in the run.
     #[inline]
     pub(crate) fn next_run(&mut self, hole: usize) -> Option<Range<usize>> {
         let start = self.peek()?;

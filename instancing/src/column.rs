@@ -29,8 +29,8 @@ impl Column {
         self.lines.try_reserve_exact(self.lines_for(capacity) - self.lines.len())
     }
 
-    /// Fills a slot, which may be the one after the last. No mirror has that one yet, so the slot
-    /// is dirty whatever its value.
+    /// Fills a slot, which may be the one after the last. The GPU's buffer has no value for such a slot
+    /// yet, so the slot is marked as changed whatever its value.
     #[inline]
     pub(crate) fn put(&mut self, slot: u32, value: &[u8]) {
         self.lines.resize(self.lines_for(slot + 1).max(self.lines.len()), Line::zeroed());
@@ -44,8 +44,9 @@ impl Column {
         self.edit(slots).copy_from_slice(values);
     }
 
-    /// Call it before an upload that leaves only `slots` slots. The dropped ones that share a block with
-    /// the last become its padding, in which a mirror must equal the column too.
+    /// Call it before an upload that leaves only `slots` slots. Dropped slots that share a 4-byte block
+    /// with the last one become its padding, and the GPU's copy must match there too. So if any of them
+    /// changed, this marks the last slot.
     pub(crate) fn cover_padding(&mut self, slots: u32) {
         let padded = self.info.buffer_size(slots) / self.info.size() as u64;
         if (slots..padded as u32).any(|slot| self.dirty.contains(slot)) {
@@ -62,8 +63,8 @@ impl Column {
         self.dirty.shrink_to(capacity);
     }
 
-    /// The column in pieces of `len` slots, which is a multiple of [`WORD`]. Their marks count once
-    /// [`Changes::summarise`] has been called.
+    /// Splits the column into pieces of `len` slots, which must be a multiple of [`WORD`]. Changes that are
+    /// marked through the pieces become visible only after [`Changes::summarise`].
     pub(crate) fn pieces(&mut self, len: usize) -> impl Iterator<Item = Piece<'_>> {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.lines);
         let bytes = bytes.chunks_mut(len.saturating_mul(self.info.size()));

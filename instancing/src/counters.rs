@@ -10,9 +10,9 @@ pub struct Counters {
     pub attribute_uploads_skipped: u64,
     /// Columns or other arrays of which something was sent.
     pub attribute_uploads_made: u64,
-    /// Elements sent, with the unchanged ones that a merged range carries along.
+    /// Elements sent, including the unchanged ones inside a merged range.
     pub elements_written: u64,
-    /// Bytes sent, with the indices of scatters.
+    /// Bytes sent, including the indices of scatters.
     pub bytes_uploaded: u64,
     /// Buffer writes and scatter dispatches.
     pub upload_calls: u64,

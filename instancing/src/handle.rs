@@ -1,4 +1,4 @@
-//! The names of instances.
+//! Handles, which identify instances.
 
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
@@ -18,11 +18,12 @@ impl StoreId {
     }
 }
 
-/// Names one instance for as long as it lives, and nothing afterwards.
+/// Identifies one instance until it is removed. It never refers to a later instance in the same slot.
 ///
-/// A handle knows the [`Instances`](crate::Instances) that issued it, and every other refuses it.
-/// Handles are compared and hashed by slot and generation alone, so that one which is rebuilt
-/// [`from_parts`](Self::from_parts) equals the original. Keep those of different stores in different maps.
+/// A handle remembers which [`Instances`](crate::Instances) (which *store*) issued it, and every other
+/// store refuses it. But handles are compared and hashed by slot and generation alone, so that one which is
+/// rebuilt [`from_parts`](Self::from_parts) equals the original. So do not use handles of different stores
+/// as keys of one map.
 #[derive(Clone, Copy, Debug)]
 pub struct Handle {
     slot: u32,
@@ -32,8 +33,8 @@ pub struct Handle {
 
 impl Handle {
     /// Rebuilds a handle from its two numbers, such as those that a GPU pick read back.
-    /// [`Instances::contains`](crate::Instances::contains) says whether it names anything. The numbers
-    /// do not say which store they came from, so any store looks them up.
+    /// [`Instances::contains`](crate::Instances::contains) says whether that instance still exists. The
+    /// numbers do not say which store they came from, so any store accepts such a handle.
     pub const fn from_parts(slot: u32, generation: u32) -> Self {
         Self::issued_by(StoreId::UNKNOWN, slot, generation)
     }
@@ -43,7 +44,7 @@ impl Handle {
         self.slot
     }
 
-    /// Tells this instance from the others that have held, or will hold, its slot. Never 0.
+    /// Distinguishes this instance from the others that have held, or will hold, its slot. Never 0.
     pub const fn generation(self) -> u32 {
         self.generation
     }

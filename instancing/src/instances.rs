@@ -10,7 +10,7 @@ use crate::sync::{DuplicateKey, Edit, Synced};
 use crate::{Attribute, AttributeSet, Handle, Instance, StaleHandle};
 use crate::{column::Column, store::Store};
 
-/// A run given to [`Instances::column_mut`] is reversed, or ends past the last slot.
+/// The range of slots given to [`Instances::column_mut`] is reversed, or ends past the last slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the run is not within the {slot_count} slots that exist")]
 #[non_exhaustive]
@@ -28,29 +28,36 @@ pub struct Moved {
     pub to: Handle,
 }
 
-/// Instances of the attribute set `S`, which know what changed since their last upload.
+/// A *store* of instances with the attribute set `S`, which tracks what changed since its last upload.
 ///
-/// Each write is compared bit for bit with what its slot holds, so writing a value again, NaN
-/// included, changes nothing. Memory does not grow with the edits that wait for an upload, and free
-/// slots at the end are given back as one finishes.
+/// Each instance has a *slot*, which is its index in every *column*: the packed array of one attribute. A
+/// *mirror* is your copy of those columns in GPU buffers, which you bring up to date by carrying out a
+/// [`plan`](Self::plan).
+///
+/// Each write is compared bit for bit with what its slot holds, so writing the same value again, even a
+/// NaN, changes nothing. Memory does not grow with the number of edits that wait for an upload, and free
+/// slots at the end are released when an upload finishes.
+///
+/// Besides the columns, a slot costs 12 bytes plus one bit for each attribute, and 4 bytes more while it is
+/// free. [`sync`](Self::sync) adds a map of keys and its own scratch memory.
 pub struct Instances<S = Instance> {
     pub(crate) store: Store,
-    /// Kept from one `sync` to the next for its memory.
+    /// Scratch for `sync`, reused so that it need not allocate.
     pub(crate) sync_edits: Vec<Edit<S>>,
     vacant: S,
 }
 
 impl<S: AttributeSet> Instances<S> {
-    /// No instances, and no memory for them yet. A freed slot takes the value `vacant`: a host
-    /// that draws every slot chooses one that draws nothing.
+    /// An empty store, which has allocated no memory for instances yet. A freed slot is filled with the
+    /// value `vacant`. If you draw every slot, choose a value that draws nothing.
     pub fn new(vacant: S) -> Self {
         Self { store: Store::new(S::ATTRIBUTES), sync_edits: Vec::new(), vacant }
     }
 
-    /// Makes room for `additional` more instances, so that inserting them raises no
-    /// [`capacity`](Self::capacity), and no mirror has to replace its buffers meanwhile. A mirror takes
-    /// the room at its next upload, so reserve and upload while loading. The capacity does not fall below
-    /// this room until [`unreserve`](Self::unreserve).
+    /// Makes room for `additional` more instances, so that inserting them does not raise the
+    /// [`capacity`](Self::capacity), and the GPU buffers need not be replaced meanwhile. Those buffers grow
+    /// at the next upload, so reserve and upload while loading. The capacity does not fall below the
+    /// reserved room until [`unreserve`](Self::unreserve).
     ///
     /// # Errors
     /// If that needs more than 2³¹ slots, or the allocator refuses. Nothing changes then.
@@ -94,8 +101,9 @@ impl<S: AttributeSet> Instances<S> {
         Ok(instance)
     }
 
-    /// Removes every instance, with or without a key. Their handles name nothing afterwards, and the
-    /// next upload gives back the slots and their memory. If they are to be filled again soon, `reserve` keeps that.
+    /// Removes every instance, with or without a key. Their handles become stale, and the next upload frees
+    /// the slots and their memory. If you will fill the store again soon, [`reserve`](Self::reserve) keeps
+    /// that memory.
     pub fn clear(&mut self) {
         for slot in 0..self.slot_count() {
             self.release(slot);
@@ -103,12 +111,13 @@ impl<S: AttributeSet> Instances<S> {
         self.store.shrink_soon();
     }
 
-    /// Moves the instances in the highest slots into the free slots below them, so that the next upload
-    /// can give back all that is free. Call it after unloading a level whose survivors are scattered.
+    /// Moves the instances in the highest slots into the free slots below them, so that the next upload can
+    /// release every free slot. Call it after removing many instances, if those that remain are scattered.
     ///
     /// It returns the instances that moved, which have new handles and keep their keys. The other handles
-    /// stay valid. A move counts as a departure and an arrival, so an index or a draw list that follows
-    /// [`dirty_slots`](Self::dirty_slots) needs nothing more. Its time follows the number of moves.
+    /// stay valid. A move counts as a removal and an insertion, so an index or a draw list that is updated
+    /// from [`dirty_slots`](Self::dirty_slots) needs nothing more. It takes time in proportion to the
+    /// number of moves.
     pub fn compact(&mut self) -> Vec<Moved> {
         let mut moves = Vec::new();
         while let Some(from) = self.store.slots.straggler() {
@@ -213,19 +222,20 @@ impl<S: AttributeSet> Instances<S> {
         self.len() == 0
     }
 
-    /// The number of slots, living and vacant: the length of every column. It falls only as an
-    /// upload finishes, to just past the highest living instance. Between uploads a mirror may hold
-    /// fewer slots than this, so draw as many as the mirror has.
+    /// The number of slots, occupied and free, which is the length of every column. It falls only when an
+    /// upload finishes, to just past the highest occupied slot. After an insertion the GPU buffers may hold
+    /// fewer slots than this until the next upload, so draw the count that the last upload left.
     pub fn slot_count(&self) -> u32 {
         self.store.slots.count()
     }
 
-    /// The slots that a mirror should have room for. When it is used up, or [`reserve`](Self::reserve)
-    /// needs more, it at least doubles, up to 2³¹.
+    /// The number of slots that the GPU buffers should have room for. When it is used up, or
+    /// [`reserve`](Self::reserve) needs more, it at least doubles, up to 2³¹.
     ///
-    /// It falls as an upload finishes with at most a quarter of it in use, though never below what was
-    /// reserved. If it has to grow again within 120 uploads, it stays until the count has not swung back
-    /// for 120 uploads, or until [`compact`](Self::compact).
+    /// It falls when an upload finishes with at most a quarter of it in use, but never below what was
+    /// reserved. If it has to grow again within 120 uploads, the instance count is taken to be oscillating.
+    /// The capacity then stays high until the count has not risen again for 120 uploads, or until you call
+    /// [`clear`](Self::clear), [`compact`](Self::compact) or [`unreserve`](Self::unreserve).
     pub fn capacity(&self) -> u32 {
         self.store.room.capacity()
     }
@@ -236,12 +246,12 @@ impl<S: AttributeSet> Instances<S> {
         bytemuck::cast_slice(&bytes[..self.slot_count() as usize * size_of::<T>()])
     }
 
-    /// One attribute of a run of slots, to edit in place. The whole run counts as changed and
-    /// nothing is compared, so this is faster than [`set`](Self::set) where most of it does change.
-    /// A vacant slot in the run keeps what is written to it, in place of the vacant value.
+    /// One attribute of a range of slots, to edit in place. The whole range counts as changed and nothing
+    /// is compared, so this is faster than [`set`](Self::set) where most of it does change. A free slot in
+    /// the range keeps what you write to it instead of the vacant value, so it may become visible.
     ///
     /// # Errors
-    /// If the run is not within `0..slot_count()`.
+    /// If the range is not within `0..slot_count()`.
     pub fn column_mut<T: Pod>(
         &mut self,
         attribute: Attribute<S, T>,
@@ -253,9 +263,9 @@ impl<S: AttributeSet> Instances<S> {
         Ok(bytemuck::cast_slice_mut(self.store.columns[attribute.info().index()].edit(slots)))
     }
 
-    /// Adds a last column to every later plan, [`AttributeSet::GENERATION_COLUMN`], which holds
-    /// each slot's generation as a `u32`. A shader that reports it with the slot names a
-    /// [`Handle`], and so never the slot's next occupant. Further calls do nothing.
+    /// Adds a last column to every later plan, [`AttributeSet::GENERATION_COLUMN`], which holds each slot's
+    /// generation as a `u32`. An id shader can write it along with the slot. The two make a [`Handle`],
+    /// which never refers to the slot's next occupant. Further calls do nothing.
     pub fn track_generations(&mut self) {
         if self.store.columns.len() == S::GENERATION_COLUMN.index() {
             let mut column = Column::new(S::GENERATION_COLUMN);
@@ -269,7 +279,7 @@ impl<S: AttributeSet> Instances<S> {
         }
     }
 
-    /// Gives the number of slots that are in use once `additional` more instances live.
+    /// Grows the capacity for `additional` more instances, and returns how many slots will then be in use.
     fn make_room(&mut self, additional: usize) -> Result<u32, NoRoom> {
         let needed = self.store.slots.taken().saturating_add(additional);
         if needed > MAX_SLOTS as usize {

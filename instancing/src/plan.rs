@@ -73,7 +73,7 @@ impl Changes {
     }
 }
 
-/// A plan without its iterator, which can be kept while the marks are borrowed mutably.
+/// A plan without its iterator. It borrows nothing, so it can be stored next to the marks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Choice {
     Nothing,

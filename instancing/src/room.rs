@@ -4,14 +4,14 @@
 //! in use, and then leaves at least half free. So a count that hovers around any value causes no
 //! reallocation.
 //!
-//! A count may also swing widely, as when bursts of particles come and go. That shows as growth soon
-//! after a fall, and the capacity is then *held* until the count has stopped swinging. The first fall
-//! does not wait, since a host that draws on demand may make no further upload.
+//! A count may also oscillate widely, as when bursts of particles come and go. That shows as growth soon
+//! after the capacity fell, and the capacity is then *held* until the oscillation has stopped. The first
+//! fall happens without any delay, since a host that draws on demand may make no further upload.
 
 /// The least capacity, other than none.
 const FIRST_CAPACITY: u32 = 16;
 pub(crate) const MAX_SLOTS: u32 = 1 << 31;
-/// A count that comes back within this many uploads is swinging.
+/// A count that rises again within this many uploads is oscillating.
 const PATIENCE: u32 = 120;
 
 /// More than 2³¹ slots were asked for, or more than memory holds.
@@ -28,7 +28,8 @@ pub(crate) struct Room {
     capacity: u32,
     /// The capacity does not fall below this.
     reserved: u32,
-    /// For this many more uploads, growth shows that the last fall was a mistake.
+    /// For this many more uploads, any growth shows that the capacity should not have fallen, and starts a
+    /// hold.
     probation: u32,
     /// For this many more uploads, the capacity does not fall.
     hold: u32,

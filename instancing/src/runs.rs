@@ -26,8 +26,8 @@ pub enum RunError {
     },
 }
 
-/// Every attribute of some neighbouring slots, which one thread can edit while others edit the rest.
-/// [`Instances::split_mut`] makes them.
+/// Mutable access to every attribute of a range of slots, so that one thread can edit those while other
+/// threads edit the rest. [`Instances::split_mut`] makes them.
 pub struct Run<'a, S> {
     range: Range<u32>,
     /// One for each attribute.
@@ -94,7 +94,8 @@ impl<S> fmt::Debug for Run<'_, S> {
     }
 }
 
-/// Columns whose pieces are lent out. Dropping it takes in their marks, also if a thread has panicked.
+/// Columns whose pieces are lent to threads. Dropping it updates their summaries of changes, even if a
+/// thread has panicked.
 struct Lent<'a>(&'a mut [Column]);
 
 impl Drop for Lent<'_> {

@@ -38,7 +38,7 @@ pub struct TrackedSlice<T> {
 }
 
 impl<T: Pod> TrackedSlice<T> {
-    /// What a graphics API needs to know of an element. It must not be empty.
+    /// What a graphics API needs to know about an element. A zero-sized `T` does not compile.
     pub const ELEMENT: AttributeInfo = AttributeInfo::of_element::<T>();
 
     /// Makes the copy equal to `slice`, and marks the elements that differ or are new. Call it once for
@@ -79,9 +79,9 @@ impl<T: Pod> TrackedSlice<T> {
         self.len == 0
     }
 
-    /// The elements that a buffer should have room for. It rises and falls as that of an
-    /// [`Instances`](crate::Instances::capacity) does. When it has changed, copy the old buffer into the
-    /// new one, or call [`invalidate`](Self::invalidate).
+    /// The number of elements that the GPU buffer should have room for. It rises and falls like
+    /// [`Instances::capacity`](crate::Instances::capacity). If you replace the buffer when it changes,
+    /// either copy the old contents into the new one, or call [`invalidate`](Self::invalidate).
     pub fn capacity(&self) -> u32 {
         self.room.capacity()
     }

@@ -1,12 +1,12 @@
 //! Stable slots, and the generations that tell their occupants apart.
 //!
-//! A slot's generation rises by one when it is occupied, and again when it is vacated. So it is odd
-//! exactly while someone lives there, and one comparison with a handle says both that the slot is
-//! occupied and by whom. Each vacant slot is in the free list once, unless it has *retired*: its
-//! generation has wrapped to 0, and it is never used again.
+//! A slot's generation rises by one when it is occupied, and again when it is freed. So it is odd exactly
+//! while the slot is occupied, and one comparison with a handle says both that the slot is occupied and by
+//! which instance. Each free slot is in the free list once, unless it has *retired*: its generation has
+//! wrapped to 0, and it is never used again.
 //!
-//! Vacant slots at the end can be dropped, and their generations with them. A new slot therefore
-//! starts above the highest generation that was ever dropped.
+//! Free slots at the end can be dropped, and their generations with them. So that old handles stay stale, a
+//! new slot starts above the highest generation that was ever dropped.
 
 use alloc::collections::{BinaryHeap, TryReserveError};
 use alloc::vec::Vec;
@@ -14,8 +14,8 @@ use core::cmp::Reverse;
 
 use crate::handle::{Handle, StaleHandle, StoreId};
 
-/// A slot whose generation has reached this is never dropped. Every later slot would start above it,
-/// and so be close to retiring.
+/// A slot whose generation has reached this is *worn*, and is never dropped. Otherwise every new slot would
+/// start above its generation, and so be close to retiring.
 const WORN: u32 = 1 << 31;
 
 #[derive(Debug)]
@@ -128,7 +128,8 @@ impl Slots {
         } else {
             self.free.push(Reverse(slot));
         }
-        // The end rises only by a slot at a time, so these steps cost no more than the insertions did.
+        // `occupied_end` was raised by insertions one slot at a time, so this loop is amortised constant
+        // time.
         while self.occupied_end > 0 && self.occupant(self.occupied_end - 1).is_none() {
             self.occupied_end -= 1;
         }

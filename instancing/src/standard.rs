@@ -26,7 +26,7 @@ crate::attribute_set! {
         /// A texture in place of the model's own. Default: [`TextureLayer::NONE`].
         pub texture: TextureLayer as TEXTURE,
     }
-    // Zeroes in the other columns would only add to what a removal uploads.
+    // The other attributes take their defaults, not zero, so that a removal usually uploads only these two.
     __vacant = Instance { matrix: Mat4::ZERO, opacity: 0.0, ..Instance::default() };
 }
 
@@ -44,7 +44,7 @@ impl Default for Instance {
     }
 }
 
-/// Which of the renderer's textures an instance wears, or none. A shader reads it as a `u32`.
+/// Which of the renderer's textures an instance uses, or none. A shader reads it as a `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct TextureLayer(u32);

@@ -52,10 +52,10 @@ impl Store {
         Ok(())
     }
 
-    /// Lets the next upload free what it can, however the count has swung.
+    /// Lets the next upload free all that it can, even if the instance count has been oscillating.
     pub(crate) fn shrink_soon(&mut self) {
         self.room.stop_holding();
-        // A host that uploads only what is dirty must hear of it.
+        // A host that uploads only when `is_dirty` must be told that an upload is due.
         self.backlog.is_releasing = true;
     }
 

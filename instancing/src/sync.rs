@@ -1,19 +1,19 @@
 //! Finding the changes in a whole list, by the host's own keys.
 //!
-//! Lists mostly repeat, so the last one is kept and predicts the next. While the keys agree, an
-//! entry costs one comparison with what its slot holds. From the first difference on, each key is
-//! first looked for just after the place where the previous one was found, and only then in a map.
-//! So an arrival or departure costs one look-up, not one for every entry after it.
+//! A list is usually much like the previous one, so that is remembered and used to predict the next. While
+//! the keys agree, an entry costs one comparison with what its slot holds. From the first difference on,
+//! each key is first looked for just after the place where the previous key was found, and only then in a
+//! map. So an inserted or removed entry costs one look-up, not one for every entry after it.
 //!
-//! Values are compared with the columns themselves, never with a copy of the last list, which would
-//! be wrong once a slot had been set by its handle or had changed hands.
+//! Values are compared with the columns themselves. A copy of the last list would be wrong once a slot had
+//! been set through its handle, or given to another instance.
 //!
 //! The work has two phases. The first only reads the instances, and collects the edits and
 //! arrivals; it is the one that finds a repeated key, which therefore changes nothing. The second
 //! frees the slots of the missing keys, writes the edits, and then inserts the arrivals.
 //!
-//! Between calls, a listed instance that lives is in `slot_of_key` and `place_of_slot`, and one
-//! that was removed by its handle is in neither and has `NOBODY` in its place.
+//! Between calls, each listed instance that still exists is in `slot_of_key` and `place_of_slot`. One that
+//! was removed through its handle is in neither, and its entry in the list is `NOBODY`.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::borrow::Borrow;
@@ -40,7 +40,8 @@ pub struct DuplicateKey {
 pub struct Synced<'a> {
     /// The handle of each entry, in the order of the list.
     pub handles: &'a [Handle],
-    /// The instances that were removed. They left first, so an arrival may have the same slot.
+    /// The instances that were removed. Removals happen first, so an instance in `arrived` may have the
+    /// same slot.
     pub departed: &'a [Handle],
     /// The instances that were inserted, in the order of the list.
     pub arrived: &'a [Handle],
@@ -51,7 +52,8 @@ pub struct Synced<'a> {
 pub(crate) struct Roster {
     keys: Vec<u64>,
     handles: Vec<Handle>,
-    /// The slots of those handles. A list that repeats reads only these, which are a third of the bytes.
+    /// The slots of those handles. Comparing an unchanged list reads only these, which are a third of the
+    /// bytes.
     slots: Vec<u32>,
     slot_of_key: BTreeMap<u64, u32>,
     place_of_slot: Vec<u32>,

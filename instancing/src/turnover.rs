@@ -1,17 +1,17 @@
-//! Who arrived and who departed, and between which uploads.
+//! Tracks which instances were inserted (*arrived*) and removed (*departed*), and between which uploads.
 //!
-//! The time between two uploads is a *round*, and each slot notes the round in which its occupant
-//! arrived. So one comparison says whether that occupant was there at any earlier upload.
+//! The time between two uploads is a *round*, and each slot records the round in which its occupant
+//! arrived. So one comparison says whether that occupant was already there at any earlier upload.
 
 use alloc::{collections::TryReserveError, vec::Vec};
 
 use crate::handle::StoreId;
 use crate::{AttributeSet, Changes, Handle, Instances};
 
-/// Stands for the occupants that a store's slots had at one upload. It is two numbers, so keep one
-/// with each frame, and give it to [`Instances::held_since`] when a pick of that frame is answered.
+/// A token for which instance was in each slot at one upload. It is only two numbers, so store one with
+/// each frame, and give it to [`Instances::held_since`] when a pick of that frame is answered.
 ///
-/// The default stands for no occupants, in any store.
+/// The default matches no instance, in any store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Occupancy {
     store: StoreId,
@@ -49,7 +49,8 @@ impl Turnover {
     }
 
     pub(crate) fn depart(&mut self, handle: Handle) {
-        // Leaving out those that no upload saw keeps the list bounded, however long an upload takes to come.
+        // An instance that was never uploaded is not listed, which bounds the list however rare uploads
+        // are.
         if self.arrivals[handle.slot() as usize] < self.round {
             self.departed.push(handle);
         }
@@ -73,28 +74,29 @@ impl Turnover {
 }
 
 impl<S: AttributeSet> Instances<S> {
-    /// The living instances that the last upload did not have, by ascending slot. It does not matter
-    /// whether `insert`, `sync` or `compact` put them there.
+    /// The instances that were inserted since the last upload and still exist, by ascending slot. It does
+    /// not matter whether `insert`, `sync` or `compact` put them there.
     pub fn arrived(&self) -> impl Iterator<Item = Handle> + Clone {
         self.store.turnover.slots.iter().filter_map(|slot| self.handle_at(slot))
     }
 
-    /// The instances of the last upload that are gone, in the order in which they left. Deal with these
-    /// before those that [`arrived`](Self::arrived), which may have the same slots.
+    /// The instances that the last upload had and that have since been removed, in order of removal. Handle
+    /// these before those that [`arrived`](Self::arrived), which may have the same slots.
     pub fn departed(&self) -> impl Iterator<Item = Handle> + Clone {
         self.store.turnover.departed.iter().copied()
     }
 
-    /// Stands for the occupants as of the last finished upload.
+    /// A token for which instance was in each slot at the last finished upload, for
+    /// [`held_since`](Self::held_since).
     pub fn occupancy(&self) -> Occupancy {
         Occupancy { store: self.store.slots.store(), round: self.store.turnover.round }
     }
 
-    /// The instance that lives in a slot, if it already lived there at the upload that `then` stands for.
-    /// This takes constant time, and gives `None` if `then` is another store's.
+    /// The instance in a slot, if it was already there at the upload at which `then` was taken. This takes
+    /// constant time, and returns `None` if `then` came from another store.
     ///
-    /// A pick reports a slot of the frame that it was made for. This turns it into that frame's instance,
-    /// and never into the slot's next occupant.
+    /// A pick reports a slot as it was in an earlier frame. This turns that slot into the instance which
+    /// the frame showed, and never into the slot's next occupant.
     ///
     /// ```
     /// use becalm_instancing::{Costs, Instance, Instances};

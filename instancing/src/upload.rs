@@ -1,4 +1,4 @@
-//! One upload of all the columns of a set of instances.
+//! One upload of all the columns of a store. A *mirror* is the host's copy of the columns in GPU buffers.
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
@@ -7,10 +7,10 @@ use bytemuck::Pod;
 use crate::{Attribute, AttributeInfo, AttributeSet, Costs, Counters, Instances, Plan};
 use crate::{plan::Choice, store::Store};
 
-/// Shared by all `Instances`, so that a mirror cannot take one for another.
+/// Shared by all stores, so that a mirror cannot mistake one store's revision for another's.
 static LAST_REVISION: AtomicUsize = AtomicUsize::new(0);
 
-/// The state of uploads that is not in the columns' marks.
+/// What the next upload has to do, apart from sending the changed elements.
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
     /// The mirror holds nothing: it is new, or was lost.
@@ -39,9 +39,9 @@ enum NewBuffers {
 }
 
 impl<S: AttributeSet> Instances<S> {
-    /// The slots in which an attribute or the occupant changed since the last upload, in ascending
-    /// order. Those that were vacated are among them. Feed these to an index or a draw list just before
-    /// each upload, and it stays equal to the instances.
+    /// The slots in which this attribute or the occupant changed since the last upload, in ascending order.
+    /// That includes slots which were freed. Give these to a spatial index or a draw list just before each
+    /// upload, to keep it in step with the instances.
     pub fn dirty_slots<T: Pod>(
         &self,
         attribute: Attribute<S, T>,
@@ -64,8 +64,8 @@ impl<S: AttributeSet> Instances<S> {
         self.store.backlog.is_lost = self.slot_count() > 0;
     }
 
-    /// Names the contents and the occupants as of the last finished upload. A mirror that remembers it
-    /// can tell when it has missed changes, or is given other instances.
+    /// A number that identifies the contents and the occupants as of the last finished upload. A mirror
+    /// that remembers it can tell when it has missed an upload, or is given a different store.
     pub fn revision(&self) -> u64 {
         self.store.backlog.revision
     }
@@ -95,9 +95,11 @@ impl<S: AttributeSet> Instances<S> {
     fn choose_plans(&mut self, costs: &Costs, new_buffers: NewBuffers) -> Plans<'_> {
         let Extent { slot_count, capacity } = self.extent_after_upload();
         if capacity < self.capacity() {
-            // The plans free all else as they finish, but do not know the type of these.
+            // `Plans::finish` frees everything else, but it is not generic over `S` and so cannot free
+            // this.
             self.sync_edits = alloc::vec::Vec::new();
-            // If the plans are dropped and these slots are filled again, smaller buffers will have lost them.
+            // The mirror's smaller buffers lose these slots. They must be sent again if the plans are
+            // dropped unfinished and the slots are then refilled.
             let dropped = slot_count..self.slot_count();
             self.store
                 .columns
@@ -151,8 +153,8 @@ impl Plans<'_> {
         for column in self.iter() {
             counters += column.plan.counters(column.attribute.size(), self.slots);
         }
-        // Only new contents get a new revision. If filling one mirror made one, two mirrors of the same
-        // instances would each find that it had missed an upload, for ever.
+        // Only changed contents get a new revision. If merely filling a new mirror made one, two mirrors of
+        // the same store would each keep finding that they had missed an upload.
         if self.store.is_edited() {
             self.store.backlog.revision = LAST_REVISION.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         }

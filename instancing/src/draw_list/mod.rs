@@ -7,11 +7,12 @@
 //! any two neighbours together are more than half a chunk. That bounds the buffer and the number
 //! of draws. The unused end of a chunk is never drawn, so it need not be cleared.
 //!
-//! A merge leaves a place of the buffer unused. A later removal moves the buffer's last chunk there, so
-//! the buffer shrinks with the list, at one chunk for each edit.
+//! A merge leaves one chunk's place in the buffer unused. A later removal moves the buffer's last chunk
+//! there, so the buffer shrinks with the list while each edit moves at most one chunk.
 //!
-//! The list stores slots alone, at 4 bytes each, and asks its owner for their ranks. A removal cannot
-//! ask, since the owner has often forgotten the rank by then. So it looks up the slot's chunk in a table.
+//! The list stores only slots, at 4 bytes each, and asks the caller for their ranks. A removal cannot ask,
+//! since the caller has often forgotten the rank by then. So it looks up the slot's chunk in the `homes`
+//! table.
 
 mod homes;
 
@@ -25,26 +26,27 @@ const CHUNK: usize = 512;
 /// A list keeps its tables until they are this many times too large.
 const SPARE_ROOM: usize = 4;
 
-/// Where a slot goes in a [`DrawList`].
+/// A slot's sort key and draw group in a [`DrawList`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rank {
-    /// Slots are drawn by ascending order, and those of one order by ascending slot.
+    /// Slots are drawn by ascending `order`, and those with equal `order` by ascending slot.
     pub order: u64,
-    /// Neighbours of one group can share a draw call. It might name a mesh and a material.
+    /// Consecutive slots of the same group can share a draw call. A group might stand for a mesh and a
+    /// material.
     pub group: u32,
 }
 
 /// An ordered list of slots to draw, in which one edit changes at most two chunks of 512 entries.
 ///
-/// Mirror it in a buffer of [`buffer_len`](Self::buffer_len) entries, such as a vertex buffer that
-/// steps by instance. Its [`changes`](Self::changes) are planned and uploaded as a column's are.
-/// Appending changes one entry. An edit in the middle shifts the rest of its chunk, which is a few KiB
-/// to upload.
+/// Copy it into a GPU buffer of [`buffer_len`](Self::buffer_len) entries, such as a vertex buffer that
+/// steps by instance. Its [`changes`](Self::changes) are planned and uploaded like a column's. Appending
+/// changes one entry. An edit in the middle shifts the rest of its chunk, which is a few KiB to upload
+/// however long the list is. Removing a slot needs no rank, and the buffer shrinks with the list.
 ///
-/// The list stores no ranks: its methods take a function that gives any listed slot's [`Rank`].
-/// [`update`](Self::update) takes all of a frame's changes at once, whatever has happened to the ranks.
-/// [`insert`](Self::insert) needs every listed slot to have the order that it was listed with, so first
-/// [`remove`](Self::remove) those whose order has changed.
+/// The list stores no ranks: its methods take a function that returns any listed slot's [`Rank`]. If ranks
+/// can change, use [`update`](Self::update), which takes all of a frame's changes at once.
+/// [`insert`](Self::insert) does a binary search, so it needs every listed slot to still have the `order`
+/// that it was inserted with: first [`remove`](Self::remove) those whose order has changed.
 ///
 /// ```
 /// use becalm_instancing::{DrawList, Rank};
@@ -70,7 +72,7 @@ pub struct DrawList {
     sequence: Vec<usize>,
     /// The others.
     unused: BTreeSet<usize>,
-    /// It is made by the first removal, so that a list which is only ever assigned does not pay for it.
+    /// Built by the first removal, so that a list which is only ever assigned does not pay for it.
     homes: Option<Homes>,
     len: usize,
     changes: Changes,
@@ -84,7 +86,7 @@ struct Chunk {
 }
 
 impl Chunk {
-    /// Takes note that slots of this group, or of mixed groups, join it.
+    /// Updates `group` for slots that join the chunk. `None` stands for slots of mixed groups.
     fn take_in(&mut self, group: Option<u32>) {
         if self.group != group {
             self.group = None;
@@ -144,16 +146,17 @@ impl DrawList {
         }
     }
 
-    /// Puts each of the `changed` slots where its rank now belongs, or removes it if it has none. They
-    /// must include every listed slot whose rank has changed, as
-    /// [`Instances::dirty_slots`](crate::Instances::dirty_slots) does for the attribute that gives the rank.
+    /// Moves each of the `changed` slots to where its rank now belongs, or removes it if `rank` returns
+    /// `None`. `changed` must include every listed slot whose rank has changed.
+    /// [`Instances::dirty_slots`](crate::Instances::dirty_slots) gives those, for the attribute that the
+    /// rank depends on.
     pub fn update(
         &mut self,
         changed: impl IntoIterator<Item = u32, IntoIter: Clone>,
         rank: impl Fn(u32) -> Option<Rank>,
     ) {
         let changed = changed.into_iter();
-        // All leave first, since an insertion searches by the ranks of the others.
+        // Remove them all first, since an insertion searches by the ranks of the other slots.
         changed.clone().for_each(|slot| self.remove(slot));
         for slot in changed.filter(|&slot| rank(slot).is_some()) {
             self.insert(slot, |slot| rank(slot).unwrap_or_default());
@@ -196,8 +199,8 @@ impl DrawList {
         }
     }
 
-    /// Removes a slot, if it is listed. The first removal after an [`assign`](Self::assign) reads the
-    /// whole list, and takes about 4 bytes a slot to find the later ones.
+    /// Removes a slot, if it is listed. The first removal after an [`assign`](Self::assign) reads the whole
+    /// list, to build a table of about 4 bytes a slot that makes later removals fast.
     pub fn remove(&mut self, slot: u32) {
         let Some(Location { step, at, .. }) = self.take_location(slot) else { return };
         let place = self.sequence[step];
@@ -231,8 +234,8 @@ impl DrawList {
         self.len == 0
     }
 
-    /// The draws, in order: a group, and the positions in the buffer that hold its slots.
-    /// Its time follows the number of chunks, and the length of those that mix groups.
+    /// The draw calls, in order: each is a group, and the positions in the buffer that hold its slots. It
+    /// takes time in proportion to the number of chunks, plus the length of those that mix groups.
     pub fn runs(&self, rank: impl Fn(u32) -> Rank) -> Vec<(u32, Range<u32>)> {
         let mut runs: Vec<(u32, Range<u32>)> = Vec::new();
         for &place in &self.sequence {
@@ -277,7 +280,7 @@ impl DrawList {
     /// Forgets the changes, once they are uploaded.
     pub fn clear_changes(&mut self) {
         self.changes.clear();
-        // Memory follows a list that has dwindled, in few and large steps.
+        // Free memory once the list has shrunk a lot, so that reallocations are rare.
         if self.changes.room() > SPARE_ROOM * (self.chunks.len() + SPARE_ROOM) * CHUNK {
             self.changes.shrink_to(self.buffer_len());
             self.chunks.shrink_to_fit();
@@ -301,7 +304,7 @@ impl DrawList {
         Location { step, at, is_listed: found.is_ok() }
     }
 
-    /// Where a listed slot is, whatever its rank. The table of homes forgets it.
+    /// Finds a listed slot without using its rank, and removes it from `homes`.
     fn take_location(&mut self, slot: u32) -> Option<Location> {
         let homes = self.homes.get_or_insert_with(|| {
             let mut homes = Homes::default();
