@@ -40,6 +40,28 @@ fn the_text_declares_each_block_once_and_naga_reads_it_alike() {
 }
 
 #[test]
+fn different_blocks_of_one_name_are_declared_under_different_names() {
+    mod sky {
+        becalm_uniforms::uniform_block! { pub(super) struct Fade { tint: [f32; 4] } }
+        becalm_uniforms::uniform_block! { pub(super) struct Both { flags: [u32; 4] } }
+    }
+    uniform_block! { struct Both { a: Fade, b: [sky::Fade; 2], c: sky::Both, d: sky::Fade } }
+
+    let text = Both::wgsl();
+    assert!(
+        text.ends_with("a: Fade,\n    b: array<Fade_2, 2>,\n    c: Both_2,\n    d: Fade_2,\n}\n")
+    );
+    assert!(naga_agrees(&text, "Both", Both::FIELDS));
+    assert_eq!(Both::check_wgsl(&text, "Both"), Ok(()));
+
+    let text = Both::glsl();
+    assert!(
+        text.contains("struct Fade_2 {\n    highp vec4 tint;") && text.contains("struct Both_2 {")
+    );
+    assert!(text.ends_with("Fade a;\n    Fade_2 b[2];\n    Both_2 c;\n    Fade_2 d;\n};\n"));
+}
+
+#[test]
 fn a_twin_may_name_its_structs_as_it_likes() {
     assert!(naga_agrees(TWIN, "Twin", Scene::FIELDS));
     assert_eq!(Scene::check_wgsl(TWIN, "Twin"), Ok(()));
