@@ -1,4 +1,4 @@
-//! Compares a block with its hand-written WGSL twin.
+//! Compares a block with its *twin*: a WGSL struct, written by hand, that should have the same layout.
 
 use alloc::{boxed::Box, string::ToString, vec::Vec};
 
@@ -46,7 +46,8 @@ fn compare_block(module: &Module, fields: &[Field], twin: &Twin) -> Vec<Differen
             for difference in compare_block(module, inner, twin) {
                 differences.push(Difference::Inside { field, difference: Box::new(difference) });
             }
-            // A struct may leave out its block's last padding, but in an array that moves the next element.
+            // A WGSL struct may omit the block's trailing padding, but in an array that moves the next
+            // element.
             let rust = block_size(inner);
             if member.ty.array.is_some() && twin.size < rust {
                 differences.push(Difference::Stride { field, rust, wgsl: twin.size });

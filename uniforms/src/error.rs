@@ -1,8 +1,9 @@
-//! What the check of a hand-written WGSL twin reports.
+//! What `check_wgsl` reports when a hand-written WGSL struct has *drifted*: it no longer matches its Rust
+//! block.
 
 use alloc::{boxed::Box, string::String, string::ToString, vec::Vec};
 
-/// Why a WGSL struct cannot stand for a block.
+/// Why a hand-written WGSL struct does not match a Rust block.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages explain the fields")]
@@ -38,7 +39,8 @@ pub enum Difference {
     /// The struct needs a larger buffer than the block fills.
     #[error("the block is {rust} bytes in Rust and {wgsl} in WGSL")]
     Larger { rust: usize, wgsl: usize },
-    /// The blocks of an array are closer together in WGSL, whose struct lacks their end's padding.
+    /// The elements of an array are closer together in WGSL, because its struct lacks the block's trailing
+    /// padding.
     #[error("the elements of `{field}` are {rust} bytes apart in Rust and {wgsl} in WGSL")]
     Stride { field: &'static str, rust: usize, wgsl: usize },
     /// The block that a field holds, alone or in an array, differs from the member's struct.
@@ -47,13 +49,15 @@ pub enum Difference {
     /// A member breaks the rules of WGSL's uniform address space.
     #[error("WGSL refuses `{member}` in a uniform: {reason}")]
     Refused { member: String, reason: &'static str },
-    /// Only `@size` or `@align` puts a member in its place, so GL reads it from earlier bytes.
+    /// A member gets its offset only from `@size` or `@align`, which GL ignores, so GL reads it from
+    /// earlier bytes.
     #[error(
         "`{member}` is placed by `@size` or `@align`, which GL ignores; \
          instead write `{padding}` before it"
     )]
     MovedOnGl { member: String, padding: String },
-    /// Only those attributes give an inner struct its size, so on GL what follows it is moved.
+    /// An inner struct gets its size only from `@size` or `@align`, so on GL the members after it have
+    /// other offsets.
     #[error(
         "struct `{name}` gets its size from `@size` or `@align`, which GL ignores; \
          instead write `{padding}` at its end"

@@ -1,10 +1,10 @@
-//! How GLSL spells a name. One that it cannot take is changed and not refused, so that a host with
-//! only WGSL never meets GLSL's rules.
+//! Converts a name to one that GLSL accepts. Such names are changed instead of refused, so that a host that
+//! uses only WGSL never has to follow GLSL's rules.
 
 use alloc::{format, string::String};
 
-/// The keywords and reserved words that WGSL allows, without the families of types below.
-/// `length` is neither, but some compilers take any `.length` for the method of arrays.
+/// GLSL's keywords and reserved words that are valid names in WGSL, apart from the type names matched
+/// below. `length` is not reserved, but some compilers mistake any `.length` for the method of arrays.
 const WORDS: &str = "\
     atomic_uint bool buffer centroid double fixed flat float half in inout input int invariant \
     length long out output packed row_major sample sampler short superp uint uniform unsigned void";
@@ -35,7 +35,7 @@ fn is_allowed(name: &str) -> bool {
 
 /// Such as `vec3`, `dmat2x4` or `usampler2DArray`.
 fn is_type(name: &str) -> bool {
-    // The letter says which scalar. The `i` of `image` is none, so both readings are tried.
+    // A leading letter gives the scalar type. But the `i` of `image` does not, so try with and without it.
     let without_letter = name.strip_prefix(['b', 'd', 'f', 'h', 'i', 'u']).unwrap_or(name);
     [name, without_letter].into_iter().any(|name| is_grid(name) || is_opaque(name))
 }

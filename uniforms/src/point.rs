@@ -16,17 +16,17 @@ crate::uniform_block! {
         pub selected: u32,
         /// Reserved: zero.
         pub source_code: u32,
-        /// The least radius of a point.
+        /// The minimum radius of a point, in physical pixels.
         pub point_size_px: f32,
         /// Multiplies intensity.
         pub brightness: f32,
-        /// In world space.
+        /// The camera's position in world space.
         pub camera_position: Vec3,
-        /// Turns a radius over clip `w` into pixels.
+        /// Multiplies a point's world radius divided by clip `w`, to give pixels.
         pub px_per_rad: f32,
-        /// 1 tints estimated points.
+        /// 1 tints the points that are flagged as estimated.
         pub highlight_fallback: u32,
-        /// 1 hides estimated points.
+        /// 1 hides the points that are flagged as estimated.
         pub real_only: u32,
         /// 1 dims points with distance.
         pub depth_fade: u32,
@@ -41,7 +41,8 @@ crate::uniform_block! {
         pub fade_start_px: f32,
         /// Where it ends. Nothing fades unless this is above the start.
         pub fade_end_px: f32,
-        /// 1 skips that fade. A point that is too faint without it is still left out.
+        /// 1 skips that fade, so that a faded point can be picked. A point that is too faint for other
+        /// reasons is still not drawn.
         pub pick_pass: u32,
         _pad172: u32,
     }
@@ -83,8 +84,8 @@ impl PointBlock {
         }
     }
 
-    /// The block for a pick of the same frame: nothing selected, the least radius grown by
-    /// `padding_px`, and `pick_pass` set.
+    /// The block for a pick of the same frame: nothing is selected, the minimum radius is larger by
+    /// `padding_px` so that small points are easy to hit, and `pick_pass` is set.
     #[must_use]
     pub fn for_pick(&self, padding_px: f32) -> Self {
         Self {
@@ -106,7 +107,7 @@ pub struct PointSettings {
     pub viewport_px: Vec2,
     /// The packed id of a point to draw with a ring at 8 times its size.
     pub selected: Option<u32>,
-    /// The least radius of a point. Default: 2.5.
+    /// The minimum radius of a point. Default: 2.5.
     pub point_size_px: f32,
     /// Multiplies intensity. A point that is too faint to be drawn is not picked. Default: 1.
     pub brightness: f32,
@@ -122,7 +123,7 @@ pub struct PointSettings {
     pub real_only: bool,
     /// Dims points with distance.
     pub depth_fade: bool,
-    /// Corrects for a survey's bias toward bright objects.
+    /// Corrects for an astronomical survey's bias toward bright objects.
     pub bias: Bias,
     /// Fades large points out, for a host that draws them itself. They stay pickable.
     pub fade: Option<FadeBand>,
@@ -147,7 +148,7 @@ impl Default for PointSettings {
     }
 }
 
-/// A correction for a survey's bias toward bright objects.
+/// A correction for an astronomical survey's bias toward bright objects.
 ///
 /// The last three each multiply a point's intensity by its weight, which the host computes.
 /// They differ only in the mode that a host's own shader sees.

@@ -34,7 +34,8 @@ const fn refuse<'m>(
     let mut end = 0_usize;
     let mut rest = fields;
     while let [field, tail @ ..] = rest {
-        // Each field writes over the name of the one before, so the last stays for the block's end.
+        // Each field's name overwrites the previous one in the message. The last stays, for an error about
+        // the block's end.
         message.len = start;
         message.text("field `").text(field.name).text("` ");
         if let Some(fault) = fault(field) {
@@ -68,7 +69,7 @@ const fn refuse<'m>(
     None
 }
 
-/// What is wrong with a field wherever it stands.
+/// What is wrong with a field regardless of its offset, if anything.
 const fn fault(field: &Field) -> Option<&'static str> {
     if field.is_padding() {
         let whole = field.size.is_multiple_of(WORD);

@@ -1,11 +1,11 @@
-//! Finds where GL would read a hand-written WGSL twin differently from WGSL.
+//! Finds where GL would read a hand-written WGSL struct (a *twin*) differently from WGSL.
 //!
 //! wgpu's GL backend writes each struct's members into GLSL without their `@size` and `@align`, and
 //! the driver lays them out by std140. For a struct that WGSL allows in a uniform, the two layouts
 //! differ only by those attributes, and by matrices of two rows.
 //!
-//! Each member is judged as if those before it, and the structs that it holds, were already cured.
-//! So a gap is reported once, and not again for every member that it moves.
+//! Each member is checked as if the members before it, and the structs that it holds, had already been
+//! fixed. So a gap is reported once, and not again for every member that it moves.
 
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;

@@ -1,9 +1,10 @@
-//! Reads structs out of hand-written WGSL, and lays them out.
+//! Parses structs from hand-written WGSL, and computes their layout. Such a struct is the *twin* of a Rust
+//! block.
 //!
-//! The layout follows the WGSL specification's "Memory Layout". A uniform has further demands,
-//! which never move a member but can make a struct invalid: the elements of an array are a multiple
-//! of 16 bytes apart, an array or struct starts at such a multiple, and no member starts within a
-//! struct's last 16 bytes. A broken demand is noted, and passed up to the types that contain it.
+//! The layout follows the WGSL specification's "Memory Layout". The uniform address space has further
+//! constraints, which never move a member but can make a struct invalid: the elements of an array are a
+//! multiple of 16 bytes apart, an array or struct starts at such a multiple, and no member starts within a
+//! struct's last 16 bytes. A violation is recorded, and passed up to the types that contain it.
 
 use alloc::{
     boxed::Box, collections::BTreeMap, format, string::String, string::ToString, vec::Vec,
@@ -35,7 +36,8 @@ pub(crate) struct MemberType {
     pub(crate) size: usize,
     pub(crate) align: usize,
     pub(crate) array: Option<Array>,
-    /// Alone or in arrays, but not within a struct, whose own members tell.
+    /// Whether it is such a matrix, or an array of them. Those inside a struct are recorded on that
+    /// struct's members.
     pub(crate) holds_two_row_matrix: bool,
     /// Why a uniform cannot hold this member.
     pub(crate) refusal: Option<&'static str>,
@@ -53,11 +55,11 @@ struct Attributes {
     size: Option<usize>,
 }
 
-/// What the word for a scalar, vector or matrix says.
+/// The parsed name of a scalar, vector or matrix type, such as `vec3f`.
 struct GridName<'a> {
     columns: usize,
     rows: usize,
-    /// It says which scalar, and is empty where angle brackets follow.
+    /// The suffix that gives the scalar type. It is empty if angle brackets follow instead.
     letter: &'a [u8],
 }
 
@@ -93,7 +95,7 @@ struct Declared<'a> {
 
 pub(crate) struct Module<'a> {
     source: &'a str,
-    /// What follows the name of each.
+    /// For each declaration, the tokens that follow its name.
     declarations: BTreeMap<Declared<'a>, Tokens<'a>>,
     /// The structs that have been read. Each is read once, however often it is used.
     pub(crate) twins: BTreeMap<&'a str, Twin<'a>>,

@@ -99,7 +99,8 @@ impl fmt::Display for Grid {
 /// The WGSL type of a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
-    /// A Rust scalar or plain array. A short array of these is the next larger grid.
+    /// A Rust scalar or plain array. An array of 2 to 4 scalars is a vector, and one of 2 to 4 float
+    /// vectors a matrix.
     Plain(Grid),
     /// A glam type.
     Glam(Grid),
@@ -222,8 +223,9 @@ supported! {
     Glam 'f' 4 x 4: Mat4;
 }
 
-/// Gives the WGSL type of any `T`, or none: an inherent constant wins over a trait's where it
-/// applies. A plain bound would refuse with the compiler's message, which names no field.
+/// Gives the WGSL type of any `T`, or `None` if it has none. It works because an inherent constant, where
+/// it applies, takes precedence over a trait's. A plain trait bound would fail with the compiler's own
+/// message, which does not name the field.
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
 
