@@ -2,12 +2,11 @@
 
 use std::{fmt::Debug, ops::RangeInclusive as Bounds, path::PathBuf, str::FromStr};
 
+use becalm_demo_files::{MAX_ROWS, RoleChoice};
 use becalm_renderer::glam::{DVec3, UVec2, Vec2};
 use becalm_renderer::picking::{LogicalPos, Question};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, value_parser};
-
-use crate::catalogue::{MAX_ROWS, RoleChoice};
 
 const MAX_INSTANCES: i64 = 1_000_000;
 const SIDES: Bounds<u32> = 1..=8192;
@@ -20,7 +19,7 @@ const PIXELS: Bounds<f32> = -1e9..=1e9;
 #[derive(Clone, Debug, Parser)]
 #[command(version, allow_negative_numbers = true)]
 pub(crate) struct Args {
-    /// Tables of points and glTF models, shown at their own coordinates
+    /// Tables of points, PLY files and glTF models, shown at their own coordinates
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// Give a column a role, and perhaps a unit: "distance=sy_dist (pc)"; repeatable
@@ -101,8 +100,8 @@ where
 /// `--screenshot stars.csv` lacks its value, and must not destroy the catalogue.
 fn picture(path: PathBuf) -> Result<PathBuf, &'static str> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_input =
-        ["csv", "tsv", "txt", "xyz", "pts", "glb", "gltf"].iter().any(|&e| extension == e);
+    let inputs = "csv tsv txt dat asc tbl cat xyz pts pcd ply glb gltf";
+    let is_input = inputs.split(' ').any(|input| extension == input);
     if is_input { Err("a PNG would be written over this file") } else { Ok(path) }
 }
 

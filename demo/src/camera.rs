@@ -3,7 +3,7 @@
 use becalm_renderer::glam::camera::rh::{proj::directx, view};
 use becalm_renderer::glam::{DVec3, Mat4, Quat, Vec2, Vec3};
 
-use crate::{Result, args::Args, framing::middle};
+use crate::{Result, args::Args};
 
 /// From the target to the eye, for a scene that is not flat.
 pub(crate) const OBLIQUE: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
@@ -28,7 +28,7 @@ impl Camera {
     /// direction `back`. The command line is in the files' coordinates, and all else relative to `origin`.
     pub(crate) fn new(args: &Args, origin: Vec3, back: Vec3, spots: &[Vec3]) -> Result<Self> {
         let relative = |position: DVec3| (position - origin.as_dvec3()).as_vec3();
-        let mut target = args.target.map_or_else(|| middle(spots.iter().copied()), relative);
+        let mut target = args.target.map_or_else(|| middle(spots), relative);
         let back = back.normalize();
         let eye = match args.eye {
             Some(eye) => relative(eye),
@@ -50,6 +50,13 @@ impl Camera {
         let near = distance * NEAR;
         directx::perspective_infinite_reverse(self.fov, aspect, near)
             * view::look_to_mat4(self.eye, forward, up)
+    }
+
+    /// How many of `positions` are outside a view of this shape.
+    pub(crate) fn count_unseen(&self, aspect: f32, positions: impl Iterator<Item = Vec3>) -> usize {
+        let clip_from_world = self.clip_from_world(aspect);
+        let in_clip_space = positions.map(|position| clip_from_world * position.extend(1.0));
+        in_clip_space.filter(|at| at.x.abs().max(at.y.abs()) > at.w).count()
     }
 
     /// Points keep their least size, so they pile up from afar and thin out from near. This
@@ -86,6 +93,13 @@ impl Camera {
     }
 }
 
+/// The middle of the box around `spots`.
+pub(crate) fn middle(spots: &[Vec3]) -> Vec3 {
+    let low = spots.iter().copied().reduce(Vec3::min).unwrap_or_default();
+    let high = spots.iter().copied().reduce(Vec3::max).unwrap_or_default();
+    low.midpoint(high)
+}
+
 /// The eye from which `spots` fill the view. It centres `target` too, unless the command line gave that.
 fn fit(args: &Args, spots: &[Vec3], back: Vec3, target: &mut Vec3) -> Vec3 {
     let may_centre = args.target.is_none();
@@ -116,7 +130,6 @@ fn fit(args: &Args, spots: &[Vec3], back: Vec3, target: &mut Vec3) -> Vec3 {
 }
 
 /// A spot as the eye sees it along one axis.
-#[derive(Clone, Copy)]
 struct Sighting {
     slope: f32,
     depth: f32,
@@ -124,20 +137,13 @@ struct Sighting {
 
 /// How far `eye` must slide along `axis` to see the two outermost spots at equal angles.
 fn off_centre(spots: &[Vec3], eye: Vec3, back: Vec3, axis: Vec3) -> f32 {
-    let mut sightings = spots.iter().filter_map(|&spot| {
+    let sightings = spots.iter().filter_map(|&spot| {
         let depth = (eye - spot).dot(back);
         (depth > 0.0).then(|| Sighting { slope: (spot - eye).dot(axis) / depth, depth })
     });
-    let Some(mut low) = sightings.next() else { return 0.0 };
-    let mut high = low;
-    for sighting in sightings {
-        if sighting.slope < low.slope {
-            low = sighting;
-        }
-        if sighting.slope > high.slope {
-            high = sighting;
-        }
-    }
+    let by_slope = |a: &Sighting, b: &Sighting| a.slope.total_cmp(&b.slope);
+    let low = sightings.clone().min_by(by_slope);
+    let Some((low, high)) = low.zip(sightings.max_by(by_slope)) else { return 0.0 };
     (low.slope + high.slope) / (low.depth.recip() + high.depth.recip())
 }
 

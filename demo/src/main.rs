@@ -2,9 +2,7 @@
 
 mod args;
 mod camera;
-mod catalogue;
 mod content;
-mod framing;
 mod generated;
 mod headless;
 mod report;

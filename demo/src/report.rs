@@ -46,7 +46,7 @@ pub(crate) fn json(adapter: &str, scene: &Scene, answers: &Answers) -> Value {
     let mut report = json!({
         "adapter": adapter,
         "points": scene.point_count(),
-        "instances": scene.content.props.len(),
+        "instances": scene.content.models.props.len(),
         "scene_frames": scene.stats.frames,
         "picks": answers.picks.iter().map(pick).collect::<Value>(),
         "last_frame": {
@@ -73,7 +73,7 @@ pub(crate) fn line(json: &Value) -> String {
 pub(crate) fn text(adapter: &str, scene: &Scene, answers: &Answers) -> String {
     let uploads = scene.stats.last_frame.attributes;
     let points = scene.point_count();
-    let instances = scene.content.props.len();
+    let instances = scene.content.models.props.len();
     let mut lines = vec![
         format!("adapter: {adapter}"),
         format!("points: {points}, instances: {instances}, scene frames: {}", scene.stats.frames),

@@ -90,12 +90,12 @@ impl Scene {
         }
         let mut meshes = MeshLayer::new(device, queue, format, config.ids)?;
         let mut models = Vec::new();
-        for shape in &content.shapes {
+        for shape in &content.models.shapes {
             let added = meshes.add_model(&shape.model, MESHES);
             models.push(added.map_err(|cause| format!("{}: {cause}", shape.label))?);
         }
         let mut handles = Vec::new();
-        for prop in &content.props {
+        for prop in &content.models.props {
             let instance =
                 Instance { matrix: prop.matrix, color: prop.color, ..Instance::default() };
             handles.push(meshes.insert(models[prop.shape], instance)?);

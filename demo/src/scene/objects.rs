@@ -5,7 +5,7 @@ use becalm_renderer::instancing::{Handle, Instance};
 use becalm_renderer::picking::{Hit, Object};
 
 use super::{MESHES, Scene};
-use crate::{Result, catalogue::Form, content::Ball, content::PointSet};
+use crate::{Result, content::Ball, content::PointSet};
 
 const GLOW: Vec4 = Vec4::new(1.0, 0.65, 0.15, 0.3);
 /// How far a moving prop rises, in its own radii.
@@ -41,8 +41,10 @@ pub(crate) struct HitInfo {
 impl Scene {
     /// Spins and bobs the moving props. At time 0 they are where they were placed.
     pub(crate) fn animate(&mut self, seconds: f64) -> Result<()> {
-        for (prop, &handle) in self.content.props[..self.content.moving].iter().zip(&self.handles) {
-            let Ball { centre, radius } = self.content.shapes[prop.shape].ball();
+        for (prop, &handle) in
+            self.content.models.props[..self.content.moving].iter().zip(&self.handles)
+        {
+            let Ball { centre, radius } = self.content.models.shapes[prop.shape].ball();
             // Seven speeds, so that neighbours do not move in step.
             let speed = 1.0 + 0.1 * f64::from(prop.index % 7);
             let angle = (seconds * speed % std::f64::consts::TAU) as f32;
@@ -76,7 +78,7 @@ impl Scene {
 
     pub(crate) fn identify(&self, &Object { source, index, .. }: &Object) -> Identity {
         // Nothing is ever removed, so slots are in the order of the props.
-        match self.content.props.get(index as usize) {
+        match self.content.models.props.get(index as usize) {
             Some(prop) if source == MESHES => Identity { kind: "mesh", index: prop.index },
             _ => Identity { kind: "point", index },
         }
@@ -90,7 +92,7 @@ impl Scene {
         let in_file =
             |drawn: Vec3| self.content.origin.as_dvec3() + DVec3::from(drawn.to_array().map(widen));
         if hit.object.source == MESHES {
-            let shape = &self.content.shapes[self.content.props.get(at)?.shape];
+            let shape = &self.content.models.shapes[self.content.models.props.get(at)?.shape];
             let part = shape.part_name(hit.detail as usize).map(String::from);
             let name = format!("{} #{index}", shape.label);
             let position = in_file(hit.position);
@@ -99,9 +101,8 @@ impl Scene {
         let source = hit.object.source.get() as usize;
         let PointSet { label, cloud, catalogue } = self.content.fields.get(source - 1)?;
         let point = cloud.points().get(at)?;
-        // A position on the sky is computed, so its further digits are not the file's.
         let position = match catalogue.positions.get(at) {
-            Some(&exact) if catalogue.form != Some(Form::Sky) => exact,
+            Some(&exact) if catalogue.has_exact_digits => exact,
             _ => in_file(point.position),
         };
         let name = catalogue.names.get(at).map_or_else(|| format!("{label} #{index}"), Into::into);

@@ -110,7 +110,7 @@ pub(super) fn status(ui: &Ui, scene: &Scene, paused: bool, shows_counters: bool)
 
 fn counters(ui: &mut Ui, scene: &Scene) {
     let points = scene.point_count();
-    let instances = scene.content.props.len();
+    let instances = scene.content.models.props.len();
     let latency_ms = scene.stats.pick_latency.as_secs_f64() * 1e3;
     let rows = [
         ("Scene frames", scene.stats.frames.to_string()),

@@ -181,9 +181,40 @@ fn a_far_stray_does_not_shrink_a_large_catalogue_to_a_dot() {
     let folder = Folder::new("stray");
     let grid: String = (0..1600).map(|i| format!("{},{},0\n", i % 40, i / 40)).collect();
     folder.write("a.csv", format!("x,y,z\n1e6,0,0\n{grid}"));
-    report(&folder, "a.csv --size 100x100 --screenshot a.png");
+    let err = run(folder.demo("a.csv --size 100x100 --screenshot a.png")).err;
+    assert!(err.contains("a.csv: The first view leaves out 1 of 1601 points"), "{err}");
     let pixels = picture(&folder, "a.png").pixels;
     assert!(pixels.iter().filter(|pixel| pixel[2] > 100).count() > 2_000);
+}
+
+#[test]
+fn the_first_view_shows_a_small_cluster_far_from_a_large_one() {
+    let folder = Folder::new("clusters");
+    let row = |i| format!("{},{}\n", i % 40 + if i < 100 { 900 } else { 0 }, i / 40);
+    folder.write("a.csv", format!("x,y\n{}", (0..1600).map(row).collect::<String>()));
+    let arguments = "a.csv --size 200x100 --lasso 0,0,200,0,200,100,0,100 --through";
+    assert_eq!(report(&folder, arguments)["selection"].as_array().unwrap().len(), 1600);
+    assert!(!run(folder.demo(arguments)).err.contains("leaves out"));
+}
+
+#[test]
+fn a_ply_file_shows_its_colours_and_reports_its_own_digits() {
+    let folder = Folder::new("ply");
+    let properties = ["float x", "float y", "float z", "uchar blue", "uchar green", "uchar red"];
+    let properties = properties.map(|property| format!("property {property}\n")).concat();
+    let header =
+        format!("ply\nformat binary_big_endian 1.0\nelement vertex 2\n{properties}end_header\n");
+    let mut bytes = header.into_bytes();
+    for (position, color) in [([0.1, 0.0, 0.0], [0, 0, 255]), ([-4.0, 2.0, 0.0], [255, 0, 0])] {
+        bytes.extend(position.into_iter().flat_map(f32::to_be_bytes).chain(color));
+    }
+    folder.write("a.ply", bytes);
+    let report = report(&folder, &format!("a.ply {CAMERA} --pick 101,50 --screenshot a.png"));
+    assert_eq!(report["picks"][0]["hit"]["position"], json!([0.1, 0, 0]));
+    assert!(matches!(
+        picture(&folder, "a.png").pixels[30 * 200 + 60],
+        [0..20, 0..20, 200..=255, _]
+    ));
 }
 
 #[test]
@@ -239,13 +270,15 @@ fn names_stay_text() {
 #[test]
 fn bad_input_is_refused_with_its_name_and_cause() {
     let folder = Folder::new("refusals");
-    folder.write("towns.csv", "lat,lon\n1,2\n");
+    folder.write("towns.csv", "age,size\n1,2\n");
+    folder.write("part.obj", "v 1 2 3\n");
     folder.write("cut.glb", "glTF\u{2}");
     folder.write_squares("alone.gltf", &[[0.0; 3]]);
     std::fs::remove_file(folder.0.join("alone.gltf data.bin")).unwrap();
     for (arguments, expected_status, words) in [
         ("absent.csv", 1, "error: absent.csv: "),
-        ("towns.csv", 1, "towns.csv: no usable row. Columns found: lat, lon"),
+        ("towns.csv", 1, "towns.csv: no usable row. Columns found: age, size"),
+        ("part.obj", 1, "part.obj: this is an OBJ mesh"),
         ("cut.glb", 1, "error: cut.glb: "),
         ("alone.gltf", 1, "data.bin"),
         ("--points 1 --size 8x8 --screenshot absent/a.png", 1, "error: absent/a.png: "),
@@ -268,6 +301,7 @@ fn bad_input_is_refused_with_its_name_and_cause() {
         ("--through", 2, "--lasso"),
         ("--column size=a", 2, "the roles are x, y, z, ra"),
         ("--screenshot scan.xyz", 2, "written over"),
+        ("--screenshot scan.PLY", 2, "written over"),
         ("--eye 1,2", 2, "expected 3 numbers"),
     ] {
         let Outcome { status, out, err } =
@@ -374,7 +408,7 @@ fn a_flat_file_is_seen_face_on_with_the_columns_that_were_named() {
 #[test]
 fn the_arguments_in_a_refusal_read_the_file_when_pasted_into_a_shell() {
     let folder = Folder::new("advice");
-    folder.write("a.csv", ",east (m),it's $north\n0,1.5,2.5\n");
+    folder.write("a.csv", ",it's $east (m),it's $north (m)\n0,1.5,2.5\n");
     let refusal = run(folder.demo("a.csv --headless")).err;
     let (_, arguments) = refusal.trim_end().split_once("read it: ").expect(&refusal);
     let mut shell = Command::new("sh");
