@@ -63,6 +63,18 @@ pub enum PickerError {
     /// Two parts list the same [source](crate::Pickable::sources), or a source does not fit in an id.
     #[error(transparent)]
     Sources(SourceError),
+    /// A part drew with an [`IdPipeline`](crate::IdPipeline) whose source is not among the
+    /// [sources](crate::Pickable::sources) that it listed for the frame.
+    #[error(
+        "part {part} of the scene draws with an `IdPipeline` of source {unlisted}, which it does not list: \
+         add that source to those of `pickable` or `Pickable::sources`"
+    )]
+    UnlistedSource {
+        /// The part's position in the scene.
+        part: usize,
+        /// The pipeline's source.
+        unlisted: Source,
+    },
     /// A radius or the padding is out of range.
     #[error(transparent)]
     Setting(SettingError),

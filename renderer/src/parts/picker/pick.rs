@@ -83,7 +83,8 @@ impl<'a> Pick<'a> {
     /// account.
     ///
     /// # Errors
-    /// Those of `draw`, or if the pipeline was made on another device or for another configuration.
+    /// Those of `draw`, or if the pipeline was made on another device or for another configuration, or if the
+    /// part lists its [sources](crate::Pickable::sources) and the pipeline's is not among them.
     pub fn draw(
         &mut self,
         pipeline: &IdPipeline,
@@ -98,6 +99,7 @@ impl<'a> Pick<'a> {
         if !self.search.tell(pipeline.drawing) {
             return Ok(());
         }
+        self.probe.check_listed(pipeline.source())?;
         for variant in &pipeline.variants {
             self.pass.set_pipeline(&variant.pipeline);
             if let Some(slot) = variant.offset_slot {

@@ -61,8 +61,9 @@ pub trait Pickable {
         &[]
     }
 
-    /// The sources that it draws, if it can list them. If every part of the scene does, a pick that finds an
-    /// id of any other source fails, and names that source. See
+    /// The sources that it draws, if it can list them. [`Pick::draw`] then refuses a pipeline of any other
+    /// source. The picker cannot see which sources a plain wgpu pipeline writes, so a wrong one there is
+    /// reported only when a pick finds it, and only if every part of the scene lists its sources. See
     /// [`Part::sources`](becalm_picking::Part::sources).
     fn sources(&self) -> Option<Vec<Source>> {
         None

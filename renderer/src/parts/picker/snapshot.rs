@@ -18,6 +18,8 @@ pub(super) struct Snapshot(Vec<Block>);
 #[derive(Debug)]
 struct Block {
     bytes: Vec<u8>,
+    /// The sources that the part listed for the frame, if it did.
+    sources: Option<Vec<Source>>,
     /// The identity of the log that it came from, if it did.
     log: Option<u64>,
     /// The serial number at which it was copied.
@@ -33,7 +35,8 @@ impl Snapshot {
                 Some(log) => &log.frame_for(view).ok_or(PickerError::OtherView(place))?.block,
                 None => part.uniforms(),
             };
-            Ok(Block { bytes: bytes.into(), log: log.map(|log| log.identity), taken_at })
+            let sources = part.sources();
+            Ok(Block { bytes: bytes.into(), sources, log: log.map(|log| log.identity), taken_at })
         };
         scene.iter().enumerate().map(block).collect::<Result<_>>().map(Self)
     }
@@ -160,6 +163,14 @@ impl<'a> Probe<'a> {
     /// The part's place in the scene.
     pub(super) fn place(&self) -> usize {
         self.place
+    }
+
+    /// Checks that the part may draw `source`. One that lists no sources may draw any.
+    pub(super) fn check_listed(&self, source: Source) -> Result<()> {
+        if self.block.sources.as_ref().is_some_and(|listed| !listed.contains(&source)) {
+            return Err(PickerError::UnlistedSource { part: self.place, unlisted: source });
+        }
+        Ok(())
     }
 
     /// Fails the question, since the part does not have `objects_in`.

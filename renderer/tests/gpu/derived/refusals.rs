@@ -61,6 +61,26 @@ fn a_shader_that_must_run_and_uses_every_location_is_refused() {
 }
 
 #[test]
+fn a_pipeline_whose_source_its_part_does_not_list_fails_the_pick() {
+    let gpu = Gpu::new();
+    let [own, stray] = [0, 1].map(|source| Recipe::new(source, SQUARE).make(&gpu));
+    let unlisted = stray.ids.source();
+    let sources = [own.ids.source()];
+    let mistaken = becalm_renderer::pickable(&sources, |pick| stray.draw(pick, [0]));
+    // Beside a part that lists nothing, the id that is read back does not reveal the mistake.
+    let scene: [&dyn becalm_renderer::Pickable; 2] = [&super::Listed(&[]), &mistaken];
+    let mut picker = Picker::new(&gpu.device, &gpu.queue, Default::default()).unwrap();
+    picker.input(Input::Moved(LogicalPos::new(20.0, 20.0)));
+    picker.frame_drawn(view(), &scene).unwrap();
+    let events = gpu.settle(&mut picker, &scene);
+    let refusal = PickerError::UnlistedSource { part: 1, unlisted }.to_string();
+    assert!(
+        matches!(&events[..], [Event::Failed { reason, .. }] if *reason == refusal),
+        "{events:?}"
+    );
+}
+
+#[test]
 fn a_pipeline_for_another_configuration_fails_the_pick() {
     let gpu = Gpu::new();
     let squares = Recipe::new(0, SQUARE).make(&gpu);
