@@ -6,9 +6,9 @@ use becalm_renderer::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use becalm_renderer::glam::{Quat, UVec2, Vec2, Vec3};
 use becalm_renderer::picking::{DepthDirection, Object, Source, View, Viewport};
 use becalm_renderer::uniforms::PointSettings;
-use becalm_renderer::wgpu::{self, TextureFormat, TextureUsages, util::TextureBlitter};
+use becalm_renderer::wgpu::{self, TextureFormat, TextureUsages};
 use becalm_renderer::{
-    Cloud, Outline, Picker, PickerConfig, Point, PointLayer, PointStyle, TargetFormat,
+    Cloud, KeptPicture, Outline, Picker, PickerConfig, Point, PointLayer, PointStyle, TargetFormat,
 };
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -31,23 +31,18 @@ pub(crate) struct Scene {
     queue: wgpu::Queue,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
-    blitter: TextureBlitter,
     yaw: f32,
     pitch: f32,
-    picture: Option<Picture>,
+    /// The last frame. A canvas does not keep what was drawn on it.
+    picture: KeptPicture,
+    drawn: Option<Drawn>,
     selected: Highlight,
     hovered: Highlight,
 }
 
-/// The last frame. A canvas does not keep what was drawn on it.
-struct Picture {
-    attachments: Attachments,
+/// What the last frame was drawn with.
+struct Drawn {
     settings: PointSettings,
-}
-
-#[derive(Clone)]
-struct Attachments {
-    color: wgpu::TextureView,
     depth: wgpu::TextureView,
 }
 
@@ -90,10 +85,10 @@ impl Scene {
             picker: Picker::new(&device, &queue, picks)?,
             selected: highlight(ORANGE)?,
             hovered: highlight(WHITE)?,
-            blitter: TextureBlitter::new(&device, config.format),
+            picture: KeptPicture::new(&device, &queue, target)?,
             yaw: 0.0,
             pitch: -0.65,
-            picture: None,
+            drawn: None,
             frames: 0,
             points,
             surface,
@@ -129,22 +124,19 @@ impl Scene {
     /// Draws the cloud, if the camera or the size in physical pixels has changed.
     pub(crate) fn draw_if_changed(&mut self, size: UVec2, scale: f32) -> Result<()> {
         let settings = self.settings(size, scale);
-        let attachments = match &self.picture {
+        let depth = match &self.drawn {
             Some(last) if last.settings == settings => return Ok(()),
-            Some(last) if last.settings.viewport_px == settings.viewport_px => {
-                last.attachments.clone()
-            }
+            Some(last) if last.settings.viewport_px == settings.viewport_px => last.depth.clone(),
             _ => self.resize(size)?,
         };
         self.points.prepare(&settings)?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let black = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
-        self.points.render(&mut pass(&mut encoder, &attachments.color, black, &attachments.depth));
+        self.points.render(&mut pass(&mut encoder, self.picture.texture(), &depth));
         self.queue.submit([encoder.finish()]);
         let view = View::new(settings.view_proj, Viewport::whole(size.x, size.y), scale)?;
         self.picker.frame_drawn(view, &[&self.points])?;
 
-        self.picture = Some(Picture { attachments, settings });
+        self.drawn = Some(Drawn { settings, depth });
         self.selected.is_stale = true;
         self.hovered.is_stale = true;
         self.frames += 1;
@@ -165,14 +157,14 @@ impl Scene {
         if !changed {
             return Ok(());
         }
-        let Some(Picture { attachments, .. }) = &self.picture else { return Ok(()) };
+        let Some(Drawn { depth, .. }) = &self.drawn else { return Ok(()) };
         let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() else {
             return Err("the canvas gave no texture".into());
         };
         let canvas = frame.texture.create_view(&Default::default());
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.blitter.copy(&self.device, &mut encoder, &attachments.color, &canvas);
-        let mut over = pass(&mut encoder, &canvas, wgpu::LoadOp::Load, &attachments.depth);
+        let mut over = pass(&mut encoder, &canvas, depth);
+        self.picture.render(&mut over);
         self.selected.outline.render(&mut over);
         self.hovered.outline.render(&mut over);
         drop(over);
@@ -195,43 +187,33 @@ impl Scene {
         settings
     }
 
-    /// Gives the canvas a new size, and makes a picture's colour and depth to match.
-    fn resize(&mut self, size: UVec2) -> Result<Attachments> {
-        if size.max_element() > self.device.limits().max_texture_dimension_2d {
-            return Err("the window is larger than this GPU's textures".into());
-        }
-        if let Some(old) = self.picture.take() {
+    /// Gives the canvas and the picture a new size, and returns a depth buffer to match.
+    fn resize(&mut self, size: UVec2) -> Result<wgpu::TextureView> {
+        self.picture.resize(size.to_array())?;
+        if let Some(old) = self.drawn.take() {
             // On the web, dropping frees nothing until the garbage collector runs.
-            old.attachments.color.texture().destroy();
-            old.attachments.depth.texture().destroy();
+            old.depth.texture().destroy();
         }
         self.config.width = size.x;
         self.config.height = size.y;
         self.surface.configure(&self.device, &self.config);
-        let attachment = |format, usage| {
-            let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: TextureUsages::RENDER_ATTACHMENT | usage,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
-        Ok(Attachments {
-            color: attachment(self.config.format, TextureUsages::TEXTURE_BINDING),
-            depth: attachment(DEPTH, TextureUsages::empty()),
-        })
+        let depth = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: DEPTH,
+            usage: TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        });
+        Ok(depth.create_view(&Default::default()))
     }
 }
 
 fn pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
     depth: &wgpu::TextureView,
 ) -> wgpu::RenderPass<'a> {
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -239,7 +221,10 @@ fn pass<'a>(
             view: color,
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: wgpu::StoreOp::Store,
+            },
         })],
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,
