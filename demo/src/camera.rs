@@ -10,6 +10,8 @@ pub(crate) const OBLIQUE: Vec3 = Vec3::new(-0.52, 0.42, 0.74);
 
 /// How much of the first view the scene fills.
 const FILL: f32 = 0.9;
+/// The first eye is at least this many times as far from the target as the front of the scene is.
+const LEAST_DISTANCE: f32 = 1.05;
 /// The near plane, as a share of the distance to the target.
 const NEAR: f32 = 1e-5;
 const RADIANS_PER_PIXEL: f32 = 0.005;
@@ -119,6 +121,9 @@ fn fit(args: &Args, spots: &[Vec3], back: Vec3, target: &mut Vec3) -> Vec3 {
         *target += axis * shift;
         distance = distance.max((low + shift).max(high - shift) / slope);
     }
+    // A scene that is narrow and deep would otherwise have the eye on its nearest spot.
+    let front = spots.iter().map(|&spot| (spot - *target).dot(back)).fold(0.0, f32::max);
+    distance = distance.max(front * LEAST_DISTANCE);
     let offset = back * in_reach(if distance > 0.0 { distance } else { 1.0 }, *target);
     if may_centre {
         // The axis with room to spare was centred for a nearer eye.

@@ -30,6 +30,7 @@ impl Format {
             "ply" => return Ok(Self::Ply),
             "glb" | "gltf" => return Ok(Self::Gltf),
             "las" | "laz" => ("a LAS point cloud", TO_POINTS),
+            "ptx" => ("a PTX point cloud", TO_POINTS),
             "e57" => ("an E57 point cloud", TO_POINTS),
             "binary pcd" => ("a binary PCD point cloud", TO_POINTS),
             "vtk" | "vtp" | "vtu" => ("a VTK file", TO_POINTS),
@@ -40,7 +41,7 @@ impl Format {
             "h5" | "hdf5" => ("an HDF5 file", TO_TABLE),
             "json" | "geojson" => ("JSON", TO_TABLE),
             "xml" => ("XML", TO_TABLE),
-            "xls" | "xlsx" | "ods" => ("a workbook", "save its sheet as CSV"),
+            "xlsx" | "ods" => ("a workbook", "save its sheet as CSV"),
             "gz" => ("a gzip archive", "unpack it"),
             "obj" => ("an OBJ mesh", TO_MODEL),
             "off" => ("an OFF mesh", TO_MODEL),
@@ -66,6 +67,8 @@ fn signature(bytes: &[u8]) -> Option<&'static str> {
     let is_binary = head.contains('\0');
     Some(match bytes {
         [0x1f, 0x8b, ..] => "gz",
+        // An old workbook. The extension .xls proves nothing, since programs give it to text too.
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "xlsx",
         _ if bytes.starts_with(b"glTF") => "glb",
         _ if bytes.starts_with(b"LASF") && is_binary => "las",
         _ if bytes.starts_with(b"PAR1") && is_binary => "parquet",

@@ -198,6 +198,14 @@ fn the_first_view_shows_a_small_cluster_far_from_a_large_one() {
 }
 
 #[test]
+fn the_first_view_shows_both_ends_of_a_line_that_points_at_the_eye() {
+    let folder = Folder::new("line");
+    folder.write("a.csv", "x,y,z\n0,0,0\n0,0,5\n");
+    let report = report(&folder, "a.csv --size 99x99 --lasso 0,0,99,0,99,99,0,99 --through");
+    assert_eq!(report["selection"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_ply_file_shows_its_colours_and_reports_its_own_digits() {
     let folder = Folder::new("ply");
     let properties = ["float x", "float y", "float z", "uchar blue", "uchar green", "uchar red"];

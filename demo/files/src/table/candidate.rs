@@ -3,12 +3,13 @@
 use csv::StringRecord;
 
 use super::header::Header;
+use super::legend;
 use super::preamble::Preamble;
 use super::records::{Delimiter, Record};
 use super::role::RoleChoice;
 use super::sample::Sample;
 use super::stems::Family;
-use super::text::{COMMENT_MARKS, Line};
+use super::text::Line;
 use crate::catalogue::Form;
 
 /// The position that a line names, from the likeliest to be an accident to the least likely.
@@ -37,7 +38,7 @@ impl<'a> Candidate<'a> {
     /// One for each line that can be split, and one for a legend. The nearest to the rows comes first.
     pub(super) fn all(text: &str, preamble: &'a Preamble) -> Vec<Self> {
         let legend = Self::legend(preamble);
-        let is_in_legend = |line: &Line| legend.is_some() && legend_entry(line).is_some();
+        let is_in_legend = |line: &Line| legend.is_some() && legend::entry(line).is_some();
         let lines = preamble.lines.iter().filter(|line| !line.is_ruler() && !is_in_legend(line));
         let mut all = Vec::from_iter(lines.filter_map(|&line| Self::new(text, line, preamble)));
         all.extend(legend);
@@ -75,26 +76,12 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// Comments that number the columns, one to a line: `# 2 X_IMAGE [pixel]`.
     fn legend(preamble: &'a Preamble) -> Option<Self> {
         let sample = preamble.sample(preamble.delimiter);
-        let mut headings = Vec::new();
-        for (number, heading) in preamble.lines.iter().rev().filter_map(legend_entry) {
-            if number <= headings.len() || number > sample.width() {
-                return None;
-            }
-            // One entry may stand for several columns.
-            headings.resize(number - 1, String::new());
-            headings.push(heading);
-        }
-        // Numbered remarks are unlikely to reach that far.
-        if headings.len() < 2 || headings.len() * 4 < sample.width() * 3 {
-            return None;
-        }
-        headings.resize(sample.width(), String::new());
+        let headings = legend::headings(preamble.lines.iter().rev(), sample.width())?;
         let Sample { delimiter, start: end, .. } = *sample;
         Some(Self {
-            headings: headings.into(),
+            headings,
             sample,
             fits: true,
             is_comment: false,
@@ -137,8 +124,8 @@ impl<'a> Candidate<'a> {
         let family = families.iter().find(|family| family.is_whole_position())?;
         let mut header = Header::new(&self.headings, self.sample, family.with(choices))?;
         header.notes.push(family.note());
-        let names_first_column = header.columns.position().any(|index| index == 0);
-        (!self.is_comment || names_first_column || !starts_with_x()).then_some(header)
+        let is_sure = family.is_map() || header.columns.position().any(|index| index == 0);
+        (!self.is_comment || is_sure || !starts_with_x()).then_some(header)
     }
 
     /// Whether it is no prose, although it does not fit. Its rows may then be short or have tails, and
@@ -154,15 +141,4 @@ impl<'a> Candidate<'a> {
         let position = Vec::from_iter(header.columns.position());
         is_set_as_rows && (is_list || position[0] + 1 == position[1])
     }
-}
-
-/// The column's number, and its heading with any unit.
-fn legend_entry(line: &Line) -> Option<(usize, String)> {
-    let text = line.text.trim().strip_prefix(COMMENT_MARKS)?;
-    let words = text.split([' ', '\t', ':', '.', '=', ')']).filter(|word| !word.is_empty());
-    let mut words = words.skip_while(|word| ["col", "column"].contains(&&*word.to_lowercase()));
-    let number = words.next()?.parse().ok()?;
-    let name = words.next().filter(|name| name.starts_with(char::is_alphabetic))?;
-    let unit = text.rfind('[').map_or("", |at| &text[at..]);
-    Some((number, format!("{name} {unit}")))
 }

@@ -129,10 +129,14 @@ fn starts_with_position(row: &Record) -> bool {
 fn has_headings(text: &str, preamble: &Preamble, numbers: usize) -> bool {
     let candidates = Candidate::all(text, preamble);
     let Some(line) = candidates.iter().find(|line| !line.is_comment) else { return false };
+    if line.is_legend {
+        // It may be numbered remarks, unless it covers all columns or the first looks like an id.
+        return variety(&line.headings) >= numbers || line.sample.has_row_numbers();
+    }
     let words = line.headings.iter().flat_map(str::split_whitespace).count();
     // Empty cells at the end may only pad a title.
     let heads_all = line.fits && line.is_split_as_rows() && width(&line.complete()) >= numbers;
-    words >= numbers || heads_all || line.is_legend
+    words >= numbers || heads_all
 }
 
 /// Gives these roles the columns from index `first` on.
@@ -154,12 +158,9 @@ fn refusal(
     let mut refusal = NoRows::default();
     if let Some(line) = likeliest {
         let headings = line.complete();
-        let family = Family::all(&headings, line.sample).into_iter().next().filter(|_| line.fits);
-        let named = family.map(|family| family.choices()).unwrap_or_default();
-        // A heading that is only a number would be taken for a column's number.
-        if !named.iter().any(RoleChoice::is_numbered) {
-            refusal.arguments.extend(named.iter().map(RoleChoice::argument));
-        }
+        let families = Family::all(&headings, line.sample);
+        let sure = families.iter().filter(|_| line.fits).find(|family| family.names_axes());
+        refusal.arguments.extend(sure.into_iter().flat_map(Family::choices).map(|c| c.argument()));
         refusal.headings.extend(headings.iter().map(String::from));
         refusal.notes = Columns::new(headings, &[], choices).notes();
     } else {

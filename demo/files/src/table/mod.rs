@@ -1,9 +1,13 @@
 //! Reads a table of points, as people save them.
 //!
-//! Each module uses only those before it in this account. `text` decodes the bytes, `cell` reads
-//! numbers, and `records` splits lines into cells. `heading`, `role` and `columns` say what headings
-//! mean. `sample` looks at a table's first rows, and `preamble` finds the lines above them. Each is a
-//! `candidate` for the headings, `layout` picks one, and `reading` has `row` read each row below it.
+//! The modules form four layers, and none imports from a later one:
+//!
+//! 1. `text` decodes the bytes, `cell` reads numbers, and `records` splits lines into cells.
+//! 2. `heading`, `role` and `columns` say what headings mean.
+//! 3. `preamble` finds the lines above the rows, and takes a `sample` of those rows. Each such line,
+//!    and a numbered `legend`, is a `candidate` for the headings, perhaps by way of `stems`. `layout`
+//!    picks one, and makes of it a `header`, which knows what a row's `tail` may be.
+//! 4. `reading` has `row` read each row, and counts those with a `flaw`.
 //!
 //! A row that cannot be read is skipped and counted, and a guess is told in a note. A file that could
 //! be misread in a way that no note would mend is refused.
@@ -15,6 +19,7 @@ mod flaw;
 mod header;
 mod heading;
 mod layout;
+mod legend;
 mod preamble;
 mod reading;
 mod records;

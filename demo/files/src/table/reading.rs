@@ -30,6 +30,7 @@ pub(super) fn read(text: &str, header: Header, progress: &dyn Fn(f32)) -> Result
         catalogue: Catalogue::default(),
         evidence: Evidence::default(),
         flaws: Flaws::default(),
+        has_units: false,
     };
     let mut record = Record::default();
     let mut count = 0;
@@ -49,6 +50,8 @@ struct Reading<'a> {
     catalogue: Catalogue,
     evidence: Evidence,
     flaws: Flaws,
+    /// Whether a row of units has been read.
+    has_units: bool,
 }
 
 impl Reading<'_> {
@@ -86,8 +89,12 @@ impl Reading<'_> {
         if record.has_stray_quote {
             return Err(Error::OpenQuote { line: line() });
         }
-        let may_be_units = self.catalogue.positions.is_empty();
-        if record.is_blank() || (may_be_units && self.header.take_units(&record.cells)) {
+        if record.is_blank() {
+            return Ok(());
+        }
+        let may_be_units = self.catalogue.positions.is_empty() && !self.has_units;
+        if may_be_units && self.header.take_units(&record.cells) {
+            self.has_units = true;
             return Ok(());
         }
         let columns = &self.header.columns;

@@ -5,20 +5,30 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
+use super::heading::Heading;
 use super::role::{AXES, Role, RoleChoice};
 use super::sample::Sample;
 
 /// Longer headings are sentences, and would be slow to compare.
 const MAX_HEADING_BYTES: usize = 100;
 const DIGITS: &[&str] = &["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+const LONGITUDES: &[&str] = &["longitude", "lon", "long", "lng"];
+const LATITUDES: &[&str] = &["latitude", "lat"];
+const HEIGHTS: &[&str] = &["elevation", "height", "up", "z"];
+/// A long series of numbered columns is one of axes only if its stem starts with one of these.
+const AXIS_STEMS: [&str; 7] = ["pc", "dim", "component", "axis", "coord", "umap", "tsne"];
 
 /// What tells the headings of a family apart. An earlier kind wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Axes {
-    LongitudeLatitude,
-    /// x, y and z, or a count from 0 or 1.
-    Counted,
-    EastNorth,
+    /// x, y and z.
+    Lettered,
+    /// The headings are just longitude and latitude.
+    Map,
+    /// A count from 0 or 1.
+    Numbered,
+    /// East and north, or a longitude and a latitude of something.
+    Compass,
 }
 
 /// Two or more numeric columns whose headings share a stem.
@@ -34,7 +44,18 @@ impl Family {
         let short = headings.iter().enumerate().filter(|(_, h)| h.len() <= MAX_HEADING_BYTES);
         let names = Vec::from_iter(short.map(|(index, heading)| (spelling(heading), index)));
         let columns = HashMap::<_, _>::from_iter(names.iter().cloned());
+        let only = |names: &[&str]| {
+            let is_named = |&at: &usize| names.contains(&&*Heading::new(&headings[at]).name);
+            match Vec::from_iter((0..headings.len()).filter(is_named))[..] {
+                [at] if sample.kind(at).is_number() => Some(headings[at].to_owned()),
+                _ => None,
+            }
+        };
         let mut families = Vec::new();
+        if let Some(pair) = only(LONGITUDES).zip(only(LATITUDES)) {
+            families.push(Self { axes: Axes::Map, headings: <[_; 2]>::from(pair).into() });
+        }
+        let height = only(HEIGHTS);
         for (name, _) in &names {
             for (at, _) in name.char_indices() {
                 let (before, rest) = name.split_at(at);
@@ -44,8 +65,9 @@ impl Family {
                 let numeric = |part| column(part).filter(|&index| sample.kind(index).is_number());
                 let is_continuation = parts[0] == "1" && numeric(&"0").is_some();
                 let members = parts.iter().map_while(numeric);
-                let headings = Vec::from_iter(members.map(|index| headings[index].to_owned()));
+                let mut headings = Vec::from_iter(members.map(|index| headings[index].to_owned()));
                 if headings.len() >= 2 && !is_continuation {
+                    headings.extend(height.clone().filter(|_| parts[0] == "east"));
                     families.push(Self { axes, headings });
                 }
             }
@@ -57,7 +79,17 @@ impl Family {
     /// Whether it is the whole position. Of `PC1` to `PC50`, or beside an easting and a northing, the
     /// user may well want other columns.
     pub(super) fn is_whole_position(&self) -> bool {
-        self.headings.len() <= AXES.len() && self.axes != Axes::EastNorth
+        self.headings.len() <= AXES.len() && self.axes != Axes::Compass
+    }
+
+    pub(super) fn is_map(&self) -> bool {
+        self.axes == Axes::Map
+    }
+
+    /// Whether the headings say that the columns are axes. `day1` to `day9` do not.
+    pub(super) fn names_axes(&self) -> bool {
+        let first = spelling(&self.headings[0]);
+        self.axes != Axes::Numbered || AXIS_STEMS.iter().any(|stem| first.starts_with(stem))
     }
 
     /// Gives its first columns the roles x, y and z.
@@ -70,7 +102,7 @@ impl Family {
     pub(super) fn with(&self, own: &[RoleChoice]) -> Vec<RoleChoice> {
         let mut choices = self.choices();
         // A height in metres would dwarf a map in degrees.
-        if self.axes == Axes::LongitudeLatitude {
+        if self.is_map() {
             choices.push(RoleChoice::new(Role::Z, ""));
         }
         choices.extend_from_slice(own);
@@ -79,8 +111,8 @@ impl Family {
 
     pub(super) fn note(&self) -> String {
         let taken = RoleChoice::list(&self.choices());
-        let is_map = self.axes == Axes::LongitudeLatitude;
-        let reason = if is_map { "to draw a flat map" } else { "whose headings share a stem" };
+        let reason =
+            if self.is_map() { "to draw a flat map" } else { "whose headings share a stem" };
         format!("Took {taken}, {reason}; --column ROLE=HEADING overrides")
     }
 }
@@ -91,11 +123,11 @@ fn series(before: &str, rest: &str) -> Option<(Axes, &'static [&'static str])> {
     // The years 2020 and 2021 are no axes.
     let is_lone = !before.ends_with(is_digit) && !rest.chars().nth(1).is_some_and(is_digit);
     let all: [(Axes, &[&str]); 5] = [
-        (Axes::LongitudeLatitude, &["lon", "lat"]),
-        (Axes::EastNorth, &["east", "north"]),
-        (Axes::Counted, &["x", "y", "z"]),
-        (Axes::Counted, DIGITS),
-        (Axes::Counted, &DIGITS[1..]),
+        (Axes::Compass, &["lon", "lat"]),
+        (Axes::Compass, &["east", "north"]),
+        (Axes::Lettered, &["x", "y", "z"]),
+        (Axes::Numbered, DIGITS),
+        (Axes::Numbered, &DIGITS[1..]),
     ];
     let found = all.into_iter().find(|(_, parts)| rest.starts_with(parts[0]));
     found.filter(|_| is_lone || !rest.starts_with(is_digit))

@@ -22,12 +22,18 @@ fn as_advised(text: &str) -> Vec<[f64; 3]> {
 
 #[test]
 fn arguments_are_offered_where_the_headings_say_which_column_is_which() {
-    for text in
-        ["cell,score,PC1,PC2,PC3,PC4\na,0.5,1.5,2.5,3,4\n", "PC4 PC3 PC2 PC1\n4 3 2,5 1,5\n"]
-    {
+    for text in [
+        "cell,score,PC1,PC2,PC3,PC4\na,0.5,1.5,2.5,3,4\n",
+        "Elevation,Northing,Easting\n3,2.5,1.5\n",
+        "PC4 PC3 PC2 PC1\n4 3 2,5 1,5\n",
+    ] {
         assert_eq!(as_advised(text), [[1.5, 2.5, 3.0]], "{text}");
     }
-    for text in ["id,northing,easting\n7,2.5,1.5\n", "\"east\" \"north\"\n\"1\" 1.5 2.5\n"] {
+    for text in [
+        "stop_lat,stop_lon\n2.5,1.5\n",
+        "id,northing,easting\n7,2.5,1.5\n",
+        "\"east\" \"north\"\n\"1\" 1.5 2.5\n",
+    ] {
         assert_eq!(as_advised(text), [[1.5, 2.5, 0.0]], "{text}");
     }
 }
@@ -48,6 +54,7 @@ fn any_other_refusal_lists_the_columns_and_shows_how_to_name_them() {
         (",2019,2020,2021\n0,1.5,2.5,3\n", "2019, 2020, 2021"),
         ("name,alpha,delta\na,06:00:00,+00:00:00\n", "name, alpha, delta"),
         ("site\tmag\tage\n\tmag\tyr\na b\t9.5\t1.5\n", "site, mag, age"),
+        ("mag1,mag2,mag3,mag4\n1,2,3,4\n", "mag1, mag2, mag3, mag4"),
         (",0,1,2,3\n0,1.5,2.5,3,4\n", "0, 1, 2, 3"),
         ("x,y,z\n1,5,2,5,3,5\n", "x, y, z"),
     ] {

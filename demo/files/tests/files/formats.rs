@@ -53,6 +53,12 @@ fn a_heading_that_begins_like_a_signature_still_heads_a_table() {
 }
 
 #[test]
+fn text_that_is_named_like_an_old_workbook_is_a_table() {
+    assert_eq!(read_named("a.xls", ROWS.as_bytes(), &[]).unwrap().positions.len(), 2);
+    assert!(refusal(b"\xd0\xcf\x11\xe0\xa1\xb1").contains("a workbook"));
+}
+
+#[test]
 fn a_model_is_left_to_the_renderer() {
     for (name, bytes) in [("a.GLTF", "{}"), ("a.bin", "glTF\u{2}")] {
         let contents = becalm_demo_files::read(name.as_ref(), bytes.as_bytes(), &[], &|_| {});

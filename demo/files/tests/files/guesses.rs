@@ -137,7 +137,7 @@ fn of_two_stems_the_first_is_taken_unless_the_other_is_named() {
 #[test]
 fn longitude_is_x_and_latitude_is_y() {
     for headings in
-        ["latitude,longitude", "Lat,Lon", "lat,lng", "Latitude,Long", "pickup_lat,pickup_lon"]
+        ["latitude,longitude", "Lat,Lon", "lat,lng", "Latitude,Long", "Lat (deg N),Lon (deg E)"]
     {
         let text = format!("v1,v2,{headings},z\n7,8,10.5,40.5,300");
         let (position, notes) = outcome(&text, &[]);
@@ -145,6 +145,15 @@ fn longitude_is_x_and_latitude_is_y() {
         assert!(notes.contains("flat map"), "{notes}");
         assert_eq!(outcome(&text, &["z=z"]).0, [40.5, 10.5, 300.0], "{headings}");
     }
+    for text in [
+        "lon_err,lat_err,lon,lat\n7,8,1,2",
+        "lon,lat,pos_x,pos_y\n7,8,1,2",
+        "acc_long,acc_lat,u1,u2\n7,8,1,2",
+        "# time lat lon\n0.5 2 1",
+    ] {
+        assert_eq!(outcome(text, &[]).0, [1.0, 2.0, 0.0], "{text}");
+    }
+    assert!(read("lat_d,lat_m,lon_d,lon_m\n1,2,3,4").is_err());
     assert_eq!(outcome("lat,lon,x,y\n7,8,1,2", &[]).0, [1.0, 2.0, 0.0]);
     assert_eq!(outcome("lat,lon,ra,dec\n7,8,90,0", &[]).0, [0.0, 1.0, 0.0]);
 }

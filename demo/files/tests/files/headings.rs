@@ -135,15 +135,20 @@ fn between_tabs_a_heading_keeps_its_spaces() {
 fn a_numbered_legend_heads_its_columns() {
     for legend in [
         "# 1 SERIAL\n# 2 X_WORLD  Position along x [m]\n# 3 Y_WORLD [m]\n# 4 Z_WORLD [m]\n",
+        "# (0) id\n# (1) x\n# (2) y\n# (3) z\n# 12 May 2020\n",
         "# Run 7\n# Column 1: id\n# Column 2: x\n# Column 3: y\n# Column 4: z\n",
     ] {
         assert_eq!(loaded(&format!("{legend}{NUMBERED_ROWS}")).0, POINTS, "{legend}");
     }
-    let with_vector = "# 1 FLUX\n# 3 X\n# 4 Y\n9 9 5.5 1.5\n";
+    let with_vector = "# 1 FLUX\n# 3 X\n# 4 Y\n# 5 APER\n9 9 5.5 1.5 1 2 3 4 5\n";
     assert_eq!(loaded(with_vector).0, [[5.5, 1.5, 0.0]]);
     let unknown = format!("# 1 SERIAL\n# 2 AGE\n# 3 MASS\n# 4 FLUX\n{NUMBERED_ROWS}");
     assert!(refusal(unknown).contains("Columns found: SERIAL, AGE, MASS, FLUX."));
-    assert_eq!(loaded(&format!("# 1. Aligned\n# 2. Thinned\n{ROWS}")).0, POINTS);
+    for remarks in ["# 1. Aligned\n# 2. Thinned", "# 3 points", "# 1 scan\n# 2021 March"] {
+        assert_eq!(loaded(&format!("{remarks}\n{ROWS}")).0, POINTS, "{remarks}");
+    }
+    let in_hours = "# 1 id\n# 2 RA (hours)\n# 3 Dec (deg)\n# 4 Distance modulus\n1 6 0 31.2\n";
+    assert_eq!(loaded(in_hours).0, [[0.0, 1.0, 0.0]]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn text_gives_its_vertices_and_no_faces_however_it_was_saved() {
         clean.replace("float x", "float X").into(),
         format!("\u{feff}{clean}").into(),
         clean.replace("element vertex", camera).replace("end_header\n", "end_header\n60\n").into(),
-        [b"ply\ncomment M\xfcller", &clean.as_bytes()[3..]].concat(),
+        [b"ply\ncomment M\xfcller, up to end_header", &clean.as_bytes()[3..]].concat(),
     ] {
         let catalogue = read(&bytes).unwrap();
         assert_eq!(positions(&catalogue), POINTS, "{}", String::from_utf8_lossy(&bytes));
@@ -49,6 +49,7 @@ fn colours_are_found_by_their_names() {
         ("uchar blue, uchar green, uchar red", "0 128 255"),
         ("uchar red, uchar green, uchar blue, float nx, float ny, float nz", "255 128 0 0 0 1"),
         ("uchar diffuse_red, uchar diffuse_green, uchar diffuse_blue", "255 128 0"),
+        ("float r, uchar red, uchar green, uchar blue, uchar diffuse_red", "7 255 128 0 9"),
         ("float r, float g, float b", "1 0.5 0"),
         ("ushort red, ushort green, ushort blue", "65535 32896 0"),
     ] {
@@ -93,6 +94,8 @@ fn a_damaged_file_is_refused_with_its_cause() {
     let endless = "element a 99999999999\nelement vertex";
     for (file, cause) in [
         (text(xy, "1 2\n3 four\n"), "vertex 2 of the PLY file"),
+        (text(xy, "1 2 9\n3 4 9\n"), "vertex 1 of the PLY file"),
+        (header("ascii", 2, xy) + "1 2\n3 0 1 0\n", "4 values for 2 properties"),
         (text("float u, float v", "1 2\n"), "no vertex"),
         (text(xy, ""), "no vertex"),
         (header("binary_big_endian", 1, "quad x, quad y"), "quad"),

@@ -1,18 +1,18 @@
 //! Takes the positions and colours of a PLY file's vertices, which `serde-ply` parses.
 
+mod header;
+
 use std::io::{ErrorKind, Read};
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, de::MapAccess};
 use serde_ply::{DeserializeError, ElementDef, PlyReader, RowVisitor};
-use serde_ply::{PropertyType, ScalarType};
+use serde_ply::{PlyProperty, PropertyType, ScalarType};
 
 use crate::catalogue::{Appearance, Catalogue, Form, MAX_COORDINATE};
 use crate::error::{Error, MAX_ROWS, Result};
 use crate::shading;
 
-const HEADER_END: &[u8] = b"end_header";
-const MAX_HEADER_BYTES: usize = 1 << 20;
 const VERTICES_PER_PROGRESS_REPORT: usize = 65_536;
 
 #[derive(Default, Deserialize)]
@@ -21,11 +21,8 @@ struct Vertex {
     x: f64,
     y: f64,
     z: f64,
-    #[serde(alias = "diffuse_red", alias = "r")]
     red: Option<f32>,
-    #[serde(alias = "diffuse_green", alias = "g")]
     green: Option<f32>,
-    #[serde(alias = "diffuse_blue", alias = "b")]
     blue: Option<f32>,
 }
 
@@ -34,9 +31,9 @@ struct Vertex {
 struct Unused {}
 
 pub(crate) fn read(bytes: &[u8], progress: &dyn Fn(f32)) -> Result<Catalogue> {
-    let (header, body) = split_header(bytes);
+    let (header, body) = header::split(bytes);
     // The parser takes a number in text only if white space follows it.
-    let line_end: &[u8] = if is_text(&header) { b"\n" } else { b"" };
+    let line_end: &[u8] = if header::is_text(&header) { b"\n" } else { b"" };
     let header_error = |error: DeserializeError| Error::PlyHeader(error.0);
     let whole = header.as_bytes().chain(body).chain(line_end);
     let mut reader = PlyReader::from_reader(whole).map_err(header_error)?;
@@ -45,6 +42,9 @@ pub(crate) fn read(bytes: &[u8], progress: &dyn Fn(f32)) -> Result<Catalogue> {
     let (before, from_vertices) = elements.split_at(at.ok_or(Error::NoVertices)?);
     let element = &from_vertices[0];
     check_counts(before, element, body)?;
+    if header::is_text(&header) {
+        check_lines(before, element, body)?;
+    }
     for _ in before {
         reader.next_element::<Vec<Unused>>().map_err(header_error)?;
     }
@@ -62,28 +62,6 @@ pub(crate) fn read(bytes: &[u8], progress: &dyn Fn(f32)) -> Result<Catalogue> {
     }
 }
 
-/// The header as the parser should see it, and the rest of the file. The parser wants names in lower
-/// case, and would refuse a byte-order mark or a comment that is not UTF-8.
-fn split_header(bytes: &[u8]) -> (String, &[u8]) {
-    let mut windows = bytes.windows(HEADER_END.len()).take(MAX_HEADER_BYTES);
-    let (header, body) = bytes.split_at(windows.position(|word| word == HEADER_END).unwrap_or(0));
-    let header = String::from_utf8_lossy(header).trim_start_matches('\u{feff}').to_lowercase();
-    if !is_text(&header) {
-        return (header, body);
-    }
-    // Text may have more digits than its `float` holds, and `255.0` for a `uchar`.
-    let widened = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
-        ["property", _, name] => format!("property double {name}\n"),
-        _ => format!("{line}\n"),
-    };
-    let lines = String::from_iter(header.split(['\n', '\r']).map(widened));
-    (lines + "end_header\n", &body[HEADER_END.len()..])
-}
-
-fn is_text(header: &str) -> bool {
-    header.split(['\n', '\r']).any(|line| line.split_whitespace().take(2).eq(["format", "ascii"]))
-}
-
 /// Refuses what the header alone shows to be unusable, before any time is spent on it.
 fn check_counts(before: &[ElementDef], vertices: &ElementDef, body: &[u8]) -> Result<()> {
     let items = before.iter().fold(0usize, |sum, element| sum.saturating_add(element.count));
@@ -95,6 +73,27 @@ fn check_counts(before: &[ElementDef], vertices: &ElementDef, body: &[u8]) -> Re
         Err(Error::PlyCutShort)
     } else {
         Ok(())
+    }
+}
+
+/// The parser ignores line ends, so a line with a number too many or too few would shift all later ones.
+fn check_lines(before: &[ElementDef], vertices: &ElementDef, body: &[u8]) -> Result<()> {
+    let expected = vertices.properties.len();
+    let is_list =
+        |property: &PlyProperty| matches!(property.property_type, PropertyType::List { .. });
+    if vertices.properties.iter().any(is_list) {
+        return Ok(());
+    }
+    let words = |line: &[u8]| line.split(u8::is_ascii_whitespace).filter(|w| !w.is_empty()).count();
+    let counts = body.split(|byte| b"\n\r".contains(byte)).map(words).filter(|&count| count > 0);
+    let counts = counts.skip(before.iter().map(|element| element.count).sum()).take(vertices.count);
+    match (1..).zip(counts).find(|&(_, count)| count != expected) {
+        Some((number, count)) => {
+            let cause =
+                std::io::Error::other(format!("it has {count} values for {expected} properties"));
+            Err(Error::PlyVertex { number, cause })
+        }
+        None => Ok(()),
     }
 }
 
