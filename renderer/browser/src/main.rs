@@ -37,12 +37,12 @@ fn test(site: &Site, filter: &str) -> Result<()> {
         tally.run(backend, example::NAME, || example::run(site, backend));
         gpu_tests::run(site, backend, &tally)
     };
-    // Two Chromiums at a time keep two cores busy. WebGPU runs the most tests.
+    // Each backend has a Chromium of its own. They run at once, since a test often waits for the GPU.
     std::thread::scope(|threads| {
-        let webgpu = threads.spawn(|| test_on(Backend::WebGpu));
-        test_on(Backend::WebGl2)?;
-        test_on(Backend::LikeWebKit)?;
-        webgpu.join().expect("it does not panic")
+        [Backend::WebGpu, Backend::WebGl2, Backend::LikeWebKit]
+            .map(|backend| threads.spawn(move || test_on(backend)))
+            .into_iter()
+            .try_for_each(|thread| thread.join().expect("it does not panic"))
     })?;
     tally.close()
 }
