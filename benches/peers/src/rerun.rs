@@ -2,10 +2,10 @@
 
 use becalm_benches::frame::OurFrame;
 use becalm_benches::gpu::Gpu;
-use becalm_benches::pick::{OurPick, PICK_RADIUS_PX, PlainPick};
+use becalm_benches::pick::OurPick;
 use becalm_benches::scenes::SIZE;
 use becalm_benches::timing::{medians, print_ratio, print_time};
-use becalm_renderer::wgpu;
+use becalm_renderer::{picking::LogicalPos, wgpu};
 
 use crate::rerun_cloud::Rerun;
 use crate::{DRAWN_POINTS, PICKED_POINTS, SCENE};
@@ -21,32 +21,39 @@ pub fn compare(gpu: &Gpu) {
     frame(gpu, adapter);
 }
 
+/// Rerun has no padding, so it gets the points at the size that shows. The cube is so dense that one shows
+/// under each pointer, and our padding changes no answer.
 fn pick(gpu: &Gpu, adapter: &wgpu::Adapter) {
-    let mut ours = OurPick::new(gpu, SCENE, PICKED_POINTS);
-    let mut theirs = Rerun::new(adapter, SCENE, PICKED_POINTS, PICK_RADIUS_PX);
-    let mut our_pointers = SCENE.pointers();
-    let mut their_pointers = SCENE.pointers();
-    let mut our_answers = Vec::new();
-    let mut their_answers = Vec::new();
-    let [our_time, their_time] = medians(
-        15,
+    let mut indexed = OurPick::new(gpu, SCENE, PICKED_POINTS);
+    let mut unindexed = OurPick::unindexed(gpu, SCENE, PICKED_POINTS);
+    let mut theirs = Rerun::new(adapter, SCENE, PICKED_POINTS, SCENE.settings().point_size_px);
+    let mut answers = [const { Vec::new() }; 3];
+    let [with_index, without_index, of_rerun] = &mut answers;
+    let [indexed_time, unindexed_time, their_time] = medians(
+        9,
         [
-            (200, &mut || our_answers.extend(our_pointers.next().map(|at| ours.pick(gpu, at)))),
-            (1, &mut || their_answers.extend(their_pointers.next().map(|at| theirs.pick(at)))),
+            (200, &mut at_each_pointer(with_index, |at| indexed.pick(gpu, at))),
+            (1, &mut at_each_pointer(without_index, |at| unindexed.pick(gpu, at))),
+            (1, &mut at_each_pointer(of_rerun, |at| theirs.pick(at))),
         ],
     );
-    assert!(their_answers.iter().all(Option::is_some), "the cube is dense");
-    // Rerun has no rule that a point which shows beats a padded one, so compare with a plain id pass.
-    let plain = PlainPick::new(gpu, SCENE, PICKED_POINTS);
-    let plain_answers = SCENE.pointers().map(|at| plain.cropped(gpu, at));
-    assert!(
-        plain_answers.take(3).eq(their_answers[..3].iter().copied()),
-        "Rerun picks other points"
-    );
-    assert!(our_answers.iter().all(Option::is_some));
-    print_time("our pick, 2,500,000 points", our_time);
+    assert!(with_index.iter().all(Option::is_some), "the cube is dense");
+    assert_eq!(with_index[..of_rerun.len()], of_rerun[..], "Rerun picks other points");
+    assert_eq!(without_index, of_rerun, "Rerun picks other points than we do with no index");
+    print_time("our pick, 2,500,000 points", indexed_time);
+    print_time("our pick with no index", unindexed_time);
     print_time("Rerun's pick, cropped to a pixel, with no visible pass", their_time);
-    print_ratio("pick_vs_rerun", their_time, our_time);
+    print_ratio("pick_vs_rerun", their_time, indexed_time);
+    print_ratio("unindexed_pick_vs_rerun", their_time, unindexed_time);
+}
+
+/// Each call picks at the scene's next pointer, and notes the answer.
+fn at_each_pointer(
+    answers: &mut Vec<Option<u32>>,
+    mut pick: impl FnMut(LogicalPos) -> Option<u32>,
+) -> impl FnMut() {
+    let mut pointers = SCENE.pointers();
+    move || answers.extend(pointers.next().map(&mut pick))
 }
 
 fn frame(gpu: &Gpu, adapter: &wgpu::Adapter) {
