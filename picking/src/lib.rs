@@ -5,10 +5,11 @@
 //! A hover passes through these modules of `src/`, in this order:
 //!
 //! 1. `picker/frame`: [`Picker::frame_drawn`] records the frame's camera, and each part's revision.
-//! 2. `pointer`: [`Picker::input`] hands the move to the [`Pointer`], which makes a [`Request`] of it.
-//! 3. `picker/steps`: [`Picker::next_step`] takes that request, if no part has changed since the frame.
-//! 4. `picker/job` chooses the kind of pick. For a hover that is `picker/nearest`, which plans one or two
-//!    passes over the window around the pointer. If `picker/kept` has those pixels, nothing is drawn.
+//! 2. `pointer`: [`Picker::input`] hands the move to the [`Pointer`], which stores the latest position.
+//! 3. `picker/steps`: [`Picker::next_step`] has the pointer make a [`Request`] of it, if no part has changed since the frame.
+//! 4. `picker/job` chooses the kind of pick. For a hover that is `picker/nearest`, which plans a pass over
+//!    the window around the pointer, or up to three with padded points.
+//!    If `picker/kept` has those pixels, nothing is drawn.
 //! 5. `picker/pass` hands each pass to the host as a [`Step::Draw`], with a [`Turn`] for each part.
 //! 6. `picker/search`: in its turn, a part may look up its candidates in `index` (for points) or in `bounds`
 //!    (for objects and triangles). The host draws their ids, which `id` defines.

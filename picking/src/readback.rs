@@ -21,7 +21,7 @@ pub struct ReadbackError {
     pub window: Window,
 }
 
-/// One pixel of an id image: one more than its id, the bits of its depth, its tag and its detail.
+/// One pixel of an id image: `[id + 1, depth bits, tag, detail]`. A first word of 0 means empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Texel([u32; 4]);
 

@@ -10,6 +10,8 @@
 //!   the last frame had it.
 //! - *Candidates* are the objects that a search of a spatial index leaves for a pick to draw.
 //!
+//! To follow one pick through the source, start at the top of `src/parts/picker/mod.rs`.
+//!
 //! # Backends
 //!
 //! The repository's CI checks the following, on software drivers. The runs in a browser leave out the slowest

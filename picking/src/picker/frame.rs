@@ -98,7 +98,7 @@ impl Frame {
         self.owners.contains_key(&source)
     }
 
-    /// Whether the GPU still holds what this frame drew.
+    /// Whether each part reports the identity and the revision that it had in this frame.
     pub(super) fn is_of(&self, scene: Scene<'_>) -> bool {
         let drawn = self.parts.iter().map(|part| (part.identity, part.revision));
         drawn.eq(scene.iter().map(|part| (part.identity(), part.revision())))

@@ -8,9 +8,9 @@
 //! - `narrowing` lets a pick with a radius stop searching at the first hit.
 //! - `settled` lets a press reuse the answer of the hover at the same pixel.
 //!
-//! A pick is drawn only while the parts' buffers still hold what the last frame drew, and objects that have
-//! been removed since are filtered out when the texels are read. So an answer always describes a picture
-//! that was on screen, and never names an object that no longer exists.
+//! A pick is drawn only while each part reports the revision that it had in the last frame, and objects that
+//! have been removed since are filtered out when the texels are read. So if parts report their changes, an
+//! answer describes a picture that was on screen, and never names an object that no longer exists.
 
 mod credit;
 mod flight;
@@ -70,6 +70,7 @@ pub struct Picker {
     pointer: Pointer,
     settings: Settings,
     frame: Option<Arc<Frame>>,
+    /// Counts the changes to what a pass would draw.
     picture: u64,
     /// The pick that the host is drawing, and its current step.
     drawing: Option<(Flight, Stage)>,

@@ -97,8 +97,8 @@ impl Narrowing {
     }
 
     /// Whether a hit at this distance and of this priority fulfils every promise.
-    pub(super) fn is_kept_by(&self, distance_px: f32, priority: i32) -> bool {
-        let is_kept = |it: &Promise| distance_px <= it.within_px && priority >= it.priority;
-        self.promises.iter().all(is_kept)
+    pub(super) fn is_met_by(&self, distance_px: f32, priority: i32) -> bool {
+        let is_met = |it: &Promise| distance_px <= it.within_px && priority >= it.priority;
+        self.promises.iter().all(is_met)
     }
 }

@@ -4,8 +4,8 @@
 //! padded, a second pass draws the *picture*: the window as the frame showed it. [`Padding`] merges the
 //! two.
 //!
-//! A hover saves work by three guesses. Each is checked against the texels, and if one was wrong, the hover
-//! is picked again without them.
+//! A hover saves work by three guesses. If the searches already show that one is wrong, the usual passes follow
+//! at once. If only the texels show it, the hover is picked again without guesses.
 //!
 //! - A point that is visible under the pointer always beats padding. So if the last hover hit such a point,
 //!   the next draws the picture first, and skips the padded pass if an index finds a point that covers the
@@ -31,9 +31,9 @@ use crate::{Answer, Hit, LogicalPos, Object, Padding, Readback, View, Window};
 /// Which shortcuts a [`Nearest`] takes when it is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Way {
-    /// None: everything that can show in the window is drawn.
+    /// No shortcuts: everything that can show in the window is drawn.
     Exact,
-    /// None, and it draws this larger window, whose ids are kept.
+    /// No shortcuts, and it draws this larger window, whose ids are kept.
     Within(Window),
     /// Searches stop at a hit that is certain.
     Careful,
@@ -119,8 +119,8 @@ impl Nearest {
             all => all,
         };
         match usual_passes {
-            // The padded pass goes first. Padded points come closer to the pointer, so its promises are
-            // tighter.
+            // The padded pass goes first. Padded points come closer to the pointer, so its searches can
+            // stop at a smaller radius.
             [] => Some(pass(self.window).padded(self.padding_px).narrowed(narrowing)),
             [padded] if padded.padded.is_empty() => None,
             [padded] if self.is_guessing() && !padded.may_show_padding => None,
@@ -176,12 +176,12 @@ impl Nearest {
 
 /// Drops the hit if a promise of `narrowing` was not fulfilled, since the image may then lack a better one.
 fn judge(hit: Option<Hit>, is_sure: bool, reader: &Reader<'_>, images: &[Readback<'_>]) -> Reading {
-    let is_kept = keeps_promises(hit, reader, images);
-    Reading { answer: Answer::Hit(hit.filter(|_| is_kept)), is_sure: is_sure && is_kept }
+    let is_met = meets_promises(hit, reader, images);
+    Reading { answer: Answer::Hit(hit.filter(|_| is_met)), is_sure: is_sure && is_met }
 }
 
 /// Whether nothing that narrowing left undrawn could have beaten `hit`.
-fn keeps_promises(hit: Option<Hit>, reader: &Reader<'_>, images: &[Readback<'_>]) -> bool {
+fn meets_promises(hit: Option<Hit>, reader: &Reader<'_>, images: &[Readback<'_>]) -> bool {
     let narrowing = reader.images.last().narrowing.as_ref();
     let Some(narrowing) = narrowing.filter(|it| it.has_promises()) else { return true };
     let Some(hit) = hit else { return false };
@@ -195,5 +195,5 @@ fn keeps_promises(hit: Option<Hit>, reader: &Reader<'_>, images: &[Readback<'_>]
     let may_be_outranked = reader.settings.top_priority() > priority
         && (reader.images.passes().iter().any(|pass| pass.may_show_blended)
             || images.iter().any(|image| image.find(outranks).is_some()));
-    narrowing.is_kept_by(hit.distance_px, priority) && !may_be_outranked
+    narrowing.is_met_by(hit.distance_px, priority) && !may_be_outranked
 }

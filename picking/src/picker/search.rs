@@ -29,7 +29,7 @@ const LIKELY_CHANCES: usize = 32;
 #[non_exhaustive]
 pub enum Slow {
     /// The source has no index yet, or no part searched an index in this pick.
-    #[error("it has no index")]
+    #[error("it has no spatial index")]
     NoIndex,
     /// Its candidates do not fit in [`candidate_bytes`](crate::PickerConfig::candidate_bytes).
     #[error("its candidates do not fit")]

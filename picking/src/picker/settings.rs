@@ -143,7 +143,7 @@ impl Settings {
     }
 
     /// Whether every source that is drawn can be hit and has the default priority.
-    pub(super) fn is_level(&self) -> bool {
+    pub(super) fn treats_sources_alike(&self) -> bool {
         self.modes.values().all(|&mode| mode == Mode::Ignored || mode == Mode::default())
     }
 

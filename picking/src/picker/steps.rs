@@ -228,7 +228,7 @@ impl Picker {
         }
 
         let mut flight = Flight { request, attempt, job, scope, passes: Vec::new(), tile: None };
-        if attempt == Try::First && !needed.is_some_and(|it| self.share_ids(&mut flight, it)) {
+        if attempt == Try::First && !needed.is_some_and(|it| self.use_kept_ids(&mut flight, it)) {
             self.choose_shortcuts(&mut flight);
         }
         ControlFlow::Continue(flight)
@@ -236,11 +236,11 @@ impl Picker {
 
     /// Makes a pick copy the `needed` pixels from kept ids, or draw a new window to keep. Returns false if
     /// it does neither.
-    fn share_ids(&mut self, flight: &mut Flight, needed: Window) -> bool {
+    fn use_kept_ids(&mut self, flight: &mut Flight, needed: Window) -> bool {
         let Request { ticket, purpose, .. } = flight.request;
         let kept = self.kept.passes_over(needed);
         let Job::Nearest(nearest) = &mut flight.job else {
-            // A region reads only the picture.
+            // A rectangle or a lasso needs only the pass without padding.
             flight.passes.extend(kept.and_then(<[_]>::last).cloned());
             flight.tile = kept.map(|_| needed);
             return flight.tile.is_some();
@@ -267,7 +267,9 @@ impl Picker {
         let Job::Nearest(nearest) = &mut flight.job else { return };
         nearest.set_way(match flight.request.purpose {
             Purpose::Hover(_) => Way::Guessing { expects_point: self.is_on_point },
-            _ if self.settings.is_level() && flight.scope.frame().is_fully_listed() => Way::Careful,
+            _ if self.settings.treats_sources_alike() && flight.scope.frame().is_fully_listed() => {
+                Way::Careful
+            }
             _ => Way::Exact,
         });
     }

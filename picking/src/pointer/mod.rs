@@ -224,7 +224,7 @@ impl Pointer {
             .or_else(|| self.selections.next_event())
     }
 
-    /// The latest hit under the pointer. Its position changes without an event.
+    /// The latest hit under the pointer. A move within one object updates its position, and sends no event.
     pub fn hover(&self) -> Option<Hit> {
         self.hover.hit()
     }

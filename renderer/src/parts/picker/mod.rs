@@ -5,7 +5,7 @@
 //!
 //! 1. `Picker::frame_drawn` copies each part's uniforms into the `snapshot`, so that later changes do not
 //!    affect picks of that frame.
-//! 2. `Picker::input` passes a pointer event to the pure picker, which queues a pick.
+//! 2. `Picker::input` passes a pointer event to the pure picker, which notes that a pick is due.
 //! 3. `Picker::update` asks the pure picker for its steps, in `submit_due`. For each pass, the `recorder` has
 //!    every part draw its ids into a small `target`. Uniforms and candidates go through `inputs`, which are
 //!    buffers that no frame reads.
@@ -78,12 +78,15 @@ use transfer::{Transfer, readback_bytes};
 ///
 /// # What a pick answers
 ///
-/// - **It answers for the picture on screen,** with the last frame's camera, sizes, order and contents. Edits
-///   that are not yet drawn change no answer.
+/// - **It answers for the picture on screen,** with the last frame's camera, sizes, order and contents. A pick
+///   runs your draw calls again, so it sees your buffers as they are then. Write them only as you draw a frame,
+///   or have the part report them through [`Pickable::uniforms`] and [`Pickable::revision`], as the layers
+///   do. Edits that are not yet drawn then change no answer.
 /// - **It names what shows at the pointer's pixel.** Among blended surfaces that is the one drawn on top, and
 ///   among additive ones, such as glowing points, the front-most.
-/// - **A click names what was under its press,** even if that has moved since. If the hover is already known
-///   for that pixel, the press needs no pick. Presses, clicks and drags carry their `modifiers`.
+/// - **A click names what was under its press,** even if that has moved since, provided that you call
+///   `update` between the press and your next upload. If the hover is already known for that pixel, the
+///   press needs no pick. Presses, clicks and drags carry their `modifiers`.
 /// - **A [radius](Self::set_radius_px), [padding](Self::set_padding_px) and a source's
 ///   [mode](Self::set_mode)** change which object wins. They apply at once, with no new frame.
 /// - **A removed object is never a hit,** also before the next frame. Neither is an object that has taken
@@ -217,8 +220,8 @@ impl Picker {
     /// the exact matrix that the frame's shaders used, including any jitter.
     ///
     /// It copies each part's uniforms, and then does an [`update`](Self::update). Waiting picks are thus
-    /// submitted before your next upload can outdate the picture, so things may move in every frame. Give the
-    /// picker the frame's input before this call.
+    /// submitted before your next upload can outdate the picture, so things may move in every frame. Call
+    /// [`input`](Self::input) and then `update` before you move anything, so that a click names what was on screen.
     ///
     /// Do not call it for an unchanged picture: each call discards the kept ids and picks the hover again.
     ///
@@ -266,7 +269,7 @@ impl Picker {
         });
     }
 
-    /// Whether a pick is in flight. If so, call [`wgpu::Device::poll`] and then
+    /// Whether a pick is waiting for the GPU. If so, call [`wgpu::Device::poll`] and then
     /// [`update`](Self::update) on a later turn of the event loop. If not, nothing is needed until the
     /// next input or frame.
     ///
@@ -346,7 +349,8 @@ impl Picker {
         self.pure.next_event()
     }
 
-    /// The latest hit under the pointer.
+    /// The answer of the last hover pick that has finished. While a pick is in flight, it is for an earlier
+    /// position or frame.
     pub fn hover(&self) -> Option<Hit> {
         self.pure.hover()
     }

@@ -31,7 +31,7 @@ pub(super) type Scene<'a> = &'a [&'a dyn Pickable];
 ///
 /// | For | Implement | Without |
 /// |---|---|---|
-/// | A camera buffer that is written between frames | [`uniforms`](Self::uniforms) | Take it from `Pick::view`, or bind your own |
+/// | A camera buffer that is written between frames | [`uniforms`](Self::uniforms) | Picks see its newest contents and name wrong objects, unless you take the camera from `Pick::view` |
 /// | Errors for a wrong source, and cheap clicks with a radius | [`sources`](Self::sources) | Objects with a wrong source are silently missed, and a click draws everything within its radius |
 /// | Instance slots that are reused | [`store`](Self::store) | A click in flight may name the slot's next instance, unless that has another tag |
 /// | Several views of one part | [`frames`](Self::frames) | The part's uniforms must suit every view |

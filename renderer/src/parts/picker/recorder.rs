@@ -124,7 +124,8 @@ impl Recorder {
         let (corner, size) = if self.viewports.may_overhang() {
             ([0, 0], pass.usual_size().unwrap_or(pass.size()))
         } else {
-            // The whole viewport must fit, also where it is moved to the image's last window.
+            // If the image holds several windows side by side, the viewport must also fit when it is shifted
+            // to the last of them.
             let width = viewport.width + width - window.width();
             let height = viewport.height + height - window.height();
             ([window.x(), window.y()], [width, height])
