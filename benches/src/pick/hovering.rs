@@ -99,18 +99,12 @@ impl Hovering<'_> {
         found
     }
 
-    /// Announces a frame, and asks what is at each pointer, as many at once as the picker takes. After
-    /// `patience` it gives the answers that it has, and leaves the other questions in the picker.
-    pub(super) fn frame_and_questions(
-        &mut self,
-        pointers: &[LogicalPos],
-        patience: Duration,
-    ) -> Vec<Option<u32>> {
-        let start = Instant::now();
+    /// Announces a frame, and asks what is at each pointer, as many at once as the picker takes.
+    pub(super) fn frame_and_questions(&mut self, pointers: &[LogicalPos]) -> Vec<Option<u32>> {
         self.frame_drawn();
         let mut unasked = pointers;
         let mut found = Vec::new();
-        while found.len() < pointers.len() && start.elapsed() < patience {
+        while found.len() < pointers.len() {
             while let [pointer, rest @ ..] = unasked {
                 match self.picker.ask(Question::at(*pointer)) {
                     Ok(_) => unasked = rest,

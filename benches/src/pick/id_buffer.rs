@@ -1,7 +1,5 @@
 //! The pick that most programs would write, a whole id buffer in each frame, beside our default picker.
 
-use std::time::{Duration, Instant};
-
 use becalm_renderer::Pickable;
 use becalm_renderer::glam::{Vec2, Vec3};
 use becalm_renderer::picking::LogicalPos;
@@ -12,13 +10,11 @@ use crate::frame::OurFrame;
 use crate::gpu::Gpu;
 use crate::plain::Quads;
 use crate::scenes::{SIZE, Scene, pointers_within};
-use crate::timing::{median, medians, print_ratio, print_time};
+use crate::timing::{medians, print_ratio, print_time};
 
 const SCENE: Scene = Scene::Cube;
 const COUNT: usize = 1_000_000;
 const MANY: usize = 1000;
-/// Questions that are unanswered after this long are given up, since some scenes would take many minutes.
-const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Prints the `id_buffer_` ratios.
 ///
@@ -69,50 +65,29 @@ impl Race<'_> {
         );
         self.check(&found, expected);
 
-        let mut runs = Vec::new();
-        let [their_many, our_many] = medians(
+        let mut hovered = Vec::new();
+        let mut answered = Vec::new();
+        let mut asker = roam.picker(true);
+        let [their_many, our_many, our_questions] = medians(
             3,
             [
                 (1, &mut || _ = id_buffer.full(gpu, pointers)),
-                (1, &mut || runs.push(picker.frame_and_hovers(pointers))),
+                (1, &mut || hovered.push(picker.frame_and_hovers(pointers))),
+                (1, &mut || answered.push(asker.frame_and_questions(pointers))),
             ],
         );
-        let rounded = runs.iter().map(|found| self.check(found, expected)).max().unwrap();
+        let runs = hovered.iter().chain(&answered);
+        let rounded = runs.map(|found| self.check(found, expected)).max().unwrap();
 
         println!("  {name}, 1M points: {rounded} of 1,000 answers differ by rounding");
         print_time("the id buffer, 1 position", their_one);
         print_time("ours, 1 hover", our_one);
         print_time("the id buffer, 1,000 positions", their_many);
         print_time("ours, 1,000 hovers", our_many);
-        let our_questions = self.time_questions(roam, expected);
         print_time("ours, 1,000 questions", our_questions);
         print_ratio(&format!("id_buffer_over_{name}_1_hover"), their_one, our_one);
         print_ratio(&format!("id_buffer_over_{name}_1000_hovers"), their_many, our_many);
-        let ratio = their_many.div_duration_f64(our_questions);
-        println!("id_buffer_over_{name}_1000_questions {ratio:.4}");
-    }
-
-    /// The median of three runs, or one that was given up, scaled to all the pointers.
-    fn time_questions(&self, roam: Roam<'_>, expected: &[Option<u32>]) -> Duration {
-        let mut picker = roam.picker(true);
-        picker.frame_and_questions(&self.pointers[..1], PATIENCE);
-        let mut times = Vec::new();
-        for _ in 0..3 {
-            let start = Instant::now();
-            let found = picker.frame_and_questions(&self.pointers, PATIENCE);
-            let time = start.elapsed();
-            self.check(&found, expected);
-            if found.len() < MANY {
-                println!(
-                    "  only {} questions were answered in {time:.1?}, so the next time is extrapolated",
-                    found.len()
-                );
-                self.gpu.wait();
-                return time * MANY as u32 / found.len() as u32;
-            }
-            times.push(time);
-        }
-        median(times)
+        print_ratio(&format!("id_buffer_over_{name}_1000_questions"), their_many, our_questions);
     }
 
     /// Compares the answers at the first pointers, and gives how many differ by rounding alone.

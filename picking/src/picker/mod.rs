@@ -174,6 +174,9 @@ impl Picker {
     /// returned ticket follows. A question that also wants the [hidden](Question::through) objects at a
     /// position tests at most the 2,048 nearest candidates, and fewer if its radius is over 10 pixels.
     ///
+    /// The answer is for the last frame at the time when the question is drawn, which is a later frame than
+    /// that of this call if the question had to wait or to be drawn again.
+    ///
     /// # Errors
     /// If the question exceeds a limit or has a position that is not finite, or too many questions are
     /// waiting.

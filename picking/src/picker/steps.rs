@@ -44,14 +44,8 @@ pub(super) struct Retry {
     request: Request,
     /// The first try's answer, which is used if a new frame comes before the second try.
     answer: Answer,
-}
-
-impl Retry {
-    /// A hover can be retried in a later frame. Any other pick is about the frame in which it was first
-    /// drawn.
-    fn outlives_frame(&self) -> bool {
-        matches!(self.request.purpose, Purpose::Hover(_))
-    }
+    /// Whether the second try may instead be made in that new frame.
+    outlives_frame: bool,
 }
 
 impl Picker {
@@ -129,7 +123,7 @@ impl Picker {
                 "a new frame was reported before all of the pick's steps were taken".into(),
             );
         }
-        for retry in self.retries.extract_if(.., |retry| !retry.outlives_frame()) {
+        for retry in self.retries.extract_if(.., |retry| !retry.outlives_frame) {
             self.pointer.answer(retry.request.ticket, retry.answer);
         }
     }
@@ -247,8 +241,8 @@ impl Picker {
         };
         let window = match kept {
             // Kept padding may belong to points that have since been removed. That would need a second try,
-            // which only a hover can count on.
-            Some([_, _]) if !matches!(purpose, Purpose::Hover(_)) => None,
+            // perhaps in a later frame, and a press must answer for its own.
+            Some([_, _]) if matches!(purpose, Purpose::Press(..) | Purpose::Click(..)) => None,
             Some(passes) => {
                 flight.passes = passes.into();
                 self.kept.fetch(ticket);
@@ -297,9 +291,16 @@ impl Picker {
 
     /// Queues a second try. If a new frame has made that impossible, the first try's `answer` is used.
     fn retry(&mut self, flight: &Flight, answer: Answer) {
-        let retry = Retry { request: flight.request, answer };
+        // A hover follows the frames. A question that tried kept ids is put back as if it had not started.
+        // Any other pick is about the frame in which it was first drawn.
+        let outlives_frame = match flight.request.purpose {
+            Purpose::Hover(_) => true,
+            Purpose::Question(_) => flight.tile.is_some(),
+            _ => false,
+        };
+        let retry = Retry { request: flight.request, answer, outlives_frame };
         let is_last_frame = self.frame.iter().any(|last| Arc::ptr_eq(last, flight.scope.frame()));
-        if is_last_frame || retry.outlives_frame() {
+        if is_last_frame || retry.outlives_frame {
             self.retries.push(retry);
         } else {
             self.pointer.answer(retry.request.ticket, retry.answer);

@@ -213,6 +213,38 @@ fn a_click_that_draws_a_window_to_keep_meets_a_change_as_a_single_pick_does() {
 }
 
 #[test]
+fn questions_copy_kept_ids_that_have_padding() {
+    let mut host = sized([1920, 1080], PickerConfig::default().kept_bytes);
+    let point = host.groups[0].object(0);
+    for step in 0..50 {
+        assert_eq!(host.ask(Question::at(at([100 + step * 700 % 1800, 500]))), []);
+        assert_eq!(host.ask(Question::at(at([3, 0]))), [point]);
+    }
+    assert!(host.windows.len() <= 8, "{}", host.windows.len());
+}
+
+#[test]
+fn a_question_sees_past_the_kept_padding_of_a_removed_point_also_if_a_frame_follows() {
+    for draws_frame in [false, true] {
+        let dots = [Disc::point([20, 20], 0.25), Disc::point([27, 20], 0.5)];
+        let mut host = Host::keeping(MIB, [Group::new(0, Kind::Points, dots)]);
+        (0..5).for_each(|step| _ = host.hover([110 + step, 50]));
+        assert!(host.picker.keeps_ids());
+        host.groups[0].discs[0].is_removed = true;
+        host.picker.ask(Question::at(at([23, 20]))).unwrap();
+        let drawn = host.windows.len();
+        host.submit();
+        assert_eq!(host.windows.len(), drawn);
+        if draws_frame {
+            host.frame();
+        }
+        let events = host.settle();
+        let [Event::Answered { hits, .. }] = &events[..] else { panic!("{events:?}") };
+        assert_eq!(hits.first().map(|hit| hit.object.index), Some(1), "{draws_frame}");
+    }
+}
+
+#[test]
 fn a_question_that_leaves_something_out_or_sees_through_is_drawn_anew() {
     let dots = [Disc::point([20, 20], 0.25), Disc::point([20, 20], 0.5)];
     let mut host = Host::keeping(MIB, [Group::new(0, Kind::Points, dots)]);
