@@ -4,11 +4,11 @@
 mod models;
 mod points;
 
-use becalm_demo_files::{Catalogue, Contents, Form, Spread};
+use becalm_demo_files::{Contents, Form, Spread};
 use becalm_renderer::{glam::Vec3, wgpu::DeviceType};
 
-use self::models::Models;
 pub(crate) use self::{models::Ball, points::PointSet};
+use self::{models::Models, points::PointFile};
 use crate::camera::{Camera, OBLIQUE};
 use crate::{Result, args::Args, say};
 
@@ -45,8 +45,7 @@ impl Content {
             let read = content.read_file(file, args, progress);
             catalogues.extend(read.map_err(|cause| format!("{}: {cause}", path.display()))?);
         }
-        let first = catalogues.first().map(|(_, catalogue)| Spread::of(&catalogue.positions));
-        if let Some(centre) = first.and_then(|spread| spread.far_centre()) {
+        if let Some(centre) = catalogues.first().and_then(|first| first.spread.far_centre()) {
             content.origin = args.target.unwrap_or(centre).as_vec3();
         }
         let origin = content.origin;
@@ -54,14 +53,14 @@ impl Content {
             prop.matrix.w_axis -= origin.extend(0.0);
         }
         let has_files = !args.files.is_empty();
-        let flat = catalogues.iter().filter(|(_, catalogue)| catalogue.form == Form::Plane);
+        let flat = catalogues.iter().filter(|file| file.catalogue.form == Form::Plane);
         let back = if has_files && flat.count() == args.files.len() { Vec3::Z } else { OBLIQUE };
 
         let mut spots = Vec::new();
         let point_files = catalogues.len();
-        for (label, catalogue) in catalogues {
+        for file in catalogues {
             progress("Indexing the points", 1.0);
-            content.fields.push(PointSet::read(label, catalogue, origin, &mut spots)?);
+            content.fields.push(PointSet::read(file, origin, &mut spots)?);
         }
         let stars = args.points.unwrap_or_else(|| if has_files { 0 } else { points_for(gpu) });
         if stars > 0 {
@@ -83,13 +82,13 @@ impl Content {
         Ok(Loaded { content, camera })
     }
 
-    /// Adds a file's models, or returns its name and its points. Tells the terminal what was left out.
+    /// Adds a file's models, or returns its points. Tells the terminal what was left out.
     fn read_file(
         &mut self,
         file: usize,
         args: &Args,
         progress: Progress,
-    ) -> Result<Option<(String, Catalogue)>> {
+    ) -> Result<Option<PointFile>> {
         let path = &args.files[file];
         let label = path.file_name().unwrap_or_default().to_string_lossy();
         let reading = |done| progress(&format!("Reading {label}"), done);
@@ -98,7 +97,8 @@ impl Content {
         match becalm_demo_files::read(path, &bytes, &args.column, &reading)? {
             Contents::Points(catalogue) => {
                 catalogue.notes.iter().for_each(|note| say(&format!("{}: {note}", path.display())));
-                Ok(Some((label.into(), catalogue)))
+                let spread = Spread::of(&catalogue.positions);
+                Ok(Some(PointFile { label: label.into(), catalogue, spread }))
             }
             Contents::Gltf => self.models.add_gltf(file, path, &label, &bytes).map(|()| None),
         }

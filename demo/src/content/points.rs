@@ -8,6 +8,13 @@ use crate::{Result, generated::galaxies};
 /// The first view leaves room for this many radii of a large point.
 const RADIUS_MARGIN: f32 = 1.1;
 
+/// A file's points, before the scene's origin is known.
+pub(super) struct PointFile {
+    pub(super) label: String,
+    pub(super) catalogue: Catalogue,
+    pub(super) spread: Spread,
+}
+
 pub(crate) struct PointSet {
     /// What its unnamed points are called.
     pub(crate) label: String,
@@ -20,12 +27,10 @@ pub(crate) struct PointSet {
 impl PointSet {
     /// Also adds the `spots` that the first view should show, which are all but the outliers.
     pub(super) fn read(
-        label: String,
-        mut catalogue: Catalogue,
+        PointFile { label, mut catalogue, spread }: PointFile,
         origin: Vec3,
         spots: &mut Vec<Vec3>,
     ) -> Result<Self> {
-        let spread = Spread::of(&catalogue.positions);
         let appearances = std::mem::take(&mut catalogue.appearances);
         let mut points = Vec::with_capacity(appearances.len());
         for (&position, appearance) in catalogue.positions.iter().zip(appearances) {

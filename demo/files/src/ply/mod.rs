@@ -32,8 +32,9 @@ struct Unused {}
 
 pub(crate) fn read(bytes: &[u8], progress: &dyn Fn(f32)) -> Result<Catalogue> {
     let (header, body) = header::split(bytes);
+    let is_text = header::is_text(&header);
     // The parser takes a number in text only if white space follows it.
-    let line_end: &[u8] = if header::is_text(&header) { b"\n" } else { b"" };
+    let line_end: &[u8] = if is_text { b"\n" } else { b"" };
     let header_error = |error: DeserializeError| Error::PlyHeader(error.0);
     let whole = header.as_bytes().chain(body).chain(line_end);
     let mut reader = PlyReader::from_reader(whole).map_err(header_error)?;
@@ -42,7 +43,7 @@ pub(crate) fn read(bytes: &[u8], progress: &dyn Fn(f32)) -> Result<Catalogue> {
     let (before, from_vertices) = elements.split_at(at.ok_or(Error::NoVertices)?);
     let element = &from_vertices[0];
     check_counts(before, element, body)?;
-    if header::is_text(&header) {
+    if is_text {
         check_lines(before, element, body)?;
     }
     for _ in before {

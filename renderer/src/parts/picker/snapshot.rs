@@ -101,8 +101,9 @@ impl Part for Wired<'_> {
         self.pickable.contains(object)
     }
 
+    /// The pure picker asks only as it records a frame, when the snapshot has just been taken.
     fn sources(&self) -> Option<Vec<Source>> {
-        self.pickable.sources()
+        self.snapshot.0[self.place].sources.clone()
     }
 
     /// This includes the log's revision, so a part that wraps a layer need only return the layer's log. It
